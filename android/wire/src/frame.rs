@@ -1,0 +1,251 @@
+//! The companion protocol: JSON messages, each behind a big-endian `u32` length.
+//!
+//! `docs/companion.md` describes the conversation. Unknown keys are ignored, so either side may add some
+//! without a new [`PROTOCOL`].
+
+use ring::hmac;
+use serde::{Deserialize, Serialize};
+
+use crate::{Point, Rect, Tree};
+
+/// Raised only by a change that the other side cannot ignore.
+pub const PROTOCOL: u32 = 1;
+/// The companion's port on the phone's loopback.
+pub const PORT: u16 = 8766;
+pub const PACKAGE: &str = "app.phoned.companion";
+/// The accessibility service, as it stands in `enabled_accessibility_services`.
+pub const SERVICE: &str = "app.phoned.companion/app.phoned.companion.CompanionService";
+/// Answers `content query` from the adb shell alone, with `Row: 0 token=HEX`.
+pub const TOKEN_URI: &str = "content://app.phoned.companion/token";
+/// The entry point that `app_process` runs as the shell user.
+pub const READER_CLASS: &str = "app.phoned.companion.shell.ShellReader";
+/// Largest frame from a peer that has not proved itself yet.
+pub const MAX_HANDSHAKE_BYTES: usize = 1024;
+/// Largest frame from the daemon.
+pub const MAX_REQUEST_BYTES: usize = 1 << 20;
+/// Largest frame from the companion.
+pub const MAX_REPLY_BYTES: usize = 32 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToCompanion {
+    /// The first frame. `nonce` is 32 random bytes in lower-case hex.
+    Hello {
+        nonce: String,
+    },
+    /// The answer to a challenge. A daemon that returns with the same `daemon_id` replaces its old connection.
+    Proof {
+        mac: String,
+        protocol: u32,
+        daemon_id: String,
+        daemon_name: String,
+    },
+    Request {
+        id: u64,
+        call: Call,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FromCompanion {
+    Challenge {
+        nonce: String,
+    },
+    Welcome(Welcome),
+    /// Replies may come in any order.
+    Reply {
+        id: u64,
+        outcome: Outcome,
+    },
+    /// Something on the screen changed. Bursts are coalesced.
+    Changed {},
+}
+
+/// The last frame of the handshake. The companion hangs up after it if the protocols differ or it is busy.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Welcome {
+    pub mac: String,
+    pub protocol: u32,
+    /// The name of the daemon that is being served, if it is another one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub busy_with: Option<String>,
+    /// The APK's `versionCode`.
+    pub app_version: u32,
+    pub api_level: u32,
+    pub android_release: String,
+    pub manufacturer: String,
+    pub model: String,
+    pub density_dpi: u32,
+}
+
+/// The shell reader serves `Ping` and `Read`, and fails the rest as `Unsupported`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Call {
+    Ping {},
+    /// Answered with `Screen`.
+    Read {},
+    /// A finger lands on `from`, stays for `hold_ms`, moves straight to `to` in `move_ms`, and lifts.
+    /// `Done` means that the events were sent, not that an app took them.
+    Gesture {
+        from: Point,
+        to: Point,
+        hold_ms: u32,
+        move_ms: u32,
+    },
+    Global {
+        action: GlobalAction,
+    },
+    /// Replaces, or adds to, the text of the field that has input focus, provided that it lies at `field`.
+    SetText {
+        field: Rect,
+        text: String,
+        append: bool,
+        via: TextRoute,
+    },
+    /// The keyboard's action key (Search, Send, Done) on the field that has input focus.
+    EditorAction {},
+    /// Answered with `Png`.
+    Screenshot {},
+    /// Answered with `Text`.
+    GetClipboard {},
+    SetClipboard {
+        text: String,
+    },
+    Launch {
+        package: String,
+    },
+    /// Views `url`, in `package` if that is not empty.
+    OpenLink {
+        url: String,
+        package: String,
+    },
+    /// Answered with `Apps`: everything that has a launcher entry.
+    ListApps {},
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GlobalAction {
+    Back,
+    Home,
+    Recents,
+    Notifications,
+    QuickSettings,
+    LockScreen,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TextRoute {
+    /// `ACTION_SET_TEXT`. It cannot append to a password, whose text reads as dots.
+    Action,
+    /// The input connection, from Android 13, for editors that ignore the action.
+    InputConnection,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Done {},
+    Screen(Tree),
+    Png { base64: String },
+    Text { text: String },
+    Apps { apps: Vec<App> },
+    Failed { code: Failure, message: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct App {
+    pub package: String,
+    pub label: String,
+}
+
+/// Every failure but `Cancelled` and `Internal` means that nothing was done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Failure {
+    /// The request is malformed or out of range.
+    BadRequest,
+    /// This Android version, this reader or this field cannot do it.
+    Unsupported,
+    /// No such app, or no app for the link.
+    NotFound,
+    /// No field has input focus, or not the expected one.
+    NotFocused,
+    /// Android or the app declined.
+    Rejected,
+    /// A secure window is showing.
+    Secure,
+    /// The gesture began and was cut short.
+    Cancelled,
+    #[serde(other)]
+    Internal,
+}
+
+/// Who is proving knowledge of the token. The name is part of the proof, so one cannot be replayed as the other.
+#[derive(Clone, Copy, Debug)]
+pub enum Prover {
+    Daemon,
+    Companion,
+}
+
+/// The two nonces of one handshake, and the token as the phone printed it.
+#[derive(Clone, Copy)]
+pub struct Handshake<'a> {
+    pub token: &'a str,
+    pub daemon_nonce: &'a str,
+    pub companion_nonce: &'a str,
+}
+
+impl Handshake<'_> {
+    /// HMAC-SHA256 of `PROVER:DAEMON_NONCE:COMPANION_NONCE`, keyed with the token's text, in hex.
+    pub fn prove(self, prover: Prover) -> String {
+        hex::encode(hmac::sign(&self.key(), self.message(prover).as_bytes()))
+    }
+
+    pub fn verify(self, prover: Prover, mac: &str) -> bool {
+        hex::decode(mac).is_ok_and(|mac| hmac::verify(&self.key(), self.message(prover).as_bytes(), &mac).is_ok())
+    }
+
+    fn key(self) -> hmac::Key {
+        hmac::Key::new(hmac::HMAC_SHA256, self.token.as_bytes())
+    }
+
+    fn message(self, prover: Prover) -> String {
+        let name = match prover {
+            Prover::Daemon => "daemon",
+            Prover::Companion => "companion",
+        };
+        format!("{name}:{}:{}", self.daemon_nonce, self.companion_nonce)
+    }
+}
+
+/// The one line that the shell reader prints once it listens: `phoned-reader port=N token=HEX`.
+#[derive(Clone, PartialEq, Eq)]
+pub struct ReaderGreeting {
+    pub port: u16,
+    pub token: String,
+}
+
+impl ReaderGreeting {
+    pub fn parse(line: &str) -> Option<Self> {
+        let (port, token) = line.trim().strip_prefix("phoned-reader port=")?.split_once(" token=")?;
+        Some(Self { port: port.parse().ok()?, token: token.to_owned() })
+    }
+
+    pub fn line(&self) -> String {
+        format!("phoned-reader port={} token={}\n", self.port, self.token)
+    }
+}
+
+/// A message with its length in front, ready for a single write.
+pub fn encode(message: &impl Serialize) -> serde_json::Result<Vec<u8>> {
+    let mut frame = vec![0; 4];
+    serde_json::to_writer(&mut frame, message)?;
+    let length = u32::try_from(frame.len() - 4).map_err(serde::ser::Error::custom)?;
+    frame[..4].copy_from_slice(&length.to_be_bytes());
+    Ok(frame)
+}

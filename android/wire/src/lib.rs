@@ -1,0 +1,11 @@
+//! What crosses the wire between phoned and a phone.
+//!
+//! Invariants: this crate does no I/O, and no input makes it panic or recurse.
+
+pub mod dump;
+pub mod frame;
+mod geometry;
+mod tree;
+
+pub use geometry::{Point, Rect};
+pub use tree::{Flags, MAX_DEPTH, MAX_NODES, Node, Toast, Tree, Window, WindowKind};

@@ -1,0 +1,157 @@
+//! The raw tree: a screen as the phone reports it, whichever channel served it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Rect;
+
+/// Most nodes in one tree. The largest screen captured from a real phone has 2,184.
+pub const MAX_NODES: usize = 100_000;
+/// Deepest nesting in one window. The deepest screen captured from a real phone has 31 levels.
+pub const MAX_DEPTH: u16 = 512;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tree {
+    /// The display in its current rotation. Zero in a dump, which does not carry it.
+    pub width: i32,
+    pub height: i32,
+    /// Quarter turns from the natural orientation, 0 to 3.
+    pub rotation: u8,
+    pub screen_off: bool,
+    pub locked: bool,
+    /// The reader stopped at a limit, or an app did not answer, so nodes are missing.
+    pub truncated: bool,
+    /// Topmost first.
+    pub windows: Vec<Window>,
+    /// Toasts that may still be showing, oldest first.
+    pub toasts: Vec<Toast>,
+}
+
+impl Tree {
+    /// Everything that can be touched. Phones under-report their height, so windows count too.
+    pub fn display(&self) -> Rect {
+        let edges = self.windows.iter().map(|window| (window.bounds.right, window.bounds.bottom));
+        let (right, bottom) = edges.fold((self.width, self.height), |a, b| (a.0.max(b.0), a.1.max(b.1)));
+        [0, 0, right, bottom].into()
+    }
+
+    pub fn keyboard(&self) -> Option<&Window> {
+        self.windows.iter().find(|window| window.kind == WindowKind::Keyboard && !window.bounds.is_empty())
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.windows.iter().map(|window| window.nodes.len()).sum()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Window {
+    pub kind: WindowKind,
+    pub title: String,
+    /// The package that owns the window's root.
+    pub package: String,
+    /// Where the window takes touches.
+    pub bounds: Rect,
+    /// The window that the user is working in; the one that a plain dump shows.
+    pub active: bool,
+    /// The window that receives keys.
+    pub focused: bool,
+    /// In document order: each node is followed by its subtree. A flat list needs no recursion to walk or drop.
+    pub nodes: Vec<Node>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WindowKind {
+    #[default]
+    Application,
+    Keyboard,
+    /// Status and navigation bars, the shade, the lock screen, system dialogs.
+    System,
+    /// Another service's accessibility overlay, a split-screen divider, or a kind newer than this code.
+    #[serde(other)]
+    Other,
+}
+
+/// One view. In frames the keys are single letters and empty values are left out, since a screen has thousands.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    /// Zero for a window's root; a child is one deeper than its parent.
+    #[serde(rename = "d")]
+    pub depth: u16,
+    #[serde(rename = "c", skip_serializing_if = "String::is_empty")]
+    pub class: String,
+    /// The full resource id, such as `com.android.settings:id/title`.
+    #[serde(rename = "i", skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    #[serde(rename = "t", skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    #[serde(rename = "s", skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    #[serde(rename = "h", skip_serializing_if = "String::is_empty")]
+    pub hint: String,
+    #[serde(rename = "f")]
+    pub flags: Flags,
+    #[serde(rename = "b")]
+    pub bounds: Rect,
+    /// Position among its siblings when drawn, from 1; higher is on top. Zero when unknown.
+    #[serde(rename = "o")]
+    pub drawing_order: i32,
+}
+
+impl Node {
+    /// Whether any of `flags` is set.
+    pub fn is(&self, flags: Flags) -> bool {
+        self.flags.intersects(flags)
+    }
+
+    /// The class without its package: `Button` for `android.widget.Button`.
+    pub fn class_name(&self) -> &str {
+        self.class.rsplit(['.', '$']).next().unwrap_or_default()
+    }
+
+    /// The id without its package: `title` for `android:id/title`.
+    pub fn id_name(&self) -> &str {
+        self.id.split_once(":id/").map_or(&self.id, |(_, name)| name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Flags(u32);
+
+bitflags::bitflags! {
+    impl Flags: u32 {
+        const CHECKABLE = 1;
+        const CHECKED = 1 << 1;
+        const CLICKABLE = 1 << 2;
+        const ENABLED = 1 << 3;
+        const FOCUSABLE = 1 << 4;
+        const FOCUSED = 1 << 5;
+        const SCROLLABLE = 1 << 6;
+        const LONG_CLICKABLE = 1 << 7;
+        const PASSWORD = 1 << 8;
+        const SELECTED = 1 << 9;
+        /// A dump has no such attribute, so there it is inferred from the class.
+        const EDITABLE = 1 << 10;
+        /// The field is empty and `text` is its hint. In a dump it is inferred from `text` being equal to `hint`.
+        const SHOWING_HINT = 1 << 11;
+        /// The flags from here on come only from the companion.
+        const SCROLLS_FORWARD = 1 << 12;
+        const SCROLLS_BACKWARD = 1 << 13;
+        const SCROLLS_SIDEWAYS = 1 << 14;
+        /// Hidden from accessibility services from Android 14, so only the shell reader reports it.
+        const SENSITIVE = 1 << 15;
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Toast {
+    /// The phone's uptime when it appeared, which tells two equal toasts apart.
+    pub at_ms: u64,
+    pub package: String,
+    pub text: String,
+}
