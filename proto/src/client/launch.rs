@@ -1,0 +1,73 @@
+//! Starts a local daemon in the background, as adb starts its server.
+
+use std::fs::{self, OpenOptions};
+use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+
+use crate::{Error, Home, Reason, Result};
+
+/// The daemon's exit code when another one already has its folder.
+pub const ALREADY_RUNNING: i32 = 3;
+const START_TIMEOUT: Duration = Duration::from_secs(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+const MAX_OLD_LOG_BYTES: u64 = 1 << 20;
+
+/// Starts the daemon and returns the first success of `connect`. Of clients that race, one's daemon wins.
+pub async fn start<T, F: Future<Output = Result<T>>>(home: &Home, connect: impl Fn() -> F) -> Result<T> {
+    let failed = |message: String, hint: &str| Error::new(Reason::DaemonUnreachable, message, hint);
+    let cannot_start =
+        |error| failed(format!("cannot start phoned: {error}"), "install phoned beside this program, or on PATH");
+    home.create().map_err(|error| {
+        failed(format!("cannot make {}: {error}", home.folder().display()), "set PHONED_HOME to a folder of your own")
+    })?;
+    let (mut daemon, log_start) = spawn(home).map_err(cannot_start)?;
+
+    let deadline = Instant::now() + START_TIMEOUT;
+    loop {
+        let error = match connect().await {
+            Ok(client) => return Ok(client),
+            Err(error) => error,
+        };
+        if daemon.try_wait().map_err(cannot_start)?.is_some_and(|exit| exit.code() != Some(ALREADY_RUNNING)) {
+            let log = fs::read(home.log()).unwrap_or_default();
+            let said = String::from_utf8_lossy(log.get(log_start..).unwrap_or_default());
+            let said = said.trim().trim_start_matches("error: ");
+            let (cause, hint) = said.rsplit_once("\nhint: ").unwrap_or((said, "run `phoned` to see it start"));
+            return Err(failed(format!("phoned did not start: {cause}"), hint));
+        }
+        if Instant::now() >= deadline {
+            return Err(error);
+        }
+        sleep(POLL_INTERVAL).await;
+    }
+}
+
+/// The daemon, and where its output begins in the log.
+fn spawn(home: &Home) -> std::io::Result<(Child, usize)> {
+    let log = OpenOptions::new().create(true).append(true).mode(0o600).open(home.log())?;
+    if log.metadata()?.len() > MAX_OLD_LOG_BYTES {
+        log.set_len(0)?;
+    }
+    let log_start = usize::try_from(log.metadata()?.len()).unwrap_or_default();
+    let daemon = Command::new(program())
+        .env("PHONED_HOME", home.folder())
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .stdout(log.try_clone()?)
+        .stderr(log)
+        // Its own group, so that Ctrl-C in the client's terminal leaves it running.
+        .process_group(0)
+        .spawn()?;
+    Ok((daemon, log_start))
+}
+
+/// The daemon that was installed with this client is preferred to one on PATH.
+fn program() -> PathBuf {
+    let sibling = std::env::current_exe().map(|client| client.with_file_name("phoned"));
+    sibling.ok().filter(|path| path.is_file()).unwrap_or_else(|| "phoned".into())
+}

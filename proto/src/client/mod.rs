@@ -1,0 +1,136 @@
+//! Finds or starts the daemon, and speaks to it as one named agent.
+
+mod identity;
+mod launch;
+mod session;
+
+use std::time::Duration;
+
+pub use identity::default_agent_name;
+pub use launch::ALREADY_RUNNING;
+pub use session::Session;
+use tonic::metadata::{AsciiMetadataValue, BinaryMetadataValue};
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Request, Status};
+
+use crate::v1::app_service_client::AppServiceClient;
+use crate::v1::device_service_client::DeviceServiceClient;
+use crate::v1::input_service_client::InputServiceClient;
+use crate::v1::lease_service_client::LeaseServiceClient;
+use crate::v1::screen_service_client::ScreenServiceClient;
+use crate::{AGENT_HEADER_BIN, Error, Home, Reason, Result};
+
+/// A full-size screenshot is larger than tonic's default of 4 MB.
+const MAX_REPLY_BYTES: usize = 64 << 20;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Pings notice a frozen daemon or a dead network during a long call, so that no call hangs.
+const PING_INTERVAL: Duration = Duration::from_secs(10);
+
+/// Where a daemon is.
+#[derive(Clone)]
+pub enum Address {
+    Local(Home),
+    Remote { url: String, token: String },
+}
+
+impl Address {
+    /// `PHONED_URL` with `PHONED_TOKEN`, or else the daemon of `PHONED_HOME`.
+    pub fn from_env() -> Result<Self> {
+        match variable("PHONED_URL") {
+            Some(url) => Ok(Self::Remote { url, token: variable("PHONED_TOKEN").unwrap_or_default() }),
+            None => Home::from_env().map(Self::Local),
+        }
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+pub type Transport = InterceptedService<Channel, Credentials>;
+
+#[derive(Clone)]
+pub struct Client {
+    transport: Transport,
+    agent: String,
+}
+
+macro_rules! services {
+    ($($method:ident: $client:ident),*) => {$(
+        pub fn $method(&self) -> $client<Transport> {
+            $client::new(self.transport.clone()).max_decoding_message_size(MAX_REPLY_BYTES)
+        }
+    )*};
+}
+
+impl Client {
+    /// Connects, first starting the daemon if it is a local one and none runs.
+    pub async fn connect_or_start(address: &Address, agent: &str) -> Result<Self> {
+        match (Self::connect(address, agent).await, address) {
+            (Err(_), Address::Local(home)) => launch::start(home, || Self::connect(address, agent)).await,
+            (outcome, _) => outcome,
+        }
+    }
+
+    pub async fn connect(address: &Address, agent: &str) -> Result<Self> {
+        let (target, token) = match address {
+            Address::Local(home) => (format!("unix://{}", home.socket().display()), None),
+            Address::Remote { url, token } if url.contains("://") => (url.clone(), Some(token)),
+            Address::Remote { url, token } => (format!("http://{url}"), Some(token)),
+        };
+        let bearer = token.map(|token| format!("Bearer {token}").parse::<AsciiMetadataValue>()).transpose();
+        let mut bearer = bearer.map_err(|_| Error::invalid("the token has a stray character", "copy it again"))?;
+        bearer.iter_mut().for_each(|bearer| bearer.set_sensitive(true));
+
+        let channel = Endpoint::from_shared(target.clone())
+            .map_err(|_| Error::invalid(format!("{target} is not an address"), "write it as http://HOST:PORT"))?
+            .connect_timeout(CONNECT_TIMEOUT)
+            .http2_keep_alive_interval(PING_INTERVAL)
+            .keep_alive_timeout(PING_INTERVAL)
+            .connect()
+            .await
+            .map_err(|error| unreachable(&target, &error))?;
+        let credentials = Credentials { bearer, agent: BinaryMetadataValue::from_bytes(agent.as_bytes()) };
+        Ok(Self { transport: InterceptedService::new(channel, credentials), agent: agent.to_owned() })
+    }
+
+    pub fn agent(&self) -> &str {
+        &self.agent
+    }
+
+    services!(
+        apps: AppServiceClient,
+        device: DeviceServiceClient,
+        input: InputServiceClient,
+        lease: LeaseServiceClient,
+        screen: ScreenServiceClient
+    );
+}
+
+fn unreachable(target: &str, error: &(dyn std::error::Error + 'static)) -> Error {
+    let cause = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+    Error::new(
+        Reason::DaemonUnreachable,
+        format!("cannot reach the daemon at {target}: {cause}"),
+        "check that phoned runs there and listens on that address",
+    )
+}
+
+/// Adds the token and the agent's name to each call.
+#[derive(Clone)]
+pub struct Credentials {
+    bearer: Option<AsciiMetadataValue>,
+    agent: BinaryMetadataValue,
+}
+
+impl Interceptor for Credentials {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        if let Some(bearer) = &self.bearer {
+            request.metadata_mut().insert("authorization", bearer.clone());
+        }
+        request.metadata_mut().insert_bin(AGENT_HEADER_BIN, self.agent.clone());
+        Ok(request)
+    }
+}

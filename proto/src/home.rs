@@ -1,0 +1,60 @@
+//! The one folder that holds a daemon's config and state, through which local clients find it.
+
+use std::fs::DirBuilder;
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+use crate::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Home(PathBuf);
+
+impl Home {
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self(folder.into())
+    }
+
+    /// `PHONED_HOME`, or else `phoned` in the platform's config folder.
+    pub fn from_env() -> Result<Self> {
+        let unusable = |cause: &dyn std::fmt::Display| {
+            Error::invalid(format!("there is no folder for phoned: {cause}"), "set PHONED_HOME to one")
+        };
+        match std::env::var_os("PHONED_HOME").filter(|folder| !folder.is_empty()) {
+            Some(folder) => std::path::absolute(folder).map(Self).map_err(|error| unusable(&error)),
+            None => etcetera::choose_base_strategy()
+                .map(|base| Self(base.config_dir().join("phoned")))
+                .map_err(|error| unusable(&error)),
+        }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.0.join("config.toml")
+    }
+
+    /// A file in the subfolder that only its user can enter.
+    pub fn state(&self, name: &str) -> PathBuf {
+        self.0.join("state").join(name)
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        self.state("socket")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.state("log")
+    }
+
+    pub fn create(&self) -> io::Result<()> {
+        let state = self.state("");
+        DirBuilder::new().recursive(true).mode(0o700).create(&state)?;
+        // A folder restored from a backup may have lost its mode, and the socket's privacy rests on it.
+        std::fs::set_permissions(state, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+    }
+}

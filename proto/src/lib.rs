@@ -1,0 +1,29 @@
+//! The `phoned.v1` API, and a client for it.
+//!
+//! Invariants: this crate knows nothing of the daemon's internals, and the client never repeats an action.
+
+pub mod client;
+mod error;
+mod home;
+mod names;
+pub mod text;
+
+pub use error::{Error, Result};
+pub use home::Home;
+pub use names::Named;
+pub use v1::ErrorReason as Reason;
+
+/// Generated from `phoned/v1/*.proto`, with protobuf JSON through serde.
+#[allow(clippy::all, clippy::unwrap_used)]
+pub mod v1 {
+    tonic::include_proto!("phoned.v1");
+    include!(concat!(env!("OUT_DIR"), "/phoned.v1.serde.rs"));
+}
+
+/// The encoded `FileDescriptorSet`, for reflection.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+/// The binary header that carries the caller's name, which may be in any script.
+pub const AGENT_HEADER_BIN: &str = "phoned-agent-bin";
+/// The same, for callers such as `grpcurl` whose name is ASCII.
+pub const AGENT_HEADER: &str = "phoned-agent";

@@ -1,0 +1,70 @@
+//! Keeps untrusted text as text, in a terminal or a prompt.
+
+/// Whether a character could move a terminal's cursor, break a line or reorder what follows it.
+pub fn is_disruptive(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` with disruptive characters written as escapes, so that it stays on one line.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for character in text.chars() {
+        push_visible(&mut line, character);
+    }
+    line
+}
+
+/// As [`one_line`], but line breaks are kept.
+pub fn printable(text: &str) -> String {
+    text.lines().map(one_line).collect::<Vec<_>>().join("\n")
+}
+
+/// As [`one_line`], in double quotes that nothing inside can close.
+pub fn quoted(text: &str) -> String {
+    let mut line = String::with_capacity(text.len() + 2);
+    line.push('"');
+    for character in text.chars() {
+        if matches!(character, '"' | '\\') {
+            line.push('\\');
+        }
+        push_visible(&mut line, character);
+    }
+    line.push('"');
+    line
+}
+
+/// At most `limit` characters of `text`, ending in an ellipsis if some were cut.
+pub fn clipped(text: &str, limit: usize) -> std::borrow::Cow<'_, str> {
+    let mut starts = text.char_indices().skip(limit.saturating_sub(1));
+    match (starts.next(), starts.next()) {
+        (Some((end, _)), Some(_)) => format!("{}…", &text[..end]).into(),
+        _ => text.into(),
+    }
+}
+
+fn push_visible(line: &mut String, character: char) {
+    match character {
+        '\n' => line.push_str("\\n"),
+        '\t' => line.push_str("\\t"),
+        _ if is_disruptive(character) => line.push_str(&format!("\\u{:04x}", u32::from(character))),
+        _ => line.push(character),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_escapes_its_quotes_or_its_line() {
+        assert_eq!(quoted("a\"\\\n\u{1b}[2J\u{202e}b"), r#""a\"\\\n\u001b[2J\u202eb""#);
+        assert_eq!(printable("one\ntwo\u{7}"), "one\ntwo\\u0007");
+        assert_eq!(one_line("नमस्ते 👩‍👧"), "नमस्ते 👩‍👧");
+    }
+
+    #[test]
+    fn clipping_counts_characters() {
+        assert_eq!(clipped("héllo", 5), "héllo");
+        assert_eq!(clipped("héllo!", 5), "héll…");
+    }
+}
