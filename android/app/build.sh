@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# build.sh          builds companion.apk
+# build.sh --check  fails if companion.apk, its signature aside, is not what the sources build
+set -euo pipefail
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/common.sh"
+
+readonly MAX_APK_BYTES=150000
+
+build() {
+    local jdk
+    # Another major version of javac would emit other bytecode, and --check would fail.
+    jdk=$(find_jdk 17 17) || missing "JDK 17"
+    export JAVA_HOME=$jdk PATH=$jdk/bin:$PATH
+    need mvn aapt2 zipalign apksigner dexdump zip unzip flock
+    compile_app "$jdk"
+    #CHECK
+
+    # dx takes classes in the order given, and a folder's order depends on the file system.
+    (cd "$work/classes" && find . -name '*.class' | LC_ALL=C sort | zip -q -X -@ "$work/classes.jar")
+    java -cp "$(echo "$tools"/dalvik-dx-*.jar)" com.android.dx.command.Main \
+        --dex --min-sdk-version=26 --output="$work/classes.dex" "$work/classes.jar"
+    dexdump -c "$work/classes.dex" >/dev/null
+    zip -q -X -j "$work/resources.apk" "$work/classes.dex"
+    zipalign 4 "$work/resources.apk" "$work/companion.apk"
+
+    # Nobody keeps the key, so nobody can sign an update that would inherit the app's access.
+    keytool -genkeypair -keystore "$work/key.p12" -storepass throwaway -alias companion -keyalg RSA -keysize 2048 \
+        -validity 36500 -dname CN=phoned 2>/dev/null
+    apksigner sign --ks "$work/key.p12" --ks-pass pass:throwaway --v1-signing-enabled false "$work/companion.apk"
+    (($(wc -c <"$work/companion.apk") <= MAX_APK_BYTES)) || fail "the APK is over $MAX_APK_BYTES bytes"
+}
+
+case ${1:-} in
+'')
+    build
+    cp "$work/companion.apk" "$app/companion.apk"
+    ;;
+--check)
+    build
+    apksigner verify "$app/companion.apk"
+    # The signature is a block between the entries and their index, so unpacking leaves it behind.
+    unzip -q "$app/companion.apk" -d "$work/committed"
+    unzip -q "$work/companion.apk" -d "$work/fresh"
+    diff -rq "$work/committed" "$work/fresh" >&2 || fail "companion.apk is out of date: run android/app/build.sh"
+    ;;
+*) fail "usage: build.sh [--check]" ;;
+esac

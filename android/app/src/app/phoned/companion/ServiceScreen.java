@@ -1,0 +1,67 @@
+package app.phoned.companion;
+
+import android.accessibilityservice.AccessibilityService;
+import android.accessibilityservice.AccessibilityServiceInfo;
+import android.hardware.display.DisplayManager;
+import android.os.Build;
+import android.view.Display;
+import android.view.accessibility.AccessibilityEvent;
+import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityWindowInfo;
+import app.phoned.companion.screen.ChangeFilter;
+import app.phoned.companion.screen.ScreenSource;
+import java.util.List;
+
+/** The screen as the accessibility service sees it. */
+final class ServiceScreen extends ScreenSource {
+    /** Android tracks the active window by these, and apps send only the events that some service asks for. */
+    private static final int IDLE_EVENTS = AccessibilityEvent.TYPE_WINDOW_STATE_CHANGED;
+    private static final int WATCHED_EVENTS =
+            ChangeFilter.EVENT_TYPES | AccessibilityEvent.TYPE_NOTIFICATION_STATE_CHANGED;
+
+    private final AccessibilityService service;
+    private boolean watching;
+
+    ServiceScreen(AccessibilityService service) {
+        this.service = service;
+    }
+
+    synchronized void setWatching(boolean wanted) {
+        watching = wanted;
+        sendServiceInfo();
+    }
+
+    @Override
+    public void forgetNodes() {
+        if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.TIRAMISU) {
+            service.clearCache();
+        } else {
+            // Clears the cache as a side effect.
+            sendServiceInfo();
+        }
+    }
+
+    @Override
+    public List<AccessibilityWindowInfo> windows() {
+        return service.getWindows();
+    }
+
+    @Override
+    public AccessibilityNodeInfo activeRoot() {
+        return service.getRootInActiveWindow();
+    }
+
+    @Override
+    public Display display() {
+        return service.getSystemService(DisplayManager.class).getDisplay(Display.DEFAULT_DISPLAY);
+    }
+
+    private synchronized void sendServiceInfo() {
+        AccessibilityServiceInfo info = service.getServiceInfo();
+        // Null once Android has disconnected the service.
+        if (info != null) {
+            info.eventTypes = watching ? WATCHED_EVENTS : IDLE_EVENTS;
+            service.setServiceInfo(info);
+        }
+    }
+}

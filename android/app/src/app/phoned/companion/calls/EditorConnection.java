@@ -1,0 +1,83 @@
+package app.phoned.companion.calls;
+
+import android.accessibilityservice.AccessibilityService;
+import android.accessibilityservice.InputMethod;
+import android.os.Build;
+import android.text.TextUtils;
+import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.inputmethod.EditorInfo;
+import android.view.inputmethod.SurroundingText;
+import app.phoned.companion.link.CallFailure;
+import app.phoned.companion.link.Failure;
+
+/** Types as a keyboard does, from Android 13. It reaches terminals and editors that ignore accessibility actions. */
+final class EditorConnection {
+    /** On each side of the cursor. More would not fit the binder transaction that carries it. */
+    private static final int REACH_CHARS = 100_000;
+
+    private final AccessibilityService service;
+
+    EditorConnection(AccessibilityService service) {
+        this.service = service;
+    }
+
+    void commit(AccessibilityNodeInfo field, String text, boolean append) throws CallFailure {
+        if (Build.VERSION.SDK_INT < Build.VERSION_CODES.TIRAMISU) {
+            throw tooOld();
+        }
+        InputMethod.AccessibilityInputConnection connection = connectionTo(field);
+        SurroundingText content = connection.getSurroundingText(REACH_CHARS, REACH_CHARS, 0);
+        if (content != null && content.getText().length() < REACH_CHARS) {
+            int end = content.getText().length();
+            connection.setSelection(append ? end : 0, end);
+        } else if (content != null || !append) {
+            throw new CallFailure(Failure.UNSUPPORTED, "the editor does not tell where its text ends");
+        }
+        connection.commitText(text, 1, null);
+        // Commands are one-way. A question is answered after them, so the daemon's next read sees the text.
+        connection.getSurroundingText(0, 0, 0);
+    }
+
+    void performAction(AccessibilityNodeInfo field) throws CallFailure {
+        if (Build.VERSION.SDK_INT < Build.VERSION_CODES.TIRAMISU) {
+            throw tooOld();
+        }
+        InputMethod.AccessibilityInputConnection connection = connectionTo(field);
+        EditorInfo editor = editorOf(field);
+        connection.performEditorAction(
+                editor.actionId == 0 ? editor.imeOptions & EditorInfo.IME_MASK_ACTION : editor.actionId);
+    }
+
+    private InputMethod.AccessibilityInputConnection connectionTo(AccessibilityNodeInfo field) throws CallFailure {
+        if (Build.VERSION.SDK_INT < Build.VERSION_CODES.TIRAMISU) {
+            throw tooOld();
+        }
+        editorOf(field);
+        InputMethod.AccessibilityInputConnection connection = service.getInputMethod().getCurrentInputConnection();
+        if (connection == null) {
+            throw noEditor();
+        }
+        return connection;
+    }
+
+    /** The connection trails focus, so for a moment it may still lead to the previous app. */
+    private EditorInfo editorOf(AccessibilityNodeInfo field) throws CallFailure {
+        if (Build.VERSION.SDK_INT < Build.VERSION_CODES.TIRAMISU) {
+            throw tooOld();
+        }
+        InputMethod method = service.getInputMethod();
+        EditorInfo editor = method == null ? null : method.getCurrentInputEditorInfo();
+        if (editor == null || !TextUtils.equals(editor.packageName, field.getPackageName())) {
+            throw noEditor();
+        }
+        return editor;
+    }
+
+    private static CallFailure tooOld() {
+        return new CallFailure(Failure.UNSUPPORTED, "the input connection needs Android 13");
+    }
+
+    private static CallFailure noEditor() {
+        return new CallFailure(Failure.NOT_FOCUSED, "the focused view has no input connection");
+    }
+}

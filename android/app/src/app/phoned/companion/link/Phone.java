@@ -1,0 +1,24 @@
+package app.phoned.companion.link;
+
+import java.io.IOException;
+import org.json.JSONException;
+
+/** What a {@link Server} serves: the accessibility service, or the shell reader. Never called on the main thread. */
+public interface Phone {
+    String token();
+
+    int densityDpi();
+
+    void onListening(int port);
+
+    /** The server keeps trying. */
+    void onCannotListen();
+
+    /** Comes again, with no {@link #onDaemonLeft} between, when a daemon replaces its own connection. */
+    void onDaemonArrived(String name);
+
+    void onDaemonLeft();
+
+    /** May block: see {@link Lanes} for what then waits. */
+    Outcome serve(Call call) throws CallFailure, IOException, JSONException, InterruptedException;
+}

@@ -1,0 +1,73 @@
+package app.phoned.companion.link;
+
+import android.util.Log;
+import java.io.IOException;
+import org.json.JSONException;
+import org.json.JSONObject;
+
+/** The requests of a daemon that has been welcomed. */
+final class Session {
+    private static final int MAX_REQUEST_BYTES = 1 << 20;
+
+    final Handshake daemon;
+    final Outbox outbox;
+    private final Phone phone;
+    private final Lanes lanes;
+    private final int silenceMs;
+    private volatile boolean closed;
+
+    Session(Handshake daemon, Phone phone, Lanes lanes, int silenceMs) {
+        this.daemon = daemon;
+        this.outbox = new Outbox(daemon.frames);
+        this.phone = phone;
+        this.lanes = lanes;
+        this.silenceMs = silenceMs;
+    }
+
+    /** Ends when the daemon hangs up, falls silent, stops reading, or sends a frame that has no id to answer. */
+    void serveUntilClosed() throws IOException, JSONException, InterruptedException {
+        while (outbox.reserveReply(silenceMs)) {
+            JSONObject request = daemon.frames.read("request", MAX_REQUEST_BYTES, Deadline.inMillis(silenceMs));
+            long id = request.getLong("id");
+            try {
+                dispatch(id, Call.of(request));
+            } catch (CallFailure failure) {
+                outbox.reply(id, failure.outcome());
+            }
+        }
+    }
+
+    void close() {
+        closed = true;
+        daemon.frames.close();
+        outbox.close();
+    }
+
+    private void dispatch(final long id, final Call call) {
+        if ("ping".equals(call.name())) {
+            outbox.reply(id, Outcome.DONE);
+            return;
+        }
+        lanes.of(call).execute(new Runnable() {
+            @Override
+            public void run() {
+                // An input that was still queued when its daemon left must not land later.
+                if (!closed) {
+                    outbox.reply(id, outcomeOf(call));
+                }
+            }
+        });
+    }
+
+    /** A crash would get the service marked as crashed, after which Android no longer starts it. */
+    private Outcome outcomeOf(Call call) {
+        try {
+            return phone.serve(call);
+        } catch (CallFailure failure) {
+            return failure.outcome();
+        } catch (IOException | JSONException | InterruptedException | RuntimeException | OutOfMemoryError e) {
+            Log.w(Server.LOG_TAG, call.name() + " failed", e);
+            return new CallFailure(Failure.INTERNAL, e.toString()).outcome();
+        }
+    }
+}

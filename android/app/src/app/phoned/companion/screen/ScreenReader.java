@@ -1,0 +1,98 @@
+package app.phoned.companion.screen;
+
+import android.graphics.Rect;
+import android.util.JsonWriter;
+import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityWindowInfo;
+import app.phoned.companion.link.Outcome;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Answers a read: every window but the app's own overlays, fetched afresh. */
+public final class ScreenReader {
+    private static final String OWN_PACKAGE = "app.phoned.companion";
+    /** A status bar, camera cut-out included, is thinner than this share of the display's longer side. */
+    private static final int STATUS_BAR_MAX_SHARE = 12;
+
+    private final ScreenSource source;
+    private final ChangeFilter changes;
+
+    public ScreenReader(ScreenSource source, ChangeFilter changes) {
+        this.source = source;
+        this.changes = changes;
+    }
+
+    /** {@code root} may be null. */
+    public static boolean isOwnOverlay(AccessibilityWindowInfo window, AccessibilityNodeInfo root) {
+        return window.getType() == AccessibilityWindowInfo.TYPE_ACCESSIBILITY_OVERLAY
+                && root != null
+                && OWN_PACKAGE.equals(String.valueOf(root.getPackageName()));
+    }
+
+    public Outcome read(boolean screenOff, boolean locked, List<Toasts.Toast> toasts) throws IOException {
+        source.forgetNodes();
+        Rect display = source.displayBounds();
+        Budget budget = new Budget();
+        StringWriter text = new StringWriter();
+        try (JsonWriter json = new JsonWriter(text)) {
+            json.beginObject()
+                    .name("width").value(display.width())
+                    .name("height").value(display.height())
+                    .name("rotation").value(source.display().getRotation())
+                    .name("screen_off").value(screenOff)
+                    .name("locked").value(locked)
+                    .name("toasts").beginArray();
+            for (Toasts.Toast toast : toasts) {
+                json.beginObject()
+                        .name("at_ms").value(toast.atMs)
+                        .name("package").value(budget.takeText(toast.packageName))
+                        .name("text").value(budget.takeText(toast.text))
+                        .endObject();
+            }
+            json.endArray().name("windows").beginArray();
+            writeWindows(new TreeWriter(json, display, budget), display, budget);
+            json.endArray().name("truncated").value(budget.isTruncated()).endObject();
+        }
+        return Outcome.of("screen", text.toString());
+    }
+
+    private void writeWindows(TreeWriter tree, Rect display, Budget budget) throws IOException {
+        List<AccessibilityWindowInfo> windows = source.windows();
+        Set<Integer> overlays = new HashSet<>();
+        Set<Integer> statusBars = new HashSet<>();
+        for (AccessibilityWindowInfo window : windows) {
+            AccessibilityNodeInfo root = budget.takeNode() ? NodeWalk.rootOf(window) : null;
+            if (isOwnOverlay(window, root)) {
+                overlays.add(window.getId());
+                continue;
+            }
+            if (isStatusBar(window, display)) {
+                statusBars.add(window.getId());
+            }
+            // Decorations such as a split-screen divider may never have a root.
+            if (root == null && (window.isActive() || window.getType() == AccessibilityWindowInfo.TYPE_APPLICATION)) {
+                budget.markTruncated();
+            }
+            tree.window(window, root);
+        }
+        changes.ignore(overlays, statusBars);
+
+        // The list is empty until the window manager's first report, just after a reader connects.
+        AccessibilityNodeInfo active = windows.isEmpty() ? source.activeRoot() : null;
+        if (active != null) {
+            tree.activeWindow(active);
+        }
+    }
+
+    /** Known by its shape, since its title is translated and vendors change its ids. */
+    private static boolean isStatusBar(AccessibilityWindowInfo window, Rect display) {
+        Rect bounds = TreeWriter.boundsOf(window, display);
+        return window.getType() == AccessibilityWindowInfo.TYPE_SYSTEM
+                && bounds.top == 0
+                && bounds.width() == display.width()
+                && bounds.height() * STATUS_BAR_MAX_SHARE <= Math.max(display.width(), display.height());
+    }
+}

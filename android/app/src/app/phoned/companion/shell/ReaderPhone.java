@@ -1,0 +1,99 @@
+package app.phoned.companion.shell;
+
+import android.app.UiAutomation;
+import android.view.accessibility.AccessibilityEvent;
+import app.phoned.companion.link.Call;
+import app.phoned.companion.link.CallFailure;
+import app.phoned.companion.link.Failure;
+import app.phoned.companion.link.Outcome;
+import app.phoned.companion.link.Phone;
+import app.phoned.companion.link.Secrets;
+import app.phoned.companion.link.Server;
+import app.phoned.companion.screen.ChangeFilter;
+import app.phoned.companion.screen.ScreenReader;
+import app.phoned.companion.screen.ScreenSource;
+import app.phoned.companion.screen.Toasts;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.Collections;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** Serves reads and changes to the one daemon that started this process. */
+final class ReaderPhone implements Phone, UiAutomation.OnAccessibilityEventListener {
+    private final String token = Secrets.random();
+    private final Server server = new Server(this);
+    private final ChangeFilter changes = new ChangeFilter();
+    private final CountDownLatch arrived = new CountDownLatch(1);
+    private final CountDownLatch left = new CountDownLatch(1);
+    private final ScreenSource screen;
+    private final ScreenReader reader;
+    private final PrintStream out;
+
+    ReaderPhone(ScreenSource screen, PrintStream out) {
+        this.screen = screen;
+        this.reader = new ScreenReader(screen, changes);
+        this.out = out;
+    }
+
+    /** Returns true when the daemon has hung up, or false if none came in time. */
+    boolean serveOneDaemon(int patienceMs) throws InterruptedException {
+        server.start(0);
+        try {
+            if (!arrived.await(patienceMs, TimeUnit.MILLISECONDS)) {
+                return false;
+            }
+            left.await();
+            return true;
+        } finally {
+            server.stop();
+        }
+    }
+
+    @Override
+    public void onAccessibilityEvent(AccessibilityEvent event) {
+        if (changes.isChange(event)) {
+            server.screenChanged();
+        }
+    }
+
+    @Override
+    public String token() {
+        return token;
+    }
+
+    @Override
+    public int densityDpi() {
+        return screen.densityDpi();
+    }
+
+    @Override
+    public void onListening(int port) {
+        out.println("phoned-reader port=" + port + " token=" + token);
+        out.flush();
+    }
+
+    @Override
+    public void onCannotListen() {
+        // With no greeting no daemon comes, and the process ends by itself.
+    }
+
+    @Override
+    public void onDaemonArrived(String name) {
+        arrived.countDown();
+    }
+
+    @Override
+    public void onDaemonLeft() {
+        left.countDown();
+    }
+
+    @Override
+    public Outcome serve(Call call) throws CallFailure, IOException {
+        if (!"read".equals(call.name())) {
+            throw new CallFailure(Failure.UNSUPPORTED, "the shell reader only reads");
+        }
+        // The lock, the power state and toasts come from the service.
+        return reader.read(false, false, Collections.<Toasts.Toast>emptyList());
+    }
+}

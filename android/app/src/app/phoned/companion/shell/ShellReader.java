@@ -1,0 +1,50 @@
+package app.phoned.companion.shell;
+
+import android.os.Looper;
+import java.lang.reflect.InvocationTargetException;
+
+/**
+ * Reads the screen as the shell user, who also sees the views that Android 14 hides from services.
+ * Started with {@code CLASSPATH=APK app_process / app.phoned.companion.shell.ShellReader}.
+ */
+public final class ShellReader {
+    private static final int PATIENCE_MS = 10_000;
+
+    private ShellReader() {}
+
+    @SuppressWarnings("deprecation") // Only for apps, whose main looper the framework prepares.
+    public static void main(String[] arguments) {
+        // From Android 15 the accessibility client cannot be made without a main looper.
+        Looper.prepareMainLooper();
+        new Thread("reader") {
+            @Override
+            public void run() {
+                System.exit(serve());
+            }
+        }.start();
+        Looper.loop();
+    }
+
+    /** Returns the exit status. An uncaught exception would reach only the log, and the daemon would see "Killed". */
+    static int serve() {
+        try {
+            Automation automation = Automation.connect();
+            try {
+                ReaderPhone phone = new ReaderPhone(automation, System.out);
+                automation.watch(phone);
+                return phone.serveOneDaemon(PATIENCE_MS) ? 0 : fail("no daemon connected");
+            } finally {
+                automation.disconnect();
+            }
+        } catch (InvocationTargetException e) {
+            return fail(String.valueOf(e.getCause()));
+        } catch (ReflectiveOperationException | InterruptedException | RuntimeException e) {
+            return fail(e.toString());
+        }
+    }
+
+    private static int fail(String reason) {
+        System.err.println("phoned-reader failed: " + reason);
+        return 1;
+    }
+}
