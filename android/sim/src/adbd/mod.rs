@@ -1,0 +1,129 @@
+//! adbd: one authenticated connection, carrying many streams.
+
+mod keys;
+mod packet;
+mod services;
+mod stream;
+mod sync;
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::Arc;
+
+use tokio::io::{AsyncWriteExt, BufReader};
+use tokio::net::TcpStream;
+use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::sync::mpsc;
+
+pub use self::keys::{KeyPolicy, Keys};
+use self::packet::{MAX_PAYLOAD, Packet};
+use self::stream::Stream;
+use crate::device::Device;
+
+const VERSION_WITHOUT_CHECKSUMS: u32 = 0x0100_0001;
+const AUTH_TOKEN: u32 = 1;
+const AUTH_SIGNATURE: u32 = 2;
+const AUTH_PUBLIC_KEY: u32 = 3;
+
+pub async fn serve(device: Arc<Device>, keys: Arc<Keys>, socket: TcpStream) {
+    let link = device.adb_link();
+    if device.phone().faults.offline {
+        return;
+    }
+    let (reader, writer) = socket.into_split();
+    let connection = Connection { device, reader: BufReader::new(reader) };
+    tokio::select! {
+        biased;
+        () = link.cancelled() => {}
+        _ = connection.run(&keys, writer) => {}
+    }
+}
+
+struct Connection {
+    device: Arc<Device>,
+    reader: BufReader<OwnedReadHalf>,
+}
+
+impl Connection {
+    async fn run(mut self, keys: &Keys, mut writer: OwnedWriteHalf) -> io::Result<()> {
+        let hello = self.receive().await?;
+        if &hello.command != b"CNXN" {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        self.authenticate(keys, &mut writer).await?;
+        let version = hello.arg0.min(VERSION_WITHOUT_CHECKSUMS);
+        let max_payload = (hello.arg1 as usize).clamp(1, MAX_PAYLOAD);
+        let model = self.device.phone().identity.model.replace([';', ':', '='], "_");
+        let banner = format!(
+            "device::ro.product.name=simphone;ro.product.model={model};ro.product.device=simphone;features=shell_v2,cmd"
+        );
+        writer.write_all(&Packet::new(b"CNXN", version, max_payload as u32, banner.as_bytes()).encode(true)).await?;
+
+        let (outbox, mut outgoing) = mpsc::channel::<Packet>(64);
+        let device = self.device.clone();
+        let send_all = async {
+            while let Some(packet) = outgoing.recv().await {
+                device.until(|phone| !phone.faults.freeze).await;
+                writer.write_all(&packet.encode(version < VERSION_WITHOUT_CHECKSUMS)).await?;
+            }
+            Ok(())
+        };
+        tokio::select! {
+            result = self.dispatch(outbox, max_payload) => result,
+            result = send_all => result,
+        }
+    }
+
+    async fn receive(&mut self) -> io::Result<Packet> {
+        let packet = Packet::read(&mut self.reader).await?;
+        self.device.until(|phone| !phone.faults.freeze).await;
+        Ok(packet)
+    }
+
+    /// The client signs a fresh token with each key it has, and if none is known, offers one for the owner to allow.
+    async fn authenticate(&mut self, keys: &Keys, writer: &mut OwnedWriteHalf) -> io::Result<()> {
+        loop {
+            let token: [u8; 20] = rand::random();
+            writer.write_all(&Packet::new(b"AUTH", AUTH_TOKEN, 0, &token).encode(true)).await?;
+            let answer = self.receive().await?;
+            match (&answer.command, answer.arg0) {
+                (b"AUTH", AUTH_SIGNATURE) if keys.accepts(&token, &answer.payload) => return Ok(()),
+                (b"AUTH", AUTH_SIGNATURE) | (b"CNXN", _) => {}
+                (b"AUTH", AUTH_PUBLIC_KEY) => {
+                    let key = keys::parse_public_key(&answer.text()).ok_or(io::ErrorKind::InvalidData)?;
+                    return tokio::select! {
+                        biased;
+                        () = keys.ask(key) => Ok(()),
+                        _ = self.receive() => Err(io::ErrorKind::ConnectionAborted.into()),
+                    };
+                }
+                _ => return Err(io::ErrorKind::PermissionDenied.into()),
+            }
+        }
+    }
+
+    async fn dispatch(&mut self, outbox: mpsc::Sender<Packet>, max_payload: usize) -> io::Result<()> {
+        let mut streams: HashMap<u32, Stream> = HashMap::new();
+        let mut last_id = 0_u32;
+        loop {
+            let packet = self.receive().await?;
+            let (their_id, our_id) = (packet.arg0, packet.arg1);
+            match (&packet.command, streams.get(&our_id)) {
+                (b"OPEN", _) => {
+                    streams.retain(|_, stream| stream.is_open());
+                    last_id = last_id.checked_add(1).ok_or(io::ErrorKind::QuotaExceeded)?;
+                    match services::open(&self.device, &packet.text()) {
+                        Some(pipe) => {
+                            _ = streams.insert(last_id, Stream::start(pipe, last_id, their_id, max_payload, &outbox))
+                        }
+                        None => _ = outbox.send(Packet::new(b"CLSE", 0, their_id, &[])).await,
+                    }
+                }
+                (b"WRTE", Some(stream)) => stream.deliver(packet.payload).await,
+                (b"OKAY", Some(stream)) => stream.acknowledge(),
+                (b"CLSE", _) => _ = streams.remove(&our_id),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What a stream can be opened to.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use phoned_wire::frame;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, DuplexStream};
+use tokio::sync::mpsc;
+
+use super::packet::MAX_PAYLOAD;
+use super::sync;
+use crate::companion;
+use crate::device::Device;
+use crate::shell::{Shell, Sink, Source};
+
+/// Frame ids of the v2 shell protocol.
+const STDIN: u8 = 0;
+const STDOUT: u8 = 1;
+const STDERR: u8 = 2;
+const EXIT: u8 = 3;
+const CLOSE_STDIN: u8 = 4;
+/// How long a command outlives its stream, so that `exec-in` can finish what it was sent.
+const HANGUP_GRACE: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy)]
+struct ShellMode {
+    /// The v2 protocol, which keeps stderr apart and carries the exit code.
+    framed: bool,
+    /// Whether `/dev/tty` exists.
+    terminal: bool,
+}
+
+/// Starts the service, and returns the far end of its pipe. None if there is no such service, or nothing listens.
+pub fn open(device: &Arc<Device>, destination: &str) -> Option<DuplexStream> {
+    let (name, argument) = destination.split_once(':')?;
+    let options: Vec<&str> = name.split(',').collect();
+    let (near, far) = tokio::io::duplex(MAX_PAYLOAD);
+    let device = device.clone();
+    match *options.first()? {
+        service @ ("shell" | "exec") => {
+            let terminal = service == "exec" || options.contains(&"pty");
+            let mode = ShellMode { framed: options.contains(&"v2"), terminal };
+            tokio::spawn(run_shell(device, argument.to_owned(), mode, near));
+        }
+        "sync" => _ = tokio::spawn(sync::serve(device, near)),
+        "tcp" => match argument.parse().ok()? {
+            frame::PORT if device.phone().companion_bound() => _ = tokio::spawn(companion::serve(device, near)),
+            port => {
+                let (_, queue) = device.reader_listener.lock().clone().filter(|(listening, _)| *listening == port)?;
+                queue.try_send(near).ok()?;
+            }
+        },
+        _ => return None,
+    }
+    Some(far)
+}
+
+async fn run_shell(device: Arc<Device>, line: String, mode: ShellMode, pipe: DuplexStream) -> io::Result<()> {
+    let (mut from_client, mut to_client) = tokio::io::split(pipe);
+    let (typed, stdin) = mpsc::channel(16);
+    let (printed, mut output) = mpsc::unbounded_channel();
+    let (stdout, stderr) = (Sink::Client(STDOUT, printed.clone()), Sink::Client(STDERR, printed));
+    let mut shell = Shell::new(device, Source::streaming(stdin), stdout, stderr, mode.terminal);
+
+    let run = async move { if line.is_empty() { shell.run_stdin().await } else { shell.run(&line).await } };
+    let relay = async {
+        while let Some((id, bytes)) = output.recv().await {
+            if mode.framed {
+                // adb's client reads each frame into a buffer of limited size.
+                for chunk in bytes.chunks(32 << 10) {
+                    to_client.write_all(&framed(id, chunk)).await?;
+                }
+            } else {
+                to_client.write_all(&bytes).await?;
+            }
+        }
+        io::Result::Ok(())
+    };
+    let hangup = async {
+        let _ = forward_stdin(&mut from_client, typed, mode.framed).await;
+        tokio::time::sleep(HANGUP_GRACE).await;
+    };
+    let status = tokio::select! {
+        (status, _) = async { tokio::join!(run, relay) } => status,
+        () = hangup => return Ok(()),
+    };
+    if mode.framed {
+        to_client.write_all(&framed(EXIT, &[status])).await?;
+    }
+    Ok(())
+}
+
+fn framed(id: u8, bytes: &[u8]) -> Vec<u8> {
+    [&[id], &(bytes.len() as u32).to_le_bytes()[..], bytes].concat()
+}
+
+/// Returns when the client hangs up.
+async fn forward_stdin(
+    client: &mut (impl AsyncRead + Unpin),
+    typed: mpsc::Sender<Vec<u8>>,
+    framed: bool,
+) -> io::Result<()> {
+    let mut typed = Some(typed);
+    loop {
+        let mut bytes = Vec::with_capacity(32 << 10);
+        let id = if framed {
+            let (id, length) = (client.read_u8().await?, client.read_u32_le().await?);
+            (&mut *client).take(u64::from(length).min(MAX_PAYLOAD as u64)).read_to_end(&mut bytes).await?;
+            id
+        } else if client.read_buf(&mut bytes).await? == 0 {
+            return Ok(());
+        } else {
+            STDIN
+        };
+        match (id, &typed) {
+            (STDIN, Some(typed)) => _ = typed.send(bytes).await,
+            (CLOSE_STDIN, _) => typed = None,
+            _ => {}
+        }
+    }
+}

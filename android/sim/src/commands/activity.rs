@@ -1,0 +1,126 @@
+//! `am`, and the intents that it shares with `pm`.
+
+use super::{Arguments, api, exception};
+use crate::phone::Phone;
+use crate::phone::catalog::{AppSpec, LAUNCHER};
+use crate::phone::log::Via;
+use crate::shell::{Shell, Status};
+
+const MAIN: &str = "android.intent.action.MAIN";
+const HOME: &str = "android.intent.category.HOME";
+/// From this API level, `am start` exits 1 when it fails.
+const API_WITH_EXIT_CODES: u32 = 35;
+
+pub struct Intent<'a> {
+    pub arguments: Arguments<'a>,
+    component: Option<&'a str>,
+    package: Option<&'a str>,
+    data: Option<&'a str>,
+}
+
+impl<'a> Intent<'a> {
+    /// A last operand is a link, a component or a package, by its look.
+    pub fn parse(words: &[&'a str]) -> Self {
+        let arguments = Arguments::parse(words, &["-a", "-c", "-d", "-n", "-p", "-f", "-t", "--user"]);
+        let has_extras = arguments.options.iter().any(|(name, _)| name.starts_with("-e") || name.starts_with("--e"));
+        let operand = arguments.operands.last().copied().filter(|_| !has_extras);
+        Self {
+            data: arguments.value("-d").or(operand.filter(|word| word.contains(':'))),
+            component: arguments.value("-n").or(operand.filter(|word| word.contains('/') && !word.contains(':'))),
+            package: arguments.value("-p").or(operand.filter(|word| !word.contains(['/', ':']))),
+            arguments,
+        }
+    }
+
+    pub fn resolve(&self, phone: &Phone) -> Vec<&'static AppSpec> {
+        let in_package = |spec: &&AppSpec| self.package.is_none_or(|package| package == spec.package);
+        let launcher = phone.apps[LAUNCHER].spec;
+        if let Some(component) = self.component {
+            let named =
+                |spec: &&AppSpec| [spec.short_component(), spec.full_component()].contains(&component.to_owned());
+            return phone.launchable().chain([launcher]).filter(named).collect();
+        }
+        match (self.arguments.value("-a"), self.data) {
+            (None | Some("android.intent.action.VIEW" | "android.intent.action.DIAL"), Some(url)) => {
+                phone.link_handler(url, self.package.unwrap_or_default()).into_iter().collect()
+            }
+            (Some(MAIN), None) if self.arguments.value("-c") == Some(HOME) => vec![launcher],
+            (None | Some(MAIN), None) => phone.launchable().filter(in_package).collect(),
+            (Some("android.settings.SETTINGS"), None) => {
+                phone.launchable().filter(|spec| spec.label == "Settings").collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn describe(&self, flags: Option<&str>) -> String {
+        let category = self.arguments.value("-c").map(|category| format!("[{category}]"));
+        let fields = [
+            ("act", self.arguments.value("-a")),
+            ("cat", category.as_deref()),
+            ("dat", self.data),
+            ("flg", flags),
+            ("pkg", self.package),
+            ("cmp", self.component),
+        ];
+        let fields: String = fields.iter().filter_map(|(name, value)| Some(format!("{name}={} ", (*value)?))).collect();
+        format!("Intent {{ {fields}}}")
+    }
+}
+
+pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
+    match arguments {
+        ["start" | "start-activity"] => {
+            exception(shell, "start", "java.lang.IllegalArgumentException: No intent supplied")
+        }
+        ["start" | "start-activity", rest @ ..] => {
+            let status = start(shell, &Intent::parse(rest));
+            if shell.device.drops_link_after_input() { std::future::pending().await } else { status }
+        }
+        ["force-stop", .., package] => {
+            shell.device.update(|phone| phone.force_stop(package));
+            0
+        }
+        _ => shell.fail(255, format_args!("Unknown command: {}", arguments.first().unwrap_or(&""))),
+    }
+}
+
+fn start(shell: &Shell, intent: &Intent) -> Status {
+    let waits = intent.arguments.has("-W");
+    // With -W, errors and warnings go to stdout.
+    let report = |message: &str| if waits { shell.say(message) } else { shell.fail(0, message) };
+    shell.say(format_args!("Starting: {}", intent.describe(None)));
+    let candidates = intent.resolve(&shell.device.phone());
+    let [spec] = candidates[..] else {
+        report(&match intent.component {
+            Some(component) => {
+                let (package, class) = component.split_once('/').unwrap_or((component, ""));
+                let prefix = if class.starts_with('.') { package } else { "" };
+                format!("Error type 3\nError: Activity class {{{package}/{prefix}{class}}} does not exist.")
+            }
+            None => format!("Error: Activity not started, unable to resolve {}", intent.describe(Some("0x10000000"))),
+        });
+        return Status::from(api(shell) >= API_WITH_EXIT_CODES);
+    };
+    let was_in_front = shell.device.update(|phone| {
+        if intent.arguments.has("-S") {
+            phone.force_stop(&spec.package);
+        }
+        let was_in_front = phone.app().spec.package == spec.package;
+        match intent.data {
+            Some(url) => phone.open_link(spec, url, Via::Adb),
+            None => phone.launch(spec, Via::Adb),
+        }
+        was_in_front
+    });
+    if was_in_front {
+        report("Warning: Activity not started, intent has been delivered to currently running top-most instance.");
+    }
+    if waits {
+        let (state, activity) = (if was_in_front { "UNKNOWN (0)" } else { "COLD" }, spec.short_component());
+        shell.say(format_args!(
+            "Status: ok\nLaunchState: {state}\nActivity: {activity}\nTotalTime: 0\nWaitTime: 1\nComplete"
+        ));
+    }
+    0
+}

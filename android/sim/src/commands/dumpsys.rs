@@ -1,0 +1,146 @@
+//! `dumpsys`: the lines that tools look for, laid out as on a phone.
+
+use phoned_wire::frame::SERVICE;
+use phoned_wire::{Rect, Window, WindowKind};
+
+use super::packages;
+use crate::phone::Phone;
+use crate::phone::catalog::KEYBOARD;
+use crate::phone::companion::{Automation, is_companion};
+use crate::shell::{Shell, Status};
+
+const BATTERY: &str = "Current Battery Service state:\n  AC powered: false\n  USB powered: true\n  \
+Wireless powered: false\n  status: 2\n  health: 2\n  present: true\n  level: 80\n  scale: 100\n  voltage: 4100\n  \
+temperature: 265\n  technology: Li-ion";
+
+pub fn run(shell: &Shell, arguments: &[&str]) -> Status {
+    if let ["deviceidle", rest @ ..] = arguments {
+        return deviceidle(shell, rest);
+    }
+    let report = report(&shell.device.phone(), arguments);
+    match report {
+        Some(report) => shell.say(report),
+        None => shell.fail(0, format_args!("Can't find service: {}", arguments.first().unwrap_or(&""))),
+    }
+}
+
+fn report(phone: &Phone, arguments: &[&str]) -> Option<String> {
+    Some(match arguments {
+        ["window", "windows", ..] => windows(phone),
+        ["window", "displays", ..] => displays(phone),
+        ["window", ..] => format!("{}\n\n{}", displays(phone), windows(phone)),
+        ["power", ..] => {
+            let wakefulness = if phone.screen_on { "Awake" } else { "Asleep" };
+            format!(
+                "POWER MANAGER (dumpsys power)\n\nPower Manager State:\n  mWakefulness={wakefulness}\n  mWakefulnessChanging=false"
+            )
+        }
+        ["input_method", ..] => {
+            format!("Current Input Method Manager state:\n  mInputShown={}", phone.scene.tree.keyboard().is_some())
+        }
+        ["accessibility", ..] => accessibility(phone),
+        ["user", ..] => {
+            let restriction = if phone.bars_non_tool_services() { "no_non_tool_accessibility_service" } else { "none" };
+            format!(
+                "Current user: 0\n\nUsers:\n  UserInfo{{0:Owner:4c13}} serialNo=0 isPrimary=true\n    Restrictions:\n      none\n    \
+                 Effective restrictions:\n      {restriction}\n    Account name: null"
+            )
+        }
+        ["battery", ..] => BATTERY.to_owned(),
+        ["package", name] => match packages::installed(phone).iter().find(|package| package.name == *name) {
+            Some(package) => format!(
+                "Packages:\n  Package [{name}] (5e1f0a2):\n    versionCode={0} minSdk=30 targetSdk=36\n    versionName={0}",
+                package.version
+            ),
+            None => format!("Unable to find package: {name}"),
+        },
+        _ => return None,
+    })
+}
+
+/// The phone never dozes, so an exemption changes nothing.
+pub fn deviceidle(shell: &Shell, arguments: &[&str]) -> Status {
+    let ["whitelist", change] = arguments else { return shell.fail(255, "Unknown command") };
+    let name = change.trim_start_matches(['+', '-']);
+    let known = packages::installed(&shell.device.phone()).iter().any(|package| package.name == name);
+    let outcome = match known {
+        false => "Unknown package",
+        true if change.starts_with('-') => "Removed",
+        true => "Added",
+    };
+    shell.say(format_args!("{outcome}: {name}"))
+}
+
+fn window_name(phone: &Phone, window: &Window) -> String {
+    let app = phone.apps.iter().find(|app| app.spec.package == window.package);
+    match window.kind {
+        WindowKind::Application => {
+            app.map_or(format!("{0}/{0}.MainActivity", window.package), |app| app.spec.full_component())
+        }
+        _ if window.title.is_empty() => window.package.clone(),
+        _ => window.title.clone(),
+    }
+}
+
+fn displays(phone: &Phone) -> String {
+    let name = phone.scene.active_window().map(|window| window_name(phone, window));
+    let focus = name.map_or("null".to_owned(), |name| format!("Window{{7c41e90 u0 {name}}}"));
+    let ((width, height), now) = (phone.physical_size(), phone.display());
+    format!(
+        "WINDOW MANAGER DISPLAY CONTENTS (dumpsys window displays)\n  Display: mDisplayId=0\n    \
+         init={width}x{height} cur={}x{}\n  mCurrentFocus={focus}\n  mFocusedApp=ActivityRecord{{3b9d1f4 u0 {} t7}}\n  \
+         DisplayPolicy\n    mAwake={}\n    isKeyguardShowing={}\n  DisplayRotation\n    mRotation={}",
+        now.right,
+        now.bottom,
+        phone.app().spec.short_component(),
+        phone.screen_on,
+        phone.locked,
+        phone.rotation(),
+    )
+}
+
+/// The keyboard's window is always listed. While hidden it keeps its touchable region, so only `isVisible` tells.
+fn windows(phone: &Phone) -> String {
+    let keyboard = phone.scene.tree.keyboard();
+    let Rect { left, top, right, bottom } = keyboard.map_or_else(|| phone.keyboard_bounds(), |window| window.bounds);
+    let region = format!("    touchable region=SkRegion(({left},{top},{right},{bottom}))\n");
+    let keyboard_package = keyboard.map_or(&phone.apps[KEYBOARD].spec.package, |window| &window.package);
+    let mut listed = vec![("InputMethod".to_owned(), keyboard_package, phone.display(), region, keyboard.is_some())];
+    for window in
+        phone.scene.layers.iter().map(|layer| &layer.window).filter(|window| window.kind != WindowKind::Keyboard)
+    {
+        listed.push((window_name(phone, window), &window.package, window.bounds, String::new(), true));
+    }
+    let mut report = String::from("WINDOW MANAGER WINDOWS (dumpsys window windows)\n");
+    for (index, (name, package, frame, region, visible)) in listed.into_iter().enumerate() {
+        let (id, visibility, display) = (0x51a_0000 + index, if visible { 0 } else { 8 }, phone.display());
+        report += &format!(
+            "  Window #{index} Window{{{id:x} u0 {name}}}:\n    mDisplayId=0 rootTaskId=1\n    \
+             mOwnerUid=10100 showForAllUsers=false package={package} appop=NONE\n    \
+             mViewVisibility=0x{visibility} mHaveFrame=true mObscured=false\n{region}    \
+             mHasSurface={visible} isReadyForDisplay()={visible} mWindowRemovalAllowed=false\n    \
+             Frames: parent={display} display={display} frame={frame} last={frame}\n    \
+             isOnScreen={visible}\n    isVisible={visible}\n"
+        );
+    }
+    report
+}
+
+fn accessibility(phone: &Phone) -> String {
+    let enabled = phone.enabled_services();
+    let suppressed = phone.companion.automation == Some(Automation::Dump);
+    let others = enabled.iter().filter(|service| !suppressed && !is_companion(service));
+    let labels = others.map(|service| service.rsplit('.').next().unwrap_or_default().trim_end_matches("Service"));
+    let bound: Vec<_> = labels
+        .chain(phone.companion_bound().then_some("phoned"))
+        .map(|label| format!("Service[label={label}, feedbackType[FEEDBACK_GENERIC], eventTypes=TYPES_ALL_MASK]"))
+        .collect();
+    let enabled: Vec<_> = enabled.iter().map(|service| format!("{{{service}}}")).collect();
+    let crashed = if phone.faults.companion_crashed { format!("{{{SERVICE}}}") } else { String::new() };
+    format!(
+        "ACCESSIBILITY MANAGER (dumpsys accessibility)\n\nUser state[\n     attributes:{{id=0, touchExplorationEnabled=false}}\n     \
+         Bound services:{{{}}}\n     Enabled services:{{{}}}\n     Binding services:{{}}\n     Crashed services:{{{crashed}}}]",
+        bound.join(", "),
+        enabled.join(", "),
+    )
+}

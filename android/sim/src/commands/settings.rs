@@ -1,0 +1,112 @@
+//! Stored values: `settings`, `appops`, `getprop` and `content`.
+
+use phoned_wire::frame::TOKEN_URI;
+
+use super::{Arguments, exception, packages};
+use crate::phone::faults::Vendor;
+use crate::phone::{DENSITY_DPI, MANUFACTURER};
+use crate::shell::{Shell, Status};
+
+const WRITE_DENIED: &str = "java.lang.SecurityException: Permission denial: writing to settings requires:android.permission.WRITE_SECURE_SETTINGS";
+const APPOPS_DENIED: &str =
+    "java.lang.SecurityException: uid 2000 does not have android.permission.MANAGE_APP_OPS_MODES.";
+
+pub fn settings(shell: &Shell, arguments: &[&str]) -> Status {
+    let mut words = arguments.to_vec();
+    if let Some(at) = words.iter().take(2).position(|word| *word == "--user") {
+        words.drain(at..words.len().min(at + 2));
+    }
+    let [verb, namespace, rest @ ..] = &words[..] else { return shell.fail(255, "Invalid command") };
+    let Some(values) = shell.device.phone().settings.get(*namespace).cloned() else {
+        return shell.fail(255, format_args!("Invalid namespace '{namespace}'"));
+    };
+    let blocked = shell.device.phone().faults.settings_blocked.is_some();
+    let store = |name: &str, value: Option<&str>| {
+        shell.device.update(|phone| {
+            let values = phone.settings.entry((*namespace).to_owned()).or_default();
+            match value {
+                Some(value) => values.insert(name.to_owned(), value.to_owned()),
+                None => values.remove(name),
+            }
+        })
+    };
+    match (*verb, rest) {
+        ("get", [name]) => shell.say(values.get(*name).map_or("null", String::as_str)),
+        ("list", []) => values.iter().fold(0, |_, (name, value)| shell.say(format_args!("{name}={value}"))),
+        ("put" | "delete", _) if blocked => exception(shell, verb, WRITE_DENIED),
+        ("put", [name, value, ..]) => {
+            store(name, Some(value));
+            0
+        }
+        ("delete", [name]) => shell.say(format_args!("Deleted {} rows", u8::from(store(name, None).is_some()))),
+        _ => shell.fail(255, "Bad arguments"),
+    }
+}
+
+/// An install over adb is never restricted, so no mode changes anything here.
+pub fn appops(shell: &Shell, arguments: &[&str]) -> Status {
+    let ["set", package, operation, _mode] = Arguments::parse(arguments, &["--user"]).operands[..] else {
+        return shell.fail(255, "Error: expected set PACKAGE OP MODE");
+    };
+    let (known, vendor, api) = {
+        let phone = shell.device.phone();
+        let known = packages::installed(&phone).iter().any(|installed| installed.name == package);
+        (known, phone.faults.settings_blocked, phone.identity.api)
+    };
+    if !known {
+        shell.fail(255, format_args!("Error: No UID for {package} in user 0"))
+    } else if operation == "ACCESS_RESTRICTED_SETTINGS" && api < 33 {
+        shell.fail(255, format_args!("Error: Unknown operation string: {operation}"))
+    } else if vendor == Some(Vendor::Oppo) {
+        exception(shell, "set", APPOPS_DENIED)
+    } else {
+        0
+    }
+}
+
+pub fn getprop(shell: &Shell, arguments: &[&str]) -> Status {
+    let (identity, faults) = {
+        let phone = shell.device.phone();
+        (phone.identity.clone(), phone.faults.clone())
+    };
+    let maker = match faults.settings_blocked {
+        Some(Vendor::Oppo) => "OPPO",
+        Some(Vendor::Xiaomi) => "Xiaomi",
+        None => MANUFACTURER,
+    };
+    let properties = [
+        ("ro.build.version.release", identity.release()),
+        ("ro.build.version.sdk", &identity.api.to_string()),
+        ("ro.product.brand", maker),
+        ("ro.product.cpu.abi", "arm64-v8a"),
+        ("ro.product.device", "simphone"),
+        ("ro.product.manufacturer", maker),
+        ("ro.product.model", &identity.model),
+        ("ro.product.name", "simphone"),
+        ("ro.serialno", "SIMPHONE0001"),
+        ("ro.sf.lcd_density", &DENSITY_DPI.to_string()),
+        ("sys.boot_completed", "1"),
+    ];
+    let Some(wanted) = arguments.first() else {
+        return properties.iter().fold(0, |_, (name, value)| shell.say(format_args!("[{name}]: [{value}]")));
+    };
+    let value = properties.iter().find(|(name, _)| name == wanted).map(|(_, value)| value);
+    shell.say(value.or(arguments.get(1)).unwrap_or(&""))
+}
+
+/// Exits 0 even when it fails.
+pub fn content(shell: &Shell, arguments: &[&str]) -> Status {
+    let arguments = Arguments::parse(arguments, &["--uri", "--user", "--projection"]);
+    let (Some(uri), ["query"]) = (arguments.value("--uri"), &arguments.operands[..]) else {
+        return shell.say("usage: adb shell content query --uri <URI>");
+    };
+    let token = shell.device.phone().companion.token.clone();
+    match token.filter(|_| uri == TOKEN_URI) {
+        Some(token) => shell.say(format_args!("Row: 0 token={token}")),
+        None => {
+            let authority = uri.split('/').nth(2).unwrap_or(uri);
+            let thrown = format!("java.lang.IllegalStateException: Could not find provider: {authority}");
+            shell.fail(0, format_args!("Error while accessing provider:{authority}\n{thrown}"))
+        }
+    }
+}

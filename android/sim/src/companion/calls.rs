@@ -1,0 +1,118 @@
+//! What the accessibility service does for each call.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use phoned_wire::frame::{App, Call, Failure, GlobalAction, Outcome, TextRoute};
+use phoned_wire::{Flags, Rect};
+
+use crate::device::{Device, Stroke};
+use crate::paint::Picture;
+use crate::phone::Phone;
+use crate::phone::keys::Key;
+use crate::phone::log::Via;
+
+const MAX_GESTURE: Duration = Duration::from_secs(60);
+const API_WITH_INPUT_CONNECTION: u32 = 33;
+const DONE: Outcome = Outcome::Done {};
+
+pub fn failed(code: Failure, message: &str) -> Outcome {
+    Outcome::Failed { code, message: message.to_owned() }
+}
+
+pub fn is_input(call: &Call) -> bool {
+    use Call::{EditorAction, Gesture, Global, Launch, OpenLink, SetText};
+    matches!(call, Gesture { .. } | Global { .. } | SetText { .. } | EditorAction {} | Launch { .. } | OpenLink { .. })
+}
+
+pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
+    match call {
+        Call::Ping {} | Call::Read {} => failed(Failure::Internal, "the session answers this call"),
+        Call::Gesture { from, to, hold_ms, move_ms } => {
+            let [hold, travel] = [hold_ms, move_ms].map(|millis| Duration::from_millis(millis.into()));
+            gesture(device, Stroke { from, to, hold, travel }).await
+        }
+        Call::Global { action } => {
+            device.update(|phone| phone.press(key_for(action), Via::Companion));
+            DONE
+        }
+        Call::SetText { field, text, append, via } => device.update(|phone| set_text(phone, field, &text, append, via)),
+        Call::EditorAction {} if device.scene().focused_field().is_none() => not_focused(),
+        Call::EditorAction {} => {
+            device.update(|phone| phone.press(Key::Named("ENTER"), Via::Companion));
+            DONE
+        }
+        Call::Screenshot {} => screenshot(device),
+        Call::GetClipboard {} => Outcome::Text { text: device.phone().clipboard.clone() },
+        Call::SetClipboard { text } => {
+            device.phone().clipboard = text;
+            DONE
+        }
+        Call::Launch { package } => device.update(|phone| {
+            let app = phone.launchable().find(|spec| spec.package == package);
+            app.map(|app| phone.launch(app, Via::Companion)).map_or(failed(Failure::NotFound, "no such app"), |()| DONE)
+        }),
+        Call::OpenLink { url, package } => device.update(|phone| {
+            let opened = phone.link_handler(&url, &package).map(|app| phone.open_link(app, &url, Via::Companion));
+            opened.map_or(failed(Failure::NotFound, "no app opens this link"), |()| DONE)
+        }),
+        Call::ListApps {} => {
+            let phone = device.phone();
+            let apps = phone.launchable().map(|spec| App { package: spec.package.clone(), label: spec.label.clone() });
+            Outcome::Apps { apps: apps.collect() }
+        }
+    }
+}
+
+async fn gesture(device: &Arc<Device>, stroke: Stroke) -> Outcome {
+    if [stroke.from, stroke.to].iter().any(|point| point.x < 0 || point.y < 0) {
+        failed(Failure::BadRequest, "a gesture cannot have negative coordinates")
+    } else if stroke.hold + stroke.travel > MAX_GESTURE {
+        failed(Failure::BadRequest, "a gesture cannot last over 60 s")
+    } else if device.stroke(stroke, Via::Companion).await {
+        DONE
+    } else {
+        failed(Failure::Cancelled, "another touch cut the gesture short")
+    }
+}
+
+fn key_for(action: GlobalAction) -> Key {
+    Key::Named(match action {
+        GlobalAction::Back => "BACK",
+        GlobalAction::Home => "HOME",
+        GlobalAction::Recents => "APP_SWITCH",
+        GlobalAction::Notifications | GlobalAction::QuickSettings => "NOTIFICATION",
+        GlobalAction::LockScreen => "SLEEP",
+    })
+}
+
+fn not_focused() -> Outcome {
+    failed(Failure::NotFocused, "the field does not have input focus")
+}
+
+fn set_text(phone: &mut Phone, bounds: Rect, text: &str, append: bool, route: TextRoute) -> Outcome {
+    if route == TextRoute::InputConnection && phone.identity.api < API_WITH_INPUT_CONNECTION {
+        return failed(Failure::Unsupported, "the input connection needs Android 13");
+    }
+    let Some(field) = phone.scene.focused_field().filter(|field| field.bounds == bounds) else { return not_focused() };
+    let is_stubborn = phone.app().focus.as_ref().is_some_and(|focus| focus.field.stubborn);
+    match route {
+        TextRoute::Action if append && field.is(Flags::PASSWORD) => {
+            return failed(Failure::Unsupported, "a password cannot be read, so cannot be added to");
+        }
+        TextRoute::Action if is_stubborn => {}
+        _ => phone.set_text(text, append, Via::Companion),
+    }
+    DONE
+}
+
+fn screenshot(device: &Device) -> Outcome {
+    if device.phone().faults.secure_window {
+        return failed(Failure::Secure, "a secure window is showing");
+    }
+    match Picture::of(&device.scene()).png() {
+        Ok(png) => Outcome::Png { base64: BASE64_STANDARD.encode(png) },
+        Err(error) => failed(Failure::Internal, &error.to_string()),
+    }
+}

@@ -1,0 +1,176 @@
+//! How the screen looks: a list of boxes that both the web page and screenshots draw.
+
+use std::convert::Infallible;
+
+use embedded_graphics::mono_font::MonoTextStyle;
+use embedded_graphics::mono_font::iso_8859_1::FONT_10X20;
+use embedded_graphics::pixelcolor::BinaryColor;
+use embedded_graphics::prelude::{DrawTarget, Drawable, OriginDimensions, Pixel, Size};
+use embedded_graphics::text::{Baseline, Text};
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{ExtendedColorType, ImageEncoder};
+use phoned_wire::{Flags, Node, Rect, WindowKind};
+use serde::Serialize;
+
+use crate::phone::scene::Scene;
+
+type Colour = [u8; 3];
+
+const BLACK: Colour = [0, 0, 0];
+const WHITE: Colour = [255, 255, 255];
+const INK: Colour = [28, 27, 31];
+const GREY: Colour = [130, 130, 138];
+const PAPER: Colour = [250, 249, 253];
+const PANEL: Colour = [226, 228, 236];
+const FOCUS: Colour = [208, 222, 255];
+const ACCENT: Colour = [38, 94, 200];
+/// The font is enlarged this many times.
+const ZOOM: i32 = 2;
+/// A replayed dump may claim any size.
+const MAX_SIDE: i32 = 8000;
+
+#[derive(Serialize)]
+pub struct Picture {
+    width: i32,
+    height: i32,
+    /// Bottom first.
+    shapes: Vec<Shape>,
+}
+
+#[derive(Serialize)]
+struct Shape {
+    bounds: Rect,
+    fill: Option<Colour>,
+    text: String,
+    ink: Colour,
+    centred: bool,
+}
+
+impl Shape {
+    fn block(bounds: Rect, fill: Colour) -> Self {
+        Self { bounds, fill: Some(fill), text: String::new(), ink: INK, centred: false }
+    }
+}
+
+impl Picture {
+    pub fn black(scene: &Scene) -> Self {
+        let (width, height) = (scene.tree.width.clamp(1, MAX_SIDE), scene.tree.height.clamp(1, MAX_SIDE));
+        Self { width, height, shapes: vec![Shape::block(Rect::new(0, 0, width, height), BLACK)] }
+    }
+
+    pub fn of(scene: &Scene) -> Self {
+        let mut picture = Self::black(scene);
+        if scene.tree.screen_off {
+            return picture;
+        }
+        for (position, layer) in scene.layers.iter().rev().enumerate() {
+            let is_page = position == 0 && layer.window.kind == WindowKind::Application;
+            picture.shapes.push(Shape::block(layer.window.bounds, if is_page { PAPER } else { PANEL }));
+            layer.views.iter().for_each(|view| picture.add(&view.node));
+        }
+        if let Some(toast) = scene.tree.toasts.last() {
+            let bounds =
+                Rect::new(picture.width / 5, picture.height - 330, picture.width * 4 / 5, picture.height - 220);
+            picture.shapes.push(Shape {
+                text: toast.text.clone(),
+                ink: WHITE,
+                centred: true,
+                ..Shape::block(bounds, INK)
+            });
+        }
+        picture
+    }
+
+    fn add(&mut self, node: &Node) {
+        let text = if node.text.is_empty() { &node.description } else { &node.text }.clone();
+        let mut shape = Shape { bounds: node.bounds, fill: None, text, ink: INK, centred: false };
+        if node.is(Flags::EDITABLE) {
+            shape.fill = Some(if node.is(Flags::FOCUSED) { FOCUS } else { PANEL });
+            shape.ink = if node.is(Flags::SHOWING_HINT) { GREY } else { INK };
+        } else if node.is(Flags::CHECKABLE) {
+            let on = node.is(Flags::CHECKED);
+            let bounds = Rect { left: node.bounds.left.max(node.bounds.right - 176), ..node.bounds };
+            let state = Shape::block(bounds, if on { ACCENT } else { GREY });
+            self.shapes.push(Shape { text: if on { "on" } else { "off" }.into(), ink: WHITE, centred: true, ..state });
+        } else if node.class_name() == "ProgressBar" {
+            shape.text = "...".into();
+        } else if node.is(Flags::CLICKABLE) && !shape.text.is_empty() {
+            shape.fill = Some(if node.is(Flags::ENABLED) { ACCENT } else { GREY });
+            (shape.ink, shape.centred) = (WHITE, true);
+        }
+        if shape.fill.is_some() || !shape.text.is_empty() {
+            self.shapes.push(shape);
+        }
+    }
+
+    pub fn png(&self) -> image::ImageResult<Vec<u8>> {
+        let mut canvas = Canvas { pixels: vec![0; self.width as usize * self.height as usize * 3], width: self.width };
+        for shape in &self.shapes {
+            let bounds = shape.bounds.intersection(Rect::new(0, 0, self.width, self.height));
+            if let Some(fill) = shape.fill {
+                canvas.fill(bounds, fill);
+            }
+            canvas.write(shape, bounds);
+        }
+        let mut png = Vec::new();
+        let encoder = PngEncoder::new_with_quality(&mut png, CompressionType::Fast, FilterType::Up);
+        encoder.write_image(&canvas.pixels, self.width as u32, self.height as u32, ExtendedColorType::Rgb8)?;
+        Ok(png)
+    }
+}
+
+struct Canvas {
+    pixels: Vec<u8>,
+    width: i32,
+}
+
+impl Canvas {
+    /// `area` lies within the canvas.
+    fn fill(&mut self, area: Rect, colour: Colour) {
+        let row = colour.repeat(area.width() as usize);
+        for y in area.top..area.bottom {
+            let start = (y * self.width + area.left) as usize * 3;
+            self.pixels[start..start + row.len()].copy_from_slice(&row);
+        }
+    }
+
+    fn write(&mut self, shape: &Shape, clip: Rect) {
+        let glyph = FONT_10X20.character_size;
+        let (glyph_width, glyph_height) = (glyph.width as i32 * ZOOM, glyph.height as i32 * ZOOM);
+        let fitting = shape.text.chars().take((clip.width() / glyph_width) as usize);
+        let text: String = fitting.map(|character| if matches!(character, '•') { '*' } else { character }).collect();
+        let spare = clip.width() - text.chars().count() as i32 * glyph_width;
+        let left = clip.left + if shape.centred { spare / 2 } else { spare.min(12) };
+        let mut pen = Pen { canvas: self, left, top: clip.center().y - glyph_height / 2, clip, ink: shape.ink };
+        let style = MonoTextStyle::new(&FONT_10X20, BinaryColor::On);
+        let Ok(_) = Text::with_baseline(&text, Default::default(), style, Baseline::Top).draw(&mut pen);
+    }
+}
+
+/// Draws a font's pixels enlarged, moved and clipped.
+struct Pen<'a> {
+    canvas: &'a mut Canvas,
+    left: i32,
+    top: i32,
+    clip: Rect,
+    ink: Colour,
+}
+
+impl OriginDimensions for Pen<'_> {
+    fn size(&self) -> Size {
+        Size::new(self.clip.width() as u32, self.clip.height() as u32)
+    }
+}
+
+impl DrawTarget for Pen<'_> {
+    type Color = BinaryColor;
+    type Error = Infallible;
+
+    fn draw_iter<I: IntoIterator<Item = Pixel<BinaryColor>>>(&mut self, pixels: I) -> Result<(), Infallible> {
+        for Pixel(point, _) in pixels {
+            let (x, y) = (self.left + point.x * ZOOM, self.top + point.y * ZOOM);
+            self.canvas.fill(Rect::new(x, y, x + ZOOM, y + ZOOM).intersection(self.clip), self.ink);
+        }
+        Ok(())
+    }
+}

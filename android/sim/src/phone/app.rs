@@ -1,0 +1,93 @@
+//! A running app: its state, and where in it the user is.
+
+use std::collections::HashMap;
+
+use serde_json::{Map, Value};
+
+use super::catalog::{AppSpec, Page};
+use super::editor::Focus;
+
+pub struct App {
+    pub spec: &'static AppSpec,
+    pub state: Map<String, Value>,
+    /// The pages opened over `main`.
+    pub stack: Vec<&'static str>,
+    pub dialog: Option<&'static str>,
+    pub focus: Option<Focus>,
+    /// How far each list is scrolled, by its id.
+    pub scrolls: HashMap<&'static str, i32>,
+}
+
+impl App {
+    pub fn new(spec: &'static AppSpec) -> Self {
+        Self { spec, state: spec.state.clone(), stack: Vec::new(), dialog: None, focus: None, scrolls: HashMap::new() }
+    }
+
+    /// What a force-stop does: the state stays, as though it were on disk.
+    pub fn stop(&mut self) {
+        *self = Self { state: std::mem::take(&mut self.state), ..Self::new(self.spec) };
+    }
+
+    pub fn page_name(&self) -> &'static str {
+        self.stack.last().copied().unwrap_or("main")
+    }
+
+    pub fn page(&self) -> Option<&'static Page> {
+        self.spec.pages.get(self.page_name())
+    }
+
+    pub fn text(&self, key: &str) -> String {
+        self.state.get(key).map(display).unwrap_or_default()
+    }
+
+    pub fn number(&self, key: &str) -> i64 {
+        self.state.get(key).and_then(Value::as_i64).unwrap_or(0)
+    }
+
+    pub fn entries(&self, key: &str) -> Vec<String> {
+        self.state.get(key).and_then(Value::as_array).into_iter().flatten().map(display).collect()
+    }
+
+    pub fn is_truthy(&self, key: &str) -> bool {
+        match self.state.get(key) {
+            Some(Value::Bool(value)) => *value,
+            Some(Value::Number(_)) => self.number(key) != 0,
+            Some(Value::String(text)) => !text.is_empty(),
+            Some(Value::Array(entries)) => !entries.is_empty(),
+            _ => false,
+        }
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.state.insert(key.to_owned(), value.into());
+    }
+
+    pub fn count(&mut self, key: &str) {
+        self.set(key, self.number(key) + 1);
+    }
+
+    pub fn toggle(&mut self, key: &str) {
+        self.set(key, !self.is_truthy(key));
+    }
+
+    /// Fills in each `{name}` from `extras`, then from the state. One pass, so typed braces stay as they are.
+    pub fn fill(&self, template: &str, extras: &[(&str, &str)]) -> String {
+        let mut filled = String::new();
+        let mut rest = template;
+        while let Some((before, (name, after))) =
+            rest.split_once('{').and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
+        {
+            filled += before;
+            match extras.iter().find(|(extra, _)| *extra == name) {
+                Some((_, value)) => filled += value,
+                None => filled += &self.text(name),
+            }
+            rest = after;
+        }
+        filled + rest
+    }
+}
+
+fn display(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}

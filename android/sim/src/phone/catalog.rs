@@ -1,0 +1,168 @@
+//! The apps, as `apps/*.toml` describes them.
+//!
+//! In any text, `{key}` stands for that key of the app's state, and `{item}` for the item of a repeated view.
+
+use std::collections::BTreeMap;
+
+use anyhow::Context;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+/// Places in the catalogue of the apps that the phone itself relies on.
+pub const LAUNCHER: usize = 0;
+pub const SYSTEM_UI: usize = 1;
+pub const KEYBOARD: usize = 2;
+
+const SOURCES: [&str; 13] = [
+    include_str!("../../apps/launcher.toml"),
+    include_str!("../../apps/systemui.toml"),
+    include_str!("../../apps/keyboard.toml"),
+    include_str!("../../apps/settings.toml"),
+    include_str!("../../apps/messages.toml"),
+    include_str!("../../apps/shop.toml"),
+    include_str!("../../apps/feed.toml"),
+    include_str!("../../apps/maps.toml"),
+    include_str!("../../apps/sketch.toml"),
+    include_str!("../../apps/browser.toml"),
+    include_str!("../../apps/dialer.toml"),
+    include_str!("../../apps/probe.toml"),
+    include_str!("../../apps/lab.toml"),
+];
+
+/// The catalogue lasts as long as the process, so that views can point into it.
+pub fn load() -> anyhow::Result<&'static [AppSpec]> {
+    let parse = |source| toml::from_str(source).context("a built-in app is malformed");
+    Ok(SOURCES.into_iter().map(parse).collect::<anyhow::Result<Vec<_>>>()?.leak())
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AppSpec {
+    pub label: String,
+    pub package: String,
+    activity: Option<String>,
+    /// Has no launcher entry.
+    #[serde(default)]
+    pub unlisted: bool,
+    /// The links it opens. A link is stored under the state key `url`.
+    #[serde(default)]
+    pub schemes: Vec<String>,
+    /// Runs when a link is opened, with what follows the scheme as `{item}`.
+    #[serde(default)]
+    pub on_link: Vec<Effect>,
+    #[serde(default)]
+    pub state: Map<String, Value>,
+    /// The app starts on the page named `main`.
+    pub pages: BTreeMap<String, Page>,
+}
+
+impl AppSpec {
+    /// The launcher activity, relative to the package: `.Settings`.
+    pub fn activity(&self) -> &str {
+        self.activity.as_deref().unwrap_or(".MainActivity")
+    }
+
+    pub fn short_component(&self) -> String {
+        format!("{}/{}", self.package, self.activity())
+    }
+
+    pub fn full_component(&self) -> String {
+        format!("{0}/{0}{1}", self.package, self.activity())
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Page {
+    /// Stacked from the top.
+    pub views: Vec<ViewSpec>,
+    /// Shrinks to stay above the keyboard, instead of being covered by it.
+    pub resizes: bool,
+    /// Counts the state key `tick` up ten times a second, so it never goes idle.
+    pub restless: bool,
+    /// Its views are drawn and take touches, but accessibility sees none of them.
+    pub self_drawn: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ViewSpec {
+    pub kind: Kind,
+    pub id: String,
+    pub text: String,
+    pub summary: String,
+    pub description: String,
+    pub hint: String,
+    /// The state key that a field edits, or that a switch or a row toggles.
+    pub key: String,
+    /// Shown only while this state key is truthy, or with `!` in front, while it is not.
+    pub when: String,
+    /// Leaves a hole while hidden. Views in a line always do.
+    pub keeps_space: bool,
+    /// Repeats the view: for each of `items`, from 1 to `repeat`, or for each entry of the state key `each`.
+    pub items: Vec<String>,
+    pub repeat: u32,
+    pub each: String,
+    /// A list shows only the children whose text contains the value of this state key.
+    pub filter: String,
+    pub height: Option<i32>,
+    /// Share of a line's width.
+    pub weight: Option<i32>,
+    pub password: bool,
+    pub max_length: Option<usize>,
+    /// Claims to obey `ACTION_SET_TEXT` and ignores it, as terminals and some web editors do.
+    pub stubborn: bool,
+    pub sensitive: bool,
+    pub disabled: bool,
+    /// A long press picks it up.
+    pub draggable: bool,
+    pub tap: Vec<Effect>,
+    pub hold: Vec<Effect>,
+    pub drop: Vec<Effect>,
+    pub children: Vec<ViewSpec>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    #[default]
+    Gap,
+    Title,
+    Text,
+    Button,
+    Icon,
+    Key,
+    Switch,
+    Field,
+    Spinner,
+    /// Moves with the state key `tick`.
+    Marker,
+    /// A title, perhaps a summary, and a switch if it has a `key`.
+    Row,
+    /// Children side by side.
+    Line,
+    /// Scrolls, and takes the height that its siblings leave.
+    List,
+    Carousel,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    Count(String),
+    Toggle(String),
+    Set(String, Value),
+    Append(String, String),
+    /// Skips the remaining effects unless this state key is truthy.
+    Require(String),
+    Open(String),
+    Dialog(String),
+    Back,
+    Toast(String),
+    /// A delay in milliseconds, and what follows it.
+    After(u64, Vec<Effect>),
+    /// By the app's label.
+    Launch(String),
+    Type(String),
+    Press(String),
+}

@@ -1,0 +1,63 @@
+//! Carries out what an app's description says should happen.
+
+use std::time::Duration;
+
+use phoned_wire::Toast;
+use serde_json::Value;
+
+use super::Phone;
+use super::catalog::Effect;
+use super::keys::Key;
+
+impl Phone {
+    /// Runs `effects` in the app at `index`, with `item` as `{item}`.
+    pub(super) fn run_effects(&mut self, index: usize, effects: &'static [Effect], item: &str) {
+        for effect in effects {
+            let app = &mut self.apps[index];
+            let extras = [("item", item)];
+            match effect {
+                Effect::Require(key) if !app.is_truthy(key) => return,
+                Effect::Require(_) => {}
+                Effect::Count(key) => app.count(key),
+                Effect::Toggle(key) => app.toggle(key),
+                Effect::Set(key, Value::String(template)) => app.set(key, app.fill(template, &extras)),
+                Effect::Set(key, value) => app.set(key, value.clone()),
+                Effect::Append(key, template) => {
+                    let key = app.fill(key, &extras);
+                    app.set(&key, [app.entries(&key), vec![app.fill(template, &extras)]].concat());
+                }
+                Effect::Open(page) => {
+                    app.stack.push(page);
+                    app.focus = None;
+                    self.leave_page();
+                }
+                Effect::Dialog(page) => {
+                    (app.dialog, app.focus) = (Some(page.as_str()), None);
+                    self.leave_page();
+                }
+                Effect::Back => _ = self.close_page(index),
+                Effect::Toast(template) => {
+                    let (package, text) = (app.spec.package.clone(), app.fill(template, &extras));
+                    self.toasts.push(Toast { at_ms: self.timers.uptime_ms(), package, text });
+                }
+                Effect::After(delay, later) => self.timers.schedule(Duration::from_millis(*delay), index, later),
+                Effect::Launch(template) => {
+                    let label = app.fill(template, &extras);
+                    let spec = self.launchable().find(|spec| spec.label == label);
+                    if let Some(spec) = spec {
+                        self.switch_to(&spec.package);
+                    }
+                }
+                Effect::Type(template) => {
+                    let text = app.fill(template, &extras);
+                    self.app_mut().insert(&text);
+                }
+                Effect::Press(name) => {
+                    if let Some(key) = Key::parse(name) {
+                        self.apply_key(key);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The record of every input that reached an app: one JSON line each.
+
+use std::fs::File;
+use std::io::Write;
+use std::time::Duration;
+
+use phoned_wire::Point;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::clock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Via {
+    Adb,
+    Companion,
+    Finger,
+}
+
+pub struct InputLog(pub Option<File>);
+
+impl InputLog {
+    pub fn tap(&mut self, at: Point, held: Duration, package: &str, via: Via) {
+        self.write(json!({"kind": "tap", "x": at.x, "y": at.y, "hold_ms": held.as_millis()}), package, via);
+    }
+
+    pub fn swipe(&mut self, from: Point, to: Point, held: Duration, total: Duration, package: &str, via: Via) {
+        let line = json!({
+            "kind": "swipe", "x": from.x, "y": from.y, "to_x": to.x, "to_y": to.y,
+            "hold_ms": held.as_millis(), "duration_ms": total.as_millis(),
+        });
+        self.write(line, package, via);
+    }
+
+    pub fn text(&mut self, text: &str, package: &str, via: Via) {
+        self.write(json!({"kind": "text", "text": text}), package, via);
+    }
+
+    pub fn key(&mut self, name: &str, package: &str, via: Via) {
+        self.write(json!({"kind": "key", "text": name}), package, via);
+    }
+
+    pub fn launch(&mut self, package: &str, url: Option<&str>, via: Via) {
+        let mut line = json!({"kind": "launch", "text": package});
+        if let Some(url) = url {
+            line["url"] = url.into();
+        }
+        self.write(line, package, via);
+    }
+
+    fn write(&mut self, mut line: Value, package: &str, via: Via) {
+        let Some(file) = &mut self.0 else { return };
+        line["package"] = package.into();
+        line["via"] = json!(via);
+        line["unix_us"] = clock::unix_us().into();
+        // One write, so that a reader never meets half a line.
+        if let Err(error) = file.write_all(format!("{line}\n").as_bytes()) {
+            eprintln!("simphone: cannot write the input log: {error}");
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! The phone's whole state. Nothing here waits; `Device` supplies the lock and the passing of time.
+
+mod app;
+pub mod catalog;
+pub mod clock;
+pub mod companion;
+mod editor;
+mod effects;
+pub mod faults;
+pub mod files;
+pub mod keys;
+mod layout;
+pub mod log;
+mod navigation;
+pub mod scene;
+mod timers;
+pub mod touch;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use phoned_wire::{Rect, Toast, Tree, dump};
+use serde::Serialize;
+
+use self::app::App;
+use self::companion::Companion;
+use self::faults::Faults;
+use self::files::Files;
+use self::log::InputLog;
+use self::scene::{STATUS_BAR, Scene};
+use self::timers::Timers;
+use self::touch::{Fling, Touch};
+
+pub const MANUFACTURER: &str = "phoned";
+pub const DENSITY_DPI: u32 = 420;
+const PANEL: (i32, i32) = (1080, 2400);
+
+#[derive(Clone)]
+pub struct Identity {
+    pub api: u32,
+    pub model: String,
+}
+
+impl Identity {
+    pub fn release(&self) -> &'static str {
+        match self.api {
+            ..=30 => "11",
+            31 | 32 => "12",
+            33 => "13",
+            34 => "14",
+            35 => "15",
+            36 => "16",
+            37.. => "17",
+        }
+    }
+}
+
+/// A captured screen that is shown in place of the apps.
+pub struct Replay {
+    pub bytes: Vec<u8>,
+    tree: Tree,
+}
+
+impl Replay {
+    /// Bytes that are no dump are replayed too, as an empty screen, since phones do produce such things.
+    pub fn new(bytes: Vec<u8>) -> (Self, Option<dump::DumpError>) {
+        match dump::parse(&bytes) {
+            Ok(tree) => (Self { bytes, tree }, None),
+            Err(error) => (Self { bytes, tree: Tree::default() }, Some(error)),
+        }
+    }
+}
+
+#[derive(Default, Serialize)]
+pub struct Counters {
+    pub dumps: u64,
+    pub companion_reads: u64,
+    pub reader_reads: u64,
+}
+
+/// How often the screen has changed. Android reports the two kinds with different delays.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Changes {
+    pub windows: u64,
+    pub content: u64,
+}
+
+pub struct Phone {
+    pub identity: Identity,
+    pub apps: Vec<App>,
+    foreground: usize,
+    keyboard_up: bool,
+    shade_open: bool,
+    pub screen_on: bool,
+    pub locked: bool,
+    rotation: u8,
+    pub replay: Option<Replay>,
+    toasts: Vec<Toast>,
+    touch: Option<Touch>,
+    fling: Option<Fling>,
+    timers: Timers,
+    pub volume: u8,
+    pub clipboard: String,
+    /// By namespace, then by name.
+    pub settings: BTreeMap<String, BTreeMap<String, String>>,
+    pub files: Files,
+    pub companion: Companion,
+    pub faults: Faults,
+    pub counters: Counters,
+    pub log: InputLog,
+    pub scene: Arc<Scene>,
+    pub changes: Changes,
+    pub last_event_unix_us: u64,
+    pub rest_unix_us: u64,
+    moved_since_rest: bool,
+}
+
+impl Phone {
+    pub fn new(identity: Identity, log: InputLog) -> anyhow::Result<Self> {
+        let mut phone = Self {
+            identity,
+            apps: catalog::load()?.iter().map(App::new).collect(),
+            foreground: catalog::LAUNCHER,
+            keyboard_up: false,
+            shade_open: false,
+            screen_on: true,
+            locked: false,
+            rotation: 0,
+            replay: None,
+            toasts: Vec::new(),
+            touch: None,
+            fling: None,
+            timers: Timers::new(),
+            volume: 5,
+            clipboard: String::new(),
+            settings: ["global", "secure", "system"].map(|name| (name.to_owned(), BTreeMap::new())).into(),
+            files: Files::new(),
+            companion: Companion::default(),
+            faults: Faults::default(),
+            counters: Counters::default(),
+            log,
+            scene: Arc::default(),
+            changes: Changes::default(),
+            last_event_unix_us: 0,
+            rest_unix_us: 0,
+            moved_since_rest: false,
+        };
+        phone.set_enabled_services(&[companion::TALKBACK]);
+        phone.refresh();
+        Ok(phone)
+    }
+
+    pub fn app(&self) -> &App {
+        &self.apps[self.foreground]
+    }
+
+    fn app_mut(&mut self) -> &mut App {
+        &mut self.apps[self.foreground]
+    }
+
+    pub fn foreground_package(&self) -> &str {
+        match self.scene.active_window() {
+            Some(window) if self.replay.is_some() => &window.package,
+            _ => &self.app().spec.package,
+        }
+    }
+
+    pub fn rotation(&self) -> u8 {
+        self.replay.as_ref().map_or(self.rotation, |replay| replay.tree.rotation)
+    }
+
+    pub fn rotate(&mut self) {
+        self.rotation = 1 - self.rotation;
+        (self.touch, self.fling) = (None, None);
+    }
+
+    /// Width and height in the natural orientation, before any override.
+    pub fn physical_size(&self) -> (i32, i32) {
+        let captured = self.replay.as_ref().map(|replay| replay.tree.display()).filter(|display| !display.is_empty());
+        captured.map_or(PANEL, |display| self.turned((display.right, display.bottom)))
+    }
+
+    pub fn display(&self) -> Rect {
+        let (width, height) = self.turned(self.faults.override_size().unwrap_or_else(|| self.physical_size()));
+        Rect::new(0, 0, width, height)
+    }
+
+    fn turned(&self, (width, height): (i32, i32)) -> (i32, i32) {
+        if self.rotation() % 2 == 1 { (height, width) } else { (width, height) }
+    }
+
+    /// Brings the scene, and all else that is derived, up to date. Follows every change.
+    pub fn refresh(&mut self) {
+        self.reconcile_services();
+        let old = std::mem::take(&mut self.scene);
+        self.scene = Arc::new(self.compose());
+        let (before, after) = (&old.tree, &self.scene.tree);
+        if outline(before) != outline(after) {
+            self.changes.windows += 1;
+        } else if before != after {
+            self.changes.content += 1;
+        }
+        let windows = |tree| Vec::from_iter(without_status_bar(tree));
+        self.moved_since_rest |= windows(before) != windows(after);
+        if self.moved_since_rest && !self.is_moving() && !self.is_restless() {
+            (self.moved_since_rest, self.rest_unix_us) = (false, clock::unix_us());
+        }
+    }
+}
+
+fn without_status_bar(tree: &Tree) -> impl Iterator<Item = &phoned_wire::Window> {
+    tree.windows.iter().filter(|window| window.title != STATUS_BAR)
+}
+
+/// All of a tree but its nodes.
+fn outline(tree: &Tree) -> impl PartialEq {
+    let windows: Vec<_> = tree.windows.iter().map(|window| (&window.title, &window.package, window.bounds)).collect();
+    (windows, tree.rotation, tree.locked, tree.screen_off, &tree.toasts)
+}

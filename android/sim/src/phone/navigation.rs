@@ -1,0 +1,126 @@
+//! Moving between apps, pages, the shade and the lock screen.
+
+use super::Phone;
+use super::catalog::{AppSpec, LAUNCHER};
+use super::log::Via;
+
+impl Phone {
+    /// The apps that have a launcher entry.
+    pub fn launchable(&self) -> impl Iterator<Item = &'static AppSpec> {
+        self.apps.iter().map(|app| app.spec).filter(|spec| !spec.unlisted)
+    }
+
+    /// The app that opens `url`; if `package` is not empty, only that one is considered.
+    pub fn link_handler(&self, url: &str, package: &str) -> Option<&'static AppSpec> {
+        let (scheme, _) = url.split_once(':')?;
+        self.launchable().find(|spec| {
+            spec.schemes.iter().any(|known| known == scheme) && (package.is_empty() || spec.package == package)
+        })
+    }
+
+    pub fn launch(&mut self, spec: &AppSpec, via: Via) {
+        self.log.launch(&spec.package, None, via);
+        self.switch_to(&spec.package);
+    }
+
+    pub fn open_link(&mut self, spec: &'static AppSpec, url: &str, via: Via) {
+        self.log.launch(&spec.package, Some(url), via);
+        self.switch_to(&spec.package);
+        self.app_mut().focus = None;
+        self.app_mut().set("url", url);
+        self.run_effects(self.foreground, &spec.on_link, url.split_once(':').map_or("", |(_, rest)| rest));
+    }
+
+    pub(super) fn switch_to(&mut self, package: &str) {
+        let Some(index) = self.apps.iter().position(|app| app.spec.package == package) else { return };
+        self.shade_open = false;
+        if index != self.foreground {
+            self.foreground = index;
+            self.leave_page();
+        }
+        let spec = self.app().spec;
+        let launcher = &mut self.apps[LAUNCHER];
+        launcher.stack.clear();
+        if !spec.unlisted {
+            let mut recent = launcher.entries("recent");
+            recent.retain(|label| *label != spec.label);
+            recent.insert(0, spec.label.clone());
+            launcher.set("recent", recent);
+        }
+    }
+
+    /// Ends what belonged to the page that was showing.
+    pub(super) fn leave_page(&mut self) {
+        (self.keyboard_up, self.fling, self.touch) = (false, None, None);
+    }
+
+    pub fn force_stop(&mut self, package: &str) {
+        if self.app().spec.package == package {
+            self.go_home();
+        }
+        self.stop_companion_if(package);
+        if let Some(index) = self.apps.iter().position(|app| app.spec.package == package) {
+            self.apps[index].stop();
+            self.timers.cancel(index);
+        }
+    }
+
+    pub(super) fn go_home(&mut self) {
+        let launcher = self.apps[LAUNCHER].spec;
+        self.switch_to(&launcher.package);
+    }
+
+    pub(super) fn show_recents(&mut self) {
+        self.go_home();
+        self.app_mut().stack.push("recents");
+    }
+
+    pub(super) fn go_back(&mut self) {
+        if self.shade_open {
+            self.shade_open = false;
+        } else if self.keyboard_up {
+            self.keyboard_up = false;
+        } else if !self.close_page(self.foreground) {
+            self.app_mut().stop();
+            self.go_home();
+        }
+    }
+
+    /// Closes the app's dialog, or else its top page. False if it is on its first page.
+    pub(super) fn close_page(&mut self, index: usize) -> bool {
+        if index == self.foreground {
+            self.leave_page();
+        }
+        let app = &mut self.apps[index];
+        app.focus = None;
+        app.dialog.take().or_else(|| app.stack.pop()).is_some()
+    }
+
+    pub fn set_shade(&mut self, open: bool) {
+        self.shade_open = open && !self.locked;
+        if open {
+            self.leave_page();
+        }
+    }
+
+    pub fn lock(&mut self) {
+        (self.locked, self.shade_open) = (true, false);
+        self.leave_page();
+    }
+
+    pub fn sleep(&mut self) {
+        self.lock();
+        self.screen_on = false;
+    }
+
+    pub fn unlock(&mut self) {
+        (self.locked, self.screen_on) = (false, true);
+    }
+
+    /// Gets past a swipe lock, but not past a PIN.
+    pub fn dismiss_keyguard(&mut self) {
+        if !self.faults.secure_lock {
+            self.unlock();
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! What is on the screen at one moment: the views that are drawn and touched, and the tree that readers get.
+
+use std::sync::OnceLock;
+
+use phoned_wire::frame::Outcome;
+use phoned_wire::{Flags, Node, Point, Rect, Tree, Window, WindowKind};
+
+use super::catalog::{KEYBOARD, SYSTEM_UI, ViewSpec};
+use super::layout::{DESIGN_WIDTH, Layout};
+use super::{Phone, clock};
+
+pub const STATUS_BAR: &str = "StatusBar";
+const STATUS_BAR_HEIGHT: i32 = 96;
+/// From this API level, services are not shown sensitive views.
+const API_WITH_SENSITIVE_VIEWS: u32 = 34;
+
+#[derive(Clone)]
+pub struct View {
+    pub node: Node,
+    /// What it does when touched. Parts of a row and replayed views have none.
+    pub spec: Option<&'static ViewSpec>,
+    pub item: String,
+    pub scroll_limit: i32,
+}
+
+impl View {
+    pub fn inert(node: Node) -> Self {
+        Self { node, spec: None, item: String::new(), scroll_limit: 0 }
+    }
+}
+
+pub struct Layer {
+    /// Its `nodes` stay empty; `views` has them.
+    pub window: Window,
+    pub views: Vec<View>,
+    /// The owner's place in the catalogue.
+    pub app: usize,
+    /// Takes the touches outside its bounds too, and hides the windows behind it from accessibility.
+    modal: bool,
+    self_drawn: bool,
+}
+
+impl Layer {
+    /// The topmost view at `point` that `accepts`. Later views are drawn over earlier ones.
+    pub fn view_at(&self, point: Point, accepts: impl Fn(&View) -> bool) -> Option<&View> {
+        self.views.iter().rev().find(|view| view.node.bounds.contains(point) && accepts(view))
+    }
+}
+
+#[derive(Default)]
+pub struct Scene {
+    /// Topmost first.
+    pub layers: Vec<Layer>,
+    /// What UiAutomation sees.
+    pub tree: Tree,
+    hides_sensitive: bool,
+    service_json: OnceLock<String>,
+    automation_json: OnceLock<String>,
+}
+
+impl Scene {
+    pub fn layer_at(&self, point: Point) -> Option<&Layer> {
+        self.layers.iter().find(|layer| layer.modal || layer.window.bounds.contains(point))
+    }
+
+    pub fn active_window(&self) -> Option<&Window> {
+        self.tree.windows.iter().find(|window| window.active)
+    }
+
+    pub fn focused_field(&self) -> Option<&Node> {
+        self.active_window()?.nodes.iter().find(|node| node.flags.contains(Flags::EDITABLE | Flags::FOCUSED))
+    }
+
+    /// The outcome of a read, as JSON. It is made once per scene, so that benchmarks time the daemon and not this.
+    pub fn read_json(&self, as_service: bool) -> &str {
+        let json = |tree| serde_json::to_string(&Outcome::Screen(tree)).unwrap_or_default();
+        if as_service && self.hides_sensitive {
+            self.service_json.get_or_init(|| json(without_sensitive_views(self.tree.clone())))
+        } else {
+            self.automation_json.get_or_init(|| json(self.tree.clone()))
+        }
+    }
+}
+
+/// The layout marks every descendant of a sensitive view too, so whole subtrees go.
+fn without_sensitive_views(mut tree: Tree) -> Tree {
+    for window in &mut tree.windows {
+        window.nodes.retain(|node| !node.is(Flags::SENSITIVE));
+    }
+    tree
+}
+
+impl Phone {
+    pub(super) fn compose(&self) -> Scene {
+        let hides_sensitive = self.identity.api >= API_WITH_SENSITIVE_VIEWS;
+        let layers = match &self.replay {
+            Some(replay) if !self.locked => replay.tree.windows.iter().map(replayed_layer).collect(),
+            _ => self.layers(),
+        };
+        let visible = layers.iter().position(|layer| layer.modal).map_or(layers.len(), |modal| modal + 1);
+        let display = self.display();
+        let tree = Tree {
+            width: display.right,
+            height: display.bottom,
+            rotation: self.rotation(),
+            screen_off: !self.screen_on,
+            locked: self.locked,
+            truncated: false,
+            windows: layers.iter().take(visible).map(|layer| window_of(layer, hides_sensitive)).collect(),
+            toasts: self.toasts.clone(),
+        };
+        Scene { layers, tree, hides_sensitive, ..Scene::default() }
+    }
+
+    /// Where the keyboard is when it is up.
+    pub fn keyboard_bounds(&self) -> Rect {
+        let display = self.display();
+        Rect { top: display.bottom * if display.right > display.bottom { 4 } else { 5 } / 8, ..display }
+    }
+
+    fn layers(&self) -> Vec<Layer> {
+        let display = self.display();
+        let short_side = display.right.min(display.bottom);
+        let bar = Rect { bottom: STATUS_BAR_HEIGHT * short_side / DESIGN_WIDTH, ..display };
+        let below_bar = Rect { top: bar.bottom, ..display };
+        let time = clock::hours_and_minutes();
+        let facts = [("clock", time.as_str()), ("model", &self.identity.model), ("release", self.identity.release())];
+        let layout = |app: usize| Layout::new(&self.apps[app], &facts, short_side);
+        let layer = |app: usize, page: &str, title: &str, kind, bounds, content| {
+            let spec = self.apps[app].spec;
+            let page = spec.pages.get(page);
+            Layer {
+                window: Window {
+                    kind,
+                    title: title.into(),
+                    package: spec.package.clone(),
+                    bounds,
+                    ..Window::default()
+                },
+                views: page.map(|page| layout(app).page(page, bounds, content)).unwrap_or_default(),
+                app,
+                modal: false,
+                self_drawn: page.is_some_and(|page| page.self_drawn),
+            }
+        };
+        let in_front = |mut layer: Layer| {
+            (layer.modal, layer.window.active, layer.window.focused) = (true, true, true);
+            layer
+        };
+
+        if self.locked || self.shade_open {
+            let page = if self.locked { "lock" } else { "shade" };
+            return vec![in_front(layer(SYSTEM_UI, page, "NotificationShade", WindowKind::System, display, below_bar))];
+        }
+        let mut layers = vec![layer(SYSTEM_UI, "main", STATUS_BAR, WindowKind::System, bar, bar)];
+        let app = self.app();
+        let mut content = below_bar;
+        if self.keyboard_up {
+            let keys = self.keyboard_bounds();
+            layers.push(layer(KEYBOARD, "main", "InputMethod", WindowKind::Keyboard, keys, keys));
+            if app.page().is_some_and(|page| page.resizes) {
+                content.bottom = keys.top;
+            }
+        }
+        let app_layer = |page, bounds, content| {
+            layer(self.foreground, page, &app.spec.label, WindowKind::Application, bounds, content)
+        };
+        let main = app_layer(app.page_name(), display, content);
+        match app.dialog.and_then(|name| Some((name, app.spec.pages.get(name)?))) {
+            Some((name, page)) => {
+                let (half_width, half_height) = (short_side * 2 / 5, layout(self.foreground).natural_height(page) / 2);
+                let Point { x, y } = display.center();
+                let bounds = Rect::new(x - half_width, y - half_height, x + half_width, y + half_height);
+                layers.extend([in_front(app_layer(name, bounds, bounds)), main]);
+            }
+            None => layers.push(in_front(main)),
+        }
+        layers
+    }
+}
+
+fn replayed_layer(window: &Window) -> Layer {
+    let mut window = window.clone();
+    let views = std::mem::take(&mut window.nodes).into_iter().map(View::inert).collect();
+    Layer { window, views, app: SYSTEM_UI, modal: false, self_drawn: false }
+}
+
+fn window_of(layer: &Layer, marks_sensitive: bool) -> Window {
+    let shown = if layer.self_drawn { 1 } else { layer.views.len() };
+    let mut nodes: Vec<Node> = layer.views.iter().take(shown).map(|view| view.node.clone()).collect();
+    if !marks_sensitive {
+        nodes.iter_mut().for_each(|node| node.flags.remove(Flags::SENSITIVE));
+    }
+    Window { nodes, ..layer.window.clone() }
+}

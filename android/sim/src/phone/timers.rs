@@ -1,0 +1,75 @@
+//! What happens by itself as time passes.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::catalog::Effect;
+use super::{Phone, clock};
+
+pub const FRAME: Duration = Duration::from_millis(16);
+const RESTLESS_STEP: Duration = Duration::from_millis(100);
+const TOAST_MS: u64 = 3500;
+
+struct Delayed {
+    due: Instant,
+    app: usize,
+    effects: &'static [Effect],
+}
+
+pub struct Timers {
+    booted: Instant,
+    next_restless_step: Instant,
+    delayed: Vec<Delayed>,
+}
+
+impl Timers {
+    pub fn new() -> Self {
+        Self { booted: Instant::now(), next_restless_step: Instant::now(), delayed: Vec::new() }
+    }
+
+    pub fn uptime_ms(&self) -> u64 {
+        self.booted.elapsed().as_millis() as u64
+    }
+
+    pub fn schedule(&mut self, delay: Duration, app: usize, effects: &'static [Effect]) {
+        self.delayed.push(Delayed { due: Instant::now() + delay, app, effects });
+    }
+
+    pub fn cancel(&mut self, app: usize) {
+        self.delayed.retain(|delayed| delayed.app != app);
+    }
+}
+
+impl Phone {
+    /// Whether the page that shows never stops changing.
+    pub fn is_restless(&self) -> bool {
+        let covered = self.locked || self.shade_open || self.replay.is_some();
+        !covered && self.app().page().is_some_and(|page| page.restless)
+    }
+
+    /// When `advance` next has something to do.
+    pub fn next_deadline(&self) -> Instant {
+        let timers = &self.timers;
+        let delayed = timers.delayed.iter().map(|delayed| delayed.due);
+        let toasts = self.toasts.iter().map(|toast| timers.booted + Duration::from_millis(toast.at_ms + TOAST_MS));
+        let fling = self.fling.as_ref().map(|fling| fling.next_frame);
+        let restless = self.is_restless().then_some(timers.next_restless_step);
+        delayed.chain(toasts).chain(fling).chain(restless).fold(Instant::now() + clock::until_next_minute(), Ord::min)
+    }
+
+    pub fn advance(&mut self) {
+        let now = Instant::now();
+        let due: Vec<_> = self.timers.delayed.extract_if(.., |delayed| delayed.due <= now).collect();
+        for delayed in due {
+            self.run_effects(delayed.app, delayed.effects, "");
+        }
+        let uptime = self.timers.uptime_ms();
+        self.toasts.retain(|toast| toast.at_ms + TOAST_MS > uptime);
+        if self.is_restless() && self.timers.next_restless_step <= now {
+            self.timers.next_restless_step = now + RESTLESS_STEP;
+            self.app_mut().count("tick");
+        }
+        self.advance_fling(now);
+    }
+}

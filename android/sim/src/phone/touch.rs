@@ -1,0 +1,225 @@
+//! Touch dispatch. Tests judge the daemon by it, so it shares no code with the daemon's hit test.
+//!
+//! Events carry the time since the finger landed, as Android's do, so a busy host never makes a tap a long press.
+
+use std::time::Duration;
+
+use phoned_wire::{Flags, Point};
+use tokio::time::Instant;
+
+use super::Phone;
+use super::catalog::Kind;
+use super::log::Via;
+use super::scene::{STATUS_BAR, View};
+use super::timers::FRAME;
+
+pub const LONG_PRESS: Duration = Duration::from_millis(400);
+/// How far a finger may stray and still tap, in pixels.
+const SLOP: i32 = 21;
+const FLING_TIME: Duration = Duration::from_millis(300);
+/// A fling goes as far as the finger would have in this time.
+const FLING_REACH: Duration = Duration::from_millis(80);
+/// Pixels a second below which a list stops with the finger.
+const MIN_FLING_SPEED: f32 = 500.0;
+const MAX_FLING_SPEED: f32 = 20_000.0;
+/// From this API level, a service's gestures do not reach sensitive views.
+const API_DROPPING_GESTURES: u32 = 37;
+
+/// A finger on the screen.
+pub struct Touch {
+    via: Via,
+    pub landed: Instant,
+    from: Point,
+    last: (Point, Duration),
+    /// Pixels a second, at the last move.
+    velocity: (f32, f32),
+    /// When it strayed past the slop.
+    strayed_at: Option<Duration>,
+    app: usize,
+    package: String,
+    on_status_bar: bool,
+    /// The view that gets the click, until a scroll or a long press takes the touch from it.
+    pressed: Option<View>,
+    scroller: Option<Scroller>,
+    scrolling: bool,
+    dragging: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Scroller {
+    app: usize,
+    id: &'static str,
+    sideways: bool,
+    start: i32,
+    limit: i32,
+}
+
+impl Scroller {
+    fn along<T>(self, (x, y): (T, T)) -> T {
+        if self.sideways { x } else { y }
+    }
+}
+
+pub struct Fling {
+    scroller: Scroller,
+    distance: f32,
+    began: Instant,
+    pub next_frame: Instant,
+}
+
+impl Phone {
+    /// Whether a list is following a finger or coasting.
+    pub fn is_moving(&self) -> bool {
+        self.fling.is_some() || self.touch.as_ref().is_some_and(|touch| touch.scrolling)
+    }
+
+    /// When the finger that is down landed. It also tells one touch from the next.
+    pub fn touch_landed(&self) -> Option<Instant> {
+        self.touch.as_ref().map(|touch| touch.landed)
+    }
+
+    pub fn cancel_touch(&mut self) {
+        self.touch = None;
+    }
+
+    pub fn touch_down(&mut self, point: Point, via: Via) {
+        self.touch = None;
+        let scene = self.scene.clone();
+        let layer = scene.layer_at(point);
+        if !self.screen_on || !self.display().contains(point) {
+            return;
+        }
+        let view_at = |flags| layer.and_then(|layer| layer.view_at(point, |view| view.node.is(flags)));
+        if via == Via::Companion && self.identity.api >= API_DROPPING_GESTURES && view_at(Flags::SENSITIVE).is_some() {
+            return;
+        }
+        let app = layer.map_or(self.foreground, |layer| layer.app);
+        let scroller = view_at(Flags::SCROLLABLE).and_then(|view| {
+            let (spec, limit) = (view.spec?, view.scroll_limit);
+            let start = self.apps[app].scrolls.get(spec.id.as_str()).map_or(0, |offset| limit.min(*offset));
+            Some(Scroller { app, id: &spec.id, sideways: spec.kind == Kind::Carousel, start, limit })
+        });
+        // A touch on a coasting list only stops it.
+        let caught_fling = scroller.is_some() && self.fling.take().is_some();
+        let pressed = view_at(Flags::CLICKABLE | Flags::LONG_CLICKABLE);
+        self.touch = Some(Touch {
+            via,
+            landed: Instant::now(),
+            from: point,
+            last: (point, Duration::ZERO),
+            velocity: (0.0, 0.0),
+            strayed_at: None,
+            app,
+            package: layer.map_or(self.foreground_package(), |layer| &layer.window.package).to_owned(),
+            on_status_bar: self.replay.is_none() && layer.is_some_and(|layer| layer.window.title == STATUS_BAR),
+            pressed: pressed.filter(|view| view.node.is(Flags::ENABLED) && !caught_fling).cloned(),
+            scroller,
+            scrolling: false,
+            dragging: false,
+        });
+    }
+
+    pub fn touch_move(&mut self, point: Point, at: Duration) {
+        if at >= LONG_PRESS {
+            self.long_press();
+        }
+        let Some(touch) = &mut self.touch else { return };
+        let (previous, previous_at) = touch.last;
+        if at > previous_at {
+            let seconds = (at - previous_at).as_secs_f32();
+            touch.velocity = ((point.x - previous.x) as f32 / seconds, (point.y - previous.y) as f32 / seconds);
+        }
+        touch.last = (point, at);
+        let moved = (point.x - touch.from.x, point.y - touch.from.y);
+        if moved.0.abs().max(moved.1.abs()) > SLOP {
+            touch.strayed_at.get_or_insert(previous_at);
+        }
+        if let Some(scroller) = touch.scroller.filter(|_| !touch.dragging) {
+            touch.scrolling |= scroller.along(moved).abs() > SLOP;
+        }
+        if touch.scrolling || touch.pressed.as_ref().is_some_and(|view| !view.node.bounds.contains(point)) {
+            touch.pressed = None;
+        }
+        if let Some(scroller) = touch.scroller.filter(|_| touch.scrolling) {
+            self.scroll(scroller, -scroller.along(moved));
+        }
+    }
+
+    pub fn touch_up(&mut self, point: Point, at: Duration) {
+        self.touch_move(point, at);
+        let Some(touch) = self.touch.take() else { return };
+        match touch.strayed_at {
+            Some(held) => self.log.swipe(touch.from, point, held, at, &touch.package, touch.via),
+            None => self.log.tap(touch.from, at, &touch.package, touch.via),
+        }
+        let downwards = point.y - touch.from.y;
+        let far = self.display().height() / 8;
+        if let Some(view) = &touch.pressed {
+            self.click(touch.app, view, point);
+        } else if touch.dragging {
+            self.drop_at(point);
+        } else if let Some(scroller) = touch.scroller.filter(|_| touch.scrolling) {
+            self.start_fling(scroller, -scroller.along(touch.velocity));
+        } else if touch.on_status_bar && downwards > far {
+            self.set_shade(true);
+        } else if self.locked && -downwards > far {
+            self.dismiss_keyguard();
+        } else if -downwards > far {
+            self.set_shade(false);
+        }
+    }
+
+    fn long_press(&mut self) {
+        let Some(touch) = &mut self.touch else { return };
+        let takes_it = |view: &mut View| view.spec.is_some_and(|spec| spec.draggable || !spec.hold.is_empty());
+        if let Some(View { spec: Some(spec), item, .. }) = touch.pressed.take_if(takes_it) {
+            touch.dragging = spec.draggable;
+            let app = touch.app;
+            self.run_effects(app, &spec.hold, &item);
+        }
+    }
+
+    fn click(&mut self, app: usize, view: &View, point: Point) {
+        let Some(spec) = view.spec else { return };
+        if spec.kind == Kind::Field {
+            self.apps[app].focus_at(spec, point.x - view.node.bounds.left);
+            self.keyboard_up = true;
+        } else if !spec.key.is_empty() {
+            self.apps[app].toggle(&spec.key);
+        }
+        self.run_effects(app, &spec.tap, &view.item);
+    }
+
+    fn drop_at(&mut self, point: Point) {
+        let scene = self.scene.clone();
+        let Some(layer) = scene.layer_at(point) else { return };
+        let target = layer.view_at(point, |view| view.spec.is_some_and(|spec| !spec.drop.is_empty()));
+        if let Some(View { spec: Some(spec), item, .. }) = target {
+            self.run_effects(layer.app, &spec.drop, item);
+        }
+    }
+
+    fn scroll(&mut self, scroller: Scroller, distance: i32) {
+        self.apps[scroller.app].scrolls.insert(scroller.id, (scroller.start + distance).clamp(0, scroller.limit));
+    }
+
+    fn start_fling(&mut self, scroller: Scroller, speed: f32) {
+        if speed.abs() >= MIN_FLING_SPEED {
+            let start = self.apps[scroller.app].scrolls.get(scroller.id).copied().unwrap_or(0);
+            let distance = speed.clamp(-MAX_FLING_SPEED, MAX_FLING_SPEED) * FLING_REACH.as_secs_f32();
+            let began = Instant::now();
+            let scroller = Scroller { start, ..scroller };
+            self.fling = Some(Fling { scroller, distance, began, next_frame: began + FRAME });
+        }
+    }
+
+    pub(super) fn advance_fling(&mut self, now: Instant) {
+        let Some(fling) = self.fling.take() else { return };
+        let left = 1.0 - (now - fling.began).div_duration_f32(FLING_TIME).min(1.0);
+        let distance = (fling.distance * (1.0 - left * left)) as i32;
+        self.scroll(fling.scroller, distance);
+        if left > 0.0 && (0..=fling.scroller.limit).contains(&(fling.scroller.start + distance)) {
+            self.fling = Some(Fling { next_frame: now + FRAME, ..fling });
+        }
+    }
+}

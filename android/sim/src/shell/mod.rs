@@ -1,0 +1,239 @@
+//! A small shell that splits and quotes as Android's mksh does, so that badly quoted text arrives wrong here too.
+//!
+//! The stages of a pipeline run one after another.
+
+pub mod escapes;
+mod expand;
+mod io;
+mod parse;
+
+#[cfg(test)]
+pub mod tests;
+
+use std::collections::HashMap;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use self::io::Capture;
+pub use self::io::{Sink, Source};
+use self::parse::{Body, Command, MAX_NESTING, Pipeline, Redirect, RedirectKind, Script, SyntaxError};
+use crate::commands;
+use crate::device::Device;
+
+pub const NAME: &str = "/system/bin/sh";
+
+pub type Status = u8;
+
+/// A clone is a subshell.
+#[derive(Clone)]
+pub struct Shell {
+    pub device: Arc<Device>,
+    pub stdin: Source,
+    stdout: Sink,
+    stderr: Sink,
+    /// What `/dev/tty` leads to, if there is a terminal.
+    terminal: Option<Sink>,
+    variables: HashMap<String, String>,
+    status: Status,
+    substitution_status: Status,
+    exiting: bool,
+    depth: usize,
+}
+
+impl Shell {
+    pub fn new(device: Arc<Device>, stdin: Source, stdout: Sink, stderr: Sink, has_terminal: bool) -> Self {
+        let environment = [
+            ("HOME", "/"),
+            ("PATH", "/system/bin"),
+            ("USER", "shell"),
+            ("TMPDIR", "/data/local/tmp"),
+            ("EXTERNAL_STORAGE", "/sdcard"),
+            ("0", NAME),
+            ("#", "0"),
+            ("$", "4242"),
+        ];
+        Self {
+            device,
+            stdin,
+            terminal: has_terminal.then(|| stdout.clone()),
+            stdout,
+            stderr,
+            variables: environment.map(|(name, value)| (name.to_owned(), value.to_owned())).into(),
+            status: 0,
+            substitution_status: 0,
+            exiting: false,
+            depth: 0,
+        }
+    }
+
+    pub fn variable(&self, name: &str) -> &str {
+        self.variables.get(name).map_or("", String::as_str)
+    }
+
+    pub fn write(&self, bytes: &[u8]) {
+        self.stdout.write(&self.device, bytes);
+    }
+
+    /// Prints a line, and gives the status of success.
+    pub fn say(&self, line: impl std::fmt::Display) -> Status {
+        self.write(format!("{line}\n").as_bytes());
+        0
+    }
+
+    /// Prints a line on stderr, and gives `status` back.
+    pub fn fail(&self, status: Status, line: impl std::fmt::Display) -> Status {
+        self.stderr.write(&self.device, format!("{line}\n").as_bytes());
+        status
+    }
+
+    /// Opens `path` for writing. Without a terminal the standard streams are sockets, which cannot be reopened.
+    pub fn create(&self, path: &str, append: bool) -> Result<Sink, String> {
+        let device = match path {
+            "/dev/null" => Some(Sink::Null),
+            "/dev/tty" => self.terminal.clone(),
+            "/dev/stdout" => self.terminal.as_ref().map(|_| self.stdout.clone()),
+            "/dev/stderr" => self.terminal.as_ref().map(|_| self.stderr.clone()),
+            _ => {
+                let files = &mut self.device.phone().files;
+                let opened = if append { files.append(path, &[]) } else { files.write(path, &[]) };
+                return opened.map(|()| Sink::File(path.to_owned())).map_err(|error| error.to_string());
+            }
+        };
+        device.ok_or_else(|| "No such device or address".to_owned())
+    }
+
+    pub async fn run(&mut self, text: &str) -> Status {
+        match parse::parse(text) {
+            Ok(script) => self.run_script(&script).await,
+            Err(error) => self.fail(1, format_args!("{NAME}: {error}")),
+        }
+    }
+
+    /// Runs each command from stdin as soon as it is whole.
+    pub async fn run_stdin(&mut self) -> Status {
+        let mut text = String::new();
+        while !self.exiting {
+            let line = self.stdin.read_line().await;
+            text += &String::from_utf8_lossy(&line);
+            if line.is_empty() || !matches!(parse::parse(&text), Err(SyntaxError::Unclosed(_))) {
+                self.status = self.run(&std::mem::take(&mut text)).await;
+            }
+            self.exiting |= line.is_empty();
+        }
+        self.status
+    }
+
+    fn run_script<'a>(&'a mut self, script: &'a Script) -> Pin<Box<dyn Future<Output = Status> + Send + 'a>> {
+        Box::pin(async move {
+            if self.depth > MAX_NESTING {
+                return self.fail(1, format_args!("{NAME}: nested too deeply"));
+            }
+            self.depth += 1;
+            for pipeline in script {
+                if !self.exiting && pipeline.only_if.is_none_or(|success| success == (self.status == 0)) {
+                    self.status = self.run_pipeline(pipeline).await;
+                }
+            }
+            self.depth -= 1;
+            self.status
+        })
+    }
+
+    async fn run_pipeline(&mut self, pipeline: &Pipeline) -> Status {
+        let status = match pipeline.commands.as_slice() {
+            [only] => self.run_command(only).await,
+            [earlier @ .., last] => {
+                let mut stdin = self.stdin.clone();
+                for command in earlier {
+                    let pipe = Capture::default();
+                    Shell { stdin, stdout: Sink::Capture(pipe.clone()), ..self.clone() }.run_command(command).await;
+                    stdin = Source::of(pipe.take());
+                }
+                Shell { stdin, ..self.clone() }.run_command(last).await
+            }
+            [] => 0,
+        };
+        if pipeline.negated { Status::from(status == 0) } else { status }
+    }
+
+    async fn run_command(&mut self, command: &Command) -> Status {
+        self.substitution_status = 0;
+        let arguments = match &command.body {
+            Body::Simple { words, .. } => self.arguments(words).await,
+            _ => Vec::new(),
+        };
+        let streams = (self.stdin.clone(), self.stdout.clone(), self.stderr.clone());
+        let status = match (self.redirect(&command.redirects).await, &command.body) {
+            (Err(message), _) => self.fail(1, format_args!("{NAME}: {message}")),
+            (Ok(()), Body::Group(script)) => self.run_script(script).await,
+            (Ok(()), Body::Subshell(script)) => self.clone().run_script(script).await,
+            (Ok(()), Body::Simple { assignments, .. }) => {
+                let outer = (!arguments.is_empty() && !assignments.is_empty()).then(|| self.variables.clone());
+                for (name, word) in assignments {
+                    let value = self.unsplit(word).await;
+                    self.variables.insert(name.clone(), value);
+                }
+                let status = self.run_program(&arguments.iter().map(String::as_str).collect::<Vec<_>>()).await;
+                if let Some(outer) = outer {
+                    self.variables = outer;
+                }
+                status
+            }
+        };
+        // A bare `exec` makes its redirections last.
+        if arguments != ["exec"] {
+            (self.stdin, self.stdout, self.stderr) = streams;
+        }
+        status
+    }
+
+    async fn run_program(&mut self, arguments: &[&str]) -> Status {
+        match arguments {
+            [] | ["exec"] => self.substitution_status,
+            ["exit", rest @ ..] => {
+                self.exiting = true;
+                rest.first().map_or(self.status, |code| code.parse::<i64>().map_or(1, |code| code as Status))
+            }
+            ["export", assignments @ ..] => {
+                let pairs = assignments.iter().filter_map(|assignment| assignment.split_once('='));
+                self.variables.extend(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())));
+                0
+            }
+            ["sh" | NAME, "-c", text, ..] => self.clone().run(text).await,
+            ["sh" | NAME] => self.clone().run_stdin().await,
+            ["exec", program, rest @ ..] => {
+                self.exiting = true;
+                commands::run(self, program, rest).await
+            }
+            [program, rest @ ..] => commands::run(self, program, rest).await,
+        }
+    }
+
+    async fn redirect(&mut self, redirects: &[Redirect]) -> Result<(), String> {
+        for Redirect { descriptor, kind, target } in redirects {
+            let target = self.unsplit(target).await;
+            let sink = match (kind, target.as_str()) {
+                (RedirectKind::Read, path) => {
+                    let bytes =
+                        commands::read_file(self, path).map_err(|error| format!("can't open {path}: {error}"))?;
+                    self.stdin = Source::of(bytes);
+                    continue;
+                }
+                (RedirectKind::Duplicate, "1") => self.stdout.clone(),
+                (RedirectKind::Duplicate, "2") => self.stderr.clone(),
+                (RedirectKind::Duplicate, "-") => Sink::Null,
+                (RedirectKind::Duplicate, other) => return Err(format!(">&{other} : illegal file descriptor name")),
+                (_, path) => {
+                    let sink = self.create(path, *kind == RedirectKind::Append);
+                    sink.map_err(|error| format!("can't create {path}: {error}"))?
+                }
+            };
+            match descriptor {
+                1 => self.stdout = sink,
+                2 => self.stderr = sink,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,130 @@
+//! The web port: the live page, the phone's true state, and the controls that tests use.
+
+mod owner;
+
+use std::io;
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::serve::ListenerExt;
+use axum::{Json, Router};
+use phoned_wire::dump::MAX_DUMP_BYTES;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+use tokio::net::TcpListener;
+use url::Url;
+
+use crate::adbd::Keys;
+use crate::device::Device;
+use crate::paint::Picture;
+use crate::phone::Replay;
+use crate::phone::companion::Automation;
+
+#[derive(Clone)]
+struct Web {
+    device: Arc<Device>,
+    keys: Arc<Keys>,
+}
+
+type Refusal = (StatusCode, String);
+type Reply = Result<Json<Value>, Refusal>;
+
+pub async fn serve(listener: TcpListener, device: Arc<Device>, keys: Arc<Keys>) -> io::Result<()> {
+    let page = ([(header::X_FRAME_OPTIONS, "DENY")], Html(include_str!("page.html")));
+    let routes = Router::new()
+        .route("/", get(page))
+        .route("/picture", get(async |State(web): State<Web>| Json(Picture::of(&web.device.scene()))))
+        .route("/tree", get(async |State(web): State<Web>| Json(web.device.scene().tree.clone())))
+        .route("/state", get(state))
+        .route("/faults", post(set_faults))
+        .route("/replay", post(start_replay).delete(end_replay))
+        .route("/owner/{action}", post(owner::act))
+        // Room for a dump that is over the daemon's limit.
+        .layer(DefaultBodyLimit::max(2 * MAX_DUMP_BYTES))
+        .layer(middleware::from_fn(refuse_other_sites))
+        .with_state(Web { device, keys });
+    axum::serve(listener.tap_io(|socket| _ = socket.set_nodelay(true)), routes).await
+}
+
+/// Any page in the user's browser can send requests here, directly or by pointing its own name at this address.
+async fn refuse_other_sites(request: Request, next: Next) -> Response {
+    if is_from_own_page(request.headers()) {
+        next.run(request).await
+    } else {
+        (StatusCode::FORBIDDEN, "simphone answers only its own page, addressed by IP or as localhost\n").into_response()
+    }
+}
+
+fn is_from_own_page(headers: &HeaderMap) -> bool {
+    let value = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    let own_origin = format!("http://{}", value(header::HOST).unwrap_or_default());
+    // An address, unlike a name, cannot be pointed here by someone else.
+    let is_own_host = Url::parse(&own_origin).is_ok_and(|url| url.domain().is_none_or(|name| name == "localhost"));
+    is_own_host && value(header::ORIGIN).is_none_or(|origin| origin == own_origin)
+}
+
+fn bad_request(error: impl std::fmt::Display) -> Refusal {
+    (StatusCode::BAD_REQUEST, format!("{error}\n"))
+}
+
+/// Whatever the content type, so that a bare `curl -d` works.
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
+    serde_json::from_slice(body).map_err(bad_request)
+}
+
+async fn state(State(web): State<Web>) -> Json<Value> {
+    let phone = web.device.phone();
+    let apps: Map<_, _> = phone.apps.iter().map(|app| (app.spec.package.clone(), app.state.clone().into())).collect();
+    Json(json!({
+        "foreground": phone.foreground_package(),
+        "page": phone.app().page_name(),
+        "keyboard": phone.scene.tree.keyboard().is_some(),
+        "screen_on": phone.screen_on,
+        "locked": phone.locked,
+        "rotation": phone.rotation(),
+        "moving": phone.is_moving(),
+        "volume": phone.volume,
+        "apps": apps,
+        "settings": phone.settings,
+        "companion": {
+            "installed": phone.companion_installed(),
+            "version": phone.companion_version(),
+            "enabled": phone.companion_enabled(),
+            "connected": phone.companion.client.is_some(),
+            "reader_running": phone.companion.automation == Some(Automation::Reader),
+            "token": phone.companion.token,
+        },
+        "keys_waiting": web.keys.waiting(),
+        "counters": phone.counters,
+        "faults": phone.faults,
+        "clipboard": phone.clipboard,
+        "last_event_unix_us": phone.last_event_unix_us,
+        "rest_unix_us": phone.rest_unix_us,
+    }))
+}
+
+async fn set_faults(State(web): State<Web>, body: Bytes) -> Reply {
+    let changes = parse(&body)?;
+    web.device.update(|phone| phone.faults.merge(changes)).map_err(bad_request)?;
+    let faults = web.device.phone().faults.clone();
+    if faults.offline {
+        web.device.cut_adb_links();
+    }
+    Ok(Json(json!(faults)))
+}
+
+async fn start_replay(State(web): State<Web>, body: Bytes) -> Json<Value> {
+    let (replay, error) = Replay::new(body.into());
+    web.device.update(|phone| phone.replay = Some(replay));
+    Json(json!({"unreadable": error.map(|error| error.to_string())}))
+}
+
+async fn end_replay(State(web): State<Web>) -> Json<Value> {
+    web.device.update(|phone| phone.replay = None);
+    Json(json!({}))
+}

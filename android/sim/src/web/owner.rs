@@ -1,0 +1,82 @@
+//! What the person holding the phone can do.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use phoned_wire::Point;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Refusal, Reply, Web, bad_request, parse};
+use crate::device::{Device, Stroke};
+use crate::phone::Phone;
+use crate::phone::keys::Key;
+use crate::phone::log::Via;
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = r#"expected {"x": X, "y": Y} or {"text": LABEL}"#)]
+enum Target {
+    Point(Point),
+    Label { text: String },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Swipe {
+    x: i32,
+    y: i32,
+    to_x: i32,
+    to_y: i32,
+    #[serde(default)]
+    hold_ms: u16,
+    move_ms: Option<u16>,
+}
+
+pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<String>, body: Bytes) -> Reply {
+    let text = String::from_utf8_lossy(&body);
+    match action.as_str() {
+        "tap" => _ = device.stroke(Stroke::tap(locate(&device, parse(&body)?)?), Via::Finger).await,
+        "swipe" => {
+            let Swipe { x, y, to_x, to_y, hold_ms, move_ms } = parse(&body)?;
+            let [hold, travel] = [hold_ms, move_ms.unwrap_or(300)].map(|millis| Duration::from_millis(millis.into()));
+            device
+                .stroke(Stroke { from: Point::new(x, y), to: Point::new(to_x, to_y), hold, travel }, Via::Finger)
+                .await;
+        }
+        "type" => device.update(|phone| phone.type_text(&text, Via::Finger)),
+        "key" => {
+            let key = Key::parse(text.trim()).ok_or_else(|| bad_request(format_args!("no key is named {text:?}")))?;
+            device.update(|phone| phone.press(key, Via::Finger));
+        }
+        "launch" => {
+            let app = device.phone().launchable().find(|spec| spec.package == text.trim() || spec.label == text.trim());
+            let app = app.ok_or_else(|| not_found(format!("no app is named {text:?}")))?;
+            device.update(|phone| phone.launch(app, Via::Finger));
+        }
+        "rotate" => device.update(Phone::rotate),
+        "lock" => device.update(Phone::lock),
+        "unlock" => device.update(Phone::unlock),
+        "allow" => return Ok(Json(json!({"allowed": keys.allow_waiting()}))),
+        _ => return Err(not_found(format!("the owner cannot {action:?}"))),
+    }
+    Ok(Json(json!({})))
+}
+
+fn not_found(message: String) -> Refusal {
+    (StatusCode::NOT_FOUND, message + "\n")
+}
+
+/// The owner goes by what is drawn, so finds views that accessibility does not.
+fn locate(device: &Device, target: Target) -> Result<Point, Refusal> {
+    let label = match target {
+        Target::Point(point) => return Ok(point),
+        Target::Label { text } => text,
+    };
+    let scene = device.scene();
+    let mut nodes = scene.layers.iter().flat_map(|layer| &layer.views).map(|view| &view.node);
+    let node = nodes.find(|node| !label.is_empty() && [&node.text, &node.description, &node.hint].contains(&&label));
+    node.map(|node| node.bounds.center()).ok_or_else(|| not_found(format!("nothing on the screen says {label:?}")))
+}
