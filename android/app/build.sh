@@ -4,8 +4,7 @@
 set -euo pipefail
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/common.sh"
-
-readonly MAX_APK_BYTES=150000
+source "$app/checks/apk.sh"
 
 build() {
     local jdk
@@ -14,10 +13,10 @@ build() {
     export JAVA_HOME=$jdk PATH=$jdk/bin:$PATH
     need mvn aapt2 zipalign apksigner dexdump zip unzip flock
     compile_app "$jdk"
-    #CHECK
+    check_api "$jdk" "$work/classes"
 
     # dx takes classes in the order given, and a folder's order depends on the file system.
-    (cd "$work/classes" && find . -name '*.class' | LC_ALL=C sort | zip -q -X -@ "$work/classes.jar")
+    (cd "$work/classes" && find . -name '*.class' | sort | zip -q -X -@ "$work/classes.jar")
     java -cp "$(echo "$tools"/dalvik-dx-*.jar)" com.android.dx.command.Main \
         --dex --min-sdk-version=26 --output="$work/classes.dex" "$work/classes.jar"
     dexdump -c "$work/classes.dex" >/dev/null
@@ -28,7 +27,7 @@ build() {
     keytool -genkeypair -keystore "$work/key.p12" -storepass throwaway -alias companion -keyalg RSA -keysize 2048 \
         -validity 36500 -dname CN=phoned 2>/dev/null
     apksigner sign --ks "$work/key.p12" --ks-pass pass:throwaway --v1-signing-enabled false "$work/companion.apk"
-    (($(wc -c <"$work/companion.apk") <= MAX_APK_BYTES)) || fail "the APK is over $MAX_APK_BYTES bytes"
+    check_size "$work/companion.apk"
 }
 
 case ${1:-} in
@@ -39,10 +38,7 @@ case ${1:-} in
 --check)
     build
     apksigner verify "$app/companion.apk"
-    # The signature is a block between the entries and their index, so unpacking leaves it behind.
-    unzip -q "$app/companion.apk" -d "$work/committed"
-    unzip -q "$work/companion.apk" -d "$work/fresh"
-    diff -rq "$work/committed" "$work/fresh" >&2 || fail "companion.apk is out of date: run android/app/build.sh"
+    check_same_entries "$app/companion.apk" "$work/companion.apk"
     ;;
 *) fail "usage: build.sh [--check]" ;;
 esac

@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # What build.sh, lint.sh and test.sh share. Every run works in a folder of its own, so runs may overlap.
 
+# The order of files decides resource ids, so it must not depend on the locale.
+export LC_ALL=C.UTF-8
+
 app=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/phoned-android
 work=$(mktemp -d)
@@ -72,7 +75,7 @@ compile_app() {
     # The shell reader has no package manager to ask for the version.
     echo "package app.phoned.companion.link; final class Version { static final int CODE = $version; }" \
         >"$work/generated/Version.java"
-    mapfile -t sources < <(find "$app/src" "$work/generated" -name '*.java' | LC_ALL=C sort)
+    mapfile -t sources < <(find "$app/src" "$work/generated" -name '*.java' | sort)
     compile "$1" --release 8 -Xlint:-options -cp "$framework" -d "$work/classes" "${sources[@]}"
 }
 

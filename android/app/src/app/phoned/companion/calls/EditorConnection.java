@@ -23,9 +23,12 @@ final class EditorConnection {
 
     void commit(AccessibilityNodeInfo field, String text, boolean append) throws CallFailure {
         if (Build.VERSION.SDK_INT < Build.VERSION_CODES.TIRAMISU) {
-            throw tooOld();
+            throw new CallFailure(Failure.UNSUPPORTED, "the input connection needs Android 13");
         }
         InputMethod.AccessibilityInputConnection connection = connectionTo(field);
+        if (connection == null) {
+            throw new CallFailure(Failure.UNSUPPORTED, "the focused view has no input connection");
+        }
         SurroundingText content = connection.getSurroundingText(REACH_CHARS, REACH_CHARS, 0);
         if (content != null && content.getText().length() < REACH_CHARS) {
             int end = content.getText().length();
@@ -38,46 +41,29 @@ final class EditorConnection {
         connection.getSurroundingText(0, 0, 0);
     }
 
-    void performAction(AccessibilityNodeInfo field) throws CallFailure {
+    /** Presses the keyboard's action key. False if there is no connection to do it through. */
+    boolean performAction(AccessibilityNodeInfo field) {
         if (Build.VERSION.SDK_INT < Build.VERSION_CODES.TIRAMISU) {
-            throw tooOld();
+            return false;
         }
         InputMethod.AccessibilityInputConnection connection = connectionTo(field);
-        EditorInfo editor = editorOf(field);
+        EditorInfo editor = connection == null ? null : service.getInputMethod().getCurrentInputEditorInfo();
+        if (editor == null) {
+            return false;
+        }
         connection.performEditorAction(
                 editor.actionId == 0 ? editor.imeOptions & EditorInfo.IME_MASK_ACTION : editor.actionId);
+        return true;
     }
 
-    private InputMethod.AccessibilityInputConnection connectionTo(AccessibilityNodeInfo field) throws CallFailure {
+    /** May be null. The connection trails focus, so for a moment it may still lead to the previous app. */
+    private InputMethod.AccessibilityInputConnection connectionTo(AccessibilityNodeInfo field) {
         if (Build.VERSION.SDK_INT < Build.VERSION_CODES.TIRAMISU) {
-            throw tooOld();
-        }
-        editorOf(field);
-        InputMethod.AccessibilityInputConnection connection = service.getInputMethod().getCurrentInputConnection();
-        if (connection == null) {
-            throw noEditor();
-        }
-        return connection;
-    }
-
-    /** The connection trails focus, so for a moment it may still lead to the previous app. */
-    private EditorInfo editorOf(AccessibilityNodeInfo field) throws CallFailure {
-        if (Build.VERSION.SDK_INT < Build.VERSION_CODES.TIRAMISU) {
-            throw tooOld();
+            return null;
         }
         InputMethod method = service.getInputMethod();
         EditorInfo editor = method == null ? null : method.getCurrentInputEditorInfo();
-        if (editor == null || !TextUtils.equals(editor.packageName, field.getPackageName())) {
-            throw noEditor();
-        }
-        return editor;
-    }
-
-    private static CallFailure tooOld() {
-        return new CallFailure(Failure.UNSUPPORTED, "the input connection needs Android 13");
-    }
-
-    private static CallFailure noEditor() {
-        return new CallFailure(Failure.NOT_FOCUSED, "the focused view has no input connection");
+        boolean sameApp = editor != null && TextUtils.equals(editor.packageName, field.getPackageName());
+        return sameApp ? method.getCurrentInputConnection() : null;
     }
 }

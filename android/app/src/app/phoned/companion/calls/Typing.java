@@ -47,10 +47,12 @@ public final class Typing {
 
     public Outcome editorAction() throws CallFailure {
         AccessibilityNodeInfo field = focusedField();
-        if (field.getActionList().contains(AccessibilityAction.ACTION_IME_ENTER)) {
+        // The accessibility action is second best: a TextView passes it on as "unspecified", which some apps ignore.
+        if (!editor.performAction(field)) {
+            if (!field.getActionList().contains(AccessibilityAction.ACTION_IME_ENTER)) {
+                throw new CallFailure(Failure.UNSUPPORTED, "the focused view has no editor action");
+            }
             perform(field, AccessibilityAction.ACTION_IME_ENTER, null);
-        } else {
-            editor.performAction(field);
         }
         return Outcome.DONE;
     }

@@ -25,7 +25,13 @@ final class Frames {
         if (length < 0 || length > maxBytes) {
             throw new ProtocolException("frame too long");
         }
-        return new JSONObject(new String(readExactly(length, deadline), StandardCharsets.UTF_8)).getJSONObject(kind);
+        String json = new String(readExactly(length, deadline), StandardCharsets.UTF_8);
+        try {
+            return new JSONObject(json).getJSONObject(kind);
+        } catch (StackOverflowError e) {
+            // The parser recurses, and a run of brackets must not crash the service.
+            throw new IOException("frame nested too deeply", e);
+        }
     }
 
     /** The encoder turns a lone surrogate into "?", so the bytes are valid UTF-8 whatever an app shows. */

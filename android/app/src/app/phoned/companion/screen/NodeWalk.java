@@ -50,7 +50,8 @@ public final class NodeWalk {
                 budget.markTruncated();
                 path.pop();
             } else if (budget.takeNode()) {
-                AccessibilityNodeInfo child = childOf(level.node, level.nextChild++);
+                AccessibilityNodeInfo child = childOf(level.node, level.nextChild);
+                level.nextChild++;
                 if (child != null && child.isVisibleToUser()) {
                     path.push(new Level(child));
                     return true;

@@ -17,7 +17,7 @@ final class Automation extends ScreenSource {
     private final UiAutomation automation;
     private final Display display;
 
-    Automation(UiAutomation automation, Display display) {
+    private Automation(UiAutomation automation, Display display) {
         this.automation = automation;
         this.display = display;
     }
@@ -37,7 +37,7 @@ final class Automation extends ScreenSource {
     }
 
     /** The public way takes a Context, which a process started from the shell does not have. */
-    static Display defaultDisplay() throws ReflectiveOperationException {
+    private static Display defaultDisplay() throws ReflectiveOperationException {
         Class<?> displays = Class.forName("android.hardware.display.DisplayManagerGlobal");
         Object instance = displays.getMethod("getInstance").invoke(null);
         return (Display) displays.getMethod("getRealDisplay", int.class).invoke(instance, Display.DEFAULT_DISPLAY);

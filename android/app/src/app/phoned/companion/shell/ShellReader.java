@@ -1,6 +1,7 @@
 package app.phoned.companion.shell;
 
 import android.os.Looper;
+import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
 
 /**
@@ -19,32 +20,32 @@ public final class ShellReader {
         new Thread("reader") {
             @Override
             public void run() {
-                System.exit(serve());
+                System.exit(serve(System.out, System.err, PATIENCE_MS));
             }
         }.start();
         Looper.loop();
     }
 
     /** Returns the exit status. An uncaught exception would reach only the log, and the daemon would see "Killed". */
-    static int serve() {
+    static int serve(PrintStream out, PrintStream err, int patienceMs) {
         try {
             Automation automation = Automation.connect();
             try {
-                ReaderPhone phone = new ReaderPhone(automation, System.out);
+                ReaderPhone phone = new ReaderPhone(automation, out);
                 automation.watch(phone);
-                return phone.serveOneDaemon(PATIENCE_MS) ? 0 : fail("no daemon connected");
+                return phone.serveOneDaemon(patienceMs) ? 0 : fail(err, "no daemon connected");
             } finally {
                 automation.disconnect();
             }
         } catch (InvocationTargetException e) {
-            return fail(String.valueOf(e.getCause()));
+            return fail(err, String.valueOf(e.getCause()));
         } catch (ReflectiveOperationException | InterruptedException | RuntimeException e) {
-            return fail(e.toString());
+            return fail(err, e.toString());
         }
     }
 
-    private static int fail(String reason) {
-        System.err.println("phoned-reader failed: " + reason);
+    private static int fail(PrintStream err, String reason) {
+        err.println("phoned-reader failed: " + reason);
         return 1;
     }
 }

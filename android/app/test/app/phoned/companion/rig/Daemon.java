@@ -1,0 +1,163 @@
+package app.phoned.companion.rig;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+
+import com.google.common.hash.Hashing;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import org.json.JSONObject;
+
+/** The daemon's end of a connection. It shares no code with the app. */
+public final class Daemon {
+    public static final String NONCE = "5a".repeat(32);
+
+    /** The frames that nobody has waited for yet, changes aside. */
+    public final List<Json> unread = new CopyOnWriteArrayList<>();
+    public final AtomicInteger changes = new AtomicInteger();
+    private final Socket socket;
+    private volatile boolean hungUp;
+    private int lastId;
+
+    public Daemon(int port) {
+        try {
+            socket = new Socket("127.0.0.1", port);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        new Thread(this::receive).start();
+    }
+
+    public static Daemon welcomed(int port, String token, String id) {
+        Daemon daemon = new Daemon(port);
+        assertEquals("", daemon.shakeHands(token, id, 1).text("busy_with"));
+        // The ping is answered only once the session is fully set up.
+        assertEquals("done", daemon.result("{ping:{}}"));
+        return daemon;
+    }
+
+    public static String mac(String token, String prover, String companionNonce) {
+        String message = prover + ":" + NONCE + ":" + companionNonce;
+        return Hashing.hmacSha256(token.getBytes(UTF_8)).hashString(message, UTF_8).toString();
+    }
+
+    /** Returns the companion's nonce. */
+    public String greet() {
+        send(Json.of("{hello:{nonce:'%s'}}", NONCE));
+        return await(frame -> frame.at("challenge").value() != null).text("challenge", "nonce");
+    }
+
+    public void prove(String mac, String id, int protocol) {
+        send(Json.of("{proof:{mac:'%s',protocol:%d,daemon_id:'%s',daemon_name:'%3$s daemon'}}", mac, protocol, id));
+    }
+
+    /** Returns the welcome, having checked its proof. */
+    public Json shakeHands(String token, String id, int protocol) {
+        String nonce = greet();
+        prove(mac(token, "daemon", nonce), id, protocol);
+        Json welcome = await(frame -> frame.at("welcome").value() != null).at("welcome");
+        assertEquals(mac(token, "companion", nonce), welcome.text("mac"));
+        return welcome;
+    }
+
+    /** Sends a call, written as for {@link Json#of}, and returns its id. */
+    public int request(String call, Object... arguments) {
+        lastId++;
+        send(Json.of("{request:{id:%d,call:%s}}", lastId, Json.of(call, arguments)));
+        return lastId;
+    }
+
+    public Json outcome(int id) {
+        return await(frame -> Integer.valueOf(id).equals(frame.at("reply", "id").value())).at("reply", "outcome");
+    }
+
+    /** The failure's code, or else the outcome's kind. */
+    public String result(int id) {
+        Json outcome = outcome(id);
+        String kind = ((JSONObject) outcome.value()).keys().next();
+        return "failed".equals(kind) ? outcome.text(kind, "code") : kind;
+    }
+
+    public String result(String call, Object... arguments) {
+        return result(request(call, arguments));
+    }
+
+    public Json read() {
+        Json outcome = outcome(request("{read:{}}"));
+        assertEquals("", outcome.text("failed"));
+        return outcome.at("screen");
+    }
+
+    public void tap(String label) {
+        List<Integer> edges = read().node(label).list("b").stream().map(Json::number).toList();
+        Json centre = Json.of("{x:%d,y:%d}", (edges.get(0) + edges.get(2)) / 2, (edges.get(1) + edges.get(3)) / 2);
+        assertEquals("done", result("{gesture:{from:%s,to:%1$s,hold_ms:40,move_ms:0}}", centre));
+    }
+
+    public void send(Json message) {
+        byte[] body = message.toString().getBytes(UTF_8);
+        sendBytes(ByteBuffer.allocate(4 + body.length).putInt(body.length).put(body).array());
+    }
+
+    public void sendBytes(byte[] bytes) {
+        try {
+            socket.getOutputStream().write(bytes);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public boolean wasHungUpOn() {
+        return hungUp;
+    }
+
+    /** Returns what was sent before the hang-up and not waited for. */
+    public List<Json> awaitHangUp() {
+        MainLoop.runUntil("the companion hangs up", this::wasHungUpOn);
+        return unread;
+    }
+
+    public void hangUp() {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Json await(Predicate<Json> wanted) {
+        MainLoop.runUntil("a frame arrives", () -> hungUp || unread.stream().anyMatch(wanted));
+        Optional<Json> frame = unread.stream().filter(wanted).findFirst();
+        assertFalse("the companion hung up", frame.isEmpty());
+        unread.remove(frame.get());
+        return frame.get();
+    }
+
+    private void receive() {
+        try (DataInputStream in = new DataInputStream(socket.getInputStream())) {
+            while (true) {
+                // This decoder refuses malformed UTF-8, as the daemon does.
+                String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(in.readNBytes(in.readInt()))).toString();
+                if (text.chars().anyMatch(character -> character < ' ')) {
+                    throw new IOException("JSON forbids a bare control character");
+                }
+                if ("{\"changed\":{}}".equals(text)) {
+                    changes.incrementAndGet();
+                } else {
+                    unread.add(Json.of("%s", text));
+                }
+            }
+        } catch (IOException e) {
+            hungUp = true;
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package app.phoned.companion.rig;
+
+import static org.robolectric.Shadows.shadowOf;
+
+import android.accessibilityservice.AccessibilityServiceInfo;
+import android.accessibilityservice.IAccessibilityServiceConnection;
+import android.content.res.TypedArray;
+import android.content.res.XmlResourceParser;
+import android.graphics.Rect;
+import android.os.Build;
+import android.os.Handler;
+import android.os.Looper;
+import android.view.MotionEvent;
+import android.view.View;
+import android.view.accessibility.AccessibilityEvent;
+import android.view.accessibility.AccessibilityInteractionClient;
+import android.view.accessibility.AccessibilityManager;
+import android.view.accessibility.AccessibilityWindowInfo;
+import android.widget.Toast;
+import app.phoned.companion.FreePortService;
+import app.phoned.companion.R;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.rules.ExternalResource;
+import org.robolectric.Robolectric;
+import org.robolectric.RuntimeEnvironment;
+import org.robolectric.shadow.api.Shadow;
+import org.robolectric.shadows.ShadowAccessibilityManager;
+import org.robolectric.shadows.ShadowToast;
+import org.robolectric.util.ReflectionHelpers;
+import org.robolectric.util.ReflectionHelpers.ClassParameter;
+import org.xmlpull.v1.XmlPullParser;
+import org.xmlpull.v1.XmlPullParserException;
+
+/** A phone that shows {@link ProbeActivity}, with the companion enabled. */
+public final class Device extends ExternalResource {
+    public static final int APP_WINDOW = 7;
+    private static final int EVENT_POLL_MS = 2;
+
+    /** Every motion event that reached the app. */
+    public final List<MotionEvent> touches = new ArrayList<>();
+    public final SystemServer system = new SystemServer(1, false);
+    private ProbeActivity activity;
+    private FreePortService service;
+    private int port;
+    private int toastsAnnounced;
+
+    @Override
+    protected void before() throws IOException, XmlPullParserException {
+        shadowOf(RuntimeEnvironment.getApplication().getSystemService(AccessibilityManager.class)).setEnabled(true);
+        activity = Robolectric.buildActivity(ProbeActivity.class).setup().windowFocusChanged(true).get();
+        service = Robolectric.setupService(FreePortService.class);
+        bindService();
+        show(appWindow());
+        View decor = activity.getWindow().getDecorView();
+        shadow().deliverTo(event -> {
+            touches.add(event);
+            decor.dispatchTouchEvent(event);
+        });
+        if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.TIRAMISU) {
+            decor.getViewTreeObserver().addOnGlobalFocusChangeListener((from, to) -> Keyboard.connect(service, to));
+        }
+        port = service.connect();
+        relayEvents();
+    }
+
+    @Override
+    protected void after() {
+        service.onDestroy();
+    }
+
+    public ProbeActivity activity() {
+        return activity;
+    }
+
+    public FreePortService service() {
+        return service;
+    }
+
+    public ShadowService shadow() {
+        return Shadow.extract(service);
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public Daemon connect() {
+        return Daemon.welcomed(port, service.token(), "desk");
+    }
+
+    public SystemServer.Window appWindow() {
+        View decor = activity.getWindow().getDecorView();
+        Rect bounds = new Rect(0, 0, decor.getWidth(), decor.getHeight());
+        return new SystemServer.Window(APP_WINDOW, AccessibilityWindowInfo.TYPE_APPLICATION, bounds, true, decor);
+    }
+
+    public void show(SystemServer.Window window) {
+        system.addOnTop(window);
+        shadow().setWindows(system.windows());
+    }
+
+    /** Delivers an event if the service has asked for its type. */
+    public void announce(AccessibilityEvent event) {
+        if ((system.serviceInfo().eventTypes & event.getEventType()) != 0) {
+            service.onAccessibilityEvent(event);
+        }
+    }
+
+    @SuppressWarnings("PMD.CloseResource") // On Android 11 a TypedArray cannot be closed.
+    private void bindService() throws IOException, XmlPullParserException {
+        AccessibilityServiceInfo info = system.serviceInfo();
+        try (XmlResourceParser declaration = service.getResources().getXml(R.xml.service)) {
+            while (declaration.getEventType() != XmlPullParser.START_TAG) {
+                declaration.next();
+            }
+            TypedArray values = service.getResources().obtainAttributes(
+                    declaration, new int[] {android.R.attr.accessibilityEventTypes, android.R.attr.accessibilityFlags});
+            info.eventTypes = values.getInt(0, 0);
+            info.flags = values.getInt(1, 0);
+            values.recycle();
+        }
+        if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.TIRAMISU) {
+            AccessibilityInteractionClient.addConnection(system.connectionId, system.connection(), true);
+        } else {
+            ReflectionHelpers.callStaticMethod(AccessibilityInteractionClient.class, "addConnection",
+                    ClassParameter.from(int.class, system.connectionId),
+                    ClassParameter.from(IAccessibilityServiceConnection.class, system.connection()));
+        }
+        ReflectionHelpers.setField(service, "mConnectionId", system.connectionId);
+    }
+
+    /** Events never reach the node cache here, as with an app that sends none: only the service can clear it. */
+    private void relayEvents() {
+        List<AccessibilityEvent> sent =
+                ReflectionHelpers.getStaticField(ShadowAccessibilityManager.class, "sentAccessibilityEvents");
+        while (!sent.isEmpty()) {
+            AccessibilityEvent event = sent.remove(0);
+            event.setWindowId(APP_WINDOW);
+            announce(event);
+        }
+        if (ShadowToast.shownToastCount() > toastsAnnounced) {
+            toastsAnnounced = ShadowToast.shownToastCount();
+            AccessibilityEvent toast = new AccessibilityEvent(AccessibilityEvent.TYPE_NOTIFICATION_STATE_CHANGED);
+            toast.setClassName(Toast.class.getName());
+            toast.setPackageName(activity.getPackageName());
+            toast.getText().add(ShadowToast.getTextOfLatestToast());
+            announce(toast);
+        }
+        new Handler(Looper.getMainLooper()).postDelayed(this::relayEvents, EVENT_POLL_MS);
+    }
+}

@@ -1,0 +1,102 @@
+package app.phoned.companion.rig;
+
+import android.accessibilityservice.AccessibilityService;
+import android.accessibilityservice.GestureDescription;
+import android.accessibilityservice.GestureDescription.GestureStep;
+import android.accessibilityservice.GestureDescription.MotionEventGenerator;
+import android.accessibilityservice.GestureDescription.TouchPoint;
+import android.graphics.ColorSpace;
+import android.hardware.HardwareBuffer;
+import android.os.Handler;
+import android.os.Looper;
+import android.os.SystemClock;
+import android.view.InputDevice;
+import android.view.MotionEvent;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.robolectric.annotation.Implementation;
+import org.robolectric.annotation.Implements;
+import org.robolectric.shadows.ShadowAccessibilityService;
+import org.robolectric.util.ReflectionHelpers;
+import org.robolectric.util.ReflectionHelpers.ClassParameter;
+
+/** Plays a dispatched gesture as motion events, of which a still finger sends none, and answers screenshots. */
+@Implements(AccessibilityService.class)
+public class ShadowService extends ShadowAccessibilityService {
+    private static final int SAMPLE_MS = 16;
+
+    private final Handler main = new Handler(Looper.getMainLooper());
+    private final Queue<Integer> screenshotErrors = new ConcurrentLinkedQueue<>();
+    private Consumer<MotionEvent> screen;
+    private volatile Runnable cancellation;
+    private long downTime;
+    private TouchPoint finger;
+
+    void deliverTo(Consumer<MotionEvent> target) {
+        screen = target;
+    }
+
+    /** What the owner's finger does to a running gesture. */
+    public void cancelGesture() {
+        main.removeCallbacksAndMessages(null);
+        cancellation.run();
+    }
+
+    @Implementation
+    @Override
+    protected boolean dispatchGesture(
+            GestureDescription gesture, AccessibilityService.GestureResultCallback callback, Handler handler) {
+        cancellation = () -> callback.onCancelled(gesture);
+        // All steps are queued in one turn of the loop, so that they keep their distance.
+        return super.dispatchGesture(gesture, callback, handler) && main.post(() -> {
+            long lastMs = 0;
+            for (GestureStep step : MotionEventGenerator.getGestureStepsFromGestureDescription(gesture, SAMPLE_MS)) {
+                TouchPoint point = step.touchPoints[0];
+                boolean lands = point.mIsStartOfPath && point.mContinuedStrokeId < 0;
+                if (lands || point.mIsEndOfPath || point.mX != finger.mX || point.mY != finger.mY) {
+                    int action = point.mIsEndOfPath ? MotionEvent.ACTION_UP : MotionEvent.ACTION_MOVE;
+                    lastMs = step.timeSinceGestureStart;
+                    main.postDelayed(() -> touch(lands ? MotionEvent.ACTION_DOWN : action, point), lastMs);
+                }
+                finger = point;
+            }
+            main.postDelayed(() -> callback.onCompleted(gesture), lastMs);
+        });
+    }
+
+    /** The next screenshots fail with these codes. */
+    public void failScreenshots(Integer... codes) {
+        screenshotErrors.addAll(List.of(codes));
+    }
+
+    @Implementation
+    @Override
+    protected void takeScreenshot(
+            int display, Executor executor, AccessibilityService.TakeScreenshotCallback callback) {
+        Integer error = screenshotErrors.poll();
+        executor.execute(() -> {
+            if (error == null) {
+                callback.onSuccess(ReflectionHelpers.callConstructor(AccessibilityService.ScreenshotResult.class,
+                        ClassParameter.from(HardwareBuffer.class, HardwareBuffer.create(
+                                6, 8, HardwareBuffer.RGBA_8888, 1, HardwareBuffer.USAGE_GPU_SAMPLED_IMAGE)),
+                        ClassParameter.from(ColorSpace.class, ColorSpace.get(ColorSpace.Named.SRGB)),
+                        ClassParameter.from(long.class, 0L)));
+            } else {
+                callback.onFailure(error);
+            }
+        });
+    }
+
+    private void touch(int action, TouchPoint point) {
+        long now = SystemClock.uptimeMillis();
+        if (action == MotionEvent.ACTION_DOWN) {
+            downTime = now;
+        }
+        MotionEvent event = MotionEvent.obtain(downTime, now, action, point.mX, point.mY, 0);
+        event.setSource(InputDevice.SOURCE_TOUCHSCREEN);
+        screen.accept(event);
+    }
+}

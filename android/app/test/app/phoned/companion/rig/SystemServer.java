@@ -1,0 +1,132 @@
+package app.phoned.companion.rig;
+
+import android.accessibilityservice.AccessibilityServiceInfo;
+import android.accessibilityservice.IAccessibilityServiceConnection;
+import android.graphics.Rect;
+import android.graphics.Region;
+import android.os.Build;
+import android.view.View;
+import android.view.ViewRootImpl;
+import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityWindowInfo;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.robolectric.util.ReflectionHelpers;
+import org.robolectric.util.ReflectionHelpers.ClassParameter;
+
+/**
+ * The part of Android's system server that passes a reader's questions on to an app's window. Both ends are the
+ * framework's own code, so the node cache, prefetching and the hiding of sensitive views are real.
+ */
+public final class SystemServer implements InvocationHandler {
+    /** Any process but this one, so that the window answers from its own thread. */
+    private static final int READER_PID = -1;
+
+    public final int connectionId;
+    private final boolean seesSensitiveViews;
+    private final List<Window> topmostFirst = new CopyOnWriteArrayList<>();
+    private volatile AccessibilityServiceInfo info = new AccessibilityServiceInfo();
+
+    public SystemServer(int connectionId, boolean seesSensitiveViews) {
+        this.connectionId = connectionId;
+        this.seesSensitiveViews = seesSensitiveViews;
+    }
+
+    /** With no root, it is a window that does not answer. */
+    public record Window(int id, int type, Rect bounds, boolean focused, View root) {}
+
+    public IAccessibilityServiceConnection connection() {
+        Class<IAccessibilityServiceConnection> type = IAccessibilityServiceConnection.class;
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, this));
+    }
+
+    public void addOnTop(Window window) {
+        if (window.root() != null) {
+            Object attachment = ReflectionHelpers.getField(window.root(), "mAttachInfo");
+            ReflectionHelpers.setField(attachment, "mAccessibilityWindowId", window.id());
+        }
+        topmostFirst.add(0, window);
+    }
+
+    public AccessibilityServiceInfo serviceInfo() {
+        return info;
+    }
+
+    List<AccessibilityWindowInfo> windows() {
+        List<AccessibilityWindowInfo> windows = new ArrayList<>();
+        for (Window window : topmostFirst) {
+            AccessibilityWindowInfo described = new AccessibilityWindowInfo();
+            described.setId(window.id());
+            described.setConnectionId(connectionId);
+            described.setDisplayId(0);
+            described.setLayer(topmostFirst.size() - windows.size());
+            described.setType(window.type());
+            described.setRegionInScreen(new Region(window.bounds()));
+            described.setActive(window.focused());
+            described.setFocused(window.focused());
+            windows.add(described);
+        }
+        return windows;
+    }
+
+    @Override
+    public Object invoke(Object proxy, Method method, Object[] in) throws ReflectiveOperationException {
+        String name = method.getName();
+        return switch (name) {
+            case "getServiceInfo" -> info;
+            case "setServiceInfo" -> {
+                info = (AccessibilityServiceInfo) in[0];
+                yield null;
+            }
+            case "getWindows" -> {
+                AccessibilityWindowInfo.WindowListSparseArray byDisplay =
+                        new AccessibilityWindowInfo.WindowListSparseArray();
+                byDisplay.put(0, windows());
+                yield byDisplay;
+            }
+            case "findAccessibilityNodeInfoByAccessibilityId" ->
+                    ask(name, in[0], in[1], null, in[2], in[3], (int) in[4] | fetchFlags(), READER_PID, in[5])
+                            ? new String[0] : null;
+            case "findFocus" ->
+                    ask(name, in[0], in[1], in[2], null, in[3], in[4], fetchFlags(), READER_PID, in[5])
+                            ? new String[0] : null;
+            case "performAccessibilityAction" ->
+                    ask(name, in[0], in[1], in[2], in[3], in[4], in[5], fetchFlags(), READER_PID, in[6]);
+            default -> ReflectionHelpers.defaultValueForType(method.getReturnType().getName());
+        };
+    }
+
+    /** Later versions add optional parameters at the end, which are left null. */
+    @SuppressWarnings("PMD.AvoidAccessibilityAlteration") // The framework's class is not public.
+    private boolean ask(String question, Object windowId, Object... arguments) throws ReflectiveOperationException {
+        for (Window window : topmostFirst) {
+            if (windowId.equals(window.id()) && window.root() != null) {
+                Object app = ReflectionHelpers.callConstructor(
+                        Class.forName("android.view.ViewRootImpl$AccessibilityInteractionConnection"),
+                        ClassParameter.from(ViewRootImpl.class, window.root().getViewRootImpl()));
+                Method method = Arrays.stream(app.getClass().getMethods())
+                        .filter(candidate -> question.equals(candidate.getName())).findFirst().orElseThrow();
+                method.setAccessible(true);
+                method.invoke(app, Arrays.copyOf(arguments, method.getParameterCount()));
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private int fetchFlags() {
+        boolean unimportant = (info.flags & AccessibilityServiceInfo.FLAG_INCLUDE_NOT_IMPORTANT_VIEWS) != 0;
+        if (Build.VERSION.SDK_INT == Build.VERSION_CODES.R) {
+            return unimportant
+                    ? ReflectionHelpers.getStaticField(AccessibilityNodeInfo.class, "FLAG_INCLUDE_NOT_IMPORTANT_VIEWS")
+                    : 0;
+        }
+        return (unimportant ? AccessibilityNodeInfo.FLAG_SERVICE_REQUESTS_INCLUDE_NOT_IMPORTANT_VIEWS : 0)
+                | (seesSensitiveViews ? AccessibilityNodeInfo.FLAG_SERVICE_IS_ACCESSIBILITY_TOOL : 0);
+    }
+}

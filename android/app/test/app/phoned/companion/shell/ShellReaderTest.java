@@ -1,0 +1,131 @@
+package app.phoned.companion.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertNotEquals;
+import static org.junit.Assert.assertNull;
+import static org.junit.Assert.assertTrue;
+
+import android.accessibilityservice.IAccessibilityServiceClient;
+import android.app.UiAutomation;
+import android.app.UiAutomationConnection;
+import android.os.Binder;
+import android.os.Build;
+import android.os.RemoteException;
+import android.view.accessibility.AccessibilityEvent;
+import app.phoned.companion.rig.Daemon;
+import app.phoned.companion.rig.Device;
+import app.phoned.companion.rig.Json;
+import app.phoned.companion.rig.MainLoop;
+import app.phoned.companion.rig.SystemServer;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.Before;
+import org.junit.Rule;
+import org.junit.Test;
+import org.junit.runner.RunWith;
+import org.robolectric.RobolectricTestRunner;
+import org.robolectric.annotation.Config;
+import org.robolectric.annotation.Implementation;
+import org.robolectric.annotation.Implements;
+
+/** Runs the framework's real UiAutomation, so the hidden members that the reader names must exist. */
+@RunWith(RobolectricTestRunner.class)
+@Config(shadows = ShellReaderTest.Slot.class)
+public final class ShellReaderTest {
+    private static final int NEVER_MS = 600_000;
+
+    @Rule
+    public final Device device = new Device();
+    private final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream stderr = new ByteArrayOutputStream();
+
+    @Before
+    public void freeTheSlot() {
+        Slot.system = new SystemServer(2, true);
+        Slot.system.addOnTop(device.appWindow());
+        Slot.holder = null;
+    }
+
+    @Test
+    public void servesReadsAndChangesUntilItsDaemonLeaves() throws Exception {
+        FutureTask<Integer> reader = start(NEVER_MS);
+        MainLoop.runUntil("the reader greets", () -> stdout.toString(UTF_8).endsWith("\n") || reader.isDone());
+        Matcher greeting =
+                Pattern.compile("phoned-reader port=(\\d+) token=([0-9a-f]{64})\n").matcher(stdout.toString(UTF_8));
+        assertTrue(stderr.toString(UTF_8), greeting.matches());
+        assertNotEquals(device.service().token(), greeting.group(2));
+        assertEquals(UiAutomation.FLAG_DONT_SUPPRESS_ACCESSIBILITY_SERVICES, Slot.flags);
+
+        Daemon daemon = Daemon.welcomed(Integer.parseInt(greeting.group(1)), greeting.group(2), "desk");
+        Json screen = daemon.read();
+        assertEquals(2400, screen.number("height"));
+        assertEquals(Build.VERSION.SDK_INT >= 34, screen.node("Pay now").has(Json.Flag.SENSITIVE));
+        assertFalse(screen.node("Count").has(Json.Flag.SENSITIVE));
+        assertEquals("unsupported", daemon.result("{global:{action:back}}"));
+
+        device.activity().title.setText("Changed");
+        assertEquals("Changed", daemon.read().texts().get(0));
+        Slot.holder.onAccessibilityEvent(new AccessibilityEvent(AccessibilityEvent.TYPE_VIEW_SCROLLED), true);
+        MainLoop.runUntil("a change is pushed", () -> daemon.changes.get() > 0);
+
+        daemon.hangUp();
+        assertEquals(0, exitStatus(reader));
+        assertNull(Slot.holder);
+    }
+
+    @Test
+    public void givesUpTheSlotWhenNobodyConnects() throws Exception {
+        assertEquals(1, exitStatus(start(1)));
+        assertEquals("phoned-reader failed: no daemon connected\n", stderr.toString(UTF_8));
+        assertNull(Slot.holder);
+    }
+
+    @Test
+    public void saysSoWhenTheSlotIsTaken() throws Exception {
+        Slot.holder = new IAccessibilityServiceClient.Default();
+        assertEquals(1, exitStatus(start(NEVER_MS)));
+        assertTrue(stderr.toString(UTF_8).contains("already registered"));
+        assertEquals(0, stdout.size());
+    }
+
+    private FutureTask<Integer> start(int patienceMs) {
+        FutureTask<Integer> reader =
+                new FutureTask<>(() -> ShellReader.serve(new PrintStream(stdout), new PrintStream(stderr), patienceMs));
+        new Thread(reader).start();
+        return reader;
+    }
+
+    private static int exitStatus(FutureTask<Integer> reader) throws InterruptedException, ExecutionException {
+        MainLoop.runUntil("the reader ends", reader::isDone);
+        return reader.get();
+    }
+
+    /** The phone's one place for a UiAutomation. */
+    @Implements(UiAutomationConnection.class)
+    public static final class Slot {
+        static volatile SystemServer system;
+        static volatile IAccessibilityServiceClient holder;
+        static volatile int flags;
+
+        @Implementation
+        public void connect(IAccessibilityServiceClient client, int connectFlags) throws RemoteException {
+            if (holder != null) {
+                throw new IllegalStateException("UiAutomationService already registered!");
+            }
+            holder = client;
+            flags = connectFlags;
+            client.init(system.connection(), system.connectionId, new Binder());
+        }
+
+        @Implementation
+        public void disconnect() {
+            holder = null;
+        }
+    }
+}
