@@ -6,7 +6,9 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 jdk=$(find_jdk 21 999) || missing "JDK 21 or later"
-export JAVA_HOME=$jdk
+# Maven runs on the build's JDK where there is one: a JDK from elsewhere may not trust the system's certificates.
+JAVA_HOME=$(find_jdk 17 17) || JAVA_HOME=$jdk
+export JAVA_HOME
 need mvn aapt2 unzip flock
 
 levels=(30 37)

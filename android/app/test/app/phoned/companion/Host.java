@@ -4,6 +4,7 @@ import static org.junit.Assert.assertNotNull;
 
 import app.phoned.companion.rig.Device;
 import app.phoned.companion.rig.MainLoop;
+import app.phoned.companion.rig.SoftwareBitmaps;
 import java.io.OutputStream;
 import java.util.concurrent.FutureTask;
 import org.junit.Rule;
@@ -14,7 +15,7 @@ import org.robolectric.annotation.Config;
 
 /** {@code test.sh host}: a phone for the real daemon. It is a test only because that is how Robolectric starts. */
 @RunWith(RobolectricTestRunner.class)
-@Config(sdk = 37)
+@Config(sdk = 37, shadows = SoftwareBitmaps.class)
 @SuppressWarnings("PMD.ClassNamingConventions") // A name that ends in Test would be run with the tests.
 public final class Host {
     @Rule
