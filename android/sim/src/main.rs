@@ -10,6 +10,8 @@ mod device;
 mod paint;
 mod phone;
 mod shell;
+#[cfg(test)]
+mod testing;
 mod web;
 
 use std::fs::File;

@@ -39,9 +39,12 @@ impl Stream {
             };
             let outward = async {
                 let mut buffer = vec![0; max_payload];
+                acknowledged.notify_one();
+                // Like adbd, it closes without waiting for the last write's acknowledgement, which adb_client's
+                // `list` never sends.
                 while let Ok(length @ 1..) = from_service.read(&mut buffer).await {
-                    send(*b"WRTE", buffer[..length].to_vec()).await;
                     acknowledged.notified().await;
+                    send(*b"WRTE", buffer[..length].to_vec()).await;
                 }
             };
             tokio::select! {

@@ -53,6 +53,7 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
             let app = phone.launchable().find(|spec| spec.package == package);
             app.map(|app| phone.launch(app, Via::Companion)).map_or(failed(Failure::NotFound, "no such app"), |()| DONE)
         }),
+        Call::OpenLink { url, .. } if !url.contains(':') => failed(Failure::BadRequest, "the link has no scheme"),
         Call::OpenLink { url, package } => device.update(|phone| {
             let opened = phone.link_handler(&url, &package).map(|app| phone.open_link(app, &url, Via::Companion));
             opened.map_or(failed(Failure::NotFound, "no app opens this link"), |()| DONE)
@@ -66,8 +67,9 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
 }
 
 async fn gesture(device: &Arc<Device>, stroke: Stroke) -> Outcome {
-    if [stroke.from, stroke.to].iter().any(|point| point.x < 0 || point.y < 0) {
-        failed(Failure::BadRequest, "a gesture cannot have negative coordinates")
+    let display = device.phone().display();
+    if !display.contains(stroke.from) || !display.contains(stroke.to) {
+        failed(Failure::BadRequest, "the gesture leaves the display")
     } else if stroke.hold + stroke.travel > MAX_GESTURE {
         failed(Failure::BadRequest, "a gesture cannot last over 60 s")
     } else if device.stroke(stroke, Via::Companion).await {

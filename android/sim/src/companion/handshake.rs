@@ -12,6 +12,8 @@ use crate::phone::companion::random_hex;
 use crate::phone::{DENSITY_DPI, MANUFACTURER};
 
 const DEADLINE: Duration = Duration::from_secs(2);
+/// Short enough that a welcome which names the daemon fits a handshake frame.
+const MAX_NAME_CHARACTERS: usize = 80;
 
 /// A daemon that has shown that it knows the token.
 pub struct Proven {
@@ -65,7 +67,7 @@ async fn exchange(device: &Device, stream: &mut (impl AsyncRead + AsyncWrite + U
         model: phone.identity.model.clone(),
         density_dpi: DENSITY_DPI,
     };
-    Some(Proven { daemon_id, daemon_name, protocol, welcome })
+    Some(Proven { daemon_id, daemon_name: daemon_name.chars().take(MAX_NAME_CHARACTERS).collect(), protocol, welcome })
 }
 
 async fn receive(stream: &mut (impl AsyncRead + Unpin)) -> Option<ToCompanion> {

@@ -76,10 +76,16 @@ async fn answer_requests(
                 }
                 _ => perform(device, id, call).await,
             },
-            _ => {
+            other => {
                 let message: serde_json::Value = serde_json::from_slice(&body)?;
                 let id = message["request"]["id"].as_u64().ok_or(io::ErrorKind::InvalidData)?;
-                Outgoing::Reply(id, failed(Failure::BadRequest, "unknown or malformed call"))
+                let problem = other.err().map(|error| error.to_string()).unwrap_or_default();
+                let name = message["request"]["call"].as_object().and_then(|call| call.keys().next());
+                let is_unknown = name.is_some_and(|name| problem.starts_with(&format!("unknown variant `{name}`")));
+                Outgoing::Reply(
+                    id,
+                    failed(if is_unknown { Failure::Unsupported } else { Failure::BadRequest }, &problem),
+                )
             }
         };
         let _ = outbox.send(reply).await;

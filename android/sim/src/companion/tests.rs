@@ -1,1 +1,207 @@
+use phoned_wire::frame::{
+    self, Call, Failure, FromCompanion, Handshake, MAX_REPLY_BYTES, Outcome, PACKAGE, PROTOCOL, Prover, READER_CLASS,
+    ReaderGreeting, TextRoute, ToCompanion, Welcome,
+};
+use phoned_wire::{Point, Tree};
+use serde_json::json;
+use tokio::io::{AsyncWriteExt, DuplexStream};
 
+use crate::phone::companion::random_hex;
+use crate::testing::Rig;
+
+const DONE: Outcome = Outcome::Done {};
+
+struct Daemon(DuplexStream);
+
+impl Daemon {
+    fn dial(rig: &Rig) -> Self {
+        let (near, far) = tokio::io::duplex(1 << 20);
+        tokio::spawn(super::serve(rig.0.clone(), far));
+        Self(near)
+    }
+
+    async fn connect(rig: &Rig, id: &str) -> (Self, Welcome) {
+        let (mut daemon, token) = (Self::dial(rig), rig.0.phone().companion.token.clone().unwrap());
+        let welcome = daemon.greet(&token, id).await.unwrap();
+        (daemon, welcome)
+    }
+
+    async fn send(&mut self, message: ToCompanion) {
+        self.0.write_all(&frame::encode(&message).unwrap()).await.unwrap();
+    }
+
+    /// None once the companion has hung up.
+    async fn receive(&mut self) -> Option<FromCompanion> {
+        Some(serde_json::from_slice(&super::read_frame(&mut self.0, MAX_REPLY_BYTES).await.ok()?).unwrap())
+    }
+
+    async fn greet(&mut self, token: &str, id: &str) -> Option<Welcome> {
+        let ours = random_hex();
+        self.send(ToCompanion::Hello { nonce: ours.clone() }).await;
+        let FromCompanion::Challenge { nonce } = self.receive().await? else { panic!("expected a challenge") };
+        let handshake = Handshake { token, daemon_nonce: &ours, companion_nonce: &nonce };
+        let mac = handshake.prove(Prover::Daemon);
+        self.send(ToCompanion::Proof { mac, protocol: PROTOCOL, daemon_id: id.into(), daemon_name: id.into() }).await;
+        let FromCompanion::Welcome(welcome) = self.receive().await? else { panic!("expected a welcome") };
+        assert!(handshake.verify(Prover::Companion, &welcome.mac));
+        Some(welcome)
+    }
+
+    async fn reply(&mut self) -> (u64, Outcome) {
+        loop {
+            if let FromCompanion::Reply { id, outcome } = self.receive().await.unwrap() {
+                return (id, outcome);
+            }
+        }
+    }
+
+    async fn call(&mut self, call: Call) -> Outcome {
+        self.send(ToCompanion::Request { id: 1, call }).await;
+        self.reply().await.1
+    }
+
+    async fn failure(&mut self, call: Call) -> Option<Failure> {
+        if let Outcome::Failed { code, .. } = self.call(call).await { Some(code) } else { None }
+    }
+
+    async fn read(&mut self) -> Tree {
+        let Outcome::Screen(tree) = self.call(Call::Read {}).await else { panic!("expected a screen") };
+        tree
+    }
+
+    async fn sees(&mut self, text: &str) -> bool {
+        self.read().await.windows.iter().flat_map(|window| &window.nodes).any(|node| node.text == text)
+    }
+
+    async fn is_served(&mut self) -> bool {
+        let ping = frame::encode(&ToCompanion::Request { id: 0, call: Call::Ping {} }).unwrap();
+        self.0.write_all(&ping).await.is_ok() && self.receive().await.is_some()
+    }
+}
+
+fn press(point: Point, hold_ms: u32) -> Call {
+    Call::Gesture { from: point, to: point, hold_ms, move_ms: 0 }
+}
+
+fn set_text(rig: &Rig, label: &str, append: bool, via: TextRoute) -> Call {
+    Call::SetText { field: rig.find(label).unwrap().bounds, text: "नमस्ते 👍🏽".into(), append, via }
+}
+
+#[tokio::test(start_paused = true)]
+async fn strangers_get_nothing_and_block_nobody() {
+    let rig = Rig::new(36);
+    let (mut silent, mut browser) = (Daemon::dial(&rig), Daemon::dial(&rig));
+    browser.0.write_all(b"GET / HTTP/1.1\r\n\r\n").await.unwrap();
+    assert_eq!(Daemon::dial(&rig).greet("wrong", "a").await, None);
+    assert!(Daemon::connect(&rig, "a").await.0.is_served().await);
+    assert_eq!((browser.receive().await, silent.receive().await), (None, None));
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_daemon_is_served_at_a_time() {
+    let rig = Rig::new(36);
+    let (mut first, _) = Daemon::connect(&rig, "a").await;
+    let (mut other, welcome) = Daemon::connect(&rig, "b").await;
+    assert_eq!(welcome.busy_with.as_deref(), Some("a"));
+    assert!(!other.is_served().await);
+
+    let (mut returned, _) = Daemon::connect(&rig, "a").await;
+    assert!(returned.is_served().await && !first.is_served().await);
+
+    // It falls silent, and is dropped.
+    rig.0.until(|phone| phone.companion.client.is_none()).await;
+    rig.fault(json!({"companion_protocol": 99}));
+    let (mut outdated, welcome) = Daemon::connect(&rig, "b").await;
+    assert_eq!((welcome.protocol, welcome.busy_with), (99, None));
+    assert!(!outdated.is_served().await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn reads_overtake_a_gesture_and_changes_are_announced() {
+    let rig = Rig::showing(36, "Probe").await;
+    let (mut daemon, _) = Daemon::connect(&rig, "a").await;
+    daemon.send(ToCompanion::Request { id: 7, call: press(rig.centre("Count"), 50) }).await;
+    assert!(daemon.sees("Count: 0").await);
+    assert_eq!(daemon.reply().await, (7, DONE));
+    assert_eq!(daemon.receive().await, Some(FromCompanion::Changed {}));
+    assert!(daemon.sees("Count: 1").await);
+
+    rig.tap("Toast").await;
+    assert_eq!(daemon.read().await.toasts[0].text, "Hello");
+    assert_eq!(daemon.failure(press(Point::new(-1, 5), 0)).await, Some(Failure::BadRequest));
+    assert_eq!(daemon.failure(press(Point::new(5, 5), 60_001)).await, Some(Failure::BadRequest));
+    assert_eq!(daemon.failure(Call::Launch { package: "a.b".into() }).await, Some(Failure::NotFound));
+}
+
+#[tokio::test]
+async fn a_call_that_cannot_be_read_fails_alone() {
+    let (mut daemon, _) = Daemon::connect(&Rig::new(36), "a").await;
+    for (call, expected) in
+        [(json!({"fly": {}}), Failure::Unsupported), (json!({"global": {"action": "fly"}}), Failure::BadRequest)]
+    {
+        daemon.0.write_all(&frame::encode(&json!({"request": {"id": 5, "call": call}})).unwrap()).await.unwrap();
+        assert!(matches!(daemon.reply().await, (5, Outcome::Failed { code, .. }) if code == expected));
+    }
+}
+
+#[tokio::test]
+async fn sensitive_views_are_hidden_from_34_and_deaf_to_gestures_from_37() {
+    for (api, seen, paid) in [(33, true, 1), (34, false, 1), (37, false, 0)] {
+        let rig = Rig::showing(api, "Probe").await;
+        let (mut daemon, _) = Daemon::connect(&rig, "a").await;
+        assert_eq!(daemon.call(press(rig.centre("Pay now"), 0)).await, DONE);
+        assert_eq!((daemon.sees("Pay now").await, rig.state("paid")), (seen, json!(paid)));
+        rig.tap("Pay now").await;
+        assert_eq!(rig.state("paid"), paid + 1);
+    }
+}
+
+#[tokio::test]
+async fn text_needs_focus_and_a_route_that_the_field_takes() {
+    use TextRoute::{Action, InputConnection};
+    let rig = Rig::showing(36, "Probe").await;
+    let (mut daemon, _) = Daemon::connect(&rig, "a").await;
+    rig.tap("Secret").await;
+    assert_eq!(daemon.failure(set_text(&rig, "Name", false, Action)).await, Some(Failure::NotFocused));
+    assert_eq!(daemon.failure(set_text(&rig, "Secret", true, Action)).await, Some(Failure::Unsupported));
+    rig.tap("Name").await;
+    for append in [false, false, true] {
+        assert_eq!(daemon.call(set_text(&rig, "Name", append, Action)).await, DONE);
+    }
+    assert_eq!(rig.state("name"), "नमस्ते 👍🏽".repeat(2));
+
+    for (api, failure, text) in [(32, Some(Failure::Unsupported), ""), (33, None, "नमस्ते 👍🏽")] {
+        let rig = Rig::showing(api, "Lab").await;
+        let (mut daemon, _) = Daemon::connect(&rig, "a").await;
+        rig.tap("Stubborn").await;
+        assert_eq!(
+            (daemon.call(set_text(&rig, "Stubborn", false, Action)).await, rig.state("stubborn")),
+            (DONE, json!(""))
+        );
+        assert_eq!(daemon.failure(set_text(&rig, "Stubborn", false, InputConnection)).await, failure);
+        assert_eq!(rig.state("stubborn"), text);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_reader_sees_sensitive_views_and_leaves_with_its_daemon() {
+    let rig = Rig::showing(36, "Probe").await;
+    let line = format!("CLASSPATH=$(pm path {PACKAGE} | grep -o '/.*') app_process / {READER_CLASS}");
+    assert!(rig.stdout(&line).await.starts_with("phoned-reader "), "it gives up when nobody connects");
+
+    let (mut shell, mut printed) = rig.shell();
+    let running = tokio::spawn(async move { shell.run(&line).await });
+    let greeting = ReaderGreeting::parse(&String::from_utf8(printed.recv().await.unwrap().1).unwrap()).unwrap();
+    let (near, far) = tokio::io::duplex(1 << 20);
+    rig.0.reader_listener.lock().as_ref().unwrap().1.try_send(far).unwrap();
+    let mut reader = Daemon(near);
+    reader.greet(&greeting.token, "a").await.unwrap();
+
+    assert!(reader.sees("Pay now").await);
+    assert_eq!(reader.failure(Call::ListApps {}).await, Some(Failure::Unsupported));
+    assert_eq!(rig.run("uiautomator dump").await.status, 137);
+    assert!(rig.0.phone().companion_bound());
+    drop(reader);
+    assert_eq!(running.await.unwrap(), 0);
+    assert_eq!(rig.run("uiautomator dump").await.status, 0);
+}

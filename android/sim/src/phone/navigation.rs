@@ -14,7 +14,8 @@ impl Phone {
     pub fn link_handler(&self, url: &str, package: &str) -> Option<&'static AppSpec> {
         let (scheme, _) = url.split_once(':')?;
         self.launchable().find(|spec| {
-            spec.schemes.iter().any(|known| known == scheme) && (package.is_empty() || spec.package == package)
+            spec.schemes.iter().any(|known| known.eq_ignore_ascii_case(scheme))
+                && (package.is_empty() || spec.package == package)
         })
     }
 

@@ -8,7 +8,7 @@ mod io;
 mod parse;
 
 #[cfg(test)]
-pub mod tests;
+mod tests;
 
 use std::collections::HashMap;
 use std::pin::Pin;

@@ -233,7 +233,7 @@ impl<'a> Parser<'a> {
             self.next();
             match character {
                 '\\' if self.eat("\n") => {}
-                '\\' => word.push(text(self.next().unwrap_or('\\'), true)),
+                '\\' => word.extend(self.next().map(|c| text(c, true))),
                 '\'' => word.push(text(self.until('\'')?, true)),
                 '"' => self.double_quoted(&mut word)?,
                 '$' if self.eat("\"") => self.double_quoted(&mut word)?,

@@ -1,0 +1,80 @@
+//! A phone for unit tests, driven through its shell.
+
+use std::sync::Arc;
+
+use phoned_wire::{Node, Point};
+use serde_json::Value;
+use tokio::sync::mpsc;
+
+use crate::device::Device;
+use crate::phone::log::InputLog;
+use crate::phone::{Identity, Phone};
+use crate::shell::{Shell, Sink, Source};
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Output {
+    pub stdout: String,
+    pub stderr: String,
+    pub status: u8,
+}
+
+pub struct Rig(pub Arc<Device>);
+
+impl Rig {
+    pub fn new(api: u32) -> Self {
+        let mut phone = Phone::new(Identity { api, model: "Test".into() }, InputLog(None)).unwrap();
+        phone.install_companion();
+        phone.enable_companion();
+        Self(Device::start(phone))
+    }
+
+    pub async fn showing(api: u32, label: &str) -> Self {
+        let rig = Self::new(api);
+        rig.tap(label).await;
+        rig
+    }
+
+    /// A shell, and what it prints as (stream number, bytes).
+    pub fn shell(&self) -> (Shell, mpsc::UnboundedReceiver<(u8, Vec<u8>)>) {
+        let (sender, printed) = mpsc::unbounded_channel();
+        let (stdout, stderr) = (Sink::Client(1, sender.clone()), Sink::Client(2, sender));
+        (Shell::new(self.0.clone(), Source::default(), stdout, stderr, false), printed)
+    }
+
+    pub async fn run(&self, line: &str) -> Output {
+        let (mut shell, mut printed) = self.shell();
+        let mut output = Output { status: shell.run(line).await, ..Output::default() };
+        while let Ok((stream, bytes)) = printed.try_recv() {
+            *if stream == 1 { &mut output.stdout } else { &mut output.stderr } += &String::from_utf8_lossy(&bytes);
+        }
+        output
+    }
+
+    pub async fn stdout(&self, line: &str) -> String {
+        self.run(line).await.stdout
+    }
+
+    pub fn find(&self, label: &str) -> Option<Node> {
+        let scene = self.0.scene();
+        let mut nodes = scene.tree.windows.iter().flat_map(|window| &window.nodes);
+        nodes.find(|node| node.text == label || node.hint == label).cloned()
+    }
+
+    pub fn centre(&self, label: &str) -> Point {
+        self.find(label).unwrap_or_else(|| panic!("{label:?} is not on the screen")).bounds.center()
+    }
+
+    pub async fn tap(&self, label: &str) {
+        let Point { x, y } = self.centre(label);
+        assert_eq!(self.run(&format!("input tap {x} {y}")).await, Output::default());
+    }
+
+    /// A key of the state of the app in front.
+    pub fn state(&self, key: &str) -> Value {
+        self.0.phone().app().state[key].clone()
+    }
+
+    pub fn fault(&self, changes: Value) {
+        self.0.update(|phone| phone.faults.merge(serde_json::from_value(changes).unwrap())).unwrap();
+    }
+}
