@@ -1,1 +1,48 @@
-fn main() {}
+//! `phonectl`: parse, call, print. Every rule lives in the daemon.
+
+mod act;
+mod cli;
+mod lease;
+mod output;
+mod read;
+mod status;
+mod target;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use cli::{Cli, Command};
+use output::Output;
+use phoned_proto::Result;
+use phoned_proto::client::{Address, Client, default_agent_name};
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let out = Output { json: cli.json };
+    run(cli, out).await.unwrap_or_else(|error| out.fail(&error))
+}
+
+async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
+    if let Command::Completions { shell } = cli.command {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Cli::command(), "phonectl", &mut script);
+        output::write(&script);
+        return Ok(ExitCode::SUCCESS);
+    }
+    let address = Address::from_env()?;
+    let agent = cli.agent.unwrap_or_else(default_agent_name);
+    let connect = || Client::connect_or_start(&address, &agent);
+    match cli.command {
+        Command::Read(command) => read::run(&connect().await?, command, out).await?,
+        Command::Act(command) => act::run(&connect().await?, command, &cli.driving, out).await?,
+        Command::Lock { command } => return lease::lock(&connect().await?, &cli.driving, &command, out).await,
+        Command::Unlock => lease::unlock(&connect().await?, out).await?,
+        Command::Status => status::status(&connect().await?, out).await?,
+        Command::Device => status::device(&connect().await?, out).await?,
+        Command::Setup => status::setup(&connect().await?, out).await?,
+        Command::StopDaemon => status::stop_daemon(&address, out).await?,
+        Command::Completions { .. } => {}
+    }
+    Ok(ExitCode::SUCCESS)
+}

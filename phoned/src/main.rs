@@ -1,1 +1,70 @@
-fn main() {}
+//! The daemon that owns one Android phone, and lets agents read and drive it over gRPC.
+//!
+//! Imports point down this list: `rpc`, `ops`, `gate`, `observe`, `control`, `screen`, `phone`, `store`.
+//! `docs/architecture.md` says what each holds.
+
+mod control;
+mod daemon;
+mod gate;
+mod inspect;
+mod observe;
+mod ops;
+mod phone;
+mod rpc;
+mod screen;
+mod store;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+use phoned_proto::client::ALREADY_RUNNING;
+use phoned_proto::text::printable;
+use phoned_proto::{Error, Home, Result};
+use store::config::Config;
+
+/// Lets agents read and drive an Android phone over gRPC.
+///
+/// Flags override the environment, which overrides config.toml in PHONED_HOME.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    config: Config,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Show a saved `uiautomator dump` as an agent would see it
+    Inspect(inspect::Inspect),
+}
+
+fn main() -> ExitCode {
+    run(Cli::parse()).unwrap_or_else(|error| {
+        report(&error);
+        ExitCode::FAILURE
+    })
+}
+
+fn run(cli: Cli) -> Result<ExitCode> {
+    if let Some(Command::Inspect(inspect)) = cli.command {
+        // A reader that has gone, such as `head`, is no error.
+        let _ = writeln!(std::io::stdout(), "{}", inspect.run()?);
+        return Ok(ExitCode::SUCCESS);
+    }
+    let home = Home::from_env()?;
+    let config = cli.config.over(Config::load(&home.config())?)?;
+    let Some(_lock) = daemon::claim_home(&home)? else {
+        let message = format!("a daemon is running in {} already", home.folder().display());
+        report(&Error::invalid(message, "stop it with `phonectl stop-daemon`, or give this one its own PHONED_HOME"));
+        return Ok(ExitCode::from(ALREADY_RUNNING));
+    };
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(false).with_target(false).init();
+    daemon::run(&home, config).map(|()| ExitCode::SUCCESS)
+}
+
+fn report(error: &Error) {
+    eprintln!("error: {}\nhint: {}", printable(&error.message), printable(&error.hint));
+}

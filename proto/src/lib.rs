@@ -6,6 +6,8 @@ pub mod client;
 mod error;
 mod home;
 mod names;
+mod report;
+mod target;
 pub mod text;
 
 pub use error::{Error, Result};

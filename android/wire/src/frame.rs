@@ -6,6 +6,7 @@
 use ring::hmac;
 use serde::{Deserialize, Serialize};
 
+use crate::owner::{Overlay, OwnerEvent};
 use crate::{Point, Rect, Tree};
 
 /// Raised only by a change that the other side cannot ignore.
@@ -60,6 +61,8 @@ pub enum FromCompanion {
     },
     /// Something on the screen changed. Bursts are coalesced.
     Changed {},
+    /// The owner did something. Answer with `Ack`.
+    Owner(OwnerEvent),
 }
 
 /// The last frame of the handshake. The companion hangs up after it if the protocols differ or it is busy.
@@ -85,8 +88,11 @@ pub struct Welcome {
 #[serde(rename_all = "snake_case")]
 pub enum Call {
     Ping {},
-    /// Answered with `Screen`.
-    Read {},
+    /// Answered with `Screen`. With `skip_windows` nothing is walked, for when the shell reader does that.
+    Read {
+        #[serde(default)]
+        skip_windows: bool,
+    },
     /// A finger lands on `from`, stays for `hold_ms`, moves straight to `to` in `move_ms`, and lifts.
     /// `Done` means that the events were sent, not that an app took them.
     Gesture {
@@ -124,6 +130,22 @@ pub enum Call {
     },
     /// Answered with `Apps`: everything that has a launcher entry.
     ListApps {},
+    Show(Overlay),
+    /// Answered with `Owner`.
+    Sync {},
+    Ack {
+        id: String,
+    },
+    /// Sets the companion's own copy of Pause, and makes no event.
+    SetPaused {
+        paused: bool,
+    },
+    /// Done once the banner overlaps none of `avoid`; `Rejected` if there is no such place.
+    MoveBanner {
+        avoid: Vec<Rect>,
+    },
+    /// Turns the screen on, and dismisses a lock that needs no credential.
+    Wake {},
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -151,10 +173,24 @@ pub enum TextRoute {
 pub enum Outcome {
     Done {},
     Screen(Tree),
-    Png { base64: String },
-    Text { text: String },
-    Apps { apps: Vec<App> },
-    Failed { code: Failure, message: String },
+    Png {
+        base64: String,
+    },
+    Text {
+        text: String,
+    },
+    Apps {
+        apps: Vec<App>,
+    },
+    /// The companion's copy of Pause, and the events not yet acknowledged, oldest first.
+    Owner {
+        paused: bool,
+        events: Vec<OwnerEvent>,
+    },
+    Failed {
+        code: Failure,
+        message: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -181,6 +217,12 @@ pub enum Failure {
     Secure,
     /// The gesture began and was cut short.
     Cancelled,
+    /// The companion's copy of Pause is set.
+    Paused,
+    /// A finger is on the overlay, or Talk has focus.
+    OwnerActive,
+    /// The gesture's path touches the overlay.
+    OnOverlay,
     #[serde(other)]
     Internal,
 }

@@ -5,6 +5,7 @@
 pub mod dump;
 pub mod frame;
 mod geometry;
+pub mod owner;
 mod tree;
 
 pub use geometry::{Point, Rect};

@@ -19,6 +19,12 @@ pub struct Tree {
     pub rotation: u8,
     pub screen_off: bool,
     pub locked: bool,
+    /// The lock needs the owner's credential. Only the companion knows.
+    pub secure_lock: bool,
+    /// Where the companion's own windows are. They are not among `windows`.
+    pub overlay: Vec<Rect>,
+    /// A finger is on the overlay, or Talk has focus.
+    pub owner_active: bool,
     /// The reader stopped at a limit, or an app did not answer, so nodes are missing.
     pub truncated: bool,
     /// Topmost first.

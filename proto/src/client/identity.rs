@@ -26,7 +26,8 @@ struct Process {
 /// `PHONED_AGENT`, or a name such as `python3-4711@laptop`.
 pub fn default_agent_name() -> String {
     super::variable("PHONED_AGENT").unwrap_or_else(|| {
-        let ancestors = std::iter::successors(process(std::os::unix::process::parent_id()), |child| process(child.parent));
+        let ancestors =
+            std::iter::successors(process(std::os::unix::process::parent_id()), |child| process(child.parent));
         let at_terminal = std::io::stdin().is_terminal();
         let (name, id) = choose(ancestors, at_terminal)
             .map_or_else(|| ("process".to_owned(), std::process::id()), |agent| (agent.name, agent.id));
@@ -54,7 +55,9 @@ fn choose(ancestors: impl Iterator<Item = Process>, at_terminal: bool) -> Option
 
 /// One emulator process serves all its tabs, and each tab is someone else.
 fn is_terminal_emulator(program: &str) -> bool {
-    ["term", "konsole", "kitty", "alacritty", "ghostty", "login"].iter().any(|name| program.to_lowercase().contains(name))
+    ["term", "konsole", "kitty", "alacritty", "ghostty", "login"]
+        .iter()
+        .any(|name| program.to_lowercase().contains(name))
 }
 
 fn process(id: u32) -> Option<Process> {

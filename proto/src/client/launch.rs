@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 use crate::{Error, Home, Reason, Result};
 
 /// The daemon's exit code when another one already has its folder.
-pub const ALREADY_RUNNING: i32 = 3;
+pub const ALREADY_RUNNING: u8 = 3;
 const START_TIMEOUT: Duration = Duration::from_secs(20);
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 const MAX_OLD_LOG_BYTES: u64 = 1 << 20;
@@ -33,7 +33,7 @@ pub async fn start<T, F: Future<Output = Result<T>>>(home: &Home, connect: impl 
             Ok(client) => return Ok(client),
             Err(error) => error,
         };
-        if daemon.try_wait().map_err(cannot_start)?.is_some_and(|exit| exit.code() != Some(ALREADY_RUNNING)) {
+        if daemon.try_wait().map_err(cannot_start)?.is_some_and(|exit| exit.code() != Some(ALREADY_RUNNING.into())) {
             let log = fs::read(home.log()).unwrap_or_default();
             let said = String::from_utf8_lossy(log.get(log_start..).unwrap_or_default());
             let said = said.trim().trim_start_matches("error: ");

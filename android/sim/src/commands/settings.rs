@@ -83,7 +83,7 @@ pub fn getprop(shell: &Shell, arguments: &[&str]) -> Status {
         ("ro.product.manufacturer", maker),
         ("ro.product.model", &identity.model),
         ("ro.product.name", "simphone"),
-        ("ro.serialno", "SIMPHONE0001"),
+        ("ro.serialno", &format!("SIM{}", hex::encode_upper(&identity.model))),
         ("ro.sf.lcd_density", &DENSITY_DPI.to_string()),
         ("sys.boot_completed", "1"),
     ];

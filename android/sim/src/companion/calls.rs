@@ -28,7 +28,13 @@ pub fn is_input(call: &Call) -> bool {
 
 pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
     match call {
-        Call::Ping {} | Call::Read {} => failed(Failure::Internal, "the session answers this call"),
+        Call::Ping {} | Call::Read { .. } => failed(Failure::Internal, "the session answers this call"),
+        Call::Show(_)
+        | Call::Sync {}
+        | Call::Ack { .. }
+        | Call::SetPaused { .. }
+        | Call::MoveBanner { .. }
+        | Call::Wake {} => failed(Failure::Unsupported, "the owner's controls are not simulated"),
         Call::Gesture { from, to, hold_ms, move_ms } => {
             let [hold, travel] = [hold_ms, move_ms].map(|millis| Duration::from_millis(millis.into()));
             gesture(device, Stroke { from, to, hold, travel }).await

@@ -63,7 +63,7 @@ async fn answer_requests(
         }
         let reply = match serde_json::from_slice(&body) {
             Ok(ToCompanion::Request { id, call }) => match call {
-                Call::Read {} => Outgoing::Screen(id),
+                Call::Read { .. } => Outgoing::Screen(id),
                 Call::Ping {} => Outgoing::Reply(id, Outcome::Done {}),
                 _ if role == Role::Reader => {
                     Outgoing::Reply(id, failed(Failure::Unsupported, "the shell reader only reads"))

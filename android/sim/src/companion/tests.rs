@@ -65,7 +65,9 @@ impl Daemon {
     }
 
     async fn read(&mut self) -> Tree {
-        let Outcome::Screen(tree) = self.call(Call::Read {}).await else { panic!("expected a screen") };
+        let Outcome::Screen(tree) = self.call(Call::Read { skip_windows: false }).await else {
+            panic!("expected a screen")
+        };
         tree
     }
 

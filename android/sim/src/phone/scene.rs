@@ -108,6 +108,7 @@ impl Phone {
             truncated: false,
             windows: layers.iter().take(visible).map(|layer| window_of(layer, hides_sensitive)).collect(),
             toasts: self.toasts.clone(),
+            ..Tree::default()
         };
         Scene { layers, tree, hides_sensitive, ..Scene::default() }
     }

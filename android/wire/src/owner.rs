@@ -1,0 +1,94 @@
+//! The part of the companion protocol that concerns the phone's owner: what they are shown, and what they do.
+
+use serde::{Deserialize, Serialize};
+
+/// All that the daemon wants on the screen. Each replaces the last, and all of it comes down when the daemon goes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Overlay {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub card: Option<Card>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub banner: Option<Banner>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Approval>,
+}
+
+/// Says that an agent is about to take the phone. A new `id` wakes the screen and vibrates.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Card {
+    pub id: u64,
+    pub agent: String,
+    pub note: String,
+    /// The companion counts down for show; the daemon decides when the time is up.
+    pub remaining_ms: u64,
+    /// Asks the owner to unlock, in place of the countdown.
+    pub needs_unlock: bool,
+    /// What "Go ahead" also allows, each in words such as "send messages".
+    pub grants: Vec<String>,
+}
+
+/// Up for as long as an agent has the phone. It keeps the screen awake.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Banner {
+    pub agent: String,
+    pub note: String,
+    /// The action under way, or the last one.
+    pub doing: String,
+    pub waiting: u32,
+    /// The agent's answer or question. A new one vibrates.
+    pub message: String,
+    /// What only the owner can do now, such as signing in. A new one vibrates.
+    pub needs_owner: String,
+}
+
+/// Asks whether one risky action may go ahead. A new `id` wakes the screen and vibrates.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Approval {
+    pub id: u64,
+    /// "NAME wants to tap Pay now in Shop".
+    pub question: String,
+    /// Such as "Amount: $12.99".
+    pub facts: Vec<String>,
+    pub remaining_ms: u64,
+}
+
+/// The companion stores each until the daemon acknowledges it, so one may arrive twice but none is lost.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OwnerEvent {
+    /// Random, so that it stays unique across reinstalls.
+    pub id: String,
+    pub act: OwnerAct,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OwnerAct {
+    /// "Go ahead" on that card.
+    Go {
+        card: u64,
+    },
+    /// "I'm busy, don't control".
+    Busy {},
+    Pause {},
+    Resume {},
+    Stop {},
+    Talk {
+        text: String,
+    },
+    Answer {
+        approval: u64,
+        answer: Answer,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    AllowOnce,
+    AllowForTask,
+    Deny,
+}

@@ -1,0 +1,103 @@
+//! The verbs that drive the phone.
+
+use phoned_proto::client::Client;
+use phoned_proto::v1::*;
+use phoned_proto::{Error, Result};
+use serde_json::json;
+
+use crate::cli::{Act, Driving};
+use crate::output::Output;
+use crate::{lease, target};
+
+/// Far above what the daemon accepts, so that it gives the reason.
+const MAX_STDIN_BYTES: u64 = 1 << 18;
+
+/// Builds the request, so that a mistake in it never takes the phone; then takes the phone, and makes the call.
+macro_rules! call {
+    ($client:ident, $driving:ident, $service:ident.$method:ident($request:expr)) => {{
+        let mut request = $request;
+        request.request_id = $driving.request_id.clone().unwrap_or_default();
+        request.lease = lease::for_action($client, $driving).await?.id;
+        $client.$service().$method(request).await?.into_inner()
+    }};
+}
+
+pub async fn run(client: &Client, command: Act, driving: &Driving, out: Output) -> Result<()> {
+    let mut verified = None;
+    let result = match command {
+        Act::Tap(target) => {
+            call!(client, driving, input.tap(TapRequest { target: Some(target.target()?), ..Default::default() }))
+                .result
+        }
+        Act::LongPress { target, duration } => {
+            let request = LongPressRequest {
+                target: Some(target.target()?),
+                duration_ms: duration.unwrap_or_default(),
+                ..Default::default()
+            };
+            call!(client, driving, input.long_press(request)).result
+        }
+        Act::Swipe(path) => {
+            let ((from, to, direction), duration_ms) = (target::path(&path.words)?, path.duration.unwrap_or_default());
+            let request = SwipeRequest { from, to, direction: direction.into(), duration_ms, ..Default::default() };
+            call!(client, driving, input.swipe(request)).result
+        }
+        Act::Drag(path) => {
+            let (from, to @ Some(_), _) = target::path(&path.words)? else {
+                return Err(Error::invalid("a drag needs a place to drop", "give two targets, or X1 Y1 X2 Y2"));
+            };
+            let request =
+                DragRequest { from, to, duration_ms: path.duration.unwrap_or_default(), ..Default::default() };
+            call!(client, driving, input.drag(request)).result
+        }
+        Act::Scroll { direction, within, until, max } => {
+            let request = ScrollRequest {
+                direction: direction.unwrap_or_default().into(),
+                within: within.as_deref().map(Target::from_word),
+                until: until.map(|text| Selector { text, ..Default::default() }),
+                max_scrolls: max.unwrap_or_default(),
+                ..Default::default()
+            };
+            call!(client, driving, input.scroll(request)).result
+        }
+        Act::Type { text, into, append, submit, .. } => {
+            let (text, target) = (text.map_or_else(read_stdin, Ok)?, into.as_deref().map(Target::from_word));
+            let typed = call!(
+                client,
+                driving,
+                input.type_text(TypeTextRequest { text, target, append, submit, ..Default::default() })
+            );
+            verified = Some(typed.verified);
+            typed.result
+        }
+        Act::Press { key } => {
+            call!(client, driving, input.press_key(PressKeyRequest { key: key.into(), ..Default::default() })).result
+        }
+        Act::Launch { app } => {
+            call!(client, driving, apps.launch_app(LaunchAppRequest { app, ..Default::default() })).result
+        }
+        Act::Stop { app } => call!(client, driving, apps.stop_app(StopAppRequest { app, ..Default::default() })).result,
+        Act::Open { url, app } => {
+            call!(
+                client,
+                driving,
+                apps.open_link(OpenLinkRequest { url, app: app.unwrap_or_default(), ..Default::default() })
+            )
+            .result
+        }
+    };
+    let result = result.unwrap_or_default();
+    let mut report = json!(result);
+    if let Some(verified) = verified {
+        report["verified"] = verified.into();
+    }
+    out.show(&report, || result.to_text());
+    Ok(())
+}
+
+fn read_stdin() -> Result<String> {
+    let text = std::io::read_to_string(std::io::Read::take(std::io::stdin(), MAX_STDIN_BYTES))
+        .map_err(|error| Error::invalid(format!("cannot read the text: {error}"), "give UTF-8 text"))?;
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
+}

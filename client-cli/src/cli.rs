@@ -1,0 +1,263 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use phoned_proto::Named;
+use phoned_proto::v1::{Direction, Key, Role};
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  done
+  1  the phone or the daemon failed
+  2  bad usage or input
+  3  no daemon, no phone, or no valid token
+  4  the target or app is missing, stale, covered or ambiguous, or a wait ran out
+  5  not now: queued, lease lost, paused, or the phone is locked
+  6  not allowed
+  7  input was sent, and its outcome is unknown or not what was asked; read the screen";
+
+/// Reads and drives an Android phone through phoned, which it starts if none runs.
+#[derive(Parser)]
+#[command(version, after_long_help = EXIT_CODES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print protobuf JSON, errors included
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub json: bool,
+    /// Your name on the lease [env: PHONED_AGENT] [default: the calling program's]
+    #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
+    pub agent: Option<String>,
+    #[command(flatten)]
+    pub driving: Driving,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "When driving")]
+pub struct Driving {
+    /// What you are doing, for the owner and for agents who wait
+    #[arg(long, global = true, value_name = "TEXT")]
+    pub note: Option<String>,
+    /// Keep the phone for this long after each command [default: 180]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    pub ttl: Option<u32>,
+    /// Wait this long for the phone before failing with QUEUED [default: 30]
+    #[arg(long, global = true, value_name = "SECONDS")]
+    pub wait: Option<u32>,
+    /// Makes a repeat of this action return the first outcome and send nothing
+    #[arg(long, global = true, value_name = "ID")]
+    pub request_id: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show the links to the phone, who has it and who waits
+    Status,
+    /// Show facts about the phone
+    Device,
+    #[command(flatten)]
+    Read(Read),
+    #[command(flatten)]
+    Act(Act),
+    /// Take the phone, or hold it while COMMAND runs
+    Lock {
+        #[arg(last = true)]
+        command: Vec<String>,
+    },
+    /// Give the phone back, or leave the queue
+    Unlock,
+    /// Install or update the companion app, and enable it
+    Setup,
+    /// End the daemon
+    StopDaemon,
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum Read {
+    /// Print the screen
+    Screen,
+    /// List the elements that match, on the screen or off it
+    Find {
+        /// Part of a label or value
+        #[arg(conflicts_with = "text")]
+        label: Option<String>,
+        #[command(flatten)]
+        by: SelectorArgs,
+    },
+    /// Wait until something appears
+    Wait {
+        /// Words of a label or value
+        #[arg(conflicts_with = "text")]
+        label: Option<String>,
+        #[command(flatten)]
+        by: SelectorArgs,
+        /// Wait until it has gone instead
+        #[arg(long)]
+        gone: bool,
+        #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+        timeout: u32,
+    },
+    /// Save a picture of the screen
+    Screenshot {
+        /// A PNG file, or - for standard output
+        #[arg(default_value = "screenshot.png")]
+        file: PathBuf,
+        /// Draw a grid whose numbers are screen coordinates
+        #[arg(long, conflicts_with = "refs")]
+        grid: bool,
+        /// Mark each control with its ref
+        #[arg(long)]
+        refs: bool,
+        /// Scale it down to this many pixels on its longer side
+        #[arg(long, value_name = "PIXELS")]
+        max_size: Option<u32>,
+    },
+    /// Print the screen, then each change
+    Watch {
+        /// Resume after this change
+        #[arg(long, value_name = "NUMBER")]
+        after: Option<u64>,
+    },
+    /// List the apps that have an icon
+    Apps { filter: Option<String> },
+}
+
+#[derive(Subcommand)]
+pub enum Act {
+    /// Tap a ref, a point or a label
+    Tap(TargetArgs),
+    /// Press and hold a ref, a point or a label
+    LongPress {
+        #[command(flatten)]
+        target: TargetArgs,
+        /// How long to hold [default: 800]
+        #[arg(long, value_name = "MS")]
+        duration: Option<u32>,
+    },
+    /// Move a finger: `swipe left`, `swipe 12 left`, `swipe 12 15` or `swipe X1 Y1 X2 Y2`
+    Swipe(PathArgs),
+    /// Pick something up and drop it: `drag 12 15` or `drag X1 Y1 X2 Y2`
+    Drag(PathArgs),
+    /// Scroll a list once, or until something shows
+    Scroll {
+        /// The side to bring into view [default: down]
+        #[arg(value_parser = named::<Direction>())]
+        direction: Option<Direction>,
+        /// The list: a ref, X,Y or a label in it [default: the largest]
+        #[arg(long = "in", value_name = "TARGET")]
+        within: Option<String>,
+        /// Scroll until these words show
+        #[arg(long, value_name = "TEXT")]
+        until: Option<String>,
+        /// The most scrolls while looking [default: 20]
+        #[arg(long, value_name = "N", requires = "until")]
+        max: Option<u32>,
+    },
+    /// Replace a field's text, and read it back
+    Type {
+        /// Put -- before a text that starts with a dash
+        #[arg(required_unless_present = "stdin", allow_negative_numbers = true)]
+        text: Option<String>,
+        /// Read the text from standard input, less one final line break
+        #[arg(long, conflicts_with = "text")]
+        stdin: bool,
+        /// The field: a ref, X,Y, a label or #id [default: the focused or only one]
+        #[arg(long, value_name = "TARGET")]
+        into: Option<String>,
+        /// Add to the field's text
+        #[arg(long)]
+        append: bool,
+        /// Press Enter afterwards
+        #[arg(long)]
+        submit: bool,
+    },
+    /// Press a key
+    Press {
+        #[arg(value_parser = named::<Key>())]
+        key: Key,
+    },
+    /// Bring an app to the front, by name or package
+    Launch { app: String },
+    /// Force-stop an app, by name or package
+    Stop { app: String },
+    /// Open a link
+    Open {
+        url: String,
+        /// The app to open it in
+        #[arg(long = "in", value_name = "APP")]
+        app: Option<String>,
+    },
+}
+
+#[derive(Args)]
+pub struct TargetArgs {
+    /// A ref, X Y, a label or #id
+    #[arg(num_args = 0..=2, allow_negative_numbers = true, value_name = "TARGET")]
+    pub words: Vec<String>,
+    #[command(flatten)]
+    pub by: SelectorArgs,
+}
+
+#[derive(Args)]
+pub struct PathArgs {
+    /// Each end is a ref, X,Y, a label or #id
+    #[arg(required = true, num_args = 1..=4, allow_negative_numbers = true, value_name = "PATH")]
+    pub words: Vec<String>,
+    /// How long the finger moves
+    #[arg(long, value_name = "MS")]
+    pub duration: Option<u32>,
+}
+
+#[derive(Args, Default)]
+pub struct SelectorArgs {
+    /// Match by label or value
+    #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
+    pub text: Option<String>,
+    /// Match by resource id
+    #[arg(long)]
+    pub id: Option<String>,
+    /// Match by role
+    #[arg(long, value_parser = named::<Role>())]
+    pub role: Option<Role>,
+    /// The text must be the whole label
+    #[arg(long)]
+    pub exact: bool,
+    /// Take the Nth match, from 1
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub nth: Option<u32>,
+}
+
+fn named<E>() -> NameParser<E> {
+    NameParser(std::marker::PhantomData)
+}
+
+/// Reads an enum value in any case, and offers the names for help and completion.
+#[derive(Clone)]
+struct NameParser<E>(std::marker::PhantomData<E>);
+
+impl<E: Named + Send + Sync + 'static> TypedValueParser for NameParser<E> {
+    type Value = E;
+
+    fn parse_ref(&self, _: &clap::Command, _: Option<&clap::Arg>, given: &std::ffi::OsStr) -> Result<E, clap::Error> {
+        let given = given.to_string_lossy();
+        // As adb users write them.
+        let name = given.to_lowercase().replace("keycode_", "");
+        E::from_name(&name).ok_or_else(|| {
+            let names: Vec<_> = E::all().map(Named::name).collect();
+            let hint = match names.iter().find(|known| strsim::damerau_levenshtein(known, &name) == 1) {
+                Some(nearest) => format!("did you mean {nearest}?"),
+                None => format!("use one of: {}", names.join(", ")),
+            };
+            let message = format!("{} is not known here\nhint: {hint}\n", phoned_proto::text::quoted(&given));
+            clap::Error::raw(clap::error::ErrorKind::InvalidValue, message)
+        })
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(E::all().map(|value| PossibleValue::new(value.name()))))
+    }
+}

@@ -1,0 +1,64 @@
+//! Results go to standard output and everything else to standard error. Nothing from a screen can move the cursor.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use phoned_proto::text::printable;
+use phoned_proto::{Error, Reason};
+use serde::Serialize;
+use serde_json::json;
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    pub fn show(self, message: &impl Serialize, readable: impl FnOnce() -> String) {
+        let text = if self.json { json!(message).to_string() } else { printable(&readable()) };
+        if !text.is_empty() {
+            write(format!("{text}\n").as_bytes());
+        }
+    }
+
+    pub fn progress(self, text: &str) {
+        eprintln!("{}", printable(text));
+    }
+
+    pub fn fail(self, error: &Error) -> ExitCode {
+        let (reason, Error { message, hint, facts, .. }) = (error.reason_name(), error);
+        self.show(
+            &json!({ "error": { "reason": reason, "message": message, "hint": hint, "metadata": facts } }),
+            String::new,
+        );
+        self.progress(&format!("error: {reason}: {message}\nhint: {hint}"));
+        ExitCode::from(exit_code(error.reason))
+    }
+}
+
+/// Ends quietly when the reader has gone, as after `| head`.
+pub fn write(bytes: &[u8]) {
+    let mut out = std::io::stdout().lock();
+    if let Err(error) = out.write_all(bytes).and_then(|()| out.flush()) {
+        let is_failure = error.kind() != std::io::ErrorKind::BrokenPipe;
+        if is_failure {
+            eprintln!("error: cannot write the output: {error}");
+        }
+        std::process::exit(is_failure.into());
+    }
+}
+
+fn exit_code(reason: Reason) -> u8 {
+    use Reason::*;
+    match reason {
+        Unspecified | Internal | PhoneFailed | ScreenNotIdle | ScreenUnreadable => 1,
+        InvalidArgument | OffScreen => 2,
+        Unauthenticated | DaemonUnreachable | NoPhone | SeveralPhones | PhoneUnauthorized | PhoneUnresponsive
+        | AdbRequired | CompanionRequired | CompanionUnavailable | VersionMismatch | PhoneClaimed => 3,
+        ScreenChanged | StaleRef | TargetNotFound | TargetAmbiguous | TargetCovered | TargetDisabled | TargetMoving
+        | NoField | AppNotFound | AppAmbiguous | WaitTimeout => 4,
+        LeaseRequired | LeaseLost | Queued | Overloaded | ScreenOff | PhoneLocked => 5,
+        Forbidden | BlockedByPhone => 6,
+        OutcomeUnknown | TextMismatch => 7,
+    }
+}

@@ -1,0 +1,98 @@
+//! The verbs that need no lease.
+
+use std::io::IsTerminal;
+use std::path::Path;
+
+use phoned_proto::client::Client;
+use phoned_proto::text::one_line;
+use phoned_proto::v1::watch_screen_response::Event;
+use phoned_proto::v1::*;
+use phoned_proto::{Error, Named, Reason, Result};
+use serde_json::json;
+
+use crate::cli::Read;
+use crate::output::{self, Output};
+
+pub async fn run(client: &Client, command: Read, out: Output) -> Result<()> {
+    match command {
+        Read::Screen => {
+            let read = client.screen().read_screen(ReadScreenRequest { text_only: !out.json }).await?;
+            let screen = read.into_inner().screen.unwrap_or_default();
+            out.show(&screen, || format!("{}\n[read through {}]", screen.text, screen.channel().name()));
+        }
+        Read::Find { label, by } => {
+            let request = FindElementsRequest { selector: Some(by.selector(label)) };
+            let found = client.screen().find_elements(request).await?.into_inner();
+            if found.elements.is_empty() {
+                return Err(Error::new(Reason::TargetNotFound, "nothing matches", "try part of the text, or scroll"));
+            }
+            out.show(&found, || found.text.clone());
+        }
+        Read::Wait { label, by, gone, timeout } => {
+            let request = WaitForRequest {
+                selector: Some(by.selector(label)),
+                gone,
+                timeout_seconds: timeout,
+                lease: String::new(),
+            };
+            let ended = client.screen().wait_for(request).await?.into_inner();
+            out.show(&ended, || ended.screen.clone().unwrap_or_default().text);
+        }
+        Read::Screenshot { file, grid, refs, max_size } => {
+            let overlay = [(grid, Overlay::Grid), (refs, Overlay::Refs)].into_iter().find(|(wanted, _)| *wanted);
+            let overlay = overlay.map_or(Overlay::Unspecified, |(_, overlay)| overlay).into();
+            screenshot(client, TakeScreenshotRequest { overlay, max_size: max_size.unwrap_or_default() }, &file, out)
+                .await?;
+        }
+        Read::Watch { after } => watch(client, after.unwrap_or_default(), out).await?,
+        Read::Apps { filter } => {
+            let listed =
+                client.apps().list_apps(ListAppsRequest { filter: filter.unwrap_or_default() }).await?.into_inner();
+            let width = listed.apps.iter().map(|app| app.package.len()).max().unwrap_or_default();
+            let line = |app: &App| one_line(format!("{:width$}  {}", app.package, app.label).trim_end());
+            out.show(&listed, || listed.apps.iter().map(line).collect::<Vec<_>>().join("\n"));
+        }
+    }
+    Ok(())
+}
+
+async fn screenshot(client: &Client, request: TakeScreenshotRequest, file: &Path, out: Output) -> Result<()> {
+    let to_stdout = file == Path::new("-");
+    if to_stdout && std::io::stdout().is_terminal() {
+        return Err(Error::invalid("a picture would garble the terminal", "give a file, or pipe the output"));
+    }
+    let shot = client.screen().take_screenshot(request).await?.into_inner();
+    if to_stdout {
+        output::write(&shot.png);
+        return Ok(());
+    }
+    std::fs::write(file, &shot.png)
+        .map_err(|error| Error::invalid(format!("cannot write {}: {error}", file.display()), "give another file"))?;
+    let TakeScreenshotResponse { width, height, scale, .. } = shot;
+    let facts = json!({ "file": file.to_string_lossy(), "width": width, "height": height, "scale": scale, "channel": shot.channel() });
+    let scaled =
+        if (scale - 1.0).abs() < 0.001 { String::new() } else { format!("; each pixel is {scale:.2} on the screen") };
+    out.show(&facts, || format!("saved {} ({width} by {height}{scaled})", file.display()));
+    Ok(())
+}
+
+async fn watch(client: &Client, after: u64, out: Output) -> Result<()> {
+    let mut messages = client.screen().watch_screen(WatchScreenRequest { after }).await?.into_inner();
+    while let Some(message) = messages.message().await? {
+        let number = message.sequence;
+        out.show(&message, || match &message.event {
+            Some(Event::Snapshot(screen)) if message.gap => {
+                format!("[snapshot {number}, after a gap]\n{}", screen.text)
+            }
+            Some(Event::Snapshot(screen)) => format!("[snapshot {number}]\n{}", screen.text),
+            Some(Event::Change(change)) => format!("[change {number}]\n{}", change.text),
+            Some(Event::Interruption(why)) => format!("[interrupted: {why}]"),
+            None => String::new(),
+        });
+    }
+    Err(Error::new(
+        Reason::DaemonUnreachable,
+        "the daemon ended the stream",
+        "watch again; --after resumes from a number",
+    ))
+}

@@ -1,0 +1,80 @@
+//! The verbs about the daemon and the phone themselves.
+
+use phoned_proto::Result;
+use phoned_proto::client::{Address, Client};
+use phoned_proto::text::{one_line, quoted};
+use phoned_proto::v1::*;
+use serde_json::json;
+
+use crate::output::Output;
+
+pub async fn status(client: &Client, out: Output) -> Result<()> {
+    let status = client.device().get_status(GetStatusRequest {}).await?.into_inner();
+    let sharing = status.sharing.clone().unwrap_or_default();
+    let link = |link: &Option<Link>| match link.clone().unwrap_or_default() {
+        Link { connected: true, detail, .. } => detail,
+        Link { detail, hint, .. } => format!("{detail}\n           hint: {hint}"),
+    };
+    let driver = |driver: &Driver| {
+        let you = if driver.agent == client.agent() { " (you)" } else { "" };
+        let note = if driver.note.is_empty() { String::new() } else { format!(": {}", quoted(&driver.note)) };
+        format!("{}{you}, for {} s{note}", one_line(&driver.agent), driver.seconds)
+    };
+    let mut rows = vec![
+        ("daemon", format!("phoned {} on {}", status.version, status.listening.join(", "))),
+        ("adb", link(&status.adb)),
+        ("companion", link(&status.companion)),
+        ("driver", sharing.holder.as_ref().map_or_else(|| "nobody".to_owned(), driver)),
+    ];
+    rows.extend((1..).zip(&sharing.queue).map(|(place, waiter)| ("waiting", format!("{place}. {}", driver(waiter)))));
+    out.show(&status, || table(&rows));
+    Ok(())
+}
+
+pub async fn device(client: &Client, out: Output) -> Result<()> {
+    let facts = client.device().get_device(GetDeviceRequest {}).await?.into_inner();
+    let rows = [
+        ("model", one_line(&format!("{} {}", facts.manufacturer, facts.model))),
+        ("android", one_line(&format!("{} (API {})", facts.android_release, facts.api_level))),
+        ("display", format!("{} by {}, {} dpi", facts.width, facts.height, facts.density_dpi)),
+        ("serial", one_line(&facts.serial)),
+        (
+            "companion",
+            if facts.companion_version == 0 {
+                "none".to_owned()
+            } else {
+                format!("version {}", facts.companion_version)
+            },
+        ),
+    ];
+    out.show(&facts, || table(&rows));
+    Ok(())
+}
+
+pub async fn setup(client: &Client, out: Output) -> Result<()> {
+    let done = client.device().set_up_companion(SetUpCompanionRequest {}).await?.into_inner();
+    out.show(&done, || done.steps.join("\n"));
+    Ok(())
+}
+
+pub async fn stop_daemon(address: &Address, out: Output) -> Result<()> {
+    let client = match (Client::connect(address, "").await, address) {
+        (Err(_), Address::Local(_)) => None,
+        (connected, _) => Some(connected?),
+    };
+    if let Some(client) = &client {
+        client.device().stop_daemon(StopDaemonRequest {}).await?;
+    }
+    out.show(&json!({ "stopped": client.is_some() }), || {
+        if client.is_some() { "stopped" } else { "no daemon is running" }.to_owned()
+    });
+    Ok(())
+}
+
+fn table(rows: &[(&str, String)]) -> String {
+    rows.iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(name, value)| format!("{name:10} {value}"))
+        .collect::<Vec<_>>()
+        .join("\n")
+}

@@ -1,0 +1,32 @@
+//! The proof that an input has passed the gate.
+
+use phoned_proto::{Error, Reason, Result};
+
+use super::Turn;
+
+/// Only the gate can build one, and every input to the phone takes one.
+pub struct Permit<'a>(&'a Turn);
+
+impl<'a> Permit<'a> {
+    pub(super) fn new(turn: &'a Turn) -> Self {
+        Self(turn)
+    }
+
+    /// Runs one input, if the lease holds at this very moment.
+    pub async fn send<T>(&self, input: impl Future<Output = Result<T>>) -> Result<T> {
+        self.0.call.start_input()?;
+        self.0.observer.note_input();
+        let outcome = input.await.map_err(|error| match error.reason {
+            Reason::PhoneUnresponsive => Error::new(
+                Reason::OutcomeUnknown,
+                format!("{error}, so the input may or may not have reached the app"),
+                "read the screen before trying again; do not repeat it blindly",
+            ),
+            _ => error,
+        });
+        if outcome.as_ref().map_or_else(|error| error.reason == Reason::OutcomeUnknown, |_| true) {
+            self.0.note_sent();
+        }
+        outcome
+    }
+}

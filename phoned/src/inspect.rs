@@ -1,0 +1,81 @@
+//! `phoned inspect`: a saved dump as an agent would see it.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use phoned_proto::{Error, Result};
+use phoned_wire::{Point, Tree, dump};
+use serde_json::json;
+
+use crate::screen::{self, Origin, Refs, Screen, Selector};
+
+#[derive(clap::Args)]
+pub struct Inspect {
+    /// The output of `uiautomator dump`, or - for standard input
+    file: PathBuf,
+    /// Print JSON, with the typed elements
+    #[arg(long)]
+    json: bool,
+    /// Say what a tap at this point would hit
+    #[arg(long, value_name = "X,Y", value_parser = parse_point, allow_hyphen_values = true)]
+    at: Option<Point>,
+    /// List the elements that have this text, in place of the screen
+    #[arg(long, value_name = "TEXT")]
+    find: Option<String>,
+}
+
+impl Inspect {
+    pub fn run(&self) -> Result<String> {
+        let screen = Screen::new(self.read()?, Origin::default(), &mut Refs::starting_at(1));
+        let display = screen.tree().display();
+        if let Some(point) = self.at.filter(|point| !display.contains(*point)) {
+            let hint = format!("the screen is {} by {}", display.right, display.bottom);
+            return Err(Error::invalid(format!("{point} is off the screen"), hint));
+        }
+        let hit = self.at.and_then(|point| screen.by_node(screen.outline.hit(point)?.node?));
+        let selector = self.find.clone().map(|text| phoned_proto::v1::Selector { text, ..Default::default() });
+        let found =
+            selector.map(|given| Selector::try_from(Some(given))).transpose()?.map(|selector| selector.find(&screen));
+
+        if self.json {
+            let mut report = json!({ "screen": screen.to_proto(false) });
+            if self.at.is_some() {
+                report["at"] = json!({ "element": hit.map(|item| &item.element) });
+            }
+            if let Some(found) = found {
+                report["found"] = found.iter().map(|item| json!(item.element)).collect();
+            }
+            return Ok(report.to_string());
+        }
+        let mut text = found.map_or_else(|| screen.summary(false).text, |found| screen::list(&found));
+        if let Some(point) = self.at {
+            let target = hit.map_or_else(|| "no control".to_owned(), |item| screen::describe(&item.element));
+            text = format!("{text}\n[a tap at {point} hits {target}]");
+        }
+        Ok(text)
+    }
+
+    fn read(&self) -> Result<Tree> {
+        let name = self.file.display();
+        let unreadable =
+            |error: std::io::Error| Error::invalid(format!("cannot read {name}: {error}"), "give the path of a dump");
+        let source: Box<dyn Read> = match self.file.to_str() {
+            Some("-") => Box::new(std::io::stdin()),
+            _ => Box::new(std::fs::File::open(&self.file).map_err(unreadable)?),
+        };
+        let mut bytes = Vec::new();
+        source.take(dump::MAX_DUMP_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        dump::parse(&bytes).map_err(|error| {
+            Error::invalid(
+                format!("{name}: {error}"),
+                "save one with `adb exec-out uiautomator dump /dev/tty > screen.xml`",
+            )
+        })
+    }
+}
+
+fn parse_point(text: &str) -> Result<Point, String> {
+    let numbers =
+        text.split_once(',').and_then(|(x, y)| Some(Point::new(x.trim().parse().ok()?, y.trim().parse().ok()?)));
+    numbers.ok_or_else(|| "write it like 540,1200".to_owned())
+}

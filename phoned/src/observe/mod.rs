@@ -1,0 +1,161 @@
+//! Reads of the screen, shared among those who ask at once.
+
+mod picture;
+mod scenes;
+mod screenshot;
+mod wait;
+mod watch;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use phoned_proto::v1::Channel;
+use phoned_proto::{Error, Reason, Result};
+pub use scenes::Scenes;
+use tokio::time::Instant;
+pub use wait::Settled;
+pub use watch::Watchers;
+
+use crate::phone::Phone;
+use crate::screen::{self, Item, Origin, Refs, Screen};
+use crate::store::StateFile;
+
+/// Apps report changes up to 100 ms late, so two equal reads further apart than that mean rest.
+pub const REST: Duration = Duration::from_millis(110);
+/// How many refs are set aside with each write to disk. A restart skips what is left of them.
+const REFS_RESERVED: u32 = 100;
+
+/// One read.
+#[derive(Debug)]
+pub struct Snapshot {
+    pub screen: Screen,
+    pub started: Instant,
+    /// When the first of the reads that have all shown this same screen ended.
+    pub unchanged_since: Instant,
+    /// Why the screen could not be read, if this has only its size and its lock.
+    pub unread: Option<Error>,
+}
+
+impl Snapshot {
+    /// `uiautomator` itself waits for a second of quiet.
+    pub fn is_dump(&self) -> bool {
+        self.screen.origin.channel == Channel::Adb
+    }
+}
+
+struct Trip {
+    started: Instant,
+    ended: Instant,
+    outcome: Result<Arc<Snapshot>>,
+}
+
+pub struct Observer {
+    pub phone: Arc<Phone>,
+    pub scenes: Scenes,
+    state: Arc<StateFile>,
+    refs: Mutex<Refs>,
+    /// Held for the length of a trip to the phone.
+    last_trip: tokio::sync::Mutex<Option<Trip>>,
+    last_input: Mutex<Instant>,
+    latest: tokio::sync::watch::Sender<Option<Arc<Snapshot>>>,
+}
+
+impl Observer {
+    pub fn new(phone: Arc<Phone>, state: Arc<StateFile>) -> Arc<Self> {
+        Arc::new(Self {
+            phone,
+            scenes: Scenes::default(),
+            refs: Mutex::new(Refs::starting_at(state.get().next_ref)),
+            state,
+            last_trip: tokio::sync::Mutex::default(),
+            last_input: Mutex::new(Instant::now()),
+            latest: tokio::sync::watch::Sender::new(None),
+        })
+    }
+
+    /// A read that starts after this call does. All who are waiting when it starts share it.
+    pub async fn fresh(self: &Arc<Self>) -> Result<Arc<Snapshot>> {
+        self.read(false).await
+    }
+
+    /// As [`Self::fresh`], but joins a dump that is under way, if nothing was input since that began. A dump spends
+    /// its seconds waiting, and looks at the screen last.
+    pub async fn current(self: &Arc<Self>) -> Result<Arc<Snapshot>> {
+        self.read(true).await
+    }
+
+    /// As [`Self::fresh`], but a screen that cannot be read comes back empty, so that it can be left or tapped by point.
+    pub async fn fresh_or_blind(self: &Arc<Self>) -> Result<Arc<Snapshot>> {
+        let started = Instant::now();
+        match self.fresh().await {
+            Err(error) if matches!(error.reason, Reason::ScreenNotIdle | Reason::ScreenUnreadable) => {
+                let mut tree = self.phone.surroundings().await?;
+                // The rotation is unknown, so either side may be the long one.
+                (tree.width, tree.height) = (tree.width.max(tree.height), tree.width.max(tree.height));
+                let origin = Origin { channel: Channel::Adb, ..Origin::default() };
+                let screen = Screen::new(tree, origin, &mut Refs::starting_at(1));
+                Ok(Arc::new(Snapshot { screen, started, unchanged_since: started, unread: Some(error) }))
+            }
+            outcome => outcome,
+        }
+    }
+
+    pub fn latest(&self) -> Option<Arc<Snapshot>> {
+        self.latest.borrow().clone()
+    }
+
+    pub fn note_input(&self) {
+        *self.last_input.lock() = Instant::now();
+    }
+
+    pub fn by_ref<'a>(&self, number: u32, screen: &'a Screen) -> Result<&'a Item> {
+        self.refs.lock().find(number, screen)
+    }
+
+    async fn read(self: &Arc<Self>, may_join: bool) -> Result<Arc<Snapshot>> {
+        let (observer, asked, last_input) = (self.clone(), Instant::now(), *self.last_input.lock());
+        let (answer, answered) = tokio::sync::oneshot::channel();
+        // In a task of its own: a dump that its caller abandoned would still hold the phone's one UiAutomation.
+        tokio::spawn(async move {
+            let mut last_trip = observer.last_trip.lock().await;
+            let serves = |trip: &&Trip| {
+                let was_slow = trip.outcome.as_ref().map_or(true, |snapshot| snapshot.is_dump());
+                trip.started >= asked || (may_join && was_slow && trip.ended >= asked && trip.started > last_input)
+            };
+            if let Some(trip) = last_trip.as_ref().filter(serves) {
+                let _ = answer.send(trip.outcome.clone());
+            } else if !answer.is_closed() {
+                let started = Instant::now();
+                let outcome = observer.travel(started).await;
+                *last_trip = Some(Trip { started, ended: Instant::now(), outcome: outcome.clone() });
+                let _ = answer.send(outcome);
+            }
+        });
+        answered.await.map_err(Error::internal)?
+    }
+
+    async fn travel(&self, started: Instant) -> Result<Arc<Snapshot>> {
+        let reading = self.phone.read().await?;
+        let ended = Instant::now();
+        let app_label = match screen::front_window(&reading.tree) {
+            Some(window) => self.phone.companion.label(&window.package).await,
+            None => String::new(),
+        };
+        let origin = Origin { channel: reading.channel, views_hidden: reading.views_hidden, app_label };
+        let (screen, next_ref) = {
+            let mut refs = self.refs.lock();
+            (Screen::new(reading.tree, origin, &mut refs), refs.next())
+        };
+        self.state.update(|state| {
+            if next_ref > state.next_ref.max(1) {
+                state.next_ref = next_ref.saturating_add(REFS_RESERVED);
+            }
+        });
+        let same = self.latest().filter(|last| last.screen.fingerprint == screen.fingerprint);
+        let unchanged_since = same.map_or(ended, |last| last.unchanged_since);
+        let snapshot = Arc::new(Snapshot { screen, started, unchanged_since, unread: None });
+        self.latest.send_replace(Some(snapshot.clone()));
+        Ok(snapshot)
+    }
+}

@@ -1,0 +1,187 @@
+//! Scales a screenshot and draws on it. Every number drawn is a screen coordinate, whatever the picture's size.
+
+use std::convert::Infallible;
+use std::io::Cursor;
+
+use embedded_graphics::mono_font::MonoTextStyleBuilder;
+use embedded_graphics::mono_font::ascii::FONT_9X15_BOLD;
+use embedded_graphics::pixelcolor::Rgb888;
+use embedded_graphics::prelude::*;
+use embedded_graphics::primitives::{PrimitiveStyle, Rectangle};
+use embedded_graphics::text::{Baseline, Text};
+use image::{ImageFormat, ImageReader, RgbImage};
+use phoned_proto::v1::TakeScreenshotResponse;
+use phoned_proto::{Error, Reason, Result};
+use phoned_wire::Rect;
+
+const INK: Rgb888 = Rgb888::new(220, 0, 90);
+/// Room for a four-digit label between two lines, in dots.
+const MIN_GRID_GAP: f64 = 44.0;
+
+pub enum Marks {
+    None,
+    Grid,
+    Refs(Vec<(u32, Rect)>),
+}
+
+/// `screen_short_side` is in screen pixels, which differ from the picture's when `wm size` has an override.
+pub fn prepare(png: Vec<u8>, screen_short_side: i32, max_size: u32, marks: &Marks) -> Result<TakeScreenshotResponse> {
+    let broken = |error: image::ImageError| {
+        Error::new(Reason::ScreenUnreadable, format!("the screenshot is broken: {error}"), "try again")
+    };
+    let reader = || ImageReader::with_format(Cursor::new(&png), ImageFormat::Png);
+    let (width, height) = reader().into_dimensions().map_err(broken)?;
+    let short_side = if screen_short_side > 0 { f64::from(screen_short_side) } else { f64::from(width.min(height)) };
+    let response = |png, width: u32, height: u32| TakeScreenshotResponse {
+        png,
+        width,
+        height,
+        scale: short_side / f64::from(width.min(height)),
+        channel: 0,
+    };
+    let must_shrink = max_size != 0 && max_size < width.max(height);
+    if !must_shrink && matches!(marks, Marks::None) {
+        return Ok(response(png, width, height));
+    }
+
+    let decoded = reader().decode().map_err(broken)?;
+    let image = if must_shrink { decoded.thumbnail(max_size, max_size) } else { decoded }.into_rgb8();
+    let (width, height) = image.dimensions();
+    // The font is small, so on a large picture each of its dots is several pixels.
+    let dot = (width.min(height) / 450).max(1);
+    let mut canvas = Canvas { image, dot, screen_per_dot: short_side / f64::from(width.min(height)) * f64::from(dot) };
+    match marks {
+        Marks::None => {}
+        Marks::Grid => canvas.grid(),
+        Marks::Refs(controls) => canvas.refs(controls),
+    }
+    let mut encoded = Vec::new();
+    canvas.image.write_to(&mut Cursor::new(&mut encoded), ImageFormat::Png).map_err(broken)?;
+    Ok(response(encoded, width, height))
+}
+
+struct Canvas {
+    image: RgbImage,
+    dot: u32,
+    screen_per_dot: f64,
+}
+
+impl Canvas {
+    fn dots(&self, screen_pixels: i32) -> i32 {
+        (f64::from(screen_pixels) / self.screen_per_dot).round() as i32
+    }
+
+    fn grid(&mut self) {
+        let fits = |step: &i32| f64::from(*step) / self.screen_per_dot >= MIN_GRID_GAP;
+        let step = [50, 100, 200, 250, 500].into_iter().find(fits).unwrap_or(1000);
+        let size = self.size();
+        let lines = |length: u32| -> Vec<_> {
+            (1..)
+                .map(|n| (n * step, self.dots(n * step)))
+                .take_while(|(_, at)| i64::from(*at) < i64::from(length))
+                .collect()
+        };
+        let (columns, rows) = (lines(size.width), lines(size.height));
+        for (_, x) in &columns {
+            let Ok(()) = self.fill_solid(&Rectangle::new(Point::new(*x, 0), Size::new(1, size.height)), INK);
+        }
+        for (_, y) in &rows {
+            let Ok(()) = self.fill_solid(&Rectangle::new(Point::new(0, *y), Size::new(size.width, 1)), INK);
+        }
+        for (number, x) in columns {
+            self.tag(&number.to_string(), Point::new(x + 1, 0));
+        }
+        for (number, y) in rows {
+            self.tag(&number.to_string(), Point::new(0, y + 1));
+        }
+    }
+
+    fn refs(&mut self, controls: &[(u32, Rect)]) {
+        let corner = |canvas: &Self, x, y| Point::new(canvas.dots(x), canvas.dots(y));
+        for (_, bounds) in controls {
+            let frame = Rectangle::with_corners(
+                corner(self, bounds.left, bounds.top),
+                corner(self, bounds.right - 1, bounds.bottom - 1),
+            );
+            let Ok(()) = frame.into_styled(PrimitiveStyle::with_stroke(INK, 1)).draw(self);
+        }
+        let mut tags: Vec<Rectangle> = Vec::new();
+        for (number, bounds) in controls {
+            // A list and its first row share a corner, and one tag must not hide the other.
+            let text = number.to_string();
+            let size = Size::new(
+                FONT_9X15_BOLD.character_size.width * text.len() as u32,
+                FONT_9X15_BOLD.character_size.height,
+            );
+            let mut tag = Rectangle::new(corner(self, bounds.left, bounds.top), size);
+            while let Some(other) = tags.iter().find(|other| !other.intersection(&tag).is_zero_sized()) {
+                tag.top_left.x = other.top_left.x + other.size.width as i32 + 3;
+            }
+            self.tag(&text, tag.top_left);
+            tags.push(tag);
+        }
+    }
+
+    fn tag(&mut self, text: &str, at: Point) {
+        let style =
+            MonoTextStyleBuilder::new().font(&FONT_9X15_BOLD).text_color(Rgb888::WHITE).background_color(INK).build();
+        let Ok(_) = Text::with_baseline(text, at, style, Baseline::Top).draw(self);
+    }
+}
+
+impl OriginDimensions for Canvas {
+    fn size(&self) -> Size {
+        Size::new(self.image.width() / self.dot, self.image.height() / self.dot)
+    }
+}
+
+impl DrawTarget for Canvas {
+    type Color = Rgb888;
+    type Error = Infallible;
+
+    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb888>>>(&mut self, pixels: I) -> Result<(), Infallible> {
+        let (area, dot) = (self.bounding_box(), self.dot);
+        for Pixel(at, color) in pixels.into_iter().filter(|Pixel(at, _)| area.contains(*at)) {
+            for offset in 0..dot * dot {
+                let (x, y) = (at.x.unsigned_abs() * dot + offset % dot, at.y.unsigned_abs() * dot + offset / dot);
+                self.image.put_pixel(x, y, [color.r(), color.g(), color.b()].into());
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn black(width: u32, height: u32) -> Vec<u8> {
+        let mut png = Vec::new();
+        RgbImage::new(width, height).write_to(&mut Cursor::new(&mut png), ImageFormat::Png).unwrap();
+        png
+    }
+
+    fn grid_columns(response: &TakeScreenshotResponse) -> Vec<f64> {
+        let image = image::load_from_memory(&response.png).unwrap().into_rgb8();
+        let inked = (0..image.width()).filter(|x| image.get_pixel(*x, image.height() - 3).0 != [0, 0, 0]);
+        inked.map(|x| f64::from(x) * response.scale).collect()
+    }
+
+    #[test]
+    fn grid_lines_stand_at_screen_coordinates_however_the_picture_is_scaled() {
+        let shrunk = prepare(black(1000, 2000), 1000, 500, &Marks::Grid).unwrap();
+        assert_eq!((shrunk.width, shrunk.height, shrunk.scale), (250, 500, 4.0));
+        assert_eq!(grid_columns(&shrunk), [200.0, 400.0, 600.0, 800.0]);
+
+        let overridden = prepare(black(800, 400), 200, 0, &Marks::Grid).unwrap();
+        assert_eq!(grid_columns(&overridden), [50.0, 100.0, 150.0, 200.0, 250.0, 300.0, 350.0]);
+    }
+
+    #[test]
+    fn a_cut_picture_is_an_error() {
+        assert_eq!(
+            prepare(black(300, 300)[..60].to_vec(), 300, 200, &Marks::Grid).unwrap_err().reason,
+            Reason::ScreenUnreadable
+        );
+    }
+}

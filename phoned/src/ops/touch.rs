@@ -1,0 +1,99 @@
+//! Taps, long presses, swipes and drags.
+
+use std::time::Duration;
+
+use phoned_proto::v1::Direction;
+use phoned_proto::{Error, Named, Result};
+use phoned_wire::{Point, Rect};
+
+use crate::gate::{Aim, Aimed, Done, Reply, Turn};
+use crate::phone::Gesture;
+
+/// Android's long-press time is 400 ms by default.
+const PICK_UP: Duration = Duration::from_millis(700);
+
+pub enum SwipeEnd {
+    Target(Aim),
+    Direction(Direction),
+}
+
+pub async fn press(turn: &Turn, aim: &Aim, hold: Duration) -> Result<Reply> {
+    let aimed = turn.aim(aim, |_| true).await?;
+    let verb = if hold > Gesture::TAP_HOLD { "long-pressed" } else { "tapped" };
+    let gesture = Gesture::press(aimed.press_point()?, hold);
+    perform(turn, &aimed, gesture, format!("{verb} {}", aimed.describe())).await
+}
+
+pub async fn swipe(turn: &Turn, from: Option<&Aim>, end: &SwipeEnd, travel: Duration) -> Result<Reply> {
+    let start = match from {
+        Some(aim) => turn.aim(aim, |_| true).await?,
+        None => Aimed::on(turn.look().await?, None),
+    };
+    let (from, to, summary) = match end {
+        SwipeEnd::Target(aim) => {
+            let end = turn.aim_on(start.snapshot.clone(), aim, |_| true)?;
+            (start.point()?, end.point()?, format!("swiped from {} to {}", start.describe(), end.describe()))
+        }
+        SwipeEnd::Direction(direction) => {
+            let (from, to) = match start.given_point() {
+                Some(point) => (point, towards_edge(start.snapshot.screen.tree().display(), point, *direction)),
+                None => across(start.area()?, *direction, 0.7),
+            };
+            (from, to, format!("swiped {} on {}", direction.name(), start.describe()))
+        }
+    };
+    check_moves(from, to)?;
+    perform(turn, &start, Gesture::swipe(from, to, travel), summary).await
+}
+
+pub async fn drag(turn: &Turn, from: &Aim, to: &Aim, travel: Duration) -> Result<Reply> {
+    let start = turn.aim(from, |_| true).await?;
+    let end = turn.aim_on(start.snapshot.clone(), to, |_| true)?;
+    let gesture = Gesture { from: start.press_point()?, to: end.point()?, hold: PICK_UP, travel };
+    check_moves(gesture.from, gesture.to)?;
+    perform(turn, &start, gesture, format!("dragged {} to {}", start.describe(), end.describe())).await
+}
+
+async fn perform(turn: &Turn, aimed: &Aimed, gesture: Gesture, summary: String) -> Result<Reply> {
+    let channel = send(turn, aimed, gesture).await?;
+    let target = aimed.item.as_ref().map(|item| item.element.clone());
+    let done = Done { summary, target, point: Some(gesture.from), channel };
+    Ok(turn.report(&aimed.snapshot, turn.settle(&aimed.snapshot).await, done))
+}
+
+pub async fn send(turn: &Turn, aimed: &Aimed, gesture: Gesture) -> Result<phoned_proto::v1::Channel> {
+    turn.phone().touch(&turn.permit()?, gesture, aimed.may_be_sensitive(gesture.from)).await
+}
+
+/// A finger that moves less than Android's touch slop has tapped.
+pub fn check_moves(from: Point, to: Point) -> Result<()> {
+    const MIN_TRAVEL: i32 = 40;
+    if (from.x - to.x).abs().max((from.y - to.y).abs()) >= MIN_TRAVEL {
+        return Ok(());
+    }
+    let message = format!("a move from {from} to {to} is so short that Android would take it for a tap");
+    Err(Error::invalid(message, format!("move at least {MIN_TRAVEL} pixels")))
+}
+
+/// A line through the middle of `area`, covering `share` of it. It keeps off the edges, where Back and Home begin.
+pub fn across(area: Rect, direction: Direction, share: f64) -> (Point, Point) {
+    let reach = |length: i32| (f64::from(length) * share / 2.0) as i32;
+    let (center, (x, y)) = (area.center(), unit(direction));
+    let (dx, dy) = (x * reach(area.width()), y * reach(area.height()));
+    (Point::new(center.x - dx, center.y - dy), Point::new(center.x + dx, center.y + dy))
+}
+
+/// Half the screen's shorter side further on, or as far as there is room.
+fn towards_edge(display: Rect, from: Point, direction: Direction) -> Point {
+    let (reach, (x, y)) = (display.width().min(display.height()) / 2, unit(direction));
+    Point::new((from.x + x * reach).clamp(0, display.right - 1), (from.y + y * reach).clamp(0, display.bottom - 1))
+}
+
+fn unit(direction: Direction) -> (i32, i32) {
+    match direction {
+        Direction::Up => (0, -1),
+        Direction::Down | Direction::Unspecified => (0, 1),
+        Direction::Left => (-1, 0),
+        Direction::Right => (1, 0),
+    }
+}

@@ -1,0 +1,66 @@
+//! Apps through `cmd package` and `am`. Not `monkey`, which releases the owner's rotation lock.
+
+use phoned_proto::text::one_line;
+use phoned_proto::{Error, Reason, Result};
+
+use super::{Link, shell};
+
+const LAUNCHER: &str = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER";
+
+/// Each launcher entry, as `PACKAGE/CLASS`.
+async fn launcher_components(link: &Link) -> Result<Vec<String>> {
+    let text = link.run(&format!("cmd package query-activities --components {LAUNCHER}")).await?.text();
+    let is_component = |line: &&str| line.contains('/') && !line.contains(' ');
+    Ok(text.lines().map(str::trim).filter(is_component).map(str::to_owned).collect())
+}
+
+pub async fn packages(link: &Link) -> Result<Vec<String>> {
+    let components = launcher_components(link).await?;
+    Ok(components.iter().filter_map(|component| Some(component.split_once('/')?.0.to_owned())).collect())
+}
+
+/// Where an installed package's APK is.
+pub async fn path(link: &Link, package: &str) -> Result<Option<String>> {
+    let text = link.run(&shell::line(["pm", "path", package])?).await?.text();
+    Ok(text.lines().find_map(|line| line.trim().strip_prefix("package:")).map(str::to_owned))
+}
+
+/// The line that starts an app as its icon does, so that a running task comes back as it was.
+pub async fn launch_line(link: &Link, package: &str) -> Result<String> {
+    let components = launcher_components(link).await?;
+    let component = components.iter().find(|component| component.split('/').next() == Some(package));
+    let component = component.ok_or_else(|| not_found(format!("{} has no launcher icon", one_line(package))))?;
+    Ok(format!("am start {LAUNCHER} -n {}", shell::quote(component)?))
+}
+
+pub fn link_line(url: &str, package: &str) -> Result<String> {
+    let chosen = if package.is_empty() { vec![] } else { vec!["-p", package] };
+    shell::line(["am", "start", "-a", "android.intent.action.VIEW", "-d", url].into_iter().chain(chosen))
+}
+
+pub fn stop_line(package: &str) -> Result<String> {
+    shell::line(["am", "force-stop", package])
+}
+
+/// Up to Android 14 a failed `am start` exits 0, so its words decide.
+pub async fn run_am(link: &Link, line: &str) -> Result<()> {
+    let output = link.run(line).await?;
+    let text = output.text();
+    // The first line echoes the link, which may have any words in it.
+    let mut verdicts = text.lines().filter(|line| !line.starts_with("Starting:"));
+    match verdicts.find(|line| line.starts_with("Error") || line.contains("Exception")) {
+        Some(line) if line.contains("unable to resolve") || line.starts_with("Error type 3") => {
+            Err(not_found("no installed app can open that".to_owned()))
+        }
+        None if output.code == 0 => Ok(()),
+        _ => Err(Error::new(
+            Reason::PhoneFailed,
+            format!("Android refused: {}", output.excerpt()),
+            "open it from the screen instead",
+        )),
+    }
+}
+
+fn not_found(message: String) -> Error {
+    Error::new(Reason::AppNotFound, message, "`phonectl apps` lists what is installed")
+}

@@ -1,0 +1,242 @@
+//! One authenticated connection to the companion or its shell reader.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use parking_lot::Mutex;
+use phoned_proto::text::{clipped, one_line};
+use phoned_proto::{Error, Reason, Result};
+use phoned_wire::frame::{self, Call, Failure, FromCompanion, Handshake, Outcome, Prover, ToCompanion, Welcome};
+use phoned_wire::{MAX_DEPTH, MAX_NODES, Tree};
+use tokio::io::{AsyncWriteExt, ReadHalf, WriteHalf};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::{sleep, timeout};
+use tokio_util::codec::{FramedRead, LengthDelimitedCodec};
+use tokio_util::sync::CancellationToken;
+
+use crate::phone::adb::{Stream, Tunnel};
+use crate::store::random_hex;
+
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(3);
+/// Android waits 5 s for an app that does not answer, and the companion then returns what it has.
+const CALL_TIMEOUT: Duration = Duration::from_secs(12);
+/// The companion drops a daemon that has been silent for 20 s.
+const PING_INTERVAL: Duration = Duration::from_secs(5);
+
+type Frames = FramedRead<ReadHalf<Box<dyn Stream>>, LengthDelimitedCodec>;
+type Writer = WriteHalf<Box<dyn Stream>>;
+
+/// Who the daemon says it is, and where the companion's news goes.
+#[derive(Clone)]
+pub struct Introduction {
+    pub daemon_id: String,
+    pub daemon_name: String,
+    pub changes: watch::Sender<()>,
+}
+
+pub enum DialError {
+    Unreachable,
+    WrongToken,
+    Refused(Error),
+}
+
+pub struct Connection {
+    pub welcome: Welcome,
+    outgoing: mpsc::Sender<Vec<u8>>,
+    pending: Mutex<HashMap<u64, oneshot::Sender<Outcome>>>,
+    next_id: AtomicU64,
+    closed: CancellationToken,
+}
+
+impl Connection {
+    pub(super) async fn open(tunnel: Tunnel, token: &str, introduction: &Introduction) -> Result<Arc<Self>, DialError> {
+        let (reader, mut writer) = tokio::io::split(tunnel.stream);
+        let mut frames = LengthDelimitedCodec::builder().max_frame_length(frame::MAX_HANDSHAKE_BYTES).new_read(reader);
+        let welcome = timeout(HANDSHAKE_TIMEOUT, shake_hands(&mut frames, &mut writer, token, introduction)).await;
+        drop(tunnel.forward);
+        let welcome = welcome.map_err(|_| DialError::Unreachable)??;
+        frames.decoder_mut().set_max_frame_length(frame::MAX_REPLY_BYTES);
+
+        let (outgoing, queued) = mpsc::channel(64);
+        let closed = CancellationToken::new();
+        let connection =
+            Arc::new(Self { welcome, outgoing, pending: Mutex::default(), next_id: AtomicU64::new(1), closed });
+        let (served, changes) = (connection.clone(), introduction.changes.clone());
+        tokio::spawn(async move {
+            tokio::select! {
+                () = served.receive(frames, &changes) => {}
+                () = send_queued(writer, queued) => {}
+                () = served.keep_alive() => {}
+                () = served.closed() => {}
+            }
+            served.close();
+            changes.send_replace(());
+        });
+        Ok(connection)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed.is_cancelled()
+    }
+
+    pub async fn closed(&self) {
+        self.closed.cancelled().await;
+    }
+
+    pub fn close(&self) {
+        self.closed.cancel();
+    }
+
+    pub async fn read(&self) -> Result<Tree> {
+        self.tree(Call::Read { skip_windows: false }).await
+    }
+
+    /// All but the windows, which costs the app in front nothing.
+    pub async fn surroundings(&self) -> Result<Tree> {
+        self.tree(Call::Read { skip_windows: true }).await
+    }
+
+    async fn tree(&self, call: Call) -> Result<Tree> {
+        let Outcome::Screen(tree) = self.ask(call).await? else { return Err(unexpected()) };
+        let mut nodes = tree.windows.iter().flat_map(|window| &window.nodes);
+        if tree.node_count() > MAX_NODES || nodes.any(|node| node.depth > MAX_DEPTH) {
+            let message = format!("the screen has more than {MAX_NODES} views, or more than {MAX_DEPTH} levels");
+            return Err(Error::new(Reason::ScreenUnreadable, message, "take a grid screenshot"));
+        }
+        Ok(tree)
+    }
+
+    /// As [`Self::call`], with the companion's own failures as errors.
+    pub async fn ask(&self, call: Call) -> Result<Outcome> {
+        match self.call(call).await? {
+            Outcome::Failed { code, message } => Err(failure(code, &message)),
+            outcome => Ok(outcome),
+        }
+    }
+
+    /// `COMPANION_UNAVAILABLE` means that nothing was sent. After `PHONE_UNRESPONSIVE` it may have been done.
+    pub async fn call(&self, call: Call) -> Result<Outcome> {
+        let deadline = match call {
+            Call::Gesture { hold_ms, move_ms, .. } => {
+                CALL_TIMEOUT + Duration::from_millis(u64::from(hold_ms + move_ms))
+            }
+            Call::Ping {} => PING_INTERVAL,
+            _ => CALL_TIMEOUT,
+        };
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        let request = frame::encode(&ToCompanion::Request { id, call }).map_err(Error::internal)?;
+        let (answer, answered) = oneshot::channel();
+        self.pending.lock().insert(id, answer);
+        if self.is_closed() || self.outgoing.try_send(request).is_err() {
+            self.pending.lock().remove(&id);
+            return Err(super::unavailable());
+        }
+        tokio::select! {
+            biased;
+            Ok(outcome) = answered => return Ok(outcome),
+            () = self.closed() => {}
+            () = sleep(deadline) => self.close(),
+        }
+        Err(Error::new(
+            Reason::PhoneUnresponsive,
+            "the companion stopped answering",
+            "the daemon reconnects by itself; try again",
+        ))
+    }
+
+    async fn receive(&self, mut frames: Frames, changes: &watch::Sender<()>) {
+        while let Some(Ok(bytes)) = frames.next().await {
+            match serde_json::from_slice(&bytes) {
+                Ok(FromCompanion::Reply { id, outcome }) => {
+                    if let Some(answer) = self.pending.lock().remove(&id) {
+                        let _ = answer.send(outcome);
+                    }
+                }
+                Ok(FromCompanion::Changed {}) => changes.send_replace(()),
+                // A newer companion may say things that this daemon has no use for.
+                Ok(_) | Err(_) => tracing::debug!("ignored a frame of {} bytes from the companion", bytes.len()),
+            }
+        }
+    }
+
+    async fn keep_alive(&self) {
+        loop {
+            sleep(PING_INTERVAL).await;
+            if self.call(Call::Ping {}).await.is_err() {
+                return;
+            }
+        }
+    }
+}
+
+async fn send_queued(mut writer: Writer, mut queued: mpsc::Receiver<Vec<u8>>) {
+    while let Some(frame) = queued.recv().await
+        && writer.write_all(&frame).await.is_ok()
+    {}
+}
+
+async fn shake_hands(
+    frames: &mut Frames,
+    writer: &mut Writer,
+    token: &str,
+    own: &Introduction,
+) -> Result<Welcome, DialError> {
+    let mut exchange = async |message: ToCompanion| {
+        writer.write_all(&frame::encode(&message).ok()?).await.ok()?;
+        serde_json::from_slice::<FromCompanion>(&frames.next().await?.ok()?).ok()
+    };
+    let daemon_nonce = random_hex(32);
+    let Some(FromCompanion::Challenge { nonce }) = exchange(ToCompanion::Hello { nonce: daemon_nonce.clone() }).await
+    else {
+        return Err(DialError::Unreachable);
+    };
+    let handshake = Handshake { token, daemon_nonce: &daemon_nonce, companion_nonce: &nonce };
+    let proof = ToCompanion::Proof {
+        mac: handshake.prove(Prover::Daemon),
+        protocol: frame::PROTOCOL,
+        daemon_id: own.daemon_id.clone(),
+        daemon_name: own.daemon_name.clone(),
+    };
+    match exchange(proof).await {
+        Some(FromCompanion::Welcome(welcome)) if handshake.verify(Prover::Companion, &welcome.mac) => {
+            check_welcome(welcome).map_err(DialError::Refused)
+        }
+        _ => Err(DialError::WrongToken),
+    }
+}
+
+fn check_welcome(welcome: Welcome) -> Result<Welcome> {
+    if welcome.protocol != frame::PROTOCOL {
+        let hint = if welcome.protocol < frame::PROTOCOL {
+            "update the companion with `phonectl setup`"
+        } else {
+            "update phoned"
+        };
+        let message =
+            format!("the companion speaks protocol {}, and this daemon {}", welcome.protocol, frame::PROTOCOL);
+        return Err(Error::new(Reason::VersionMismatch, message, hint));
+    }
+    match &welcome.busy_with {
+        Some(other) => Err(crate::phone::claimed_by(other)),
+        None => Ok(welcome),
+    }
+}
+
+pub fn failure(code: Failure, message: &str) -> Error {
+    let message = format!("the companion says: {}", one_line(&clipped(message, 300)));
+    let (reason, hint) = match code {
+        Failure::Secure => return crate::phone::secure_window(),
+        Failure::NotFound => (Reason::AppNotFound, "`phonectl apps` lists what is installed"),
+        Failure::NotFocused => (Reason::NoField, "read the screen, and name the field"),
+        Failure::Cancelled | Failure::Internal => (Reason::PhoneUnresponsive, "read the screen before trying again"),
+        _ => (Reason::PhoneFailed, "read the screen, and try another way"),
+    };
+    Error::new(reason, message, hint)
+}
+
+pub fn unexpected() -> Error {
+    Error::new(Reason::PhoneFailed, "the companion gave an answer of the wrong kind", "update it with `phonectl setup`")
+}

@@ -1,0 +1,223 @@
+//! A raw tree as an agent sees it: elements, refs and one compact text. Pure: no I/O and no clocks.
+
+mod compact;
+mod diff;
+mod identity;
+mod label;
+mod refs;
+mod render;
+mod select;
+
+#[cfg(test)]
+mod tests;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+pub use diff::diff;
+use phoned_policy::{NodeId, Outline};
+use phoned_proto::v1::{self, Channel, Role, State};
+use phoned_wire::{Point, Rect, Tree, Window, WindowKind};
+pub use refs::Refs;
+pub use render::{describe, list};
+pub use select::Selector;
+
+/// An element, with what the daemon needs to find it again.
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub element: v1::Element,
+    pub node: NodeId,
+    /// Equal for the same element in two reads, and unique within one.
+    pub identity: u64,
+    /// Shared by look-alikes that only their surroundings tell apart.
+    kin: u64,
+    /// Left out of the text, where it would only repeat its neighbour.
+    quiet: bool,
+    /// The label is its row's, as for a bare switch.
+    borrowed_label: bool,
+}
+
+impl Item {
+    pub fn is(&self, state: State) -> bool {
+        self.element.states.contains(&(state as i32))
+    }
+
+    pub fn role(&self) -> Role {
+        self.element.role()
+    }
+
+    pub fn bounds(&self) -> Rect {
+        self.element.bounds.map_or_else(Rect::default, |b| Rect::new(b.left, b.top, b.right, b.bottom))
+    }
+
+    fn is_control(&self) -> bool {
+        !matches!(self.role(), Role::Text | Role::Progress) && !self.is(State::OffScreen)
+    }
+}
+
+/// What is known of a read besides its tree.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    pub channel: Channel,
+    /// Android hides sensitive views from this channel.
+    pub views_hidden: bool,
+    /// The front app's name, where it is known.
+    pub app_label: String,
+}
+
+/// What a point's meaning depends on. Content may change within a scene; a dialog or a rotation makes another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scene {
+    pub package: String,
+    pub rotation: u8,
+    pub front_window: Rect,
+}
+
+#[derive(Debug)]
+pub struct Screen {
+    pub outline: Outline,
+    pub origin: Origin,
+    /// Includes what is off the screen.
+    items: Vec<Item>,
+    /// Equal for two reads that show the same. System bars and toasts are no part of it.
+    pub fingerprint: u64,
+}
+
+impl Screen {
+    pub fn new(tree: Tree, origin: Origin, refs: &mut Refs) -> Self {
+        let outline = Outline::new(tree);
+        let mut items = Vec::new();
+        for window in content_windows(outline.tree()) {
+            let first = items.len();
+            compact::add_items(&outline, window, &mut items);
+            identity::identify(&outline, window, &mut items[first..]);
+        }
+        identity::separate_twins(&mut items);
+        refs.assign(&mut items, outline.tree().rotation);
+        let mut screen = Self { outline, origin, items, fingerprint: 0 };
+        screen.fingerprint = screen.hash_content();
+        screen
+    }
+
+    pub fn tree(&self) -> &Tree {
+        self.outline.tree()
+    }
+
+    /// What is on the screen, front window first.
+    pub fn items(&self) -> impl Iterator<Item = &Item> + Clone {
+        self.items.iter().filter(|item| !item.is(State::OffScreen))
+    }
+
+    pub fn by_identity(&self, identity: u64) -> Option<&Item> {
+        self.items().find(|item| item.identity == identity)
+    }
+
+    /// The element that a node belongs to.
+    pub fn by_node(&self, node: NodeId) -> Option<&Item> {
+        self.items().filter(|item| self.outline.is_within(node, item.node)).last()
+    }
+
+    pub fn focused_field(&self) -> Option<&Item> {
+        let fields = self.items().filter(|item| item.is(State::Focused));
+        // Each window remembers a focused view, but only one window has the keyboard.
+        let any_has_focus = self.tree().windows.iter().any(|window| window.focused);
+        fields.into_iter().find(|item| self.outline.window(item.node).focused || !any_has_focus)
+    }
+
+    pub fn package(&self) -> &str {
+        front_window(self.tree()).map_or("", |window| &window.package)
+    }
+
+    pub fn scene(&self) -> Scene {
+        let front_window = front_window(self.tree()).map(|window| window.bounds).unwrap_or_default();
+        Scene { package: self.package().to_owned(), rotation: self.tree().rotation, front_window }
+    }
+
+    /// False in the instant between two activities.
+    pub fn has_window(&self) -> bool {
+        front_window(self.tree()).is_some()
+    }
+
+    pub fn is_unreadable(&self) -> bool {
+        let says_something = |item: &Item| match item.role() {
+            Role::Web | Role::List => false,
+            Role::Button => !item.element.label.is_empty() || item.bounds().area() * 2 < self.tree().display().area(),
+            _ => true,
+        };
+        !self.items().any(says_something)
+    }
+
+    pub fn to_proto(&self, unsettled: bool) -> v1::Screen {
+        v1::Screen { elements: self.items().map(|item| item.element.clone()).collect(), ..self.summary(unsettled) }
+    }
+
+    /// All but the elements.
+    pub fn summary(&self, unsettled: bool) -> v1::Screen {
+        let (tree, display) = (self.tree(), self.tree().display());
+        v1::Screen {
+            text: render::screen(self, unsettled),
+            elements: Vec::new(),
+            app: Some(self.app()),
+            width: display.right,
+            height: display.bottom,
+            rotation: u32::from(tree.rotation) * 90,
+            keyboard: tree.keyboard().map(|window| rect_to_proto(window.bounds)),
+            toasts: tree.toasts.iter().map(|toast| toast.text.clone()).collect(),
+            channel: self.origin.channel.into(),
+            locked: tree.locked,
+            screen_off: tree.screen_off,
+            unreadable: self.is_unreadable(),
+            incomplete: self.origin.views_hidden || tree.truncated,
+            unsettled,
+        }
+    }
+
+    fn app(&self) -> v1::App {
+        v1::App { package: self.package().to_owned(), label: self.origin.app_label.clone() }
+    }
+
+    fn hash_content(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        let tree = self.tree();
+        let scene = self.scene();
+        (scene.package, scene.rotation, scene.front_window, tree.locked, tree.screen_off).hash(&mut hasher);
+        tree.keyboard().map(|window| window.bounds).hash(&mut hasher);
+        for item in self.items() {
+            (item.identity, &item.element.label, &item.element.value, &item.element.states, item.bounds())
+                .hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+}
+
+/// The window that the user is looking at. A heads-up notification or a bubble lies over it without being it.
+pub fn front_window(tree: &Tree) -> Option<&Window> {
+    let windows = || content_windows(tree).map(|index| &tree.windows[index]);
+    windows()
+        .find(|window| window.focused)
+        .or_else(|| windows().find(|window| window.kind == WindowKind::Application))
+        .or_else(|| windows().next())
+}
+
+/// Every window but the keyboard and the system's bars, topmost first.
+fn content_windows(tree: &Tree) -> impl Iterator<Item = usize> {
+    let display = tree.display();
+    let is_content = move |window: &Window| match window.kind {
+        WindowKind::Application => true,
+        WindowKind::Keyboard => false,
+        WindowKind::System | WindowKind::Other => window.active || !is_bar(window.bounds, display),
+    };
+    tree.windows.iter().enumerate().filter(move |(_, window)| is_content(window)).map(|(index, _)| index)
+}
+
+fn is_bar(bounds: Rect, display: Rect) -> bool {
+    let thickest = display.width().max(display.height()) / 12;
+    bounds.width().min(bounds.height()) <= thickest
+}
+
+pub fn rect_to_proto(rect: Rect) -> v1::Rect {
+    v1::Rect { left: rect.left, top: rect.top, right: rect.right, bottom: rect.bottom }
+}
+
+pub fn point_to_proto(point: Point) -> v1::Point {
+    v1::Point { x: point.x, y: point.y }
+}
