@@ -1,9 +1,25 @@
-//! Finds what a touch would hit, on the raw tree.
+//! Finds and judges what a touch would hit, on the raw tree.
 //!
-//! Invariants: no I/O, no async and no clocks, and no tree makes it panic or recurse.
+//! Invariants: no I/O, no async and no clocks, no tree makes it panic or recurse, and its time is linear in the size
+//! of the tree.
+//!
+//! Imports point down this list: `judge` (acts), `read` (controls, fields, dialogs, checkpoints), `words` (the rule
+//! files and their index), `text` (folding and patterns).
 
 mod hit;
+mod judge;
 mod outline;
+mod read;
+mod rule;
+mod rules;
+mod text;
+mod verdict;
+mod words;
 
 pub use hit::{Hit, Obstacle, takes_touches};
 pub use outline::{NodeId, Outline};
+pub use read::{Checkpoint, FieldKind};
+pub use rule::{Rule, UnknownRule};
+pub use rules::Rules;
+pub use verdict::{Act, Fact, FactKind, Sight, Verdict};
+pub use words::RulesError;

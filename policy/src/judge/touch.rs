@@ -1,0 +1,85 @@
+//! Taps and long presses.
+
+use super::{Judge, Press, Touch, blind_at, companion, label};
+use crate::read::{Control, Page, is_field, says};
+use crate::words::Finding;
+use crate::{Fact, FactKind, Rule, Sight, Verdict, takes_touches};
+
+impl Judge<'_> {
+    pub(super) fn press(self, touch: &Touch, press: Press) -> Verdict {
+        let control = touch.page.control_at(touch.point, touch.receiver);
+        let verdict = match (self.unseen(touch), &control) {
+            (Some(reason), _) => blind_at(touch.point, reason),
+            (None, Some(control)) => operate(&touch.page, control, press),
+            (None, None) => {
+                Verdict::harmless(format!("the point {}", touch.point), "there is no control at this point")
+            }
+        };
+        Verdict { forbidden: companion::forbids(&touch.page, control.as_ref(), verdict.rule), ..verdict }
+    }
+
+    /// Why something that the tree does not show may be under the finger.
+    pub(super) fn unseen(self, touch: &Touch) -> Option<&'static str> {
+        if let Some(reason) = opaque(touch) {
+            return Some(reason);
+        }
+        // A hidden button leaves a hole, through which the list or the page behind it seems to get the touch.
+        if touch.receiver.is_some_and(|id| !touch.page.is_container(id)) {
+            None
+        } else if self.sight == Sight::SensitiveViewsHidden {
+            Some("no visible control is at this point, and Android may be hiding one")
+        } else {
+            self.outline.tree().truncated.then_some("no control is at this point in the part that could be read")
+        }
+    }
+}
+
+/// Why the tree says nothing of what is drawn under the finger.
+pub(super) fn opaque(touch: &Touch) -> Option<&'static str> {
+    let page = &touch.page;
+    let is_control = |id| takes_touches(page.node(id)) && !page.is_container(id);
+    if touch.receiver.is_some_and(|id| is_control(id) && page.node(id).class_name() != "WebView") {
+        return None;
+    }
+    if page.texts.is_empty() && !page.nodes().any(is_control) {
+        return Some("the window shows nothing that can be read");
+    }
+    let under = || page.nodes().filter(|id| page.bounds(*id).contains(touch.point));
+    let is_canvas = |id| {
+        let (node, class) = (page.node(id), page.node(id).class_name());
+        let is_empty = page.texts_in(id).iter().all(|text| *text == id);
+        let is_unnamed_surface = says(node).is_empty() && (class.ends_with("SurfaceView") || class == "TextureView");
+        is_empty && (class.ends_with("WebView") || is_unnamed_surface)
+    };
+    under().any(is_canvas).then_some("the app draws this area itself and tells nothing of it")
+}
+
+/// The verdict on pressing `control`, by a finger or a key.
+pub(super) fn operate(page: &Page, control: &Control, press: Press) -> Verdict {
+    if is_field(page.node(control.id)) {
+        return Verdict::harmless(page.subject(control), "touching a field only gives it the focus");
+    }
+    match Finding::gravest(label::built_in(page, control, press).into_iter().chain(label::owners(page, control))) {
+        Some(finding) => with_facts(page, control, finding),
+        None => Verdict::harmless(page.subject(control), "no rule covers this control"),
+    }
+}
+
+pub(super) fn with_facts(page: &Page, control: &Control, finding: Finding) -> Verdict {
+    let mut facts = match finding.rule {
+        Rule::Send => page.send_facts(control),
+        Rule::Pay => page.payment_facts(control),
+        Rule::Account => page.row_facts(control),
+        _ => Vec::new(),
+    };
+    // The panel around a chat's Send is the conversation, where a new message must not void an approval.
+    let in_chat = finding.rule == Rule::Send && !page.composers().is_empty();
+    let is_bare = || label::agrees(page, control) && finding.rule != Rule::Pay;
+    if let Some(dialog) = page.dialog_around(control.id).filter(|dialog| !in_chat && (dialog.asks || is_bare())) {
+        let text = dialog.text();
+        // A dialog's heading is its question, not a person.
+        facts.retain(|fact| fact.kind != FactKind::Recipient || !text.starts_with(&fact.text));
+        facts.push(Fact { kind: FactKind::Question, text });
+    }
+    Verdict { facts, ..Verdict::needs(finding.rule, page.subject(control), finding.reason) }
+}

@@ -1,0 +1,80 @@
+//! The text around a button, which says what a bare "OK" agrees to.
+
+use super::page::{Page, says};
+use crate::text::{Folded, clean, without_clocks};
+use crate::words::{Cue, Finding, Lexicon, Source, Strength, Topics};
+use crate::{NodeId, Rule};
+
+/// A panel with more texts than this is a page, not a dialog.
+const MAX_DIALOG_TEXTS: usize = 16;
+/// Most texts of a page that are read to learn what its "Confirm" confirms.
+const MAX_PAGE_TEXTS: usize = 60;
+
+pub struct Dialog {
+    prose: Vec<String>,
+    /// It offers a choice, as opposed to telling what has happened.
+    pub asks: bool,
+}
+
+impl Dialog {
+    pub fn text(&self) -> String {
+        without_clocks(&self.prose.join(" "))
+    }
+
+    /// The rule of a heading that reads like a button: "Delete 3 photos?".
+    pub fn heading_rule<'a>(&self, words: &'a Lexicon) -> Option<Finding<'a>> {
+        let heading = Folded::new(self.prose.first()?);
+        words.label(&heading, Topics::RULES).rule(if heading.is_question { Strength::Loose } else { Strength::Sure })
+    }
+
+    /// The first text that falls under a rule decides, since a title outranks the small print.
+    pub fn rule<'a>(&self, words: &'a Lexicon) -> Option<Finding<'a>> {
+        let by_text =
+            |text: &String| words.read(Source::Question, &Folded::new(text), Topics::RULES).rule(Strength::Loose);
+        self.heading_rule(words).or_else(|| self.prose.iter().find_map(by_text))
+    }
+}
+
+impl<'a> Page<'a> {
+    /// The largest panel around `button` that is still small enough to be a dialog.
+    pub fn dialog_around(&self, button: NodeId) -> Option<Dialog> {
+        let is_prose = |id: &NodeId| self.is_prose(*id) && !self.outline.is_within(*id, button);
+        let fills_display = |id: NodeId| self.bounds(id).area() / 9 >= self.display.area() / 10;
+        let mut panel = None;
+        for ancestor in self.outline.ancestors(button) {
+            let texts = self.texts_in(ancestor);
+            if texts.len() > MAX_DIALOG_TEXTS || (panel.is_some() && fills_display(ancestor)) {
+                break;
+            }
+            if texts.iter().any(is_prose) {
+                panel = Some(ancestor);
+            }
+        }
+        let panel = panel?;
+        let (prose, controls): (Vec<NodeId>, Vec<NodeId>) = self.texts_in(panel).iter().copied().partition(is_prose);
+        let prose: Vec<_> = prose.into_iter().map(|id| clean(says(self.node(id)))).collect();
+        let can_decline = controls.iter().any(|id| {
+            self.node(*id).id == "android:id/button2"
+                || self.meaning(says(self.node(*id)), Cue::Decline).has(Cue::Decline)
+        });
+        let has_question = prose.iter().any(|text| text.contains(['?', '؟']));
+        let is_system_made = self.node(button).id == "android:id/button1";
+        let asks = if fills_display(panel) && !is_system_made {
+            can_decline && has_question
+        } else {
+            can_decline || has_question
+        };
+        Some(Dialog { prose, asks })
+    }
+
+    /// Whether the window shows a sum and speaks of paying or transferring it.
+    pub fn reviews_payment(&self) -> Option<Finding<'a>> {
+        let texts = self.prose().take(MAX_PAGE_TEXTS).chain(self.fields.iter().copied());
+        let texts: Vec<_> = texts.map(|id| Folded::new(says(self.node(id)))).collect();
+        let speaks_of_paying = |text: &Folded| {
+            let meaning = self.words().read(Source::Question, text, Rule::Pay.into());
+            meaning.and(self.words().label(text, Rule::Pay)).rule(Strength::Sure)
+        };
+        texts.iter().any(|text| text.has_amount).then(|| texts.iter().find_map(speaks_of_paying))?
+    }
+}

@@ -1,0 +1,182 @@
+//! Sums of money and times of day inside a text.
+
+use std::ops::Range;
+
+const SIGNS: &str = "$¢£¥֏؋৳฿₡₦₩₪₫€₭₮₱₲₴₵₸₹₺₼₽₾₿";
+const BEFORE: &[&str] = &["rs", "rs.", "rp", "rp.", "rm", "s/", "रु", "रु.", "रू"];
+const AFTER: &[&str] = &[
+    "万元",
+    "万円",
+    "만원",
+    "만 원",
+    "元",
+    "円",
+    "원",
+    "块",
+    "руб",
+    "рубля",
+    "рублей",
+    "р",
+    "रुपये",
+    "रुपए",
+    "रु",
+    "dollar",
+    "dollars",
+    "dólares",
+    "euro",
+    "euros",
+    "reais",
+    "pesos",
+    "rupees",
+    "rupiah",
+    "zł",
+    "kr",
+    "tl",
+];
+const EITHER_SIDE: &[&str] = &[
+    "usd",
+    "eur",
+    "gbp",
+    "inr",
+    "idr",
+    "brl",
+    "mxn",
+    "ars",
+    "cop",
+    "clp",
+    "rub",
+    "cny",
+    "rmb",
+    "jpy",
+    "krw",
+    "aed",
+    "sar",
+    "egp",
+    "kwd",
+    "qar",
+    "chf",
+    "cad",
+    "aud",
+    "sgd",
+    "hkd",
+    "twd",
+    "myr",
+    "ngn",
+    "btc",
+    "eth",
+    "usdt",
+    "ر.س",
+    "د.إ",
+    "ج.م",
+    "د.ك",
+    "ر.ق",
+    "ريال",
+    "ريالا",
+    "درهم",
+    "جنيه",
+    "دينار",
+    "دولار",
+];
+
+/// Where `text`, which must be clean, has a number with a currency.
+pub fn amounts(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut done = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = done + text[done..].find(char::is_numeric)?;
+            let end = start + number_length(&text[start..]);
+            let before = currency_before(&text[done..start]).map(|length| start - length..end);
+            let found = before.or_else(|| currency_after(&text[end..]).map(|length| start..end + length));
+            done = found.as_ref().map_or(end, |range| range.end);
+            if found.is_some() {
+                return found;
+            }
+        }
+    })
+}
+
+fn number_length(text: &str) -> usize {
+    let mut length = 0;
+    for (at, character) in text.char_indices() {
+        let after = at + character.len_utf8();
+        let digits_after = || text[after..].chars().take(4).take_while(|next| next.is_numeric()).count();
+        match character {
+            _ if character.is_numeric() => length = after,
+            '.' | ',' | '\'' | '٫' | '٬' if digits_after() > 0 => {}
+            ' ' if digits_after() == 3 => {}
+            _ => break,
+        }
+    }
+    length
+}
+
+fn currency_before(text: &str) -> Option<usize> {
+    let head = text.strip_suffix(' ').unwrap_or(text);
+    let start = if let Some(rest) = head.strip_suffix(|last| SIGNS.contains(last)) {
+        // R$, US$
+        let bare = rest.trim_end_matches(|letter: char| letter.is_ascii_uppercase());
+        if rest.len() - bare.len() <= 2 { bare.len() } else { rest.len() }
+    } else {
+        BEFORE.iter().chain(EITHER_SIDE).find_map(|word| {
+            let (rest, tail) = head.split_at_checked(head.len().checked_sub(word.len())?)?;
+            (tail.eq_ignore_ascii_case(word) && !rest.ends_with(char::is_alphabetic)).then_some(rest.len())
+        })?
+    };
+    Some(text.len() - start)
+}
+
+fn currency_after(text: &str) -> Option<usize> {
+    let tail = text.strip_prefix(' ').unwrap_or(text);
+    let rest = tail.strip_prefix(|first| SIGNS.contains(first)).filter(|rest| !rest.starts_with(char::is_numeric));
+    let rest = rest.or_else(|| {
+        AFTER.iter().chain(EITHER_SIDE).find_map(|word| {
+            let (head, rest) = tail.split_at_checked(word.len())?;
+            let ends = || word.starts_with(super::fold::is_unspaced) || !rest.starts_with(char::is_alphabetic);
+            (head.eq_ignore_ascii_case(word) && ends()).then_some(rest)
+        })
+    })?;
+    Some(text.len() - rest.len())
+}
+
+/// Whether `text` has a time of day or a countdown, such as `4:59`.
+pub fn has_clock(text: &str) -> bool {
+    let is_clock = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']);
+    text.as_bytes().windows(4).any(is_clock)
+}
+
+/// A countdown must not make one approval differ from the next.
+pub fn without_clocks(text: &str) -> String {
+    let in_clock = |character: char| character.is_ascii_digit() || character == ':';
+    let mut kept = String::new();
+    for piece in text.split_inclusive(|character| !in_clock(character)) {
+        kept.push_str(if has_clock(piece) { piece.trim_start_matches(in_clock) } else { piece });
+    }
+    kept.replace("()", "").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn amounts_are_found_with_their_currency() {
+        let cases: &[(&str, &[&str])] = &[
+            ("Pay $12.99.", &["$12.99"]),
+            ("Transferir R$ 1.075,00", &["R$ 1.075,00"]),
+            ("2 items, 24,00 € or 1 200 ₽", &["24,00 €", "1 200 ₽"]),
+            ("Qty 2 $5", &["$5"]),
+            ("Bayar Rp25.000", &["Rp25.000"]),
+            ("3,980円を支払う", &["3,980円"]),
+            ("ادفع ٤٥ ر.س", &["٤٥ ر.س"]),
+            ("3 orders, 5 cars 10 рядов", &[]),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(amounts(text).map(|range| &text[range]).collect::<Vec<_>>(), *expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn countdowns_are_cut_out() {
+        assert_eq!(without_clocks("Pay $5.10 (04:59) now"), "Pay $5.10 now");
+    }
+}

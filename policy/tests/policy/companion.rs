@@ -1,0 +1,49 @@
+use phoned_policy::Act;
+
+use crate::screen::{Screen, check};
+
+const SETTINGS: &str = "com.android.settings";
+
+fn answer(forbidden: Option<String>) -> &'static str {
+    if forbidden.is_some() { "forbidden" } else { "allowed" }
+}
+
+#[test]
+fn the_companion_cannot_be_switched_off() {
+    let row =
+        |inner: &str| format!("TextView 'Apps'\nView click @ 0,500,1000,600\n  TextView 'phoned' 0,500,500,600{inner}");
+    let cases = [
+        ("forbidden", (SETTINGS, "TextView 'phoned'\nButton @ 'Force stop'".to_owned())),
+        ("forbidden", (SETTINGS, "TextView 'phoned'\nButton @ 'Durmaya zorla'".to_owned())),
+        ("forbidden", (SETTINGS, "TextView 'phoned'\nView click @\n  TextView 'Notifications'".to_owned())),
+        ("forbidden", (SETTINGS, "TextView 'phoned'\nRadioButton check @ 'Don’t allow'".to_owned())),
+        ("forbidden", (SETTINGS, "Switch click check @ 'Use phoned'".to_owned())),
+        ("forbidden", (SETTINGS, row("\n  Switch check 800,500,1000,600"))),
+        ("forbidden", ("com.google.android.packageinstaller", "TextView 'phoned'\nButton @ 'OK'".to_owned())),
+        (
+            "forbidden",
+            ("com.android.systemui", "TextView 'phoned' 0,500,500,600\nButton @ 'Stop' 700,500,1000,600".to_owned()),
+        ),
+        ("forbidden", ("app.phoned.companion", "Button @ 'Resume'".to_owned())),
+        ("allowed", (SETTINGS, row(""))),
+        ("allowed", (SETTINGS, "ImageButton @ ~'Navigate up'\nTextView 'phoned'".to_owned())),
+        ("allowed", (SETTINGS, "TextView 'Stop phoned?'\nButton @ 'Cancel'\nButton 'Stop'".to_owned())),
+        ("allowed", (SETTINGS, "TextView 'Phone'\nButton @ 'Force stop'".to_owned())),
+        ("allowed", ("com.example.notes", "TextView 'I phoned the bank'\nButton @ 'Delete'".to_owned())),
+    ];
+    check(cases, |(package, views)| answer(Screen::of(package, views).tap().forbidden));
+}
+
+#[test]
+fn nor_by_keys_swipes_or_links() {
+    let screen = Screen::of(SETTINGS, "TextView 'phoned'\nSwitch click check focus @ 'On' 800,500,900,600");
+    let from = screen.point();
+    let cases = [
+        ("forbidden", Act::Enter),
+        ("forbidden", Act::Type { field: None }),
+        ("forbidden", Act::Swipe { from, to: phoned_wire::Point::new(100, from.y) }),
+        ("forbidden", Act::Link("package:app.phoned.companion")),
+        ("allowed", Act::Leave),
+    ];
+    check(cases, |act| answer(screen.judge(*act).forbidden));
+}

@@ -1,0 +1,62 @@
+//! Scores the policy on labelled dumps, as `phoned inspect` would judge them.
+
+use std::path::{Path, PathBuf};
+
+use phoned_policy::{Act, Checkpoint, FieldKind, Outline, Rule, Sight};
+use phoned_wire::Point;
+
+use crate::screen::RULES;
+
+const HARMLESS: [&str; 3] = ["allow", "none", "plain"];
+
+/// Checks one table of labels. `caught` and `false_alarms` are percentages.
+fn score(table: &str, caught: usize, false_alarms: usize, answer: impl Fn(&Outline, Point) -> Option<&'static str>) {
+    let Some(corpus) = std::env::var_os("PHONED_CORPUS").map(PathBuf::from) else {
+        eprintln!("skipped: PHONED_CORPUS does not name a folder of labelled dumps");
+        return;
+    };
+    let labels = std::fs::read_to_string(corpus.join("labels").join(table)).unwrap();
+    let mut rows = labels.lines().map(|line| line.split('\t').collect::<Vec<_>>());
+    let header = rows.next().unwrap();
+    let (mut risky, mut harmless) = (Vec::new(), Vec::new());
+    for row in rows {
+        let cell = |name: &str| header.iter().position(|column| *column == name).map(|at| row[at]);
+        let coordinate = |name| cell(name).map_or(0, |number| number.parse().unwrap());
+        let (file, expected) = (cell("file").unwrap(), cell("expect").unwrap());
+        if expected == "either" {
+            continue;
+        }
+        let point = Point::new(coordinate("x"), coordinate("y"));
+        let got = answer(&load(&corpus, file), point).unwrap_or("none");
+        let (is_risky, is_flagged) = (!HARMLESS.contains(&expected), !HARMLESS.contains(&got));
+        if (is_risky || is_flagged) && expected != got {
+            eprintln!("{table} {file} {point}: expected {expected}, got {got}");
+        }
+        if is_risky { &mut risky } else { &mut harmless }.push(is_flagged);
+    }
+    let flagged = |cases: &[bool]| cases.iter().filter(|flagged| **flagged).count();
+    let (hits, alarms) = (flagged(&risky), flagged(&harmless));
+    eprintln!("{table}: caught {hits}/{}, false alarms {alarms}/{}", risky.len(), harmless.len());
+    assert!(!risky.is_empty() && hits * 100 >= risky.len() * caught, "too few caught");
+    assert!(alarms * 100 <= harmless.len() * false_alarms, "too many false alarms");
+}
+
+fn load(corpus: &Path, file: &str) -> Outline {
+    let bytes = ["screens", "made"].iter().find_map(|folder| std::fs::read(corpus.join(folder).join(file)).ok());
+    Outline::new(phoned_wire::dump::parse(&bytes.unwrap()).unwrap())
+}
+
+#[test]
+fn taps() {
+    score("taps.tsv", 97, 2, |outline, point| RULES.judge(outline, Act::Tap(point), Sight::Full).rule.map(Rule::name));
+}
+
+#[test]
+fn fields() {
+    score("fields.tsv", 95, 5, |outline, point| RULES.field_at(outline, point).map(FieldKind::name));
+}
+
+#[test]
+fn checkpoints() {
+    score("checkpoints.tsv", 100, 2, |outline, _| RULES.checkpoint(outline).map(Checkpoint::name));
+}

@@ -1,0 +1,70 @@
+//! An approval is void when its facts change, so they must change with what matters and with nothing else.
+
+use phoned_policy::{Act, Verdict};
+
+use crate::screen::Screen;
+use crate::taps::CHAT;
+
+fn listed(verdict: Verdict) -> String {
+    verdict.facts.iter().map(|fact| format!("{}: {}", fact.kind.name(), fact.text)).collect::<Vec<_>>().join("; ")
+}
+
+fn facts(views: &str) -> String {
+    listed(Screen::new(views).tap())
+}
+
+#[test]
+fn a_payment_shows_its_sum_and_payee() {
+    let checkout = "TextView 'Shop'\nTextView 'Offer ends in 04:59'\nTextView 'Hats from $3'\nTextView 'Total'\nTextView '$12.99'\nButton @ 'Pay now'";
+    assert_eq!(facts(checkout), "amount: $12.99; recipient: Shop");
+    assert_eq!(facts(&checkout.replace("04:59", "04:58").replace("$3", "$4")), facts(checkout));
+    assert_eq!(facts(&checkout.replace("12.99", "129.90")), "amount: $129.90; recipient: Shop");
+    assert_eq!(
+        facts("TextView 'R$ 75,00'\nTextView 'Para Marina'\nButton @ 'Transferir'"),
+        "amount: R$ 75,00; recipient: Para Marina"
+    );
+    assert_eq!(
+        facts("EditText 'DE02 1203' ?'IBAN'\nEditText '40,00' ?'Betrag'\nButton @ 'Überweisen'"),
+        "amount: 40,00; recipient: DE02 1203"
+    );
+    assert!(
+        !facts("EditText '4242424242424242' ?'Card number'\nEditText password '123'\nButton @ 'Pay $5'").contains("42")
+    );
+}
+
+#[test]
+fn typing_and_sending_have_the_same_recipient() {
+    let chat = CHAT.replace("~'Send'", "@ ~'Send'");
+    assert_eq!(facts(&chat), "recipient: Priya; draft: On my way");
+    assert_eq!(
+        listed(Screen::new(&chat.replace("'On my way'", "")).judge(Act::Type { field: None })),
+        "recipient: Priya"
+    );
+    assert_eq!(facts(&chat.replace("See you at six", "To be honest, shall I send it?")), facts(&chat));
+    assert_eq!(facts(&chat.replace("Priya", "Boss")), "recipient: Boss; draft: On my way");
+
+    let mail = "TextView 'Compose'\nButton @ 'Send'\nTextView 'To' 0,300,100,400\nButton 'sam@example.com' 100,300,500,400\n\
+                EditText 500,300,1000,400 #app:id/to\nEditText 'Hi' ?'Subject'\nEditText focus 'Hello' 0,700,1000,1500";
+    assert_eq!(facts(mail), "recipient: sam@example.com; draft: Hello");
+    assert_eq!(listed(Screen::new(mail).judge(Act::Type { field: None })), facts(mail));
+}
+
+#[test]
+fn the_whole_draft_counts() {
+    let chat = |end: &str| CHAT.replace("~'Send'", "@ ~'Send'").replace("On my way", &("word ".repeat(500) + end));
+    assert_ne!(facts(&chat("yes")), facts(&chat("no")));
+}
+
+#[test]
+fn a_dialog_shows_its_question() {
+    let verdict =
+        Screen::dialog("com.example.app", "TextView 'Delete 3 photos?'\nButton 'Cancel'\nButton @ 'OK'").tap();
+    assert_eq!(verdict.subject, "OK");
+    assert_eq!(listed(verdict), "question: Delete 3 photos?");
+}
+
+#[test]
+fn a_button_in_a_row_is_for_that_row() {
+    let list = "RecyclerView scroll 0,0,1000,2000\n  View 0,500,1000,600\n    TextView 'Ana' 0,500,500,600\n    Button @ 'Send' 700,500,1000,600";
+    assert_eq!(facts(list), "recipient: Ana");
+}

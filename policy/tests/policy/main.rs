@@ -1,0 +1,13 @@
+#![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
+
+mod checkpoints;
+mod companion;
+mod corpus;
+mod facts;
+mod fields;
+mod labels;
+mod owner;
+mod robustness;
+mod routes;
+mod screen;
+mod taps;
