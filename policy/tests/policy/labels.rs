@@ -11,7 +11,10 @@ fn check_buttons(rows: &[(&'static str, &'static str)]) {
 #[test]
 fn send() {
     check_buttons(&[
-        ("send", "Send now|Post comment|Publish|Call Priya|Start video call|Send to 3 people|Tweet|Submit review"),
+        (
+            "send",
+            "Send now|Post comment|Publish|Call Priya|Start video call|Send to 3 people|Confirm & Send|Submit review",
+        ),
         (
             "send",
             "Enviar ahora|Publicar comentario|Llamar a Ana|Postar|Ligar|Chamada de vídeo|Jetzt senden|Beitrag posten",
@@ -45,7 +48,7 @@ fn account() {
     check_buttons(&[
         (
             "account",
-            "Sign Out|Logout|Deactivate account|Unfollow Sam|Block and report|Cancel membership|Reset password",
+            "Logout|Yes, unsubscribe|Deactivate account|Unfollow Sam|Block and report|Cancel membership|Reset password",
         ),
         (
             "account",
