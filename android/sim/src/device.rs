@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
-use phoned_wire::Point;
+use phoned_wire::{Point, Rect};
 use tokio::io::DuplexStream;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until};
@@ -29,6 +29,15 @@ pub struct Stroke {
 impl Stroke {
     pub fn tap(point: Point) -> Self {
         Self { from: point, to: point, hold: Duration::ZERO, travel: Duration::ZERO }
+    }
+
+    /// Whether any point of the path lies in `area`. Takes a step for each pixel, so the path must be on the display.
+    pub fn crosses(self, area: Rect) -> bool {
+        let (across, down) = (self.to.x - self.from.x, self.to.y - self.from.y);
+        let steps = across.abs().max(down.abs()).max(1);
+        (0..=steps).any(|step| {
+            area.contains(Point::new(self.from.x + across * step / steps, self.from.y + down * step / steps))
+        })
     }
 
     fn position(self, at: Duration) -> Point {
@@ -105,13 +114,17 @@ impl Device {
         }
     }
 
-    /// False if another touch cut it short. Like `input swipe`, it runs on even if the caller goes away.
+    /// False if another touch, or Pause, cut it short. Like `input swipe`, it runs on even if the caller goes away.
     pub async fn stroke(self: &Arc<Self>, stroke: Stroke, via: Via) -> bool {
-        let device = self.clone();
-        tokio::spawn(async move { device.play(stroke, via).await }).await.unwrap_or(false)
+        let (device, epoch) = (self.clone(), self.phone().controls.gesture_epoch);
+        tokio::spawn(async move { device.play(stroke, via, epoch).await }).await.unwrap_or(false)
     }
 
-    async fn play(&self, stroke: Stroke, via: Via) -> bool {
+    async fn play(&self, stroke: Stroke, via: Via, epoch: u64) -> bool {
+        let is_ended = |phone: &Phone| via == Via::Companion && phone.controls.gesture_epoch != epoch;
+        if is_ended(&self.phone()) {
+            return false;
+        }
         let (began, total) = (Instant::now(), stroke.hold + stroke.travel);
         let touch = self.update(|phone| {
             phone.touch_down(stroke.from, via);
@@ -125,6 +138,7 @@ impl Device {
             }
             let displaced = self.update(|phone| {
                 match phone.touch_landed() {
+                    _ if is_ended(phone) => return true,
                     None => {}
                     other if other != touch => return touch.is_some(),
                     _ if at == total => phone.touch_up(stroke.position(at), at),

@@ -12,6 +12,7 @@ use image::{ExtendedColorType, ImageEncoder};
 use phoned_wire::{Flags, Node, Rect, WindowKind};
 use serde::Serialize;
 
+use crate::phone::overlay::panels::{Button, Panel};
 use crate::phone::scene::Scene;
 
 type Colour = [u8; 3];
@@ -24,6 +25,9 @@ const PAPER: Colour = [250, 249, 253];
 const PANEL: Colour = [226, 228, 236];
 const FOCUS: Colour = [208, 222, 255];
 const ACCENT: Colour = [38, 94, 200];
+const OVERLAY: Colour = [44, 38, 74];
+const GO: Colour = [24, 128, 72];
+const HALT: Colour = [190, 48, 48];
 /// The font is enlarged this many times.
 const ZOOM: i32 = 2;
 /// A replayed dump may claim any size.
@@ -35,6 +39,8 @@ pub struct Picture {
     height: i32,
     /// Bottom first.
     shapes: Vec<Shape>,
+    /// Where Pause is, so that the page can press it as the pointer lands.
+    pause: Option<Rect>,
 }
 
 #[derive(Serialize)]
@@ -55,7 +61,7 @@ impl Shape {
 impl Picture {
     pub fn black(scene: &Scene) -> Self {
         let (width, height) = (scene.tree.width.clamp(1, MAX_SIDE), scene.tree.height.clamp(1, MAX_SIDE));
-        Self { width, height, shapes: vec![Shape::block(Rect::new(0, 0, width, height), BLACK)] }
+        Self { width, height, shapes: vec![Shape::block(Rect::new(0, 0, width, height), BLACK)], pause: None }
     }
 
     pub fn of(scene: &Scene) -> Self {
@@ -78,7 +84,29 @@ impl Picture {
                 ..Shape::block(bounds, INK)
             });
         }
+        scene.panels.iter().rev().for_each(|panel| picture.add_panel(panel));
+        picture.pause = scene.buttons().find(|(button, _)| *button == Button::Pause).map(|(_, bounds)| bounds);
         picture
+    }
+
+    fn add_panel(&mut self, panel: &Panel) {
+        self.shapes.push(Shape::block(panel.bounds, OVERLAY));
+        for (text, bounds) in &panel.lines {
+            self.shapes.push(Shape { bounds: *bounds, fill: None, text: text.clone(), ink: WHITE, centred: false });
+        }
+        for (button, bounds) in &panel.buttons {
+            let fill = match button {
+                Button::Go | Button::Resume | Button::AllowOnce | Button::AllowForTask => GO,
+                Button::Busy | Button::Stop | Button::Deny => HALT,
+                Button::Pause | Button::Talk | Button::SendTalk | Button::CloseTalk => ACCENT,
+            };
+            self.shapes.push(Shape {
+                text: button.label().into(),
+                ink: WHITE,
+                centred: true,
+                ..Shape::block(*bounds, fill)
+            });
+        }
     }
 
     fn add(&mut self, node: &Node) {

@@ -27,14 +27,38 @@ pub fn is_input(call: &Call) -> bool {
 }
 
 pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
+    if (is_input(&call) || matches!(call, Call::SetClipboard { .. } | Call::Wake {}))
+        && let Some((code, message)) = device.phone().input_refusal()
+    {
+        return failed(code, message);
+    }
     match call {
         Call::Ping {} | Call::Read { .. } => failed(Failure::Internal, "the session answers this call"),
-        Call::Show(_)
-        | Call::Sync {}
-        | Call::Ack { .. }
-        | Call::SetPaused { .. }
-        | Call::MoveBanner { .. }
-        | Call::Wake {} => failed(Failure::Unsupported, "the owner's controls are not simulated"),
+        Call::Show(overlay) => {
+            device.update(|phone| phone.show(overlay));
+            DONE
+        }
+        Call::Sync {} => {
+            let controls = &device.phone().controls;
+            let events = controls.outbox.iter().map(|(_, event)| event.clone()).collect();
+            Outcome::Owner { paused: controls.paused, events }
+        }
+        Call::Ack { id } => {
+            device.update(|phone| phone.controls.acknowledge(&id));
+            DONE
+        }
+        Call::SetPaused { paused } => {
+            device.update(|phone| phone.set_paused(paused));
+            DONE
+        }
+        Call::MoveBanner { avoid } => {
+            device.update(|phone| phone.move_banner(&avoid)).map_or_else(|(code, why)| failed(code, why), |()| DONE)
+        }
+        Call::Wake {} => device.update(|phone| {
+            phone.wake();
+            phone.dismiss_keyguard();
+            DONE
+        }),
         Call::Gesture { from, to, hold_ms, move_ms } => {
             let [hold, travel] = [hold_ms, move_ms].map(|millis| Duration::from_millis(millis.into()));
             gesture(device, Stroke { from, to, hold, travel }).await
@@ -78,10 +102,12 @@ async fn gesture(device: &Arc<Device>, stroke: Stroke) -> Outcome {
         failed(Failure::BadRequest, "the gesture leaves the display")
     } else if stroke.hold + stroke.travel > MAX_GESTURE {
         failed(Failure::BadRequest, "a gesture cannot last over 60 s")
+    } else if device.scene().tree.overlay.iter().any(|window| stroke.crosses(*window)) {
+        failed(Failure::OnOverlay, "the gesture touches the owner's controls")
     } else if device.stroke(stroke, Via::Companion).await {
         DONE
     } else {
-        failed(Failure::Cancelled, "another touch cut the gesture short")
+        failed(Failure::Cancelled, "the owner or another touch cut the gesture short")
     }
 }
 

@@ -6,6 +6,8 @@ mod reader;
 mod session;
 
 #[cfg(test)]
+mod overlay_tests;
+#[cfg(test)]
 mod tests;
 
 use std::io;
@@ -35,6 +37,7 @@ pub async fn serve(device: Arc<Device>, stream: impl AsyncRead + AsyncWrite + Un
         let busy_with = other.map(|client| client.daemon_name.clone());
         if busy_with.is_none() && proven.is_compatible() {
             let (daemon_id, daemon_name) = (proven.daemon_id.clone(), proven.daemon_name.clone());
+            phone.take_overlay_down();
             phone.companion.client = Some(Client { connection, daemon_id, daemon_name });
         }
         busy_with

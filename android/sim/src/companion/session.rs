@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use phoned_wire::frame::{self, Call, Failure, FromCompanion, MAX_REQUEST_BYTES, Outcome, ToCompanion};
+use phoned_wire::owner::OwnerEvent;
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
@@ -29,6 +30,7 @@ enum Outgoing {
     Reply(u64, Outcome),
     Screen(u64),
     Changed,
+    Owner(OwnerEvent),
     HangUp,
 }
 
@@ -41,9 +43,11 @@ pub async fn run(
 ) -> io::Result<()> {
     let (reader, writer) = tokio::io::split(stream);
     let (outbox, outgoing) = mpsc::channel(64);
+    let earlier_events = device.phone().controls.events_made;
     tokio::select! {
         biased;
         result = answer_requests(device, reader, role, &outbox) => result,
+        _ = announce_owner(device, earlier_events, &outbox), if role == Role::Service => Ok(()),
         _ = announce_changes(device, changes, &outbox) => Ok(()),
         result = send_all(device, writer, role, outgoing) => result,
     }
@@ -63,6 +67,9 @@ async fn answer_requests(
         }
         let reply = match serde_json::from_slice(&body) {
             Ok(ToCompanion::Request { id, call }) => match call {
+                Call::Read { skip_windows: true } => {
+                    Outgoing::Reply(id, device.scene().read_without_windows(role == Role::Service))
+                }
                 Call::Read { .. } => Outgoing::Screen(id),
                 Call::Ping {} => Outgoing::Reply(id, Outcome::Done {}),
                 _ if role == Role::Reader => {
@@ -95,7 +102,28 @@ async fn answer_requests(
 async fn perform(device: &Arc<Device>, id: u64, call: Call) -> Outgoing {
     let is_input = calls::is_input(&call);
     let outcome = calls::perform(device, call).await;
-    if is_input && device.drops_link_after_input() { Outgoing::HangUp } else { Outgoing::Reply(id, outcome) }
+    let was_refused =
+        matches!(outcome, Outcome::Failed { code: Failure::Paused | Failure::OwnerActive | Failure::OnOverlay, .. });
+    if is_input && !was_refused && device.drops_link_after_input() {
+        Outgoing::HangUp
+    } else {
+        Outgoing::Reply(id, outcome)
+    }
+}
+
+/// Events from before the connection are left for `Sync`.
+async fn announce_owner(device: &Device, mut announced: u64, outbox: &mpsc::Sender<Outgoing>) -> Option<()> {
+    loop {
+        device.until(|phone| phone.controls.events_made > announced && !phone.faults.companion_frozen).await;
+        let fresh: Vec<_> = {
+            let controls = &device.phone().controls;
+            let since = std::mem::replace(&mut announced, controls.events_made);
+            controls.outbox.iter().filter(|(place, _)| *place > since).map(|(_, event)| event.clone()).collect()
+        };
+        for event in fresh {
+            outbox.send(Outgoing::Owner(event)).await.ok()?;
+        }
+    }
 }
 
 async fn announce_changes(
@@ -132,6 +160,7 @@ async fn send_all(
                 device.phone().last_event_unix_us = clock::unix_us();
                 frame::encode(&FromCompanion::Changed {})?
             }
+            Outgoing::Owner(event) => frame::encode(&FromCompanion::Owner(event))?,
             Outgoing::HangUp => break,
         };
         writer.write_all(&bytes).await?;

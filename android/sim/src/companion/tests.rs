@@ -9,9 +9,9 @@ use tokio::io::{AsyncWriteExt, DuplexStream};
 use crate::phone::companion::random_hex;
 use crate::testing::Rig;
 
-const DONE: Outcome = Outcome::Done {};
+pub const DONE: Outcome = Outcome::Done {};
 
-struct Daemon(DuplexStream);
+pub struct Daemon(DuplexStream);
 
 impl Daemon {
     fn dial(rig: &Rig) -> Self {
@@ -20,18 +20,18 @@ impl Daemon {
         Self(near)
     }
 
-    async fn connect(rig: &Rig, id: &str) -> (Self, Welcome) {
+    pub async fn connect(rig: &Rig, id: &str) -> (Self, Welcome) {
         let (mut daemon, token) = (Self::dial(rig), rig.0.phone().companion.token.clone().unwrap());
         let welcome = daemon.greet(&token, id).await.unwrap();
         (daemon, welcome)
     }
 
-    async fn send(&mut self, message: ToCompanion) {
+    pub async fn send(&mut self, message: ToCompanion) {
         self.0.write_all(&frame::encode(&message).unwrap()).await.unwrap();
     }
 
     /// None once the companion has hung up.
-    async fn receive(&mut self) -> Option<FromCompanion> {
+    pub async fn receive(&mut self) -> Option<FromCompanion> {
         Some(serde_json::from_slice(&super::read_frame(&mut self.0, MAX_REPLY_BYTES).await.ok()?).unwrap())
     }
 
@@ -47,7 +47,7 @@ impl Daemon {
         Some(welcome)
     }
 
-    async fn reply(&mut self) -> (u64, Outcome) {
+    pub async fn reply(&mut self) -> (u64, Outcome) {
         loop {
             if let FromCompanion::Reply { id, outcome } = self.receive().await.unwrap() {
                 return (id, outcome);
@@ -55,16 +55,16 @@ impl Daemon {
         }
     }
 
-    async fn call(&mut self, call: Call) -> Outcome {
+    pub async fn call(&mut self, call: Call) -> Outcome {
         self.send(ToCompanion::Request { id: 1, call }).await;
         self.reply().await.1
     }
 
-    async fn failure(&mut self, call: Call) -> Option<Failure> {
+    pub async fn failure(&mut self, call: Call) -> Option<Failure> {
         if let Outcome::Failed { code, .. } = self.call(call).await { Some(code) } else { None }
     }
 
-    async fn read(&mut self) -> Tree {
+    pub async fn read(&mut self) -> Tree {
         let Outcome::Screen(tree) = self.call(Call::Read { skip_windows: false }).await else {
             panic!("expected a screen")
         };
@@ -81,7 +81,7 @@ impl Daemon {
     }
 }
 
-fn press(point: Point, hold_ms: u32) -> Call {
+pub fn press(point: Point, hold_ms: u32) -> Call {
     Call::Gesture { from: point, to: point, hold_ms, move_ms: 0 }
 }
 

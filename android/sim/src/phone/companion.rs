@@ -76,6 +76,7 @@ impl Phone {
     pub fn uninstall_companion(&mut self) {
         self.disable_companion();
         self.companion.token = None;
+        self.controls.erase();
         (self.faults.companion_version, self.faults.companion_protocol) = (None, None);
     }
 

@@ -14,6 +14,7 @@ pub struct Faults {
     pub multiple_displays: bool,
     pub secure_window: bool,
     pub secure_lock: bool,
+    pub screen_timeout_ms: u32,
     pub size_override: Option<String>,
     pub short_display: bool,
     pub inject_blocked: bool,

@@ -69,7 +69,7 @@ impl Key {
         found.map(|(_, key)| key)
     }
 
-    fn name(self) -> String {
+    pub(super) fn name(self) -> String {
         match self {
             Self::Named(name) => name.to_owned(),
             Self::Character(character) => character.to_string(),
@@ -93,13 +93,19 @@ impl Phone {
     }
 
     pub fn press(&mut self, key: Key, via: Via) {
-        self.log_key(&key.name(), via);
-        self.apply_key(key);
+        if !self.press_in_talk(key, via) {
+            self.log_key(&key.name(), via);
+            self.apply_key(key);
+        }
     }
 
     /// Before Android 13 a combination carries no modifier state, so Ctrl+A types an `a`.
     pub fn press_together(&mut self, keys: &[Key], via: Via) {
-        self.log_key(&keys.iter().map(|key| key.name()).collect::<Vec<_>>().join("+"), via);
+        let name = keys.iter().map(|key| key.name()).collect::<Vec<_>>().join("+");
+        if self.controls.talk.is_some() {
+            return self.log.overlay_text("key", &name, via);
+        }
+        self.log_key(&name, via);
         match keys {
             [Key::Named("CTRL_LEFT" | "CTRL_RIGHT"), key] if self.identity.api >= 33 => match key {
                 Key::Character('A') if self.app_takes_keys() => self.app_mut().select_all(),
@@ -112,6 +118,10 @@ impl Phone {
 
     /// Types at the cursor. With no field in focus the text reaches the app and is lost.
     pub fn type_text(&mut self, text: &str, via: Via) {
+        self.timers.note_activity();
+        if self.type_in_talk(text, via) {
+            return;
+        }
         let package = self.key_target();
         self.log.text(text, &package, via);
         if self.app_takes_keys() {
@@ -126,10 +136,11 @@ impl Phone {
     }
 
     pub(super) fn apply_key(&mut self, key: Key) {
+        self.timers.note_activity();
         match key {
             Key::Named("SLEEP") => self.sleep(),
             Key::Named("POWER") if self.screen_on => self.sleep(),
-            Key::Named("POWER" | "WAKEUP") => self.screen_on = true,
+            Key::Named("POWER" | "WAKEUP") => self.wake(),
             Key::Named("VOLUME_UP") => self.volume = MAX_VOLUME.min(self.volume + 1),
             Key::Named("VOLUME_DOWN") => self.volume = self.volume.saturating_sub(1),
             Key::Named("VOLUME_MUTE") => self.volume = 0,

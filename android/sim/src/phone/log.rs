@@ -1,10 +1,11 @@
-//! The record of every input that reached an app: one JSON line each.
+//! The record of every input that reached an app, or was injected into the overlay: one JSON line each.
 
 use std::fs::File;
 use std::io::Write;
 use std::time::Duration;
 
 use phoned_wire::Point;
+use phoned_wire::frame::PACKAGE;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -47,6 +48,22 @@ impl InputLog {
             line["url"] = url.into();
         }
         self.write(line, package, via);
+    }
+
+    pub fn overlay_touch(&mut self, at: Point, via: Via) {
+        self.overlay(json!({"kind": "overlay", "input": "touch", "x": at.x, "y": at.y}), via);
+    }
+
+    /// `input` is `text` or `key`.
+    pub fn overlay_text(&mut self, input: &str, text: &str, via: Via) {
+        self.overlay(json!({"kind": "overlay", "input": input, "text": text}), via);
+    }
+
+    /// The owner's use of their own controls is no input to an app.
+    fn overlay(&mut self, line: Value, via: Via) {
+        if via != Via::Finger {
+            self.write(line, PACKAGE, via);
+        }
     }
 
     fn write(&mut self, mut line: Value, package: &str, via: Via) {

@@ -12,6 +12,7 @@ pub mod keys;
 mod layout;
 pub mod log;
 mod navigation;
+pub mod overlay;
 pub mod scene;
 mod timers;
 pub mod touch;
@@ -30,6 +31,7 @@ use self::companion::Companion;
 use self::faults::Faults;
 use self::files::Files;
 use self::log::InputLog;
+use self::overlay::Controls;
 use self::scene::{STATUS_BAR, Scene};
 use self::timers::Timers;
 use self::touch::{Fling, Touch};
@@ -108,6 +110,7 @@ pub struct Phone {
     pub settings: BTreeMap<String, BTreeMap<String, String>>,
     pub files: Files,
     pub companion: Companion,
+    pub controls: Controls,
     pub faults: Faults,
     pub counters: Counters,
     pub log: InputLog,
@@ -139,6 +142,7 @@ impl Phone {
             settings: ["global", "secure", "system"].map(|name| (name.to_owned(), BTreeMap::new())).into(),
             files: Files::new(),
             companion: Companion::default(),
+            controls: Controls::default(),
             faults: Faults::default(),
             counters: Counters::default(),
             log,
@@ -195,12 +199,13 @@ impl Phone {
     /// Brings the scene, and all else that is derived, up to date. Follows every change.
     pub fn refresh(&mut self) {
         self.reconcile_services();
+        self.reconcile_overlay();
         let old = std::mem::take(&mut self.scene);
         self.scene = Arc::new(self.compose());
         let (before, after) = (&old.tree, &self.scene.tree);
         if outline(before) != outline(after) {
             self.changes.windows += 1;
-        } else if before != after {
+        } else if before.windows != after.windows {
             self.changes.content += 1;
         }
         let windows = |tree| Vec::from_iter(without_status_bar(tree));
@@ -215,8 +220,17 @@ fn without_status_bar(tree: &Tree) -> impl Iterator<Item = &phoned_wire::Window>
     tree.windows.iter().filter(|window| window.title != STATUS_BAR)
 }
 
-/// All of a tree but its nodes.
+/// All of a tree but its nodes, and the overlay's bounds: the companion does not report its own windows.
 fn outline(tree: &Tree) -> impl PartialEq {
     let windows: Vec<_> = tree.windows.iter().map(|window| (&window.title, &window.package, window.bounds)).collect();
-    (windows, tree.rotation, tree.locked, tree.screen_off, &tree.toasts)
+    (
+        windows,
+        tree.rotation,
+        (tree.width, tree.height),
+        tree.locked,
+        tree.secure_lock,
+        tree.screen_off,
+        tree.owner_active,
+        &tree.toasts,
+    )
 }

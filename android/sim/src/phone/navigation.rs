@@ -114,8 +114,14 @@ impl Phone {
         self.screen_on = false;
     }
 
+    pub fn wake(&mut self) {
+        self.screen_on = true;
+        self.timers.note_activity();
+    }
+
     pub fn unlock(&mut self) {
-        (self.locked, self.screen_on) = (false, true);
+        self.locked = false;
+        self.wake();
     }
 
     /// Gets past a swipe lock, but not past a PIN.

@@ -7,10 +7,11 @@ use phoned_wire::{Flags, Node, Point, Rect, Tree, Window, WindowKind};
 
 use super::catalog::{KEYBOARD, SYSTEM_UI, ViewSpec};
 use super::layout::{DESIGN_WIDTH, Layout};
+use super::overlay::panels::{Button, Panel};
 use super::{Phone, clock};
 
 pub const STATUS_BAR: &str = "StatusBar";
-const STATUS_BAR_HEIGHT: i32 = 96;
+pub const STATUS_BAR_HEIGHT: i32 = 96;
 /// From this API level, services are not shown sensitive views.
 const API_WITH_SENSITIVE_VIEWS: u32 = 34;
 
@@ -51,7 +52,9 @@ impl Layer {
 pub struct Scene {
     /// Topmost first.
     pub layers: Vec<Layer>,
-    /// What UiAutomation sees.
+    /// The companion's windows, which lie over every layer. Topmost first.
+    pub panels: Vec<Panel>,
+    /// All that either reader can learn.
     pub tree: Tree,
     hides_sensitive: bool,
     service_json: OnceLock<String>,
@@ -61,6 +64,10 @@ pub struct Scene {
 impl Scene {
     pub fn layer_at(&self, point: Point) -> Option<&Layer> {
         self.layers.iter().find(|layer| layer.modal || layer.window.bounds.contains(point))
+    }
+
+    pub fn buttons(&self) -> impl Iterator<Item = (Button, Rect)> {
+        self.panels.iter().flat_map(|panel| &panel.buttons).copied()
     }
 
     pub fn active_window(&self) -> Option<&Window> {
@@ -74,12 +81,24 @@ impl Scene {
     /// The outcome of a read, as JSON. It is made once per scene, so that benchmarks time the daemon and not this.
     pub fn read_json(&self, as_service: bool) -> &str {
         let json = |tree| serde_json::to_string(&Outcome::Screen(tree)).unwrap_or_default();
-        if as_service && self.hides_sensitive {
-            self.service_json.get_or_init(|| json(without_sensitive_views(self.tree.clone())))
+        if as_service {
+            let visible = if self.hides_sensitive { without_sensitive_views } else { std::convert::identity };
+            self.service_json.get_or_init(|| json(visible(self.tree.clone())))
         } else {
-            self.automation_json.get_or_init(|| json(self.tree.clone()))
+            self.automation_json.get_or_init(|| json(without_service_facts(self.tree.clone())))
         }
     }
+
+    /// The outcome of a read that skips the windows.
+    pub fn read_without_windows(&self, as_service: bool) -> Outcome {
+        let (overlay, toasts) = (self.tree.overlay.clone(), self.tree.toasts.clone());
+        let tree = Tree { windows: Vec::new(), overlay, toasts, ..self.tree };
+        Outcome::Screen(if as_service { tree } else { without_service_facts(tree) })
+    }
+}
+
+fn without_service_facts(tree: Tree) -> Tree {
+    Tree { secure_lock: false, overlay: Vec::new(), owner_active: false, ..tree }
 }
 
 /// The layout marks every descendant of a sensitive view too, so whole subtrees go.
@@ -99,18 +118,21 @@ impl Phone {
         };
         let visible = layers.iter().position(|layer| layer.modal).map_or(layers.len(), |modal| modal + 1);
         let display = self.display();
+        let panels = self.panels();
         let tree = Tree {
             width: display.right,
             height: display.bottom,
             rotation: self.rotation(),
             screen_off: !self.screen_on,
             locked: self.locked,
+            secure_lock: self.locked && self.faults.secure_lock,
+            overlay: panels.iter().map(|panel| panel.bounds).collect(),
+            owner_active: self.owner_active(),
             truncated: false,
             windows: layers.iter().take(visible).map(|layer| window_of(layer, hides_sensitive)).collect(),
             toasts: self.toasts.clone(),
-            ..Tree::default()
         };
-        Scene { layers, tree, hides_sensitive, ..Scene::default() }
+        Scene { layers, panels, tree, hides_sensitive, ..Scene::default() }
     }
 
     /// Where the keyboard is when it is up.

@@ -20,12 +20,19 @@ struct Delayed {
 pub struct Timers {
     booted: Instant,
     next_restless_step: Instant,
+    last_activity: Instant,
     delayed: Vec<Delayed>,
 }
 
 impl Timers {
     pub fn new() -> Self {
-        Self { booted: Instant::now(), next_restless_step: Instant::now(), delayed: Vec::new() }
+        let now = Instant::now();
+        Self { booted: now, next_restless_step: now, last_activity: now, delayed: Vec::new() }
+    }
+
+    /// Puts off the screen's timeout.
+    pub fn note_activity(&mut self) {
+        self.last_activity = Instant::now();
     }
 
     pub fn uptime_ms(&self) -> u64 {
@@ -48,6 +55,12 @@ impl Phone {
         !covered && self.app().page().is_some_and(|page| page.restless)
     }
 
+    fn screen_times_out(&self) -> Option<Instant> {
+        let timeout = Duration::from_millis(self.faults.screen_timeout_ms.into());
+        let is_running = self.screen_on && !timeout.is_zero() && self.controls.shown.banner.is_none();
+        is_running.then(|| self.timers.last_activity + timeout)
+    }
+
     /// When `advance` next has something to do.
     pub fn next_deadline(&self) -> Instant {
         let timers = &self.timers;
@@ -55,7 +68,8 @@ impl Phone {
         let toasts = self.toasts.iter().map(|toast| timers.booted + Duration::from_millis(toast.at_ms + TOAST_MS));
         let fling = self.fling.as_ref().map(|fling| fling.next_frame);
         let restless = self.is_restless().then_some(timers.next_restless_step);
-        delayed.chain(toasts).chain(fling).chain(restless).fold(Instant::now() + clock::until_next_minute(), Ord::min)
+        let others = [fling, restless, self.controls.next_tick(), self.screen_times_out()].into_iter().flatten();
+        delayed.chain(toasts).chain(others).fold(Instant::now() + clock::until_next_minute(), Ord::min)
     }
 
     pub fn advance(&mut self) {
@@ -69,6 +83,9 @@ impl Phone {
         if self.is_restless() && self.timers.next_restless_step <= now {
             self.timers.next_restless_step = now + RESTLESS_STEP;
             self.app_mut().count("tick");
+        }
+        if self.screen_times_out().is_some_and(|due| due <= now) {
+            self.sleep();
         }
         self.advance_fling(now);
     }

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use super::Phone;
 use super::catalog::Kind;
 use super::log::Via;
+use super::overlay::panels::{Button, Panel};
 use super::scene::{STATUS_BAR, View};
 use super::timers::FRAME;
 
@@ -38,11 +39,36 @@ pub struct Touch {
     app: usize,
     package: String,
     on_status_bar: bool,
+    on_overlay: bool,
+    /// The overlay's button that is pressed if the finger lifts on it.
+    button: Option<Button>,
     /// The view that gets the click, until a scroll or a long press takes the touch from it.
     pressed: Option<View>,
     scroller: Option<Scroller>,
     scrolling: bool,
     dragging: bool,
+}
+
+impl Touch {
+    fn new(point: Point, via: Via) -> Self {
+        Self {
+            via,
+            landed: Instant::now(),
+            from: point,
+            last: (point, Duration::ZERO),
+            velocity: (0.0, 0.0),
+            strayed_at: None,
+            app: 0,
+            package: String::new(),
+            on_status_bar: false,
+            on_overlay: false,
+            button: None,
+            pressed: None,
+            scroller: None,
+            scrolling: false,
+            dragging: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -82,12 +108,24 @@ impl Phone {
         self.touch = None;
     }
 
+    pub(super) fn cancel_touch_from(&mut self, via: Via) {
+        self.touch.take_if(|touch| touch.via == via);
+    }
+
+    pub(super) fn is_finger_on_overlay(&self) -> bool {
+        self.touch.as_ref().is_some_and(|touch| touch.on_overlay && touch.via == Via::Finger)
+    }
+
     pub fn touch_down(&mut self, point: Point, via: Via) {
         self.touch = None;
         let scene = self.scene.clone();
         let layer = scene.layer_at(point);
         if !self.screen_on || !self.display().contains(point) {
             return;
+        }
+        self.timers.note_activity();
+        if let Some(panel) = scene.panels.iter().find(|panel| panel.bounds.contains(point)) {
+            return self.touch_overlay(panel, point, via);
         }
         let view_at = |flags| layer.and_then(|layer| layer.view_at(point, |view| view.node.is(flags)));
         if via == Via::Companion && self.identity.api >= API_DROPPING_GESTURES && view_at(Flags::SENSITIVE).is_some() {
@@ -103,20 +141,23 @@ impl Phone {
         let caught_fling = scroller.is_some() && self.fling.take().is_some();
         let pressed = view_at(Flags::CLICKABLE | Flags::LONG_CLICKABLE);
         self.touch = Some(Touch {
-            via,
-            landed: Instant::now(),
-            from: point,
-            last: (point, Duration::ZERO),
-            velocity: (0.0, 0.0),
-            strayed_at: None,
             app,
             package: layer.map_or(self.foreground_package(), |layer| &layer.window.package).to_owned(),
             on_status_bar: self.replay.is_none() && layer.is_some_and(|layer| layer.window.title == STATUS_BAR),
             pressed: pressed.filter(|view| view.node.is(Flags::ENABLED) && !caught_fling).cloned(),
             scroller,
-            scrolling: false,
-            dragging: false,
+            ..Touch::new(point, via)
         });
+    }
+
+    fn touch_overlay(&mut self, panel: &Panel, point: Point, via: Via) {
+        self.log.overlay_touch(point, via);
+        let mut button = panel.buttons.iter().find(|(_, bounds)| bounds.contains(point)).map(|(button, _)| *button);
+        // Pause does not wait for the finger to lift.
+        if let Some(pause) = button.take_if(|button| *button == Button::Pause) {
+            let _ = self.press_button(pause, via);
+        }
+        self.touch = Some(Touch { on_overlay: true, button, ..Touch::new(point, via) });
     }
 
     pub fn touch_move(&mut self, point: Point, at: Duration) {
@@ -148,6 +189,13 @@ impl Phone {
     pub fn touch_up(&mut self, point: Point, at: Duration) {
         self.touch_move(point, at);
         let Some(touch) = self.touch.take() else { return };
+        if touch.on_overlay {
+            let lifted_on = self.scene.buttons().find(|(_, bounds)| bounds.contains(point)).map(|(button, _)| button);
+            if let Some(button) = touch.button.filter(|button| lifted_on == Some(*button)) {
+                let _ = self.press_button(button, touch.via);
+            }
+            return;
+        }
         match touch.strayed_at {
             Some(held) => self.log.swipe(touch.from, point, held, at, &touch.package, touch.via),
             None => self.log.tap(touch.from, at, &touch.package, touch.via),

@@ -80,6 +80,7 @@ fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
 async fn state(State(web): State<Web>) -> Json<Value> {
     let phone = web.device.phone();
     let apps: Map<_, _> = phone.apps.iter().map(|app| (app.spec.package.clone(), app.state.clone().into())).collect();
+    let controls = &phone.controls;
     Json(json!({
         "foreground": phone.foreground_package(),
         "page": phone.app().page_name(),
@@ -98,6 +99,19 @@ async fn state(State(web): State<Web>) -> Json<Value> {
             "connected": phone.companion.client.is_some(),
             "reader_running": phone.companion.automation == Some(Automation::Reader),
             "token": phone.companion.token,
+        },
+        "overlay": {
+            "card": controls.shown.card,
+            "banner": controls.shown.banner,
+            "approval": controls.shown.approval,
+            "paused": controls.paused,
+            "bounds": phone.scene.tree.overlay,
+            "talking": controls.talk.is_some(),
+            "outbox": controls.outbox.len(),
+            "vibrations": controls.vibrations,
+            "cards_shown": controls.cards_shown,
+            "approvals_shown": controls.approvals_shown,
+            "paused_unix_us": controls.paused_unix_us,
         },
         "keys_waiting": web.keys.waiting(),
         "counters": phone.counters,

@@ -15,6 +15,7 @@ use crate::device::{Device, Stroke};
 use crate::phone::Phone;
 use crate::phone::keys::Key;
 use crate::phone::log::Via;
+use crate::phone::overlay::panels::Button;
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = r#"expected {"x": X, "y": Y} or {"text": LABEL}"#)]
@@ -37,6 +38,7 @@ struct Swipe {
 
 pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<String>, body: Bytes) -> Reply {
     let text = String::from_utf8_lossy(&body);
+    let press = |button| device.update(|phone| phone.press_as_owner(button)).map_err(conflict);
     match action.as_str() {
         "tap" => _ = device.stroke(Stroke::tap(locate(&device, parse(&body)?)?), Via::Finger).await,
         "swipe" => {
@@ -59,10 +61,31 @@ pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<Str
         "rotate" => device.update(Phone::rotate),
         "lock" => device.update(Phone::lock),
         "unlock" => device.update(Phone::unlock),
-        "allow" => return Ok(Json(json!({"allowed": keys.allow_waiting()}))),
+        "allow" => {
+            let allowed = keys.allow_waiting();
+            press(Button::AllowOnce).or_else(|refusal| if allowed > 0 { Ok(()) } else { Err(refusal) })?;
+            return Ok(Json(json!({"allowed": allowed})));
+        }
+        "allow-task" => press(Button::AllowForTask)?,
+        "deny" => press(Button::Deny)?,
+        "go" => press(Button::Go)?,
+        "busy" => press(Button::Busy)?,
+        "pause" => press(Button::Pause)?,
+        "resume" => press(Button::Resume)?,
+        "stop" => press(Button::Stop)?,
+        "talk-open" => press(Button::Talk)?,
+        "talk-close" => press(Button::CloseTalk)?,
+        "talk" if text.trim().is_empty() => return Err(bad_request("the body is the message, and it is empty")),
+        "talk" => device.update(|phone| phone.talk(&text)).map_err(conflict)?,
+        "finger-down" => device.update(|phone| phone.rest_finger(true)).map_err(conflict)?,
+        "finger-up" => device.update(|phone| phone.rest_finger(false)).map_err(conflict)?,
         _ => return Err(not_found(format!("the owner cannot {action:?}"))),
     }
     Ok(Json(json!({})))
+}
+
+fn conflict(reason: String) -> Refusal {
+    (StatusCode::CONFLICT, reason + "\n")
 }
 
 fn not_found(message: String) -> Refusal {
@@ -76,6 +99,9 @@ fn locate(device: &Device, target: Target) -> Result<Point, Refusal> {
         Target::Label { text } => text,
     };
     let scene = device.scene();
+    if let Some((_, bounds)) = scene.buttons().find(|(button, _)| button.label() == label) {
+        return Ok(bounds.center());
+    }
     let mut nodes = scene.layers.iter().flat_map(|layer| &layer.views).map(|view| &view.node);
     let node = nodes.find(|node| !label.is_empty() && [&node.text, &node.description, &node.hint].contains(&&label));
     node.map(|node| node.bounds.center()).ok_or_else(|| not_found(format!("nothing on the screen says {label:?}")))

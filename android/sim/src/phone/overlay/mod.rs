@@ -1,0 +1,156 @@
+//! The owner's controls, which the companion draws over every app: what is up, Pause, and the events not yet delivered.
+
+mod acts;
+pub mod panels;
+
+use std::time::Duration;
+
+use phoned_wire::Rect;
+use phoned_wire::frame::Failure;
+use phoned_wire::owner::{Banner, Overlay, OwnerEvent};
+use tokio::time::Instant;
+
+use super::Phone;
+
+/// Longer countdowns are cut to this, so that adding one to the clock cannot overflow.
+const LONGEST_COUNTDOWN: Duration = Duration::from_secs(86_400);
+const BANNER_SEARCH_STEP: usize = 4;
+
+#[derive(Default)]
+pub struct Controls {
+    pub shown: Overlay,
+    card_ends: Option<Instant>,
+    approval_ends: Option<Instant>,
+    /// Where the banner was moved to.
+    banner_top: Option<i32>,
+    /// What is typed in Talk, while that is open.
+    pub talk: Option<String>,
+    finger_resting: bool,
+    /// The id of the Stop event that input is refused for.
+    stopped_by: Option<String>,
+    pub paused: bool,
+    /// When Pause was last set.
+    pub paused_unix_us: u64,
+    /// Oldest first, each with its place among all the events ever made.
+    pub outbox: Vec<(u64, OwnerEvent)>,
+    pub events_made: u64,
+    /// Goes up to end the companion's running gesture.
+    pub gesture_epoch: u64,
+    pub vibrations: u64,
+    pub cards_shown: u64,
+    pub approvals_shown: u64,
+}
+
+impl Controls {
+    pub fn acknowledge(&mut self, id: &str) {
+        self.outbox.retain(|(_, event)| event.id != id);
+        self.stopped_by.take_if(|stop| stop == id);
+    }
+
+    /// What goes with the app's data.
+    pub fn erase(&mut self) {
+        (self.paused, self.stopped_by) = (false, None);
+        self.outbox.clear();
+    }
+
+    /// When a countdown next shows another second.
+    pub fn next_tick(&self) -> Option<Instant> {
+        let now = Instant::now();
+        let running = [self.card_ends, self.approval_ends].into_iter().flatten().filter(|end| *end > now);
+        running.map(|end| end - Duration::from_secs(seconds_until(end).saturating_sub(1))).min()
+    }
+}
+
+fn seconds_until(end: Instant) -> u64 {
+    end.saturating_duration_since(Instant::now()).as_nanos().div_ceil(1_000_000_000) as u64
+}
+
+impl Phone {
+    pub fn show(&mut self, overlay: Overlay) {
+        self.release_screen();
+        let controls = &mut self.controls;
+        let (old, new) = (&controls.shown, &overlay);
+        let new_card = new.card.as_ref().is_some_and(|card| old.card.as_ref().is_none_or(|old| old.id != card.id));
+        let new_approval =
+            new.approval.as_ref().is_some_and(|asked| old.approval.as_ref().is_none_or(|old| old.id != asked.id));
+        let is_news = |text: fn(&Banner) -> &String| {
+            new.banner
+                .as_ref()
+                .map(text)
+                .is_some_and(|now| !now.is_empty() && old.banner.as_ref().map(text) != Some(now))
+        };
+        let news = is_news(|banner| &banner.message) || is_news(|banner| &banner.needs_owner);
+        if new.banner.as_ref().is_none_or(|banner| old.banner.as_ref().is_some_and(|old| old.agent != banner.agent)) {
+            controls.stopped_by = None;
+        }
+        controls.cards_shown += u64::from(new_card);
+        controls.approvals_shown += u64::from(new_approval);
+        controls.vibrations += u64::from(new_card || new_approval || news);
+
+        let end = |millis| Instant::now() + Duration::from_millis(millis).min(LONGEST_COUNTDOWN);
+        controls.card_ends = new.card.as_ref().map(|card| end(card.remaining_ms));
+        controls.approval_ends = new.approval.as_ref().map(|approval| end(approval.remaining_ms));
+        controls.shown = overlay;
+        if new_card || new_approval {
+            self.wake();
+        }
+    }
+
+    /// For when the daemon's connection ends. Unlike an empty `show`, it does not lift a Stop.
+    pub fn take_overlay_down(&mut self) {
+        self.release_screen();
+        let controls = &mut self.controls;
+        (controls.shown, controls.card_ends, controls.approval_ends) = (Overlay::default(), None, None);
+    }
+
+    /// The screen's timeout runs from when the banner was last up.
+    fn release_screen(&mut self) {
+        if self.controls.shown.banner.is_some() {
+            self.timers.note_activity();
+        }
+    }
+
+    /// Closes whatever depends on something that has gone.
+    pub(super) fn reconcile_overlay(&mut self) {
+        if self.companion.client.is_none() {
+            self.take_overlay_down();
+        }
+        let controls = &mut self.controls;
+        if controls.shown.banner.is_none() {
+            (controls.banner_top, controls.talk, controls.finger_resting) = (None, None, false);
+        } else if self.locked {
+            controls.talk = None;
+        }
+    }
+
+    pub fn owner_active(&self) -> bool {
+        self.controls.finger_resting || self.controls.talk.is_some() || self.is_finger_on_overlay()
+    }
+
+    /// Why the companion takes no input now.
+    pub fn input_refusal(&self) -> Option<(Failure, &'static str)> {
+        if self.controls.paused {
+            Some((Failure::Paused, "the owner has paused"))
+        } else if self.owner_active() {
+            Some((Failure::OwnerActive, "the owner is using the controls"))
+        } else {
+            self.controls.stopped_by.as_ref().map(|_| (Failure::OwnerActive, "the owner has pressed Stop"))
+        }
+    }
+
+    /// Tries the top, then the bottom, then what lies between.
+    pub fn move_banner(&mut self, avoid: &[Rect]) -> Result<(), (Failure, &'static str)> {
+        let is_clear = |banner: Rect| !avoid.iter().any(|area| area.overlaps(banner));
+        if self.controls.shown.banner.is_none() || is_clear(self.banner_at(self.controls.banner_top)) {
+            return Ok(());
+        }
+        if self.owner_active() {
+            return Err((Failure::OwnerActive, "the owner is using the banner"));
+        }
+        let (highest, lowest) = (self.banner_at(None).top, self.banner_at(Some(i32::MAX)).top);
+        let mut places = [highest, lowest].into_iter().chain((highest..lowest).step_by(BANNER_SEARCH_STEP));
+        let top = places.find(|top| is_clear(self.banner_at(Some(*top))));
+        self.controls.banner_top = Some(top.ok_or((Failure::Rejected, "the banner fits nowhere else"))?);
+        Ok(())
+    }
+}

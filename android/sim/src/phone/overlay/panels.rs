@@ -1,0 +1,197 @@
+//! The overlay's windows: where each is, and what it says and offers.
+
+use phoned_wire::Rect;
+use phoned_wire::owner::{Approval, Banner, Card};
+use tokio::time::Instant;
+
+use super::seconds_until;
+use crate::phone::Phone;
+use crate::phone::layout::DESIGN_WIDTH;
+use crate::phone::scene::STATUS_BAR_HEIGHT;
+
+const BANNER_HEIGHT: i32 = 220;
+const BUTTON_HEIGHT: i32 = 76;
+const PADDING: i32 = 12;
+const DIALOG_WIDTH: i32 = 960;
+const DIALOG_LINE_HEIGHT: i32 = 60;
+/// How many characters fit on a line of the card or the approval, and how many lines either may have.
+const DIALOG_COLUMNS: usize = 42;
+const DIALOG_LINES: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Button {
+    Go,
+    Busy,
+    Pause,
+    Resume,
+    Stop,
+    Talk,
+    SendTalk,
+    CloseTalk,
+    AllowOnce,
+    AllowForTask,
+    Deny,
+}
+
+impl Button {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Go => "Go ahead",
+            Self::Busy => "I'm busy, don't control",
+            Self::Pause => "Pause",
+            Self::Resume => "Resume",
+            Self::Stop => "Stop",
+            Self::Talk => "Talk",
+            Self::SendTalk => "Send",
+            Self::CloseTalk => "Cancel",
+            Self::AllowOnce => "Allow once",
+            Self::AllowForTask => "Allow for this task",
+            Self::Deny => "Deny",
+        }
+    }
+}
+
+pub struct Panel {
+    pub bounds: Rect,
+    pub lines: Vec<(String, Rect)>,
+    pub buttons: Vec<(Button, Rect)>,
+}
+
+impl Phone {
+    /// Topmost first.
+    pub(in crate::phone) fn panels(&self) -> Vec<Panel> {
+        if !self.companion_bound() {
+            return Vec::new();
+        }
+        let (controls, shown) = (&self.controls, &self.controls.shown);
+        let panels = [
+            controls.paused.then(|| self.resume()),
+            controls.talk.as_deref().map(|draft| self.talk_box(draft)),
+            shown.approval.as_ref().map(|approval| self.approval(approval)),
+            shown.card.as_ref().map(|card| self.card(card)),
+            shown.banner.as_ref().map(|banner| self.banner(banner)),
+        ];
+        panels.into_iter().flatten().collect()
+    }
+
+    fn px(&self, size: i32) -> i32 {
+        let display = self.display();
+        size * display.right.min(display.bottom) / DESIGN_WIDTH
+    }
+
+    /// As near `top` as the display allows; by default just under the status bar.
+    pub(super) fn banner_at(&self, top: Option<i32>) -> Rect {
+        let (display, height) = (self.display(), self.px(BANNER_HEIGHT));
+        let top = top.unwrap_or(0).min(display.bottom - height).max(self.px(STATUS_BAR_HEIGHT));
+        Rect { top, bottom: top + height, ..display }
+    }
+
+    fn banner(&self, banner: &Banner) -> Panel {
+        let bounds = self.banner_at(self.controls.banner_top);
+        let waiting = if banner.waiting == 0 { String::new() } else { format!(" ({} waiting)", banner.waiting) };
+        if self.locked {
+            let call =
+                if banner.needs_owner.is_empty() && banner.message.is_empty() { "" } else { "Unlock to read more" };
+            let lines = vec![format!("An agent has this phone{waiting}"), call.into()];
+            return self.panel(bounds, lines, &[Button::Pause, Button::Stop]);
+        }
+        let lines = vec![
+            joined(&format!("{}{waiting}", banner.agent), ": ", &banner.note),
+            banner.doing.clone(),
+            joined(&banner.needs_owner, " - ", &banner.message),
+        ];
+        self.panel(bounds, lines, &[Button::Pause, Button::Talk, Button::Stop])
+    }
+
+    /// Beside the banner, on the side that has room.
+    fn talk_box(&self, draft: &str) -> Panel {
+        let banner = self.banner_at(self.controls.banner_top);
+        let is_low = banner.center().y > self.display().center().y;
+        let top = if is_low { banner.top - banner.height() } else { banner.bottom };
+        let prompt = if self.is_outbox_full() { "Not sent: too many are waiting" } else { "Message to the agent:" };
+        let hidden = draft.chars().count().saturating_sub(DIALOG_COLUMNS);
+        let lines = vec![prompt.into(), draft.chars().skip(hidden).chain(['_']).collect()];
+        self.panel(Rect { top, bottom: top + banner.height(), ..banner }, lines, &[Button::CloseTalk, Button::SendTalk])
+    }
+
+    fn resume(&self) -> Panel {
+        let display = self.display();
+        let (right, bottom) = (display.right - self.px(24), display.bottom - self.px(BANNER_HEIGHT + 24));
+        let bounds = Rect::new(right - self.px(260), bottom - self.px(BUTTON_HEIGHT + 2 * PADDING), right, bottom);
+        self.panel(bounds, Vec::new(), &[Button::Resume])
+    }
+
+    fn card(&self, card: &Card) -> Panel {
+        let mut texts = vec!["An agent wants to use this phone".to_owned()];
+        if !self.locked {
+            texts = vec![format!("{} wants to use this phone", card.agent), card.note.clone()];
+            texts.extend(card.grants.iter().map(|grant| format!("Go ahead also lets it {grant}")));
+        }
+        let status = match card.needs_unlock {
+            true => "Unlock the phone to let it start".into(),
+            false => countdown("Starting in", self.controls.card_ends),
+        };
+        let hides_grants = self.locked && !card.grants.is_empty();
+        self.dialog(&texts, status, if hides_grants { &[Button::Busy] } else { &[Button::Busy, Button::Go] })
+    }
+
+    fn approval(&self, approval: &Approval) -> Panel {
+        let status = countdown("Refused in", self.controls.approval_ends);
+        if self.locked {
+            return self.dialog(&["An agent asks for approval. Unlock to read it.".into()], status, &[Button::Deny]);
+        }
+        let texts = [std::slice::from_ref(&approval.question), &approval.facts].concat();
+        self.dialog(&texts, status, &[Button::Deny, Button::AllowForTask, Button::AllowOnce])
+    }
+
+    fn dialog(&self, texts: &[String], status: String, buttons: &[Button]) -> Panel {
+        let lines: Vec<_> = texts.iter().flat_map(|text| wrapped(text)).take(DIALOG_LINES).chain([status]).collect();
+        let height = self.px(lines.len() as i32 * DIALOG_LINE_HEIGHT + BUTTON_HEIGHT + 4 * PADDING);
+        let (centre, width) = (self.display().center(), self.px(DIALOG_WIDTH));
+        let (left, top) = (centre.x - width / 2, centre.y - height / 2);
+        self.panel(Rect::new(left, top, left + width, top + height), lines, buttons)
+    }
+
+    /// The lines share the height above one row of buttons, each as wide as its label needs.
+    fn panel(&self, bounds: Rect, lines: Vec<String>, buttons: &[Button]) -> Panel {
+        let gap = self.px(PADDING);
+        let (mut left, right, bottom) = (bounds.left + gap, bounds.right - gap, bounds.bottom - gap);
+        let top = bottom - self.px(BUTTON_HEIGHT);
+        let line_height = (top - bounds.top - gap / 2) / lines.len().max(1) as i32;
+        let line_at = |row: i32| {
+            let top = bounds.top + gap / 2 + row * line_height;
+            Rect::new(bounds.left + gap, top, right, top + line_height)
+        };
+        let weight = |button: &Button| button.label().len() as i32 + 4;
+        let (room, total) = (right + gap - left, buttons.iter().map(weight).sum::<i32>());
+        let place = |button: &Button| {
+            let width = room * weight(button) / total;
+            left += width;
+            (*button, Rect::new(left - width, top, left - gap, bottom))
+        };
+        Panel {
+            bounds,
+            lines: lines.into_iter().zip((0..).map(line_at)).collect(),
+            buttons: buttons.iter().map(place).collect(),
+        }
+    }
+}
+
+fn countdown(words: &str, end: Option<Instant>) -> String {
+    format!("{words} {} s", end.map_or(0, seconds_until))
+}
+
+fn joined(first: &str, separator: &str, second: &str) -> String {
+    [first, if first.is_empty() || second.is_empty() { "" } else { separator }, second].concat()
+}
+
+fn wrapped(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < DIALOG_COLUMNS) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
