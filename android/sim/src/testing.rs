@@ -9,7 +9,7 @@ use tokio::sync::mpsc;
 use crate::device::Device;
 use crate::phone::log::InputLog;
 use crate::phone::{Identity, Phone};
-use crate::shell::{Shell, Sink, Source};
+use crate::shell::{Chunk, Pipe, Shell, Sink, Source};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Output {
@@ -34,19 +34,22 @@ impl Rig {
         rig
     }
 
-    /// A shell, and what it prints as (stream number, bytes).
-    pub fn shell(&self) -> (Shell, mpsc::UnboundedReceiver<(u8, Vec<u8>)>) {
-        let (sender, printed) = mpsc::unbounded_channel();
-        let (stdout, stderr) = (Sink::Client(1, sender.clone()), Sink::Client(2, sender));
+    /// A shell, and what it prints.
+    pub fn shell(&self) -> (Shell, mpsc::UnboundedReceiver<Chunk>) {
+        let (sender, printed) = Pipe::open();
+        let (stdout, stderr) = (Sink::Pipe(1, sender.clone()), Sink::Pipe(2, sender));
         (Shell::new(self.0.clone(), Source::default(), stdout, stderr, false), printed)
     }
 
     pub async fn run(&self, line: &str) -> Output {
-        let (mut shell, mut printed) = self.shell();
-        let mut output = Output { status: shell.run(line).await, ..Output::default() };
-        while let Ok((stream, bytes)) = printed.try_recv() {
-            *if stream == 1 { &mut output.stdout } else { &mut output.stderr } += &String::from_utf8_lossy(&bytes);
-        }
+        let (shell, mut printed) = self.shell();
+        let mut output = Output::default();
+        let collect = async {
+            while let Some(Chunk { stream, bytes, .. }) = printed.recv().await {
+                *if stream == 1 { &mut output.stdout } else { &mut output.stderr } += &String::from_utf8_lossy(&bytes);
+            }
+        };
+        output.status = tokio::join!(shell.run_process(line.to_owned()), collect).0;
         output
     }
 

@@ -14,6 +14,7 @@ use tokio::io::{AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
 
 pub use self::keys::{KeyPolicy, Keys};
 use self::packet::{MAX_PAYLOAD, Packet};
@@ -112,9 +113,12 @@ impl Connection {
                 (b"OPEN", _) => {
                     streams.retain(|_, stream| stream.is_open());
                     last_id = last_id.checked_add(1).ok_or(io::ErrorKind::QuotaExceeded)?;
-                    match services::open(&self.device, &packet.text()) {
+                    let closed = CancellationToken::new();
+                    match services::open(&self.device, &packet.text(), closed.clone()) {
                         Some(pipe) => {
-                            _ = streams.insert(last_id, Stream::start(pipe, last_id, their_id, max_payload, &outbox))
+                            let stream =
+                                Stream::start(pipe, closed.drop_guard(), last_id, their_id, max_payload, &outbox);
+                            streams.insert(last_id, stream);
                         }
                         None => _ = outbox.send(Packet::new(b"CLSE", 0, their_id, &[])).await,
                     }

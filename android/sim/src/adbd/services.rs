@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use phoned_wire::frame;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, DuplexStream};
-use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 
 use super::packet::MAX_PAYLOAD;
 use super::sync;
 use crate::companion;
 use crate::device::Device;
-use crate::shell::{Shell, Sink, Source};
+use crate::shell::{Pipe, Shell, Sink, Source};
 
 /// Frame ids of the v2 shell protocol.
 const STDIN: u8 = 0;
@@ -22,6 +23,8 @@ const EXIT: u8 = 3;
 const CLOSE_STDIN: u8 = 4;
 /// How long a command outlives its stream, so that `exec-in` can finish what it was sent.
 const HANGUP_GRACE: Duration = Duration::from_millis(20);
+/// How long it may take over input that was still queued when its stream closed.
+const BACKLOG_GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
 struct ShellMode {
@@ -32,7 +35,7 @@ struct ShellMode {
 }
 
 /// Starts the service, and returns the far end of its pipe. None if there is no such service, or nothing listens.
-pub fn open(device: &Arc<Device>, destination: &str) -> Option<DuplexStream> {
+pub fn open(device: &Arc<Device>, destination: &str, closed: CancellationToken) -> Option<DuplexStream> {
     let (name, argument) = destination.split_once(':')?;
     let options: Vec<&str> = name.split(',').collect();
     let (near, far) = tokio::io::duplex(MAX_PAYLOAD);
@@ -41,7 +44,7 @@ pub fn open(device: &Arc<Device>, destination: &str) -> Option<DuplexStream> {
         service @ ("shell" | "exec") => {
             let terminal = service == "exec" || options.contains(&"pty");
             let mode = ShellMode { framed: options.contains(&"v2"), terminal };
-            tokio::spawn(run_shell(device, argument.to_owned(), mode, near));
+            tokio::spawn(run_shell(device, argument.to_owned(), mode, near, closed));
         }
         "sync" => _ = tokio::spawn(sync::serve(device, near)),
         "tcp" => match argument.parse().ok()? {
@@ -56,23 +59,31 @@ pub fn open(device: &Arc<Device>, destination: &str) -> Option<DuplexStream> {
     Some(far)
 }
 
-async fn run_shell(device: Arc<Device>, line: String, mode: ShellMode, pipe: DuplexStream) -> io::Result<()> {
+async fn run_shell(
+    device: Arc<Device>,
+    line: String,
+    mode: ShellMode,
+    pipe: DuplexStream,
+    closed: CancellationToken,
+) -> io::Result<()> {
     let (mut from_client, mut to_client) = tokio::io::split(pipe);
-    let (typed, stdin) = mpsc::channel(16);
-    let (printed, mut output) = mpsc::unbounded_channel();
-    let (stdout, stderr) = (Sink::Client(STDOUT, printed.clone()), Sink::Client(STDERR, printed));
-    let mut shell = Shell::new(device, Source::streaming(stdin), stdout, stderr, mode.terminal);
+    let (typed, stdin) = Pipe::open();
+    let (printed, mut output) = Pipe::open();
+    let (stdout, stderr) = (Sink::Pipe(STDOUT, printed.clone()), Sink::Pipe(STDERR, printed));
+    let shell = Shell::new(device, Source::streaming(stdin), stdout, stderr, mode.terminal);
 
-    let run = async move { if line.is_empty() { shell.run_stdin().await } else { shell.run(&line).await } };
+    // A task of its own, so that a busy command cannot keep the hang-up from being noticed. Dropping the set ends it.
+    let mut process = JoinSet::new();
+    process.spawn(shell.run_process(line));
     let relay = async {
-        while let Some((id, bytes)) = output.recv().await {
+        while let Some(printed) = output.recv().await {
             if mode.framed {
                 // adb's client reads each frame into a buffer of limited size.
-                for chunk in bytes.chunks(32 << 10) {
-                    to_client.write_all(&framed(id, chunk)).await?;
+                for chunk in printed.bytes.chunks(32 << 10) {
+                    to_client.write_all(&framed(printed.stream, chunk)).await?;
                 }
             } else {
-                to_client.write_all(&bytes).await?;
+                to_client.write_all(&printed.bytes).await?;
             }
         }
         io::Result::Ok(())
@@ -81,8 +92,13 @@ async fn run_shell(device: Arc<Device>, line: String, mode: ShellMode, pipe: Dup
         let _ = forward_stdin(&mut from_client, typed, mode.framed).await;
         tokio::time::sleep(HANGUP_GRACE).await;
     };
+    let abandoned = async {
+        closed.cancelled().await;
+        tokio::time::sleep(BACKLOG_GRACE).await;
+    };
     let status = tokio::select! {
-        (status, _) = async { tokio::join!(run, relay) } => status,
+        (status, _) = async { tokio::join!(process.join_next(), relay) } => status.and_then(Result::ok).unwrap_or(1),
+        () = abandoned => return Ok(()),
         () = hangup => return Ok(()),
     };
     if mode.framed {
@@ -96,11 +112,7 @@ fn framed(id: u8, bytes: &[u8]) -> Vec<u8> {
 }
 
 /// Returns when the client hangs up.
-async fn forward_stdin(
-    client: &mut (impl AsyncRead + Unpin),
-    typed: mpsc::Sender<Vec<u8>>,
-    framed: bool,
-) -> io::Result<()> {
+async fn forward_stdin(client: &mut (impl AsyncRead + Unpin), typed: Pipe, framed: bool) -> io::Result<()> {
     let mut typed = Some(typed);
     loop {
         let mut bytes = Vec::with_capacity(32 << 10);
@@ -114,7 +126,7 @@ async fn forward_stdin(
             STDIN
         };
         match (id, &typed) {
-            (STDIN, Some(typed)) => _ = typed.send(bytes).await,
+            (STDIN, Some(typed)) => _ = typed.send(STDIN, bytes).await,
             (CLOSE_STDIN, _) => typed = None,
             _ => {}
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
 use tokio::sync::{Notify, mpsc};
+use tokio_util::sync::DropGuard;
 
 use super::packet::Packet;
 
@@ -11,18 +12,21 @@ use super::packet::Packet;
 pub struct Stream {
     inbox: mpsc::Sender<Vec<u8>>,
     acknowledged: Arc<Notify>,
+    /// Tells a service that is not reading its pipe.
+    _closing: DropGuard,
 }
 
 impl Stream {
     pub fn start(
         pipe: DuplexStream,
+        closing: DropGuard,
         ours: u32,
         theirs: u32,
         max_payload: usize,
         outbox: &mpsc::Sender<Packet>,
     ) -> Self {
         let (inbox, mut incoming) = mpsc::channel::<Vec<u8>>(16);
-        let stream = Self { inbox, acknowledged: Arc::default() };
+        let stream = Self { inbox, acknowledged: Arc::default(), _closing: closing };
         let (acknowledged, outbox) = (stream.acknowledged.clone(), outbox.clone());
         tokio::spawn(async move {
             let send = async |command: [u8; 4], payload: Vec<u8>| {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
 
 use crate::device::Device;
-use crate::phone::files::{self, Entry, MAX_FILE_BYTES};
+use crate::phone::files::{self, Entry, FileError, MAX_FILE_BYTES};
 
 const MAX_CHUNK: usize = 64 << 10;
 
@@ -15,9 +15,9 @@ pub async fn serve(device: Arc<Device>, mut pipe: DuplexStream) -> io::Result<()
         let (id, length) = read_header(&mut pipe).await?;
         let path = String::from_utf8_lossy(&read_body(&mut pipe, length).await?).into_owned();
         let reply = match &id {
-            b"STAT" => message(b"STAT", &device.phone().files.entry(&path).map_or([0; 3], stat), &[]),
+            b"STAT" => message(b"STAT", &device.phone().files.own_entry(&path).map_or([0; 3], stat), &[]),
             b"LIST" => list(&device, &path),
-            b"RECV" => pull(&device, &path),
+            b"RECV" => pull(&device, &path, &mut pipe).await?,
             b"SEND" => push(&device, &path, &mut pipe).await?,
             _ => return Ok(()),
         };
@@ -60,14 +60,16 @@ fn list(device: &Device, path: &str) -> Vec<u8> {
     [reply, message(b"DONE", &[0; 4], &[])].concat()
 }
 
-fn pull(device: &Device, path: &str) -> Vec<u8> {
-    match device.phone().files.read(path) {
-        Ok(data) => {
-            let chunks = data.chunks(MAX_CHUNK).map(|chunk| message(b"DATA", &[chunk.len() as u32], chunk));
-            chunks.chain([message(b"DONE", &[0], &[])]).collect::<Vec<_>>().concat()
-        }
-        Err(error) => failure(format!("open failed: {error}")),
+/// Sends the data, and returns the last message.
+async fn pull(device: &Device, path: &str, pipe: &mut DuplexStream) -> io::Result<Vec<u8>> {
+    let data = match device.phone().files.read(path) {
+        Ok(data) => data,
+        Err(error) => return Ok(failure(format!("open failed: {error}"))),
+    };
+    for chunk in data.chunks(MAX_CHUNK) {
+        pipe.write_all(&message(b"DATA", &[chunk.len() as u32], chunk)).await?;
     }
+    Ok(message(b"DONE", &[0], &[]))
 }
 
 async fn push(device: &Device, path_and_mode: &str, pipe: &mut DuplexStream) -> io::Result<Vec<u8>> {
@@ -75,19 +77,20 @@ async fn push(device: &Device, path_and_mode: &str, pipe: &mut DuplexStream) -> 
     // adbd reads the mode as C does, so a leading zero means octal.
     let mode = u32::from_str_radix(mode, if mode.starts_with('0') { 8 } else { 10 }).unwrap_or(0o644);
     let mut data = Vec::new();
-    loop {
+    let modified = loop {
         match read_header(pipe).await? {
-            (id, length) if &id == b"DATA" && data.len() <= MAX_FILE_BYTES => {
-                data.extend(read_body(pipe, length).await?)
-            }
-            (id, _) if &id == b"DONE" => break,
+            (id, length) if &id == b"DATA" => data.extend(read_body(pipe, length).await?),
+            (id, modified) if &id == b"DONE" => break modified,
             _ => return Err(io::ErrorKind::InvalidData.into()),
         }
-    }
+        // One byte over is enough to tell, once the rest has been read, that it did not fit.
+        data.truncate(MAX_FILE_BYTES + 1);
+    };
     let store = &mut device.phone().files;
-    let stored = store
-        .make_directories(files::parent(path))
-        .and_then(|()| store.write(path, &data))
-        .and_then(|()| store.set_permissions(path, mode));
+    let stored = if data.len() > MAX_FILE_BYTES { Err(FileError::Full) } else { Ok(()) }
+        .and_then(|()| store.make_directories(files::parent(path)))
+        .and_then(|()| store.write(path, data.into()))
+        .and_then(|()| store.entry_mut(path))
+        .map(|entry| (entry.permissions, entry.modified) = (mode & 0o777, modified));
     Ok(stored.map_or_else(|error| failure(format!("couldn't create file: {error}")), |()| message(b"OKAY", &[0], &[])))
 }

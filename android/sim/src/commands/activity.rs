@@ -41,9 +41,11 @@ impl<'a> Intent<'a> {
             return phone.launchable().chain([launcher]).filter(named).collect();
         }
         match (self.arguments.value("-a"), self.data) {
-            (None | Some("android.intent.action.VIEW" | "android.intent.action.DIAL"), Some(url)) => {
-                phone.link_handler(url, self.package.unwrap_or_default()).into_iter().collect()
-            }
+            (
+                None
+                | Some("android.intent.action.VIEW" | "android.intent.action.DIAL" | "android.intent.action.SENDTO"),
+                Some(url),
+            ) => phone.link_handler(url, self.package.unwrap_or_default()).into_iter().collect(),
             (Some(MAIN), None) if self.arguments.value("-c") == Some(HOME) => vec![launcher],
             (None | Some(MAIN), None) => phone.launchable().filter(in_package).collect(),
             (Some("android.settings.SETTINGS"), None) => {

@@ -3,19 +3,17 @@
 use phoned_wire::frame::SERVICE;
 use phoned_wire::{Rect, Window, WindowKind};
 
-use super::packages;
-use crate::phone::Phone;
+use super::{inbox, packages};
 use crate::phone::catalog::KEYBOARD;
 use crate::phone::companion::{Automation, is_companion};
+use crate::phone::{BATTERY_PERCENT, Phone};
 use crate::shell::{Shell, Status};
 
-const BATTERY: &str = "Current Battery Service state:\n  AC powered: false\n  USB powered: true\n  \
-Wireless powered: false\n  status: 2\n  health: 2\n  present: true\n  level: 80\n  scale: 100\n  voltage: 4100\n  \
-temperature: 265\n  technology: Li-ion";
-
 pub fn run(shell: &Shell, arguments: &[&str]) -> Status {
-    if let ["deviceidle", rest @ ..] = arguments {
-        return deviceidle(shell, rest);
+    match arguments {
+        ["deviceidle", rest @ ..] => return deviceidle(shell, rest),
+        ["battery", rest @ ..] => return battery(shell, rest),
+        _ => {}
     }
     let report = report(&shell.device.phone(), arguments);
     match report {
@@ -46,7 +44,7 @@ fn report(phone: &Phone, arguments: &[&str]) -> Option<String> {
                  Effective restrictions:\n      {restriction}\n    Account name: null"
             )
         }
-        ["battery", ..] => BATTERY.to_owned(),
+        ["notification", rest @ ..] => inbox::notifications(phone, !rest.contains(&"--noredact")),
         ["package", name] => match packages::installed(phone).iter().find(|package| package.name == *name) {
             Some(package) => format!(
                 "Packages:\n  Package [{name}] (5e1f0a2):\n    versionCode={0} minSdk=30 targetSdk=36\n    versionName={0}",
@@ -56,6 +54,28 @@ fn report(phone: &Phone, arguments: &[&str]) -> Option<String> {
         },
         _ => return None,
     })
+}
+
+/// Of the values that can be set, only the level is kept.
+pub fn battery(shell: &Shell, arguments: &[&str]) -> Status {
+    let level = match arguments {
+        ["set", .., "level", level] => match level.parse() {
+            Ok(level @ 0..=100) => level,
+            _ => return shell.fail(255, format_args!("Bad value: {level}")),
+        },
+        ["set", _, _] | ["unplug"] => return 0,
+        ["reset"] => BATTERY_PERCENT,
+        _ => {
+            let level = shell.device.phone().battery;
+            return shell.say(format_args!(
+                "Current Battery Service state:\n  AC powered: false\n  USB powered: true\n  Wireless powered: false\n  \
+                 status: 2\n  health: 2\n  present: true\n  level: {level}\n  scale: 100\n  voltage: 4100\n  \
+                 temperature: 265\n  technology: Li-ion"
+            ));
+        }
+    };
+    shell.device.update(|phone| phone.battery = level);
+    0
 }
 
 /// The phone never dozes, so an exemption changes nothing.

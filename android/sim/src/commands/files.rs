@@ -1,105 +1,136 @@
-//! `cat`, `ls`, `rm`, `mkdir`, `chmod` and `test`.
+//! Changing files: `rm`, `rmdir`, `mkdir`, `touch`, `chmod`, `ln`, `mv` and `cp`.
 
 use super::Arguments;
-use crate::phone::files::{Entry, FileError, Files};
+use crate::phone::clock;
+use crate::phone::files::{Content, Entry, FileError, Files, Resolve, base_name, join, under};
 use crate::shell::{Shell, Status};
 
-pub fn read_file(shell: &Shell, path: &str) -> Result<Vec<u8>, FileError> {
-    if path == "/dev/null" { Ok(Vec::new()) } else { shell.device.phone().files.read(path).map(<[u8]>::to_vec) }
-}
-
-/// The named files one after another, or stdin if none is named. Reports a failure itself.
-pub async fn read_inputs(shell: &Shell, program: &str, paths: &[&str]) -> Option<Vec<u8>> {
-    if matches!(paths, [] | ["-"]) {
-        return Some(shell.stdin.read_all().await);
+/// Does `action` to each path, printing what it returns and reporting those that fail.
+pub fn print_each(
+    shell: &Shell,
+    program: &str,
+    paths: &[&str],
+    mut action: impl FnMut(&mut Files, &str) -> Result<String, FileError>,
+) -> Status {
+    let mut status = if paths.is_empty() { shell.fail(1, format_args!("{program}: Needs 1 argument")) } else { 0 };
+    for path in paths {
+        let result = action(&mut shell.device.phone().files, path);
+        match result {
+            Ok(text) if text.is_empty() => {}
+            Ok(text) => shell.write(text.as_bytes()),
+            Err(error) => status = shell.fail(1, format_args!("{program}: {path}: {error}")),
+        }
     }
-    let read =
-        |path: &&str| read_file(shell, path).map_err(|error| shell.fail(1, format_args!("{program}: {path}: {error}")));
-    paths.iter().map(read).collect::<Result<Vec<_>, _>>().ok().map(|files| files.concat())
+    status
 }
 
-pub async fn cat(shell: &Shell, arguments: &[&str]) -> Status {
-    let bytes = read_inputs(shell, "cat", &Arguments::parse(arguments, &[]).operands).await;
-    bytes.map(|bytes| shell.write(&bytes)).map_or(1, |()| 0)
-}
-
-/// Does `action` to each path, reporting those that fail.
 fn for_each(
     shell: &Shell,
     program: &str,
     paths: &[&str],
     mut action: impl FnMut(&mut Files, &str) -> Result<(), FileError>,
 ) -> Status {
-    let mut status = if paths.is_empty() { shell.fail(1, format_args!("{program}: Needs 1 argument")) } else { 0 };
-    for path in paths {
-        let result = action(&mut shell.device.phone().files, path);
-        if let Err(error) = result {
-            status = shell.fail(1, format_args!("{program}: {path}: {error}"));
-        }
-    }
-    status
-}
-
-pub fn ls(shell: &Shell, arguments: &[&str]) -> Status {
-    let arguments = Arguments::parse(arguments, &[]);
-    let paths = if arguments.operands.is_empty() { &["."][..] } else { &arguments.operands };
-    let mut listing = String::new();
-    let status = for_each(shell, "ls", paths, |files, path| {
-        let entry = files.entry(path)?;
-        let entries =
-            if entry.data.is_some() || arguments.has_letter('d') { vec![(path, entry)] } else { files.list(path) };
-        for (name, entry) in entries {
-            let details = if arguments.has_letter('l') { details(entry) } else { String::new() };
-            listing += &format!("{details}{name}\n");
-        }
-        Ok(())
-    });
-    shell.write(listing.as_bytes());
-    status
-}
-
-fn details(entry: &Entry) -> String {
-    let granted = |(bit, letter): (u32, char)| if entry.permissions & (0o400 >> bit) != 0 { letter } else { '-' };
-    let permissions: String = (0..).zip("rwxrwxrwx".chars()).map(granted).collect();
-    let kind = if entry.data.is_some() { '-' } else { 'd' };
-    format!("{kind}{permissions} 1 shell shell {} 2025-01-01 00:00 ", entry.size())
+    print_each(shell, program, paths, |files, path| action(files, path).map(|()| String::new()))
 }
 
 pub fn rm(shell: &Shell, arguments: &[&str]) -> Status {
     let arguments = Arguments::parse(arguments, &[]);
-    for_each(shell, "rm", &arguments.operands, |files, path| match files.remove(path, arguments.has_letter('r')) {
+    let recursive = arguments.has_letter('r') || arguments.has_letter('R');
+    for_each(shell, "rm", &arguments.operands, |files, path| match files.remove(path, recursive) {
         Err(FileError::Missing) if arguments.has_letter('f') => Ok(()),
         result => result,
     })
 }
 
+pub fn rmdir(shell: &Shell, arguments: &[&str]) -> Status {
+    for_each(shell, "rmdir", &Arguments::parse(arguments, &[]).operands, Files::remove_directory)
+}
+
 pub fn mkdir(shell: &Shell, arguments: &[&str]) -> Status {
     let arguments = Arguments::parse(arguments, &["-m"]);
-    let make = if arguments.has_letter('p') { Files::make_directories } else { Files::make_directory };
-    for_each(shell, "mkdir", &arguments.operands, make)
+    for_each(shell, "mkdir", &arguments.operands, |files, path| match arguments.has_letter('p') {
+        true => files.make_directories(path),
+        false => files.create(path, Content::Directory),
+    })
+}
+
+pub fn touch(shell: &Shell, arguments: &[&str]) -> Status {
+    let arguments = Arguments::parse(arguments, &["-d"]);
+    let given = arguments.value("-d").map(|date| date.strip_prefix('@').and_then(|seconds| seconds.parse().ok()));
+    let Some(time) = given.unwrap_or(Some(clock::unix_seconds())) else { return shell.fail(1, "touch: bad date") };
+    for_each(shell, "touch", &arguments.operands, |files, path| {
+        match files.entry(path) {
+            Ok(_) => {}
+            Err(_) if arguments.has_letter('c') => return Ok(()),
+            Err(_) => files.append(path, &[])?,
+        }
+        files.entry_mut(path).map(|entry| entry.modified = time)
+    })
 }
 
 pub fn chmod(shell: &Shell, arguments: &[&str]) -> Status {
     let operands = Arguments::parse(arguments, &[]).operands;
-    match operands.split_first().map(|(mode, paths)| (u32::from_str_radix(mode, 8), paths)) {
-        Some((Ok(mode), paths)) => for_each(shell, "chmod", paths, |files, path| files.set_permissions(path, mode)),
-        _ => shell.fail(1, "chmod: bad mode"),
-    }
+    let Some((Ok(mode), paths)) = operands.split_first().map(|(mode, paths)| (u32::from_str_radix(mode, 8), paths))
+    else {
+        return shell.fail(1, "chmod: bad mode");
+    };
+    for_each(shell, "chmod", paths, |files, path| files.entry_mut(path).map(|entry| entry.permissions = mode & 0o777))
 }
 
-pub fn test(shell: &Shell, arguments: &[&str]) -> Status {
-    let size = |path| shell.device.phone().files.entry(path).ok().map(|entry| entry.data.as_ref().map(Vec::len));
-    let holds = match *arguments {
-        [] => false,
-        [text] | ["-n", text] => !text.is_empty(),
-        ["-z", text] => text.is_empty(),
-        ["-e", path] => size(path).is_some(),
-        ["-d", path] => size(path) == Some(None),
-        ["-f", path] => size(path).flatten().is_some(),
-        ["-s", path] => size(path).flatten().is_some_and(|size| size > 0),
-        [a, "=" | "-eq", b] => a == b,
-        [a, "!=" | "-ne", b] => a != b,
-        _ => return shell.fail(2, "test: unexpected operator/operand"),
+/// Does `action` with each source and its destination: the last operand, or a name in that if it is a directory.
+fn transfer(
+    shell: &Shell,
+    program: &str,
+    arguments: &Arguments,
+    action: impl Fn(&mut Files, &str, &str) -> Result<(), FileError>,
+) -> Status {
+    let [sources @ .., _, last] = &arguments.operands[..] else {
+        return shell.fail(1, format_args!("{program}: Needs 2 arguments"));
     };
-    Status::from(!holds)
+    let into = !arguments.has_letter('T') && shell.device.phone().files.entry(last).is_ok_and(Entry::is_directory);
+    if !into && !sources.is_empty() {
+        return shell.fail(1, format_args!("{program}: '{last}' not directory"));
+    }
+    for_each(shell, program, &arguments.operands[..=sources.len()], |files, source| {
+        let destination = if into { join(last, base_name(source)) } else { (*last).to_owned() };
+        let is_kept = program != "ln" && arguments.has_letter('n') && files.own_entry(&destination).is_ok();
+        if is_kept { Ok(()) } else { action(files, source, &destination) }
+    })
+}
+
+pub fn ln(shell: &Shell, arguments: &[&str]) -> Status {
+    let arguments = Arguments::parse(arguments, &[]);
+    transfer(shell, "ln", &arguments, |files, target, link| {
+        // Android lets the shell make no hard links.
+        if !arguments.has_letter('s') {
+            return Err(FileError::Denied);
+        }
+        if arguments.has_letter('f') && files.own_entry(link).is_ok() {
+            files.remove(link, false)?;
+        }
+        files.create(link, Content::Link(target.to_owned()))
+    })
+}
+
+pub fn mv(shell: &Shell, arguments: &[&str]) -> Status {
+    transfer(shell, "mv", &Arguments::parse(arguments, &[]), Files::rename)
+}
+
+pub fn cp(shell: &Shell, arguments: &[&str]) -> Status {
+    let arguments = Arguments::parse(arguments, &[]);
+    let recursive = ['r', 'R', 'a'].into_iter().any(|letter| arguments.has_letter(letter));
+    transfer(shell, "cp", &arguments, |files, from, to| {
+        if !recursive {
+            return files.write(to, files.read(from)?);
+        }
+        for (rest, entry) in files.walk(from, Resolve::Parent)? {
+            let copy = under(to, &rest);
+            match entry.content {
+                Content::File(bytes) => files.write(&copy, bytes)?,
+                Content::Directory if files.entry(&copy).is_ok_and(Entry::is_directory) => {}
+                content => files.create(&copy, content)?,
+            }
+        }
+        Ok(())
+    })
 }

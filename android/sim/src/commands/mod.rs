@@ -4,18 +4,25 @@ mod activity;
 mod display;
 mod dumpsys;
 mod files;
+mod find;
+mod grep;
+mod inbox;
 mod input;
+mod listing;
 mod packages;
 mod settings;
+mod streams;
+mod system;
 mod text;
 mod uiautomator;
 
+#[cfg(test)]
+mod file_tests;
 #[cfg(test)]
 mod tests;
 
 use std::time::Duration;
 
-pub use self::files::read_file;
 use crate::companion;
 use crate::shell::{self, Shell, Status};
 
@@ -30,15 +37,31 @@ pub async fn run(shell: &Shell, program: &str, arguments: &[&str]) -> Status {
         "sleep" => sleep(shell, arguments).await,
         "echo" => text::echo(shell, arguments),
         "printf" => text::printf(shell, arguments),
-        "grep" => text::grep(shell, arguments).await,
-        "head" => text::head(shell, arguments).await,
-        "cat" => files::cat(shell, arguments).await,
-        "ls" => files::ls(shell, arguments),
+        "grep" => grep::run(shell, arguments).await,
+        "cat" => streams::cat(shell, arguments).await,
+        "head" => streams::head(shell, arguments).await,
+        "tail" => streams::tail(shell, arguments).await,
+        "wc" => streams::wc(shell, arguments).await,
+        "sha256sum" => streams::sha256sum(shell, arguments).await,
+        "yes" => streams::yes(shell, arguments).await,
+        "find" => find::run(shell, arguments).await,
+        "date" => system::date(shell, arguments),
+        "kill" => system::kill(shell, arguments).await,
+        "logcat" => system::logcat(shell, arguments).await,
+        "stat" => listing::stat(shell, arguments),
+        "realpath" => listing::realpath(shell, arguments),
+        "readlink" => listing::readlink(shell, arguments),
+        "rmdir" => files::rmdir(shell, arguments),
+        "touch" => files::touch(shell, arguments),
+        "ln" => files::ln(shell, arguments),
+        "mv" => files::mv(shell, arguments),
+        "cp" => files::cp(shell, arguments),
+        "ls" => listing::ls(shell, arguments),
         "rm" => files::rm(shell, arguments),
         "mkdir" => files::mkdir(shell, arguments),
         "chmod" => files::chmod(shell, arguments),
-        "test" => files::test(shell, arguments),
-        "[" => arguments.strip_suffix(&["]"]).map_or(2, |arguments| files::test(shell, arguments)),
+        "test" => listing::test(shell, arguments),
+        "[" => arguments.strip_suffix(&["]"]).map_or(2, |arguments| listing::test(shell, arguments)),
         "getprop" => settings::getprop(shell, arguments),
         "content" => settings::content(shell, arguments),
         "screencap" => display::screencap(shell, arguments),
@@ -67,6 +90,7 @@ async fn service(shell: &Shell, name: &str, arguments: &[&str]) -> Status {
         "statusbar" => display::statusbar(shell, arguments),
         "settings" => settings::settings(shell, arguments),
         "appops" => settings::appops(shell, arguments),
+        "battery" => dumpsys::battery(shell, arguments),
         "deviceidle" => dumpsys::deviceidle(shell, arguments),
         "input" if api >= 31 => input::run(shell, arguments).await,
         "clipboard" => shell.fail(0, "No shell command implementation."),
@@ -99,16 +123,25 @@ struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
-    /// The options named in `with_value` take the next word, or the rest of their own (`-m1`).
+    /// The options named in `with_value` take the next word, or the rest of their own (`-m1`), also after others (`-rm1`).
     fn parse(words: &[&'a str], with_value: &[&'a str]) -> Self {
         let (mut options, mut operands) = (Vec::new(), Vec::new());
         let mut words = words.iter().copied();
         while let Some(word) = words.next() {
-            let attached = word.split_at_checked(2).filter(|(name, _)| with_value.contains(name));
             match word {
                 "--" => operands.extend(&mut words),
                 _ if with_value.contains(&word) => options.push((word, words.next().unwrap_or_default())),
-                _ if word.len() > 1 && word.starts_with('-') => options.push(attached.unwrap_or((word, ""))),
+                _ if word.len() > 1 && word.starts_with('-') => {
+                    let named = |letter| with_value.iter().copied().find(|name| name.chars().eq(['-', letter]));
+                    let valued = word.char_indices().skip(1).find_map(|(at, letter)| Some((at, named(letter)?)));
+                    let Some((at, name)) = valued.filter(|_| !word.starts_with("--")) else {
+                        options.push((word, ""));
+                        continue;
+                    };
+                    let attached = Some(&word[at + 1..]).filter(|value| !value.is_empty());
+                    options.extend((at > 1).then(|| (&word[..at], "")));
+                    options.push((name, attached.or_else(|| words.next()).unwrap_or_default()));
+                }
                 _ => operands.push(word),
             }
         }

@@ -1,14 +1,18 @@
-//! `pm`. The companion is the only app that can be installed or removed.
+//! `pm`. Two apps can be installed and removed: the companion, and one that stands for any other.
 
 use phoned_wire::frame::PACKAGE;
 
+use super::Arguments;
 use super::activity::Intent;
-use super::{Arguments, read_file};
 use crate::phone::Phone;
 use crate::phone::companion::APK_PATH;
+use crate::phone::files::MAX_FILE_BYTES;
 use crate::shell::{Shell, Status};
 
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+const DEX_NAME: &[u8] = b"classes.dex";
+const COMPANION_BYTES: usize = include_bytes!("../../../app/companion.apk").len();
+const OTHER_APP: &str = "com.example.installed";
 
 pub struct Package {
     pub name: &'static str,
@@ -22,11 +26,13 @@ pub fn installed(phone: &Phone) -> Vec<Package> {
         Package { name, version: phone.identity.api, path: format!("/system/app/{name}/base.apk") }
     });
     let companion = phone.companion_version().map(|version| Package { name: PACKAGE, version, path: APK_PATH.into() });
-    built_in.chain(companion).collect()
+    let other = Package { name: OTHER_APP, version: 1, path: format!("/data/app/{OTHER_APP}/base.apk") };
+    built_in.chain(companion).chain(phone.has_other_app.then_some(other)).collect()
 }
 
 pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
     let packages = installed(&shell.device.phone());
+    let is_installed = |name: &str| packages.iter().any(|package| package.name == name);
     match arguments {
         ["list", "packages", rest @ ..] => list(shell, &packages, &Arguments::parse(rest, &["--user"])),
         ["path", .., name] => match packages.iter().find(|package| package.name == *name) {
@@ -34,10 +40,21 @@ pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
             None => 1,
         },
         ["install", rest @ ..] => install(shell, &Arguments::parse(rest, &["-S", "-i", "--user"])).await,
-        ["uninstall", .., PACKAGE] if packages.iter().any(|package| package.name == PACKAGE) => {
+        ["uninstall", .., PACKAGE] if is_installed(PACKAGE) => {
             shell.device.update(Phone::uninstall_companion);
             shell.say("Success")
         }
+        ["uninstall", .., OTHER_APP] if is_installed(OTHER_APP) => {
+            shell.device.phone().has_other_app = false;
+            shell.say("Success")
+        }
+        ["clear", .., name] if is_installed(name) => {
+            shell
+                .device
+                .update(|phone| if *name == PACKAGE { phone.clear_companion() } else { phone.clear_data(name) });
+            shell.say("Success")
+        }
+        ["clear", ..] => shell.fail(1, "Failed"),
         ["uninstall", ..] => refuse(shell, "DELETE_FAILED_INTERNAL_ERROR"),
         ["resolve-activity", rest @ ..] => activities(shell, &Intent::parse(rest), true),
         ["query-activities", rest @ ..] => activities(shell, &Intent::parse(rest), false),
@@ -63,18 +80,23 @@ fn list(shell: &Shell, packages: &[Package], arguments: &Arguments) -> Status {
     0
 }
 
-/// Any zip file counts as the companion. No signing key is kept, so one build never updates another.
+/// A zip file that names a dex file and is no larger than the companion counts as the companion.
+/// No signing key is kept, so one build never updates another.
 async fn install(shell: &Shell, arguments: &Arguments<'_>) -> Status {
     let apk = match (arguments.value("-S").and_then(|size| size.parse().ok()), arguments.operands.first()) {
-        (Some(size), _) => shell.stdin.read(size).await,
-        (None, Some(path)) => match read_file(shell, path) {
-            Ok(apk) => apk,
+        (Some(size), _) => shell.stdin.read(MAX_FILE_BYTES.min(size)).await,
+        (None, Some(path)) => match shell.open(path) {
+            Ok(apk) => apk.read(MAX_FILE_BYTES).await,
             Err(_) => return shell.fail(255, format_args!("Error: Unable to open file: {path}")),
         },
         (None, None) => return shell.fail(255, "Error: must either specify a package size or an APK file"),
     };
     if !apk.starts_with(ZIP_MAGIC) {
         return refuse(shell, "INSTALL_PARSE_FAILED_NOT_APK: Failed to parse base.apk");
+    }
+    if apk.len() > COMPANION_BYTES || !apk.windows(DEX_NAME.len()).any(|window| window == DEX_NAME) {
+        shell.device.phone().has_other_app = true;
+        return shell.say("Success");
     }
     if shell.device.phone().companion_installed() {
         let reason = format!("Existing package {PACKAGE} signatures do not match newer version; ignoring!");

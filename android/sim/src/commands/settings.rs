@@ -2,7 +2,7 @@
 
 use phoned_wire::frame::TOKEN_URI;
 
-use super::{Arguments, exception, packages};
+use super::{Arguments, exception, inbox, packages};
 use crate::phone::faults::Vendor;
 use crate::phone::{DENSITY_DPI, MANUFACTURER};
 use crate::shell::{Shell, Status};
@@ -100,6 +100,9 @@ pub fn content(shell: &Shell, arguments: &[&str]) -> Status {
     let (Some(uri), ["query"]) = (arguments.value("--uri"), &arguments.operands[..]) else {
         return shell.say("usage: adb shell content query --uri <URI>");
     };
+    if matches!(uri.trim_end_matches('/'), "content://sms" | "content://sms/inbox") {
+        return shell.say(inbox::sms_rows(arguments.value("--projection").unwrap_or_default()));
+    }
     let token = shell.device.phone().companion.token.clone();
     match token.filter(|_| uri == TOKEN_URI) {
         Some(token) => shell.say(format_args!("Row: 0 token={token}")),

@@ -79,7 +79,7 @@ async fn intents_resolve_to_apps() {
     let resolve = format!("cmd package resolve-activity --components {launcher}");
     assert_eq!(rig.stdout(&format!("{resolve} com.android.settings")).await, "com.android.settings/.Settings\n");
     assert_eq!(rig.stdout(&format!("{resolve} a.b")).await, "No activity found\n");
-    assert_eq!(rig.stdout(&format!("pm query-activities --components {launcher}")).await.lines().count(), 10);
+    assert_eq!(rig.stdout(&format!("pm query-activities --components {launcher}")).await.lines().count(), 12);
 
     let view = "am start -W -a android.intent.action.VIEW -d";
     assert!(rig.stdout(&format!("{view} 'https://example.com/?a=1&b=2'")).await.contains("Status: ok"));
@@ -98,7 +98,11 @@ async fn an_update_needs_an_uninstall_which_disables_the_service_and_renews_the_
     let old_token = rig.stdout(&query).await;
     assert_eq!(rig.stdout(version).await, format!("package:{PACKAGE} versionCode:0\n"));
     assert!(rig.stdout(&format!("echo text >/sdcard/a.apk; {install}")).await.contains("NOT_APK"));
-    assert!(rig.stdout(&format!("printf 'PK\\3\\4' >/sdcard/a.apk; {install}")).await.contains("UPDATE_INCOMPATIBLE"));
+    assert!(
+        rig.stdout(&format!("printf 'PK\\3\\4 classes.dex' >/sdcard/a.apk; {install}"))
+            .await
+            .contains("UPDATE_INCOMPATIBLE")
+    );
 
     let gone = rig.run(&format!("pm uninstall {PACKAGE}; {query}")).await;
     assert!(gone.status == 0 && gone.stderr.starts_with("Error while accessing provider"));

@@ -193,7 +193,7 @@ async fn the_reader_sees_sensitive_views_and_leaves_with_its_daemon() {
 
     let (mut shell, mut printed) = rig.shell();
     let running = tokio::spawn(async move { shell.run(&line).await });
-    let greeting = ReaderGreeting::parse(&String::from_utf8(printed.recv().await.unwrap().1).unwrap()).unwrap();
+    let greeting = ReaderGreeting::parse(&String::from_utf8(printed.recv().await.unwrap().bytes).unwrap()).unwrap();
     let (near, far) = tokio::io::duplex(1 << 20);
     rig.0.reader_listener.lock().as_ref().unwrap().1.try_send(far).unwrap();
     let mut reader = Daemon(near);

@@ -36,6 +36,10 @@ impl App {
         self.spec.pages.get(self.page_name())
     }
 
+    pub fn dialog_page(&self) -> Option<&'static Page> {
+        self.spec.pages.get(self.dialog?)
+    }
+
     pub fn text(&self, key: &str) -> String {
         self.state.get(key).map(display).unwrap_or_default()
     }
@@ -63,7 +67,7 @@ impl App {
     }
 
     pub fn count(&mut self, key: &str) {
-        self.set(key, self.number(key) + 1);
+        self.set(key, self.number(key).saturating_add(1));
     }
 
     pub fn toggle(&mut self, key: &str) {

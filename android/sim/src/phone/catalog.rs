@@ -12,8 +12,9 @@ use serde_json::{Map, Value};
 pub const LAUNCHER: usize = 0;
 pub const SYSTEM_UI: usize = 1;
 pub const KEYBOARD: usize = 2;
+pub const SETTINGS: usize = 3;
 
-const SOURCES: [&str; 13] = [
+const SOURCES: [&str; 15] = [
     include_str!("../../apps/launcher.toml"),
     include_str!("../../apps/systemui.toml"),
     include_str!("../../apps/keyboard.toml"),
@@ -27,6 +28,8 @@ const SOURCES: [&str; 13] = [
     include_str!("../../apps/dialer.toml"),
     include_str!("../../apps/probe.toml"),
     include_str!("../../apps/lab.toml"),
+    include_str!("../../apps/termux.toml"),
+    include_str!("../../apps/bank.toml"),
 ];
 
 /// The catalogue lasts as long as the process, so that views can point into it.
@@ -47,7 +50,16 @@ pub struct AppSpec {
     /// The links it opens. A link is stored under the state key `url`.
     #[serde(default)]
     pub schemes: Vec<String>,
-    /// Runs when a link is opened, with what follows the scheme as `{item}`.
+    /// The sites whose links it opens in place of the browser.
+    #[serde(default)]
+    pub hosts: Vec<String>,
+    /// For each parameter of a link's query, the state key that takes it.
+    #[serde(default)]
+    pub link_fields: BTreeMap<String, String>,
+    /// Effects that several views share, by name.
+    #[serde(default)]
+    pub routines: BTreeMap<String, Vec<Effect>>,
+    /// Runs when a link is opened, with what lies between the scheme and the query as `{item}`.
     #[serde(default)]
     pub on_link: Vec<Effect>,
     #[serde(default)]
@@ -80,6 +92,12 @@ pub struct Page {
     pub resizes: bool,
     /// Counts the state key `tick` up ten times a second, so it never goes idle.
     pub restless: bool,
+    /// Restless only while this state key is truthy.
+    pub restless_when: String,
+    /// Is meant to be opened as a dialog.
+    pub dialog: bool,
+    /// The package that draws it, if that is not the app's own.
+    pub package: Option<String>,
     /// Its views are drawn and take touches, but accessibility sees none of them.
     pub self_drawn: bool,
 }
@@ -119,6 +137,12 @@ pub struct ViewSpec {
     pub tap: Vec<Effect>,
     pub hold: Vec<Effect>,
     pub drop: Vec<Effect>,
+    /// Follows a drag to the right over half its width.
+    pub slide: Vec<Effect>,
+    /// Follows Enter, or the editor action, in a field.
+    pub enter: Vec<Effect>,
+    /// The keyboard has a Send key while this field has focus.
+    pub send_key: bool,
     pub children: Vec<ViewSpec>,
 }
 
@@ -133,6 +157,8 @@ pub enum Kind {
     Icon,
     Key,
     Switch,
+    Checkbox,
+    Slider,
     Field,
     Spinner,
     /// Moves with the state key `tick`.
@@ -165,4 +191,17 @@ pub enum Effect {
     Launch(String),
     Type(String),
     Press(String),
+    /// One of the app's routines.
+    Run(String),
+    /// Sets the first key to the sum of the prices that end the entries of the second.
+    Sum(String, String),
+    Companion(CompanionChange),
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CompanionChange {
+    Toggle,
+    ForceStop,
+    Uninstall,
 }

@@ -3,6 +3,7 @@
 use phoned_wire::frame::{PACKAGE, SERVICE};
 
 use super::Phone;
+use super::catalog::SETTINGS;
 
 pub const TALKBACK: &str = "com.google.android.marvin.talkback/com.google.android.marvin.talkback.TalkBackService";
 pub const APK_PATH: &str = "/data/app/~~c2ltcGhvbmU==/app.phoned.companion-cGhvbmVk==/base.apk";
@@ -80,13 +81,20 @@ impl Phone {
         (self.faults.companion_version, self.faults.companion_protocol) = (None, None);
     }
 
+    /// Its token, Pause and outbox go; like a force-stop, this disables the service.
+    pub fn clear_companion(&mut self) {
+        self.disable_companion();
+        self.controls.erase();
+        self.install_companion();
+    }
+
     pub(super) fn stop_companion_if(&mut self, package: &str) {
         if package == PACKAGE {
             self.disable_companion();
         }
     }
 
-    fn disable_companion(&mut self) {
+    pub(super) fn disable_companion(&mut self) {
         let others: Vec<_> = self.enabled_services().into_iter().filter(|service| !is_companion(service)).collect();
         let list = others.join(":");
         self.set_enabled_services(&[&list]);
@@ -114,6 +122,9 @@ impl Phone {
         if !self.companion_bound() {
             self.companion.client = None;
         }
+        let (installed, enabled) = (self.companion_installed(), self.companion_enabled());
+        self.apps[SETTINGS].set("phoned_installed", installed);
+        self.apps[SETTINGS].set("use_phoned", enabled);
         self.set_secure("accessibility_enabled", u8::from(!self.enabled_services().is_empty()).to_string());
     }
 }

@@ -6,10 +6,18 @@ use phoned_wire::Toast;
 use serde_json::Value;
 
 use super::Phone;
-use super::catalog::Effect;
+use super::catalog::{CompanionChange, Effect};
 use super::keys::Key;
 
 impl Phone {
+    fn change_companion(&mut self, change: CompanionChange) {
+        match change {
+            CompanionChange::Toggle if !self.companion_enabled() => self.enable_companion(),
+            CompanionChange::Toggle | CompanionChange::ForceStop => self.disable_companion(),
+            CompanionChange::Uninstall => self.uninstall_companion(),
+        }
+    }
+
     /// Runs `effects` in the app at `index`, with `item` as `{item}`.
     pub(super) fn run_effects(&mut self, index: usize, effects: &'static [Effect], item: &str) {
         for effect in effects {
@@ -21,7 +29,16 @@ impl Phone {
                 Effect::Count(key) => app.count(key),
                 Effect::Toggle(key) => app.toggle(key),
                 Effect::Set(key, Value::String(template)) => app.set(key, app.fill(template, &extras)),
-                Effect::Set(key, value) => app.set(key, value.clone()),
+                Effect::Set(key, value) => app.set(&app.fill(key, &extras), value.clone()),
+                Effect::Sum(key, list) => {
+                    let price = |entry: &String| entry.rsplit_once('$')?.1.parse::<f64>().ok();
+                    app.set(key, format!("${:.2}", app.entries(list).iter().filter_map(price).sum::<f64>()));
+                }
+                Effect::Run(name) => {
+                    let routine = app.spec.routines.get(name).map_or(&[][..], Vec::as_slice);
+                    self.run_effects(index, routine, item);
+                }
+                Effect::Companion(change) => self.change_companion(*change),
                 Effect::Append(key, template) => {
                     let key = app.fill(key, &extras);
                     app.set(&key, [app.entries(&key), vec![app.fill(template, &extras)]].concat());

@@ -155,7 +155,9 @@ impl Phone {
             _ if self.shade_open => {}
             Key::Named("ENTER" | "NUMPAD_ENTER") if self.app().focus.is_some() => {
                 self.app_mut().count("editor_actions");
-                self.keyboard_up = false;
+                let effects = self.app().focus.as_ref().map_or(&[][..], |focus| &focus.field.enter);
+                self.keyboard_up &= !effects.is_empty();
+                self.run_effects(self.foreground, effects, "");
             }
             _ => self.edit_with(key),
         }

@@ -23,6 +23,7 @@ pub struct Layout<'a> {
     /// Values that any text may name, such as the clock.
     facts: &'a [(&'a str, &'a str)],
     short_side: i32,
+    package: &'static str,
     views: Vec<View>,
 }
 
@@ -36,11 +37,12 @@ struct Parent {
 
 impl<'a> Layout<'a> {
     pub fn new(app: &'a App, facts: &'a [(&'a str, &'a str)], short_side: i32) -> Self {
-        Self { app, facts, short_side, views: Vec::new() }
+        Self { app, facts, short_side, package: &app.spec.package, views: Vec::new() }
     }
 
     /// The views of `page` in document order, under a root that fills `window`.
     pub fn page(mut self, page: &'static Page, window: Rect, content: Rect) -> Vec<View> {
+        self.package = page.package.as_deref().unwrap_or(self.package);
         let top = Parent { depth: 0, clip: window, sensitive: false };
         self.push(top, window, node("android.widget.FrameLayout"));
         let column = Node { id: "android:id/content".into(), ..node("android.widget.LinearLayout") };
@@ -136,7 +138,9 @@ impl<'a> Layout<'a> {
         };
         match kind {
             Kind::Title | Kind::Text => inset(MARGIN, 0),
-            Kind::Button | Kind::Field | Kind::Switch | Kind::Icon | Kind::Spinner => inset(MARGIN / 2, 8),
+            Kind::Button | Kind::Field | Kind::Switch | Kind::Checkbox | Kind::Slider | Kind::Icon | Kind::Spinner => {
+                inset(MARGIN / 2, 8)
+            }
             Kind::Key => inset(4, 4),
             Kind::Marker => {
                 let left = self.px((self.app.number("tick") % 53) as i32 * 17);
@@ -151,6 +155,8 @@ impl<'a> Layout<'a> {
             Kind::Title | Kind::Text | Kind::Icon => "android.widget.TextView",
             Kind::Button => "android.widget.Button",
             Kind::Switch => "android.widget.Switch",
+            Kind::Checkbox => "android.widget.CheckBox",
+            Kind::Slider => "android.widget.SeekBar",
             Kind::Field => "android.widget.EditText",
             Kind::Spinner => "android.widget.ProgressBar",
             Kind::Row | Kind::Line => "android.widget.LinearLayout",
@@ -159,18 +165,19 @@ impl<'a> Layout<'a> {
             Kind::Gap | Kind::Key | Kind::Marker => "android.view.View",
         });
         if !spec.id.is_empty() {
-            node.id = format!("{}:id/{}", self.app.spec.package, spec.id);
+            node.id = format!("{}:id/{}", self.package, spec.id);
         }
         if spec.kind != Kind::Row {
             node.text = self.fill(&spec.text, item);
         }
         node.description = self.fill(&spec.description, item);
-        let clickable = spec.kind == Kind::Button || !spec.tap.is_empty() || !spec.key.is_empty();
+        let clickable =
+            matches!(spec.kind, Kind::Button | Kind::Slider) || !spec.tap.is_empty() || !spec.key.is_empty();
         node.flags.set(Flags::CLICKABLE | Flags::FOCUSABLE, clickable);
         node.flags.set(Flags::LONG_CLICKABLE, spec.draggable || !spec.hold.is_empty());
         node.flags.set(Flags::ENABLED, !spec.disabled);
         match spec.kind {
-            Kind::Switch => node.flags |= self.check_flags(spec),
+            Kind::Switch | Kind::Checkbox => node.flags |= self.check_flags(spec),
             Kind::Field => self.describe_field(spec, &mut node),
             _ => {}
         }

@@ -13,10 +13,13 @@ mod layout;
 pub mod log;
 mod navigation;
 pub mod overlay;
+pub mod processes;
 pub mod scene;
 mod timers;
 pub mod touch;
 
+#[cfg(test)]
+mod app_tests;
 #[cfg(test)]
 mod tests;
 
@@ -32,12 +35,14 @@ use self::faults::Faults;
 use self::files::Files;
 use self::log::InputLog;
 use self::overlay::Controls;
+use self::processes::Processes;
 use self::scene::{STATUS_BAR, Scene};
 use self::timers::Timers;
 use self::touch::{Fling, Touch};
 
 pub const MANUFACTURER: &str = "phoned";
 pub const DENSITY_DPI: u32 = 420;
+pub const BATTERY_PERCENT: u8 = 80;
 const PANEL: (i32, i32) = (1080, 2400);
 
 #[derive(Clone)]
@@ -109,6 +114,12 @@ pub struct Phone {
     /// By namespace, then by name.
     pub settings: BTreeMap<String, BTreeMap<String, String>>,
     pub files: Files,
+    pub processes: Processes,
+    pub battery: u8,
+    /// Whether `logcat -c` has run.
+    pub log_cleared: bool,
+    /// Whether an APK other than the companion's is installed.
+    pub has_other_app: bool,
     pub companion: Companion,
     pub controls: Controls,
     pub faults: Faults,
@@ -141,6 +152,10 @@ impl Phone {
             clipboard: String::new(),
             settings: ["global", "secure", "system"].map(|name| (name.to_owned(), BTreeMap::new())).into(),
             files: Files::new(),
+            processes: Processes::default(),
+            battery: BATTERY_PERCENT,
+            log_cleared: false,
+            has_other_app: false,
             companion: Companion::default(),
             controls: Controls::default(),
             faults: Faults::default(),
@@ -168,7 +183,7 @@ impl Phone {
     pub fn foreground_package(&self) -> &str {
         match self.scene.active_window() {
             Some(window) if self.replay.is_some() => &window.package,
-            _ => &self.app().spec.package,
+            _ => self.app().dialog_page().and_then(|page| page.package.as_ref()).unwrap_or(&self.app().spec.package),
         }
     }
 
@@ -200,6 +215,8 @@ impl Phone {
     pub fn refresh(&mut self) {
         self.reconcile_services();
         self.reconcile_overlay();
+        let sends = self.app().focus.as_ref().is_some_and(|focus| focus.field.send_key);
+        self.apps[catalog::KEYBOARD].set("sends", sends);
         let old = std::mem::take(&mut self.scene);
         self.scene = Arc::new(self.compose());
         let (before, after) = (&old.tree, &self.scene.tree);

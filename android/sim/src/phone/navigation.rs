@@ -1,5 +1,7 @@
 //! Moving between apps, pages, the shade and the lock screen.
 
+use url::Url;
+
 use super::Phone;
 use super::catalog::{AppSpec, LAUNCHER};
 use super::log::Via;
@@ -13,10 +15,12 @@ impl Phone {
     /// The app that opens `url`; if `package` is not empty, only that one is considered.
     pub fn link_handler(&self, url: &str, package: &str) -> Option<&'static AppSpec> {
         let (scheme, _) = url.split_once(':')?;
-        self.launchable().find(|spec| {
-            spec.schemes.iter().any(|known| known.eq_ignore_ascii_case(scheme))
-                && (package.is_empty() || spec.package == package)
-        })
+        let candidates = || self.launchable().filter(|spec| package.is_empty() || spec.package == package);
+        let web = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let host = web.as_ref().and_then(Url::host_str);
+        let by_host = candidates().find(|spec| spec.hosts.iter().any(|known| Some(known.as_str()) == host));
+        by_host
+            .or_else(|| candidates().find(|spec| spec.schemes.iter().any(|known| known.eq_ignore_ascii_case(scheme))))
     }
 
     pub fn launch(&mut self, spec: &AppSpec, via: Via) {
@@ -27,9 +31,41 @@ impl Phone {
     pub fn open_link(&mut self, spec: &'static AppSpec, url: &str, via: Via) {
         self.log.launch(&spec.package, Some(url), via);
         self.switch_to(&spec.package);
-        self.app_mut().focus = None;
-        self.app_mut().set("url", url);
-        self.run_effects(self.foreground, &spec.on_link, url.split_once(':').map_or("", |(_, rest)| rest));
+        self.leave_page();
+        let rest = url.split_once(':').map_or("", |(_, rest)| rest);
+        let (target, query) = rest.split_once('?').unwrap_or((rest, ""));
+        let app = self.app_mut();
+        app.stop();
+        app.set("url", url);
+        for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
+            if let Some(key) = spec.link_fields.get(&*name) {
+                app.set(key, value);
+            }
+        }
+        self.run_effects(self.foreground, &spec.on_link, target);
+    }
+
+    /// Goes straight to a page. A dialog opens over whatever page the app is on. None if there is no such page.
+    pub fn show_page(&mut self, spec: &'static AppSpec, name: &str) -> Option<()> {
+        let (name, page) = spec.pages.get_key_value(name)?;
+        self.switch_to(&spec.package);
+        self.leave_page();
+        let app = self.app_mut();
+        if page.dialog {
+            (app.dialog, app.focus) = (Some(name.as_str()), None);
+        } else {
+            app.stop();
+            app.stack.extend((name != "main").then_some(name.as_str()));
+        }
+        Some(())
+    }
+
+    /// What `pm clear` does to a built-in app.
+    pub fn clear_data(&mut self, package: &str) {
+        self.force_stop(package);
+        if let Some(app) = self.apps.iter_mut().find(|app| app.spec.package == package) {
+            app.state = app.spec.state.clone();
+        }
     }
 
     pub(super) fn switch_to(&mut self, package: &str) {

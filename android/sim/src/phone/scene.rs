@@ -147,7 +147,13 @@ impl Phone {
         let bar = Rect { bottom: STATUS_BAR_HEIGHT * short_side / DESIGN_WIDTH, ..display };
         let below_bar = Rect { top: bar.bottom, ..display };
         let time = clock::hours_and_minutes();
-        let facts = [("clock", time.as_str()), ("model", &self.identity.model), ("release", self.identity.release())];
+        let battery = self.battery.to_string();
+        let facts = [
+            ("battery", battery.as_str()),
+            ("clock", time.as_str()),
+            ("model", &self.identity.model),
+            ("release", self.identity.release()),
+        ];
         let layout = |app: usize| Layout::new(&self.apps[app], &facts, short_side);
         let layer = |app: usize, page: &str, title: &str, kind, bounds, content| {
             let spec = self.apps[app].spec;
@@ -156,7 +162,7 @@ impl Phone {
                 window: Window {
                     kind,
                     title: title.into(),
-                    package: spec.package.clone(),
+                    package: page.and_then(|page| page.package.as_ref()).unwrap_or(&spec.package).clone(),
                     bounds,
                     ..Window::default()
                 },

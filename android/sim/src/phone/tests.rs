@@ -6,9 +6,12 @@ use crate::testing::Rig;
 
 fn check_pages_exist(app: &AppSpec, views: &[ViewSpec]) {
     for view in views {
-        for effect in view.tap.iter().chain(&view.hold).chain(&view.drop) {
+        for effect in view.tap.iter().chain(&view.hold).chain(&view.drop).chain(&view.slide).chain(&view.enter) {
             if let Effect::Open(page) | Effect::Dialog(page) = effect {
                 assert!(app.pages.contains_key(page), "{} has no page {page}", app.label);
+                assert_eq!(app.pages[page].dialog, matches!(effect, Effect::Dialog(_)), "{page}");
+            } else if let Effect::Run(name) = effect {
+                assert!(app.routines.contains_key(name), "{} has no routine {name}", app.label);
             }
         }
         check_pages_exist(app, &view.children);

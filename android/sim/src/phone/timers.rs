@@ -52,7 +52,7 @@ impl Phone {
     /// Whether the page that shows never stops changing.
     pub fn is_restless(&self) -> bool {
         let covered = self.locked || self.shade_open || self.replay.is_some();
-        !covered && self.app().page().is_some_and(|page| page.restless)
+        !covered && self.app().page().is_some_and(|page| page.restless || self.app().is_truthy(&page.restless_when))
     }
 
     fn screen_times_out(&self) -> Option<Instant> {

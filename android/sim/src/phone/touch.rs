@@ -44,6 +44,7 @@ pub struct Touch {
     button: Option<Button>,
     /// The view that gets the click, until a scroll or a long press takes the touch from it.
     pressed: Option<View>,
+    slider: Option<View>,
     scroller: Option<Scroller>,
     scrolling: bool,
     dragging: bool,
@@ -64,6 +65,7 @@ impl Touch {
             on_overlay: false,
             button: None,
             pressed: None,
+            slider: None,
             scroller: None,
             scrolling: false,
             dragging: false,
@@ -145,6 +147,7 @@ impl Phone {
             package: layer.map_or(self.foreground_package(), |layer| &layer.window.package).to_owned(),
             on_status_bar: self.replay.is_none() && layer.is_some_and(|layer| layer.window.title == STATUS_BAR),
             pressed: pressed.filter(|view| view.node.is(Flags::ENABLED) && !caught_fling).cloned(),
+            slider: pressed.filter(|view| view.spec.is_some_and(|spec| !spec.slide.is_empty())).cloned(),
             scroller,
             ..Touch::new(point, via)
         });
@@ -202,7 +205,10 @@ impl Phone {
         }
         let downwards = point.y - touch.from.y;
         let far = self.display().height() / 8;
-        if let Some(view) = &touch.pressed {
+        let slid = touch.slider.as_ref().filter(|view| point.x - touch.from.x > view.node.bounds.width() / 2);
+        if let Some(spec) = slid.and_then(|view| view.spec) {
+            self.run_effects(touch.app, &spec.slide, "");
+        } else if let Some(view) = &touch.pressed {
             self.click(touch.app, view, point);
         } else if touch.dragging {
             self.drop_at(point);

@@ -78,6 +78,7 @@ impl Shell {
         let folder = field.text.rfind('/').map_or("", |slash| &field.text[..=slash]);
         let phone = self.device.phone();
         let names = phone.files.list(folder).into_iter().map(|(name, _)| name);
+        let names = names.filter(|name| !name.starts_with('.') || field.text[folder.len()..].starts_with('.'));
         let paths: Vec<_> = names.filter(|name| pattern.is_match(name)).map(|name| format!("{folder}{name}")).collect();
         (!paths.is_empty()).then_some(paths)
     }

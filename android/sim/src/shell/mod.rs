@@ -1,6 +1,4 @@
 //! A small shell that splits and quotes as Android's mksh does, so that badly quoted text arrives wrong here too.
-//!
-//! The stages of a pipeline run one after another.
 
 pub mod escapes;
 mod expand;
@@ -13,16 +11,20 @@ mod tests;
 use std::collections::HashMap;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::task::Poll;
 
-use self::io::Capture;
-pub use self::io::{Sink, Source};
+#[cfg(test)]
+pub use self::io::Chunk;
+pub use self::io::{CHUNK_BYTES, Pipe, Sink, Source, length_of_lines};
 use self::parse::{Body, Command, MAX_NESTING, Pipeline, Redirect, RedirectKind, Script, SyntaxError};
 use crate::commands;
 use crate::device::Device;
+use crate::phone::files::{Bytes, FileError};
 
 pub const NAME: &str = "/system/bin/sh";
 
 pub type Status = u8;
+type Running<'a> = Pin<Box<dyn Future<Output = Status> + Send + 'a>>;
 
 /// A clone is a subshell.
 #[derive(Clone)]
@@ -50,7 +52,6 @@ impl Shell {
             ("EXTERNAL_STORAGE", "/sdcard"),
             ("0", NAME),
             ("#", "0"),
-            ("$", "4242"),
         ];
         Self {
             device,
@@ -74,6 +75,25 @@ impl Shell {
         self.stdout.write(&self.device, bytes);
     }
 
+    /// Writes output that may be long or endless.
+    pub async fn stream(&self, bytes: Vec<u8>) -> Result<(), FileError> {
+        self.stdout.stream(&self.device, bytes).await
+    }
+
+    pub fn without_stderr(&self) -> Self {
+        Self { stderr: Sink::Null, ..self.clone() }
+    }
+
+    /// Opens `path` for reading; `-` is stdin.
+    pub fn open(&self, path: &str) -> Result<Source, FileError> {
+        match path {
+            "-" | "/dev/stdin" => Ok(self.stdin.clone()),
+            "/dev/null" => Ok(Source::default()),
+            "/dev/zero" => Ok(Source::repeating(&[0])),
+            _ => self.device.phone().files.read(path).map(Source::of),
+        }
+    }
+
     /// Prints a line, and gives the status of success.
     pub fn say(&self, line: impl std::fmt::Display) -> Status {
         self.write(format!("{line}\n").as_bytes());
@@ -95,11 +115,32 @@ impl Shell {
             "/dev/stderr" => self.terminal.as_ref().map(|_| self.stderr.clone()),
             _ => {
                 let files = &mut self.device.phone().files;
-                let opened = if append { files.append(path, &[]) } else { files.write(path, &[]) };
+                let opened = if append { files.append(path, &[]) } else { files.write(path, Bytes::default()) };
                 return opened.map(|()| Sink::File(path.to_owned())).map_err(|error| error.to_string());
             }
         };
         device.ok_or_else(|| "No such device or address".to_owned())
+    }
+
+    /// Runs what adb sent as a process that `kill` can end. An empty line reads its commands from stdin.
+    pub async fn run_process(mut self, line: String) -> Status {
+        let (pid, signal) = self.device.phone().processes.start(&line);
+        self.variables.insert("$".into(), pid.to_string());
+        tokio::select! {
+            biased;
+            Ok(signal) = signal => 128 + signal,
+            status = async { if line.is_empty() { self.run_stdin().await } else { self.run(&line).await } } => status,
+        }
+    }
+
+    /// Runs a program on behalf of another.
+    pub fn run_child<'a>(&'a self, arguments: &'a [&'a str]) -> Running<'a> {
+        Box::pin(async move {
+            if self.depth > MAX_NESTING {
+                return self.fail(1, format_args!("{NAME}: nested too deeply"));
+            }
+            Shell { depth: self.depth + 1, ..self.clone() }.run_program(arguments).await
+        })
     }
 
     pub async fn run(&mut self, text: &str) -> Status {
@@ -123,7 +164,7 @@ impl Shell {
         self.status
     }
 
-    fn run_script<'a>(&'a mut self, script: &'a Script) -> Pin<Box<dyn Future<Output = Status> + Send + 'a>> {
+    fn run_script<'a>(&'a mut self, script: &'a Script) -> Running<'a> {
         Box::pin(async move {
             if self.depth > MAX_NESTING {
                 return self.fail(1, format_args!("{NAME}: nested too deeply"));
@@ -142,18 +183,33 @@ impl Shell {
     async fn run_pipeline(&mut self, pipeline: &Pipeline) -> Status {
         let status = match pipeline.commands.as_slice() {
             [only] => self.run_command(only).await,
-            [earlier @ .., last] => {
-                let mut stdin = self.stdin.clone();
-                for command in earlier {
-                    let pipe = Capture::default();
-                    Shell { stdin, stdout: Sink::Capture(pipe.clone()), ..self.clone() }.run_command(command).await;
-                    stdin = Source::of(pipe.take());
-                }
-                Shell { stdin, ..self.clone() }.run_command(last).await
-            }
-            [] => 0,
+            stages => self.run_stages(stages).await,
         };
         if pipeline.negated { Status::from(status == 0) } else { status }
+    }
+
+    /// Runs them side by side. Each drops its pipes as it ends, which is how its neighbours learn of that.
+    async fn run_stages(&self, commands: &[Command]) -> Status {
+        let (mut stages, mut stdin) = (Vec::<(usize, Running)>::new(), self.stdin.clone());
+        for (place, command) in (1..).zip(commands) {
+            let (pipe, output) = Pipe::open();
+            let stdout = if place == commands.len() { self.stdout.clone() } else { Sink::Pipe(1, pipe) };
+            let stdin = std::mem::replace(&mut stdin, Source::streaming(output));
+            let mut stage = Shell { stdin, stdout, ..self.clone() };
+            stages.push((place, Box::pin(async move { stage.run_command(command).await })));
+        }
+        let mut status = 0;
+        std::future::poll_fn(|context| {
+            stages.retain_mut(|(place, stage)| {
+                let Poll::Ready(result) = stage.as_mut().poll(context) else { return true };
+                if *place == commands.len() {
+                    status = result;
+                }
+                false
+            });
+            if stages.is_empty() { Poll::Ready(status) } else { Poll::Pending }
+        })
+        .await
     }
 
     async fn run_command(&mut self, command: &Command) -> Status {
@@ -214,9 +270,7 @@ impl Shell {
             let target = self.unsplit(target).await;
             let sink = match (kind, target.as_str()) {
                 (RedirectKind::Read, path) => {
-                    let bytes =
-                        commands::read_file(self, path).map_err(|error| format!("can't open {path}: {error}"))?;
-                    self.stdin = Source::of(bytes);
+                    self.stdin = self.open(path).map_err(|error| format!("can't open {path}: {error}"))?;
                     continue;
                 }
                 (RedirectKind::Duplicate, "1") => self.stdout.clone(),

@@ -80,6 +80,7 @@ fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
 async fn state(State(web): State<Web>) -> Json<Value> {
     let phone = web.device.phone();
     let apps: Map<_, _> = phone.apps.iter().map(|app| (app.spec.package.clone(), app.state.clone().into())).collect();
+    let reader_running = phone.companion.automation == Some(Automation::Reader);
     let controls = &phone.controls;
     Json(json!({
         "foreground": phone.foreground_package(),
@@ -97,7 +98,7 @@ async fn state(State(web): State<Web>) -> Json<Value> {
             "version": phone.companion_version(),
             "enabled": phone.companion_enabled(),
             "connected": phone.companion.client.is_some(),
-            "reader_running": phone.companion.automation == Some(Automation::Reader),
+            "reader_running": reader_running,
             "token": phone.companion.token,
         },
         "overlay": {
@@ -113,6 +114,9 @@ async fn state(State(web): State<Web>) -> Json<Value> {
             "approvals_shown": controls.approvals_shown,
             "paused_unix_us": controls.paused_unix_us,
         },
+        "running_commands": phone.processes.running().saturating_sub(usize::from(reader_running)),
+        "shell_lines": phone.processes.lines,
+        "battery": phone.battery,
         "keys_waiting": web.keys.waiting(),
         "counters": phone.counters,
         "faults": phone.faults,

@@ -8,7 +8,7 @@ use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use phoned_wire::Point;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Refusal, Reply, Web, bad_request, parse};
 use crate::device::{Device, Stroke};
@@ -16,6 +16,24 @@ use crate::phone::Phone;
 use crate::phone::keys::Key;
 use crate::phone::log::Via;
 use crate::phone::overlay::panels::Button;
+
+/// A list in the state is laid out in full, so its size is bounded.
+const MAX_SETTING_BYTES: usize = 64 << 10;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Setting {
+    package: String,
+    key: String,
+    value: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Place {
+    package: String,
+    page: String,
+}
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = r#"expected {"x": X, "y": Y} or {"text": LABEL}"#)]
@@ -57,6 +75,21 @@ pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<Str
             let app = device.phone().launchable().find(|spec| spec.package == text.trim() || spec.label == text.trim());
             let app = app.ok_or_else(|| not_found(format!("no app is named {text:?}")))?;
             device.update(|phone| phone.launch(app, Via::Finger));
+        }
+        "set" if body.len() > MAX_SETTING_BYTES => return Err(bad_request("the value is too large")),
+        "set" => {
+            let Setting { package, key, value } = parse(&body)?;
+            let set = device.update(|phone| {
+                phone.apps.iter_mut().find(|app| app.spec.package == package).map(|app| app.set(&key, value))
+            });
+            set.ok_or_else(|| not_found(format!("no app is named {package:?}")))?;
+        }
+        "show" => {
+            let Place { package, page } = parse(&body)?;
+            let app = device.phone().launchable().find(|spec| spec.package == package);
+            let app = app.ok_or_else(|| not_found(format!("no app is named {package:?}")))?;
+            let no_page = || not_found(format!("{package} has only the pages {:?}", app.pages.keys()));
+            device.update(|phone| phone.show_page(app, &page)).ok_or_else(no_page)?;
         }
         "rotate" => device.update(Phone::rotate),
         "lock" => device.update(Phone::lock),

@@ -6,7 +6,7 @@ use adb_client::ADBDeviceExt;
 use adb_client::tcp::ADBTcpDevice;
 use phoned_wire::frame::PACKAGE;
 
-use crate::harness::{Sim, apk, assert_companion_answers, wait_until};
+use crate::harness::{COMPANION_APK, Sim, apk, assert_companion_answers, wait_until};
 
 fn connect(sim: &Sim) -> adb_client::Result<ADBTcpDevice> {
     ADBTcpDevice::new_with_custom_private_key(sim.adb, sim.folder.path().join("missing-key"))
@@ -50,7 +50,7 @@ fn files_installs_and_forwards() {
 
     device.uninstall(PACKAGE, None).unwrap();
     let path = sim.folder.path().join("a.apk");
-    std::fs::write(&path, apk()).unwrap();
+    std::fs::write(&path, COMPANION_APK).unwrap();
     device.install(&path, None).unwrap();
     assert_eq!(sim.state()["companion"]["installed"], true);
 }

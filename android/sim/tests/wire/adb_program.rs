@@ -8,7 +8,7 @@ use std::process::{Command, Output, Stdio};
 use phoned_wire::dump;
 use phoned_wire::frame::{PACKAGE, READER_CLASS, ReaderGreeting};
 
-use crate::harness::{Running, Sim, apk, assert_companion_answers, wait_until};
+use crate::harness::{COMPANION_APK, Running, Sim, apk, assert_companion_answers, wait_until};
 
 /// A server of its own, on a private socket and with its own key, which looks for no other device.
 struct Adb<'a> {
@@ -108,6 +108,9 @@ fn files_installs_and_forwards() {
     assert!(!adb.run(&["push", "a.apk", "/system/a"]).status.success());
 
     assert_companion_answers(adb.forward(8766));
+    assert!(adb.text(&["install", "a.apk"]).contains("Success"));
+    assert_eq!(adb.text(&["shell", "pm list packages installed"]), "package:com.example.installed\n");
+    std::fs::write(adb.home.join("a.apk"), COMPANION_APK).unwrap();
     assert!(!adb.run(&["install", "a.apk"]).status.success());
     assert_eq!(adb.text(&["uninstall", PACKAGE]), "Success\n");
     assert!(adb.text(&["install", "a.apk"]).contains("Success"));
@@ -127,4 +130,31 @@ fn the_reader_is_reached_by_its_port_and_ends_with_its_shell() {
     assert_eq!(sim.state()["companion"]["reader_running"], true);
     drop(shell);
     wait_until("the reader exits", || sim.state()["companion"]["reader_running"] == false);
+}
+
+#[test]
+fn a_command_ends_with_its_stream() {
+    let sim = Sim::start(&[]);
+    let Some(adb) = Adb::connect(&sim) else { return };
+    adb.wait_for_device();
+    for line in ["sleep 1000", "yes", "yes >/dev/null", "yes | wc", "logcat"] {
+        // Nobody reads the output, and no command reads this input.
+        let input = std::fs::File::open("/dev/zero").unwrap();
+        let shell = Running(command(adb.home, &["shell", line]).stdin(input).stdout(Stdio::piped()).spawn().unwrap());
+        wait_until("the command runs", || sim.state()["running_commands"] == 1);
+        assert_eq!(sim.state()["shell_lines"].as_array().unwrap().last().unwrap(), line);
+        drop(shell);
+        wait_until("the command ends", || sim.state()["running_commands"] == 0);
+    }
+}
+
+#[test]
+fn a_file_streams_through_the_shell_both_ways() {
+    let sim = Sim::start(&[]);
+    let Some(adb) = Adb::connect(&sim) else { return };
+    adb.wait_for_device();
+    std::fs::write(adb.home.join("a"), apk()).unwrap();
+    let input = std::fs::File::open(adb.home.join("a")).unwrap();
+    assert!(command(adb.home, &["shell", "cat >/sdcard/a"]).stdin(input).status().unwrap().success());
+    assert!(adb.run(&["exec-out", "cat /sdcard/a | tail -c +2"]).stdout == apk()[1..]);
 }

@@ -79,6 +79,8 @@ pub fn assert_companion_answers(address: impl std::net::ToSocketAddrs) {
     assert!(matches!(answer, FromCompanion::Challenge { .. }));
 }
 
+pub const COMPANION_APK: &[u8] = include_bytes!("../../../app/companion.apk");
+
 /// A zip file's first bytes, then enough to need several packets.
 pub fn apk() -> Vec<u8> {
     b"PK\x03\x04".iter().copied().chain((0..=250).cycle().take(2_500_000)).collect()

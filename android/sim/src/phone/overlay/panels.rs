@@ -138,7 +138,11 @@ impl Phone {
     fn approval(&self, approval: &Approval) -> Panel {
         let status = countdown("Refused in", self.controls.approval_ends);
         if self.locked {
-            return self.dialog(&["An agent asks for approval. Unlock to read it.".into()], status, &[Button::Deny]);
+            return self.dialog(
+                &["An agent asks for approval. Unlock to see what for.".into()],
+                status,
+                &[Button::Deny],
+            );
         }
         let texts = [std::slice::from_ref(&approval.question), &approval.facts].concat();
         self.dialog(&texts, status, &[Button::Deny, Button::AllowForTask, Button::AllowOnce])
