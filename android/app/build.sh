@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # build.sh          builds companion.apk
 # build.sh --check  fails if companion.apk, its signature aside, is not what the sources build
-set -euo pipefail
 # shellcheck source-path=SCRIPTDIR
+set -euo pipefail
 source "$(dirname "$0")/common.sh"
 source "$app/checks/apk.sh"
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs PMD on all the Java, then shows that every check of the build can fail.
-set -euo pipefail
 # shellcheck source-path=SCRIPTDIR
+set -euo pipefail
 source "$(dirname "$0")/common.sh"
 source "$app/checks/apk.sh"
 

@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
 # test.sh [CLASS...]  runs the tests, or the named classes, on Android 11's and 17's framework classes
-# test.sh host        serves a screen of real widgets through the real service, until stdin closes
-set -euo pipefail
+# test.sh host        serves a screen of real widgets through the real service, until stdin closes;
+#                     each line of stdin is an act of the owner's
+# test.sh pictures    draws the owner's controls into docs/images
 # shellcheck source-path=SCRIPTDIR
+set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 jdk=$(find_jdk 21 999) || missing "JDK 21 or later"
@@ -12,9 +14,13 @@ export JAVA_HOME
 need mvn aapt2 unzip flock
 
 levels=(30 37)
+pictures=${PICTURES:-$work/pictures}
 if [[ ${1:-} == host ]]; then
     levels=(37)
     classes=(Host)
+elif [[ ${1:-} == pictures ]]; then
+    levels=(37)
+    classes=(overlay.PicturesTest)
 elif (($#)); then
     classes=("$@")
 else
@@ -47,4 +53,10 @@ done
 "$jdk/bin/java" "${options[@]}" -cp "$class_path" \
     -Drobolectric.offline=true "-Drobolectric.dependency.dir=$work/frameworks" \
     -Drobolectric.graphicsMode=NATIVE -Drobolectric.useRealAni=true \
+    "-Drobolectric.enabledSdks=$(IFS=,; echo "${levels[*]}")" "-Dpictures=$pictures" \
     org.junit.runner.JUnitCore "${classes[@]/#/app.phoned.companion.}"
+
+if [[ ${1:-} == pictures ]]; then
+    mkdir -p "$app/../../docs/images"
+    cp "$pictures"/*.png "$app/../../docs/images"
+fi

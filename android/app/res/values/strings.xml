@@ -7,4 +7,45 @@
     <string name="no_daemon">The service is on. No daemon is connected.</string>
     <string name="connected">The service is on. Connected to %1$s.</string>
     <string name="open_settings">Accessibility settings</string>
+
+    <string name="quoted">“%1$s”</string>
+    <string name="seconds">%1$d s</string>
+    <string name="minutes_seconds">%1$d:%2$02d</string>
+
+    <string name="card_title">An agent wants to use your phone</string>
+    <string name="card_unlock">Unlock your phone for an agent</string>
+    <string name="card_hint">It starts when the countdown ends.</string>
+    <string name="card_hint_grants">If you wait, it starts without extra permissions.</string>
+    <string name="card_hint_grants_locked">It starts when the countdown ends. Unlock to see what else it asks for.</string>
+    <string name="card_hint_unlock">It cannot get past your lock, so it is waiting for you.</string>
+    <string name="grants">“Go ahead” also lets it</string>
+    <string name="go">Go ahead</string>
+    <string name="busy">I\'m busy, don\'t control</string>
+
+    <string name="in_control">In control</string>
+    <string name="paused">Paused</string>
+    <string name="with_waiting">%1$s · %2$d waiting</string>
+    <string name="an_agent">An agent</string>
+    <string name="all_agents">All agents</string>
+    <string name="now">Now</string>
+    <string name="last">Last</string>
+    <string name="nothing_yet">…</string>
+    <string name="message">The agent says</string>
+    <string name="needs">You are needed</string>
+    <string name="pause">Pause</string>
+    <string name="resume">Resume</string>
+    <string name="talk">Talk</string>
+    <string name="stop">Stop</string>
+
+    <string name="draft">Message the agent</string>
+    <string name="send">Send</string>
+    <string name="close">Close</string>
+    <string name="talk_refused">Not sent: too many are still undelivered.</string>
+
+    <string name="approval_title">Allow this?</string>
+    <string name="approval_hint">No answer counts as Deny.</string>
+    <string name="approval_locked">An agent needs your approval. Unlock to see what for.</string>
+    <string name="allow_once">Allow once</string>
+    <string name="allow_for_task">Allow for this task</string>
+    <string name="deny">Deny</string>
 </resources>

@@ -2,6 +2,7 @@ package app.phoned.companion;
 
 import android.accessibilityservice.AccessibilityService;
 import android.content.Intent;
+import android.content.res.Configuration;
 import android.view.accessibility.AccessibilityEvent;
 
 /** The accessibility service. Android starts it when it is enabled, and again after a reboot's first unlock. */
@@ -22,6 +23,14 @@ public class CompanionService extends AccessibilityService {
     public void onAccessibilityEvent(AccessibilityEvent event) {
         if (phone != null) {
             phone.onEvent(event);
+        }
+    }
+
+    @Override
+    public void onConfigurationChanged(Configuration configuration) {
+        super.onConfigurationChanged(configuration);
+        if (phone != null) {
+            phone.onConfigurationChanged();
         }
     }
 

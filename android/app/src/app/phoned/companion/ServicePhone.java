@@ -19,14 +19,26 @@ import app.phoned.companion.link.Failure;
 import app.phoned.companion.link.Outcome;
 import app.phoned.companion.link.Phone;
 import app.phoned.companion.link.Server;
+import app.phoned.companion.overlay.Scene;
+import app.phoned.companion.owner.InputGuard;
+import app.phoned.companion.owner.Owner;
+import app.phoned.companion.owner.OwnerCalls;
 import app.phoned.companion.screen.ChangeFilter;
+import app.phoned.companion.screen.PhoneState;
 import app.phoned.companion.screen.ScreenReader;
 import app.phoned.companion.screen.Toasts;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
 import org.json.JSONException;
 
 /** Joins the server to the service, for as long as Android keeps the service connected. */
 final class ServicePhone implements Phone {
+    private static final Set<String> INPUTS = new HashSet<>(Arrays.asList(
+            "gesture", "global", "set_text", "editor_action", "set_clipboard", "launch", "open_link", "wake"));
+    private static final int MAX_RECTS_TO_AVOID = 64;
+
     private final AccessibilityService service;
     private final Server server = new Server(this);
     private final ChangeFilter changes = new ChangeFilter();
@@ -38,11 +50,14 @@ final class ServicePhone implements Phone {
     private final Screenshots screenshots;
     private final Clipboard clipboard;
     private final Apps apps;
+    private final OwnerCalls controls;
+    private final InputGuard guard;
     private final Status status = new Status();
     /** The screen going off or unlocking need not change any window. */
     private final BroadcastReceiver powerChanges = new BroadcastReceiver() {
         @Override
         public void onReceive(Context context, Intent intent) {
+            controls.refresh();
             server.screenChanged();
         }
     };
@@ -56,6 +71,9 @@ final class ServicePhone implements Phone {
         screenshots = new Screenshots(service);
         clipboard = new Clipboard(service);
         apps = new Apps(service);
+        Owner owner = new Owner(service, server, gestures);
+        controls = new OwnerCalls(service, server, owner);
+        guard = new InputGuard(owner);
     }
 
     void start(int port) {
@@ -64,19 +82,32 @@ final class ServicePhone implements Phone {
         filter.addAction(Intent.ACTION_USER_PRESENT);
         service.registerReceiver(powerChanges, filter);
         Status.publish(status);
+        controls.start();
         server.start(port);
     }
 
     void stop() {
         server.stop();
+        controls.stop();
         Status.publish(null);
         service.unregisterReceiver(powerChanges);
     }
 
     void onEvent(AccessibilityEvent event) {
-        if (server.hasDaemon() && (toasts.record(event) || changes.isChange(event))) {
+        if (!server.hasDaemon() || controls.isAboutOverlay(event)) {
+            return;
+        }
+        // Nothing is broadcast when the lock screen comes up on a lit display.
+        if (event.getEventType() == AccessibilityEvent.TYPE_WINDOW_STATE_CHANGED) {
+            controls.refresh();
+        }
+        if (toasts.record(event) || changes.isChange(event)) {
             server.screenChanged();
         }
+    }
+
+    void onConfigurationChanged() {
+        controls.onConfigurationChanged();
     }
 
     @Override
@@ -101,24 +132,30 @@ final class ServicePhone implements Phone {
 
     @Override
     public void onDaemonArrived(String name) {
+        // It may have replaced its own connection.
+        controls.onConnectionEnded();
         screen.setWatching(true);
         status.setDaemon(name);
     }
 
     @Override
     public void onDaemonLeft() {
+        controls.onConnectionEnded();
         screen.setWatching(false);
         status.setDaemon(null);
     }
 
     @Override
     public Outcome serve(Call call) throws CallFailure, IOException, JSONException, InterruptedException {
+        if (INPUTS.contains(call.name())) {
+            guard.checkInput();
+        }
         switch (call.name()) {
             case "read":
-                return read();
+                return reader.read(state(), call.has("skip_windows") && call.flag("skip_windows"));
             case "gesture":
                 return gestures.perform(
-                        call.point("from"), call.point("to"), call.millis("hold_ms"), call.millis("move_ms"));
+                        call.point("from"), call.point("to"), call.millis("hold_ms"), call.millis("move_ms"), guard);
             case "global":
                 return gestures.global(call.text("action"));
             case "set_text":
@@ -137,14 +174,32 @@ final class ServicePhone implements Phone {
                 return apps.openLink(call.text("url"), call.text("package"));
             case "list_apps":
                 return apps.list();
+            case "show":
+                return controls.show(Scene.of(call));
+            case "move_banner":
+                return controls.moveBanner(call.rects("avoid", MAX_RECTS_TO_AVOID));
+            case "set_paused":
+                return controls.setPaused(call.flag("paused"));
+            case "sync":
+                return controls.sync();
+            case "ack":
+                return controls.ack(call.text("id"));
+            case "wake":
+                return controls.wake();
             default:
                 throw new CallFailure(Failure.UNSUPPORTED, "this version of the companion has no such call");
         }
     }
 
-    private Outcome read() throws IOException {
-        boolean screenOff = !service.getSystemService(PowerManager.class).isInteractive();
-        boolean locked = service.getSystemService(KeyguardManager.class).isKeyguardLocked();
-        return reader.read(screenOff, locked, toasts.showing());
+    private PhoneState state() {
+        KeyguardManager keyguard = service.getSystemService(KeyguardManager.class);
+        PhoneState state = new PhoneState();
+        state.screenOff = !service.getSystemService(PowerManager.class).isInteractive();
+        state.locked = keyguard.isKeyguardLocked();
+        state.secureLock = keyguard.isDeviceLocked();
+        state.ownerActive = controls.isOwnerActive();
+        state.overlay = controls.covered();
+        state.toasts = toasts.showing();
+        return state;
     }
 }

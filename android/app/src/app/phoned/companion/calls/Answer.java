@@ -7,14 +7,14 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 
 /** Carries the result of one of Android's callbacks to the call that waits for it. The first result counts. */
-final class Answer<T> {
+public final class Answer<T> {
     private final BlockingQueue<T> slot = new ArrayBlockingQueue<>(1);
 
-    void give(T value) {
+    public void give(T value) {
         slot.offer(value);
     }
 
-    T await(long timeoutMs, Failure code, String timeoutMessage) throws CallFailure, InterruptedException {
+    public T await(long timeoutMs, Failure code, String timeoutMessage) throws CallFailure, InterruptedException {
         T value = slot.poll(timeoutMs, TimeUnit.MILLISECONDS);
         if (value == null) {
             throw new CallFailure(code, timeoutMessage);

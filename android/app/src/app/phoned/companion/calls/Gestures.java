@@ -11,6 +11,7 @@ import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Failure;
 import app.phoned.companion.link.Outcome;
 import app.phoned.companion.screen.ScreenSource;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /** Taps, presses, swipes and drags, and the system's own buttons. */
@@ -19,6 +20,13 @@ public final class Gestures {
 
     private final AccessibilityService service;
     private final ScreenSource screen;
+    /** Null between gestures. Guarded by this object's lock, which is never held while waiting. */
+    private Run running;
+
+    /** Has the last word, at the moment that the finger would land. */
+    public interface Guard {
+        void checkGesture(Point from, Point to) throws CallFailure;
+    }
 
     public Gestures(AccessibilityService service, ScreenSource screen) {
         this.service = service;
@@ -26,7 +34,8 @@ public final class Gestures {
     }
 
     /** Returns when the finger has lifted. */
-    public Outcome perform(Point from, Point to, int holdMs, int moveMs) throws CallFailure, InterruptedException {
+    public Outcome perform(Point from, Point to, int holdMs, int moveMs, Guard guard)
+            throws CallFailure, InterruptedException {
         Rect display = screen.displayBounds();
         if (!display.contains(from.x, from.y) || !display.contains(to.x, to.y)) {
             throw new CallFailure(Failure.BAD_REQUEST, "the gesture leaves the display");
@@ -35,12 +44,43 @@ public final class Gestures {
         if (totalMs > GestureDescription.getMaxGestureDuration()) {
             throw new CallFailure(Failure.BAD_REQUEST, "a gesture may last a minute at most");
         }
-        if (holdMs == 0 || from.equals(to)) {
-            send(new StrokeDescription(line(from, to), 0, Math.max(1, totalMs)), Failure.REJECTED);
-        } else {
-            holdThenMove(from, to, holdMs, moveMs);
+        // A stroke moves at one speed, so a drag takes two, with the finger left down between them.
+        boolean drag = holdMs > 0 && !from.equals(to);
+        StrokeDescription first = drag
+                ? new StrokeDescription(line(from, from), 0, 1, true)
+                : new StrokeDescription(line(from, to), 0, Math.max(1, totalMs));
+        Run run = new Run();
+        try {
+            synchronized (this) {
+                guard.checkGesture(from, to);
+                run.send(first, Failure.REJECTED);
+                running = run;
+            }
+            run.awaitStroke(first);
+            if (drag) {
+                run.holdThenSend(holdMs, first.continueStroke(line(from, to), 0, Math.max(1, moveMs), false));
+            }
+        } finally {
+            synchronized (this) {
+                running = null;
+            }
         }
         return Outcome.DONE;
+    }
+
+    /**
+     * Ends the running gesture, if there is one, without lifting its finger, which would complete a tap or a drop.
+     * Android has no call for that, and a new gesture would land somewhere and cancel the owner's touch too. But
+     * when asked to continue a stroke that it never saw, it cancels what it was injecting and injects nothing.
+     */
+    public synchronized void interrupt() {
+        if (running != null) {
+            Path nowhere = line(new Point(0, 0), new Point(0, 0));
+            StrokeDescription neverSent = new StrokeDescription(nowhere, 0, 1, true);
+            service.dispatchGesture(gestureOf(neverSent.continueStroke(nowhere, 0, 1, false)), null, null);
+            running.abandon();
+            running = null;
+        }
     }
 
     public Outcome global(String action) throws CallFailure {
@@ -50,35 +90,8 @@ public final class Gestures {
         return Outcome.DONE;
     }
 
-    /** A stroke moves at one speed, so a drag takes two, with the finger left down between them. */
-    private void holdThenMove(Point from, Point to, int holdMs, int moveMs) throws CallFailure, InterruptedException {
-        StrokeDescription press = new StrokeDescription(line(from, from), 0, 1, true);
-        send(press, Failure.REJECTED);
-        // A stroke is complete once its last event is sent, and a still finger sends none: the hold is timed here.
-        TimeUnit.MILLISECONDS.sleep(holdMs);
-        send(press.continueStroke(line(from, to), 0, Math.max(1, moveMs), false), Failure.CANCELLED);
-    }
-
-    private void send(StrokeDescription stroke, Failure ifDeclined) throws CallFailure, InterruptedException {
-        final Answer<Boolean> completed = new Answer<>();
-        AccessibilityService.GestureResultCallback callback = new AccessibilityService.GestureResultCallback() {
-            @Override
-            public void onCompleted(GestureDescription gesture) {
-                completed.give(true);
-            }
-
-            @Override
-            public void onCancelled(GestureDescription gesture) {
-                completed.give(false);
-            }
-        };
-        if (!service.dispatchGesture(new GestureDescription.Builder().addStroke(stroke).build(), callback, null)) {
-            throw new CallFailure(ifDeclined, "Android declined the gesture");
-        }
-        long timeoutMs = stroke.getDuration() + CALLBACK_GRACE_MS;
-        if (!completed.await(timeoutMs, Failure.INTERNAL, "Android did not report the gesture's end")) {
-            throw new CallFailure(Failure.CANCELLED, "a touch or another gesture cut the gesture short");
-        }
+    private static GestureDescription gestureOf(StrokeDescription stroke) {
+        return new GestureDescription.Builder().addStroke(stroke).build();
     }
 
     private static Path line(Point from, Point to) {
@@ -106,6 +119,56 @@ public final class Gestures {
                 return AccessibilityService.GLOBAL_ACTION_LOCK_SCREEN;
             default:
                 throw Call.malformed("action");
+        }
+    }
+
+    /** One gesture, from its finger landing to its lifting. */
+    private final class Run extends AccessibilityService.GestureResultCallback {
+        private final Answer<Boolean> strokeCompleted = new Answer<>();
+        private final CountDownLatch abandoned = new CountDownLatch(1);
+
+        @Override
+        public void onCompleted(GestureDescription gesture) {
+            strokeCompleted.give(true);
+        }
+
+        @Override
+        public void onCancelled(GestureDescription gesture) {
+            strokeCompleted.give(false);
+        }
+
+        void abandon() {
+            abandoned.countDown();
+            strokeCompleted.give(false);
+        }
+
+        void send(StrokeDescription stroke, Failure ifDeclined) throws CallFailure {
+            if (!service.dispatchGesture(gestureOf(stroke), this, null)) {
+                throw new CallFailure(ifDeclined, "Android declined the gesture");
+            }
+        }
+
+        void awaitStroke(StrokeDescription stroke) throws CallFailure, InterruptedException {
+            long timeoutMs = stroke.getDuration() + CALLBACK_GRACE_MS;
+            if (!strokeCompleted.await(timeoutMs, Failure.INTERNAL, "Android did not report the gesture's end")) {
+                throw cutShort();
+            }
+        }
+
+        /** A stroke is complete once its last event is sent, and a still finger sends none: the hold is timed here. */
+        void holdThenSend(int holdMs, StrokeDescription move) throws CallFailure, InterruptedException {
+            abandoned.await(holdMs, TimeUnit.MILLISECONDS);
+            synchronized (Gestures.this) {
+                if (abandoned.getCount() == 0) {
+                    throw cutShort();
+                }
+                send(move, Failure.CANCELLED);
+            }
+            awaitStroke(move);
+        }
+
+        private CallFailure cutShort() {
+            return new CallFailure(Failure.CANCELLED, "Pause, a touch or another gesture cut the gesture short");
         }
     }
 }

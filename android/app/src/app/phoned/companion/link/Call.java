@@ -2,6 +2,8 @@ package app.phoned.companion.link;
 
 import android.graphics.Point;
 import android.graphics.Rect;
+import java.util.ArrayList;
+import java.util.List;
 import org.json.JSONArray;
 import org.json.JSONObject;
 
@@ -28,6 +30,34 @@ public final class Call {
         return name;
     }
 
+    public boolean has(String key) {
+        return !arguments.isNull(key);
+    }
+
+    /** An argument that has fields of its own. */
+    public Call part(String key) throws CallFailure {
+        return new Call(key, as(JSONObject.class, arguments.opt(key), key));
+    }
+
+    /** From zero to 2^63 - 1: org.json would round anything larger. */
+    public long count(String key) throws CallFailure {
+        Object value = arguments.opt(key);
+        long count = value instanceof Long ? (Long) value : integer(value, key);
+        if (count < 0) {
+            throw malformed(key);
+        }
+        return count;
+    }
+
+    public List<String> texts(String key, int maxItems) throws CallFailure {
+        JSONArray items = list(key, maxItems);
+        List<String> texts = new ArrayList<>();
+        for (int i = 0; i < items.length(); i++) {
+            texts.add(as(String.class, items.opt(i), key));
+        }
+        return texts;
+    }
+
     public String text(String key) throws CallFailure {
         return as(String.class, arguments.opt(key), key);
     }
@@ -50,13 +80,34 @@ public final class Call {
     }
 
     public Rect rect(String key) throws CallFailure {
-        JSONArray edges = as(JSONArray.class, arguments.opt(key), key);
-        return new Rect(integer(edges.opt(0), key), integer(edges.opt(1), key),
-                integer(edges.opt(2), key), integer(edges.opt(3), key));
+        return rect(arguments.opt(key), key);
+    }
+
+    public List<Rect> rects(String key, int maxItems) throws CallFailure {
+        JSONArray items = list(key, maxItems);
+        List<Rect> rects = new ArrayList<>();
+        for (int i = 0; i < items.length(); i++) {
+            rects.add(rect(items.opt(i), key));
+        }
+        return rects;
     }
 
     public static CallFailure malformed(String key) {
         return new CallFailure(Failure.BAD_REQUEST, "`" + key + "` is missing or malformed");
+    }
+
+    private JSONArray list(String key, int maxItems) throws CallFailure {
+        JSONArray items = as(JSONArray.class, arguments.opt(key), key);
+        if (items.length() > maxItems) {
+            throw new CallFailure(Failure.BAD_REQUEST, "`" + key + "` may have " + maxItems + " items at most");
+        }
+        return items;
+    }
+
+    private static Rect rect(Object value, String key) throws CallFailure {
+        JSONArray edges = as(JSONArray.class, value, key);
+        return new Rect(integer(edges.opt(0), key), integer(edges.opt(1), key),
+                integer(edges.opt(2), key), integer(edges.opt(3), key));
     }
 
     private static int integer(Object value, String key) throws CallFailure {

@@ -18,7 +18,7 @@ public final class CallFailure extends Exception {
         this.code = code;
     }
 
-    Outcome outcome() {
+    public Outcome outcome() {
         String name = code.name().toLowerCase(Locale.ROOT);
         return Outcome.of("failed", "{\"code\":\"" + name + "\",\"message\":" + JSONObject.quote(getMessage()) + "}");
     }

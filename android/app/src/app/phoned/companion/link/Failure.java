@@ -8,6 +8,9 @@ public enum Failure {
     NOT_FOCUSED,
     REJECTED,
     SECURE,
+    PAUSED,
+    OWNER_ACTIVE,
+    ON_OVERLAY,
     CANCELLED,
     INTERNAL
 }

@@ -53,6 +53,15 @@ final class Outbox {
         }, nextChange.remaining(TimeUnit.NANOSECONDS), TimeUnit.NANOSECONDS);
     }
 
+    void ownerActed(final String eventJson) {
+        writer.execute(new Runnable() {
+            @Override
+            public void run() {
+                write("{\"owner\":" + eventJson + "}");
+            }
+        });
+    }
+
     void close() {
         writer.shutdownNow();
         // Wakes a session that waits for a slot, so that it finds the socket closed.

@@ -13,7 +13,7 @@ import org.json.JSONException;
 
 /** Listens on loopback and serves one daemon at a time. */
 public final class Server {
-    static final String LOG_TAG = "phoned";
+    public static final String LOG_TAG = "phoned";
 
     private static final int HANDSHAKE_MS = 2_000;
     private static final int SILENCE_MS = 20_000;
@@ -82,6 +82,14 @@ public final class Server {
         Session current = session;
         if (current != null) {
             current.outbox.screenChanged();
+        }
+    }
+
+    /** Never blocks. With no daemon it does nothing: the next one asks for what it has missed. */
+    public void ownerActed(String eventJson) {
+        Session current = session;
+        if (current != null) {
+            current.outbox.ownerActed(eventJson);
         }
     }
 

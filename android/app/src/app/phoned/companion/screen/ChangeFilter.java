@@ -32,8 +32,11 @@ public final class ChangeFilter {
                 || event.getEventType() == AccessibilityEvent.TYPE_WINDOWS_CHANGED;
     }
 
-    void ignore(Set<Integer> overlayIds, Set<Integer> statusBarIds) {
-        overlays = overlayIds;
-        statusBars = statusBarIds;
+    void ignoreOverlays(Set<Integer> windowIds) {
+        overlays = windowIds;
+    }
+
+    void ignoreStatusBars(Set<Integer> windowIds) {
+        statusBars = windowIds;
     }
 }

@@ -32,7 +32,7 @@ public final class ScreenReader {
                 && OWN_PACKAGE.equals(String.valueOf(root.getPackageName()));
     }
 
-    public Outcome read(boolean screenOff, boolean locked, List<Toasts.Toast> toasts) throws IOException {
+    public Outcome read(PhoneState state, boolean skipWindows) throws IOException {
         source.forgetNodes();
         Rect display = source.displayBounds();
         Budget budget = new Budget();
@@ -41,19 +41,14 @@ public final class ScreenReader {
             json.beginObject()
                     .name("width").value(display.width())
                     .name("height").value(display.height())
-                    .name("rotation").value(source.display().getRotation())
-                    .name("screen_off").value(screenOff)
-                    .name("locked").value(locked)
-                    .name("toasts").beginArray();
-            for (Toasts.Toast toast : toasts) {
-                json.beginObject()
-                        .name("at_ms").value(toast.atMs)
-                        .name("package").value(budget.takeText(toast.packageName))
-                        .name("text").value(budget.takeText(toast.text))
-                        .endObject();
+                    .name("rotation").value(source.display().getRotation());
+            state.write(json, budget);
+            json.name("windows").beginArray();
+            if (skipWindows) {
+                changes.ignoreStatusBars(statusBars(source.windows(), display));
+            } else {
+                writeWindows(new TreeWriter(json, display, budget), display, budget);
             }
-            json.endArray().name("windows").beginArray();
-            writeWindows(new TreeWriter(json, display, budget), display, budget);
             json.endArray().name("truncated").value(budget.isTruncated()).endObject();
         }
         return Outcome.of("screen", text.toString());
@@ -62,15 +57,11 @@ public final class ScreenReader {
     private void writeWindows(TreeWriter tree, Rect display, Budget budget) throws IOException {
         List<AccessibilityWindowInfo> windows = source.windows();
         Set<Integer> overlays = new HashSet<>();
-        Set<Integer> statusBars = new HashSet<>();
         for (AccessibilityWindowInfo window : windows) {
             AccessibilityNodeInfo root = budget.takeNode() ? NodeWalk.rootOf(window) : null;
             if (isOwnOverlay(window, root)) {
                 overlays.add(window.getId());
                 continue;
-            }
-            if (isStatusBar(window, display)) {
-                statusBars.add(window.getId());
             }
             // Decorations such as a split-screen divider may never have a root.
             if (root == null && (window.isActive() || window.getType() == AccessibilityWindowInfo.TYPE_APPLICATION)) {
@@ -78,13 +69,24 @@ public final class ScreenReader {
             }
             tree.window(window, root);
         }
-        changes.ignore(overlays, statusBars);
+        changes.ignoreOverlays(overlays);
+        changes.ignoreStatusBars(statusBars(windows, display));
 
         // The list is empty until the window manager's first report, just after a reader connects.
         AccessibilityNodeInfo active = windows.isEmpty() ? source.activeRoot() : null;
         if (active != null) {
             tree.activeWindow(active);
         }
+    }
+
+    private static Set<Integer> statusBars(List<AccessibilityWindowInfo> windows, Rect display) {
+        Set<Integer> ids = new HashSet<>();
+        for (AccessibilityWindowInfo window : windows) {
+            if (isStatusBar(window, display)) {
+                ids.add(window.getId());
+            }
+        }
+        return ids;
     }
 
     /** Known by its shape, since its title is translated and vendors change its ids. */

@@ -10,12 +10,11 @@ import app.phoned.companion.link.Phone;
 import app.phoned.companion.link.Secrets;
 import app.phoned.companion.link.Server;
 import app.phoned.companion.screen.ChangeFilter;
+import app.phoned.companion.screen.PhoneState;
 import app.phoned.companion.screen.ScreenReader;
 import app.phoned.companion.screen.ScreenSource;
-import app.phoned.companion.screen.Toasts;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.util.Collections;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -93,7 +92,6 @@ final class ReaderPhone implements Phone, UiAutomation.OnAccessibilityEventListe
         if (!"read".equals(call.name())) {
             throw new CallFailure(Failure.UNSUPPORTED, "the shell reader only reads");
         }
-        // The lock, the power state and toasts come from the service.
-        return reader.read(false, false, Collections.<Toasts.Toast>emptyList());
+        return reader.read(new PhoneState(), call.has("skip_windows") && call.flag("skip_windows"));
     }
 }

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.json.JSONObject;
 
 /** The daemon's end of a connection. It shares no code with the app. */
@@ -95,6 +96,29 @@ public final class Daemon {
         Json outcome = outcome(request("{read:{}}"));
         assertEquals("", outcome.text("failed"));
         return outcome.at("screen");
+    }
+
+    /** Each part is one of {@link Scenes}. */
+    public void show(String... parts) {
+        assertEquals("done", result("{show:{%s}}", String.join(",", parts)));
+    }
+
+    public Json sync() {
+        return outcome(request("{sync:{}}")).at("owner");
+    }
+
+    public Json pushedEvent() {
+        return await(frame -> frame.at("owner").value() != null).at("owner");
+    }
+
+    /** Checks that the companion holds just these acts of the owner's, and acknowledges them. */
+    public void assertActs(String... acts) {
+        List<Json> events = sync().list("events");
+        assertEquals(Stream.of(acts).map(act -> Json.of(act).toString()).toList(),
+                events.stream().map(event -> event.text("act")).toList());
+        for (Json event : events) {
+            assertEquals("done", result("{ack:{id:'%s'}}", event.text("id")));
+        }
     }
 
     public void tap(String label) {

@@ -47,22 +47,32 @@ public final class Device extends ExternalResource {
     private int toastsAnnounced;
 
     @Override
-    protected void before() throws IOException, XmlPullParserException {
+    protected void before() {
         shadowOf(RuntimeEnvironment.getApplication().getSystemService(AccessibilityManager.class)).setEnabled(true);
         activity = Robolectric.buildActivity(ProbeActivity.class).setup().windowFocusChanged(true).get();
+        system.addOnTop(appWindow());
+        if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.TIRAMISU) {
+            activity.getWindow().getDecorView().getViewTreeObserver()
+                    .addOnGlobalFocusChangeListener((from, to) -> Keyboard.connect(service, to));
+        }
+        startService();
+        relayEvents();
+    }
+
+    /** A new instance, as after a crash or a reboot. Any earlier one must have been destroyed. */
+    public void startService() {
         service = Robolectric.setupService(FreePortService.class);
-        bindService();
-        show(appWindow());
-        View decor = activity.getWindow().getDecorView();
+        try {
+            bindService();
+        } catch (IOException | XmlPullParserException e) {
+            throw new AssertionError(e);
+        }
+        shadow().setWindows(system.windows());
         shadow().deliverTo(event -> {
             touches.add(event);
-            decor.dispatchTouchEvent(event);
+            activity.getWindow().getDecorView().dispatchTouchEvent(event);
         });
-        if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.TIRAMISU) {
-            decor.getViewTreeObserver().addOnGlobalFocusChangeListener((from, to) -> Keyboard.connect(service, to));
-        }
         port = service.connect();
-        relayEvents();
     }
 
     @Override

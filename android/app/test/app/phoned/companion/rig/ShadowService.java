@@ -23,7 +23,10 @@ import org.robolectric.shadows.ShadowAccessibilityService;
 import org.robolectric.util.ReflectionHelpers;
 import org.robolectric.util.ReflectionHelpers.ClassParameter;
 
-/** Plays a dispatched gesture as motion events, of which a still finger sends none, and answers screenshots. */
+/**
+ * Plays a dispatched gesture as motion events, of which a still finger sends none, and answers screenshots. As on
+ * Android 17, a real touch does not end a gesture; as on all versions, another gesture does.
+ */
 @Implements(AccessibilityService.class)
 public class ShadowService extends ShadowAccessibilityService {
     private static final int SAMPLE_MS = 16;
@@ -31,7 +34,9 @@ public class ShadowService extends ShadowAccessibilityService {
     private final Handler main = new Handler(Looper.getMainLooper());
     private final Queue<Integer> screenshotErrors = new ConcurrentLinkedQueue<>();
     private Consumer<MotionEvent> screen;
-    private volatile Runnable cancellation;
+    private final Handler playback = new Handler(Looper.getMainLooper());
+    private Runnable cancellation;
+    private boolean down;
     private long downTime;
     private TouchPoint finger;
 
@@ -39,32 +44,54 @@ public class ShadowService extends ShadowAccessibilityService {
         screen = target;
     }
 
-    /** What the owner's finger does to a running gesture. */
+    /** What the owner's finger does to a running gesture before Android 17. */
     public void cancelGesture() {
-        main.removeCallbacksAndMessages(null);
-        cancellation.run();
+        playback.removeCallbacksAndMessages(null);
+        if (down) {
+            touch(MotionEvent.ACTION_CANCEL, finger);
+        }
+        if (cancellation != null) {
+            cancellation.run();
+            cancellation = null;
+        }
     }
 
     @Implementation
     @Override
     protected boolean dispatchGesture(
             GestureDescription gesture, AccessibilityService.GestureResultCallback callback, Handler handler) {
-        cancellation = () -> callback.onCancelled(gesture);
-        // All steps are queued in one turn of the loop, so that they keep their distance.
-        return super.dispatchGesture(gesture, callback, handler) && main.post(() -> {
-            long lastMs = 0;
-            for (GestureStep step : MotionEventGenerator.getGestureStepsFromGestureDescription(gesture, SAMPLE_MS)) {
-                TouchPoint point = step.touchPoints[0];
-                boolean lands = point.mIsStartOfPath && point.mContinuedStrokeId < 0;
-                if (lands || point.mIsEndOfPath || point.mX != finger.mX || point.mY != finger.mY) {
-                    int action = point.mIsEndOfPath ? MotionEvent.ACTION_UP : MotionEvent.ACTION_MOVE;
-                    lastMs = step.timeSinceGestureStart;
-                    main.postDelayed(() -> touch(lands ? MotionEvent.ACTION_DOWN : action, point), lastMs);
-                }
-                finger = point;
+        AccessibilityService.GestureResultCallback listener =
+                callback == null ? new AccessibilityService.GestureResultCallback() { } : callback;
+        return super.dispatchGesture(gesture, listener, handler) && main.post(() -> play(gesture, listener));
+    }
+
+    /** All steps are queued in one turn of the loop, so that they keep their distance. */
+    private void play(GestureDescription gesture, AccessibilityService.GestureResultCallback callback) {
+        List<GestureStep> steps = MotionEventGenerator.getGestureStepsFromGestureDescription(gesture, SAMPLE_MS);
+        TouchPoint first = steps.get(0).touchPoints[0];
+        if (first.mIsStartOfPath || !down || first.mContinuedStrokeId != finger.mStrokeId) {
+            cancelGesture();
+            if (!first.mIsStartOfPath) {
+                callback.onCancelled(gesture);
+                return;
             }
-            main.postDelayed(() -> callback.onCompleted(gesture), lastMs);
-        });
+        }
+        cancellation = () -> callback.onCancelled(gesture);
+        long lastMs = 0;
+        for (GestureStep step : steps) {
+            TouchPoint point = step.touchPoints[0];
+            if (point.mIsStartOfPath || point.mIsEndOfPath || point.mX != finger.mX || point.mY != finger.mY) {
+                int action = point.mIsEndOfPath ? MotionEvent.ACTION_UP : MotionEvent.ACTION_MOVE;
+                lastMs = step.timeSinceGestureStart;
+                playback.postDelayed(
+                        () -> touch(point.mIsStartOfPath ? MotionEvent.ACTION_DOWN : action, point), lastMs);
+            }
+            finger = point;
+        }
+        playback.postDelayed(() -> {
+            cancellation = null;
+            callback.onCompleted(gesture);
+        }, lastMs);
     }
 
     /** The next screenshots fail with these codes. */
@@ -91,6 +118,7 @@ public class ShadowService extends ShadowAccessibilityService {
     }
 
     private void touch(int action, TouchPoint point) {
+        down = action == MotionEvent.ACTION_DOWN || action == MotionEvent.ACTION_MOVE;
         long now = SystemClock.uptimeMillis();
         if (action == MotionEvent.ACTION_DOWN) {
             downTime = now;

@@ -1,0 +1,9 @@
+<?xml version="1.0" encoding="utf-8"?>
+<ripple xmlns:android="http://schemas.android.com/apk/res/android" android:color="@color/ripple">
+    <item>
+        <shape>
+            <solid android:color="@color/tonal" />
+            <corners android:radius="16dp" />
+        </shape>
+    </item>
+</ripple>

@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="utf-8"?>
+<LinearLayout xmlns:android="http://schemas.android.com/apk/res/android" style="@style/Column.Sheet">
+
+    <LinearLayout style="@style/Line">
+        <TextView style="@style/Text.Title" android:text="@string/approval_title" />
+        <TextView android:id="@+id/approval_time" style="@style/Text.Clock" />
+    </LinearLayout>
+
+    <ScrollView android:id="@+id/approval_details" style="@style/Details">
+        <LinearLayout style="@style/Column">
+            <LinearLayout style="@style/Column.Box">
+                <TextView android:id="@+id/question" style="@style/Text" android:textSize="16sp" />
+            </LinearLayout>
+            <LinearLayout android:id="@+id/facts" style="@style/Column.Box" android:backgroundTint="@color/warning" />
+        </LinearLayout>
+    </ScrollView>
+
+    <TextView android:id="@+id/approval_hint" style="@style/Text.Soft.Hint" />
+
+    <LinearLayout style="@style/Line.Actions">
+        <Button android:id="@+id/deny" style="@style/Action" android:layout_width="0dp" android:layout_weight="1"
+            android:text="@string/deny" />
+        <app.phoned.companion.overlay.HumanButton android:id="@+id/allow_once" style="@style/Action.Primary"
+            android:layout_width="0dp" android:layout_weight="1" android:layout_marginStart="8dp"
+            android:text="@string/allow_once" />
+    </LinearLayout>
+
+    <app.phoned.companion.overlay.HumanButton android:id="@+id/allow_for_task" style="@style/Action"
+        android:text="@string/allow_for_task" />
+</LinearLayout>

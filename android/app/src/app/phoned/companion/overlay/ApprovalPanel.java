@@ -1,0 +1,60 @@
+package app.phoned.companion.overlay;
+
+import android.view.View;
+import android.view.ViewGroup;
+import app.phoned.companion.R;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/** Asks whether one risky action may go ahead. */
+final class ApprovalPanel extends Panel {
+    private long approvalId;
+    private List<Object> asked;
+
+    ApprovalPanel(ViewGroup parent, Controls controls) {
+        super(parent, R.layout.approval, controls);
+        listenTo(R.id.allow_once, R.id.allow_for_task, R.id.deny);
+    }
+
+    /** Null hides it. */
+    void show(Scene.Approval approval, boolean locked) {
+        setShown(approval != null);
+        if (approval == null) {
+            asked = null;
+            return;
+        }
+        approvalId = approval.id;
+        int seconds = approval.secondsLeft();
+        setText(R.id.approval_time, context.getString(R.string.minutes_seconds, seconds / 60, seconds % 60));
+        setText(R.id.question, locked ? "" : approval.question);
+        setRows(R.id.facts, locked ? Collections.<String>emptyList() : approval.facts);
+        setShown(R.id.approval_details, !locked);
+        setShown(R.id.facts, !approval.facts.isEmpty());
+        setText(R.id.approval_hint, context.getString(locked ? R.string.approval_locked : R.string.approval_hint));
+        setShown(R.id.allow_once, !locked);
+        setShown(R.id.allow_for_task, !locked);
+
+        List<Object> asking = Arrays.<Object>asList(approval.id, approval.question, approval.facts, locked);
+        if (!asking.equals(asked)) {
+            asked = asking;
+            view.findViewById(R.id.approval_details).scrollTo(0, 0);
+            disarm();
+        }
+    }
+
+    void disarm() {
+        disarm(R.id.allow_once);
+        disarm(R.id.allow_for_task);
+    }
+
+    @Override
+    public void onClick(View button) {
+        disarm();
+        if (button.getId() == R.id.deny) {
+            controls.answer(approvalId, "deny");
+        } else {
+            controls.answer(approvalId, button.getId() == R.id.allow_once ? "allow_once" : "allow_for_task");
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package app.phoned.companion.overlay;
+
+import android.view.MotionEvent;
+import android.view.View;
+import android.view.ViewGroup;
+import app.phoned.companion.R;
+
+/** Who has the phone, with Pause, Talk and Stop. With no holder it is only the Resume button of a paused phone. */
+final class BannerPanel extends Panel implements View.OnTouchListener {
+    private final TalkPanel.Host talk;
+    private String agent;
+    private boolean offersResume;
+
+    BannerPanel(ViewGroup parent, Controls controls, TalkPanel.Host talk) {
+        super(parent, R.layout.banner, controls);
+        this.talk = talk;
+        listenTo(R.id.pause, R.id.resume, R.id.talk, R.id.stop);
+        view.findViewById(R.id.pause).setOnTouchListener(this);
+    }
+
+    /** {@code brief} leaves room for a card. */
+    void show(Scene.Banner banner, boolean paused, boolean locked, boolean brief) {
+        boolean held = banner != null;
+        setShown(held || paused);
+        if (paused && !offersResume) {
+            disarm();
+        }
+        offersResume = paused;
+        setShown(R.id.pause, !paused);
+        setShown(R.id.resume, paused);
+        setShown(R.id.talk, held && !locked);
+        setShown(R.id.stop, held);
+        setShown(R.id.banner_details, held && !brief && !(locked && banner.needsOwner.isEmpty()));
+        view.findViewById(R.id.banner_status).setActivated(paused);
+        if (held) {
+            showHolder(banner, paused, locked);
+        } else {
+            setText(R.id.banner_status, context.getString(R.string.paused));
+            setText(R.id.banner_agent, context.getString(R.string.all_agents));
+        }
+    }
+
+    void disarm() {
+        disarm(R.id.resume);
+    }
+
+    /** Pause cannot wait for a click: a gesture that starts meanwhile would cancel the owner's touch. */
+    @Override
+    public boolean onTouch(View pause, MotionEvent event) {
+        if (event.getActionMasked() == MotionEvent.ACTION_DOWN) {
+            controls.pause();
+        }
+        return true;
+    }
+
+    @Override
+    public void onClick(View button) {
+        if (button.getId() == R.id.pause) {
+            controls.pause();
+        } else if (button.getId() == R.id.resume) {
+            controls.resume();
+        } else if (button.getId() == R.id.talk) {
+            talk.setTalking(true);
+        } else {
+            controls.stop(agent);
+        }
+    }
+
+    private void showHolder(Scene.Banner banner, boolean paused, boolean locked) {
+        agent = banner.agent;
+        String status = context.getString(paused ? R.string.paused : R.string.in_control);
+        setText(R.id.banner_status,
+                banner.waiting == 0 ? status : context.getString(R.string.with_waiting, status, banner.waiting));
+        setText(R.id.banner_agent, locked || agent.isEmpty() ? context.getString(R.string.an_agent) : agent);
+        setText(R.id.banner_note, locked ? "" : quoted(banner.note));
+        // The line stays when it is empty, so that the banner does not grow over a target with the first action.
+        setShown(R.id.doing_line, !locked);
+        setText(R.id.doing_label, context.getString(paused ? R.string.last : R.string.now));
+        setText(R.id.doing, locked || banner.doing.isEmpty() ? context.getString(R.string.nothing_yet) : banner.doing);
+        setShown(R.id.message_box, !locked && !banner.message.isEmpty());
+        setText(R.id.message, locked ? "" : banner.message);
+        setShown(R.id.needs_box, !banner.needsOwner.isEmpty());
+        setText(R.id.needs, locked ? "" : banner.needsOwner);
+    }
+}

@@ -1,0 +1,25 @@
+package app.phoned.companion.overlay;
+
+/** What the owner can do on the overlay. Called on the main thread. */
+public interface Controls {
+    void goAhead(long card);
+
+    void busy();
+
+    void pause();
+
+    void resume();
+
+    void stop(String agent);
+
+    /** False if the message cannot be kept, and so has not been sent. */
+    boolean talk(String text);
+
+    /** {@code answer} is one of the wire's names, such as {@code allow_once}. */
+    void answer(long approval, String answer);
+
+    /** A finger has landed on the overlay or left it, or Talk has opened or closed. */
+    void onOwnerActive(boolean active);
+
+    void onLockChanged();
+}

@@ -1,0 +1,226 @@
+package app.phoned.companion.overlay;
+
+import android.accessibilityservice.AccessibilityService;
+import android.app.KeyguardManager;
+import android.graphics.Rect;
+import android.os.Handler;
+import android.os.Looper;
+import android.os.PowerManager;
+import java.util.List;
+
+/** Keeps the owner's controls in step with the daemon, Pause and the lock. Main thread only, unless stated. */
+public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
+    private static final int TICK_MS = 1_000;
+    /** Talk holds up all driving, so one that was opened by accident closes. Its draft stays. */
+    private static final int TALK_IDLE_MS = 120_000;
+
+    private final AccessibilityService service;
+    private final Controls controls;
+    private final OverlayRoot root;
+    private final OverlayWindow window;
+    private final Placement placement = new Placement();
+    private final Handler main = new Handler(Looper.getMainLooper());
+    private final Runnable tick = new Runnable() {
+        @Override
+        public void run() {
+            refresh();
+        }
+    };
+    private final Runnable closeTalk = new Runnable() {
+        @Override
+        public void run() {
+            setTalking(false);
+        }
+    };
+    /** Null until there is something to show. */
+    private Panels panels;
+    private Scene scene = Scene.EMPTY;
+    private boolean paused;
+    private boolean locked;
+    private boolean talking;
+    private boolean touched;
+    private volatile boolean inUse;
+
+    public Overlay(AccessibilityService service, Controls controls) {
+        this.service = service;
+        this.controls = controls;
+        root = new OverlayRoot(service, this);
+        window = new OverlayWindow(service, root);
+    }
+
+    public Scene scene() {
+        return scene;
+    }
+
+    public void show(Scene wanted, boolean isPaused) {
+        if (wanted.asksAnew(scene)) {
+            placement.reset();
+        }
+        scene = wanted;
+        paused = isPaused;
+        refresh();
+    }
+
+    /** Any thread may ask. Empty when nothing is up. */
+    public Rect covered() {
+        return window.covered();
+    }
+
+    /** Whether a finger is on it or Talk is open. Any thread may ask. */
+    public boolean isInUse() {
+        return inUse;
+    }
+
+    /** True if Android refused the window. */
+    public boolean isMissing() {
+        return window.frame() == null && !scene.isEmpty();
+    }
+
+    public boolean ownsWindow(int accessibilityId) {
+        return window.hasAccessibilityId(accessibilityId);
+    }
+
+    public void whenSettled(Runnable then) {
+        window.whenSettled(then);
+    }
+
+    /** Starts to move, if there is a place that overlaps none of these. */
+    public void moveClearOf(List<Rect> obstacles) {
+        if (window.frame() != null && placement.avoid(obstacles, window.frame(), window.usableArea())) {
+            refresh();
+        }
+    }
+
+    public boolean isClearOf(List<Rect> obstacles) {
+        return Placement.isClear(covered(), obstacles);
+    }
+
+    /** Views keep the colours, sizes and direction that they were made with, so they are made again. */
+    public void onConfigurationChanged() {
+        if (panels != null) {
+            makePanels(panels.talk.draft());
+            placement.reset();
+            refresh();
+        }
+    }
+
+    /** Looks at the lock and the clock again. */
+    public void refresh() {
+        main.removeCallbacks(tick);
+        noteLock();
+        if (talking && (locked || scene.banner == null || scene.card != null)) {
+            endTalk();
+        }
+        if (scene.isEmpty() && !paused) {
+            window.remove();
+            placement.reset();
+            // A window that is gone never hears of the finger lifting.
+            touched = false;
+        } else if (panels == null) {
+            makePanels("");
+        }
+        if (panels != null) {
+            panels.show(scene, paused, locked, talking);
+        }
+        if (!scene.isEmpty() || paused) {
+            place();
+        }
+        noteUse();
+        if (!scene.isEmpty()) {
+            main.postDelayed(tick, untilNextSecond());
+        }
+    }
+
+    @Override
+    public void setTalking(boolean open) {
+        if (open) {
+            talking = true;
+            placement.reset();
+            restartTalkTimer();
+        } else if (talking) {
+            endTalk();
+        }
+        refresh();
+    }
+
+    @Override
+    public void onDraftChanged() {
+        restartTalkTimer();
+        main.post(tick);
+    }
+
+    @Override
+    public void onTouched(boolean down) {
+        touched = down;
+        noteUse();
+    }
+
+    @Override
+    public void onDraggedTo(int top) {
+        if (!talking && window.frame() != null) {
+            placement.moveTo(window.frame().left, top);
+            refresh();
+        }
+    }
+
+    @Override
+    public void onBack() {
+        setTalking(false);
+    }
+
+    @Override
+    public void onFocused() {
+        panels.talk.showKeyboard();
+    }
+
+    private void makePanels(String draft) {
+        panels = new Panels(service, controls, this, draft);
+        root.removeAllViews();
+        root.addView(panels.view);
+    }
+
+    private void place() {
+        Rect area = window.usableArea();
+        Rect frame = placement.frame(panels.fitInto(area), area);
+        if (!frame.equals(window.frame())) {
+            panels.disarm();
+        }
+        // A locked phone may be in a pocket, and may stay locked for hours: only a countdown keeps it lit.
+        boolean keepAwake = locked ? scene.card != null && !scene.card.needsUnlock : !scene.isEmpty();
+        window.place(frame, talking, keepAwake);
+    }
+
+    /** A dark screen counts as locked: the lock may engage unannounced, and the first lit frame must hide all. */
+    private void noteLock() {
+        boolean was = locked;
+        locked = service.getSystemService(KeyguardManager.class).isKeyguardLocked()
+                || !service.getSystemService(PowerManager.class).isInteractive();
+        if (locked != was) {
+            controls.onLockChanged();
+        }
+    }
+
+    private void noteUse() {
+        if (inUse != (touched || talking)) {
+            inUse = !inUse;
+            controls.onOwnerActive(inUse);
+        }
+    }
+
+    private void endTalk() {
+        talking = false;
+        main.removeCallbacks(closeTalk);
+        panels.talk.hideKeyboard();
+    }
+
+    private void restartTalkTimer() {
+        main.removeCallbacks(closeTalk);
+        main.postDelayed(closeTalk, TALK_IDLE_MS);
+    }
+
+    private long untilNextSecond() {
+        Scene.Question question = scene.card == null ? scene.approval : scene.card;
+        long fraction = question == null ? 0 : question.millisLeft() % TICK_MS;
+        return fraction == 0 ? TICK_MS : fraction;
+    }
+}

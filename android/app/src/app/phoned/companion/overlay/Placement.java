@@ -1,0 +1,64 @@
+package app.phoned.companion.overlay;
+
+import android.graphics.Point;
+import android.graphics.Rect;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Where on the display the overlay goes: top centre, until it is asked to move or is dragged. */
+final class Placement {
+    private Point corner;
+
+    void reset() {
+        corner = null;
+    }
+
+    void moveTo(int left, int top) {
+        corner = new Point(left, top);
+    }
+
+    Rect frame(Point size, Rect area) {
+        int left = corner == null ? area.centerX() - size.x / 2 : corner.x;
+        int top = corner == null ? area.top : corner.y;
+        Rect frame = new Rect(0, 0, size.x, size.y);
+        frame.offsetTo(Math.max(area.left, Math.min(left, area.right - size.x)),
+                Math.max(area.top, Math.min(top, area.bottom - size.y)));
+        return frame;
+    }
+
+    /** Stays if it can, else prefers the top, then the bottom. False if no place is clear. */
+    boolean avoid(List<Rect> obstacles, Rect current, Rect area) {
+        List<Integer> tops = new ArrayList<>();
+        List<Integer> lefts = new ArrayList<>();
+        tops.add(current.top);
+        tops.add(area.top);
+        tops.add(area.bottom - current.height());
+        lefts.add(current.left);
+        lefts.add(area.left);
+        // If any place is clear, so is one that was slid up and left until it met an obstacle or an edge.
+        for (Rect obstacle : obstacles) {
+            tops.add(obstacle.bottom);
+            lefts.add(obstacle.right);
+        }
+        Rect candidate = new Rect(current);
+        for (int left : lefts) {
+            for (int top : tops) {
+                candidate.offsetTo(left, top);
+                if (area.contains(candidate) && isClear(candidate, obstacles)) {
+                    moveTo(left, top);
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    static boolean isClear(Rect frame, List<Rect> obstacles) {
+        for (Rect obstacle : obstacles) {
+            if (!obstacle.isEmpty() && Rect.intersects(frame, obstacle)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

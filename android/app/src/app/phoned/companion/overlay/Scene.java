@@ -1,0 +1,139 @@
+package app.phoned.companion.overlay;
+
+import android.os.SystemClock;
+import app.phoned.companion.link.Call;
+import app.phoned.companion.link.CallFailure;
+import java.util.ArrayList;
+import java.util.List;
+
+/** All that the daemon wants on the screen, with every text made safe to show. A part that is not wanted is null. */
+public final class Scene {
+    public static final Scene EMPTY = new Scene(null, null, null);
+
+    private static final int MAX_LIST_ITEMS = 32;
+    private static final long MAX_COUNTDOWN_MS = 24 * 3_600_000L;
+
+    final Card card;
+    final Banner banner;
+    final Approval approval;
+
+    private Scene(Card card, Banner banner, Approval approval) {
+        this.card = card;
+        this.banner = banner;
+        this.approval = approval;
+    }
+
+    public static Scene of(Call show) throws CallFailure {
+        return new Scene(
+                show.has("card") ? new Card(show.part("card")) : null,
+                show.has("banner") ? new Banner(show.part("banner")) : null,
+                show.has("approval") ? new Approval(show.part("approval")) : null);
+    }
+
+    /** The agent on the banner, or null if there is no banner. */
+    public String holder() {
+        return banner == null ? null : banner.agent;
+    }
+
+    /** Whether it has a card or an approval that the earlier scene lacked. */
+    public boolean asksAnew(Scene earlier) {
+        return card != null && (earlier.card == null || earlier.card.id != card.id)
+                || approval != null && (earlier.approval == null || earlier.approval.id != approval.id);
+    }
+
+    /** Whether its banner has a message or a need that the earlier scene lacked. */
+    public boolean tellsAnew(Scene earlier) {
+        if (banner == null) {
+            return false;
+        }
+        Banner before = earlier.banner;
+        return !banner.message.isEmpty() && (before == null || !before.message.equals(banner.message))
+                || !banner.needsOwner.isEmpty() && (before == null || !before.needsOwner.equals(banner.needsOwner));
+    }
+
+    boolean isEmpty() {
+        return card == null && banner == null && approval == null;
+    }
+
+    private static String text(Call part, String key) throws CallFailure {
+        return part.has(key) ? ForeignText.tame(part.text(key)) : "";
+    }
+
+    private static long number(Call part, String key) throws CallFailure {
+        return part.has(key) ? part.count(key) : 0;
+    }
+
+    /** Too long a list is refused, not cut: the owner must be able to see all that they allow. */
+    private static List<String> texts(Call part, String key) throws CallFailure {
+        List<String> texts = new ArrayList<>();
+        if (part.has(key)) {
+            for (String text : part.texts(key, MAX_LIST_ITEMS)) {
+                texts.add(ForeignText.tame(text));
+            }
+        }
+        return texts;
+    }
+
+    /** A card or an approval: it has an id, and time runs out on it. */
+    static class Question {
+        final long id;
+        private final long endsAtMs;
+
+        Question(Call part) throws CallFailure {
+            id = number(part, "id");
+            endsAtMs = SystemClock.uptimeMillis() + Math.min(number(part, "remaining_ms"), MAX_COUNTDOWN_MS);
+        }
+
+        long millisLeft() {
+            return Math.max(0, endsAtMs - SystemClock.uptimeMillis());
+        }
+
+        int secondsLeft() {
+            return (int) ((millisLeft() + 999) / 1000);
+        }
+    }
+
+    static final class Card extends Question {
+        final String agent;
+        final String note;
+        final boolean needsUnlock;
+        final List<String> grants;
+
+        Card(Call part) throws CallFailure {
+            super(part);
+            agent = text(part, "agent");
+            note = text(part, "note");
+            needsUnlock = part.has("needs_unlock") && part.flag("needs_unlock");
+            grants = texts(part, "grants");
+        }
+    }
+
+    static final class Approval extends Question {
+        final String question;
+        final List<String> facts;
+
+        Approval(Call part) throws CallFailure {
+            super(part);
+            question = text(part, "question");
+            facts = texts(part, "facts");
+        }
+    }
+
+    static final class Banner {
+        final String agent;
+        final String note;
+        final String doing;
+        final long waiting;
+        final String message;
+        final String needsOwner;
+
+        Banner(Call part) throws CallFailure {
+            agent = text(part, "agent");
+            note = text(part, "note");
+            doing = text(part, "doing");
+            waiting = number(part, "waiting");
+            message = text(part, "message");
+            needsOwner = text(part, "needs_owner");
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package app.phoned.companion.owner;
+
+import android.accessibilityservice.AccessibilityService;
+import app.phoned.companion.calls.Gestures;
+import app.phoned.companion.link.Server;
+import app.phoned.companion.overlay.Controls;
+import app.phoned.companion.overlay.Overlay;
+import org.json.JSONObject;
+
+/** Carries out the owner's acts: first what protects the phone, then the stored event, then word to the daemon. */
+public final class Owner implements Controls {
+    final OwnerState state;
+    final Overlay overlay;
+    private final Server server;
+    private final Gestures gestures;
+
+    public Owner(AccessibilityService service, Server server, Gestures gestures) {
+        this.server = server;
+        this.gestures = gestures;
+        state = new OwnerState(service);
+        overlay = new Overlay(service, this);
+    }
+
+    @Override
+    public void goAhead(long card) {
+        report("go", "\"card\":" + card);
+    }
+
+    @Override
+    public void busy() {
+        report("busy", "");
+    }
+
+    @Override
+    public void pause() {
+        if (!state.isPaused()) {
+            setPaused(true);
+            report("pause", "");
+        }
+    }
+
+    @Override
+    public void resume() {
+        setPaused(false);
+        report("resume", "");
+    }
+
+    @Override
+    public void stop(String agent) {
+        JSONObject event = OwnerState.event("stop", "");
+        state.addStop(event, agent);
+        gestures.interrupt();
+        server.ownerActed(event.toString());
+    }
+
+    @Override
+    public boolean talk(String text) {
+        boolean fits = state.hasRoomForTalk();
+        if (fits) {
+            report("talk", "\"text\":" + JSONObject.quote(text));
+        }
+        return fits;
+    }
+
+    @Override
+    public void answer(long approval, String answer) {
+        report("answer", "\"approval\":" + approval + ",\"answer\":\"" + answer + "\"");
+    }
+
+    @Override
+    public void onOwnerActive(boolean active) {
+        // Up to Android 16 the finger itself has ended the gesture by now.
+        if (active) {
+            gestures.interrupt();
+        }
+        server.screenChanged();
+    }
+
+    @Override
+    public void onLockChanged() {
+        server.screenChanged();
+    }
+
+    /** Pause is set before the gesture is ended, so that no other can start in between. */
+    void setPaused(boolean paused) {
+        state.setPaused(paused);
+        if (paused) {
+            gestures.interrupt();
+        }
+        overlay.show(overlay.scene(), paused);
+    }
+
+    private void report(String act, String fields) {
+        JSONObject event = OwnerState.event(act, fields);
+        state.add(event);
+        server.ownerActed(event.toString());
+    }
+}

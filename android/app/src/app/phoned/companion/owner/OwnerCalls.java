@@ -1,0 +1,206 @@
+package app.phoned.companion.owner;
+
+import android.accessibilityservice.AccessibilityService;
+import android.graphics.Rect;
+import android.os.Handler;
+import android.os.Looper;
+import android.util.Log;
+import android.view.accessibility.AccessibilityEvent;
+import app.phoned.companion.calls.Answer;
+import app.phoned.companion.link.CallFailure;
+import app.phoned.companion.link.Failure;
+import app.phoned.companion.link.Outcome;
+import app.phoned.companion.link.Server;
+import app.phoned.companion.overlay.Overlay;
+import app.phoned.companion.overlay.Scene;
+import java.util.List;
+
+/** The daemon's side of the owner's controls. Calls come on their own threads, and cross to the main one here. */
+public final class OwnerCalls {
+    private static final int LAYOUT_TIMEOUT_MS = 10_000;
+
+    private final Owner owner;
+    private final Overlay overlay;
+    private final Server server;
+    private final Attention attention;
+    private final Handler main = new Handler(Looper.getMainLooper());
+    private boolean stopped;
+
+    public OwnerCalls(AccessibilityService service, Server server, Owner owner) {
+        this.owner = owner;
+        this.server = server;
+        overlay = owner.overlay;
+        attention = new Attention(service);
+    }
+
+    /** Main thread. Brings back the Resume button of a phone that was left paused. */
+    public void start() {
+        overlay.show(Scene.EMPTY, owner.state.isPaused());
+    }
+
+    /** Main thread. */
+    public void stop() {
+        stopped = true;
+        overlay.show(Scene.EMPTY, false);
+    }
+
+    /** Takes down what a daemon put up. */
+    public void onConnectionEnded() {
+        new Step() {
+            @Override
+            void perform() {
+                start();
+            }
+        }.post();
+    }
+
+    /** Main thread. For when the lock or the power may have changed. */
+    public void refresh() {
+        overlay.refresh();
+    }
+
+    /** Main thread. */
+    public void onConfigurationChanged() {
+        overlay.onConfigurationChanged();
+    }
+
+    /** Main thread. The overlay's views send no changes, but Android itself reports its window coming and going. */
+    public boolean isAboutOverlay(AccessibilityEvent event) {
+        return event.getEventType() == AccessibilityEvent.TYPE_WINDOWS_CHANGED
+                && overlay.ownsWindow(event.getWindowId());
+    }
+
+    /** Empty when nothing is up. */
+    public Rect covered() {
+        return overlay.covered();
+    }
+
+    public boolean isOwnerActive() {
+        return overlay.isInUse();
+    }
+
+    public Outcome show(final Scene scene) throws CallFailure, InterruptedException {
+        return new Step() {
+            @Override
+            void perform() {
+                // Its daemon may have left while this was queued, and then nobody would take it down.
+                if (server.hasDaemon()) {
+                    present(scene);
+                }
+            }
+
+            @Override
+            void verify() throws CallFailure {
+                if (overlay.isMissing()) {
+                    throw new CallFailure(Failure.REJECTED, "Android refused the overlay's window");
+                }
+            }
+        }.await();
+    }
+
+    public Outcome moveBanner(final List<Rect> avoid) throws CallFailure, InterruptedException {
+        return new Step() {
+            @Override
+            void perform() throws CallFailure {
+                if (overlay.isInUse()) {
+                    throw InputGuard.inUse();
+                }
+                overlay.moveClearOf(avoid);
+            }
+
+            @Override
+            void verify() throws CallFailure {
+                if (!overlay.isClearOf(avoid)) {
+                    throw new CallFailure(Failure.REJECTED, "the banner has no place that is clear of those");
+                }
+            }
+        }.await();
+    }
+
+    public Outcome setPaused(final boolean paused) throws CallFailure, InterruptedException {
+        return new Step() {
+            @Override
+            void perform() {
+                owner.setPaused(paused);
+                owner.state.save();
+            }
+        }.await();
+    }
+
+    public Outcome sync() {
+        return owner.state.describe();
+    }
+
+    public Outcome ack(String id) {
+        owner.state.acknowledge(id);
+        return Outcome.DONE;
+    }
+
+    public Outcome wake() throws InterruptedException {
+        attention.wakeAndDismissLock();
+        return Outcome.DONE;
+    }
+
+    private void present(Scene scene) {
+        Scene earlier = overlay.scene();
+        owner.state.noteHolder(scene.holder());
+        overlay.show(scene, owner.state.isPaused());
+        if (scene.asksAnew(earlier)) {
+            attention.lightScreen();
+        }
+        if (scene.asksAnew(earlier) || scene.tellsAnew(earlier)) {
+            attention.vibrate();
+        }
+    }
+
+    /** A change to the overlay, which is done once the window has settled. */
+    private abstract class Step implements Runnable {
+        private final Answer<Outcome> outcome = new Answer<>();
+
+        abstract void perform() throws CallFailure;
+
+        void verify() throws CallFailure {
+            // Most steps cannot fail.
+        }
+
+        final void post() {
+            main.post(this);
+        }
+
+        final Outcome await() throws CallFailure, InterruptedException {
+            post();
+            return outcome.await(LAYOUT_TIMEOUT_MS, Failure.INTERNAL, "Android did not lay the overlay out");
+        }
+
+        @Override
+        public final void run() {
+            if (stopped) {
+                return;
+            }
+            try {
+                perform();
+                overlay.whenSettled(new Runnable() {
+                    @Override
+                    public void run() {
+                        conclude();
+                    }
+                });
+            } catch (CallFailure failure) {
+                outcome.give(failure.outcome());
+            } catch (RuntimeException e) {
+                // A crash would take the Resume button with it, and Android would not start the service again.
+                Log.w(Server.LOG_TAG, "the overlay failed", e);
+                outcome.give(new CallFailure(Failure.INTERNAL, e.toString()).outcome());
+            }
+        }
+
+        private void conclude() {
+            try {
+                verify();
+                outcome.give(Outcome.DONE);
+            } catch (CallFailure failure) {
+                outcome.give(failure.outcome());
+            }
+        }
+    }
+}

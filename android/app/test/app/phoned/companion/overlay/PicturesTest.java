@@ -1,0 +1,156 @@
+package app.phoned.companion.overlay;
+
+import static app.phoned.companion.rig.OverlayViews.boundsOf;
+import static app.phoned.companion.rig.OverlayViews.window;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+import static org.robolectric.Shadows.shadowOf;
+
+import android.app.KeyguardManager;
+import android.graphics.Bitmap;
+import android.graphics.Canvas;
+import android.graphics.Color;
+import android.graphics.Rect;
+import android.util.DisplayMetrics;
+import android.view.View;
+import android.widget.Button;
+import app.phoned.companion.R;
+import app.phoned.companion.rig.Daemon;
+import app.phoned.companion.rig.Device;
+import app.phoned.companion.rig.MainLoop;
+import app.phoned.companion.rig.OverlayViews;
+import app.phoned.companion.rig.Scenes;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.Before;
+import org.junit.Rule;
+import org.junit.Test;
+import org.junit.runner.RunWith;
+import org.robolectric.RobolectricTestRunner;
+import org.robolectric.RuntimeEnvironment;
+import org.robolectric.annotation.Config;
+
+/**
+ * Draws each state of the overlay, and checks that its buttons are whole and on the display. The pictures are
+ * written to the folder in the property {@code pictures}, those of the awkward cases to {@code stress} within it.
+ */
+@RunWith(RobolectricTestRunner.class)
+public final class PicturesTest {
+    private static final float SCALE = 0.5f;
+    private static final int MIN_TOUCH_DP = 48;
+    private static final String LONG = "حجز قطار الساعة الثامنة 予約する नमस्ते 👍🏽 ".repeat(40);
+    private static final String LONG_LIST = "[" + ("'" + LONG + "',").repeat(9) + "x]";
+    private static final String LONG_BANNER = String.format(
+            "banner:{agent:'%s',note:'%1$s',doing:'%1$s',waiting:19,message:'%1$s',needs_owner:'%1$s'}", LONG);
+
+    @Rule
+    public final Device device = new Device();
+    private Daemon daemon;
+
+    @Before
+    public void connect() {
+        daemon = device.connect();
+    }
+
+    @Test
+    public void drawsTheCards() throws IOException {
+        daemon.show(Scenes.CARD);
+        assertDraws("card", 2);
+        daemon.show(Scenes.CARD_WITH_GRANTS);
+        assertDraws("card-grants", 2);
+        daemon.show(Scenes.BANNER, Scenes.APPROVAL);
+        assertDraws("approval", 6);
+        shadowOf(device.service().getSystemService(KeyguardManager.class)).setKeyguardLocked(true);
+        daemon.show(Scenes.UNLOCK_CARD);
+        assertDraws("card-unlock", 1);
+    }
+
+    @Test
+    public void drawsTheBanner() throws IOException {
+        daemon.show(Scenes.BANNER);
+        assertDraws("banner", 3);
+        daemon.show(Scenes.banner(",needs_owner:'Sign in to Rail'"));
+        assertDraws("banner-needed", 3);
+        daemon.show(Scenes.banner(",message:'The 8:15 is full. Shall I take the 8:45?'"));
+        assertDraws("banner-message", 3);
+        OverlayViews.draft("Yes, by the window 👍");
+        assertDraws("talk", 4);
+        OverlayViews.press(R.id.send);
+        daemon.show(Scenes.BANNER);
+        OverlayViews.press(R.id.pause);
+        assertDraws("paused", 3);
+        daemon.show();
+        assertDraws("resume", 1);
+    }
+
+    @Test
+    @Config(qualifiers = "+night")
+    public void drawsInTheDark() throws IOException {
+        daemon.show(Scenes.BANNER, Scenes.APPROVAL);
+        assertDraws("approval-dark", 6);
+        assertTrue(Color.luminance(draw().getPixel(150, 6)) < 0.1);
+    }
+
+    @Test
+    @Config(qualifiers = "ar-ldrtl-w320dp-h568dp-night-xxhdpi")
+    public void longTextAndHugeLettersLeaveTheButtonsOnASmallRightToLeftDisplay() throws IOException {
+        RuntimeEnvironment.setFontScale(2);
+        assertDrawsLongText("rtl");
+        assertTrue(boundsOf(OverlayViews.view(R.id.stop)).left < boundsOf(OverlayViews.view(R.id.pause)).left);
+    }
+
+    @Test
+    @Config(qualifiers = "w640dp-h360dp-land-xxhdpi")
+    public void longTextLeavesTheButtonsOnTheDisplayInLandscape() throws IOException {
+        assertDrawsLongText("landscape");
+    }
+
+    private void assertDrawsLongText(String name) throws IOException {
+        daemon.show(LONG_BANNER, String.format("card:{agent:'%s',note:'%1$s',grants:%s}", LONG, LONG_LIST));
+        assertDraws("stress/card-" + name, 5);
+        daemon.show(LONG_BANNER, String.format("approval:{question:'%s',facts:%s}", LONG, LONG_LIST));
+        assertDraws("stress/approval-" + name, 6);
+        daemon.show(LONG_BANNER);
+        assertDraws("stress/banner-" + name, 3);
+        OverlayViews.draft(LONG);
+        assertDraws("stress/talk-" + name, 4);
+    }
+
+    private void assertDraws(String name, int buttonCount) throws IOException {
+        MainLoop.skip(Duration.ofMillis(800));
+        Bitmap picture = draw();
+        Path file = Path.of(System.getProperty("pictures"), name + ".png");
+        Files.createDirectories(file.getParent());
+        try (OutputStream out = Files.newOutputStream(file)) {
+            assertTrue(picture.compress(Bitmap.CompressFormat.PNG, 100, out));
+        }
+        assertEquals(name, 255, Color.alpha(picture.getPixel(picture.getWidth() / 4, 6)));
+
+        DisplayMetrics metrics = device.service().getResources().getDisplayMetrics();
+        assertTrue(name, new Rect(0, 0, metrics.widthPixels, metrics.heightPixels).contains(boundsOf(window())));
+        List<View> buttons = OverlayViews.shownViews().stream().filter(Button.class::isInstance).toList();
+        assertEquals(name, buttonCount, buttons.size());
+        for (View button : buttons) {
+            Rect visible = new Rect();
+            String what = name + ": " + ((Button) button).getText();
+            assertTrue(what, button.getGlobalVisibleRect(visible));
+            assertEquals(what, button.getWidth() * button.getHeight(), visible.width() * visible.height());
+            assertTrue(what, Math.min(visible.width(), visible.height()) >= MIN_TOUCH_DP * metrics.density);
+        }
+    }
+
+    private static Bitmap draw() {
+        View window = window();
+        window.jumpDrawablesToCurrentState();
+        Bitmap picture = Bitmap.createBitmap(Math.round(window.getWidth() * SCALE),
+                Math.round(window.getHeight() * SCALE), Bitmap.Config.ARGB_8888);
+        Canvas canvas = new Canvas(picture);
+        canvas.scale(SCALE, SCALE);
+        window.draw(canvas);
+        return picture;
+    }
+}

@@ -1,0 +1,21 @@
+package app.phoned.companion.rig;
+
+/** Parts of a {@code show} call. */
+public final class Scenes {
+    private static final String TASK = "agent:'trip-planner',note:'Book the 8:15 train to Lyon for Friday'";
+
+    public static final String CARD = "card:{id:7," + TASK + ",remaining_ms:15000}";
+    public static final String CARD_WITH_GRANTS =
+            "card:{id:7," + TASK + ",remaining_ms:15000,grants:['send messages','pay and place orders']}";
+    public static final String UNLOCK_CARD = "card:{id:7," + TASK + ",needs_unlock:true}";
+    public static final String BANNER = banner("");
+    public static final String APPROVAL = "approval:{id:9,question:'trip-planner wants to tap Pay now in Rail',"
+            + "facts:['Amount: €42.00','Paris to Lyon, Friday 8:15'],remaining_ms:120000}";
+
+    private Scenes() {}
+
+    /** {@code more} is further fields, each after a comma. */
+    public static String banner(String more) {
+        return "banner:{" + TASK + ",doing:'Tapping Search',waiting:2" + more + "}";
+    }
+}
