@@ -6,28 +6,46 @@ use phoned_proto::{Error, Result};
 use serde_json::json;
 
 use crate::cli::{Act, Driving};
-use crate::output::Output;
+use crate::output::{self, Output};
 use crate::{lease, target};
 
 /// Far above what the daemon accepts, so that it gives the reason.
 const MAX_STDIN_BYTES: u64 = 1 << 18;
 
-/// Builds the request, so that a mistake in it never takes the phone; then takes the phone, and makes the call.
-macro_rules! call {
-    ($client:ident, $driving:ident, $service:ident.$method:ident($request:expr)) => {{
-        let mut request = $request;
-        request.request_id = $driving.request_id.clone().unwrap_or_default();
-        request.lease = lease::for_action($client, $driving).await?.id;
-        $client.$service().$method(request).await?.into_inner()
-    }};
+pub async fn run(client: &Client, command: Act, driving: &Driving, out: Output) -> Result<()> {
+    let mut messages = Vec::new();
+    let (result, verified) = perform(client, command, driving, out, &mut messages)
+        .await
+        .map_err(|error| output::with_messages(error, &messages))?;
+    messages.extend(result.owner_messages.iter().cloned());
+    let mut report = json!(result);
+    if let Some(verified) = verified {
+        report["verified"] = verified.into();
+    }
+    out.show_with(&messages, &report, || result.to_text());
+    Ok(())
 }
 
-pub async fn run(client: &Client, command: Act, driving: &Driving, out: Output) -> Result<()> {
+async fn perform(
+    client: &Client,
+    command: Act,
+    driving: &Driving,
+    out: Output,
+    messages: &mut Vec<OwnerMessage>,
+) -> Result<(ActionResult, Option<bool>)> {
+    // The request is built first, so that a mistake in it never takes the phone.
+    macro_rules! call {
+        ($service:ident.$method:ident($request:expr)) => {{
+            let mut request = $request;
+            request.request_id = driving.request_id.clone().unwrap_or_default();
+            request.lease = lease::for_action(client, driving, out, messages).await?.id;
+            client.$service().$method(request).await?.into_inner()
+        }};
+    }
     let mut verified = None;
     let result = match command {
         Act::Tap(target) => {
-            call!(client, driving, input.tap(TapRequest { target: Some(target.target()?), ..Default::default() }))
-                .result
+            call!(input.tap(TapRequest { target: Some(target.target()?), ..Default::default() })).result
         }
         Act::LongPress { target, duration } => {
             let request = LongPressRequest {
@@ -35,12 +53,12 @@ pub async fn run(client: &Client, command: Act, driving: &Driving, out: Output) 
                 duration_ms: duration.unwrap_or_default(),
                 ..Default::default()
             };
-            call!(client, driving, input.long_press(request)).result
+            call!(input.long_press(request)).result
         }
         Act::Swipe(path) => {
             let ((from, to, direction), duration_ms) = (target::path(&path.words)?, path.duration.unwrap_or_default());
             let request = SwipeRequest { from, to, direction: direction.into(), duration_ms, ..Default::default() };
-            call!(client, driving, input.swipe(request)).result
+            call!(input.swipe(request)).result
         }
         Act::Drag(path) => {
             let (from, to @ Some(_), _) = target::path(&path.words)? else {
@@ -48,7 +66,7 @@ pub async fn run(client: &Client, command: Act, driving: &Driving, out: Output) 
             };
             let request =
                 DragRequest { from, to, duration_ms: path.duration.unwrap_or_default(), ..Default::default() };
-            call!(client, driving, input.drag(request)).result
+            call!(input.drag(request)).result
         }
         Act::Scroll { direction, within, until, max } => {
             let request = ScrollRequest {
@@ -58,44 +76,25 @@ pub async fn run(client: &Client, command: Act, driving: &Driving, out: Output) 
                 max_scrolls: max.unwrap_or_default(),
                 ..Default::default()
             };
-            call!(client, driving, input.scroll(request)).result
+            call!(input.scroll(request)).result
         }
         Act::Type { text, into, append, submit, .. } => {
             let (text, target) = (text.map_or_else(read_stdin, Ok)?, into.as_deref().map(Target::from_word));
-            let typed = call!(
-                client,
-                driving,
-                input.type_text(TypeTextRequest { text, target, append, submit, ..Default::default() })
-            );
+            let typed = call!(input.type_text(TypeTextRequest { text, target, append, submit, ..Default::default() }));
             verified = Some(typed.verified);
             typed.result
         }
-        Act::Press { key } => {
-            call!(client, driving, input.press_key(PressKeyRequest { key: key.into(), ..Default::default() })).result
-        }
-        Act::Launch { app } => {
-            call!(client, driving, apps.launch_app(LaunchAppRequest { app, ..Default::default() })).result
-        }
-        Act::Stop { app } => call!(client, driving, apps.stop_app(StopAppRequest { app, ..Default::default() })).result,
+        Act::Press { key } => call!(input.press_key(PressKeyRequest { key: key.into(), ..Default::default() })).result,
+        Act::Launch { app } => call!(apps.launch_app(LaunchAppRequest { app, ..Default::default() })).result,
+        Act::Stop { app } => call!(apps.stop_app(StopAppRequest { app, ..Default::default() })).result,
         Act::Open { url, app } => {
-            call!(
-                client,
-                driving,
-                apps.open_link(OpenLinkRequest { url, app: app.unwrap_or_default(), ..Default::default() })
-            )
-            .result
+            call!(apps.open_link(OpenLinkRequest { url, app: app.unwrap_or_default(), ..Default::default() })).result
         }
     };
-    let result = result.unwrap_or_default();
-    let mut report = json!(result);
-    if let Some(verified) = verified {
-        report["verified"] = verified.into();
-    }
-    out.show(&report, || result.to_text());
-    Ok(())
+    Ok((result.unwrap_or_default(), verified))
 }
 
-fn read_stdin() -> Result<String> {
+pub fn read_stdin() -> Result<String> {
     let text = std::io::read_to_string(std::io::Read::take(std::io::stdin(), MAX_STDIN_BYTES))
         .map_err(|error| Error::invalid(format!("cannot read the text: {error}"), "give UTF-8 text"))?;
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use phoned_proto::Named;
-use phoned_proto::v1::{Direction, Key, Role};
+use phoned_proto::v1::{AppFilter, Direction, Key, Role, Rule};
+
+use crate::owner::Owner;
+use crate::phones::PhoneCommand;
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -30,6 +33,12 @@ pub struct Cli {
     /// Your name on the lease [env: PHONED_AGENT] [default: the calling program's]
     #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
     pub agent: Option<String>,
+    /// A phone from `phonectl phone list` [env: PHONED_PHONE]
+    #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
+    pub phone: Option<String>,
+    /// Act as the phone's owner. It needs a terminal
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub owner: bool,
     #[command(flatten)]
     pub driving: Driving,
 }
@@ -49,6 +58,25 @@ pub struct Driving {
     /// Makes a repeat of this action return the first outcome and send nothing
     #[arg(long, global = true, value_name = "ID")]
     pub request_id: Option<String>,
+    /// Ask for a rule, such as send or pay
+    #[arg(long, global = true, value_name = "RULE", value_delimiter = ',', value_parser = named::<Rule>(), hide_possible_values = true)]
+    pub allow: Vec<Rule>,
+    /// Read and drive only this app
+    #[arg(long = "app", global = true, value_name = "PACKAGE", value_delimiter = ',')]
+    pub apps: Vec<String>,
+    /// Never read or drive this app
+    #[arg(long = "deny-app", global = true, value_name = "PACKAGE", value_delimiter = ',')]
+    pub deny_apps: Vec<String>,
+}
+
+impl Driving {
+    pub fn rules(&self) -> Vec<i32> {
+        self.allow.iter().map(|rule| i32::from(*rule)).collect()
+    }
+
+    pub fn app_filter(&self) -> AppFilter {
+        AppFilter { only: self.apps.clone(), deny: self.deny_apps.clone() }
+    }
 }
 
 #[derive(Subcommand)]
@@ -68,6 +96,19 @@ pub enum Command {
     },
     /// Give the phone back, or leave the queue
     Unlock,
+    /// Show the owner a message on the banner
+    Say { text: String },
+    /// Ask the owner on the banner, and wait for the reply
+    Ask {
+        question: String,
+        #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
+        timeout: u32,
+    },
+    #[command(flatten)]
+    Owner(Owner),
+    /// Keep remote phones by name
+    #[command(subcommand)]
+    Phone(PhoneCommand),
     /// Install or update the companion app, and enable it
     Setup,
     /// End the daemon
@@ -231,13 +272,13 @@ pub struct SelectorArgs {
     pub nth: Option<u32>,
 }
 
-fn named<E>() -> NameParser<E> {
+pub fn named<E>() -> NameParser<E> {
     NameParser(std::marker::PhantomData)
 }
 
 /// Reads an enum value in any case, and offers the names for help and completion.
 #[derive(Clone)]
-struct NameParser<E>(std::marker::PhantomData<E>);
+pub struct NameParser<E>(std::marker::PhantomData<E>);
 
 impl<E: Named + Send + Sync + 'static> TypedValueParser for NameParser<E> {
     type Value = E;

@@ -4,17 +4,20 @@ mod act;
 mod cli;
 mod lease;
 mod output;
+mod owner;
+mod phones;
 mod read;
 mod status;
 mod target;
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};
 use output::Output;
-use phoned_proto::Result;
 use phoned_proto::client::{Address, Client, default_agent_name};
+use phoned_proto::{Error, Reason, Result};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
@@ -30,14 +33,29 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
         output::write(&script);
         return Ok(ExitCode::SUCCESS);
     }
-    let address = Address::from_env()?;
+    let address = match Address::choose(cli.phone.as_deref())? {
+        // An agent's shell has no terminal, so one that copies the flag from a hint gets no further.
+        Address::Local(_) if cli.owner && !std::io::stdin().is_terminal() && !std::io::stderr().is_terminal() => {
+            return Err(Error::new(Reason::Forbidden, "--owner needs a terminal", "ask the phone's owner to run this"));
+        }
+        Address::Local(home) if cli.owner => Address::LocalOwner(home),
+        address => address,
+    };
     let agent = cli.agent.unwrap_or_else(default_agent_name);
     let connect = || Client::connect_or_start(&address, &agent);
     match cli.command {
         Command::Read(command) => read::run(&connect().await?, command, out).await?,
         Command::Act(command) => act::run(&connect().await?, command, &cli.driving, out).await?,
-        Command::Lock { command } => return lease::lock(&connect().await?, &cli.driving, &command, out).await,
+        Command::Lock { command } => {
+            return lease::lock(&connect().await?, &cli.driving, &command, cli.phone.as_deref(), out).await;
+        }
         Command::Unlock => lease::unlock(&connect().await?, out).await?,
+        Command::Say { text } => lease::tell_owner(&connect().await?, &cli.driving, text, 0, out).await?,
+        Command::Ask { question, timeout } => {
+            lease::tell_owner(&connect().await?, &cli.driving, question, timeout, out).await?
+        }
+        Command::Owner(command) => owner::run(&connect().await?, command, &cli.driving, out).await?,
+        Command::Phone(command) => phones::run(command, out).await?,
         Command::Status => status::status(&connect().await?, out).await?,
         Command::Device => status::device(&connect().await?, out).await?,
         Command::Setup => status::setup(&connect().await?, out).await?,

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use phoned_proto::text::printable;
+use phoned_proto::v1::OwnerMessage;
 use phoned_proto::{Error, Reason};
 use serde::Serialize;
 use serde_json::json;
@@ -21,6 +22,18 @@ impl Output {
         }
     }
 
+    /// As [`Self::show`], with the owner's words last, where a model that reads the output will not miss them.
+    pub fn show_with(self, messages: &[OwnerMessage], message: &impl Serialize, readable: impl FnOnce() -> String) {
+        if messages.is_empty() {
+            return self.show(message, readable);
+        }
+        let mut report = json!(message);
+        report["ownerMessages"] = json!(messages);
+        self.show(&report, || {
+            [readable()].into_iter().chain(messages.iter().map(OwnerMessage::to_text)).collect::<Vec<_>>().join("\n")
+        });
+    }
+
     pub fn progress(self, text: &str) {
         eprintln!("{}", printable(text));
     }
@@ -34,6 +47,14 @@ impl Output {
         self.progress(&format!("error: {reason}: {message}\nhint: {hint}"));
         ExitCode::from(exit_code(error.reason))
     }
+}
+
+/// The daemon gives each message once, so one that came with a reply must not be lost to a later failure.
+pub fn with_messages(mut error: Error, messages: &[OwnerMessage]) -> Error {
+    for message in messages {
+        error.message = format!("{}\n{}", error.message, message.to_text());
+    }
+    error
 }
 
 /// Ends quietly when the reader has gone, as after `| head`.
@@ -52,13 +73,14 @@ fn exit_code(reason: Reason) -> u8 {
     use Reason::*;
     match reason {
         Unspecified | Internal | PhoneFailed | ScreenNotIdle | ScreenUnreadable => 1,
-        InvalidArgument | OffScreen => 2,
+        InvalidArgument | OffScreen | NotFound => 2,
         Unauthenticated | DaemonUnreachable | NoPhone | SeveralPhones | PhoneUnauthorized | PhoneUnresponsive
         | AdbRequired | CompanionRequired | CompanionUnavailable | VersionMismatch | PhoneClaimed => 3,
         ScreenChanged | StaleRef | TargetNotFound | TargetAmbiguous | TargetCovered | TargetDisabled | TargetMoving
         | NoField | AppNotFound | AppAmbiguous | WaitTimeout => 4,
-        LeaseRequired | LeaseLost | Queued | Overloaded | ScreenOff | PhoneLocked => 5,
-        Forbidden | BlockedByPhone => 6,
+        LeaseRequired | LeaseLost | Queued | Overloaded | ScreenOff | PhoneLocked | Paused | OwnerBusy
+        | OwnerActive | RateLimited => 5,
+        Forbidden | BlockedByPhone | OnBanner | PolicyDenied | HumanRequired | AppDenied => 6,
         OutcomeUnknown | TextMismatch => 7,
     }
 }

@@ -17,16 +17,20 @@ pub async fn run(client: &Client, command: Read, out: Output) -> Result<()> {
     match command {
         Read::Screen => {
             let read = client.screen().read_screen(ReadScreenRequest { text_only: !out.json }).await?;
-            let screen = read.into_inner().screen.unwrap_or_default();
-            out.show(&screen, || format!("{}\n[read through {}]", screen.text, screen.channel().name()));
+            let ReadScreenResponse { screen, owner_messages } = read.into_inner();
+            let screen = screen.unwrap_or_default();
+            out.show_with(&owner_messages, &screen, || {
+                format!("{}\n[read through {}]", screen.text, screen.channel().name())
+            });
         }
         Read::Find { label, by } => {
             let request = FindElementsRequest { selector: Some(by.selector(label)) };
             let found = client.screen().find_elements(request).await?.into_inner();
             if found.elements.is_empty() {
-                return Err(Error::new(Reason::TargetNotFound, "nothing matches", "try part of the text, or scroll"));
+                let error = Error::new(Reason::TargetNotFound, "nothing matches", "try part of the text, or scroll");
+                return Err(output::with_messages(error, &found.owner_messages));
             }
-            out.show(&found, || found.text.clone());
+            out.show_with(&found.owner_messages, &found, || found.text.clone());
         }
         Read::Wait { label, by, gone, timeout } => {
             let request = WaitForRequest {
@@ -36,7 +40,7 @@ pub async fn run(client: &Client, command: Read, out: Output) -> Result<()> {
                 lease: String::new(),
             };
             let ended = client.screen().wait_for(request).await?.into_inner();
-            out.show(&ended, || ended.screen.clone().unwrap_or_default().text);
+            out.show_with(&ended.owner_messages, &ended, || ended.screen.clone().unwrap_or_default().text);
         }
         Read::Screenshot { file, grid, refs, max_size } => {
             let overlay = [(grid, Overlay::Grid), (refs, Overlay::Refs)].into_iter().find(|(wanted, _)| *wanted);
@@ -50,7 +54,9 @@ pub async fn run(client: &Client, command: Read, out: Output) -> Result<()> {
                 client.apps().list_apps(ListAppsRequest { filter: filter.unwrap_or_default() }).await?.into_inner();
             let width = listed.apps.iter().map(|app| app.package.len()).max().unwrap_or_default();
             let line = |app: &App| one_line(format!("{:width$}  {}", app.package, app.label).trim_end());
-            out.show(&listed, || listed.apps.iter().map(line).collect::<Vec<_>>().join("\n"));
+            out.show_with(&listed.owner_messages, &listed, || {
+                listed.apps.iter().map(line).collect::<Vec<_>>().join("\n")
+            });
         }
     }
     Ok(())
@@ -63,16 +69,21 @@ async fn screenshot(client: &Client, request: TakeScreenshotRequest, file: &Path
     }
     let shot = client.screen().take_screenshot(request).await?.into_inner();
     if to_stdout {
+        shot.owner_messages.iter().for_each(|message| out.progress(&message.to_text()));
         output::write(&shot.png);
         return Ok(());
     }
-    std::fs::write(file, &shot.png)
-        .map_err(|error| Error::invalid(format!("cannot write {}: {error}", file.display()), "give another file"))?;
+    std::fs::write(file, &shot.png).map_err(|error| {
+        output::with_messages(
+            Error::invalid(format!("cannot write {}: {error}", file.display()), "give another file"),
+            &shot.owner_messages,
+        )
+    })?;
     let TakeScreenshotResponse { width, height, scale, .. } = shot;
     let facts = json!({ "file": file.to_string_lossy(), "width": width, "height": height, "scale": scale, "channel": shot.channel() });
     let scaled =
         if (scale - 1.0).abs() < 0.001 { String::new() } else { format!("; each pixel is {scale:.2} on the screen") };
-    out.show(&facts, || format!("saved {} ({width} by {height}{scaled})", file.display()));
+    out.show_with(&shot.owner_messages, &facts, || format!("saved {} ({width} by {height}{scaled})", file.display()));
     Ok(())
 }
 

@@ -27,7 +27,19 @@ pub async fn status(client: &Client, out: Output) -> Result<()> {
         ("driver", sharing.holder.as_ref().map_or_else(|| "nobody".to_owned(), driver)),
     ];
     rows.extend((1..).zip(&sharing.queue).map(|(place, waiter)| ("waiting", format!("{place}. {}", driver(waiter)))));
-    out.show(&status, || table(&rows));
+    let pause = if sharing.paused { "paused by the owner" } else { "not paused" };
+    let busy = format!("; the owner is busy for {} s more", sharing.busy_seconds);
+    let notes = [
+        (sharing.busy_seconds > 0, busy.as_str()),
+        (sharing.unattended, "; unattended, so the owner is asked nothing"),
+    ];
+    rows.push((
+        "pause",
+        notes.iter().filter(|(applies, _)| *applies).fold(pause.to_owned(), |text, (_, note)| text + note),
+    ));
+    rows.push(("asking", sharing.asking));
+    rows.extend(status.warnings.iter().map(|warning| ("warning", warning.clone())));
+    out.show_with(&status.owner_messages, &status, || table(&rows));
     Ok(())
 }
 
@@ -47,7 +59,7 @@ pub async fn device(client: &Client, out: Output) -> Result<()> {
             },
         ),
     ];
-    out.show(&facts, || table(&rows));
+    out.show_with(&facts.owner_messages, &facts, || table(&rows));
     Ok(())
 }
 
@@ -59,7 +71,7 @@ pub async fn setup(client: &Client, out: Output) -> Result<()> {
 
 pub async fn stop_daemon(address: &Address, out: Output) -> Result<()> {
     let client = match (Client::connect(address, "").await, address) {
-        (Err(_), Address::Local(_)) => None,
+        (Err(_), Address::Local(_) | Address::LocalOwner(_)) => None,
         (connected, _) => Some(connected?),
     };
     if let Some(client) = &client {

@@ -5,14 +5,12 @@ use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
+use phoned_proto::client::TLS_NAME;
 use phoned_proto::{Error, Home, Reason, Result};
 use rustix::fs::{FlockOperation, flock};
 use tokio::net::{TcpListener, UnixListener};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio_stream::wrappers::UnixListenerStream;
 use tokio_util::sync::CancellationToken;
-use tonic::transport::server::TcpIncoming;
 
 use crate::control::Control;
 use crate::gate::Gate;
@@ -20,11 +18,11 @@ use crate::observe::{Observer, Watchers};
 use crate::phone::Phone;
 use crate::phone::adb::{Route, ServerAddress, shell};
 use crate::rpc::Api;
+use crate::rpc::listen::Addresses;
 use crate::rpc::server::Services;
 use crate::store::config::Config;
-use crate::store::{self, StateFile};
+use crate::store::{Journal, Rulebook, Secrets, StateFile, Tokens};
 
-const DEFAULT_LISTEN: &str = "127.0.0.1:8765";
 /// How long calls in flight get to finish when the daemon stops.
 const DRAIN: Duration = Duration::from_secs(1);
 
@@ -37,10 +35,13 @@ pub fn claim_home(home: &Home) -> Result<Option<File>> {
         )
     };
     let file = home.create().and_then(|()| File::create(home.state("lock"))).map_err(unusable)?;
-    // A daemon that has just been told to stop is still draining.
-    for _ in 0..(DRAIN * 2).as_millis() / 20 {
+    // A daemon that has just been told to stop has closed its socket and is still draining.
+    for _ in 0..(DRAIN * 3).as_millis() / 20 {
         if flock(&file, FlockOperation::NonBlockingLockExclusive).is_ok() {
             return Ok(Some(file));
+        }
+        if std::os::unix::net::UnixStream::connect(home.socket()).is_ok() {
+            break;
         }
         std::thread::sleep(Duration::from_millis(20));
     }
@@ -49,7 +50,11 @@ pub fn claim_home(home: &Home) -> Result<Option<File>> {
 
 #[tokio::main(worker_threads = 2)]
 pub async fn run(home: &Home, config: Config) -> Result<()> {
-    let tcp = listen(config.listen.as_deref()).await?;
+    let on_disk =
+        |error| Error::new(Reason::Internal, format!("{error:#}"), "check that file, and the space on its disk");
+    let rulebook = Rulebook::open(home.rules())?;
+    let (addresses, tcp) = Addresses::bind(config.listen.as_deref(), home).await?;
+    let api = assemble(home, &config, rulebook, addresses).map_err(on_disk)?;
     let _ = fs::remove_file(home.socket());
     let unix = UnixListener::bind(home.socket()).map_err(|error| {
         Error::invalid(
@@ -57,45 +62,52 @@ pub async fn run(home: &Home, config: Config) -> Result<()> {
             "set PHONED_HOME to a shorter path",
         )
     })?;
-    serve(home, config, unix, tcp).await.map_err(|error| {
-        Error::new(Reason::Internal, format!("{error:#}"), "check that file, and the space on its disk")
-    })
+    serve(home, api, unix, tcp).await.map_err(Error::internal)
 }
 
-async fn serve(home: &Home, config: Config, unix: UnixListener, tcp: TcpListener) -> anyhow::Result<()> {
-    let token = store::local_token(&home.state("token"))?;
+fn assemble(home: &Home, config: &Config, rulebook: Rulebook, addresses: Addresses) -> anyhow::Result<Api> {
+    let (tokens, secrets) = (Tokens::open(home)?, Secrets::open(home.state("secrets.json"))?);
     let state = Arc::new(StateFile::open(home.state("daemon.json"))?);
-    let route = match config.adb {
+    let route = match config.adb.clone() {
         Some(address) => Route::Direct { address },
-        None => Route::Server { server: ServerAddress::from_env(), serial: config.serial },
+        None => Route::Server { server: ServerAddress::from_env(), serial: config.serial.clone() },
     };
+    // A computer with the Android SDK has ANDROID_HOME and others, but not this value.
     let on_phone = std::env::var_os("ANDROID_ROOT").is_some_and(|root| root == "/system");
-    let companion = config.companion.or_else(|| on_phone.then(|| format!("127.0.0.1:{}", phoned_wire::frame::PORT)));
-    let observer = Observer::new(Arc::new(Phone::start(route, companion, home, state.clone())), state);
-    let control = Control::start();
-
-    let (address, stopping) = (tcp.local_addr()?.to_string(), CancellationToken::new());
-    let api = Api {
+    let companion =
+        config.companion.clone().or_else(|| on_phone.then(|| format!("127.0.0.1:{}", phoned_wire::frame::PORT)));
+    let observer =
+        Observer::new(Phone::start(route, companion, home, state.clone()), state.clone(), rulebook, secrets, config);
+    let control = Control::start(config.countdown(), state, Arc::new(Journal::new(home.state("journal.jsonl"))));
+    Ok(Api {
         gate: Gate::new(observer.clone(), control.clone()),
         watchers: Watchers::start(observer.clone()),
         control,
         observer,
-        listening: vec![address.clone()],
-        stopping: stopping.clone(),
-    };
-    let services = Services::new(api, &token).await?;
+        tokens: Arc::new(tokens),
+        addresses: Arc::new(addresses),
+        allow: config.allow.iter().copied().collect(),
+        apps: config.app_filter(),
+        stopping: CancellationToken::new(),
+    })
+}
+
+async fn serve(home: &Home, api: Api, unix: UnixListener, tcp: TcpListener) -> anyhow::Result<()> {
+    let services = Services::new(api.clone()).await?;
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    greet(home, &address).context("cannot write to standard output")?;
+    greet(home, &api.addresses)?;
 
     let serving = async {
-        let tcp = TcpIncoming::from(tcp).with_nodelay(Some(true));
-        tokio::try_join!(services.clone().serve(UnixListenerStream::new(unix)), services.serve(tcp))
+        tokio::try_join!(
+            services.clone().serve_unix(unix),
+            services.clone().serve_tcp(tcp, api.addresses.certificate.as_ref())
+        )
     };
     let stopped = async {
         tokio::select! {
-            _ = interrupt.recv() => stopping.cancel(),
-            _ = terminate.recv() => stopping.cancel(),
-            () = stopping.cancelled() => {}
+            _ = interrupt.recv() => api.stopping.cancel(),
+            _ = terminate.recv() => api.stopping.cancel(),
+            () = api.stopping.cancelled() => {}
         }
         let _ = fs::remove_file(home.socket());
         tokio::time::sleep(DRAIN).await;
@@ -104,34 +116,20 @@ async fn serve(home: &Home, config: Config, unix: UnixListener, tcp: TcpListener
         biased;
         () = stopped => {}
         served = serving => drop(served?),
+        () = api.addresses.follow_tailscale(&services) => {}
     }
+    let _ = tokio::time::timeout(DRAIN, api.observer.phone.give_up_claim()).await;
     Ok(())
 }
 
-async fn listen(configured: Option<&str>) -> Result<TcpListener> {
-    let address = configured.unwrap_or(DEFAULT_LISTEN);
-    let bound = match TcpListener::bind(address).await {
-        // Each phone has a daemon of its own, and only the first can have the usual port.
-        Err(error) if configured.is_none() && error.kind() == std::io::ErrorKind::AddrInUse => {
-            TcpListener::bind("127.0.0.1:0").await
-        }
-        bound => bound,
-    };
-    let listener = bound.map_err(|error| {
-        Error::invalid(format!("cannot listen on {address}: {error}"), "choose another address with --listen")
-    })?;
-    if listener.local_addr().is_ok_and(|local| !local.ip().is_loopback()) {
-        return Err(Error::invalid(
-            format!("{address} is not loopback, and tokens would cross the network in the clear"),
-            "listen on 127.0.0.1",
-        ));
-    }
-    Ok(listener)
-}
-
 /// The line reads the token from its file, so that no secret is ever in a log.
-fn greet(home: &Home, address: &str) -> anyhow::Result<()> {
-    let token_file = shell::quote(&home.state("token").to_string_lossy())?;
+fn greet(home: &Home, addresses: &Addresses) -> anyhow::Result<()> {
+    let quote = |path: std::path::PathBuf| shell::quote(&path.to_string_lossy());
+    let transport = match addresses.certificate {
+        Some(_) => format!("-cacert {} -authority {TLS_NAME}", quote(home.state("cert.pem"))?),
+        None => "-plaintext".to_owned(),
+    };
+    let (address, token) = (addresses.main, quote(home.token())?);
     let mut out = std::io::stdout().lock();
     writeln!(
         out,
@@ -141,7 +139,7 @@ fn greet(home: &Home, address: &str) -> anyhow::Result<()> {
     )?;
     writeln!(
         out,
-        "grpcurl -plaintext -H \"authorization: Bearer $(cat {token_file})\" {address} phoned.v1.ScreenService/ReadScreen"
+        "grpcurl {transport} -H \"authorization: Bearer $(cat {token})\" {address} phoned.v1.ScreenService/ReadScreen"
     )?;
     Ok(())
 }

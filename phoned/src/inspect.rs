@@ -3,11 +3,14 @@
 use std::io::Read;
 use std::path::PathBuf;
 
-use phoned_proto::{Error, Result};
+use phoned_policy::{Act, Sight};
+use phoned_proto::text::{clipped, one_line, quoted};
+use phoned_proto::{Error, Home, Result};
 use phoned_wire::{Point, Tree, dump};
 use serde_json::json;
 
 use crate::screen::{self, Origin, Refs, Screen, Selector};
+use crate::store::Rulebook;
 
 #[derive(clap::Args)]
 pub struct Inspect {
@@ -16,7 +19,7 @@ pub struct Inspect {
     /// Print JSON, with the typed elements
     #[arg(long)]
     json: bool,
-    /// Say what a tap at this point would hit
+    /// Say what a tap at this point would hit, and how it would be judged
     #[arg(long, value_name = "X,Y", value_parser = parse_point, allow_hyphen_values = true)]
     at: Option<Point>,
     /// List the elements that have this text, in place of the screen
@@ -26,7 +29,9 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(&self) -> Result<String> {
-        let screen = Screen::new(self.read()?, Origin::default(), &mut Refs::starting_at(1));
+        let rules = Rulebook::open(Home::from_env()?.rules())?.current();
+        let mut screen = Screen::new(self.read()?, Origin::default(), &mut Refs::starting_at(1));
+        screen.checkpoint = rules.checkpoint(&screen.outline);
         let display = screen.tree().display();
         if let Some(point) = self.at.filter(|point| !display.contains(*point)) {
             let hint = format!("the screen is {} by {}", display.right, display.bottom);
@@ -37,22 +42,50 @@ impl Inspect {
         let found =
             selector.map(|given| Selector::try_from(Some(given))).transpose()?.map(|selector| selector.find(&screen));
 
+        let judged = self.at.map(|point| {
+            (point, rules.judge(&screen.outline, Act::Tap(point), Sight::Full), rules.field_at(&screen.outline, point))
+        });
+
         if self.json {
-            let mut report = json!({ "screen": screen.to_proto(false) });
-            if self.at.is_some() {
-                report["at"] = json!({ "element": hit.map(|item| &item.element) });
+            let checkpoint = screen.checkpoint.map_or("none", |checkpoint| checkpoint.name());
+            let mut report = json!({ "screen": screen.to_proto(false), "checkpoint": checkpoint });
+            if let Some((_, verdict, field)) = judged {
+                let facts: Vec<_> =
+                    verdict.facts.iter().map(|fact| json!({ "kind": fact.kind.name(), "text": fact.text })).collect();
+                report["at"] = json!({
+                    "rule": verdict.rule.map_or("none", |rule| rule.name()),
+                    "field": field.map_or("none", |field| field.name()),
+                    "reason": verdict.reason,
+                    "forbidden": verdict.forbidden,
+                    "facts": facts,
+                    "element": hit.map(|item| &item.element),
+                });
             }
             if let Some(found) = found {
                 report["found"] = found.iter().map(|item| json!(item.element)).collect();
             }
             return Ok(report.to_string());
         }
-        let mut text = found.map_or_else(|| screen.summary(false).text, |found| screen::list(&found));
-        if let Some(point) = self.at {
-            let target = hit.map_or_else(|| "no control".to_owned(), |item| screen::describe(&item.element));
-            text = format!("{text}\n[a tap at {point} hits {target}]");
+        let mut lines = vec![found.map_or_else(|| screen.summary(false).text, |found| screen::list(&found))];
+        if let Some((point, verdict, field)) = judged {
+            lines.push(format!(
+                "[a tap at {point} hits {}]",
+                hit.map_or_else(|| "no control".to_owned(), |item| screen::describe(&item.element))
+            ));
+            lines.push(match (verdict.forbidden, verdict.rule) {
+                (Some(why), _) => format!("[it is never allowed: {why}]"),
+                (None, Some(rule)) => format!("[it needs the {rule} rule: {}]", one_line(&verdict.reason)),
+                (None, None) => format!("[it needs no rule: {}]", one_line(&verdict.reason)),
+            });
+            lines.extend(
+                verdict
+                    .facts
+                    .iter()
+                    .map(|fact| format!("[{}: {}]", fact.kind.name(), quoted(&clipped(&fact.text, 200)))),
+            );
+            lines.extend(field.map(|field| format!("[the field is of the kind \"{}\"]", field.name())));
         }
-        Ok(text)
+        Ok(lines.join("\n"))
     }
 
     fn read(&self) -> Result<Tree> {

@@ -22,6 +22,9 @@ use phoned_proto::client::ALREADY_RUNNING;
 use phoned_proto::text::printable;
 use phoned_proto::{Error, Home, Result};
 use store::config::Config;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 /// Lets agents read and drive an Android phone over gRPC.
 ///
@@ -33,6 +36,9 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     config: Config,
+    /// Log each call
+    #[arg(long, short, env = "PHONED_VERBOSE", value_parser = clap::builder::FalseyValueParser::new())]
+    verbose: bool,
 }
 
 #[derive(clap::Subcommand)]
@@ -61,7 +67,10 @@ fn run(cli: Cli) -> Result<ExitCode> {
         report(&Error::invalid(message, "stop it with `phonectl stop-daemon`, or give this one its own PHONED_HOME"));
         return Ok(ExitCode::from(ALREADY_RUNNING));
     };
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(false).with_target(false).init();
+    // Only the daemon's own lines: a library's may have a header, and so a token, in them.
+    let own_lines = Targets::new().with_target("phoned", if cli.verbose { Level::DEBUG } else { Level::INFO });
+    let format = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    tracing_subscriber::registry().with(format).with(own_lines).init();
     daemon::run(&home, config).map(|()| ExitCode::SUCCESS)
 }
 

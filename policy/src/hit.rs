@@ -105,7 +105,8 @@ impl Outline {
                 pending.push((id, true));
                 let first = pending.len();
                 // By extent, not bounds: children of a web page or of an unclipped layout stick out of their parent.
-                pending.extend(self.children(id).filter(|child| self.extent(*child).overlaps(area)).map(|id| (id, false)));
+                pending
+                    .extend(self.children(id).filter(|child| self.extent(*child).overlaps(area)).map(|id| (id, false)));
                 // Dumps before Android 16 have no drawing order, and the stable sort then keeps document order.
                 pending[first..].sort_by_key(|(id, _)| self.node(*id).drawing_order);
             }
@@ -154,7 +155,8 @@ mod tests {
 
     #[test]
     fn a_label_passes_its_touch_to_the_row_around_it() {
-        let outline = screen(vec![node(1, [0, 0, 100, 20], Flags::CLICKABLE), node(2, [0, 0, 50, 20], Flags::empty())], 150);
+        let outline =
+            screen(vec![node(1, [0, 0, 100, 20], Flags::CLICKABLE), node(2, [0, 0, 50, 20], Flags::empty())], 150);
         assert_eq!(outline.hit(Point::new(10, 10)), Some(Hit { window: 1, node: Some(id(1)) }));
         assert_eq!(outline.hit(Point::new(10, 30)), Some(Hit { window: 1, node: None }));
         assert_eq!(outline.hit(Point::new(10, 160)), Some(Hit { window: 0, node: None }));
@@ -173,7 +175,8 @@ mod tests {
 
     #[test]
     fn a_row_is_tapped_beside_the_button_at_its_centre() {
-        let outline = screen(vec![node(1, [0, 0, 100, 20], Flags::CLICKABLE), node(2, [40, 0, 100, 20], Flags::CLICKABLE)], 200);
+        let outline =
+            screen(vec![node(1, [0, 0, 100, 20], Flags::CLICKABLE), node(2, [40, 0, 100, 20], Flags::CLICKABLE)], 200);
         assert_eq!(outline.clear_point(id(1)), Ok(Point::new(20, 10)));
         assert_eq!(outline.clear_area(id(1)), Ok([0, 0, 100, 20].into()));
     }

@@ -62,13 +62,13 @@ impl Error {
         match self.reason {
             InvalidArgument | OffScreen | TargetAmbiguous | AppAmbiguous => Code::InvalidArgument,
             Unauthenticated => Code::Unauthenticated,
-            Forbidden | BlockedByPhone => Code::PermissionDenied,
+            Forbidden | BlockedByPhone | PolicyDenied | AppDenied | OnBanner => Code::PermissionDenied,
             Internal | Unspecified | PhoneFailed => Code::Internal,
             OutcomeUnknown => Code::Unknown,
             WaitTimeout => Code::DeadlineExceeded,
-            Queued | Overloaded => Code::ResourceExhausted,
+            Queued | Overloaded | RateLimited => Code::ResourceExhausted,
             _ if self.facts.contains_key("input_sent") => Code::Aborted,
-            TargetNotFound | AppNotFound | StaleRef => Code::NotFound,
+            TargetNotFound | AppNotFound | StaleRef | NotFound => Code::NotFound,
             DaemonUnreachable | NoPhone | PhoneUnresponsive | CompanionUnavailable => Code::Unavailable,
             _ => Code::FailedPrecondition,
         }

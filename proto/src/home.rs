@@ -43,6 +43,21 @@ impl Home {
         self.0.join("state").join(name)
     }
 
+    /// The owner's own rules.
+    pub fn rules(&self) -> PathBuf {
+        self.0.join("rules.toml")
+    }
+
+    /// The token with which this machine's user drives over TCP.
+    pub fn token(&self) -> PathBuf {
+        self.state("token")
+    }
+
+    /// The token that `phonectl --owner` sends.
+    pub fn owner_token(&self) -> PathBuf {
+        self.state("owner-token")
+    }
+
     pub fn socket(&self) -> PathBuf {
         self.state("socket")
     }

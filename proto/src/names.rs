@@ -1,6 +1,6 @@
 //! The short names by which people and models know the API's enum values: `volume-up` for `KEY_VOLUME_UP`.
 
-use crate::v1::{Channel, Direction, Key, Role, State};
+use crate::v1::{Access, Channel, Checkpoint, Direction, EntryKind, Key, Role, Rule, State};
 
 pub trait Named: Copy + TryFrom<i32> {
     /// Lower case, with hyphens.
@@ -28,6 +28,7 @@ macro_rules! named {
     )*};
 }
 
+named!(Access => "ACCESS_", Checkpoint => "CHECKPOINT_", EntryKind => "ENTRY_KIND_", Rule => "RULE_");
 named!(Channel => "CHANNEL_", Direction => "DIRECTION_", Key => "KEY_", Role => "ROLE_", State => "STATE_");
 
 #[cfg(test)]

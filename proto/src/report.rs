@@ -1,9 +1,17 @@
 //! Results in words, the same for a terminal and for a model.
 
-use crate::v1::ActionResult;
+use crate::text::quoted;
+use crate::v1::{ActionResult, OwnerMessage};
+
+impl OwnerMessage {
+    /// A remark in square brackets, which no screen text can forge.
+    pub fn to_text(&self) -> String {
+        format!("[the owner says: {}]", quoted(&self.text))
+    }
+}
 
 impl ActionResult {
-    /// What was done, whether anything changed, and the screen.
+    /// What was done, whether anything changed, and the screen. The owner's messages are not in it.
     pub fn to_text(&self) -> String {
         match &self.screen {
             Some(screen) if self.changed => format!("[{}]\n{}", self.summary, screen.text),

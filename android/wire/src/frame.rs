@@ -29,6 +29,7 @@ pub const MAX_REPLY_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[allow(clippy::large_enum_variant, reason = "as for Call")]
 pub enum ToCompanion {
     /// The first frame. `nonce` is 32 random bytes in lower-case hex.
     Hello {
@@ -86,6 +87,7 @@ pub struct Welcome {
 /// The shell reader serves `Ping` and `Read`, and fails the rest as `Unsupported`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[allow(clippy::large_enum_variant, reason = "calls are few, and live only until they are encoded")]
 pub enum Call {
     Ping {},
     /// Answered with `Screen`. With `skip_windows` nothing is walked, for when the shell reader does that.

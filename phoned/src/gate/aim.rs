@@ -39,6 +39,16 @@ impl Aim {
     }
 }
 
+impl std::fmt::Display for Aim {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Ref(number) => write!(f, "ref {number}"),
+            Self::Selector(selector) => selector.fmt(f),
+            Self::Point(point) => point.fmt(f),
+        }
+    }
+}
+
 /// A target on one read.
 #[derive(Clone, Debug)]
 pub struct Aimed {
@@ -82,7 +92,7 @@ impl Turn {
             (Aim::Point(point), unread) => {
                 check_on_screen(screen, *point)?;
                 if unread.is_none() {
-                    self.observer.scenes.check(&self.viewer, &screen.scene())?;
+                    self.observer.scenes.check(&self.viewer.agent, &screen.scene())?;
                 }
                 (screen.outline.hit(*point).and_then(|hit| screen.by_node(hit.node?)), Some(*point))
             }

@@ -12,8 +12,10 @@ impl<'a> Permit<'a> {
         Self(turn)
     }
 
-    /// Runs one input, if the lease holds at this very moment.
+    /// Runs one input, if at this very moment the banner is up, the lease holds and there is no Pause.
     pub async fn send<T>(&self, input: impl Future<Output = Result<T>>) -> Result<T> {
+        self.0.call.check()?;
+        self.0.confirm_banner().await?;
         self.0.call.start_input()?;
         self.0.observer.note_input();
         let outcome = input.await.map_err(|error| match error.reason {

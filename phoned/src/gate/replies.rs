@@ -1,4 +1,4 @@
-//! The outcomes of actions that had a request id and sent input. A refusal is not kept, so its id can be used again.
+//! The outcomes of actions that had a request id. A refusal is not kept, so its id can be used again.
 
 use std::collections::VecDeque;
 
@@ -24,7 +24,7 @@ pub struct Replies(VecDeque<Entry>);
 
 impl Replies {
     pub fn earlier(&self, order: &Order) -> Option<Result<Reply>> {
-        let caller = &order.caller;
+        let caller = &order.caller.agent;
         let is_same = |entry: &&Entry| {
             entry.request_id == order.request_id && entry.principal == caller.principal && entry.agent == caller.name
         };
@@ -41,8 +41,8 @@ impl Replies {
             return;
         }
         self.0.push_front(Entry {
-            principal: order.caller.principal.clone(),
-            agent: order.caller.name.clone(),
+            principal: order.caller.agent.principal.clone(),
+            agent: order.caller.agent.name.clone(),
             request_id: order.request_id.clone(),
             digest: order.digest,
             outcome: outcome.clone(),

@@ -1,6 +1,7 @@
 //! Reads of the screen, shared among those who ask at once.
 
 mod picture;
+mod privacy;
 mod scenes;
 mod screenshot;
 mod wait;
@@ -12,6 +13,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use phoned_proto::v1::Channel;
 use phoned_proto::{Error, Reason, Result};
+use privacy::ReadLimits;
+pub use privacy::Viewer;
 pub use scenes::Scenes;
 use tokio::time::Instant;
 pub use wait::Settled;
@@ -19,7 +22,8 @@ pub use watch::Watchers;
 
 use crate::phone::Phone;
 use crate::screen::{self, Item, Origin, Refs, Screen};
-use crate::store::StateFile;
+use crate::store::config::Config;
+use crate::store::{Rulebook, Secrets, StateFile};
 
 /// Apps report changes up to 100 ms late, so two equal reads further apart than that mean rest.
 pub const REST: Duration = Duration::from_millis(110);
@@ -35,6 +39,8 @@ pub struct Snapshot {
     pub unchanged_since: Instant,
     /// Why the screen could not be read, if this has only its size and its lock.
     pub unread: Option<Error>,
+    /// The display's shorter side.
+    pub short_side: i32,
 }
 
 impl Snapshot {
@@ -53,6 +59,10 @@ struct Trip {
 pub struct Observer {
     pub phone: Arc<Phone>,
     pub scenes: Scenes,
+    pub rulebook: Rulebook,
+    pub secrets: Secrets,
+    limits: ReadLimits,
+    sign_in_apps: Vec<String>,
     state: Arc<StateFile>,
     refs: Mutex<Refs>,
     /// Held for the length of a trip to the phone.
@@ -62,10 +72,20 @@ pub struct Observer {
 }
 
 impl Observer {
-    pub fn new(phone: Arc<Phone>, state: Arc<StateFile>) -> Arc<Self> {
+    pub fn new(
+        phone: Arc<Phone>,
+        state: Arc<StateFile>,
+        rulebook: Rulebook,
+        secrets: Secrets,
+        config: &Config,
+    ) -> Arc<Self> {
         Arc::new(Self {
             phone,
             scenes: Scenes::default(),
+            rulebook,
+            secrets,
+            limits: ReadLimits::new(config.reads_per_minute.clone()),
+            sign_in_apps: config.sign_in_apps.clone(),
             refs: Mutex::new(Refs::starting_at(state.get().next_ref)),
             state,
             last_trip: tokio::sync::Mutex::default(),
@@ -87,18 +107,39 @@ impl Observer {
 
     /// As [`Self::fresh`], but a screen that cannot be read comes back empty, so that it can be left or tapped by point.
     pub async fn fresh_or_blind(self: &Arc<Self>) -> Result<Arc<Snapshot>> {
-        let started = Instant::now();
         match self.fresh().await {
             Err(error) if matches!(error.reason, Reason::ScreenNotIdle | Reason::ScreenUnreadable) => {
-                let mut tree = self.phone.surroundings().await?;
-                // The rotation is unknown, so either side may be the long one.
-                (tree.width, tree.height) = (tree.width.max(tree.height), tree.width.max(tree.height));
-                let origin = Origin { channel: Channel::Adb, ..Origin::default() };
-                let screen = Screen::new(tree, origin, &mut Refs::starting_at(1));
-                Ok(Arc::new(Snapshot { screen, started, unchanged_since: started, unread: Some(error) }))
+                self.blind(Some(error)).await
             }
             outcome => outcome,
         }
+    }
+
+    /// What can be known without the tree: the size, the lock, and which app is in front.
+    async fn blind(&self, why: Option<Error>) -> Result<Arc<Snapshot>> {
+        let started = Instant::now();
+        let mut tree = self.phone.surroundings().await?;
+        let (short_side, long_side) = (tree.width.min(tree.height), tree.width.max(tree.height));
+        // The rotation is unknown, so either side may be the long one.
+        (tree.width, tree.height) = (long_side, long_side);
+        let screen =
+            Screen::new(tree, Origin { channel: Channel::Adb, ..Origin::default() }, &mut Refs::starting_at(1));
+        let unread = why.or_else(|| Some(Error::new(Reason::ScreenUnreadable, "the screen was not read", "read it")));
+        Ok(Arc::new(Snapshot { screen, started, unchanged_since: started, unread, short_side }))
+    }
+
+    /// The screen now, if `viewer` may see it.
+    pub async fn read_for(self: &Arc<Self>, viewer: &Viewer) -> Result<Arc<Snapshot>> {
+        let snapshot = self.current().await?;
+        self.admit(viewer, &snapshot).map(|()| snapshot)
+    }
+
+    /// Every read passes here on its way to a caller.
+    pub fn admit(&self, viewer: &Viewer, snapshot: &Snapshot) -> Result<()> {
+        viewer.check_screen(&snapshot.screen)?;
+        self.limits.count(snapshot.screen.package())?;
+        self.scenes.saw(&viewer.agent, snapshot.unread.is_none().then(|| snapshot.screen.scene()));
+        Ok(())
     }
 
     pub fn latest(&self) -> Option<Arc<Snapshot>> {
@@ -136,14 +177,15 @@ impl Observer {
     }
 
     async fn travel(&self, started: Instant) -> Result<Arc<Snapshot>> {
-        let reading = self.phone.read().await?;
+        let mut reading = self.phone.read().await?;
         let ended = Instant::now();
+        self.secrets.mask_tree(&mut reading.tree);
         let app_label = match screen::front_window(&reading.tree) {
             Some(window) => self.phone.companion.label(&window.package).await,
             None => String::new(),
         };
         let origin = Origin { channel: reading.channel, views_hidden: reading.views_hidden, app_label };
-        let (screen, next_ref) = {
+        let (mut screen, next_ref) = {
             let mut refs = self.refs.lock();
             (Screen::new(reading.tree, origin, &mut refs), refs.next())
         };
@@ -152,9 +194,13 @@ impl Observer {
                 state.next_ref = next_ref.saturating_add(REFS_RESERVED);
             }
         });
+        let is_waived = self.sign_in_apps.iter().any(|package| package == screen.package());
+        screen.checkpoint =
+            self.rulebook.current().checkpoint(&screen.outline).filter(|found| !(is_waived && found.may_be_waived()));
+        let short_side = screen.tree().width.min(screen.tree().height);
         let same = self.latest().filter(|last| last.screen.fingerprint == screen.fingerprint);
         let unchanged_since = same.map_or(ended, |last| last.unchanged_since);
-        let snapshot = Arc::new(Snapshot { screen, started, unchanged_since, unread: None });
+        let snapshot = Arc::new(Snapshot { screen, started, unchanged_since, unread: None, short_side });
         self.latest.send_replace(Some(snapshot.clone()));
         Ok(snapshot)
     }

@@ -24,8 +24,17 @@ pub enum Marks {
     Refs(Vec<(u32, Rect)>),
 }
 
-/// `screen_short_side` is in screen pixels, which differ from the picture's when `wm size` has an override.
-pub fn prepare(png: Vec<u8>, screen_short_side: i32, max_size: u32, marks: &Marks) -> Result<TakeScreenshotResponse> {
+pub struct Drawing {
+    /// In screen pixels, which differ from the picture's when `wm size` has an override.
+    pub screen_short_side: i32,
+    pub max_size: u32,
+    pub marks: Marks,
+    /// Areas to black out.
+    pub hidden: Vec<Rect>,
+}
+
+pub fn prepare(png: Vec<u8>, drawing: &Drawing) -> Result<TakeScreenshotResponse> {
+    let Drawing { screen_short_side, max_size, ref marks, ref hidden } = *drawing;
     let broken = |error: image::ImageError| {
         Error::new(Reason::ScreenUnreadable, format!("the screenshot is broken: {error}"), "try again")
     };
@@ -37,10 +46,10 @@ pub fn prepare(png: Vec<u8>, screen_short_side: i32, max_size: u32, marks: &Mark
         width,
         height,
         scale: short_side / f64::from(width.min(height)),
-        channel: 0,
+        ..Default::default()
     };
     let must_shrink = max_size != 0 && max_size < width.max(height);
-    if !must_shrink && matches!(marks, Marks::None) {
+    if !must_shrink && matches!(marks, Marks::None) && hidden.is_empty() {
         return Ok(response(png, width, height));
     }
 
@@ -50,6 +59,7 @@ pub fn prepare(png: Vec<u8>, screen_short_side: i32, max_size: u32, marks: &Mark
     // The font is small, so on a large picture each of its dots is several pixels.
     let dot = (width.min(height) / 450).max(1);
     let mut canvas = Canvas { image, dot, screen_per_dot: short_side / f64::from(width.min(height)) * f64::from(dot) };
+    hidden.iter().for_each(|area| canvas.black_out(*area));
     match marks {
         Marks::None => {}
         Marks::Grid => canvas.grid(),
@@ -69,6 +79,12 @@ struct Canvas {
 impl Canvas {
     fn dots(&self, screen_pixels: i32) -> i32 {
         (f64::from(screen_pixels) / self.screen_per_dot).round() as i32
+    }
+
+    fn black_out(&mut self, area: Rect) {
+        let corners = [(area.left, area.top, -1), (area.right, area.bottom, 1)];
+        let [a, b] = corners.map(|(x, y, margin)| Point::new(self.dots(x) + margin, self.dots(y) + margin));
+        let Ok(()) = self.fill_solid(&Rectangle::with_corners(a, b).intersection(&self.bounding_box()), Rgb888::BLACK);
     }
 
     fn grid(&mut self) {
@@ -161,6 +177,10 @@ mod tests {
         png
     }
 
+    fn with_grid(png: Vec<u8>, screen_short_side: i32, max_size: u32) -> Result<TakeScreenshotResponse> {
+        prepare(png, &Drawing { screen_short_side, max_size, marks: Marks::Grid, hidden: Vec::new() })
+    }
+
     fn grid_columns(response: &TakeScreenshotResponse) -> Vec<f64> {
         let image = image::load_from_memory(&response.png).unwrap().into_rgb8();
         let inked = (0..image.width()).filter(|x| image.get_pixel(*x, image.height() - 3).0 != [0, 0, 0]);
@@ -169,19 +189,16 @@ mod tests {
 
     #[test]
     fn grid_lines_stand_at_screen_coordinates_however_the_picture_is_scaled() {
-        let shrunk = prepare(black(1000, 2000), 1000, 500, &Marks::Grid).unwrap();
+        let shrunk = with_grid(black(1000, 2000), 1000, 500).unwrap();
         assert_eq!((shrunk.width, shrunk.height, shrunk.scale), (250, 500, 4.0));
         assert_eq!(grid_columns(&shrunk), [200.0, 400.0, 600.0, 800.0]);
 
-        let overridden = prepare(black(800, 400), 200, 0, &Marks::Grid).unwrap();
+        let overridden = with_grid(black(800, 400), 200, 0).unwrap();
         assert_eq!(grid_columns(&overridden), [50.0, 100.0, 150.0, 200.0, 250.0, 300.0, 350.0]);
     }
 
     #[test]
     fn a_cut_picture_is_an_error() {
-        assert_eq!(
-            prepare(black(300, 300)[..60].to_vec(), 300, 200, &Marks::Grid).unwrap_err().reason,
-            Reason::ScreenUnreadable
-        );
+        assert_eq!(with_grid(black(300, 300)[..60].to_vec(), 300, 200).unwrap_err().reason, Reason::ScreenUnreadable);
     }
 }

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use phoned_proto::v1::{Overlay, State, TakeScreenshotResponse};
 use phoned_proto::{Error, Result};
 
-use super::Observer;
-use super::picture::{self, Marks};
-use crate::control::Agent;
+use super::picture::{self, Drawing, Marks};
+use super::{Observer, Snapshot, Viewer};
+use crate::store::MASK_MARK;
 
 const MIN_SIZE: u32 = 200;
 
 impl Observer {
     pub async fn screenshot(
         self: &Arc<Self>,
-        viewer: &Agent,
+        viewer: &Viewer,
         overlay: Overlay,
         max_size: u32,
     ) -> Result<TakeScreenshotResponse> {
@@ -25,24 +25,37 @@ impl Observer {
             ));
         }
         // Over adb a read takes seconds, and fails on just the screens that need a picture.
-        let needs_read = overlay == Overlay::Refs || self.phone.companion.current().is_some();
-        let snapshot = if needs_read { Some(self.current().await?) } else { None };
-        let (png, channel) = self.phone.screenshot().await?;
-        let screen = snapshot.as_ref().map(|snapshot| &snapshot.screen);
-        let (width, height) = match screen {
-            Some(screen) => (screen.tree().width, screen.tree().height),
-            None => self.phone.surroundings().await.map(|tree| (tree.width, tree.height))?,
+        let has_companion = self.phone.service().await?.is_some();
+        let before = match overlay {
+            Overlay::Refs => self.current().await?,
+            _ if has_companion || !self.secrets.is_empty() => self.fresh_or_blind().await?,
+            _ => self.blind(None).await?,
         };
-        self.scenes.saw(viewer, screen.map(|screen| screen.scene()));
+        self.admit(viewer, &before)?;
+        let (png, channel) = self.phone.screenshot().await?;
+        // A denied app or a secret may have come up in between.
+        let after = if has_companion { self.fresh_or_blind().await? } else { self.blind(None).await? };
+        viewer.check_screen(&after.screen)?;
 
-        let controls = screen.iter().flat_map(|screen| screen.items());
-        let controls = controls.filter(|item| item.element.r#ref != 0 && !item.is(State::Covered));
+        let controls = before.screen.items().filter(|item| item.element.r#ref != 0 && !item.is(State::Covered));
         let marks = match overlay {
             Overlay::Unspecified => Marks::None,
             Overlay::Grid => Marks::Grid,
             Overlay::Refs => Marks::Refs(controls.map(|item| (item.element.r#ref, item.bounds())).collect()),
         };
-        let drawn = tokio::task::spawn_blocking(move || picture::prepare(png, width.min(height), max_size, &marks));
-        Ok(TakeScreenshotResponse { channel: channel.into(), ..drawn.await.map_err(Error::internal)?? })
+        let hidden = [&before, &after].into_iter().flat_map(|snapshot| masked_areas(snapshot)).collect();
+        let drawing = Drawing { screen_short_side: before.short_side, max_size, marks, hidden };
+        let drawn =
+            tokio::task::spawn_blocking(move || picture::prepare(png, &drawing)).await.map_err(Error::internal)??;
+        Ok(TakeScreenshotResponse {
+            channel: channel.into(),
+            checkpoint: before.screen.checkpoint_to_proto().into(),
+            ..drawn
+        })
     }
+}
+
+fn masked_areas(snapshot: &Snapshot) -> impl Iterator<Item = phoned_wire::Rect> {
+    let nodes = snapshot.screen.tree().windows.iter().flat_map(|window| &window.nodes);
+    nodes.filter(|node| node.text.contains(MASK_MARK) || node.description.contains(MASK_MARK)).map(|node| node.bounds)
 }

@@ -7,7 +7,7 @@ use phoned_proto::{Error, Reason, Result};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout_at};
 
-use super::{Observer, REST, Snapshot};
+use super::{Observer, REST, Snapshot, Viewer};
 use crate::screen::{Screen, Selector};
 
 /// How long an app gets to begin reacting. A window's animation can be silent for 500 ms.
@@ -61,6 +61,7 @@ impl Observer {
     /// The first read on which something matches or, with `gone`, nothing does.
     pub async fn wait_for(
         self: &Arc<Self>,
+        viewer: &Viewer,
         selector: &Selector,
         gone: bool,
         timeout: Duration,
@@ -71,11 +72,15 @@ impl Observer {
             changes.mark_unchanged();
             let started = Instant::now();
             let unreadable = match self.fresh().await {
+                // Whether the wait ends would tell what a denied app shows. It may yet be left.
+                Ok(snapshot) if viewer.check_screen(&snapshot.screen).is_err() => {
+                    viewer.check_screen(&snapshot.screen).err()
+                }
                 // Between two windows everything is gone, for an instant.
                 Ok(snapshot)
                     if snapshot.screen.has_window() && selector.showing(&snapshot.screen).is_empty() == gone =>
                 {
-                    return Ok(snapshot);
+                    return self.admit(viewer, &snapshot).map(|()| snapshot);
                 }
                 Ok(_) => None,
                 // A spinner is often just what is being waited out.

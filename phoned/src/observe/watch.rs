@@ -14,7 +14,7 @@ use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::wait::READ_SPACING;
-use super::{Observer, Snapshot};
+use super::{Observer, Snapshot, Viewer};
 use crate::screen;
 
 const MAX_WATCHERS: usize = 1000;
@@ -27,13 +27,19 @@ const QUIET_POLL: Duration = Duration::from_secs(30);
 /// A lone event is read at once. Only a stream of them is slowed to `READ_SPACING`.
 const BURST_READS: u32 = 4;
 
+struct Entry {
+    change: ScreenChange,
+    /// The apps that it tells of, before and after.
+    packages: Vec<String>,
+}
+
 #[derive(Default)]
 struct History {
     /// The number of the last change.
     sequence: u64,
     screen: Option<Arc<Snapshot>>,
     /// The latest changes, ending with number `sequence`.
-    changes: VecDeque<ScreenChange>,
+    changes: VecDeque<Entry>,
     bytes: usize,
     interruption: Option<String>,
 }
@@ -47,32 +53,43 @@ impl History {
             Err(error) => return self.interruption.replace(error.message.clone()) != Some(error.message),
         };
         let was_waiting = self.interruption.take().is_some() || self.screen.is_none();
-        let change = self.screen.replace(new.clone()).and_then(|old| screen::diff(&old.screen, &new.screen));
-        let Some(change) = change else { return was_waiting };
+        let old = self.screen.replace(new.clone());
+        let Some((change, old)) = old.and_then(|old| Some((screen::diff(&old.screen, &new.screen)?, old))) else {
+            return was_waiting;
+        };
         self.sequence += 1;
         self.bytes += change.encoded_len();
-        self.changes.push_back(change);
+        self.changes.push_back(Entry {
+            change,
+            packages: old.screen.packages().chain(new.screen.packages()).map(str::to_owned).collect(),
+        });
         while self.changes.len() > HISTORY_CHANGES || (self.bytes > HISTORY_BYTES && self.changes.len() > 1) {
-            self.bytes -= self.changes.pop_front().map_or(0, |oldest| oldest.encoded_len());
+            self.bytes -= self.changes.pop_front().map_or(0, |oldest| oldest.change.encoded_len());
         }
         true
     }
 
-    fn next_for(&self, position: &mut Position) -> Option<WatchScreenResponse> {
-        if let Some(why) = &self.interruption {
+    fn next_for(&self, position: &mut Position, is_withheld: impl Fn(&str) -> bool) -> Option<WatchScreenResponse> {
+        let withheld = || {
+            let package = self.screen.as_ref()?.screen.packages().find(|package| is_withheld(package))?;
+            Some(format!("{} may not be watched", phoned_proto::text::one_line(package)))
+        };
+        if let Some(why) = self.interruption.clone().or_else(withheld) {
             let is_news = !std::mem::replace(&mut position.interrupted, true);
-            let event = Some(Event::Interruption(why.clone()));
-            return is_news.then_some(WatchScreenResponse { sequence: position.after, event, gap: false });
+            return is_news.then_some(WatchScreenResponse {
+                sequence: position.after,
+                event: Some(Event::Interruption(why)),
+                gap: false,
+            });
         }
         let behind = self.sequence.checked_sub(position.after).and_then(|behind| usize::try_from(behind).ok());
-        let (sequence, event, gap) = match behind
-            .filter(|behind| *behind <= self.changes.len() && !position.interrupted)
-        {
-            Some(0) => return None,
-            Some(behind) => {
-                (position.after + 1, Event::Change(self.changes[self.changes.len() - behind].clone()), false)
+        let next = behind.and_then(|behind| self.changes.len().checked_sub(behind)).filter(|_| !position.interrupted);
+        let (sequence, event, gap) = match next.map(|next| self.changes.get(next)) {
+            Some(None) => return None,
+            Some(Some(entry)) if !entry.packages.iter().any(|package| is_withheld(package)) => {
+                (position.after + 1, Event::Change(entry.change.clone()), false)
             }
-            None => (self.sequence, Event::Snapshot(self.screen.as_ref()?.screen.to_proto(false)), position.after != 0),
+            _ => (self.sequence, Event::Snapshot(self.screen.as_ref()?.screen.to_proto(false)), position.after != 0),
         };
         *position = Position { after: sequence, interrupted: false };
         Some(WatchScreenResponse { sequence, event: Some(event), gap })
@@ -100,7 +117,10 @@ impl Watchers {
         watchers
     }
 
-    pub async fn watch(&self, after: u64) -> Result<impl Stream<Item = WatchScreenResponse> + use<>> {
+    pub async fn watch<V>(&self, after: u64, viewer: V) -> Result<impl Stream<Item = WatchScreenResponse> + use<V>>
+    where
+        V: Fn() -> Viewer + Send,
+    {
         if self.history.receiver_count() >= MAX_WATCHERS {
             return Err(Error::new(
                 Reason::Overloaded,
@@ -111,12 +131,15 @@ impl Watchers {
         let history = self.history.subscribe();
         self.joined.notify_one();
         self.record(self.observer.current().await);
-        let start = (history, Position { after, interrupted: false });
-        Ok(futures_util::stream::unfold(start, |(mut history, mut position)| async move {
+        let start = (history, Position { after, interrupted: false }, viewer, self.observer.clone());
+        Ok(futures_util::stream::unfold(start, |(mut history, mut position, viewer, observer)| async move {
             loop {
-                let next = history.borrow_and_update().next_for(&mut position);
+                let now = viewer();
+                // A stream would be an endless read of an app whose reads are limited.
+                let is_withheld = |package: &str| now.denies(package) || observer.limits.applies_to(package);
+                let next = history.borrow_and_update().next_for(&mut position, is_withheld);
                 match next {
-                    Some(message) => return Some((message, (history, position))),
+                    Some(message) => return Some((message, (history, position, viewer, observer))),
                     None => history.changed().await.ok()?,
                 }
             }
@@ -181,7 +204,13 @@ mod tests {
             Origin::default(),
             &mut Refs::starting_at(1),
         );
-        Ok(Arc::new(Snapshot { screen, started: Instant::now(), unchanged_since: Instant::now(), unread: None }))
+        Ok(Arc::new(Snapshot {
+            screen,
+            started: Instant::now(),
+            unchanged_since: Instant::now(),
+            unread: None,
+            short_side: 9,
+        }))
     }
 
     fn drain(history: &History, position: &mut Position) -> Vec<String> {
@@ -190,7 +219,7 @@ mod tests {
             Event::Change(_) => format!("change {}", message.sequence),
             Event::Interruption(why) => why,
         };
-        std::iter::from_fn(|| history.next_for(position)).map(describe).collect()
+        std::iter::from_fn(|| history.next_for(position, |_| false)).map(describe).collect()
     }
 
     #[test]

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use phoned_policy::Act;
 use phoned_proto::text::{clipped, one_line, quoted};
 use phoned_proto::v1::App;
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::frame;
 
-use crate::gate::{Done, Reply, Turn};
+use crate::gate::{Deed, Done, Reply, Turn};
 use crate::phone::{Phone, adb};
 
 /// A cold start on a slow phone.
@@ -40,8 +41,12 @@ pub async fn list(phone: &Phone, filter: &str) -> Result<Vec<App>> {
 
 pub async fn launch(turn: &Turn, name: &str) -> Result<Reply> {
     let app = resolve(&turn.phone().apps().await?, name)?;
-    let before = turn.look().await?;
-    let channel = turn.phone().launch(&turn.permit()?, &app.package).await?;
+    turn.viewer.check_app(&app.package)?;
+    let before = turn.look_to_leave().await?;
+    let channel = turn
+        .phone()
+        .launch(&turn.permit(&before, &Deed::new(Act::Leave, format!("launch {}", describe(&app))))?, &app.package)
+        .await?;
     // An app may come up under another's window, such as a permission dialog, so any other app is a reaction.
     let was_in_front = before.screen.package();
     let has_come = |screen: &crate::screen::Screen| {
@@ -66,6 +71,7 @@ pub async fn stop(turn: &Turn, name: &str) -> Result<Reply> {
         }
         resolved => resolved?,
     };
+    turn.viewer.check_app(&app.package)?;
     if [frame::PACKAGE, "com.termux"].contains(&app.package.as_str()) {
         return Err(Error::new(
             Reason::Forbidden,
@@ -73,22 +79,42 @@ pub async fn stop(turn: &Turn, name: &str) -> Result<Reply> {
             "leave it running",
         ));
     }
-    let before = turn.look().await?;
-    let channel = turn.phone().stop(&turn.permit()?, &app.package).await?;
+    let before = turn.look_to_leave().await?;
+    let channel = turn
+        .phone()
+        .stop(&turn.permit(&before, &Deed::new(Act::Leave, format!("stop {}", describe(&app))))?, &app.package)
+        .await?;
     let done = Done { summary: format!("stopped {}", describe(&app)), channel, ..Done::default() };
     Ok(turn.report(&before, turn.settle(&before).await, done))
 }
 
 pub async fn open_link(turn: &Turn, url: &str, app: &str) -> Result<Reply> {
     let package = if app.is_empty() { String::new() } else { resolve(&turn.phone().apps().await?, app)?.package };
-    let before = turn.look().await?;
-    let channel = turn.phone().open_link(&turn.permit()?, url, &package).await?;
+    if !package.is_empty() {
+        turn.viewer.check_app(&package)?;
+    }
+    let before = turn.look_to_leave().await?;
+    // A link can be the very thing that a sign-in waits for.
+    if turn.viewer.check_screen(&before.screen).is_ok() {
+        turn.check_checkpoint(&before.screen)?;
+    }
+    let permit = turn.permit(&before, &Deed::new(Act::Link(url), format!("open {}", describe_link(url))))?;
+    let channel = turn.phone().open_link(&permit, url, &package).await?;
     let settled = turn.settle_on(LAUNCH_PATIENCE, |screen| screen.fingerprint != before.screen.fingerprint).await;
     Ok(turn.report(
         &before,
         settled,
-        Done { summary: format!("opened {}", one_line(&clipped(url, 100))), channel, ..Done::default() },
+        Done { summary: format!("opened {}", describe_link(url)), channel, ..Done::default() },
     ))
+}
+
+/// Only the scheme and the host, since the rest of a link may be a secret.
+pub fn describe_link(url: &str) -> String {
+    match url::Url::parse(url) {
+        Ok(link) if link.scheme().starts_with("http") => format!("a link to {}", link.host_str().unwrap_or_default()),
+        Ok(link) => format!("a {}: link", clipped(link.scheme(), 30)),
+        Err(_) => "a link".to_owned(),
+    }
 }
 
 /// The link as Android needs it: its intent filters match a scheme only in lower case.

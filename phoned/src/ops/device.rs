@@ -12,7 +12,7 @@ use crate::phone::{Phone, adb};
 const STATUS_PATIENCE: Duration = Duration::from_secs(5);
 
 pub async fn facts(phone: &Phone) -> Result<GetDeviceResponse> {
-    let service = phone.companion.get().await.ok().flatten();
+    let service = phone.service().await.ok().flatten();
     let around = phone.surroundings().await?;
     let (width, height) = (around.width.min(around.height), around.width.max(around.height));
     let serial = phone.adb.current().map(|link| link.facts.serial.clone()).unwrap_or_default();
@@ -46,7 +46,7 @@ pub async fn links(phone: &Phone) -> (Link, Link) {
         let not_enabled = || {
             Error::new(Reason::CompanionRequired, "not enabled, so reads are slow", "install it with `phonectl setup`")
         };
-        let welcome = &phone.companion.get().await?.ok_or_else(not_enabled)?.welcome.clone();
+        let welcome = &phone.service().await?.ok_or_else(not_enabled)?.welcome.clone();
         Ok(one_line(&format!("version {} on {}", welcome.app_version, welcome.model)))
     };
     tokio::join!(describe(adb), describe(companion))

@@ -1,9 +1,13 @@
 //! What agents ask for, each as steps through the gate.
 
+mod action;
 pub mod apps;
 pub mod device;
-pub mod keys;
+mod fill;
+mod keys;
 pub mod scroll;
 pub mod setup;
 pub mod touch;
 pub mod typing;
+
+pub use action::Action;

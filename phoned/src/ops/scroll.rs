@@ -116,7 +116,7 @@ fn largest_list(snapshot: Arc<Snapshot>, direction: Direction) -> Aimed {
 
 /// Scrolling can change a page's title, and with it every identity; but it never opens another window.
 fn same_list(turn: &Turn, old: &Aimed, snapshot: Arc<Snapshot>, direction: Direction) -> Result<Aimed> {
-    turn.check_usable(&snapshot)?;
+    turn.check_drivable(&snapshot)?;
     let (then, now) = (old.snapshot.screen.scene(), snapshot.screen.scene());
     if then != now && old.snapshot.screen.tree().keyboard().is_none() {
         return Err(Error::new(Reason::ScreenChanged, "another window came up while scrolling", "read the screen"));

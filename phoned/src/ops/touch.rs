@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use phoned_proto::v1::Direction;
+use phoned_policy::Act;
+use phoned_proto::v1::{Channel, Direction};
 use phoned_proto::{Error, Named, Result};
 use phoned_wire::{Point, Rect};
 
-use crate::gate::{Aim, Aimed, Done, Reply, Turn};
+use crate::gate::{Aim, Aimed, Deed, Done, Reply, Turn};
 use crate::phone::Gesture;
 
 /// Android's long-press time is 400 ms by default.
@@ -31,7 +32,7 @@ pub async fn swipe(turn: &Turn, from: Option<&Aim>, end: &SwipeEnd, travel: Dura
     };
     let (from, to, summary) = match end {
         SwipeEnd::Target(aim) => {
-            let end = turn.aim_on(start.snapshot.clone(), aim, |_| true)?;
+            let end = end_of(turn, &start, aim).await?;
             (start.point()?, end.point()?, format!("swiped from {} to {}", start.describe(), end.describe()))
         }
         SwipeEnd::Direction(direction) => {
@@ -48,10 +49,18 @@ pub async fn swipe(turn: &Turn, from: Option<&Aim>, end: &SwipeEnd, travel: Dura
 
 pub async fn drag(turn: &Turn, from: &Aim, to: &Aim, travel: Duration) -> Result<Reply> {
     let start = turn.aim(from, |_| true).await?;
-    let end = turn.aim_on(start.snapshot.clone(), to, |_| true)?;
+    let end = end_of(turn, &start, to).await?;
     let gesture = Gesture { from: start.press_point()?, to: end.point()?, hold: PICK_UP, travel };
     check_moves(gesture.from, gesture.to)?;
     perform(turn, &start, gesture, format!("dragged {} to {}", start.describe(), end.describe())).await
+}
+
+async fn end_of(turn: &Turn, start: &Aimed, aim: &Aim) -> Result<Aimed> {
+    let end = turn.aim_on(start.snapshot.clone(), aim, |_| true)?;
+    if let Some(Point { x, y }) = end.given_point() {
+        turn.clear_of_banner(&end.snapshot, Rect::new(x, y, x + 1, y + 1), true).await?;
+    }
+    Ok(end)
 }
 
 async fn perform(turn: &Turn, aimed: &Aimed, gesture: Gesture, summary: String) -> Result<Reply> {
@@ -61,8 +70,21 @@ async fn perform(turn: &Turn, aimed: &Aimed, gesture: Gesture, summary: String) 
     Ok(turn.report(&aimed.snapshot, turn.settle(&aimed.snapshot).await, done))
 }
 
-pub async fn send(turn: &Turn, aimed: &Aimed, gesture: Gesture) -> Result<phoned_proto::v1::Channel> {
-    turn.phone().touch(&turn.permit()?, gesture, aimed.may_be_sensitive(gesture.from)).await
+pub async fn send(turn: &Turn, aimed: &Aimed, gesture: Gesture) -> Result<Channel> {
+    let Gesture { from, to, hold, .. } = gesture;
+    let path = Rect::new(from.x.min(to.x), from.y.min(to.y), from.x.max(to.x) + 1, from.y.max(to.y) + 1);
+    turn.clear_of_banner(&aimed.snapshot, path, aimed.given_point().is_some()).await?;
+    let deed = match (from == to, hold > Gesture::TAP_HOLD) {
+        (true, false) => Deed::new(Act::Tap(from), press_verb(hold)),
+        (true, true) => Deed::new(Act::LongPress(from), press_verb(hold)),
+        (false, false) => Deed::new(Act::Swipe { from, to }, "swipe"),
+        (false, true) => Deed::new(Act::Drag { from, to }, "drag"),
+    };
+    turn.phone().touch(&turn.permit(&aimed.snapshot, &deed)?, gesture, aimed.may_be_sensitive(from)).await
+}
+
+pub fn press_verb(hold: Duration) -> &'static str {
+    if hold > Gesture::TAP_HOLD { "long-press" } else { "tap" }
 }
 
 /// A finger that moves less than Android's touch slop has tapped.

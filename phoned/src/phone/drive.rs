@@ -64,6 +64,7 @@ impl Phone {
             Key::Notifications => global(GlobalAction::Notifications),
             Key::QuickSettings => global(GlobalAction::QuickSettings),
             Key::Lock => global(GlobalAction::LockScreen),
+            Key::Wake => Some(Call::Wake {}),
             Key::Enter if field_has_focus => Some(Call::EditorAction {}),
             _ => None,
         };
@@ -71,6 +72,11 @@ impl Phone {
             (Some(call), Some(service)) => by_companion(permit, &service, call).await,
             _ => self.by_adb(permit, &format!("the {} key", key.name()), &[input::key(key)]).await,
         }
+    }
+
+    /// Turns the screen on, and dismisses a lock that needs no credential.
+    pub async fn wake(&self, permit: &Permit<'_>) -> Result<Channel> {
+        self.press(permit, Key::Wake, false).await
     }
 
     /// Sets the focused field's text through the companion. `false` if this field or this Android cannot take it

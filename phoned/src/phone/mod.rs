@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use adb::{Adb, Link};
 use base64::Engine;
-use companion::{Companion, ShellReader};
+use companion::{Companion, Connection, ShellReader};
 pub use drive::Gesture;
 use phoned_proto::text::{clipped, one_line};
 use phoned_proto::v1::{App, Channel};
 use phoned_proto::{Error, Home, Reason, Result};
-use phoned_wire::Tree;
-use phoned_wire::frame::{Call, Outcome};
+use phoned_wire::frame::{Call, Failure, Outcome};
+use phoned_wire::{Rect, Tree};
 use tokio::sync::watch;
 
 use crate::store::StateFile;
@@ -36,11 +36,54 @@ pub struct Phone {
 }
 
 impl Phone {
-    pub fn start(route: adb::Route, companion_address: Option<String>, home: &Home, state: Arc<StateFile>) -> Self {
+    pub fn start(
+        route: adb::Route,
+        companion_address: Option<String>,
+        home: &Home,
+        state: Arc<StateFile>,
+    ) -> Arc<Self> {
         let changes = watch::Sender::new(());
         let adb = Adb::start(route, home.clone());
         let companion = Companion::start(adb.clone(), companion_address, state, changes.clone());
-        Self { adb, reader: companion.shell_reader(), companion, changes }
+        let phone = Arc::new(Self { adb, reader: companion.shell_reader(), companion, changes });
+        tokio::spawn(phone.clone().keep_claim());
+        phone
+    }
+
+    /// The companion, or `None` if it is not enabled and the phone is this daemon's to use over adb.
+    pub async fn service(&self) -> Result<Option<Arc<Connection>>> {
+        let service = self.companion.get().await?;
+        if service.is_none() {
+            let own = &self.companion.introduction;
+            adb::claim::keep(&*self.adb.link().await?, &own.daemon_id, &own.daemon_name).await?;
+        }
+        Ok(service)
+    }
+
+    async fn keep_claim(self: Arc<Self>) {
+        loop {
+            self.adb.new_link(None).await;
+            let _ = self.service().await;
+            tokio::time::sleep(adb::claim::RENEWAL).await;
+        }
+    }
+
+    pub async fn give_up_claim(&self) {
+        if let Some(link) = self.adb.current() {
+            let _ = adb::claim::give_up(&link, &self.companion.introduction.daemon_id).await;
+        }
+    }
+
+    /// Asks the banner to keep clear of `area`.
+    pub async fn move_banner(&self, area: Rect) -> Result<()> {
+        let Some(service) = self.companion.current() else { return Ok(()) };
+        match service.call(Call::MoveBanner { avoid: vec![area] }).await? {
+            Outcome::Failed { code: Failure::Rejected, .. } => {
+                Err(Error { hint: "there is no room to move it; use a shorter path".to_owned(), ..on_banner() })
+            }
+            Outcome::Failed { code, message } => Err(companion::failure(code, &message)),
+            _ => Ok(()),
+        }
     }
 
     /// Signalled when the companion says that the screen changed, and when it comes or goes.
@@ -51,7 +94,7 @@ impl Phone {
     /// One at a time: Android allows only one `uiautomator`.
     pub async fn read(&self) -> Result<Reading> {
         again_if_cut(|| async {
-            match self.companion.get().await? {
+            match self.service().await? {
                 Some(service) => self.read_from(&service).await,
                 None => {
                     self.reader.reset().await;
@@ -63,7 +106,7 @@ impl Phone {
         .await
     }
 
-    async fn read_from(&self, service: &companion::Connection) -> Result<Reading> {
+    async fn read_from(&self, service: &Connection) -> Result<Reading> {
         let views_hidden = service.welcome.api_level >= HIDES_VIEWS_FROM;
         if views_hidden
             && let Some(link) = self.adb.current()
@@ -92,16 +135,15 @@ impl Phone {
 
     pub async fn screenshot(&self) -> Result<(Vec<u8>, Channel)> {
         again_if_cut(|| async {
-            match self.companion.get().await {
-                Ok(Some(service)) => match service.ask(Call::Screenshot {}).await? {
+            match self.service().await? {
+                Some(service) => match service.ask(Call::Screenshot {}).await? {
                     Outcome::Png { base64 } => {
                         let png = base64::prelude::BASE64_STANDARD.decode(base64).map_err(Error::internal)?;
                         Ok((png, Channel::Companion))
                     }
                     _ => Err(companion::unexpected()),
                 },
-                Err(error) if error.reason == Reason::PhoneClaimed => Err(error),
-                _ => Ok((adb::screen::screenshot(&*self.adb.link().await?).await?, Channel::Adb)),
+                None => Ok((adb::screen::screenshot(&*self.adb.link().await?).await?, Channel::Adb)),
             }
         })
         .await
@@ -110,12 +152,12 @@ impl Phone {
     /// Every app with a launcher icon, once each.
     pub async fn apps(&self) -> Result<Vec<App>> {
         let mut apps: Vec<App> = again_if_cut(|| async {
-            match self.companion.get().await {
-                Ok(Some(service)) => {
+            match self.service().await? {
+                Some(service) => {
                     let apps = self.companion.apps(&service).await?;
                     Ok(apps.into_iter().map(|app| App { package: app.package, label: app.label }).collect())
                 }
-                _ => {
+                None => {
                     let packages = adb::apps::packages(&*self.adb.link().await?).await?;
                     Ok(packages.into_iter().map(|package| App { package, label: String::new() }).collect())
                 }
@@ -143,6 +185,22 @@ async fn again_if_cut<T, F: Future<Output = Result<T>>>(read: impl Fn() -> F) ->
         Err(error) if error.reason == Reason::PhoneUnresponsive && started.elapsed().as_secs() < 5 => read().await,
         outcome => outcome,
     }
+}
+
+pub fn owner_active() -> Error {
+    Error::new(
+        Reason::OwnerActive,
+        "the owner is using the banner",
+        "try again in a moment; they may be writing to you",
+    )
+}
+
+pub fn on_banner() -> Error {
+    Error::new(
+        Reason::OnBanner,
+        "that is on the owner's banner, which no agent may touch",
+        "name the control by its ref, and the banner moves aside",
+    )
 }
 
 fn secure_window() -> Error {

@@ -1,19 +1,39 @@
 //! Checks on what callers send.
 
-use std::hash::{DefaultHasher, Hasher};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
-use phoned_proto::{AGENT_HEADER, AGENT_HEADER_BIN, Error, Named, Result};
+use phoned_policy::Rule;
+use phoned_proto::{AGENT_HEADER, AGENT_HEADER_BIN, Error, Named, Reason, Result, v1};
 use tonic::Request;
 
-use super::auth::Principal;
 use crate::control::Agent;
-use crate::gate::Order;
+use crate::store::config::check_packages;
+use crate::store::{Access, Principal};
 
 pub const MAX_NAME_CHARS: usize = 64;
+const MAX_PACKAGES: usize = 200;
 
-pub fn principal<T>(request: &Request<T>) -> Result<&Principal> {
-    request.extensions().get().ok_or_else(|| Error::internal("a call got past authentication with no principal"))
+/// The caller's token, if it has at least `needed`.
+pub fn principal<T>(request: &Request<T>, needed: Access) -> Result<Arc<Principal>> {
+    let principal = request
+        .extensions()
+        .get::<Arc<Principal>>()
+        .ok_or_else(|| Error::internal("a call got past authentication"))?;
+    match needed {
+        _ if principal.access >= needed => Ok(principal.clone()),
+        Access::Owner => Err(Error::new(
+            Reason::Forbidden,
+            "only the owner may do this",
+            "add --owner at a terminal, or use the owner's token",
+        )),
+        _ => Err(Error::new(Reason::Forbidden, "this token may only read", "ask the owner for one that may drive")),
+    }
+}
+
+pub fn local_or_owner<T>(request: &Request<T>) -> Result<()> {
+    if principal(request, Access::Read)?.is_local() { Ok(()) } else { principal(request, Access::Owner).map(drop) }
 }
 
 /// The caller, under the name in its header, which may be empty.
@@ -22,23 +42,23 @@ pub fn caller<T>(request: &Request<T>) -> Result<Agent> {
     let plain = || request.metadata().get(AGENT_HEADER).map(|value| value.as_bytes().to_vec());
     let name = binary.map(Vec::from).or_else(plain).unwrap_or_default();
     Ok(Agent {
-        principal: principal(request)?.name.clone(),
+        principal: principal(request, Access::Read)?.name.clone(),
         name: text("agent name", &String::from_utf8_lossy(&name), MAX_NAME_CHARS)?,
     })
 }
 
-/// Takes the lease and the request id out of an action's request, so that the rest says only what is asked.
-pub fn order<T: prost::Message>(
-    request: Request<T>,
-    common: impl FnOnce(&mut T) -> [&mut String; 2],
-) -> Result<(Order, T)> {
-    let caller = caller(&request)?;
-    let mut message = request.into_inner();
-    let [lease, request_id] = common(&mut message).map(std::mem::take);
-    let mut digest = DefaultHasher::new();
-    digest.write(std::any::type_name::<T>().as_bytes());
-    digest.write(&message.encode_to_vec());
-    Ok((Order { caller, lease, request_id, digest: digest.finish() }, message))
+pub fn rules(numbers: &[i32]) -> Result<BTreeSet<Rule>> {
+    let rule =
+        |number: &i32| known::<v1::Rule>("rule", *number)?.name().parse().map_err(|_| no_such::<v1::Rule>("rule"));
+    numbers.iter().map(rule).collect()
+}
+
+pub fn app_filter(filter: Option<v1::AppFilter>) -> Result<v1::AppFilter> {
+    let filter = filter.unwrap_or_default();
+    if filter.only.len() + filter.deny.len() > MAX_PACKAGES {
+        return Err(Error::invalid("the filter lists too many apps", format!("list up to {MAX_PACKAGES}")));
+    }
+    check_packages(filter.only.iter().chain(&filter.deny)).map(|()| filter)
 }
 
 pub fn text(what: &str, text: &str, max_chars: usize) -> Result<String> {

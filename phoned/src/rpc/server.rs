@@ -9,18 +9,23 @@ use phoned_proto::v1::app_service_server::AppServiceServer;
 use phoned_proto::v1::device_service_server::DeviceServiceServer;
 use phoned_proto::v1::input_service_server::InputServiceServer;
 use phoned_proto::v1::lease_service_server::LeaseServiceServer;
+use phoned_proto::v1::owner_service_server::OwnerServiceServer;
 use phoned_proto::v1::screen_service_server::ScreenServiceServer;
 use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, UnixListener};
+use tokio_stream::wrappers::UnixListenerStream;
 use tonic::server::NamedService;
 use tonic::service::Routes;
-use tonic::transport::Server;
-use tonic::transport::server::Connected;
+use tonic::transport::server::{Connected, TcpIncoming};
+use tonic::transport::{Error, Identity, Server, ServerTlsConfig};
 use tonic_health::ServingStatus;
 
 use super::Api;
-use super::auth::AuthLayer;
+use super::layers::{Authenticate, Layer, Limit, MAX_REQUEST_BYTES, Trace};
+use crate::store::credentials::Certificate;
 
-const MAX_REQUEST_BYTES: usize = 1 << 20;
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_STREAMS_PER_CONNECTION: u32 = 1024;
 /// Finds a client that vanished with a stream open or a place in the queue.
 const PING_INTERVAL: Duration = Duration::from_secs(20);
 
@@ -28,11 +33,11 @@ const PING_INTERVAL: Duration = Duration::from_secs(20);
 pub struct Services {
     api: Arc<Api>,
     routes: Routes,
-    auth: AuthLayer,
+    limit: Limit,
 }
 
 impl Services {
-    pub async fn new(api: Api, local_token: &str) -> anyhow::Result<Self> {
+    pub async fn new(api: Api) -> anyhow::Result<Self> {
         let api = Arc::new(api);
         let (health, health_service) = tonic_health::server::health_reporter();
         let reflection = || {
@@ -51,20 +56,42 @@ impl Services {
                 health.set_service_status(<$server<Api>>::NAME, ServingStatus::Serving).await;
             )*};
         }
-        serve!(AppServiceServer, DeviceServiceServer, InputServiceServer, LeaseServiceServer, ScreenServiceServer);
-        Ok(Self { api, routes: routes.prepare(), auth: AuthLayer { local_token: local_token.into() } })
+        serve!(
+            AppServiceServer,
+            DeviceServiceServer,
+            InputServiceServer,
+            LeaseServiceServer,
+            OwnerServiceServer,
+            ScreenServiceServer
+        );
+        Ok(Self { api, routes: routes.prepare(), limit: Limit::default() })
     }
 
-    pub async fn serve<C>(
-        self,
-        connections: impl Stream<Item = std::io::Result<C>>,
-    ) -> Result<(), tonic::transport::Error>
+    pub async fn serve_unix(self, listener: UnixListener) -> Result<(), Error> {
+        self.serve(Server::builder(), UnixListenerStream::new(listener)).await
+    }
+
+    pub async fn serve_tcp(self, listener: TcpListener, certificate: Option<&Certificate>) -> Result<(), Error> {
+        let mut server = Server::builder();
+        if let Some(Certificate { pem, key_pem }) = certificate {
+            server = server.tls_config(
+                ServerTlsConfig::new().identity(Identity::from_pem(pem, key_pem)).timeout(HANDSHAKE_TIMEOUT),
+            )?;
+        }
+        self.serve(server, TcpIncoming::from(listener).with_nodelay(Some(true))).await
+    }
+
+    async fn serve<C>(self, server: Server, connections: impl Stream<Item = std::io::Result<C>>) -> Result<(), Error>
     where
         C: AsyncRead + AsyncWrite + Connected + Unpin + Send + 'static,
     {
-        Server::builder()
+        // Outermost first: refusals are traced too, and a call with a wrong token never takes one of the limit's slots.
+        server
             .http2_keepalive_interval(Some(PING_INTERVAL))
-            .layer(self.auth)
+            .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
+            .layer(Layer(Trace))
+            .layer(Layer(Authenticate(self.api.tokens.clone())))
+            .layer(Layer(self.limit))
             .add_routes(self.routes)
             .serve_with_incoming_shutdown(connections, self.api.stopping.cancelled())
             .await

@@ -45,6 +45,9 @@ pub fn diff(old: &Screen, new: &Screen) -> Option<ScreenChange> {
         lines.push(format!("[{left_out} more]"));
     }
     change.text = lines.join("\n");
+    if old.checkpoint != new.checkpoint {
+        change.text.push_str(&render::checkpoint_remark(new));
+    }
     change.set_channel(new.origin.channel);
     Some(change)
 }

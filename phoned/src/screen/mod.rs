@@ -14,11 +14,11 @@ mod tests;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub use diff::diff;
-use phoned_policy::{NodeId, Outline};
+use phoned_policy::{Checkpoint, NodeId, Outline};
 use phoned_proto::v1::{self, Channel, Role, State};
 use phoned_wire::{Point, Rect, Tree, Window, WindowKind};
 pub use refs::Refs;
-pub use render::{describe, list};
+pub use render::{checkpoint_remark, describe, list};
 pub use select::Selector;
 
 /// An element, with what the daemon needs to find it again.
@@ -80,6 +80,8 @@ pub struct Screen {
     items: Vec<Item>,
     /// Equal for two reads that show the same. System bars and toasts are no part of it.
     pub fingerprint: u64,
+    /// Left for the caller to set, who has the rules.
+    pub checkpoint: Option<Checkpoint>,
 }
 
 impl Screen {
@@ -93,7 +95,7 @@ impl Screen {
         }
         identity::separate_twins(&mut items);
         refs.assign(&mut items, outline.tree().rotation);
-        let mut screen = Self { outline, origin, items, fingerprint: 0 };
+        let mut screen = Self { outline, origin, items, fingerprint: 0, checkpoint: None };
         screen.fingerprint = screen.hash_content();
         screen
     }
@@ -125,6 +127,14 @@ impl Screen {
 
     pub fn package(&self) -> &str {
         front_window(self.tree()).map_or("", |window| &window.package)
+    }
+
+    /// Every app that has anything on the screen: a window, or a toast.
+    pub fn packages(&self) -> impl Iterator<Item = &str> {
+        let windows = content_windows(self.tree()).map(|index| self.tree().windows[index].package.as_str());
+        windows
+            .chain(self.tree().toasts.iter().map(|toast| toast.package.as_str()))
+            .filter(|package| !package.is_empty())
     }
 
     pub fn scene(&self) -> Scene {
@@ -168,6 +178,18 @@ impl Screen {
             unreadable: self.is_unreadable(),
             incomplete: self.origin.views_hidden || tree.truncated,
             unsettled,
+            checkpoint: self.checkpoint_to_proto().into(),
+        }
+    }
+
+    pub fn checkpoint_to_proto(&self) -> v1::Checkpoint {
+        match self.checkpoint {
+            None => v1::Checkpoint::Unspecified,
+            Some(Checkpoint::Login) => v1::Checkpoint::SignIn,
+            Some(Checkpoint::Otp) => v1::Checkpoint::Code,
+            Some(Checkpoint::Captcha) => v1::Checkpoint::Captcha,
+            Some(Checkpoint::Blocked) => v1::Checkpoint::Blocked,
+            Some(Checkpoint::UnusualActivity) => v1::Checkpoint::UnusualActivity,
         }
     }
 

@@ -56,7 +56,15 @@ pub fn screen(screen: &Screen, unsettled: bool) -> String {
     remark(tree.truncated, format_args!("incomplete: the app gave too much, or too slowly"));
     remark(screen.origin.views_hidden, format_args!("Android may be hiding sensitive views"));
     remark(unsettled, format_args!("still changing"));
-    text
+    text + &checkpoint_remark(screen)
+}
+
+/// A line to add, or nothing.
+pub fn checkpoint_remark(screen: &Screen) -> String {
+    screen
+        .checkpoint
+        .map(|checkpoint| format!("\n[this is {}: only a person may go on]", checkpoint.describe()))
+        .unwrap_or_default()
 }
 
 pub fn heading(app: &App) -> String {
@@ -73,9 +81,9 @@ pub fn toast_remark(text: &str) -> String {
     format!("toast {}", quoted(&clipped(text, MAX_LABEL_CHARS)))
 }
 
-/// One element on one line, short enough for a message.
+/// Names an element in a message or the journal, without its states or what it holds.
 pub fn describe(element: &Element) -> String {
-    if element.role() == Role::Text { quoted(&clipped(&element.label, 60)) } else { line(element, 60) }
+    line_with_quotes(&Element { value: String::new(), states: Vec::new(), ..element.clone() }, 60)
 }
 
 /// The result of a search: longer labels, and where each element is.

@@ -1,14 +1,23 @@
 //! `config.toml`, and the flags and environment variables that override it. `docs/daemon.md` has each key.
 
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::path::Path;
+use std::time::Duration;
 
+use phoned_policy::Rule;
 use phoned_proto::text::one_line;
+use phoned_proto::v1::AppFilter;
 use phoned_proto::{Error, Result};
 use serde::Deserialize;
 
 use super::read_if_present;
 
 const VERSION: u32 = 1;
+const DEFAULT_COUNTDOWN_SECONDS: u32 = 15;
+const MAX_COUNTDOWN_SECONDS: u32 = 100;
+/// Typing there is the owner's own shell.
+const DENIED_BY_DEFAULT: &str = "com.termux";
 
 /// One layer of settings: the file's, or the command line's with the environment's.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, clap::Args)]
@@ -25,26 +34,51 @@ pub struct Config {
     /// Reach the companion app at this address instead of through adb [default on Android: 127.0.0.1:8766]
     #[arg(long, env = "PHONED_COMPANION", value_name = "HOST:PORT")]
     pub companion: Option<String>,
-    /// The TCP address to serve on [default: 127.0.0.1:8765]
+    /// The TCP address to serve on, with TLS unless it is loopback; or tailscale[:PORT] [default: 127.0.0.1:8765]
     #[arg(long, env = "PHONED_LISTEN", value_name = "HOST:PORT")]
     pub listen: Option<String>,
+    /// For a spare phone or an emulator: no countdown, no companion needed, and nothing is asked of an owner
+    #[arg(long, env = "PHONED_UNATTENDED", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_name = "BOOL", value_parser = clap::builder::FalseyValueParser::new())]
+    unattended: Option<bool>,
+    /// How long the owner is warned before an agent takes the phone [default: 15]
+    #[arg(long, env = "PHONED_COUNTDOWN", value_name = "SECONDS")]
+    countdown: Option<u32>,
+    /// Rules that any lease gets for the asking [default: none]
+    #[arg(long, env = "PHONED_ALLOW", value_name = "RULE", value_delimiter = ',')]
+    pub allow: Vec<Rule>,
+    #[arg(skip)]
+    only_apps: Vec<String>,
+    #[arg(skip)]
+    deny_apps: Option<Vec<String>>,
+    /// Packages whose sign-in and code screens may be driven.
+    #[arg(skip)]
+    pub sign_in_apps: Vec<String>,
+    #[arg(skip)]
+    pub reads_per_minute: BTreeMap<String, NonZeroU32>,
+}
+
+/// A file that a person wrote, in UTF-8 or, with its mark, UTF-16. `None` if there is none.
+pub(super) fn read_text(path: &Path) -> Result<Option<String>> {
+    let unreadable = |cause: &dyn std::fmt::Display, hint| Error::invalid(format!("{}: {cause}", path.display()), hint);
+    let Some(bytes) = read_if_present(path).map_err(|error| unreadable(&error, "check its permissions"))? else {
+        return Ok(None);
+    };
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (_, _, true) => Err(unreadable(&"it is not UTF-8 text", "save it as UTF-8")),
+        (text, ..) => Ok(Some(text.into_owned())),
+    }
 }
 
 impl Config {
     /// A missing file is an empty one.
     pub fn load(path: &Path) -> Result<Self> {
         let in_file = |error: Error| Error { message: format!("{}: {}", path.display(), error.message), ..error };
-        let bytes = read_if_present(path)
-            .map_err(|error| in_file(Error::invalid(error.to_string(), "check its permissions")))?;
-        Self::parse(&bytes.unwrap_or_default()).map_err(in_file)
+        Self::parse(&read_text(path)?.unwrap_or_default()).map_err(in_file)
     }
 
-    fn parse(bytes: &[u8]) -> Result<Self> {
-        let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
-        if has_errors {
-            return Err(Error::invalid("it is not UTF-8 text", "save it as UTF-8"));
-        }
-        let config: Self = toml::from_str(&text).map_err(|error| explain(&error, &text))?;
+    fn parse(text: &str) -> Result<Self> {
+        let config: Self = toml::from_str(text).map_err(|error| explain(&error, text))?;
         if config.version.is_some_and(|version| version > VERSION) {
             return Err(Error::invalid("it is written for a newer phoned", "update phoned"));
         }
@@ -61,12 +95,28 @@ impl Config {
             (file.adb, file.serial)
         };
         Ok(Self {
-            version: file.version,
             adb,
             serial,
             companion: given.companion.or(file.companion),
             listen: given.listen.or(file.listen),
+            unattended: given.unattended.or(file.unattended),
+            countdown: given.countdown.or(file.countdown),
+            allow: if given.allow.is_empty() { file.allow } else { given.allow },
+            ..file
         })
+    }
+
+    /// `None` when unattended.
+    pub fn countdown(&self) -> Option<Duration> {
+        (self.unattended != Some(true))
+            .then(|| Duration::from_secs(self.countdown.unwrap_or(DEFAULT_COUNTDOWN_SECONDS).into()))
+    }
+
+    pub fn app_filter(&self) -> AppFilter {
+        AppFilter {
+            only: self.only_apps.clone(),
+            deny: self.deny_apps.clone().unwrap_or_else(|| vec![DENIED_BY_DEFAULT.to_owned()]),
+        }
     }
 
     fn check(mut self) -> Result<Self> {
@@ -76,13 +126,36 @@ impl Config {
         if self.adb.is_some() && self.serial.is_some() {
             return Err(Error::invalid("both adb and serial name the phone", "keep one of them"));
         }
-        for (key, address) in [("adb", &self.adb), ("companion", &self.companion), ("listen", &self.listen)] {
+        let listen = self.listen.clone().filter(|listen| listen != "tailscale");
+        for (key, address) in [("adb", &self.adb), ("companion", &self.companion), ("listen", &listen)] {
             if let Some(address) = address.as_deref().filter(|address| !is_host_and_port(address)) {
                 let message = format!("{key} is \"{}\", which is not HOST:PORT", one_line(address));
                 return Err(Error::invalid(message, "write it like 127.0.0.1:5555"));
             }
         }
+        if self.countdown.is_some_and(|seconds| seconds > MAX_COUNTDOWN_SECONDS) {
+            return Err(Error::invalid(
+                "the countdown is too long",
+                format!("the most is {MAX_COUNTDOWN_SECONDS} seconds"),
+            ));
+        }
+        let lists = [&self.only_apps, &self.sign_in_apps].into_iter().chain(&self.deny_apps).flatten();
+        check_packages(lists.chain(self.reads_per_minute.keys()))?;
         Ok(self)
+    }
+}
+
+/// An app's name in place of its package would match nothing, and so deny nothing.
+pub fn check_packages<'a>(packages: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    let is_package = |name: &str| {
+        (name.contains('.') || name == "android") && name.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c))
+    };
+    match packages.into_iter().find(|package| !is_package(package)) {
+        None => Ok(()),
+        Some(name) => Err(Error::invalid(
+            format!("\"{}\" is not a package", one_line(name)),
+            "write it like com.example.app; `phonectl apps` lists them",
+        )),
     }
 }
 
@@ -108,7 +181,7 @@ fn explain(error: &toml::de::Error, text: &str) -> Error {
     let hint = if text.contains(['“', '”', '‘', '’']) {
         "use straight quotes (\") in place of curly ones"
     } else {
-        "each line is key = value, with text in double quotes"
+        "each line is key = value, with text, and a package as a key, in double quotes"
     };
     Error::invalid(format!("line {line}: {}", one_line(error.message())), hint)
 }
@@ -124,7 +197,9 @@ mod tests {
         for saved in
             [clean.into(), clean.trim().into(), format!("\u{feff}{}", clean.replace('\n', "\r\n")).into_bytes(), utf16]
         {
-            assert_eq!(Config::parse(&saved).unwrap().serial.as_deref(), Some("R5C 123"));
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, saved).unwrap();
+            assert_eq!(Config::load(file.path()).unwrap().serial.as_deref(), Some("R5C 123"));
         }
     }
 
@@ -133,20 +208,30 @@ mod tests {
         for (text, message, hint) in [
             ("# mine\nlisen = \"a:1\"", "line 2: unknown key `lisen`", "did you mean `listen`?"),
             ("Serial = \"a\"", "line 1: unknown key `Serial`", "did you mean `serial`?"),
+            ("deny-apps = []", "line 1: unknown key `deny-apps`", "did you mean `deny_apps`?"),
             ("adb = “a:1”", "line 1: ", "use straight quotes"),
             ("adb = \"192.0.2.1\"", "adb is \"192.0.2.1\", which is not HOST:PORT", "write it like"),
             ("adb = \"a:1\"\nserial = \"b\"", "both adb and serial", "keep one"),
+            ("allow = [\"sned\"]", "line 1: there is no rule `sned`", ""),
+            ("deny_apps = [\"Bank\"]", "\"Bank\" is not a package", "write it like"),
             ("version = 2", "it is written for a newer phoned", "update phoned"),
         ] {
-            let error = Config::parse(text.as_bytes()).unwrap_err();
+            let error = Config::parse(text).unwrap_err();
             assert!(error.message.starts_with(message) && error.hint.starts_with(hint), "{text}: {error:?}");
         }
     }
 
     #[test]
     fn a_flag_that_names_the_phone_replaces_either_key_of_the_file() {
-        let file = Config::parse(b"adb = \"a:1\"\nlisten = \"b:2\"").unwrap();
+        let file = Config::parse("adb = \"a:1\"\nlisten = \"b:2\"").unwrap();
         let merged = Config { serial: Some("s".into()), ..Config::default() }.over(file).unwrap();
         assert_eq!((merged.adb, merged.serial.as_deref(), merged.listen.as_deref()), (None, Some("s"), Some("b:2")));
+    }
+
+    #[test]
+    fn the_documented_example_is_valid() {
+        let manual = include_str!("../../../docs/daemon.md");
+        let example = manual.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+        assert_eq!(Config::parse(example).unwrap().countdown(), Some(Duration::from_secs(15)));
     }
 }

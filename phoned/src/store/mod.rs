@@ -1,14 +1,41 @@
 //! What the daemon keeps on disk. Each format carries a version.
 
 pub mod config;
+pub mod credentials;
+mod journal;
+mod rulebook;
 mod secrets;
 mod state;
+mod tokens;
 
 use std::io::{self, Write};
 use std::path::Path;
 
-pub use secrets::{adb_key, local_token, random_hex};
-pub use state::StateFile;
+use anyhow::{Context, ensure};
+pub use credentials::random_hex;
+pub use journal::{Journal, Record};
+use phoned_proto::Error;
+pub use rulebook::Rulebook;
+pub use secrets::{MASK_MARK, Secrets};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+pub use state::{Letter, StateFile};
+pub use tokens::{Access, Principal, Tokens};
+
+const MAX_NAME_CHARS: usize = 40;
+
+/// Who asks: the token's name and the agent's own.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Agent {
+    pub principal: String,
+    pub name: String,
+}
+
+impl Agent {
+    pub fn is_local(&self) -> bool {
+        self.principal == tokens::LOCAL
+    }
+}
 
 /// Replaces `path` with a file that only its user can read. A crash leaves the old contents or the new, never half.
 pub fn write_private(path: &Path, contents: &[u8]) -> io::Result<()> {
@@ -25,4 +52,40 @@ pub fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some),
     }
+}
+
+/// A JSON object with its format's version beside its fields.
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    contents: T,
+}
+
+/// A file from a newer daemon is refused, since writing it back would drop what this one does not know.
+fn load_json<T: DeserializeOwned>(path: &Path, version: u32) -> anyhow::Result<Option<T>> {
+    let cannot_read = || format!("cannot read {}", path.display());
+    let Some(bytes) = read_if_present(path).with_context(cannot_read)? else { return Ok(None) };
+    let file: Versioned<serde_json::Value> = serde_json::from_slice(&bytes).with_context(cannot_read)?;
+    ensure!(file.version <= version, "{} was written by a newer phoned", path.display());
+    serde_json::from_value(file.contents).with_context(cannot_read)
+}
+
+fn save_json(path: &Path, version: u32, contents: impl Serialize) -> anyhow::Result<()> {
+    write_private(path, &serde_json::to_vec_pretty(&Versioned { version, contents })?)
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The name of a token or a secret, which goes unquoted into shell lines and placeholders.
+fn check_name(name: &str) -> Result<(), Error> {
+    let is_valid = name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.len() <= MAX_NAME_CHARS
+        && name.chars().all(|character| character.is_ascii_alphanumeric() || "._-".contains(character));
+    let hint = format!("use up to {MAX_NAME_CHARS} letters, digits, dots, hyphens and underscores");
+    if is_valid { Ok(()) } else { Err(Error::invalid("that cannot be a name", hint)) }
+}
+
+fn now_rfc3339() -> String {
+    chrono::DateTime::<chrono::Utc>::from(std::time::SystemTime::now())
+        .to_rfc3339_opts(chrono::SecondsFormat::Millis, true)
 }

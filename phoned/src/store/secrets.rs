@@ -1,39 +1,206 @@
-//! The daemon's own credentials, made on first use.
+//! `state/secrets.json`: what the owner lets agents type but not read. Only the file's mode protects it.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use anyhow::Context;
-use phoned_proto::Home;
-use rsa::RsaPrivateKey;
-use rsa::pkcs8::{EncodePrivateKey, LineEnding};
+use parking_lot::RwLock;
+use phoned_proto::text::{clipped, one_line};
+use phoned_proto::{Error, Reason, Result, v1};
+use phoned_wire::Tree;
+use serde::{Deserialize, Serialize};
 
-use super::{read_if_present, write_private};
+use super::{check_name, load_json, save_json};
 
-/// Names the token's format, and lets secret scanners find a leaked one.
-const TOKEN_PREFIX: &str = "phoned1_";
+const VERSION: u32 = 1;
+const PLACEHOLDER: &str = "{{secret:";
+/// In every text that has been masked.
+pub const MASK_MARK: &str = "secret:";
+/// A shorter one would mask ordinary words, and could be guessed from where it does.
+const MIN_CHARS: usize = 4;
+const MAX_CHARS: usize = 1000;
+const MAX_SECRETS: usize = 200;
+const MAX_REMNANTS: usize = 16;
 
-pub fn random_hex(bytes: usize) -> String {
-    hex::encode(rand::random_iter::<u8>().take(bytes).collect::<Vec<_>>())
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct File {
+    secrets: BTreeMap<String, Secret>,
 }
 
-/// The token with which this machine's user reaches the TCP port.
-pub fn local_token(path: &Path) -> anyhow::Result<String> {
-    let stored = read_if_present(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let stored = stored.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.trim().to_owned());
-    if let Some(token) = stored.filter(|token| !token.is_empty()) {
-        return Ok(token);
-    }
-    let token = format!("{TOKEN_PREFIX}{}", random_hex(24));
-    write_private(path, token.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(token)
+#[derive(Clone, Serialize, Deserialize)]
+struct Secret {
+    value: String,
+    #[serde(default)]
+    apps: Vec<String>,
 }
 
-/// The key that the owner is asked to trust once. adb_client would make a new one for each connection.
-pub fn adb_key(home: &Home) -> anyhow::Result<PathBuf> {
-    let path = home.state("adbkey");
-    if !path.exists() {
-        let pem = RsaPrivateKey::new(&mut rsa::rand_core::OsRng, 2048)?.to_pkcs8_pem(LineEnding::LF)?;
-        write_private(&path, pem.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
+pub struct Secrets {
+    path: PathBuf,
+    file: RwLock<File>,
+    /// What fields made of a secret that they cut or reformatted.
+    remnants: RwLock<Vec<String>>,
+}
+
+impl Secrets {
+    pub fn open(path: PathBuf) -> anyhow::Result<Self> {
+        Ok(Self {
+            file: RwLock::new(load_json(&path, VERSION)?.unwrap_or_default()),
+            path,
+            remnants: RwLock::default(),
+        })
     }
-    Ok(path)
+
+    pub fn list(&self) -> Vec<v1::Secret> {
+        self.file
+            .read()
+            .secrets
+            .iter()
+            .map(|(name, secret)| v1::Secret { name: name.clone(), apps: secret.apps.clone() })
+            .collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.file.read().secrets.is_empty()
+    }
+
+    pub fn set(&self, secret: v1::Secret, value: String) -> Result<()> {
+        check_name(&secret.name)?;
+        if !(MIN_CHARS..=MAX_CHARS).contains(&value.chars().count()) {
+            return Err(Error::invalid(
+                "that cannot be a secret",
+                format!("use from {MIN_CHARS} to {MAX_CHARS} characters"),
+            ));
+        }
+        self.change(|secrets| {
+            secrets.insert(secret.name, Secret { value, apps: secret.apps });
+            let full =
+                || Error::new(Reason::Overloaded, format!("there are {MAX_SECRETS} secrets already"), "delete some");
+            if secrets.len() > MAX_SECRETS { Err(full()) } else { Ok(()) }
+        })
+    }
+
+    pub fn delete(&self, name: &str) -> Result<()> {
+        self.change(|secrets| secrets.remove(name).map(drop).ok_or_else(|| not_found(name)))
+    }
+
+    fn change(&self, change: impl FnOnce(&mut BTreeMap<String, Secret>) -> Result<()>) -> Result<()> {
+        let mut file = self.file.write();
+        let mut changed = file.clone();
+        change(&mut changed.secrets)?;
+        save_json(&self.path, VERSION, &changed).map_err(Error::internal)?;
+        *file = changed;
+        Ok(())
+    }
+
+    /// `text` with each `{{secret:NAME}}` filled in, for typing into `package`.
+    pub fn fill_in(&self, text: &str, package: &str) -> Result<String> {
+        let file = self.file.read();
+        let mut pieces = text.split(PLACEHOLDER);
+        let mut filled = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (name, rest) = piece
+                .split_once("}}")
+                .ok_or_else(|| Error::invalid("a secret's placeholder is not closed", "write {{secret:NAME}}"))?;
+            let secret = file.secrets.get(name.trim()).ok_or_else(|| not_found(name))?;
+            if !secret.apps.is_empty() && !secret.apps.iter().any(|app| app == package) {
+                let message = format!("the secret {name} is only for {}", secret.apps.join(", "));
+                return Err(Error::new(Reason::Forbidden, message, "type it there, or ask the owner"));
+            }
+            filled.extend([secret.value.as_str(), rest]);
+        }
+        Ok(filled)
+    }
+
+    pub fn note_remnant(&self, text: &str) {
+        let mut remnants = self.remnants.write();
+        if !text.is_empty() && !text.contains(MASK_MARK) {
+            remnants.insert(0, text.to_owned());
+            remnants.truncate(MAX_REMNANTS);
+        }
+    }
+
+    pub fn mask_tree(&self, tree: &mut Tree) {
+        if self.is_empty() {
+            return;
+        }
+        let nodes = tree.windows.iter_mut().flat_map(|window| &mut window.nodes);
+        let texts = nodes.flat_map(|node| [&mut node.text, &mut node.description, &mut node.hint]);
+        for text in texts.chain(tree.toasts.iter_mut().map(|toast| &mut toast.text)).filter(|text| !text.is_empty()) {
+            *text = self.mask(std::mem::take(text));
+        }
+    }
+
+    /// The first half of a secret or more is masked too, so that one Backspace does not reveal the rest.
+    pub fn mask(&self, mut text: String) -> String {
+        if self.remnants.read().contains(&text) {
+            return format!("{{{{part of a {MASK_MARK}}}}}");
+        }
+        let file = self.file.read();
+        let mut from = 0;
+        while let Some((start, length, name, is_whole)) = first_match(&file, &text[from..]) {
+            let mask = format!("{{{{{}{MASK_MARK}{name}}}}}", if is_whole { "" } else { "part of " });
+            text.replace_range(from + start..from + start + length, &mask);
+            from += start + mask.len();
+        }
+        text
+    }
+}
+
+/// The earliest secret in `text` and, of two that begin there, the longer.
+fn first_match<'a>(file: &'a File, text: &str) -> Option<(usize, usize, &'a str, bool)> {
+    let matches = file.secrets.iter().filter_map(|(name, Secret { value, .. })| {
+        let least = value.chars().count().div_ceil(2).max(MIN_CHARS);
+        let start = text.find(&value[..value.char_indices().nth(least).map_or(value.len(), |(end, _)| end)])?;
+        let length: usize =
+            value.chars().zip(text[start..].chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
+        Some((start, length, name.as_str(), length == value.len()))
+    });
+    matches.min_by_key(|(start, length, _, is_whole)| (*start, std::cmp::Reverse((*length, *is_whole))))
+}
+
+fn not_found(name: &str) -> Error {
+    Error::new(
+        Reason::NotFound,
+        format!("there is no secret {}", one_line(&clipped(name, 40))),
+        "`phonectl secret list` lists them",
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn store() -> (tempfile::TempDir, Secrets) {
+        let folder = tempfile::tempdir().unwrap();
+        let secrets = Secrets::open(folder.path().join("secrets.json")).unwrap();
+        for (name, value, apps) in
+            [("pin", "4711", vec![]), ("card", "4711000022223333", vec!["shop".to_owned()]), ("word", "secret", vec![])]
+        {
+            secrets.set(v1::Secret { name: name.into(), apps }, value.into()).unwrap();
+        }
+        (folder, secrets)
+    }
+
+    #[test]
+    fn placeholders_are_filled_in_only_for_their_apps() {
+        let (_folder, secrets) = store();
+        assert_eq!(secrets.fill_in("a{{secret:pin}}b{{secret:card}}", "shop").unwrap(), "a4711b4711000022223333");
+        let refusal = |text| secrets.fill_in(text, "chat").unwrap_err().reason;
+        assert_eq!(
+            ["{{secret:card}}", "{{secret:none}}", "{{secret:pin"].map(refusal),
+            [Reason::Forbidden, Reason::NotFound, Reason::InvalidArgument]
+        );
+    }
+
+    #[test]
+    fn secrets_and_large_parts_of_them_are_masked() {
+        let (_folder, secrets) = store();
+        for (text, masked) in [
+            ("PIN 4711, card 4711000022223333.", "PIN {{secret:pin}}, card {{secret:card}}."),
+            ("471100002222333", "{{part of secret:card}}"),
+            ("secret secret", "{{secret:word}} {{secret:word}}"),
+            ("471", "471"),
+        ] {
+            assert_eq!(secrets.mask(text.into()), masked);
+        }
+    }
 }

@@ -2,24 +2,36 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::{random_hex, read_if_present, write_private};
+use super::{Agent, load_json, random_hex, save_json};
 
 const VERSION: u32 = 1;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
-    version: u32,
-    /// By this the companion knows a restarted daemon from a second one.
+    /// By this the phone knows a restarted daemon from a second one.
     pub daemon_id: String,
     /// Every ref given out so far is below this.
     pub next_ref: u32,
     /// Kept so that a daemon on the phone can reach the companion when adb is gone.
     pub companion_token: Option<String>,
+    /// The daemon's copy of Pause.
+    pub paused: bool,
+    /// When "I'm busy" ends, in seconds since 1970.
+    pub busy_until: u64,
+    pub letters: Vec<Letter>,
+}
+
+/// A Talk message that its agent has not been given yet.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Letter {
+    pub id: u64,
+    /// `None` for whoever drives next.
+    pub to: Option<Agent>,
+    pub text: String,
 }
 
 pub struct StateFile {
@@ -29,34 +41,30 @@ pub struct StateFile {
 
 impl StateFile {
     pub fn open(path: PathBuf) -> anyhow::Result<Self> {
-        let cannot_read = || format!("cannot read {}", path.display());
-        let state = match read_if_present(&path).with_context(cannot_read)? {
-            Some(bytes) => serde_json::from_slice::<State>(&bytes).with_context(cannot_read)?,
-            None => State { version: VERSION, daemon_id: random_hex(16), ..State::default() },
+        let state = match load_json(&path, VERSION)? {
+            Some(state) => state,
+            None => {
+                let state = State { daemon_id: random_hex(16), ..State::default() };
+                save_json(&path, VERSION, &state)?;
+                state
+            }
         };
-        ensure!(state.version <= VERSION, "{} was written by a newer phoned", path.display());
-        let file = Self { path, state: Mutex::new(state) };
-        file.save(&file.get()).with_context(|| format!("cannot write {}", file.path.display()))?;
-        Ok(file)
+        Ok(Self { path, state: Mutex::new(state) })
     }
 
     pub fn get(&self) -> State {
         self.state.lock().clone()
     }
 
-    /// A full disk must not stop the phone, so a failed write is logged and the change holds in memory.
+    /// A full disk must not stop the phone or its Pause, so a failed write is logged and the change holds in memory.
     pub fn update(&self, change: impl FnOnce(&mut State)) {
         let mut state = self.state.lock();
         let before = state.clone();
         change(&mut state);
         if *state != before
-            && let Err(error) = self.save(&state)
+            && let Err(error) = save_json(&self.path, VERSION, &*state)
         {
-            tracing::warn!("cannot write {}: {error}", self.path.display());
+            tracing::warn!("{error:#}");
         }
-    }
-
-    fn save(&self, state: &State) -> std::io::Result<()> {
-        write_private(&self.path, &serde_json::to_vec_pretty(state)?)
     }
 }

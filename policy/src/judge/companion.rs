@@ -34,8 +34,10 @@ fn names_it(text: &str) -> bool {
     clean(text).split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word.eq_ignore_ascii_case(LABEL))
 }
 
+/// Its overlays are the owner's. Its ordinary screens have nothing that changes it.
 pub(super) fn forbids_window(page: &Page) -> Option<String> {
-    (page.window().package == PACKAGE).then(|| "the companion's own controls are for the owner's finger".to_owned())
+    (page.window().package == PACKAGE && page.window().kind != phoned_wire::WindowKind::Application)
+        .then(|| "the companion's own controls are for the owner's finger".to_owned())
 }
 
 pub(super) fn forbids_link(link: &str) -> Option<String> {

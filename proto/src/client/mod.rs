@@ -2,23 +2,26 @@
 
 mod identity;
 mod launch;
+mod phones;
 mod session;
 
 use std::time::Duration;
 
 pub use identity::default_agent_name;
 pub use launch::ALREADY_RUNNING;
+pub use phones::{Phones, Remote};
 pub use session::Session;
 use tonic::metadata::{AsciiMetadataValue, BinaryMetadataValue};
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
-use tonic::transport::{Channel, Endpoint};
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status};
 
 use crate::v1::app_service_client::AppServiceClient;
 use crate::v1::device_service_client::DeviceServiceClient;
 use crate::v1::input_service_client::InputServiceClient;
 use crate::v1::lease_service_client::LeaseServiceClient;
+use crate::v1::owner_service_client::OwnerServiceClient;
 use crate::v1::screen_service_client::ScreenServiceClient;
 use crate::{AGENT_HEADER_BIN, Error, Home, Reason, Result};
 
@@ -28,19 +31,39 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Pings notice a frozen daemon or a dead network during a long call, so that no call hangs.
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 
+/// The name in every daemon's certificate. A client pins the certificate itself, whatever the address.
+pub const TLS_NAME: &str = "phoned";
+
 /// Where a daemon is.
 #[derive(Clone)]
 pub enum Address {
     Local(Home),
-    Remote { url: String, token: String },
+    /// The local daemon, with the owner's token from its folder.
+    LocalOwner(Home),
+    Remote(Remote),
 }
 
 impl Address {
-    /// `PHONED_URL` with `PHONED_TOKEN`, or else the daemon of `PHONED_HOME`.
+    /// The phone that `PHONED_PHONE` names; or `PHONED_URL` with `PHONED_TOKEN` and `PHONED_CERT`; or the phone
+    /// named "default"; or else the daemon of `PHONED_HOME`.
     pub fn from_env() -> Result<Self> {
-        match variable("PHONED_URL") {
-            Some(url) => Ok(Self::Remote { url, token: variable("PHONED_TOKEN").unwrap_or_default() }),
-            None => Home::from_env().map(Self::Local),
+        Self::choose(None)
+    }
+
+    /// As [`Self::from_env`], unless a phone is named.
+    pub fn choose(phone: Option<&str>) -> Result<Self> {
+        match (phone.map(str::to_owned).or_else(|| variable("PHONED_PHONE")), variable("PHONED_URL")) {
+            (Some(name), _) if name == Phones::LOCAL => Home::from_env().map(Self::Local),
+            (Some(name), _) => Phones::load(&Home::from_env()?)?.get(&name).cloned().map(Self::Remote),
+            (None, Some(url)) => Ok(Self::Remote(Remote {
+                url,
+                token: variable("PHONED_TOKEN").unwrap_or_default(),
+                certificate: variable("PHONED_CERT"),
+            })),
+            (None, None) => {
+                let home = Home::from_env()?;
+                Ok(Phones::load(&home)?.by_name.remove(Phones::DEFAULT).map_or(Self::Local(home), Self::Remote))
+            }
         }
     }
 }
@@ -69,29 +92,44 @@ impl Client {
     /// Connects, first starting the daemon if it is a local one and none runs.
     pub async fn connect_or_start(address: &Address, agent: &str) -> Result<Self> {
         match (Self::connect(address, agent).await, address) {
-            (Err(_), Address::Local(home)) => launch::start(home, || Self::connect(address, agent)).await,
+            (Err(_), Address::Local(home) | Address::LocalOwner(home)) => {
+                launch::start(home, || Self::connect(address, agent)).await
+            }
             (outcome, _) => outcome,
         }
     }
 
     pub async fn connect(address: &Address, agent: &str) -> Result<Self> {
-        let (target, token) = match address {
-            Address::Local(home) => (format!("unix://{}", home.socket().display()), None),
-            Address::Remote { url, token } if url.contains("://") => (url.clone(), Some(token)),
-            Address::Remote { url, token } => (format!("http://{url}"), Some(token)),
+        let (target, certificate) = match address {
+            Address::Local(home) | Address::LocalOwner(home) => (format!("unix://{}", home.socket().display()), None),
+            Address::Remote(remote) => (remote.full_url(), remote.certificate_pem()?),
         };
-        let bearer = token.map(|token| format!("Bearer {token}").parse::<AsciiMetadataValue>()).transpose();
-        let mut bearer = bearer.map_err(|_| Error::invalid("the token has a stray character", "copy it again"))?;
-        bearer.iter_mut().for_each(|bearer| bearer.set_sensitive(true));
-
-        let channel = Endpoint::from_shared(target.clone())
+        let mut endpoint = Endpoint::from_shared(target.clone())
             .map_err(|_| Error::invalid(format!("{target} is not an address"), "write it as http://HOST:PORT"))?
             .connect_timeout(CONNECT_TIMEOUT)
             .http2_keep_alive_interval(PING_INTERVAL)
-            .keep_alive_timeout(PING_INTERVAL)
-            .connect()
-            .await
-            .map_err(|error| unreachable(&target, &error))?;
+            .keep_alive_timeout(PING_INTERVAL);
+        if let Some(pem) = certificate {
+            let tls = ClientTlsConfig::new()
+                .ca_certificate(Certificate::from_pem(pem))
+                .domain_name(TLS_NAME)
+                .timeout(CONNECT_TIMEOUT);
+            endpoint =
+                endpoint.tls_config(tls).map_err(|_| Error::invalid("the certificate is damaged", "copy it again"))?;
+        }
+        let channel = endpoint.connect().await.map_err(|error| unreachable(&target, &error))?;
+
+        let token = match address {
+            Address::Local(_) => None,
+            Address::LocalOwner(home) => {
+                Some(std::fs::read_to_string(home.owner_token()).map_err(|error| unreachable(&target, &error))?)
+            }
+            Address::Remote(remote) => Some(remote.token.clone()).filter(|token| !token.is_empty()),
+        };
+        let bearer = token.map(|token| format!("Bearer {}", token.trim()).parse::<AsciiMetadataValue>()).transpose();
+        let mut bearer = bearer.map_err(|_| Error::invalid("the token has a stray character", "copy it again"))?;
+        bearer.iter_mut().for_each(|bearer| bearer.set_sensitive(true));
+
         let credentials = Credentials { bearer, agent: BinaryMetadataValue::from_bytes(agent.as_bytes()) };
         Ok(Self { transport: InterceptedService::new(channel, credentials), agent: agent.to_owned() })
     }
@@ -105,6 +143,7 @@ impl Client {
         device: DeviceServiceClient,
         input: InputServiceClient,
         lease: LeaseServiceClient,
+        owner: OwnerServiceClient,
         screen: ScreenServiceClient
     );
 }

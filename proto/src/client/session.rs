@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::task::JoinHandle;
 
 use super::Client;
-use crate::v1::{AcquireLeaseRequest, Lease, ReleaseLeaseRequest, RenewLeaseRequest};
+use crate::v1::{AcquireLeaseRequest, Lease, OwnerMessage, ReleaseLeaseRequest, RenewLeaseRequest, RenewLeaseResponse};
 use crate::{Error, Reason, Result};
 
 /// Short, so that a waiter hears of its place often.
@@ -15,6 +15,8 @@ pub struct Session {
     client: Client,
     lease: Lease,
     already_held: bool,
+    /// What came with the grant, until it is taken.
+    messages: Vec<OwnerMessage>,
     renewal: JoinHandle<()>,
 }
 
@@ -42,20 +44,34 @@ impl Session {
         };
         let lease = granted.lease.unwrap_or_default();
         let renewal = tokio::spawn(keep_alive(client.clone(), lease.clone()));
-        Ok(Self { client: client.clone(), lease, already_held: granted.already_held, renewal })
+        Ok(Self {
+            client: client.clone(),
+            lease,
+            already_held: granted.already_held,
+            messages: granted.owner_messages,
+            renewal,
+        })
     }
 
     pub fn lease(&self) -> &Lease {
         &self.lease
     }
 
-    /// Gives the phone back, unless the agent held it before this session began.
-    pub async fn end(self) -> Result<()> {
+    /// Sets the banner's note, unless that is empty, and returns what the owner has said and whether they have paused.
+    pub async fn check_in(&mut self, note: &str) -> Result<RenewLeaseResponse> {
+        let request = RenewLeaseRequest { lease: self.lease.id.clone(), note: note.to_owned(), leave_messages: false };
+        let mut renewed = self.client.lease().renew_lease(request).await?.into_inner();
+        renewed.owner_messages.splice(0..0, self.messages.drain(..));
+        Ok(renewed)
+    }
+
+    /// Gives the phone back, unless the agent held it before this session began. Returns the owner's last words.
+    pub async fn end(mut self) -> Result<Vec<OwnerMessage>> {
         if !self.already_held {
             let request = ReleaseLeaseRequest { lease: self.lease.id.clone(), ..Default::default() };
-            self.client.lease().release_lease(request).await?;
+            self.messages.extend(self.client.lease().release_lease(request).await?.into_inner().owner_messages);
         }
-        Ok(())
+        Ok(std::mem::take(&mut self.messages))
     }
 }
 
@@ -68,7 +84,7 @@ impl Drop for Session {
 async fn keep_alive(client: Client, lease: Lease) {
     loop {
         tokio::time::sleep(Duration::from_secs(lease.ttl_seconds.max(1).into()) / 3).await;
-        let request = RenewLeaseRequest { lease: lease.id.clone(), ..Default::default() };
+        let request = RenewLeaseRequest { lease: lease.id.clone(), leave_messages: true, ..Default::default() };
         let renewed = client.lease().renew_lease(request).await.map_err(Error::from);
         if renewed.is_err_and(|error| error.reason == Reason::LeaseLost) {
             return;

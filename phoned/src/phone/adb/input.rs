@@ -47,13 +47,14 @@ pub fn key(key: Key) -> String {
     let code = match key {
         Key::Notifications => return "cmd statusbar expand-notifications".to_owned(),
         Key::QuickSettings => return "cmd statusbar expand-settings".to_owned(),
+        // On a secure lock this only brings up the prompt.
+        Key::Wake => return "input keyevent KEYCODE_WAKEUP; wm dismiss-keyguard".to_owned(),
         Key::Unspecified => "UNKNOWN",
         Key::Back | Key::HideKeyboard => "BACK",
         Key::Home => "HOME",
         Key::Recents => "APP_SWITCH",
         Key::Enter => "ENTER",
         Key::Lock => "SLEEP",
-        Key::Wake => "WAKEUP",
         Key::Tab => "TAB",
         Key::Backspace => "DEL",
         Key::Escape => "ESCAPE",

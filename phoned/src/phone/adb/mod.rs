@@ -1,6 +1,7 @@
 //! The adb channel: through an adb server, or straight to adbd. It reconnects by itself, and no call hangs.
 
 pub mod apps;
+pub mod claim;
 mod direct;
 pub mod input;
 mod link;

@@ -14,7 +14,7 @@ const DUMP_DEADLINE: Duration = Duration::from_secs(20);
 const DUMP_ATTEMPTS: u32 = 4;
 const RETRY_DELAY: Duration = Duration::from_millis(250);
 const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
-const SURROUNDINGS: &str = "wm size; dumpsys power | grep mWakefulness=; dumpsys window | grep isKeyguardShowing=; \
+const SURROUNDINGS: &str = "wm size; dumpsys power | grep mWakefulness=; dumpsys window | grep -E 'isKeyguardShowing=|mCurrentFocus=|mFocusedApp='; \
     dumpsys window windows";
 
 /// The caller must know that the companion is not enabled: a dump unbinds every accessibility service.
@@ -65,12 +65,12 @@ fn combine(mut tree: Tree, around: Tree) -> Tree {
     };
     tree.locked = around.locked;
     if tree.keyboard().is_none() {
-        tree.windows.splice(0..0, around.windows);
+        tree.windows.splice(0..0, around.keyboard().cloned());
     }
     tree
 }
 
-/// All that can be known without a dump: the unrotated size, the lock, the power, and the keyboard's window.
+/// All that can be known without a dump: the unrotated size, the lock, the power, the keyboard, and the app in front.
 pub async fn surroundings(link: &Link) -> Result<Tree> {
     Ok(parse_surroundings(&link.run(SURROUNDINGS).await?.text()))
 }
@@ -80,13 +80,20 @@ fn parse_surroundings(text: &str) -> Tree {
     let size = value("Override size: ").or_else(|| value("Physical size: ")).and_then(|size| size.split_once('x'));
     let (width, height) = size.map_or((0, 0), |(w, h)| (w.parse().unwrap_or(0), h.parse().unwrap_or(0)));
     let keyboard = keyboard(text).map(|bounds| Window { kind: WindowKind::Keyboard, bounds, ..Window::default() });
+    // Each display has a line such as `mCurrentFocus=Window{f5cfda0 u0 PACKAGE/CLASS}`. A popup's names no
+    // package, but the activity's under it does.
+    let focused = text.lines().filter_map(|line| {
+        line.split_once("mCurrentFocus=").or(line.split_once("mFocusedApp="))?.1.split_once('/')?.0.rsplit(' ').next()
+    });
+    let focused_apps =
+        focused.map(|package| Window { package: package.to_owned(), focused: true, ..Window::default() });
     Tree {
         width,
         height,
         screen_off: value("mWakefulness=").is_some_and(|state| matches!(state, "Asleep" | "Dozing")),
         // Each display has a line, and a secondary one says false.
         locked: text.contains("isKeyguardShowing=true"),
-        windows: keyboard.into_iter().collect(),
+        windows: keyboard.into_iter().chain(focused_apps).collect(),
         ..Tree::default()
     }
 }

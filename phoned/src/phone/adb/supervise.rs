@@ -79,7 +79,8 @@ impl Supervisor {
         let peer = dialled.and_then(|stream| stream.peer_addr()).map_err(|error| no_phone(error.kind().to_string()))?;
 
         let home = home.clone();
-        let key = tokio::task::spawn_blocking(move || store::adb_key(&home)).await.map_err(Error::internal)?;
+        let key =
+            tokio::task::spawn_blocking(move || store::credentials::adb_key(&home)).await.map_err(Error::internal)?;
         let mut handshake = std::pin::pin!(direct::Device::connect(peer, key.map_err(Error::internal)?));
         let device = match timeout(SLOW_HANDSHAKE, &mut handshake).await {
             Ok(device) => device?,

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use phoned_proto::text::{clipped, one_line};
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::frame::{self, Call, Failure, FromCompanion, Handshake, Outcome, Prover, ToCompanion, Welcome};
+use phoned_wire::owner::OwnerEvent;
 use phoned_wire::{MAX_DEPTH, MAX_NODES, Tree};
 use tokio::io::{AsyncWriteExt, ReadHalf, WriteHalf};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -25,6 +26,8 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(3);
 const CALL_TIMEOUT: Duration = Duration::from_secs(12);
 /// The companion drops a daemon that has been silent for 20 s.
 const PING_INTERVAL: Duration = Duration::from_secs(5);
+
+const QUEUED_FRAMES: usize = 1024;
 
 type Frames = FramedRead<ReadHalf<Box<dyn Stream>>, LengthDelimitedCodec>;
 type Writer = WriteHalf<Box<dyn Stream>>;
@@ -49,6 +52,8 @@ pub struct Connection {
     pending: Mutex<HashMap<u64, oneshot::Sender<Outcome>>>,
     next_id: AtomicU64,
     closed: CancellationToken,
+    /// Until someone takes it to listen.
+    owner_events: Mutex<Option<mpsc::Receiver<OwnerEvent>>>,
 }
 
 impl Connection {
@@ -60,14 +65,22 @@ impl Connection {
         let welcome = welcome.map_err(|_| DialError::Unreachable)??;
         frames.decoder_mut().set_max_frame_length(frame::MAX_REPLY_BYTES);
 
-        let (outgoing, queued) = mpsc::channel(64);
+        let (outgoing, queued) = mpsc::channel(QUEUED_FRAMES);
+        let (heard, owner_events) = mpsc::channel(QUEUED_FRAMES);
+        let owner_events = Mutex::new(Some(owner_events));
         let closed = CancellationToken::new();
-        let connection =
-            Arc::new(Self { welcome, outgoing, pending: Mutex::default(), next_id: AtomicU64::new(1), closed });
+        let connection = Arc::new(Self {
+            welcome,
+            outgoing,
+            pending: Mutex::default(),
+            next_id: AtomicU64::new(1),
+            closed,
+            owner_events,
+        });
         let (served, changes) = (connection.clone(), introduction.changes.clone());
         tokio::spawn(async move {
             tokio::select! {
-                () = served.receive(frames, &changes) => {}
+                () = served.receive(frames, &changes, heard) => {}
                 () = send_queued(writer, queued) => {}
                 () = served.keep_alive() => {}
                 () = served.closed() => {}
@@ -76,6 +89,10 @@ impl Connection {
             changes.send_replace(());
         });
         Ok(connection)
+    }
+
+    pub(super) fn take_owner_events(&self) -> Option<mpsc::Receiver<OwnerEvent>> {
+        self.owner_events.lock().take()
     }
 
     pub fn is_closed(&self) -> bool {
@@ -147,7 +164,7 @@ impl Connection {
         ))
     }
 
-    async fn receive(&self, mut frames: Frames, changes: &watch::Sender<()>) {
+    async fn receive(&self, mut frames: Frames, changes: &watch::Sender<()>, heard: mpsc::Sender<OwnerEvent>) {
         while let Some(Ok(bytes)) = frames.next().await {
             match serde_json::from_slice(&bytes) {
                 Ok(FromCompanion::Reply { id, outcome }) => {
@@ -156,6 +173,12 @@ impl Connection {
                     }
                 }
                 Ok(FromCompanion::Changed {}) => changes.send_replace(()),
+                // The companion keeps each until it is acknowledged, so hanging up loses none.
+                Ok(FromCompanion::Owner(event)) => {
+                    if heard.try_send(event).is_err() {
+                        return;
+                    }
+                }
                 // A newer companion may say things that this daemon has no use for.
                 Ok(_) | Err(_) => tracing::debug!("ignored a frame of {} bytes from the companion", bytes.len()),
             }
@@ -229,10 +252,17 @@ pub fn failure(code: Failure, message: &str) -> Error {
     let message = format!("the companion says: {}", one_line(&clipped(message, 300)));
     let (reason, hint) = match code {
         Failure::Secure => return crate::phone::secure_window(),
+        Failure::Paused => {
+            return Error::new(Reason::Paused, "the owner has paused the phone", "wait until they resume");
+        }
+        Failure::OwnerActive => return crate::phone::owner_active(),
+        Failure::OnOverlay => return crate::phone::on_banner(),
         Failure::NotFound => (Reason::AppNotFound, "`phonectl apps` lists what is installed"),
         Failure::NotFocused => (Reason::NoField, "read the screen, and name the field"),
         Failure::Cancelled | Failure::Internal => (Reason::PhoneUnresponsive, "read the screen before trying again"),
-        _ => (Reason::PhoneFailed, "read the screen, and try another way"),
+        Failure::BadRequest | Failure::Unsupported | Failure::Rejected => {
+            (Reason::PhoneFailed, "read the screen, and try another way")
+        }
     };
     Error::new(reason, message, hint)
 }

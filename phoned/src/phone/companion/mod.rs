@@ -13,9 +13,10 @@ use connection::{DialError, Introduction};
 use parking_lot::Mutex;
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::frame::{self, App, Call, Outcome};
+use phoned_wire::owner::OwnerEvent;
 pub use reader::ShellReader;
 use tokio::net::TcpStream;
-use tokio::sync::{Notify, watch};
+use tokio::sync::{Notify, mpsc, watch};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::adb::{Adb, Link, Tunnel};
@@ -35,7 +36,7 @@ pub struct Companion {
     /// Where it can be reached without adb.
     direct: Option<String>,
     state: Arc<StateFile>,
-    introduction: Introduction,
+    pub(super) introduction: Introduction,
     connection: Mutex<Option<Arc<Connection>>>,
     /// The last attempt to connect, and when it ended. Held during the next.
     attempt: tokio::sync::Mutex<Option<(Instant, Attempt)>>,
@@ -90,6 +91,19 @@ impl Companion {
         }
         *last = Some((Instant::now(), attempt.clone()));
         attempt
+    }
+
+    /// The next connection that nobody listens to yet, with the owner's acts that come over it.
+    pub async fn next_session(&self) -> (Arc<Connection>, mpsc::Receiver<OwnerEvent>) {
+        let mut changes = self.introduction.changes.subscribe();
+        loop {
+            if let Some(session) =
+                self.current().and_then(|connection| Some((connection.clone(), connection.take_owner_events()?)))
+            {
+                return session;
+            }
+            let _ = changes.changed().await;
+        }
     }
 
     async fn stay_connected(self: Arc<Self>) {

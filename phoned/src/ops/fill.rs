@@ -1,0 +1,136 @@
+//! Sets a focused field's text by the first route that it heeds, and reads it back.
+
+use std::time::Duration;
+
+use phoned_proto::text::{clipped, quoted};
+use phoned_proto::v1::Channel;
+use phoned_proto::{Error, Reason, Result};
+use phoned_wire::frame::TextRoute;
+use phoned_wire::{Flags, Node};
+
+use crate::gate::{Permit, Turn};
+use crate::observe::{Settled, Snapshot};
+use crate::screen::{Item, Screen};
+use crate::store::MASK_MARK;
+
+const PATIENCE: Duration = Duration::from_millis(800);
+/// The companion's two routes, then adb's key events.
+const ROUTES: [Option<TextRoute>; 3] = [Some(TextRoute::Action), Some(TextRoute::InputConnection), None];
+
+pub struct Filling<'a> {
+    pub turn: &'a Turn,
+    pub before: &'a Snapshot,
+    pub field: &'a Item,
+    /// With its secrets filled in.
+    pub text: &'a str,
+    pub append: bool,
+}
+
+pub struct Filled {
+    pub settled: Result<Settled>,
+    pub channel: Channel,
+    pub verified: bool,
+}
+
+impl Filling<'_> {
+    pub async fn run(&self, permit: &Permit<'_>) -> Result<Filled> {
+        let (phone, node) = (self.turn.phone(), self.node());
+        let old = contents(node);
+        let whole = if self.append { format!("{old}{}", self.text) } else { self.text.to_owned() };
+        // A password reads as dots and a secret as its mask, so neither can be written back.
+        let is_old_known = !node.is(Flags::PASSWORD) && !old.contains(MASK_MARK);
+        let is_met = |screen: &Screen| {
+            self.find_again(screen).is_some_and(|now| self.is_right(screen.outline.node(now.node), &whole))
+        };
+
+        let mut failure = None;
+        for route in ROUTES {
+            let channel = match route {
+                Some(route) => {
+                    // After a route that seemed to do nothing, set the whole text: that is right even if it acts late.
+                    let (text, append) = if failure.is_some() && is_old_known {
+                        (whole.as_str(), false)
+                    } else {
+                        (self.text, self.append)
+                    };
+                    if !phone.set_text(permit, self.field.bounds(), text, append, route).await? {
+                        continue;
+                    }
+                    Channel::Companion
+                }
+                None if failure.is_some() => break,
+                None => {
+                    let unmasked = self.turn.secrets().fill_in(old, self.before.screen.package());
+                    phone.type_keys(permit, unmasked.as_deref().unwrap_or(old), self.text, self.append).await?
+                }
+            };
+            let settled = self.turn.settle_on(PATIENCE, is_met).await;
+            let screen = settled.as_ref().ok().map(|settled| &settled.snapshot.screen);
+            let Some(now) = screen.and_then(|screen| Some((self.find_again(screen)?, screen))) else {
+                return Ok(Filled { settled, channel, verified: false });
+            };
+            let (now, now_node) = (now.0, now.1.outline.node(now.0.node));
+            let verified = self.is_right(now_node, &whole);
+            // An emptied field shows its hint, which an older dump cannot tell from text.
+            if verified || (whole.is_empty() && self.may_show_hint_as_text()) {
+                return Ok(Filled { settled, channel, verified });
+            }
+            let was_ignored = contents(now_node) == old;
+            failure = Some(self.mismatch(now, was_ignored));
+            if !was_ignored {
+                break;
+            }
+        }
+        Err(failure.unwrap_or_else(|| self.mismatch(self.field, true)))
+    }
+
+    fn node(&self) -> &Node {
+        self.before.screen.outline.node(self.field.node)
+    }
+
+    fn may_show_hint_as_text(&self) -> bool {
+        self.before.is_dump() && self.node().hint.is_empty()
+    }
+
+    fn find_again<'s>(&self, screen: &'s Screen) -> Option<&'s Item> {
+        let is_same_kind = |other: &&Item| {
+            other.element.id == self.field.element.id && screen.package() == self.before.screen.package()
+        };
+        screen.by_identity(self.field.identity).or_else(|| screen.focused_field().filter(is_same_kind))
+    }
+
+    /// If the old text may have been a hint, an append has two right answers.
+    fn is_right(&self, field: &Node, whole: &str) -> bool {
+        let held = contents(field);
+        let mut answers = [whole].into_iter().chain((self.append && self.may_show_hint_as_text()).then_some(self.text));
+        answers.any(|answer| {
+            if field.is(Flags::PASSWORD) {
+                answer.encode_utf16().count() == held.encode_utf16().count()
+                    || answer.chars().count() == held.chars().count()
+            } else {
+                let answer = self.turn.secrets().mask(answer.to_owned());
+                // A dump takes text that equals the hint for the hint.
+                answer == held || (self.before.is_dump() && answer == field.text)
+            }
+        })
+    }
+
+    fn mismatch(&self, field: &Item, was_ignored: bool) -> Error {
+        let secrets = self.turn.secrets();
+        if !was_ignored && secrets.mask(self.text.to_owned()) != self.text {
+            secrets.note_remnant(&field.element.value);
+        }
+        let value = secrets.mask(field.element.value.clone());
+        let message = format!("the text was typed, but the field holds {}", quoted(&clipped(&value, 200)));
+        Error::new(
+            Reason::TextMismatch,
+            message,
+            "it may limit, filter or reformat its text; decide whether that will do",
+        )
+        .with("value", value)
+    }
+}
+
+fn contents(field: &Node) -> &str {
+    if field.is(Flags::SHOWING_HINT) { "" } else { &field.text }
+}

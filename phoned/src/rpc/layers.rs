@@ -1,0 +1,169 @@
+//! The tower layers around every call: tracing, authentication and limits.
+
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use phoned_proto::{Error, Reason};
+use tokio::sync::Semaphore;
+use tonic::Status;
+use tonic::body::Body;
+use tonic::transport::server::UdsConnectInfo;
+
+use crate::store::{Principal, Tokens};
+
+/// They describe the API and say nothing of the phone.
+const OPEN_SERVICES: [&str; 2] = ["/grpc.reflection.", "/grpc.health."];
+pub const MAX_REQUEST_BYTES: usize = 1 << 20;
+/// Above the most waiters, each of whom has a call in flight.
+const MAX_CALLS: usize = 2048;
+
+type Request = http::Request<Body>;
+type Response = http::Response<Body>;
+type Next = Box<dyn FnOnce(Request) -> BoxFuture<'static, Response> + Send>;
+
+/// One concern, as a function around the rest of the stack.
+pub trait Around: Clone + Send + 'static {
+    fn call(self, request: Request, next: Next) -> impl Future<Output = Result<Response, Error>> + Send;
+}
+
+#[derive(Clone)]
+pub struct Layer<A>(pub A);
+
+impl<A: Around, S> tower::Layer<S> for Layer<A> {
+    type Service = Wrapped<A, S>;
+
+    fn layer(&self, inner: S) -> Wrapped<A, S> {
+        Wrapped { around: self.0.clone(), inner }
+    }
+}
+
+#[derive(Clone)]
+pub struct Wrapped<A, S> {
+    around: A,
+    inner: S,
+}
+
+impl<A: Around, S> tower::Service<Request> for Wrapped<A, S>
+where
+    S: tower::Service<Request, Response = Response, Error = std::convert::Infallible, Future: Send>
+        + Clone
+        + Send
+        + 'static,
+{
+    type Response = Response;
+    type Error = S::Error;
+    type Future = BoxFuture<'static, Result<Response, S::Error>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request) -> Self::Future {
+        let (around, inner) = (self.around.clone(), self.inner.clone());
+        let next: Next =
+            Box::new(|request| tower::ServiceExt::oneshot(inner, request).map(|Ok(response)| response).boxed());
+        around
+            .call(request, next)
+            .map(|outcome| Ok(outcome.unwrap_or_else(|error| Status::from(error).into_http())))
+            .boxed()
+    }
+}
+
+/// Logs each call's path, status and time with `--verbose`; never its headers or its messages.
+#[derive(Clone)]
+pub struct Trace;
+
+impl Around for Trace {
+    async fn call(self, request: Request, next: Next) -> Result<Response, Error> {
+        let (uri, started) = (request.uri().clone(), tokio::time::Instant::now());
+        let response = next(request).await;
+        let code = Status::from_header_map(response.headers()).map_or(tonic::Code::Ok, |status| status.code());
+        tracing::debug!("{} {code:?} in {:.1?}", uri.path(), started.elapsed());
+        Ok(response)
+    }
+}
+
+/// Says who is calling. Every app on a phone can reach a TCP port, loopback included, so only the private Unix socket
+/// goes without a token.
+#[derive(Clone)]
+pub struct Authenticate(pub Arc<Tokens>);
+
+impl Around for Authenticate {
+    async fn call(self, mut request: Request, next: Next) -> Result<Response, Error> {
+        if is_open(&request) {
+            return Ok(next(request).await);
+        }
+        let principal = self.identify(&request)?;
+        request.extensions_mut().insert(principal.clone());
+        principal.revoked.run_until_cancelled(next(request)).await.ok_or_else(revoked)
+    }
+}
+
+impl Authenticate {
+    fn identify(&self, request: &Request) -> Result<Arc<Principal>, Error> {
+        let hint = "send the header \"authorization: Bearer TOKEN\", or set PHONED_TOKEN; `phonectl --owner token create NAME` makes one";
+        let refused = |message| Error::new(Reason::Unauthenticated, message, hint);
+        let Some(header) = request.headers().get(http::header::AUTHORIZATION) else {
+            let is_local = request.extensions().get::<UdsConnectInfo>().is_some();
+            return is_local.then(|| self.0.local_driver()).ok_or_else(|| refused("this call needs a token"));
+        };
+        let bearer = header
+            .to_str()
+            .ok()
+            .and_then(|header| header.split_once(' '))
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        bearer
+            .and_then(|(_, token)| self.0.identify(token.trim()))
+            .ok_or_else(|| refused("the token is wrong or revoked"))
+    }
+}
+
+fn is_open(request: &Request) -> bool {
+    OPEN_SERVICES.iter().any(|open| request.uri().path().starts_with(open))
+}
+
+pub fn revoked() -> Error {
+    Error::new(Reason::Unauthenticated, "the token has been revoked", "ask the phone's owner for a new one")
+}
+
+/// Bounds a request's size, and the calls in flight. Strangers count apart, so they cannot crowd out a token.
+#[derive(Clone)]
+pub struct Limit {
+    known: Arc<Semaphore>,
+    strangers: Arc<Semaphore>,
+}
+
+impl Default for Limit {
+    fn default() -> Self {
+        Self { known: Arc::new(Semaphore::new(MAX_CALLS)), strangers: Arc::new(Semaphore::new(MAX_CALLS / 32)) }
+    }
+}
+
+impl Around for Limit {
+    async fn call(self, request: Request, next: Next) -> Result<Response, Error> {
+        let calls = if is_open(&request) { &self.strangers } else { &self.known };
+        let _slot = calls
+            .try_acquire()
+            .map_err(|_| Error::new(Reason::Overloaded, "too many calls are in flight", "try again shortly"))?;
+        // Twice the limit on a message, so that tonic's clearer refusal comes first.
+        Ok(next(request.map(|body| Body::new(http_body_util::Limited::new(body, MAX_REQUEST_BYTES * 2)))).await)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_call_past_the_limit_is_refused_at_once_and_strangers_count_apart() {
+        let limit = Limit { known: Arc::new(Semaphore::new(0)), ..Limit::default() };
+        let call = |path: &str| {
+            let request = http::Request::builder().uri(path).body(Body::empty()).unwrap();
+            limit.clone().call(request, Box::new(|_| async { Response::default() }.boxed()))
+        };
+        assert_eq!(call("/phoned.v1.ScreenService/ReadScreen").await.unwrap_err().reason, Reason::Overloaded);
+        assert!(call("/grpc.health.v1.Health/Check").await.is_ok());
+    }
+}

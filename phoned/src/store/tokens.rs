@@ -1,0 +1,140 @@
+//! `state/tokens.json`: the tokens that the owner has made, as hashes.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use phoned_policy::Rule;
+use phoned_proto::{Error, Home, Reason, Result};
+use serde::{Deserialize, Serialize};
+use subtle::ConstantTimeEq;
+use tokio_util::sync::CancellationToken;
+
+use super::{check_name, credentials, load_json, now_rfc3339, save_json};
+
+const VERSION: u32 = 1;
+const MAX_TOKENS: usize = 1000;
+/// The Unix socket, and the two tokens that lie in the daemon's own folder.
+pub const LOCAL: &str = "local";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Access {
+    #[default]
+    Read,
+    Drive,
+    Owner,
+}
+
+/// What a token stands for.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Principal {
+    pub name: String,
+    pub access: Access,
+    pub allow: BTreeSet<Rule>,
+    pub only_apps: Vec<String>,
+    pub deny_apps: Vec<String>,
+    pub created: String,
+    /// A token has 192 random bits, so a fast hash with no salt is enough.
+    pub(super) sha256: String,
+    #[serde(skip)]
+    pub revoked: CancellationToken,
+}
+
+impl Principal {
+    pub fn new(name: &str, access: Access) -> Self {
+        Self { name: name.to_owned(), access, ..Self::default() }
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.name == LOCAL
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct File {
+    tokens: Vec<Principal>,
+}
+
+pub struct Tokens {
+    path: PathBuf,
+    local_driver: Arc<Principal>,
+    local_owner: Arc<Principal>,
+    made: Mutex<Vec<Arc<Principal>>>,
+}
+
+impl Tokens {
+    pub fn open(home: &Home) -> anyhow::Result<Self> {
+        let local = |file: PathBuf, access| {
+            credentials::token_file(&file)
+                .map(|token| Arc::new(Principal { sha256: hash(&token), ..Principal::new(LOCAL, access) }))
+        };
+        let path = home.state("tokens.json");
+        let made = load_json::<File>(&path, VERSION)?.unwrap_or_default().tokens.into_iter().map(Arc::new).collect();
+        let (local_driver, local_owner) =
+            (local(home.token(), Access::Drive)?, local(home.owner_token(), Access::Owner)?);
+        Ok(Self { path, local_driver, local_owner, made: Mutex::new(made) })
+    }
+
+    pub fn local_driver(&self) -> Arc<Principal> {
+        self.local_driver.clone()
+    }
+
+    pub fn identify(&self, token: &str) -> Option<Arc<Principal>> {
+        let (given, made) = (hash(token), self.made.lock());
+        let mut all = [&self.local_driver, &self.local_owner].into_iter().chain(made.iter());
+        all.find(|known| known.sha256.as_bytes().ct_eq(given.as_bytes()).into()).cloned()
+    }
+
+    pub fn list(&self) -> Vec<Arc<Principal>> {
+        self.made.lock().clone()
+    }
+
+    /// The token itself, which is not kept.
+    pub fn create(&self, principal: Principal) -> Result<String> {
+        check_name(&principal.name)?;
+        let mut made = self.made.lock();
+        if principal.is_local() || made.iter().any(|known| known.name == principal.name) {
+            return Err(Error::invalid(
+                format!("the name {} is taken", principal.name),
+                "choose another, or revoke that token",
+            ));
+        }
+        if made.len() >= MAX_TOKENS {
+            return Err(Error::new(
+                Reason::Overloaded,
+                format!("there are {MAX_TOKENS} tokens already"),
+                "revoke some",
+            ));
+        }
+        let token = credentials::new_token();
+        let with_new =
+            [made.as_slice(), &[Arc::new(Principal { sha256: hash(&token), created: now_rfc3339(), ..principal })]]
+                .concat();
+        self.save(&with_new)?;
+        *made = with_new;
+        Ok(token)
+    }
+
+    /// It stops working at once, even if the error then says that the file could not be written.
+    pub fn revoke(&self, name: &str) -> Result<()> {
+        let mut made = self.made.lock();
+        let missing = || {
+            Error::new(Reason::NotFound, "there is no token of that name", "`phonectl --owner token list` lists them")
+        };
+        let position = made.iter().position(|known| known.name == name).ok_or_else(missing)?;
+        made.remove(position).revoked.cancel();
+        self.save(&made)
+    }
+
+    fn save(&self, tokens: &[Arc<Principal>]) -> Result<()> {
+        save_json(&self.path, VERSION, File { tokens: tokens.iter().map(|token| (**token).clone()).collect() })
+            .map_err(Error::internal)
+    }
+}
+
+fn hash(token: &str) -> String {
+    hex::encode(ring::digest::digest(&ring::digest::SHA256, token.as_bytes()))
+}

@@ -1,0 +1,43 @@
+//! A stand-in for a model, on loopback. It is a script, but it chooses from the screens that the real loop sends it.
+
+use serde_json::{Value, json};
+use wiremock::matchers::path;
+use wiremock::{Mock, MockServer, Request, ResponseTemplate};
+
+use crate::block_on;
+
+pub const GOAL: &str = "Turn on Bluetooth in Settings";
+
+pub struct ScriptedModel(MockServer);
+
+impl ScriptedModel {
+    /// An OpenAI-compatible endpoint that works towards [`GOAL`].
+    pub fn start() -> Self {
+        block_on(async {
+            let server = MockServer::builder().start().await;
+            Mock::given(path("/v1/chat/completions")).respond_with(respond).mount(&server).await;
+            Self(server)
+        })
+    }
+
+    pub fn base_url(&self) -> String {
+        format!("{}/v1", self.0.uri())
+    }
+}
+
+fn respond(request: &Request) -> ResponseTemplate {
+    let body: Value = request.body_json().unwrap();
+    let messages = body["messages"].as_array().unwrap();
+    let screen = messages.last().unwrap()["content"].as_str().unwrap_or_default();
+    let (name, arguments) = match screen.lines().find(|line| line.contains("\"Bluetooth") && line.contains(" switch "))
+    {
+        None => ("launch", json!({ "app": "Settings" })),
+        Some(row) if row.ends_with(" off") => ("tap", json!({ "target": row.split(' ').next() })),
+        Some(_) => ("finish", json!({ "answer": "Bluetooth is on." })),
+    };
+    let function = json!({ "name": name, "arguments": arguments.to_string() });
+    let call = json!({ "id": format!("call-{}", messages.len()), "type": "function", "function": function });
+    let message = json!({ "role": "assistant", "content": null, "tool_calls": [call] });
+    ResponseTemplate::new(200)
+        .set_body_json(json!({ "choices": [{ "message": message, "finish_reason": "tool_calls" }] }))
+}

@@ -1,0 +1,121 @@
+//! A simphone, and its web routes.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::{Running, program, wait_until};
+
+pub struct Sim {
+    pub adb: String,
+    pub web: String,
+    /// Empty with `--no-companion`.
+    pub companion: String,
+    pub process: Running,
+    folder: TempDir,
+    http: reqwest::blocking::Client,
+}
+
+impl Sim {
+    pub fn start(flags: &[&str]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut command = Command::new(program("simphone"));
+        command
+            .args(["--adb", "127.0.0.1:0", "--web", "127.0.0.1:0", "--log"])
+            .arg(folder.path().join("log"))
+            .args(flags);
+        if !flags.contains(&"--no-companion") {
+            command.args(["--companion", "127.0.0.1:0"]);
+        }
+        let mut process = Running::start(&mut command);
+        let line = process.line_with("simphone adb=");
+        let value = |key: &str| line.split(' ').find_map(|word| word.strip_prefix(key)).unwrap_or_default().to_owned();
+        #[allow(deprecated, reason = "reqwest needs a provider even for plain HTTP, and the programs use this one")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let http = reqwest::blocking::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+        Self { adb: value("adb="), web: value("web="), companion: value("companion="), process, folder, http }
+    }
+
+    pub fn get(&self, path: &str) -> Value {
+        self.http.get(format!("{}{path}", self.web)).send().unwrap().json().unwrap()
+    }
+
+    pub fn try_post(&self, path: &str, body: impl Into<Vec<u8>>) -> Result<(), String> {
+        let response = self.http.post(format!("{}{path}", self.web)).body(body.into()).send().unwrap();
+        if response.status().is_success() { Ok(()) } else { Err(format!("{path}: {}", response.text().unwrap())) }
+    }
+
+    #[track_caller]
+    pub fn post(&self, path: &str, body: impl Into<Vec<u8>>) {
+        self.try_post(path, body).unwrap();
+    }
+
+    pub fn state(&self) -> Value {
+        self.get("/state")
+    }
+
+    /// One value of an app's state. `app` is the last part of its package.
+    pub fn value(&self, app: &str, key: &str) -> Value {
+        self.state()["apps"][package(app)][key].clone()
+    }
+
+    pub fn overlay(&self) -> Value {
+        self.state()["overlay"].clone()
+    }
+
+    #[track_caller]
+    pub fn faults(&self, faults: Value) {
+        self.post("/faults", faults.to_string());
+    }
+
+    /// The owner opens an app.
+    #[track_caller]
+    pub fn open(&self, app: &str) {
+        self.post("/owner/launch", package(app));
+    }
+
+    #[track_caller]
+    pub fn show(&self, app: &str, page: &str) {
+        self.post("/owner/show", json!({ "package": package(app), "page": page }).to_string());
+    }
+
+    #[track_caller]
+    pub fn set(&self, app: &str, key: &str, value: impl Into<Value>) {
+        self.post("/owner/set", json!({ "package": package(app), "key": key, "value": value.into() }).to_string());
+    }
+
+    /// The owner taps a label in the app.
+    #[track_caller]
+    pub fn tap(&self, text: &str) {
+        self.post("/owner/tap", json!({ "text": text }).to_string());
+    }
+
+    /// The owner presses a button of the overlay, as soon as it is there.
+    #[track_caller]
+    pub fn press(&self, button: &str) {
+        wait_until(button, || self.try_post(&format!("/owner/{button}"), "").is_ok());
+    }
+
+    #[track_caller]
+    pub fn talk(&self, text: &str) {
+        wait_until("Talk", || self.try_post("/owner/talk", text).is_ok());
+    }
+
+    /// Every input that reached an app and was not the owner's.
+    pub fn inputs(&self) -> Vec<Value> {
+        let log = std::fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
+        log.lines()
+            .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+            .filter(|input| input["via"] != "finger")
+            .collect()
+    }
+}
+
+fn package(app: &str) -> String {
+    match app {
+        "settings" => "com.android.settings".to_owned(),
+        _ if app.contains('.') => app.to_owned(),
+        _ => format!("com.example.{app}"),
+    }
+}
