@@ -7,6 +7,8 @@ use crate::{NodeId, Outline};
 
 /// A target that is cut into more pieces than this keeps only the largest.
 const MAX_PIECES: usize = 64;
+/// Web pages shrink controls that are only for screen readers to specks, and pile them on one spot. They cover nothing.
+const SPECK_PIXELS: i32 = 10;
 
 /// What receives a touch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +77,8 @@ impl Outline {
             .filter(|id| takes_touches(self.node(*id)))
             // A child that fills its parent is the same control to the eye.
             .filter(|id| !self.is_within(*id, target) || (children_obstruct && !self.node(*id).bounds.encloses(area)))
-            .map(|id| (Obstacle::View(id), self.node(id).bounds));
+            .map(|id| (Obstacle::View(id), self.node(id).bounds))
+            .filter(|(_, bounds)| bounds.width().max(bounds.height()) > SPECK_PIXELS);
 
         let mut pieces = vec![area];
         for (obstacle, bounds) in windows.chain(views) {
@@ -186,6 +189,12 @@ mod tests {
         let button = || vec![node(1, [0, 100, 100, 140], Flags::CLICKABLE)];
         assert_eq!(screen(button(), 110).clear_point(id(1)), Ok(Point::new(50, 105)));
         assert_eq!(screen(button(), 100).clear_point(id(1)), Err(Obstacle::Window(0)));
+    }
+
+    #[test]
+    fn a_speck_covers_nothing() {
+        let specks = vec![node(1, [10, 10, 15, 18], Flags::CLICKABLE), node(1, [10, 10, 17, 18], Flags::CLICKABLE)];
+        assert_eq!(screen(specks, 200).clear_point(id(1)), Ok(Point::new(12, 14)));
     }
 
     #[test]

@@ -80,7 +80,17 @@ impl Turn {
             None => Sight::Full,
         };
         let verdict = self.observer.rulebook.current().judge(&screen.outline, deed.act, sight);
+        // A field with no name of its own is called by what it holds, and this text goes into the journal.
+        let is_contents = screen.items().any(|item| {
+            !item.element.value.is_empty()
+                && squeeze(&item.element.value).starts_with(squeeze(&verdict.subject).trim_end_matches('…'))
+        });
         let doing = match deed.act {
+            Act::Enter | Act::Tap(_) | Act::LongPress(_)
+                if is_contents && screen.items().all(|item| item.element.label != verdict.subject) =>
+            {
+                format!("{} a field", deed.verb)
+            }
             Act::Leave | Act::Key | Act::Link(_) | Act::Type { .. } => deed.verb.clone(),
             _ => format!("{} {}", deed.verb, clipped(&verdict.subject, 80)).trim_end().to_owned(),
         };

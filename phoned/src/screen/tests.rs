@@ -130,7 +130,7 @@ proptest! {
         prop_assert!(lines.len() <= 1);
         for line in lines {
             let first_word = line.trim_start_matches('\u{3164}').split_once(' ').map_or("x", |(word, _)| word);
-            prop_assert!(!line.starts_with('[') && first_word.parse::<u32>().is_err() && !line.contains('\u{1b}'));
+            prop_assert!(!line.starts_with('[') && first_word.parse::<u32>().is_err() && !line.contains(char::is_control));
         }
     }
 }

@@ -98,7 +98,8 @@ fn a_tap_follows_its_target_or_is_refused_with_the_reason() {
 fn a_rotation_a_dialog_or_the_lock_between_read_and_tap_refuses_it() {
     Rig::on_both_channels(|rig| {
         rig.ctl("launch Lab").ok();
-        let interruptions: [(&dyn Fn(), &dyn Fn(), [&str; 2]); 3] = [
+        type Step<'a> = &'a dyn Fn();
+        let interruptions: [(Step, Step, [&str; 2]); 3] = [
             (&|| rig.sim.post("/owner/rotate", ""), &|| rig.sim.post("/owner/rotate", ""), ["rotated", "rotated"]),
             (&|| rig.sim.tap("Dialog"), &|| rig.sim.tap("Cancel"), ["dialog", "dialog"]),
             (
@@ -145,17 +146,14 @@ fn taps_land_under_a_size_override_and_below_the_reported_height() {
     for faults in [json!({ "size_override": "720x1600" }), json!({ "short_display": true })] {
         let rig = Rig::adb_only();
         rig.sim.faults(faults);
-        rig.ctl("launch Feed").ok();
+        rig.ctl("launch Settings").ok();
         let screen = rig.screen();
-        let lowest = screen["elements"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .rfind(|element| element["label"].as_str().unwrap().starts_with("Post"))
-            .unwrap();
+        let lowest =
+            screen["elements"].as_array().unwrap().iter().rfind(|element| element["role"] == "ROLE_BUTTON").unwrap();
         assert!(lowest["bounds"]["bottom"].as_i64().unwrap() > screen["height"].as_i64().unwrap() - 300);
         let tapped = rig.ctl(&format!("tap {} --json", lowest["ref"])).json();
-        assert_eq!((&rig.sim.inputs().last().unwrap()["y"], &tapped["changed"]), (&tapped["point"]["y"], &json!(true)));
+        let (landed, bounds) = (rig.sim.inputs().last().unwrap()["y"].as_i64(), &tapped["target"]["bounds"]);
+        assert!(bounds["top"].as_i64() <= landed && landed < bounds["bottom"].as_i64());
     }
 }
 

@@ -1,5 +1,15 @@
 //! The real programs, end to end against simphone. One binary, since each would be linked anew.
 
 mod acting;
+mod approvals;
 mod chain;
+mod companion;
+mod corpus;
+mod daemon;
+mod java;
+mod owner;
+mod privacy;
 mod reading;
+mod remote;
+mod scenarios;
+mod sharing;

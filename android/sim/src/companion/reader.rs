@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use phoned_wire::frame::{READER_CLASS, ReaderGreeting};
 use tokio::io::BufReader;
+use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
+use tokio_util::either::Either;
 
 use super::handshake;
 use super::session::{self, Role};
@@ -28,7 +30,11 @@ pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
     let Some(_automation) = device.claim_automation(Automation::Reader) else {
         return shell.fail(1, "java.lang.IllegalStateException: UiAutomationService already registered!");
     };
-    let greeting = ReaderGreeting { port: rand::random_range(32768..61000), token: random_hex() };
+    // A real loopback port too, which is how a daemon on the phone reaches it.
+    let bound =
+        TcpListener::bind("127.0.0.1:0").await.and_then(|listener| Ok((listener.local_addr()?.port(), listener)));
+    let Ok((port, listener)) = bound else { return shell.fail(1, "phoned-reader failed: java.net.BindException") };
+    let greeting = ReaderGreeting { port, token: random_hex() };
     let (queue, mut connections) = mpsc::channel(16);
     *device.reader_listener.lock() = Some((greeting.port, queue));
     shell.write(greeting.line().as_bytes());
@@ -37,19 +43,23 @@ pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
     let mut handshakes = JoinSet::new();
     let first_daemon = async {
         loop {
-            tokio::select! {
-                Some(stream) = connections.recv() => {
-                    let (device, token, mut stream) = (device.clone(), greeting.token.clone(), BufReader::new(stream));
-                    handshakes.spawn(async move { Some((handshake::challenge(&device, &mut stream, &token).await?, stream)) });
+            let stream = tokio::select! {
+                Some(stream) = connections.recv() => Either::Left(stream),
+                Ok((socket, _)) = listener.accept() => {
+                    let _ = socket.set_nodelay(true);
+                    Either::Right(socket)
                 }
-                Some(finished) = handshakes.join_next() => if let Ok(Some(daemon)) = finished {
-                    return daemon;
+                Some(finished) = handshakes.join_next() => match finished {
+                    Ok(Some(daemon)) => return daemon,
+                    _ => continue,
                 },
-            }
+            };
+            let (device, token, mut stream) = (device.clone(), greeting.token.clone(), BufReader::new(stream));
+            handshakes.spawn(async move { Some((handshake::challenge(&device, &mut stream, &token).await?, stream)) });
         }
     };
     let Ok((proven, mut stream)) = tokio::time::timeout(PATIENCE, first_daemon).await else { return 0 };
-    drop((connections, handshakes));
+    drop((connections, handshakes, listener));
 
     let changes = device.subscribe();
     if proven.welcome(&mut stream, None).await.is_ok() && proven.is_compatible() {

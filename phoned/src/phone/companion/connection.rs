@@ -13,6 +13,7 @@ use phoned_wire::frame::{self, Call, Failure, FromCompanion, Handshake, Outcome,
 use phoned_wire::owner::OwnerEvent;
 use phoned_wire::{MAX_DEPTH, MAX_NODES, Tree};
 use tokio::io::{AsyncWriteExt, ReadHalf, WriteHalf};
+use tokio::net::TcpStream;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::codec::{FramedRead, LengthDelimitedCodec};
@@ -21,6 +22,7 @@ use tokio_util::sync::CancellationToken;
 use crate::phone::adb::{Stream, Tunnel};
 use crate::store::random_hex;
 
+const DIAL_TIMEOUT: Duration = Duration::from_secs(2);
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(3);
 /// Android waits 5 s for an app that does not answer, and the companion then returns what it has.
 const CALL_TIMEOUT: Duration = Duration::from_secs(12);
@@ -57,6 +59,13 @@ pub struct Connection {
 }
 
 impl Connection {
+    /// Connects with no adb in between.
+    pub(super) async fn dial(address: &str, token: &str, introduction: &Introduction) -> Result<Arc<Self>, DialError> {
+        let stream = timeout(DIAL_TIMEOUT, TcpStream::connect(address)).await.ok().and_then(Result::ok);
+        let stream = stream.filter(|stream| stream.set_nodelay(true).is_ok()).ok_or(DialError::Unreachable)?;
+        Self::open(Tunnel { stream: Box::new(stream), forward: None }, token, introduction).await
+    }
+
     pub(super) async fn open(tunnel: Tunnel, token: &str, introduction: &Introduction) -> Result<Arc<Self>, DialError> {
         let (reader, mut writer) = tokio::io::split(tunnel.stream);
         let mut frames = LengthDelimitedCodec::builder().max_frame_length(frame::MAX_HANDSHAKE_BYTES).new_read(reader);

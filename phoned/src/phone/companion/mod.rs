@@ -15,14 +15,12 @@ use phoned_proto::{Error, Reason, Result};
 use phoned_wire::frame::{self, App, Call, Outcome};
 use phoned_wire::owner::OwnerEvent;
 pub use reader::ShellReader;
-use tokio::net::TcpStream;
 use tokio::sync::{Notify, mpsc, watch};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 
-use super::adb::{Adb, Link, Tunnel};
+use super::adb::{Adb, Link};
 use crate::store::StateFile;
 
-const DIAL_TIMEOUT: Duration = Duration::from_secs(2);
 const FIRST_RETRY: Duration = Duration::from_millis(100);
 const LAST_RETRY: Duration = Duration::from_secs(2);
 /// Android takes a moment to bind a service again.
@@ -38,8 +36,8 @@ pub struct Companion {
     state: Arc<StateFile>,
     pub(super) introduction: Introduction,
     connection: Mutex<Option<Arc<Connection>>>,
-    /// The last attempt to connect, and when it ended. Held during the next.
-    attempt: tokio::sync::Mutex<Option<(Instant, Attempt)>>,
+    /// Held during an attempt to connect. Those who waited through one that met a silent phone do not wait again.
+    last_failure: tokio::sync::Mutex<Option<(Instant, Error)>>,
     connected: Notify,
     labels: Mutex<HashMap<String, String>>,
 }
@@ -56,7 +54,7 @@ impl Companion {
             state,
             introduction,
             connection: Mutex::default(),
-            attempt: tokio::sync::Mutex::default(),
+            last_failure: tokio::sync::Mutex::default(),
             connected: Notify::new(),
             labels: Mutex::default(),
         });
@@ -74,10 +72,10 @@ impl Companion {
             return Ok(Some(connection));
         }
         let asked = Instant::now();
-        let mut last = self.attempt.lock().await;
+        let mut last = self.last_failure.lock().await;
         match (&*last, self.current()) {
             (_, Some(connection)) => return Ok(Some(connection)),
-            (Some((ended, Err(error))), _) if *ended >= asked && error.reason == Reason::PhoneUnresponsive => {
+            (Some((ended, error)), _) if *ended >= asked && error.reason == Reason::PhoneUnresponsive => {
                 return Err(error.clone());
             }
             _ => {}
@@ -89,7 +87,7 @@ impl Companion {
             self.connected.notify_one();
             self.introduction.changes.send_replace(());
         }
-        *last = Some((Instant::now(), attempt.clone()));
+        *last = attempt.clone().err().map(|error| (Instant::now(), error));
         attempt
     }
 
@@ -187,14 +185,11 @@ impl Companion {
     }
 
     async fn dial_directly(&self, token: &str) -> Result<Arc<Connection>, DialError> {
-        let address = self.direct.as_ref().ok_or(DialError::Unreachable)?;
-        let stream = timeout(DIAL_TIMEOUT, TcpStream::connect(address)).await.ok().and_then(Result::ok);
-        let stream = stream.filter(|stream| stream.set_nodelay(true).is_ok()).ok_or(DialError::Unreachable)?;
-        Connection::open(Tunnel { stream: Box::new(stream), forward: None }, token, &self.introduction).await
+        Connection::dial(self.direct.as_ref().ok_or(DialError::Unreachable)?, token, &self.introduction).await
     }
 
     pub fn shell_reader(&self) -> ShellReader {
-        ShellReader::new(self.introduction.clone())
+        ShellReader::new(self.introduction.clone(), self.direct.as_deref())
     }
 
     pub async fn apps(&self, connection: &Connection) -> Result<Vec<App>> {

@@ -24,13 +24,16 @@ struct State {
 
 pub struct ShellReader {
     introduction: Introduction,
+    /// Where the phone's loopback is, if the service is reached without adb.
+    host: Option<String>,
     state: tokio::sync::Mutex<State>,
     last_used: Arc<parking_lot::Mutex<Instant>>,
 }
 
 impl ShellReader {
-    pub(super) fn new(introduction: Introduction) -> Self {
-        Self { introduction, state: tokio::sync::Mutex::default(), last_used: Arc::new(Instant::now().into()) }
+    pub(super) fn new(introduction: Introduction, service_address: Option<&str>) -> Self {
+        let host = service_address.and_then(|address| address.rsplit_once(':')).map(|(host, _)| host.to_owned());
+        Self { introduction, host, state: tokio::sync::Mutex::default(), last_used: Arc::new(Instant::now().into()) }
     }
 
     /// `None` if it cannot be started; reads then go on without it.
@@ -71,8 +74,18 @@ impl ShellReader {
                 break greeting;
             }
         };
-        let tunnel = link.tunnel(greeting.port).await.ok()??;
-        let connection = Connection::open(tunnel, &greeting.token, &self.introduction).await.ok()?;
+        let direct = match &self.host {
+            Some(host) => {
+                Connection::dial(&format!("{host}:{}", greeting.port), &greeting.token, &self.introduction).await.ok()
+            }
+            None => None,
+        };
+        let connection = match direct {
+            Some(connection) => connection,
+            None => Connection::open(link.tunnel(greeting.port).await.ok()??, &greeting.token, &self.introduction)
+                .await
+                .ok()?,
+        };
 
         let (running, last_used) = (connection.clone(), self.last_used.clone());
         tokio::spawn(async move {
