@@ -1,28 +1,23 @@
-//! `phone-agent`: lets a model carry out a task on the phone. It knows the phone only through gRPC.
+//! `phone-agent`: lets a model carry out a task on the phone, and proves what it did.
+//!
+//! Invariants: it knows the phone only through gRPC; only `cli` knows of a terminal; and nothing that a screen or a
+//! tool returns reaches a model except as data.
 
+mod checks;
+mod cli;
+mod config;
+mod files;
+mod macros;
 mod model;
+mod notes;
+mod operator;
+mod record;
 mod run;
+mod screen;
+mod task;
 mod tools;
 
-use std::process::ExitCode;
-
-use clap::Parser;
-use phoned_proto::text::printable;
-
-/// Lets a model carry out a task on an Android phone, through phoned.
-#[derive(Parser)]
-#[command(version)]
-enum Cli {
-    /// Work towards a goal, showing each step
-    Run(run::Run),
-}
-
 #[tokio::main(flavor = "current_thread")]
-async fn main() -> ExitCode {
-    let Cli::Run(run) = Cli::parse();
-    run.start().await.unwrap_or_else(|error| {
-        let hint = error.downcast_ref::<phoned_proto::Error>().map(|error| format!("\nhint: {}", error.hint));
-        eprintln!("{}", printable(&format!("error: {error:#}{}", hint.unwrap_or_default())));
-        ExitCode::FAILURE
-    })
+async fn main() -> std::process::ExitCode {
+    cli::main().await
 }

@@ -1,0 +1,104 @@
+//! The command line: parse, call, print. Results go to stdout, and progress to stderr.
+
+mod eval;
+mod macros;
+mod run;
+mod runs;
+mod terminal;
+mod tools;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use phoned_proto::client::{Address, Client};
+use phoned_proto::text::printable;
+use phoned_proto::{Home, Reason, Result};
+
+/// Lets a model carry out a task on an Android phone, through phoned.
+#[derive(Parser)]
+#[command(version, after_help = "Start with: phone-agent run \"Turn on Bluetooth\"")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// A phone by its name in `phonectl phone`
+    #[arg(long, global = true, value_name = "NAME", help_heading = "Global")]
+    phone: Option<String>,
+    /// Print the result as JSON
+    #[arg(long, global = true, help_heading = "Global")]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Work towards a goal, showing each step
+    Run(Box<run::Run>),
+    /// List the tools that a model gets
+    Tools(tools::List),
+    /// Call one tool, with no model
+    Tool(tools::CallOne),
+    /// List past runs, replay one, or write its report
+    Runs(runs::Runs),
+    /// Label a past run by checks
+    Verify(Box<runs::Verify>),
+    /// Run a folder of tasks, and compare models
+    Eval(Box<eval::Eval>),
+    /// Turn a verified run into a macro, and replay it with no model
+    #[command(subcommand)]
+    Macro(Box<macros::Command>),
+    /// List the notes that models have kept across runs
+    Notes(runs::NoteList),
+}
+
+/// What every command is given.
+struct Globals {
+    home: Home,
+    phone: Option<String>,
+    json: bool,
+}
+
+impl Globals {
+    async fn connect(&self, agent: &str) -> Result<Client> {
+        Client::connect_or_start(&Address::choose(self.phone.as_deref())?, agent).await
+    }
+}
+
+/// What a lease is asked for.
+#[derive(clap::Args)]
+struct Grants {
+    /// Ask the owner for a rule, such as send or pay
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    allow: Vec<String>,
+    /// Keep to this app; give it again for more
+    #[arg(long = "app", value_name = "PACKAGE", value_delimiter = ',')]
+    apps: Vec<String>,
+}
+
+pub async fn main() -> ExitCode {
+    dispatch(Cli::parse()).await.unwrap_or_else(|error| {
+        let reason =
+            if error.reason == Reason::InvalidArgument { String::new() } else { format!(" ({})", error.reason_name()) };
+        terminal::progress(&printable(&format!("error: {error}{reason}\nhint: {}", error.hint)));
+        ExitCode::FAILURE
+    })
+}
+
+async fn dispatch(cli: Cli) -> Result<ExitCode> {
+    let globals = &Globals { home: Home::from_env()?, phone: cli.phone, json: cli.json };
+    match cli.command {
+        Command::Run(command) => return command.run(globals).await,
+        Command::Verify(command) => return command.run(globals),
+        Command::Eval(command) => return command.run(globals).await,
+        Command::Macro(command) => return command.run(globals).await,
+        Command::Tool(command) => return command.run(globals).await,
+        Command::Tools(command) => command.run(globals)?,
+        Command::Runs(command) => command.run(globals)?,
+        Command::Notes(command) => command.run(globals)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Names a file that a command has written.
+fn print_path(globals: &Globals, path: &std::path::Path) {
+    let path = path.to_string_lossy();
+    if globals.json { terminal::json(&serde_json::json!({ "path": path })) } else { terminal::result(&path) }
+}

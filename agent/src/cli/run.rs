@@ -1,0 +1,98 @@
+//! `phone-agent run`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use phoned_proto::client::Client;
+use phoned_proto::text::printable;
+use phoned_proto::{Error, Result};
+
+use super::terminal::{self, Terminal};
+use super::{Globals, Grants};
+use crate::checks::{Checks, Label};
+use crate::config::Settings;
+use crate::record::{Outcome, Record};
+use crate::run::Job;
+use crate::task::Task;
+
+pub const CHECKS_FAILED: u8 = 10;
+pub const INCONCLUSIVE: u8 = 11;
+
+#[derive(clap::Args)]
+pub struct Run {
+    /// What to do, in plain words
+    #[arg(required_unless_present_any = ["task", "resume"])]
+    goal: Option<String>,
+    /// A file with the goal and its checks
+    #[arg(long, value_name = "FILE")]
+    task: Option<PathBuf>,
+    /// Go on from where an earlier run stopped: its id, or "latest"
+    #[arg(long, value_name = "RUN", conflicts_with = "task")]
+    resume: Option<String>,
+    #[command(flatten)]
+    grants: Grants,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Run {
+    pub async fn run(self, globals: &Globals) -> Result<ExitCode> {
+        let resumes = self.resume.map(|name| Record::find(&globals.home, &name)).transpose()?;
+        let mut task = match (&self.task, &resumes) {
+            (Some(path), _) => Task::load(path)?,
+            (None, Some(earlier)) => Task::resuming(earlier)?,
+            (None, None) => Task::default(),
+        };
+        task.goal = self.goal.unwrap_or(task.goal);
+        task.checks = task.checks.and(self.checks);
+        self.grants.add_to(&mut task);
+        let settings = self.settings.over(task.settings()).over_config(&globals.home)?;
+        carry_out(Job { resumes, ..Job::with_model(task, settings)? }, globals).await
+    }
+}
+
+impl Grants {
+    pub fn add_to(&self, task: &mut Task) {
+        task.allow.extend(self.allow.iter().cloned());
+        if !self.apps.is_empty() {
+            task.apps.clone_from(&self.apps);
+        }
+    }
+}
+
+/// Each run has a name of its own, so that two from one shell queue and do not share a lease.
+pub async fn connect(globals: &Globals) -> Result<Client> {
+    let given = std::env::var("PHONED_AGENT").ok().filter(|name| !name.trim().is_empty());
+    globals.connect(&given.unwrap_or_else(|| format!("phone-agent-{}", std::process::id()))).await
+}
+
+pub async fn carry_out(job: Job, globals: &Globals) -> Result<ExitCode> {
+    job.validate()?;
+    let client = connect(globals).await?;
+    let run = job.run(client, globals.home.clone(), Arc::new(Terminal { shows_steps: true }), terminal::stop_signal()?);
+    let record = tokio::spawn(run).await.map_err(Error::internal)??;
+    let end = record.end().ok_or_else(|| Error::internal("the record has no end"))?;
+    let has_answer = matches!(end.outcome, Outcome::Done | Outcome::GaveUp | Outcome::HumanRequired);
+    if globals.json {
+        terminal::json(&record.summary());
+    } else if has_answer {
+        terminal::result(&end.answer);
+    }
+    if !has_answer {
+        terminal::progress(&printable(&format!("error: {}", end.answer)));
+    }
+    if !end.hint.is_empty() {
+        terminal::progress(&printable(&format!("hint: {}", end.hint)));
+    }
+    terminal::progress(&format!("{}; run {}", end.totals(), record.start.id));
+    let verdict = record.verdict().filter(|verdict| !verdict.checks.is_empty());
+    verdict.iter().for_each(|verdict| terminal::progress(&verdict.to_text()));
+    Ok(ExitCode::from(match (end.outcome, verdict.map(|verdict| verdict.label)) {
+        (Outcome::Done, Some(Label::Fail)) => CHECKS_FAILED,
+        (Outcome::Done, Some(Label::Inconclusive)) => INCONCLUSIVE,
+        (outcome, _) => outcome.exit_code(),
+    }))
+}

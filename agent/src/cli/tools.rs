@@ -1,0 +1,140 @@
+//! `phone-agent tools` and `tool`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use base64::prelude::*;
+use phoned_proto::client::{Session, default_agent_name};
+use phoned_proto::text::one_line;
+use phoned_proto::v1::ReleaseLeaseRequest;
+use phoned_proto::{Error, Result};
+use serde_json::{Value, json};
+
+use super::terminal::{self, Terminal};
+use super::{Globals, Grants};
+use crate::record::{Event, Outcome, Record};
+use crate::tools::{CORE, Context, Effect, Output, PACKS, Pack, Tool, Toolbox};
+use crate::{files, task};
+
+#[derive(clap::Args)]
+pub struct List {
+    /// Only this pack [default: all of them; with --json, core]
+    #[arg(long, value_name = "NAME")]
+    pack: Option<String>,
+    /// As the tables of the manual
+    #[arg(long)]
+    markdown: bool,
+}
+
+impl List {
+    pub fn run(self, globals: &Globals) -> Result<()> {
+        if globals.json {
+            let pack = Pack::named(self.pack.as_deref().unwrap_or(CORE))?;
+            terminal::json(&pack.tools.iter().map(Tool::definition).collect());
+            return Ok(());
+        }
+        let packs = self.pack.map_or(Ok(PACKS.iter().collect()), |name| Pack::named(&name).map(|pack| vec![pack]))?;
+        for (index, pack) in packs.into_iter().enumerate() {
+            let gap = if index == 0 { "" } else { "\n" };
+            let row = |tool: &Tool| [tool.signature(), tool.effect.name().to_owned(), tool.description.to_owned()];
+            if self.markdown {
+                let heading = format!(
+                    "{gap}## {}\n\n{}.\n\n| Tool | Effect | Does |\n|---|---|---|",
+                    pack.name, pack.description
+                );
+                terminal::result(&heading);
+                for [signature, effect, description] in pack.tools.iter().map(row) {
+                    terminal::result(&format!("| `{signature}` | {effect} | {} |", description.replace('|', "\\|")));
+                }
+            } else {
+                terminal::result(&format!("{gap}{}: {}", pack.name, pack.description));
+                terminal::table(&["TOOL", "EFFECT", "DOES"], pack.tools.iter().map(|tool| row(tool).into()).collect());
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct CallOne {
+    /// As `phone-agent tools` lists it
+    name: String,
+    /// Its arguments, such as '{"target": "Wi-Fi"}'
+    #[arg(long, default_value = "{}", value_name = "JSON")]
+    args: String,
+    /// Where to write a picture [default: screenshot.png in PHONED_HOME]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    grants: Grants,
+}
+
+impl CallOne {
+    pub async fn run(self, globals: &Globals) -> Result<ExitCode> {
+        let tool = Tool::named(&self.name)?;
+        let arguments: Value = serde_json::from_str(&self.args).map_err(|error| {
+            Error::invalid(format!("--args is not JSON: {error}"), r#"write it like --args '{"target": "Wi-Fi"}'"#)
+        })?;
+        let arguments = tool.conform(&arguments)?;
+        let request = task::lease_request(tool.name, &self.grants.allow, &self.grants.apps)?;
+        // The same name as phonectl's, so that a lease from `phonectl lock` serves for many calls.
+        let client = globals.connect(&default_agent_name()).await?;
+        let operator = Arc::new(Terminal { shows_steps: false });
+        let mut context = Context::new(client.clone(), globals.home.clone(), operator, Toolbox::new(&[], false)?);
+        if tool.name == "recall" {
+            let events = Record::find(&globals.home, "latest").map(|record| record.events).unwrap_or_default();
+            context.results.lock().extend(events.into_iter().filter_map(|event| match event {
+                Event::Step(step) => Some((step.step, step.outcome.text)),
+                _ => None,
+            }));
+        }
+
+        let (stop, mut session) = (terminal::stop_signal()?, None);
+        let needs_lease = tool.effect == Effect::Act || !self.grants.apps.is_empty() || !self.grants.allow.is_empty();
+        let work = async {
+            if needs_lease {
+                let on_queued = |queued: &Error| terminal::progress(&one_line(&format!("waiting: {queued}")));
+                context.lease = session.insert(Session::start(&client, request, on_queued).await?).lease().id.clone();
+            }
+            tool.call(&context, &arguments).await
+        };
+        let called = stop.run_until_cancelled(work).await;
+        let mut last_words = Vec::new();
+        match session {
+            Some(session) => last_words = session.end().await.unwrap_or_default(),
+            None if needs_lease && called.is_none() => {
+                drop(client.lease().release_lease(ReleaseLeaseRequest::default()).await)
+            }
+            None => {}
+        }
+        match called {
+            Some(Ok(output)) => self.print(output.with_messages(last_words), globals).map(|()| ExitCode::SUCCESS),
+            Some(Err(error)) => {
+                last_words.iter().for_each(|message| terminal::progress(&message.to_text()));
+                Err(error)
+            }
+            None => Ok(Outcome::Interrupted.exit_code().into()),
+        }
+    }
+
+    fn print(&self, output: Output, globals: &Globals) -> Result<()> {
+        let default = (!globals.json).then(|| globals.home.folder().join("screenshot.png"));
+        let saved = self.output.clone().or(default).zip(output.png.as_ref());
+        if let Some((path, png)) = &saved {
+            files::write_private(path, png)?;
+        }
+        if globals.json {
+            let words: Vec<_> = output.words.iter().map(|(from, text)| json!({ "from": from, "text": text })).collect();
+            let png = output.png.as_ref().map(|png| BASE64_STANDARD.encode(png));
+            terminal::json(&json!({ "text": output.text, "screen": output.screen, "words": words, "png": png }));
+            return Ok(());
+        }
+        terminal::result(&output.text);
+        saved.iter().for_each(|(path, _)| terminal::result(&format!("[saved as {}]", path.display())));
+        for (from, text) in &output.words {
+            terminal::result(&format!("[the {} says: {}]", from.name(), phoned_proto::text::quoted(text)));
+        }
+        Ok(())
+    }
+}

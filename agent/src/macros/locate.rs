@@ -1,0 +1,184 @@
+//! Names an element so that it can be found on a later day, when rows have moved and counts have changed.
+
+use std::sync::LazyLock;
+
+use phoned_proto::text::quoted;
+use phoned_proto::v1::{Element, Role, Screen, State};
+use phoned_proto::{Error, Named, Result};
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::screen::{self, SEPARATOR, folded};
+use crate::tools::arguments::named;
+
+/// "Inbox (3)", "Likes: 3", "3 unread" and "41%" have counts. In "Post 3", "3 Main Street" and "Pay $3" the number
+/// says which thing it is, or how much, and must not be glossed over.
+static COUNT: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(\()\d+\+?(\))|(: )\d[\d,.]*[KM]?($)|(^|\s)\d[\d,.]*[KM+]?(%| \p{Ll})").ok());
+
+/// `text` with its counts blanked, and a plural that follows from one dropped.
+fn shape(text: &str) -> String {
+    let Some(count) = COUNT.as_ref().filter(|count| count.is_match(text)) else { return folded(text) };
+    let blanked = folded(&count.replace_all(text, "${1}${3}${5}#${2}${4}${6}"));
+    blanked.split(' ').map(|word| word.trim_end_matches('s')).collect::<Vec<_>>().join(" ")
+}
+
+fn is_labelled(element: &Element, text: &str, form: fn(&str) -> String) -> bool {
+    let wanted = form(text);
+    form(&element.label) == wanted || element.label.split(SEPARATOR).any(|part| form(part) == wanted)
+}
+
+pub fn shows(screen: &Screen, text: &str) -> bool {
+    screen::showing(screen).any(|element| is_labelled(element, text, shape))
+}
+
+/// The page's heading: its first text, unless that scrolls with a list.
+pub fn title(screen: &Screen) -> Option<&str> {
+    let before_lists = screen::showing(screen).take_while(|element| !matches!(element.role(), Role::List | Role::Web));
+    let mut texts = before_lists.filter(|element| element.role() == Role::Text).map(|element| element.label.as_str());
+    // A clock or a date would never match again.
+    texts.next().filter(|text| text.chars().count() <= 60 && text.starts_with(char::is_alphabetic))
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Locator {
+    /// The whole label, or one whole text of a row.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub role: String,
+    /// Of several alike, the one that directly follows this text.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub after: String,
+    /// Of several alike, which, from 1.
+    pub nth: Option<usize>,
+}
+
+impl Locator {
+    /// The least that tells `element` from the rest of `screen`.
+    pub fn of(element: &Element, screen: &Screen) -> Self {
+        let role = element.role().name();
+        // A field's label is often its hint, which goes when it has text.
+        let by_id = !element.id.is_empty() && (element.label.is_empty() || element.role() == Role::Field);
+        let first = element.label.split(SEPARATOR).next().unwrap_or_default().to_owned();
+        let plain = if by_id {
+            Self { id: element.id.clone(), role, ..Self::default() }
+        } else {
+            Self { text: first, role, ..Self::default() }
+        };
+        let is_it = |other: &Element| {
+            (other.bounds, other.role, &other.label) == (element.bounds, element.role, &element.label)
+        };
+        let earlier = screen.elements.iter().take_while(|other| !is_it(other));
+        let anchor = earlier.filter(|other| !other.label.is_empty() && other.label != element.label).last();
+        let after = anchor.and_then(|anchor| anchor.label.split(SEPARATOR).next()).unwrap_or_default().to_owned();
+        let nth = plain.matches(screen).iter().position(|other| is_it(other)).map(|index| index + 1);
+        // A label that every row repeats may be alone on the screen today, but these are all that can be known.
+        let choices = [
+            plain.clone(),
+            Self { text: element.label.clone(), ..plain.clone() },
+            Self { id: element.id.clone(), ..plain.clone() },
+            Self { after, ..plain.clone() },
+        ];
+        let singles_out = |locator: &Self| matches!(locator.matches(screen)[..], [only] if is_it(only));
+        choices.into_iter().find(singles_out).unwrap_or(Self { nth, ..plain })
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        if self.text.is_empty() && self.id.is_empty() && self.role.is_empty() {
+            return Err(Error::invalid("its target is empty", "give a text, an id or a role"));
+        }
+        if self.nth == Some(0) {
+            return Err(Error::invalid("nth is 0", "count from 1"));
+        }
+        if self.role.is_empty() { Ok(()) } else { named::<Role>("role", &self.role).map(drop) }
+    }
+
+    /// The exact matches, or if there are none, those that differ only in a count.
+    pub fn matches<'a>(&self, screen: &'a Screen) -> Vec<&'a Element> {
+        let mut found = self.matches_as(screen, folded);
+        if found.is_empty() {
+            found = self.matches_as(screen, shape);
+        }
+        // A heading that repeats its button, and a page that lies under a dialog, are not real alternatives.
+        let preferences: [fn(&&Element) -> bool; 2] =
+            [|element| !screen::has(element, State::Covered), |element| element.r#ref != 0];
+        for is_better in preferences {
+            if found.iter().any(is_better) {
+                found.retain(is_better);
+            }
+        }
+        match self.nth {
+            Some(nth) => found.into_iter().skip(nth.saturating_sub(1)).take(1).collect(),
+            None => found,
+        }
+    }
+
+    fn matches_as<'a>(&self, screen: &'a Screen, form: fn(&str) -> String) -> Vec<&'a Element> {
+        let role = Role::from_name(&self.role);
+        let (mut found, mut follows_anchor) = (Vec::new(), false);
+        for element in screen::showing(screen) {
+            let fits = role.is_none_or(|role| role == element.role())
+                && (self.id.is_empty() || self.id == element.id)
+                && (self.text.is_empty() || is_labelled(element, &self.text, form));
+            if fits && (self.after.is_empty() || follows_anchor) {
+                found.push(element);
+            }
+            if fits || !element.label.is_empty() {
+                follows_anchor = !fits && !self.after.is_empty() && is_labelled(element, &self.after, form);
+            }
+        }
+        found
+    }
+}
+
+impl std::fmt::Display for Locator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let part = |lead: &str, text: &str| (!text.is_empty()).then(|| format!("{lead}{}", quoted(text)));
+        let role = Some(self.role.clone()).filter(|role| !role.is_empty());
+        let nth = self.nth.map(|nth| format!("number {nth}"));
+        let parts = [role, part("", &self.text), part("with id ", &self.id), part("after ", &self.after), nth];
+        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn buttons(labels: &[&str]) -> Screen {
+        let button = |(number, label): (u32, &&str)| Element {
+            r#ref: number,
+            role: Role::Button.into(),
+            label: (*label).to_owned(),
+            bounds: Some(phoned_proto::v1::Rect { top: number as i32, ..Default::default() }),
+            ..Element::default()
+        };
+        Screen { elements: (1..).zip(labels).map(button).collect(), ..Screen::default() }
+    }
+
+    fn found_again(then: &[&str], index: usize, now: &[&str]) -> Vec<u32> {
+        let then = buttons(then);
+        Locator::of(&then.elements[index], &then).matches(&buttons(now)).iter().map(|found| found.r#ref).collect()
+    }
+
+    #[test]
+    fn a_count_may_change_and_a_name_or_an_amount_may_not() {
+        for (then, now) in [("Inbox (3)", "Inbox (12)"), ("1 comment", "1.2K comments"), ("Likes: 0", "Likes: 7")] {
+            assert_eq!(found_again(&[then], 0, &["Other", now]), [2], "{then}");
+        }
+        for (then, now) in [("Post 3", "Post 4"), ("3 Main Street", "4 Main Street"), ("Pay $3 now", "Pay $9 now")] {
+            assert!(found_again(&[then], 0, &[now]).is_empty(), "{then}");
+        }
+    }
+
+    #[test]
+    fn a_button_that_each_row_repeats_follows_its_row() {
+        let then = ["Ada", "Remove", "Sam", "Remove"];
+        assert_eq!(found_again(&then, 3, &["Sam", "Remove", "Ada", "Remove"]), [2]);
+        assert!(found_again(&then, 3, &["Sam", "Ada", "Remove"]).is_empty());
+    }
+}

@@ -1,0 +1,145 @@
+//! Turns a record into a macro.
+
+use std::collections::BTreeMap;
+
+use phoned_proto::v1::target::By;
+use phoned_proto::v1::{Element, Screen, Target};
+use phoned_proto::{Error, Result};
+use serde_json::Value;
+
+use super::locate::{self, Locator};
+use super::{Macro, MacroStep, Turn};
+use crate::checks::{Checks, Label};
+use crate::record::{Outcome, Record, Step};
+use crate::run::HIDDEN;
+use crate::screen;
+use crate::tools::{Effect, Tool};
+
+pub fn make(record: &Record) -> Result<Macro> {
+    let Some(verdict) = record.verdict().filter(|verdict| verdict.label == Label::Pass) else {
+        let message =
+            format!("only a run that passed can become a macro, and this one's verdict is {}", record.label().name());
+        let hint = format!("if it did the task, show that: `phone-agent verify {} --on-screen TEXT`", record.start.id);
+        return Err(Error::invalid(message, hint));
+    };
+    if record.end().is_none_or(|end| end.outcome != Outcome::Done) || record.start.resumes.is_some() {
+        return Err(Error::invalid(
+            "that run did not do the whole task",
+            "use one that ran from the start and ended done",
+        ));
+    }
+    let (mut steps, mut parameters) = (Vec::<MacroStep>::new(), BTreeMap::new());
+    for (step, before) in record.steps_with_screens().into_iter().filter(|(step, _)| is_replayed(step)) {
+        let mut made = convert(step, before)?;
+        // A replay scrolls to its target by itself, wherever that has moved.
+        let is_plain_scroll = |last: &mut MacroStep| {
+            let direction = last.arguments.get("direction").and_then(Value::as_str).unwrap_or("down");
+            last.tool == "scroll" && last.target.is_none() && ["up", "down"].contains(&direction)
+        };
+        while made.target.is_some() && steps.pop_if(is_plain_scroll).is_some() {}
+        if let Some(Value::String(text)) = made.arguments.get_mut("text").filter(|_| made.tool == "type") {
+            parameterize(text, step.outcome.target.as_ref(), &mut parameters)?;
+        }
+        steps.push(made);
+    }
+    if steps.is_empty() {
+        return Err(Error::invalid("that run changed nothing, so there is nothing to replay", "choose another run"));
+    }
+    // A macro has no answer of its own, and leaves out the steps that were refused.
+    let checks = Checks { answer: Vec::new(), refused: Vec::new(), outcome: Vec::new(), ..verdict.checks.clone() };
+    let (goal, allow, apps) = (record.start.goal.clone(), record.start.allow.clone(), record.start.apps.clone());
+    let mut made =
+        Macro { version: crate::files::VERSION, goal, allow, apps, parameters: BTreeMap::new(), steps, checks };
+    for (name, value) in &parameters {
+        follow_parameter(&mut made, name, value);
+    }
+    Ok(Macro { parameters, ..made })
+}
+
+fn is_replayed(step: &Step) -> bool {
+    let matters = |tool: &Tool| tool.effect == Effect::Act || tool.name == "wait";
+    // A tap that changed nothing stays: an app may have taken it without showing so.
+    (step.verdict == Step::ALLOWED || step.verdict == "OUTCOME_UNKNOWN")
+        && Tool::named(&step.choice.tool).is_ok_and(matters)
+}
+
+fn convert(step: &Step, before: Option<&Screen>) -> Result<MacroStep> {
+    let tool = step.choice.tool.clone();
+    let mut arguments = step.choice.arguments.as_object().cloned().unwrap_or_default();
+    let key = arguments.get("key").and_then(Value::as_str).map(str::to_lowercase);
+    let works_anywhere = ["launch", "open_link", "stop_app", "wait"].contains(&tool.as_str())
+        || key.is_some_and(|key| ["home", "wake"].contains(&key.as_str()));
+    let mut made = MacroStep { tool, ..MacroStep::default() };
+    if let Some(before) = before.filter(|_| !works_anywhere) {
+        made.app = screen::package(before).to_owned();
+        made.screen.extend(locate::title(before).map(String::from));
+    }
+    for key in ["target", "to"] {
+        let word = arguments.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
+        let by = Target::from_word(&word).by.filter(|_| !word.is_empty());
+        // The result of a scroll names what it found, and that of a swipe from a point what lay under it.
+        let is_exact_point = matches!(by, Some(By::Point(_))) && made.tool != "tap" && made.tool != "long_press";
+        let acted_on =
+            step.outcome.target.as_ref().filter(|_| key == "target" && made.tool != "scroll" && !is_exact_point);
+        let element = acted_on.or_else(|| screen::by_ref(before?, &word));
+        let locator = match (element, by) {
+            (Some(element), _) => Locator::of(element, before.unwrap_or(&Screen::default())),
+            (None, Some(By::Ref(_))) => {
+                let message = format!("the record does not say what step {} was aimed at", step.step);
+                return Err(Error::invalid(message, "run the task again, and make the macro from that"));
+            }
+            // A point or a label stays an argument.
+            (None, _) => continue,
+        };
+        arguments.shift_remove(key);
+        if key == "to" {
+            made.to = Some(locator);
+            continue;
+        }
+        made.target = Some(locator);
+        made.turn = element.filter(|_| made.tool == "tap").and_then(|element| turned(element, step));
+    }
+    Ok(MacroStep { arguments, ..made })
+}
+
+/// Only if the tap was seen to flip it: a row with a switch in it may open a page instead.
+fn turned(element: &Element, step: &Step) -> Option<Turn> {
+    let (was_on, after) = (screen::switched(element)?, step.outcome.screen.as_ref()?);
+    let now = after.elements.iter().find(|now| (now.bounds, now.role) == (element.bounds, element.role))?;
+    (screen::switched(now)? != was_on).then_some(if was_on { Turn::Off } else { Turn::On })
+}
+
+/// Replaces typed text by a placeholder that is named after its field.
+fn parameterize(text: &mut String, field: Option<&Element>, parameters: &mut BTreeMap<String, String>) -> Result<()> {
+    if text == HIDDEN {
+        let hint = "store it with `phonectl secret`, and have the model type {{secret:NAME}}";
+        return Err(Error::invalid("that run typed a password, which records do not keep", hint));
+    }
+    if text.is_empty() || text.contains("{{secret:") {
+        return Ok(());
+    }
+    let label = field.map_or("", |field| if field.label.is_empty() { &field.id } else { &field.label }).to_lowercase();
+    let words: Vec<_> =
+        label.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(3).collect();
+    let stem = if words.is_empty() { "text".to_owned() } else { words.join("_") };
+    let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
+    let name = names.find(|name| parameters.get(name).is_none_or(|value| value == text)).unwrap_or_default();
+    let value = std::mem::replace(text, format!("{{{{{name}}}}}"));
+    parameters.insert(name, value);
+    Ok(())
+}
+
+/// What was searched for is then tapped, shown and checked, so those follow the parameter too.
+fn follow_parameter(made: &mut Macro, name: &str, value: &str) {
+    let placeholder = format!("{{{{{name}}}}}");
+    if screen::has_words(&made.goal, value) && made.goal.matches(value).count() == 1 && !made.goal.contains("{{") {
+        made.goal = made.goal.replace(value, &placeholder);
+    }
+    // Only from the typing on: an app or a button that came earlier merely has the same name.
+    let typed = |step: &MacroStep| step.arguments.get("text").is_some_and(|text| *text == placeholder);
+    let earlier: Vec<_> = made.steps.drain(..made.steps.iter().position(typed).map_or(0, |index| index + 1)).collect();
+    for text in made.texts().into_iter().skip(1).filter(|text| screen::folded(text) == screen::folded(value)) {
+        text.clone_from(&placeholder);
+    }
+    made.steps.splice(0..0, earlier);
+}

@@ -1,0 +1,161 @@
+//! Replays steps. Each checks its screen, finds its target afresh, and meets the daemon's gate as any action does.
+
+use std::time::Duration;
+
+use phoned_proto::text::quoted;
+use phoned_proto::v1::{Element, Role, Screen};
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+
+use super::locate::{self, Locator};
+use super::{MacroStep, Turn};
+use crate::record::{Outcome, Step};
+use crate::run::{Call, Ending, Performed, Runner};
+use crate::screen;
+
+/// How long a screen may take to load.
+const PATIENCE: Duration = Duration::from_secs(5);
+const POLL: Duration = Duration::from_millis(300);
+const MAX_SCROLLS: usize = 30;
+
+/// Why a step did not happen.
+enum Halt {
+    Mismatch(String),
+    /// The owner paused, and may have changed the screen, so the step starts again.
+    Paused,
+    Ended(Ending),
+}
+
+impl From<Ending> for Halt {
+    fn from(ending: Ending) -> Self {
+        Self::Ended(ending)
+    }
+}
+
+pub async fn replay(runner: &mut Runner, steps: &[MacroStep]) -> Result<Ending, Ending> {
+    for (number, step) in (1..).zip(steps) {
+        loop {
+            match take(runner, step).await {
+                Ok(()) => break,
+                Err(Halt::Paused) => {}
+                Err(Halt::Ended(ending)) => return Err(ending),
+                Err(Halt::Mismatch(why)) => {
+                    let message = format!("the macro stopped at its step {number} ({}): {why}", step.tool);
+                    return Err(Ending::new(Outcome::Mismatch, message)
+                        .hint("edit the macro, or let a model go on from there with --take-over"));
+                }
+            }
+        }
+    }
+    // What a macro was run to find out is on its last screen.
+    Ok(Ending::new(Outcome::Done, runner.screen().map(|screen| screen.text.clone()).unwrap_or_default()))
+}
+
+async fn take(runner: &mut Runner, step: &MacroStep) -> Result<(), Halt> {
+    if !step.app.is_empty() || !step.screen.is_empty() || step.locators().next().is_some() {
+        await_screen(runner, step).await?;
+    }
+    let mut arguments = step.arguments.clone();
+    if let Some(locator) = &step.target {
+        let element = seek(runner, step, locator).await?;
+        if step.turn.is_some_and(|turn| screen::switched(&element) == Some(turn == Turn::On)) {
+            runner.notice(format!("{locator} is already as it should be"));
+            return Ok(());
+        }
+        arguments.insert("target".to_owned(), word(&element).into());
+    }
+    if let Some(locator) = &step.to {
+        let element = only_match(runner, locator)?.ok_or_else(|| missing(runner, locator))?;
+        arguments.insert("to".to_owned(), word(&element).into());
+    }
+    let performed = perform(runner, &step.tool, Value::Object(arguments)).await?;
+    match performed.verdict.as_str() {
+        Step::ALLOWED => Ok(()),
+        // A model that took over would only meet the same refusal.
+        "POLICY_DENIED" | "APP_DENIED" | "FORBIDDEN" | Step::DECLINED => {
+            let ending = Ending::new(Outcome::GaveUp, format!("{} was refused: {}", step.tool, performed.capsule));
+            Err(ending.hint("the macro needs the owner's leave for this step").into())
+        }
+        _ => Err(Halt::Mismatch(performed.capsule)),
+    }
+}
+
+async fn perform(runner: &mut Runner, tool: &str, arguments: Value) -> Result<Performed, Halt> {
+    let performed = runner.perform(Call::scripted(tool, arguments)).await?;
+    if performed.was_spoken_to {
+        Err(Halt::Mismatch("the owner said something, which a macro cannot act on".to_owned()))
+    } else if performed.verdict == Step::NOT_RUN {
+        Err(Halt::Paused)
+    } else {
+        Ok(performed)
+    }
+}
+
+/// Waits for the step's screen, and unless scrolling could bring it, for its target.
+async fn await_screen(runner: &mut Runner, step: &MacroStep) -> Result<(), Halt> {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        let read = runner.refresh().await?;
+        let difference = read.screen.as_ref().map_or(Some(read.text), |screen| difference(step, screen));
+        let is_ready = read.screen.as_ref().is_some_and(|screen| {
+            scrolls(screen) || step.target.as_ref().is_none_or(|target| !target.matches(screen).is_empty())
+        });
+        let is_late = Instant::now() >= deadline;
+        match difference {
+            None if is_ready || is_late => return Ok(()),
+            Some(difference) if is_late => return Err(Halt::Mismatch(difference)),
+            _ => sleep(POLL).await,
+        }
+    }
+}
+
+fn difference(step: &MacroStep, screen: &Screen) -> Option<String> {
+    if !step.app.is_empty() && step.app != screen::package(screen) {
+        return Some(format!("expected the app {}, and {} is in front", step.app, screen::package(screen)));
+    }
+    let absent = step.screen.iter().find(|text| !locate::shows(screen, text))?;
+    Some(format!("expected a screen with {}, and it shows {}", quoted(absent), screen::gist(screen)))
+}
+
+fn scrolls(screen: &Screen) -> bool {
+    screen::showing(screen).any(|element| matches!(element.role(), Role::List | Role::Web))
+}
+
+/// Looks down the list, and then up it.
+async fn seek(runner: &mut Runner, step: &MacroStep, locator: &Locator) -> Result<Element, Halt> {
+    for direction in ["down", "up"] {
+        for _ in 0..MAX_SCROLLS * if direction == "up" { 2 } else { 1 } {
+            if let Some(element) = only_match(runner, locator)? {
+                return Ok(element);
+            }
+            let is_in_place = |screen: &Screen| step.app.is_empty() || step.app == screen::package(screen);
+            if !runner.screen().is_some_and(|screen| scrolls(screen) && is_in_place(screen))
+                || !perform(runner, "scroll", json!({ "direction": direction })).await?.changed
+            {
+                break;
+            }
+        }
+    }
+    only_match(runner, locator)?.ok_or_else(|| missing(runner, locator))
+}
+
+fn only_match(runner: &Runner, locator: &Locator) -> Result<Option<Element>, Halt> {
+    match runner.screen().map(|screen| locator.matches(screen)).unwrap_or_default().as_slice() {
+        [] => Ok(None),
+        [only] => Ok(Some((*only).clone())),
+        several => Err(Halt::Mismatch(format!("{} elements match {locator}", several.len()))),
+    }
+}
+
+fn missing(runner: &Runner, locator: &Locator) -> Halt {
+    let shown = runner.screen().map_or_else(|| "nothing readable".to_owned(), screen::gist);
+    Halt::Mismatch(format!("there is no {locator}; the screen shows {shown}"))
+}
+
+/// A ref, which the daemon follows if its element moves and refuses if it goes. Plain text has none.
+fn word(element: &Element) -> String {
+    match (element.r#ref, element.center) {
+        (0, Some(center)) => format!("{},{}", center.x, center.y),
+        (number, _) => number.to_string(),
+    }
+}

@@ -1,0 +1,156 @@
+//! Where a model is, and which key may be sent there.
+
+use phoned_proto::{Error, Result};
+use serde::Deserialize;
+use url::{Host, Url};
+
+use crate::config::Settings;
+
+const ANY_ENDPOINT_KEY: &str = "PHONE_AGENT_API_KEY";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Provider {
+    Openrouter,
+    Openai,
+    /// The Messages API
+    Anthropic,
+    /// Any other server of chat completions, such as Ollama or llama.cpp
+    Compatible,
+}
+
+struct Known {
+    provider: Provider,
+    base_url: &'static str,
+    key_variable: &'static str,
+    model: &'static str,
+}
+
+const KNOWN: [Known; 3] = [
+    Known {
+        provider: Provider::Openrouter,
+        base_url: "https://openrouter.ai/api/v1",
+        key_variable: "OPENROUTER_API_KEY",
+        model: "openai/gpt-4.1-mini",
+    },
+    Known {
+        provider: Provider::Openai,
+        base_url: "https://api.openai.com/v1",
+        key_variable: "OPENAI_API_KEY",
+        model: "gpt-4.1-mini",
+    },
+    Known {
+        provider: Provider::Anthropic,
+        base_url: "https://api.anthropic.com/v1",
+        key_variable: "ANTHROPIC_API_KEY",
+        model: "claude-haiku-4-5",
+    },
+];
+
+pub struct Endpoint {
+    pub provider: Provider,
+    pub model: String,
+    pub key: Option<String>,
+    /// The variable that holds the key, or should.
+    pub key_variable: &'static str,
+    base: Url,
+}
+
+impl Endpoint {
+    pub fn choose(settings: &Settings, variable: impl Fn(&str) -> Option<String>) -> Result<Self> {
+        let given =
+            |text: &Option<String>| text.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(String::from);
+        let by_name = |provider| KNOWN.iter().find(|known| known.provider == provider);
+        let base = given(&settings.base_url)
+            .or_else(|| by_name(settings.provider.unwrap_or(Provider::Openrouter)).map(|known| known.base_url.into()))
+            .ok_or_else(|| Error::invalid("no endpoint is named", "give one with --base-url"))?;
+        let base = Url::parse(&base).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
+            Error::invalid("the base URL is not a web address", "write it like http://127.0.0.1:8080/v1")
+        })?;
+
+        // A provider's own key goes to that provider's own address and nowhere else.
+        let owner =
+            KNOWN.iter().find(|known| Url::parse(known.base_url).is_ok_and(|url| url.origin() == base.origin()));
+        let provider = settings.provider.or(owner.map(|known| known.provider)).unwrap_or(Provider::Compatible);
+        let mut variables = owner.map(|known| known.key_variable).into_iter().chain([ANY_ENDPOINT_KEY]);
+        let found = variables.find_map(|name| Some((name, given(&variable(name))?)));
+        if let (None, Some(known)) = (&found, owner) {
+            let hint = format!("set {}, or name another endpoint with --base-url", known.key_variable);
+            return Err(Error::invalid(format!("there is no key for {}", known.base_url), hint));
+        }
+        if let Some((name, _)) = found.as_ref().filter(|(_, key)| !key.chars().all(|c| c.is_ascii_graphic())) {
+            return Err(Error::invalid(format!("{name} has a stray character"), "copy the key again"));
+        }
+        let model = given(&settings.model)
+            .or_else(|| by_name(provider).map(|known| known.model.to_owned()))
+            .ok_or_else(|| Error::invalid("no model is named", "give its name with --model"))?;
+        let key_variable = found.as_ref().map_or(ANY_ENDPOINT_KEY, |(name, _)| name);
+        Ok(Self { provider, model, key: found.map(|(_, key)| key), key_variable, base })
+    }
+
+    /// People paste the bare host, the base, or the whole route.
+    pub fn chat_url(&self) -> Url {
+        let route = if self.provider == Provider::Anthropic { "/messages" } else { "/chat/completions" };
+        let base = self.base.path().trim_end_matches('/').trim_end_matches(route);
+        let mut url = self.base.clone();
+        url.set_path(&format!("{}{route}", if base.is_empty() { "/v1" } else { base }));
+        url
+    }
+
+    /// Where llama.cpp describes its model.
+    pub fn props_url(&self) -> Url {
+        let mut url = self.chat_url();
+        let root = url.path().rsplit_once("/v1/").map_or("", |(root, _)| root).to_owned();
+        url.set_path(&format!("{root}/props"));
+        url
+    }
+
+    /// Without the password or query that the URL may have.
+    pub fn origin(&self) -> String {
+        self.base.origin().ascii_serialization()
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        match self.base.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            host => host == Some(Host::Domain("localhost")),
+        }
+    }
+
+    /// Servers quote a bad key in their refusal.
+    pub fn redact(&self, text: &str) -> String {
+        let secrets = self.key.as_deref().into_iter().chain(self.base.password());
+        // Local servers take any placeholder for a key, and a short one would match ordinary words.
+        secrets.filter(|secret| secret.len() >= 8).fold(text.to_owned(), |text, secret| text.replace(secret, "[key]"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(base_url: Option<&str>, provider: Option<Provider>) -> Endpoint {
+        let settings =
+            Settings { base_url: base_url.map(String::from), provider, model: Some("m".into()), ..Settings::default() };
+        Endpoint::choose(&settings, |name| (name != ANY_ENDPOINT_KEY).then(|| name.to_lowercase())).unwrap()
+    }
+
+    #[test]
+    fn a_providers_key_is_chosen_only_for_its_own_origin() {
+        assert_eq!(at(None, None).key.unwrap(), "openrouter_api_key");
+        assert_eq!(at(None, Some(Provider::Anthropic)).key.unwrap(), "anthropic_api_key");
+        for elsewhere in ["https://openrouter.ai.example/api/v1", "http://openrouter.ai/api/v1"] {
+            assert_eq!(at(Some(elsewhere), Some(Provider::Openrouter)).key, None);
+        }
+        assert!(Endpoint::choose(&Settings::default(), |_| None).err().unwrap().hint.contains("OPENROUTER_API_KEY"));
+    }
+
+    #[test]
+    fn the_host_the_base_and_the_route_all_mean_the_same() {
+        for path in ["", "/", "/v1", "/v1/", "/v1/chat/completions"] {
+            let endpoint = at(Some(&format!("http://127.0.0.1:1{path}")), None);
+            assert_eq!((endpoint.chat_url().path(), endpoint.props_url().path()), ("/v1/chat/completions", "/props"));
+        }
+    }
+}

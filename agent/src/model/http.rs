@@ -1,0 +1,96 @@
+//! One request to a model, within a deadline.
+
+use std::time::Duration;
+
+use phoned_proto::{Error, Result};
+use reqwest::header::{HeaderValue, RETRY_AFTER};
+use serde_json::Value;
+
+use super::endpoint::{Endpoint, Provider};
+use super::failure::{Failure, parse_retry_after};
+use super::stream;
+
+const MAX_BODY_BYTES: usize = 16 << 20;
+const PROPS_DEADLINE: Duration = Duration::from_secs(3);
+
+pub struct Http {
+    client: reqwest::Client,
+    deadline: Duration,
+}
+
+impl Http {
+    pub fn new(endpoint: &Endpoint, deadline: Duration) -> Result<Self> {
+        // The roots are bundled, because the platform's verifier needs a JVM on Android.
+        let roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
+        #[allow(deprecated, reason = "the provider that rustls now prefers does not cross-build for the phone")]
+        let tls = rustls::ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+            .with_safe_default_protocol_versions()
+            .map_err(Error::internal)?
+            .with_root_certificates(roots)
+            .with_no_client_auth();
+        let builder = reqwest::Client::builder()
+            .tls_backend_preconfigured(tls)
+            // A redirect would carry the key and the screens to an address that nobody named.
+            .redirect(reqwest::redirect::Policy::none())
+            .user_agent(concat!("phone-agent/", env!("CARGO_PKG_VERSION")))
+            .connect_timeout(Duration::from_secs(15));
+        let builder = if endpoint.is_loopback() { builder.no_proxy() } else { builder };
+        Ok(Self { client: builder.build().map_err(Error::internal)?, deadline })
+    }
+
+    /// The reply's body, with a stream joined into the form of a plain reply.
+    pub async fn post(&self, endpoint: &Endpoint, body: &Value) -> Result<Value, Failure> {
+        // The deadline is on the whole exchange: some providers send blank lines for as long as they are busy.
+        let request = authorized(self.client.post(endpoint.chat_url()), endpoint).timeout(self.deadline).json(body);
+        let mut response = request.send().await.map_err(|error| self.broken(error))?;
+        let status = response.status().as_u16();
+        let retry_after = response.headers().get(RETRY_AFTER).and_then(|wait| parse_retry_after(wait.to_str().ok()?));
+        let mut bytes = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| self.broken(error))? {
+            bytes.extend(chunk);
+            if bytes.len() > MAX_BODY_BYTES {
+                return Err(Failure::permanent("the reply is larger than 16 MB"));
+            }
+        }
+        let text = endpoint.redact(&String::from_utf8_lossy(&bytes));
+        let is_success = (200..300).contains(&status);
+        let reply = match serde_json::from_str::<Value>(&text) {
+            Ok(reply) => reply,
+            Err(_) if !is_success => Value::String(text),
+            Err(_) => stream::join(&text)?,
+        };
+        match &reply["error"] {
+            Value::Null if is_success => Ok(reply),
+            Value::Null => Err(Failure::of(status, &reply, retry_after)),
+            error => Err(Failure::of(status, error, retry_after)),
+        }
+    }
+
+    /// llama.cpp drops the tools without a word when its chat template has no place for them.
+    pub async fn is_known_to_drop_tools(&self, endpoint: &Endpoint) -> bool {
+        let request = authorized(self.client.get(endpoint.props_url()), endpoint).timeout(PROPS_DEADLINE);
+        let Ok(response) = request.send().await else { return false };
+        response.json::<Value>().await.is_ok_and(|props| props["chat_template_caps"]["supports_tools"] == false)
+    }
+
+    fn broken(&self, error: reqwest::Error) -> Failure {
+        if error.is_timeout() && !error.is_connect() {
+            return Failure::passing(format!("no reply within {} s", self.deadline.as_secs()));
+        }
+        let error = error.without_url();
+        let first: &dyn std::error::Error = &error;
+        let cause = std::iter::successors(Some(first), |error| error.source()).last().unwrap_or(first);
+        Failure::passing(format!("the connection failed: {cause}"))
+    }
+}
+
+fn authorized(request: reqwest::RequestBuilder, endpoint: &Endpoint) -> reqwest::RequestBuilder {
+    let key = endpoint.key.as_deref();
+    if endpoint.provider != Provider::Anthropic {
+        return key.into_iter().fold(request, reqwest::RequestBuilder::bearer_auth);
+    }
+    let request = request.header("anthropic-version", "2023-06-01");
+    let Some(mut key) = key.and_then(|key| HeaderValue::from_str(key).ok()) else { return request };
+    key.set_sensitive(true);
+    request.header("x-api-key", key)
+}

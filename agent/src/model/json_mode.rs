@@ -1,0 +1,99 @@
+//! Tool calls written as JSON in a reply's text, for models that have no calls of their own.
+
+use serde_json::{Value, json};
+
+const FORM: &str = r#"{"call":{"name":"TOOL","arguments":{...}}}"#;
+/// Each opening brace is a place to start parsing, so a hostile reply could take very long.
+const MAX_STARTS: usize = 64;
+
+/// What the system prompt gains: the form of a call, and a line for each tool.
+pub fn instructions(tools: &[Value]) -> String {
+    let lines = tools.iter().map(|tool| &tool["function"]).map(|tool| {
+        let schema = &tool["parameters"];
+        let arguments = schema["properties"].as_object().into_iter().flatten().map(|(name, property)| {
+            let is_required = schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+            let meaning = property["description"].as_str().or(property["type"].as_str()).unwrap_or_default();
+            format!("{name}{}: {meaning}", if is_required { "" } else { "?" })
+        });
+        let text = |key: &str| tool[key].as_str().unwrap_or_default();
+        format!("{}({}) {}", text("name"), arguments.collect::<Vec<_>>().join("; "), text("description"))
+    });
+    format!("Reply with one JSON object and nothing else: {FORM}\nTools:\n{}", lines.collect::<Vec<_>>().join("\n"))
+}
+
+pub fn correction() -> String {
+    format!("Reply with exactly one JSON object: {FORM}")
+}
+
+/// Lets the server hold the model to valid calls. The choice is one level down, since a root may not have `anyOf`;
+/// and it is not strict, since that would make every argument required.
+pub fn response_format(tools: &[Value]) -> Value {
+    let object = |properties: Value, required: &[&str]| json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false });
+    let calls = tools.iter().map(|tool| &tool["function"]).map(|tool| {
+        let mut arguments = tool["parameters"].clone();
+        arguments["additionalProperties"] = false.into();
+        let name = json!({ "type": "string", "enum": [tool["name"]] });
+        object(json!({ "name": name, "arguments": arguments }), &["name", "arguments"])
+    });
+    let schema = object(json!({ "call": { "anyOf": calls.collect::<Vec<_>>() } }), &["call"]);
+    json!({ "type": "json_schema", "json_schema": { "name": "call", "schema": schema } })
+}
+
+/// The name and arguments of the one call in `text`. With two, there is no telling which was meant.
+pub fn parse(text: &str) -> Option<(Value, Value)> {
+    let mut rest = without_thinking(text);
+    let mut calls = Vec::new();
+    for _ in 0..MAX_STARTS {
+        let Some(start) = rest.find('{') else { break };
+        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
+        let length = match values.next() {
+            Some(Ok(value)) => {
+                calls.extend(as_call(&value));
+                values.byte_offset()
+            }
+            _ => 1,
+        };
+        rest = &rest[start + length..];
+    }
+    calls.pop().filter(|_| calls.is_empty())
+}
+
+pub fn without_thinking(text: &str) -> &str {
+    text.trim_start()
+        .strip_prefix("<think>")
+        .map_or(text, |rest| rest.split_once("</think>").map_or("", |(_, said)| said))
+}
+
+fn as_call(value: &Value) -> Option<(Value, Value)> {
+    let mut call = value.get("call").unwrap_or(value).as_object()?.clone();
+    let name = ["name", "tool", "action"].iter().find_map(|key| call.shift_remove(*key)).filter(Value::is_string)?;
+    let nested = ["arguments", "args", "parameters"].iter().find_map(|key| call.shift_remove(*key));
+    Some((name, nested.unwrap_or(Value::Object(call))))
+}
+
+/// Whether prose looks like a call that the server did not recognise as one.
+pub fn has_markup(text: &str) -> bool {
+    let text = text.to_lowercase();
+    ["tool_call", "<function", "<invoke", "<|", "<｜", "\"arguments\"", "\"name\""]
+        .iter()
+        .any(|mark| text.contains(mark))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_call_is_found_however_it_is_wrapped() {
+        for text in [
+            r#"{"call":{"name":"tap","arguments":{"target":"3"}}}"#,
+            "Sure {ok}:\n```json\n{\"tool\":\"tap\",\"args\":{\"target\":\"3\"}}\n```",
+            r#"<think>{"name":"finish"}</think>{"action":"tap","target":"3"}"#,
+        ] {
+            assert_eq!(parse(text), Some((json!("tap"), json!({ "target": "3" }))), "{text}");
+        }
+        for text in ["done", r#"{"name":"tap","arguments":{"#, r#"{"name":"look"} {"name":"tap"}"#, "{é{"] {
+            assert_eq!(parse(text), None, "{text}");
+        }
+    }
+}

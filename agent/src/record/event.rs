@@ -1,0 +1,199 @@
+//! The lines of a record.
+
+use phoned_proto::text::one_line;
+use phoned_proto::v1::{Element, Point, Screen};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::checks::{Checks, Verdict};
+use crate::config::Mode;
+use crate::model::Usage;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    Start(Box<Start>),
+    /// A read that was no step: at the start and the end, and after a wait.
+    Seen {
+        screen: Box<Screen>,
+    },
+    /// Written before a tool is called. One with no step after it may or may not have reached the phone.
+    Intent {
+        step: u32,
+        choice: Choice,
+    },
+    Step(Box<Step>),
+    Words {
+        from: Speaker,
+        text: String,
+    },
+    /// The agent's own remark: a wait, a retry, a warning.
+    Notice {
+        text: String,
+    },
+    End(End),
+    Verdict(Verdict),
+    /// From a later version.
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Start {
+    pub version: u32,
+    pub id: String,
+    pub time: String,
+    pub goal: String,
+    /// Empty for a macro with no model behind it.
+    pub model: String,
+    pub mode: Mode,
+    pub allow: Vec<String>,
+    pub apps: Vec<String>,
+    pub checks: Checks,
+    /// The id of the run that this one continues.
+    pub resumes: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Choice {
+    /// Empty if the reply was no call.
+    pub tool: String,
+    pub arguments: Value,
+    /// The call in words, with a ref replaced by its label.
+    pub summary: String,
+    /// What the model wrote beside it.
+    pub thought: String,
+}
+
+/// One decision: what there was to choose from, what was chosen, whether it was let through, and what came of it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Step {
+    pub step: u32,
+    pub candidates: Vec<Candidate>,
+    pub choice: Choice,
+    /// `allowed`, `declined`, `not_run`, `garbled`, or an error's reason such as `POLICY_DENIED`.
+    pub verdict: String,
+    pub outcome: Observed,
+    pub usage: Usage,
+}
+
+impl Step {
+    pub const ALLOWED: &str = "allowed";
+    pub const DECLINED: &str = "declined";
+    pub const NOT_RUN: &str = "not_run";
+    pub const GARBLED: &str = "garbled";
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Candidate {
+    pub r#ref: u32,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Observed {
+    /// In full, as the model first got it.
+    pub text: String,
+    pub capsule: String,
+    pub screen: Option<Screen>,
+    pub found: Vec<Element>,
+    pub target: Option<Element>,
+    pub point: Option<Point>,
+    pub changed: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Speaker {
+    /// The person with the phone.
+    Owner,
+    /// Whoever started the run.
+    Operator,
+}
+
+impl Speaker {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Owner => "owner",
+            Self::Operator => "operator",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct End {
+    pub outcome: Outcome,
+    /// The answer, or why there is none.
+    pub answer: String,
+    #[serde(default)]
+    pub hint: String,
+    pub steps: u32,
+    pub usage: Usage,
+    pub seconds: f64,
+}
+
+impl End {
+    pub fn totals(&self) -> String {
+        let Self { outcome, steps, usage, seconds, .. } = self;
+        let (tokens, cost) = (usage.tokens(), usage.cost_text());
+        let plural = if *steps == 1 { "" } else { "s" };
+        let used = if tokens == 0 { String::new() } else { format!(" ({} cached), cost {cost}", usage.cached) };
+        format!("{}: {steps} step{plural}, {tokens} tokens{used}, {seconds:.1} s", outcome.name())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Done,
+    Error,
+    GaveUp,
+    HumanRequired,
+    Stuck,
+    OverBudget,
+    Mismatch,
+    Stopped,
+    Interrupted,
+}
+
+impl Outcome {
+    /// Each with its name and exit code. 2 is a bad command line, and 10 a run that is done and fails its checks.
+    pub const ALL: [(Self, &str, u8); 9] = [
+        (Self::Done, "done", 0),
+        (Self::Error, "error", 1),
+        (Self::GaveUp, "gave_up", 3),
+        (Self::HumanRequired, "human_required", 4),
+        (Self::Stuck, "stuck", 5),
+        (Self::OverBudget, "over_budget", 6),
+        (Self::Mismatch, "mismatch", 7),
+        (Self::Stopped, "stopped", 8),
+        (Self::Interrupted, "interrupted", 130),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL.iter().find(|(outcome, ..)| *outcome == self).map_or("", |(_, name, _)| name)
+    }
+
+    pub fn exit_code(self) -> u8 {
+        Self::ALL.iter().find(|(outcome, ..)| *outcome == self).map_or(1, |(.., code)| *code)
+    }
+}
+
+impl Event {
+    /// For a terminal, where it stays text. `None` for what is not worth a line.
+    pub fn to_text(&self) -> Option<String> {
+        Some(match self {
+            Self::Intent { step, choice } => format!("{step:>2}. {}", one_line(&choice.summary)),
+            Self::Step(step) => format!("    {}", one_line(&step.outcome.capsule)),
+            Self::Words { from, text } => format!("    the {} says: {}", from.name(), one_line(text)),
+            Self::Notice { text } => format!("    note: {}", one_line(text)),
+            Self::End(end) => end.totals(),
+            Self::Verdict(verdict) => verdict.to_text(),
+            Self::Start(_) | Self::Seen { .. } | Self::Unknown => return None,
+        })
+    }
+}

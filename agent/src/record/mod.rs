@@ -1,0 +1,214 @@
+//! Each run as a file of JSON lines that only its user can read.
+//!
+//! Invariants: a line is on disk before anything acts on it; and a reader takes what it can, so a record that was cut
+//! short still opens.
+
+mod event;
+pub mod report;
+
+use std::fs::{File, OpenOptions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+pub use event::*;
+use phoned_proto::text::quoted;
+use phoned_proto::v1::Screen;
+use phoned_proto::{Error, Home, Result};
+use rustix::fs::{FlockOperation, flock};
+
+use crate::checks::{Label, Verdict};
+use crate::files;
+use crate::model::Usage;
+
+const EXTENSION: &str = "jsonl";
+
+fn folder(home: &Home) -> PathBuf {
+    home.folder().join("runs")
+}
+
+fn now() -> chrono::DateTime<chrono::Utc> {
+    std::time::SystemTime::now().into()
+}
+
+/// Ids sort by time.
+pub fn new_id() -> String {
+    format!("{}-{:04x}", now().format("%Y%m%d-%H%M%S%3f"), rand::random::<u16>())
+}
+
+pub fn timestamp() -> String {
+    now().to_rfc3339_opts(chrono::SecondsFormat::Secs, true)
+}
+
+pub struct Recorder {
+    file: File,
+    pub path: PathBuf,
+}
+
+impl Recorder {
+    pub fn create(home: &Home, id: &str) -> Result<Self> {
+        let path = folder(home).join(format!("{id}.{EXTENSION}"));
+        let file = files::open_private(&path, OpenOptions::new().append(true).create_new(true))
+            .map_err(|error| files::failed("create", &path, error))?;
+        // The lock goes with the process, so it tells a live run from one that was killed.
+        let _ = flock(&file, FlockOperation::LockExclusive);
+        Ok(Self { file, path })
+    }
+
+    pub fn write(&self, event: &Event) -> Result<()> {
+        self.write_after("", event)
+    }
+
+    fn write_after(&self, lead: &str, event: &Event) -> Result<()> {
+        let line = format!("{lead}{}\n", serde_json::to_string(event).map_err(Error::internal)?);
+        let written = (&self.file).write_all(line.as_bytes());
+        // An intent must outlast a flat battery, since its action will.
+        let synced = || if matches!(event, Event::Intent { .. }) { self.file.sync_data() } else { Ok(()) };
+        written.and_then(|()| synced()).map_err(|error| files::failed("write", &self.path, error))
+    }
+}
+
+pub struct Record {
+    pub path: PathBuf,
+    pub start: Start,
+    pub events: Vec<Event>,
+    pub damaged_lines: usize,
+    pub is_running: bool,
+    is_torn: bool,
+}
+
+impl Record {
+    /// The paths of all records, oldest first.
+    pub fn list(home: &Home) -> Result<Vec<PathBuf>> {
+        files::list(&folder(home), EXTENSION)
+    }
+
+    /// By `latest`, by an id or either end of one, or by a path.
+    pub fn find(home: &Home, name: &str) -> Result<Self> {
+        if Path::new(name).extension().is_some_and(|extension| extension == EXTENSION) {
+            return Self::open(Path::new(name));
+        }
+        let mut paths = Self::list(home)?;
+        if name == "latest" {
+            let none = || Error::invalid("there are no runs yet", "start one with `phone-agent run GOAL`");
+            return Self::open(paths.last().ok_or_else(none)?);
+        }
+        paths.retain(|path| files::stem(path).starts_with(name) || files::stem(path).ends_with(name));
+        let message = match paths.as_slice() {
+            [only] => return Self::open(only),
+            [] => format!("there is no run {}", quoted(name)),
+            several => format!("{} runs match {}", several.len(), quoted(name)),
+        };
+        Err(Error::invalid(message, "`phone-agent runs` lists their ids"))
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(|error| files::failed("read", path, error))?;
+        let is_running = flock(&file, FlockOperation::NonBlockingLockShared) == Err(rustix::io::Errno::WOULDBLOCK);
+        let bytes = std::fs::read(path).map_err(|error| files::failed("read", path, error))?;
+        let lines: Vec<_> = bytes.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty()).collect();
+        let first = lines.first().and_then(|line| serde_json::from_slice::<serde_json::Value>(line).ok());
+        let version = first.and_then(|first| first["version"].as_u64()).unwrap_or_default();
+        files::check_version(version).map_err(|error| files::within(path, error))?;
+        let events: Vec<Event> = lines.iter().filter_map(|line| serde_json::from_slice(line).ok()).collect();
+        let start = match events.first() {
+            Some(Event::Start(start)) => (**start).clone(),
+            _ => Start { id: files::stem(path), ..Start::default() },
+        };
+        let (damaged_lines, is_torn) = (lines.len() - events.len(), bytes.last().is_some_and(|last| *last != b'\n'));
+        Ok(Self { path: path.to_owned(), start, events, damaged_lines, is_running, is_torn })
+    }
+
+    /// Labels the run afterwards. Earlier verdicts stay in the file.
+    pub fn add_verdict(&self, verdict: Verdict) -> Result<()> {
+        if self.is_running {
+            return Err(Error::invalid("that run is still going", "verify it once it has ended"));
+        }
+        let file = OpenOptions::new().append(true).open(&self.path);
+        let file = file.map_err(|error| files::failed("write", &self.path, error))?;
+        let lead = if self.is_torn { "\n" } else { "" };
+        Recorder { file, path: self.path.clone() }.write_after(lead, &Event::Verdict(verdict))
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.events.iter().filter_map(|event| if let Event::Step(step) = event { Some(&**step) } else { None })
+    }
+
+    /// Each step, with the screen that it was chosen on.
+    pub fn steps_with_screens(&self) -> Vec<(&Step, Option<&Screen>)> {
+        let (mut steps, mut before) = (Vec::new(), None);
+        for event in &self.events {
+            match event {
+                Event::Seen { screen } => before = Some(&**screen),
+                Event::Step(step) => {
+                    steps.push((&**step, before));
+                    before = step.screen_after(before);
+                }
+                _ => {}
+            }
+        }
+        steps
+    }
+
+    /// A call that was begun and has no result.
+    pub fn unfinished(&self) -> Option<(u32, &Choice)> {
+        match self.events.iter().rfind(|event| matches!(event, Event::Intent { .. } | Event::Step(_))) {
+            Some(Event::Intent { step, choice }) => Some((*step, choice)),
+            _ => None,
+        }
+    }
+
+    pub fn end(&self) -> Option<&End> {
+        self.events.iter().find_map(|event| if let Event::End(end) = event { Some(end) } else { None })
+    }
+
+    /// The latest.
+    pub fn verdict(&self) -> Option<&Verdict> {
+        self.events
+            .iter()
+            .rev()
+            .find_map(|event| if let Event::Verdict(verdict) = event { Some(verdict) } else { None })
+    }
+
+    pub fn label(&self) -> Label {
+        self.verdict().map_or(Label::Inconclusive, |verdict| verdict.label)
+    }
+
+    pub fn status(&self) -> &'static str {
+        self.end()
+            .map_or(if self.is_running { "running" } else { Outcome::Interrupted.name() }, |end| end.outcome.name())
+    }
+
+    pub fn usage(&self) -> Usage {
+        let mut sum = Usage::default();
+        self.steps().for_each(|step| sum.add(step.usage));
+        self.end().map_or(sum, |end| end.usage)
+    }
+
+    pub fn summary(&self) -> serde_json::Value {
+        serde_json::json!({
+            "id": self.start.id,
+            "time": self.start.time,
+            "goal": self.start.goal,
+            "model": self.start.model,
+            "outcome": self.status(),
+            "answer": self.end().map(|end| &end.answer),
+            "verdict": self.label(),
+            "checks": self.verdict().map(|verdict| &verdict.findings),
+            "steps": self.steps().count(),
+            "tokens": self.usage().tokens(),
+            "usage": self.usage(),
+            "seconds": self.end().map(|end| end.seconds),
+            "record": self.path.to_string_lossy(),
+        })
+    }
+}
+
+impl Step {
+    /// What is known of the screen once this step is over: nothing, after an action that brought none back.
+    pub fn screen_after<'a>(&'a self, before: Option<&'a Screen>) -> Option<&'a Screen> {
+        let acts =
+            crate::tools::Tool::named(&self.choice.tool).is_ok_and(|tool| tool.effect == crate::tools::Effect::Act);
+        let was_tried = acts && ![Self::DECLINED, Self::NOT_RUN].contains(&self.verdict.as_str());
+        self.outcome.screen.as_ref().or(before.filter(|_| !was_tried))
+    }
+}

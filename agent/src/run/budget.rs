@@ -1,0 +1,67 @@
+//! How much a run may use.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::Ending;
+use crate::config::Settings;
+use crate::model::Usage;
+use crate::record::Outcome;
+
+pub struct Budget {
+    steps: u32,
+    seconds: u32,
+    tokens: u32,
+    cost: f64,
+    deadline: Instant,
+}
+
+impl Budget {
+    pub fn new(settings: &Settings) -> Self {
+        let seconds = settings.max_seconds.unwrap_or(900);
+        Self {
+            steps: settings.max_steps.unwrap_or(40),
+            seconds,
+            tokens: settings.max_tokens.unwrap_or(500_000),
+            cost: settings.max_cost.unwrap_or(1.0),
+            deadline: Instant::now() + Duration::from_secs(seconds.into()),
+        }
+    }
+
+    /// Gives back the time spent waiting for a person.
+    pub fn excuse(&mut self, since: Instant) {
+        self.deadline += since.elapsed();
+    }
+
+    /// Whether there is room for another turn of the model.
+    pub fn check(&self, turns: u32, used: &Usage) -> Result<(), Ending> {
+        if turns >= self.steps {
+            Err(spent(format!("{} steps", self.steps), "--max-steps"))
+        } else if used.tokens() >= self.tokens.into() {
+            Err(spent(format!("{} tokens", self.tokens), "--max-tokens"))
+        } else if used.cost.is_some_and(|cost| cost > 0.0 && cost >= self.cost) {
+            Err(spent(format!("${}", self.cost), "--max-cost"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn is_last_turn(&self, turns: u32) -> bool {
+        turns > 0 && turns + 1 == self.steps
+    }
+
+    pub async fn in_time<T>(&self, work: impl Future<Output = T>) -> Result<T, Ending> {
+        let late = || spent(format!("{} s", self.seconds), "--max-seconds");
+        // A timeout polls its work once even when it is late, which could start an action.
+        if Instant::now() >= self.deadline {
+            return Err(late());
+        }
+        tokio::time::timeout_at(self.deadline, work).await.map_err(|_| late())
+    }
+}
+
+fn spent(amount: String, flag: &str) -> Ending {
+    Ending::new(Outcome::OverBudget, format!("the goal was not met within {amount}"))
+        .hint(format!("allow more with {flag}; `phone-agent run --resume latest` goes on from here"))
+}

@@ -1,0 +1,178 @@
+//! Carries out one task, from taking the phone to closing the record. It knows nothing of terminals.
+//!
+//! Invariants: however a run ends, the phone is given back and the record gets its end and its verdict; and every
+//! call, a model's or a macro's, goes through [`Runner::perform`].
+
+mod budget;
+mod history;
+mod owner;
+mod perform;
+mod prompt;
+mod runner;
+mod steer;
+mod stuck;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use perform::{Call, HIDDEN, Performed};
+use phoned_proto::client::Client;
+use phoned_proto::{Error, Home, Reason, Result};
+pub use runner::Runner;
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
+
+use crate::config::{Mode, Settings};
+use crate::macros::{self, MacroStep};
+use crate::model::Model;
+use crate::operator::Operator;
+use crate::record::{self, End, Event, Outcome, Record, Recorder, Start};
+use crate::task::Task;
+use crate::tools::{Context, Toolbox};
+
+/// For each of the last calls to a daemon that may be the reason why the run is ending.
+const PARTING_DEADLINE: Duration = Duration::from_secs(10);
+
+pub struct Job {
+    /// From [`record::new_id`].
+    pub id: String,
+    pub task: Task,
+    pub settings: Settings,
+    /// A macro's steps. With a model too, it takes over where they stop matching.
+    pub steps: Option<Vec<MacroStep>>,
+    pub model: Option<Model>,
+    /// An earlier run, whose steps the model is told of.
+    pub resumes: Option<Record>,
+}
+
+/// Why a run is over.
+pub struct Ending {
+    pub outcome: Outcome,
+    pub answer: String,
+    hint: String,
+}
+
+impl Ending {
+    pub fn new(outcome: Outcome, answer: impl Into<String>) -> Self {
+        Self { outcome, answer: answer.into(), hint: String::new() }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: hint.into(), ..self }
+    }
+}
+
+impl From<Error> for Ending {
+    fn from(error: Error) -> Self {
+        let outcome = match error.reason {
+            Reason::OwnerBusy | Reason::LeaseLost => Outcome::Stopped,
+            Reason::HumanRequired => Outcome::HumanRequired,
+            _ => Outcome::Error,
+        };
+        Self::new(outcome, format!("{error} ({})", error.reason_name())).hint(error.hint)
+    }
+}
+
+impl Job {
+    pub fn with_model(task: Task, settings: Settings) -> Result<Self> {
+        let model = Some(Model::new(&settings)?);
+        Ok(Self { id: record::new_id(), task, settings, steps: None, model, resumes: None })
+    }
+
+    /// Finds what is wrong with it before anything is asked of the phone.
+    pub fn validate(&self) -> Result<()> {
+        self.task.validate()?;
+        self.toolbox()?;
+        if self.settings.mode() != Mode::Readonly {
+            return Ok(());
+        }
+        if self.steps.is_some() || !self.task.setup.is_empty() {
+            return Err(Error::invalid("a read-only run cannot replay steps", "use --mode auto or --mode ask"));
+        }
+        if !self.task.allow.is_empty() || !self.task.apps.is_empty() {
+            let message = "--allow and --app go to the lease, and a read-only run takes none";
+            return Err(Error::invalid(message, "leave them out; a token can limit which apps are read"));
+        }
+        Ok(())
+    }
+
+    fn toolbox(&self) -> Result<Toolbox> {
+        Toolbox::new(&self.settings.packs, self.settings.mode() == Mode::Readonly)
+    }
+
+    /// Acts with `client`'s token and name. An error means that there is no record; any other failure is an outcome.
+    pub async fn run(
+        mut self,
+        client: Client,
+        home: Home,
+        operator: Arc<dyn Operator>,
+        stop: CancellationToken,
+    ) -> Result<Record> {
+        self.validate()?;
+        let began = Instant::now();
+        let recorder = Recorder::create(&home, &self.id)?;
+        let path = recorder.path.clone();
+        let mut context = Context::new(client, home, operator, self.toolbox()?);
+        context.asks_on_banner = self.settings.asks_on_banner();
+        let mut runner = Runner::new(context, recorder, self.settings.clone(), &self.task.goal);
+        runner.emit(Event::Start(Box::new(self.start())))?;
+
+        let ending = tokio::select! {
+            biased;
+            () = stop.cancelled() => Ending::new(Outcome::Interrupted, "the run was interrupted")
+                .hint(format!("`phone-agent run --resume {}` goes on from here", self.id)),
+            ended = self.work(&mut runner) => ended.unwrap_or_else(|ending| ending),
+        };
+        if !matches!(ending.outcome, Outcome::Interrupted | Outcome::Error | Outcome::Stopped) {
+            // The checks judge the screen as it is, which may not be as the model last saw it.
+            let _ = timeout(PARTING_DEADLINE, runner.refresh()).await;
+        }
+        let _ = timeout(PARTING_DEADLINE, runner.release()).await;
+
+        runner.used.add(self.model.as_mut().map(Model::take_usage).unwrap_or_default());
+        let Ending { outcome, answer, hint } = ending;
+        let (steps, usage, seconds) = (runner.steps, runner.used, began.elapsed().as_secs_f64());
+        runner.emit(Event::End(End { outcome, answer, hint, steps, usage, seconds }))?;
+        runner.emit(Event::Verdict(self.task.checks.judge(&Record::open(&path)?.events)))?;
+        drop(runner);
+        Record::open(&path)
+    }
+
+    async fn work(&mut self, runner: &mut Runner) -> Result<Ending, Ending> {
+        if self.settings.mode() != Mode::Readonly {
+            runner.take_phone(self.task.lease_request()?).await?;
+        }
+        runner.set_up(&self.task.setup).await?;
+        if self.model.is_some() {
+            runner.brief(self.resumes.as_ref())?;
+        }
+        runner.observe("The screen at the start").await?;
+        if let Some(steps) = &self.steps {
+            match macros::replay(runner, steps).await {
+                Err(ending) if ending.outcome == Outcome::Mismatch && self.model.is_some() => {
+                    runner.hand_to_model(&ending.answer).await?;
+                }
+                replayed => return replayed,
+            }
+        }
+        match &mut self.model {
+            Some(model) => runner.steer(model).await,
+            None => Err(Error::invalid("there is neither a model nor a macro", "name one of them").into()),
+        }
+    }
+
+    fn start(&self) -> Start {
+        Start {
+            version: crate::files::VERSION,
+            id: self.id.clone(),
+            time: record::timestamp(),
+            goal: self.task.goal.clone(),
+            model: self.model.as_ref().map(Model::name).unwrap_or_default().to_owned(),
+            mode: self.settings.mode(),
+            allow: self.task.allow.clone(),
+            apps: self.task.apps.clone(),
+            checks: self.task.checks.clone(),
+            resumes: self.resumes.as_ref().map(|record| record.start.id.clone()),
+        }
+    }
+}

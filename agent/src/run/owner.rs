@@ -1,0 +1,115 @@
+//! A run's dealings with the phone's owner: the lease, Pause, Talk and checkpoints.
+
+use std::time::Duration;
+
+use phoned_proto::client::Session;
+use phoned_proto::text::clipped;
+use phoned_proto::v1::{AcquireLeaseRequest, Checkpoint, OwnerMessage, ReleaseLeaseRequest, Rule};
+use phoned_proto::{Named, Result};
+use tokio::time::{Instant, sleep};
+
+use super::{Ending, Runner};
+use crate::config::Mode;
+use crate::record::{Outcome, Speaker};
+use crate::task::MAX_NOTE_CHARS;
+
+pub(super) const POLL: Duration = Duration::from_millis(400);
+const CHECKPOINT_PATIENCE: Duration = Duration::from_secs(600);
+
+fn words(messages: Vec<OwnerMessage>) -> Vec<(Speaker, String)> {
+    messages.into_iter().map(|message| (Speaker::Owner, message.text)).collect()
+}
+
+impl Runner {
+    pub(super) async fn take_phone(&mut self, request: AcquireLeaseRequest) -> Result<()> {
+        let (since, wanted) = (Instant::now(), request.allow.clone());
+        let on_queued = |queued: &phoned_proto::Error| self.notice(format!("waiting: {queued}"));
+        let session = Session::start(&self.context.client, request, on_queued).await?;
+        for rule in wanted.into_iter().filter(|rule| !session.lease().allowed.contains(rule)) {
+            let name = Rule::try_from(rule).map(Named::name).unwrap_or_default();
+            self.notice(format!("the owner has not granted the {name} rule"));
+        }
+        self.context.lease = session.lease().id.clone();
+        self.session = Some(session);
+        self.budget.excuse(since);
+        Ok(())
+    }
+
+    pub(super) async fn release(&mut self) -> Result<()> {
+        match self.session.take() {
+            Some(session) => self.hear(words(session.end().await?)),
+            None if self.settings.mode() == Mode::Readonly => Ok(()),
+            // It ended while it queued, and would otherwise keep its place.
+            None => Ok(self.context.client.lease().release_lease(ReleaseLeaseRequest::default()).await.map(drop)?),
+        }
+    }
+
+    /// Puts `doing` on the banner, waits out a Pause, and returns whether there was one, and what the owner has said.
+    pub(super) async fn check_in(&mut self, doing: &str) -> Result<(bool, Vec<(Speaker, String)>)> {
+        let goal = self.goal.split_whitespace().collect::<Vec<_>>().join(" ");
+        let note = match doing {
+            "" => String::new(),
+            _ => clipped(&format!("{} · {doing}", clipped(&goal, 110)), MAX_NOTE_CHARS).into_owned(),
+        };
+        let (since, mut was_paused, mut said) = (Instant::now(), false, Vec::new());
+        while let Some(session) = &mut self.session {
+            let renewed = session.check_in(&note).await?;
+            said.extend(words(renewed.owner_messages));
+            if !renewed.paused {
+                break;
+            }
+            if !std::mem::replace(&mut was_paused, true) {
+                self.notice("paused by the owner; waiting");
+            }
+            sleep(POLL).await;
+        }
+        if was_paused {
+            self.budget.excuse(since);
+            self.trail.forget();
+            self.notice("resumed");
+        }
+        Ok((was_paused, said))
+    }
+
+    /// Ends the run at a screen that only a person may pass, or waits until one has.
+    pub(super) async fn meet_checkpoint(&mut self, checkpoint: Checkpoint) -> Result<(), Ending> {
+        let what = match checkpoint {
+            Checkpoint::Unspecified => return Ok(()),
+            Checkpoint::SignIn => "a sign-in",
+            Checkpoint::Code => "a code",
+            Checkpoint::Captcha => "a CAPTCHA",
+            Checkpoint::Blocked => "a block on the account",
+            Checkpoint::UnusualActivity => "a security check",
+        };
+        let ending = Ending::new(Outcome::HumanRequired, format!("the phone shows {what}, which needs a person"));
+        if self.settings.wait_for_owner != Some(true) {
+            return Err(ending.hint("get past it and run with --resume latest; or next time use --wait-for-owner"));
+        }
+        self.notice(format!("waiting for the owner to get past {what}"));
+        let since = Instant::now();
+        self.tell_owner(&format!("Please get past {what}; I will go on afterwards")).await?;
+        loop {
+            sleep(POLL * 2).await;
+            let (_, said) = self.check_in("").await?;
+            self.hear(said)?;
+            // Not `refresh`: what a person types into a sign-in page has no place in the record.
+            let read = self.context.look().await.unwrap_or_default();
+            let is_past = read.screen.is_some() && read.checkpoint() == Checkpoint::Unspecified;
+            self.hear(read.words)?;
+            if is_past {
+                break;
+            }
+            if since.elapsed() > CHECKPOINT_PATIENCE {
+                return Err(ending.hint("nobody came in ten minutes; get past it and run with --resume latest"));
+            }
+        }
+        self.tell_owner("").await?;
+        self.budget.excuse(since);
+        self.observe("The screen after the owner's help").await
+    }
+
+    async fn tell_owner(&mut self, text: &str) -> Result<()> {
+        let said = if self.session.is_some() { self.context.tell_owner(text, 0).await? } else { Vec::new() };
+        self.hear(said)
+    }
+}

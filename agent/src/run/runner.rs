@@ -1,0 +1,208 @@
+//! The state of a run, and what it knows of the screen.
+
+use phoned_proto::client::Session;
+use phoned_proto::text::quoted;
+use phoned_proto::v1::Screen;
+use phoned_proto::{Error, Reason, Result};
+
+use super::Ending;
+use super::budget::Budget;
+use super::history::{History, Observation};
+use super::stuck::Trail;
+use crate::config::{Mode, Settings};
+use crate::macros::{self, MacroStep};
+use crate::model::Usage;
+use crate::notes::Notes;
+use crate::record::{Event, Outcome, Record, Recorder, Speaker};
+use crate::tools::{Context, Output};
+
+pub struct Runner {
+    pub(super) context: Context,
+    pub(super) settings: Settings,
+    pub(super) goal: String,
+    pub(super) session: Option<Session>,
+    pub(super) budget: Budget,
+    pub(super) history: History,
+    pub(super) trail: Trail,
+    pub(super) steps: u32,
+    /// The last step of the run that this one resumes, from which the numbers go on.
+    pub(super) earlier_steps: u32,
+    pub(super) used: Usage,
+    /// Someone has spoken since the model, or the macro, last had the chance to hear.
+    pub(super) has_news: bool,
+    /// A task's setup is running, whose steps are neither the model's work nor evidence.
+    pub(super) is_setting_up: bool,
+    pub(super) screen: Option<Screen>,
+    recorder: Recorder,
+}
+
+impl Runner {
+    pub(super) fn new(context: Context, recorder: Recorder, settings: Settings, goal: &str) -> Self {
+        let mut history = History::default();
+        history.add_words(Speaker::Operator, goal);
+        Self {
+            budget: Budget::new(&settings),
+            context,
+            settings,
+            goal: goal.to_owned(),
+            session: None,
+            history,
+            trail: Trail::default(),
+            steps: 0,
+            earlier_steps: 0,
+            used: Usage::default(),
+            has_news: false,
+            is_setting_up: false,
+            screen: None,
+            recorder,
+        }
+    }
+
+    /// As last read. `None` if that failed.
+    pub fn screen(&self) -> Option<&Screen> {
+        self.screen.as_ref()
+    }
+
+    pub(super) fn emit(&self, event: Event) -> Result<()> {
+        let event = match event {
+            Event::Intent { choice, .. } if self.is_setting_up => {
+                Event::Notice { text: format!("setup: {}", choice.summary) }
+            }
+            Event::Step(_) | Event::Seen { .. } if self.is_setting_up => return Ok(()),
+            event => event,
+        };
+        self.recorder.write(&event)?;
+        self.context.operator.show(&event);
+        Ok(())
+    }
+
+    /// A record that cannot be written stops the run at its next intent, before any action.
+    pub fn notice(&self, text: impl Into<String>) {
+        let _ = self.emit(Event::Notice { text: text.into() });
+    }
+
+    pub(super) fn hear(&mut self, words: Vec<(Speaker, String)>) -> Result<()> {
+        for (from, text) in words {
+            self.history.add_words(from, &text);
+            self.trail.forget();
+            self.has_news = true;
+            self.emit(Event::Words { from, text })?;
+        }
+        Ok(())
+    }
+
+    /// Reads the screen for the record. A screen that cannot be read is a result too, which the model can act on.
+    pub async fn refresh(&mut self) -> Result<Output, Ending> {
+        let mut read = match self.context.look().await {
+            Err(error) if is_fatal(&error) => return Err(error.into()),
+            read => read.unwrap_or_else(|error| Output::of_error(&error)),
+        };
+        if let Some(screen) = read.screen.as_ref().filter(|screen| self.screen.as_ref() != Some(screen)) {
+            self.emit(Event::Seen { screen: Box::new(screen.clone()) })?;
+        }
+        self.screen = read.screen.clone();
+        self.hear(std::mem::take(&mut read.words))?;
+        Ok(read)
+    }
+
+    /// Reads the screen for the model too.
+    pub(super) async fn observe(&mut self, heading: &str) -> Result<(), Ending> {
+        let read = self.refresh().await?;
+        if !self.is_setting_up {
+            let (capsule, is_screen) = (read.capsule(), read.screen.is_some());
+            self.history.add(Observation {
+                capsule,
+                is_screen,
+                is_note: false,
+                ..Observation::remark(heading, read.text)
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) async fn set_up(&mut self, steps: &[MacroStep]) -> Result<(), Ending> {
+        if steps.is_empty() {
+            return Ok(());
+        }
+        self.is_setting_up = true;
+        let replayed = macros::replay(self, steps).await;
+        (self.is_setting_up, self.screen) = (false, None);
+        match replayed {
+            Err(ending) if ending.outcome != Outcome::Stopped => {
+                Err(Ending::new(Outcome::Error, format!("the task's setup failed: {}", ending.answer))
+                    .hint("mend the setup in the task's file"))
+            }
+            replayed => replayed.map(drop),
+        }
+    }
+
+    /// Tells the model what it should know before it sees the screen.
+    pub(super) fn brief(&mut self, earlier: Option<&Record>) -> Result<()> {
+        if self.settings.mode() == Mode::Readonly {
+            self.history.add_rule("This run is read-only: you can read the screen and change nothing.");
+        }
+        // A model wrote them, perhaps at a screen's bidding, so they are data.
+        let notes: Vec<_> = Notes::of(&self.context.home).all()?.iter().map(|note| quoted(note)).collect();
+        if !notes.is_empty() {
+            self.history.add(Observation::remark("Notes from earlier runs", notes.join("; ")));
+        }
+        let Some(earlier) = earlier else { return Ok(()) };
+        let mut chain = Vec::new();
+        let mut before = earlier.start.resumes.clone();
+        while let Some(record) =
+            before.and_then(|id| Record::find(&self.context.home, &id).ok()).filter(|_| chain.len() < 20)
+        {
+            before = record.start.resumes.clone();
+            chain.push(record);
+        }
+        chain.iter().rev().chain([earlier]).for_each(|record| self.recount(record));
+        self.history.add_rule("The run stopped there and has been resumed. Do not repeat what is already done.");
+        self.history.shrink();
+        Ok(())
+    }
+
+    fn recount(&mut self, record: &Record) {
+        for event in &record.events {
+            match event {
+                Event::Words { from, text } => self.history.add_words(*from, text),
+                Event::Step(step) => {
+                    let heading = format!("{}. {}", step.step, step.choice.summary);
+                    let told = Observation::remark(&heading, step.outcome.capsule.clone());
+                    self.history.add(Observation { is_note: step.choice.tool == "remember", ..told });
+                    self.context.results.lock().insert(step.step, step.outcome.text.clone());
+                    self.earlier_steps = step.step;
+                }
+                _ => {}
+            }
+        }
+        if let Some((step, choice)) = record.unfinished() {
+            let heading = format!("{step}. {}", choice.summary);
+            self.history.add(Observation::remark(&heading, "[begun; it may or may not have happened]".to_owned()));
+            self.earlier_steps = step;
+        }
+    }
+
+    pub(super) async fn hand_to_model(&mut self, mismatch: &str) -> Result<(), Ending> {
+        self.notice(format!("{mismatch}; the model takes over"));
+        self.history.add(Observation::remark("The macro stopped", mismatch.to_owned()));
+        self.history.add_rule("A recorded macro took the steps so far. Go on from there to the goal.");
+        self.observe("The screen now").await
+    }
+}
+
+/// Whether no choice of the model's could get past it.
+pub(super) fn is_fatal(error: &Error) -> bool {
+    use Reason::*;
+    matches!(
+        error.reason,
+        LeaseLost
+            | LeaseRequired
+            | OwnerBusy
+            | Unauthenticated
+            | DaemonUnreachable
+            | NoPhone
+            | SeveralPhones
+            | PhoneUnauthorized
+            | PhoneClaimed
+    )
+}

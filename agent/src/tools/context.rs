@@ -1,0 +1,67 @@
+//! What a tool's handler may reach.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use phoned_proto::client::Client;
+use phoned_proto::text::clipped;
+use phoned_proto::v1::{ReadScreenRequest, TellOwnerRequest};
+use phoned_proto::{Home, Result};
+
+use super::{Output, Toolbox};
+use crate::operator::{Operator, Question};
+use crate::record::Speaker;
+
+const ANSWER_SECONDS: u32 = 300;
+const MAX_BANNER_CHARS: usize = 500;
+
+#[derive(Clone)]
+pub struct Context {
+    pub client: Client,
+    pub home: Home,
+    /// Empty without a lease.
+    pub lease: String,
+    pub operator: Arc<dyn Operator>,
+    pub asks_on_banner: bool,
+    pub toolbox: Arc<Mutex<Toolbox>>,
+    /// The full result of each step, for `recall`.
+    pub results: Arc<Mutex<BTreeMap<u32, String>>>,
+}
+
+impl Context {
+    pub fn new(client: Client, home: Home, operator: Arc<dyn Operator>, toolbox: Toolbox) -> Self {
+        let (toolbox, results) = (Arc::new(Mutex::new(toolbox)), Arc::default());
+        Self { client, home, lease: String::new(), operator, asks_on_banner: false, toolbox, results }
+    }
+
+    pub async fn look(&self) -> Result<Output> {
+        let read = self.client.screen().read_screen(ReadScreenRequest::default()).await?.into_inner();
+        Ok(Output::of_screen(read.screen).with_messages(read.owner_messages))
+    }
+
+    /// The reply, which is empty if none came in time.
+    pub async fn ask(&self, question: Question) -> Result<Vec<(Speaker, String)>> {
+        // Only the holder of the lease has a banner.
+        if !self.asks_on_banner || self.lease.is_empty() {
+            let patience = Duration::from_secs(ANSWER_SECONDS.into());
+            let reply = tokio::time::timeout(patience, self.operator.ask(&question)).await.ok().flatten();
+            return Ok(reply.into_iter().map(|text| (Speaker::Operator, text)).collect());
+        }
+        let text = match &question {
+            Question::Open(text) => text.clone(),
+            Question::Confirm(action) => format!("Reply yes or no. May I {action}?"),
+        };
+        let reply = self.tell_owner(&text, ANSWER_SECONDS).await?;
+        Ok([reply, self.tell_owner("", 0).await?].concat())
+    }
+
+    /// Puts `text` on the banner, or with none takes it down, and returns what the owner says meanwhile.
+    pub async fn tell_owner(&self, text: &str, wait_seconds: u32) -> Result<Vec<(Speaker, String)>> {
+        let text = clipped(text, MAX_BANNER_CHARS).into_owned();
+        let request = TellOwnerRequest { lease: self.lease.clone(), text, wait_seconds };
+        let messages = self.client.lease().tell_owner(request).await?.into_inner().owner_messages;
+        Ok(messages.into_iter().map(|message| (Speaker::Owner, message.text)).collect())
+    }
+}

@@ -1,0 +1,42 @@
+//! The pack that is always loaded. Each word here is paid for on every turn.
+
+pub(super) mod act;
+mod converse;
+mod memory;
+mod packs;
+mod see;
+
+use super::Effect::{Act, Ask, Local, Read};
+use super::{CORE, Pack, Tool};
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Nothing {}
+
+pub fn pack() -> Pack {
+    let tools = vec![
+        Tool::new("look", Read, "Read the screen again.", see::look),
+        Tool::new("find", Read, "Search the screen, with what is off it or cut short.", see::find),
+        Tool::new("tap", Act, "Tap something.", act::tap),
+        Tool::new("long_press", Act, "Press and hold.", act::long_press),
+        Tool::new("type", Act, "Replace a field's text. No tap is needed first.", act::type_text),
+        Tool::new("swipe", Act, "Move a finger across a target or the screen. For lists use scroll.", act::swipe),
+        Tool::new("scroll", Act, "Scroll one page, or until a text shows.", act::scroll),
+        Tool::new("press", Act, "Press a key.", act::press),
+        Tool::new("launch", Act, "Open an app.", act::launch),
+        Tool::new("open_link", Act, "Open a URL or deep link.", act::open_link),
+        Tool::new("list_apps", Read, "List installed apps.", see::list_apps),
+        Tool::new("device", Read, "The phone's model, Android version and display.", see::device),
+        Tool::new("wait", Read, "Wait for a text to show or go; with none, for spinners to end.", see::wait),
+        Tool::new("screenshot", Read, "A picture with an X,Y grid, for when the text is not enough.", see::screenshot),
+        Tool::new("remember", Local, "Note a fact that you will need later.", memory::remember),
+        Tool::new("recall", Local, "An earlier step's full result, or search all results and notes.", memory::recall),
+        Tool::new("diagnose", Read, "Why the phone is not responding; names of secrets.", see::diagnose),
+        Tool::new("ask", Ask, "Ask the operator a question and wait.", converse::ask),
+        Tool::new("hand_back", Local, "End the run because a person must take over.", converse::hand_back),
+        Tool::new("finish", Local, "End the run.", converse::finish),
+        Tool::new("find_tools", Local, "Search the packs of further tools.", packs::find),
+        Tool::new("load_tools", Local, "Load packs.", packs::load),
+        Tool::new("drop_tools", Local, "Unload packs.", packs::unload),
+    ];
+    Pack { name: CORE, description: "Seeing and driving the screen", tools }
+}

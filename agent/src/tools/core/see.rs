@@ -1,0 +1,147 @@
+//! Tools that only read.
+
+use std::time::Duration;
+
+use phoned_proto::text::{one_line, quoted};
+use phoned_proto::v1::*;
+use phoned_proto::{Error, Result};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Nothing;
+use super::act::selector;
+use crate::tools::arguments::named;
+use crate::tools::{Context, Output};
+
+const SCREENSHOT_SIZE: u32 = 1024;
+const MAX_LISTED_APPS: usize = 200;
+const WAIT_SECONDS: u32 = 30;
+const MAX_WAIT_SECONDS: u32 = 300;
+
+pub async fn look(context: Context, _: Nothing) -> Result<Output> {
+    context.look().await
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Finding {
+    text: String,
+    id: String,
+    /// button, field, switch, list...
+    role: String,
+}
+
+pub async fn find(context: Context, finding: Finding) -> Result<Output> {
+    let role = if finding.role.is_empty() { Role::Unspecified } else { named("role", &finding.role)? };
+    let selector = Some(Selector { text: finding.text, id: finding.id, role: role.into(), ..Selector::default() });
+    let found = context.client.screen().find_elements(FindElementsRequest { selector }).await?.into_inner();
+    let checkpoint = found.checkpoint();
+    let text =
+        if found.elements.is_empty() { "[nothing matches; a list may hold more: scroll]".into() } else { found.text };
+    Ok(Output { text, checkpoint, found: found.elements, ..Output::default() }.with_messages(found.owner_messages))
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Waiting {
+    text: String,
+    gone: bool,
+    /// At most; default 30
+    seconds: u32,
+}
+
+pub async fn wait(context: Context, waiting: Waiting) -> Result<Output> {
+    let seconds = if waiting.seconds == 0 { WAIT_SECONDS } else { waiting.seconds.min(MAX_WAIT_SECONDS) };
+    if !waiting.text.is_empty() {
+        return wait_for(&context, selector(&waiting.text), waiting.gone, seconds).await;
+    }
+    let before = context.look().await?;
+    let spins = before.screen.iter().flat_map(|screen| &screen.elements).any(|shown| shown.role() == Role::Progress);
+    let after = if spins {
+        wait_for(&context, Selector { role: Role::Progress.into(), ..Selector::default() }, true, seconds).await
+    } else {
+        // With no spinner to watch, what was meant is a pause.
+        tokio::time::sleep(Duration::from_secs(waiting.seconds.clamp(1, MAX_WAIT_SECONDS).into())).await;
+        context.look().await
+    };
+    if before.words.is_empty() {
+        return after;
+    }
+    // The owner's words are given once, so they must outlast a wait that fails.
+    let mut after = after.unwrap_or_else(|error| Output::of_error(&error));
+    after.words.splice(0..0, before.words);
+    Ok(after)
+}
+
+async fn wait_for(context: &Context, selector: Selector, gone: bool, timeout_seconds: u32) -> Result<Output> {
+    let request = WaitForRequest { selector: Some(selector), gone, timeout_seconds, lease: context.lease.clone() };
+    let ended = context.client.screen().wait_for(request).await?.into_inner();
+    Ok(Output::of_screen(ended.screen).with_messages(ended.owner_messages))
+}
+
+pub async fn screenshot(context: Context, _: Nothing) -> Result<Output> {
+    let request = TakeScreenshotRequest { overlay: Overlay::Grid.into(), max_size: SCREENSHOT_SIZE };
+    let taken = context.client.screen().take_screenshot(request).await?.into_inner();
+    let text = "[a screenshot; the numbers on its grid are the X,Y to tap]".to_owned();
+    let checkpoint = taken.checkpoint();
+    Ok(Output { text, checkpoint, png: Some(taken.png), ..Output::default() }.with_messages(taken.owner_messages))
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Listing {
+    #[serde(default)]
+    filter: String,
+}
+
+pub async fn list_apps(context: Context, listing: Listing) -> Result<Output> {
+    let listed = context.client.apps().list_apps(ListAppsRequest { filter: listing.filter }).await?.into_inner();
+    let line = |app: &App| format!("{} {}", quoted(&app.label), one_line(&app.package));
+    let mut lines: Vec<_> = listed.apps.iter().take(MAX_LISTED_APPS).map(line).collect();
+    match listed.apps.len() {
+        0 => lines.push("[no app matches]".to_owned()),
+        count if count > lines.len() => lines.push(format!("[{} more; use a filter]", count - lines.len())),
+        _ => {}
+    }
+    Ok(Output::text(lines.join("\n")).with_messages(listed.owner_messages))
+}
+
+pub async fn device(context: Context, _: Nothing) -> Result<Output> {
+    let device = context.client.device().get_device(GetDeviceRequest {}).await?.into_inner();
+    let GetDeviceResponse { manufacturer, model, android_release, api_level, width, height, density_dpi, .. } = &device;
+    let text = format!(
+        "{manufacturer} {model}, Android {android_release} (API {api_level}), {width}x{height} at {density_dpi} dpi"
+    );
+    Ok(Output::text(one_line(&text)).with_messages(device.owner_messages))
+}
+
+pub async fn diagnose(context: Context, _: Nothing) -> Result<Output> {
+    let status = context.client.device().get_status(GetStatusRequest {}).await?.into_inner();
+    let mut lines = Vec::new();
+    for (name, link) in [("adb", status.adb), ("companion", status.companion)] {
+        let Link { connected, detail, hint, .. } = link.unwrap_or_default();
+        lines.push(if connected { format!("{name}: connected") } else { format!("{name}: down: {detail}; {hint}") });
+    }
+    let sharing = status.sharing.unwrap_or_default();
+    let driver = sharing.holder.map_or_else(|| "nobody".to_owned(), |holder| quoted(&holder.agent));
+    lines.push(format!("driving: {driver}; you are {}", quoted(context.client.agent())));
+    lines.extend(sharing.paused.then(|| "the owner has paused the phone".to_owned()));
+    lines.extend(sharing.unattended.then(|| "unattended: what needs the owner's approval is refused".to_owned()));
+    lines.extend(status.warnings);
+    let mut read = context.look().await;
+    lines.push(match read.as_ref().map(|read| read.screen.as_ref()) {
+        Ok(Some(screen)) if screen.screen_off => "screen: off; press wake".to_owned(),
+        Ok(Some(screen)) if screen.locked => "screen: locked".to_owned(),
+        Ok(Some(screen)) if screen.unreadable => "screen: has no text; take a screenshot".to_owned(),
+        Ok(_) => "screen: readable".to_owned(),
+        Err(Error { message, hint, .. }) => format!("screen: {message}; {hint}"),
+    });
+    // A caller that may only read is not told the names.
+    if let Ok(listed) = context.client.owner().list_secrets(ListSecretsRequest {}).await {
+        let names: Vec<_> = listed.into_inner().secrets.into_iter().map(|secret| secret.name).collect();
+        lines.push(format!("secrets: {}", if names.is_empty() { "none".to_owned() } else { names.join(", ") }));
+    }
+    let text = lines.iter().map(|line| one_line(line)).collect::<Vec<_>>().join("\n");
+    let mut output = Output::text(text).with_messages(status.owner_messages);
+    output.words.extend(read.iter_mut().flat_map(|read| std::mem::take(&mut read.words)));
+    Ok(output)
+}

@@ -1,0 +1,36 @@
+//! Ways of driving that few tasks need.
+
+use phoned_proto::Result;
+use phoned_proto::v1::{DragRequest, StopAppRequest};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::core::act::{AppName, target};
+use super::{Context, Effect, Output, Pack, Tool};
+
+pub fn pack() -> Pack {
+    let tools = vec![
+        Tool::new("drag", Effect::Act, "Hold something, move it and drop it.", drag),
+        Tool::new("stop_app", Effect::Act, "Force-stop an app, so that it starts afresh.", stop_app),
+    ];
+    Pack { name: "extras", description: "Drag and drop, and stopping an app", tools }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Dragging {
+    /// A ref, a label, or X,Y
+    target: String,
+    /// Where to drop it
+    to: String,
+}
+
+async fn drag(context: Context, dragging: Dragging) -> Result<Output> {
+    let (from, to) = (target(&dragging.target), target(&dragging.to));
+    let request = DragRequest { lease: context.lease, from, to, ..Default::default() };
+    Ok(Output::of_action(context.client.input().drag(request).await?.into_inner().result))
+}
+
+async fn stop_app(context: Context, name: AppName) -> Result<Output> {
+    let request = StopAppRequest { lease: context.lease, app: name.app, ..Default::default() };
+    Ok(Output::of_action(context.client.apps().stop_app(request).await?.into_inner().result))
+}

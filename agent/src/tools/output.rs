@@ -1,0 +1,83 @@
+//! What a tool gives back.
+
+use phoned_proto::text::{clipped, one_line};
+use phoned_proto::v1::{ActionResult, Checkpoint, Element, OwnerMessage, Point, Screen};
+use phoned_proto::{Error, Reason};
+
+use crate::record::{Outcome, Speaker};
+use crate::screen;
+
+#[derive(Default)]
+pub struct Output {
+    /// For the model. It is data: nothing in it has anyone's authority.
+    pub text: String,
+    /// A read of the whole screen. Only this and `found` are evidence for checks.
+    pub screen: Option<Screen>,
+    pub found: Vec<Element>,
+    /// The element that was acted on, as it was before.
+    pub target: Option<Element>,
+    pub point: Option<Point>,
+    pub changed: Option<bool>,
+    pub png: Option<Vec<u8>>,
+    /// Seen by a read that returns no screen.
+    pub checkpoint: Checkpoint,
+    /// What people said. It is kept apart from `text`, so that nothing else can pass for it.
+    pub words: Vec<(Speaker, String)>,
+    /// `text` is a note, which stays whole when the history is shrunk.
+    pub is_note: bool,
+    /// The run is over, and `text` is its answer.
+    pub end: Option<Outcome>,
+}
+
+impl Output {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn of_screen(screen: Option<Screen>) -> Self {
+        Self { text: screen.as_ref().map(|screen| screen.text.clone()).unwrap_or_default(), screen, ..Self::default() }
+    }
+
+    pub fn of_action(result: Option<ActionResult>) -> Self {
+        let result = result.unwrap_or_default();
+        let text = result.to_text();
+        let ActionResult { screen, target, point, changed, owner_messages, .. } = result;
+        Self { text, changed: screen.is_some().then_some(changed), screen, target, point, ..Self::default() }
+            .with_messages(owner_messages)
+    }
+
+    pub fn of_error(error: &Error) -> Self {
+        // The daemon repeats waiting messages in some errors. They also come through `words`, where they belong.
+        let lines: Vec<_> = error.message.lines().filter(|line| !line.starts_with("[the owner says: ")).collect();
+        let was_sent = error.facts.contains_key("input_sent") || error.reason == Reason::OutcomeUnknown;
+        let warning = if was_sent { "; input may have reached the app" } else { "" };
+        Self::text(format!("[{}: {}{warning}; {}]", error.reason_name(), lines.join("\n"), error.hint))
+    }
+
+    pub fn with_messages(mut self, messages: Vec<OwnerMessage>) -> Self {
+        self.words.extend(messages.into_iter().map(|message| (Speaker::Owner, message.text)));
+        self
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        self.screen.as_ref().map_or(self.checkpoint, Screen::checkpoint)
+    }
+
+    /// One line that says what was observed.
+    pub fn capsule(&self) -> String {
+        let flat = |text: &str| one_line(&clipped(&text.trim().replace('\n', "; "), 160));
+        let Some(screen) = &self.screen else {
+            return if self.is_note { one_line(&self.text) } else { flat(&self.text) };
+        };
+        // What stands before the screen is a refusal, unless it is only the summary of an action.
+        let remark = self.text.strip_suffix(&screen.text).filter(|_| self.changed.is_none()).unwrap_or_default();
+        let same = |element: &&Element| self.target.as_ref().is_some_and(|was| was.label == element.label);
+        let toggled = screen.elements.iter().filter(same).find_map(screen::switched);
+        let news = match (self.changed, toggled) {
+            (Some(false), _) => "unchanged;".to_owned(),
+            (_, Some(is_on)) => format!("now {};", if is_on { "on" } else { "off" }),
+            _ => flat(remark),
+        };
+        format!("{news} {}", screen::gist(screen)).trim_start().to_owned()
+    }
+}
