@@ -185,7 +185,7 @@ pub enum Act {
     Drag(PathArgs),
     /// Scroll a list once, or until something shows
     Scroll {
-        /// The side to bring into view [default: down]
+        /// The side to bring into view [default: down, or right in a sideways list]
         #[arg(value_parser = named::<Direction>())]
         direction: Option<Direction>,
         /// The list: a ref, X,Y or a label in it [default: the largest]

@@ -7,7 +7,7 @@ use phoned_proto::client::{Client, Session};
 use phoned_proto::v1::{
     AcquireLeaseRequest, AcquireLeaseResponse, Lease, OwnerMessage, ReleaseLeaseRequest, TellOwnerRequest,
 };
-use phoned_proto::{Error, Reason, Result};
+use phoned_proto::{Error, Named, Reason, Result};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::cli::Driving;
@@ -108,9 +108,18 @@ pub async fn lock(
     let Some((program, arguments)) = command.split_first() else {
         let granted = acquire(client, driving, out).await?;
         let Lease { agent, ttl_seconds, .. } = granted.lease.clone().unwrap_or_default();
-        out.show_with(&granted.owner_messages, &granted, || {
-            format!("{agent} has the phone, until `phonectl unlock` or {ttl_seconds} idle seconds")
-        });
+        let allowed = &granted.lease.clone().unwrap_or_default().allowed;
+        let mut lines = vec![format!("{agent} has the phone, until `phonectl unlock` or {ttl_seconds} idle seconds")];
+        lines.extend(driving.allow.iter().map(|rule| match allowed.contains(&i32::from(*rule)) {
+            true => format!("the {} rule is granted", rule.name()),
+            false => {
+                format!("the {} rule is not granted: an action that meets it needs the owner's approval", rule.name())
+            }
+        }));
+        lines.extend(
+            granted.others_drove.then(|| "someone else has driven since your last lease; read the screen".to_owned()),
+        );
+        out.show_with(&granted.owner_messages, &granted, || lines.join("\n"));
         return Ok(ExitCode::SUCCESS);
     };
     let session =

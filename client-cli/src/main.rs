@@ -44,6 +44,12 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
     let agent = cli.agent.unwrap_or_else(default_agent_name);
     let connect = || Client::connect_or_start(&address, &agent);
     match cli.command {
+        Command::Read(_) if cli.driving.app_filter() != Default::default() => {
+            return Err(Error::invalid(
+                "--app and --deny-app apply to a lease, and reading takes none",
+                "give them to `phonectl lock` first",
+            ));
+        }
         Command::Read(command) => read::run(&connect().await?, command, out).await?,
         Command::Act(command) => act::run(&connect().await?, command, &cli.driving, out).await?,
         Command::Lock { command } => {
@@ -59,7 +65,7 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
         Command::Status => status::status(&connect().await?, out).await?,
         Command::Device => status::device(&connect().await?, out).await?,
         Command::Setup => status::setup(&connect().await?, out).await?,
-        Command::StopDaemon => status::stop_daemon(&address, out).await?,
+        Command::StopDaemon => status::stop_daemon(&address, &agent, out).await?,
         Command::Completions { .. } => {}
     }
     Ok(ExitCode::SUCCESS)

@@ -27,7 +27,11 @@ pub async fn run(client: &Client, command: Read, out: Output) -> Result<()> {
             let request = FindElementsRequest { selector: Some(by.selector(label)) };
             let found = client.screen().find_elements(request).await?.into_inner();
             if found.elements.is_empty() {
-                let error = Error::new(Reason::TargetNotFound, "nothing matches", "try part of the text, or scroll");
+                let error = Error::new(
+                    Reason::TargetNotFound,
+                    format!("nothing matches{}", found.text),
+                    "try part of the text, or scroll",
+                );
                 return Err(output::with_messages(error, &found.owner_messages));
             }
             out.show_with(&found.owner_messages, &found, || found.text.clone());
@@ -80,10 +84,13 @@ async fn screenshot(client: &Client, request: TakeScreenshotRequest, file: &Path
         )
     })?;
     let TakeScreenshotResponse { width, height, scale, .. } = shot;
-    let facts = json!({ "file": file.to_string_lossy(), "width": width, "height": height, "scale": scale, "channel": shot.channel() });
+    let checkpoint = if shot.checkpoint == 0 { "" } else { "\n[only a person may go on from this screen]" };
+    let facts = json!({ "file": file.to_string_lossy(), "width": width, "height": height, "scale": scale, "channel": shot.channel(), "checkpoint": shot.checkpoint() });
     let scaled =
         if (scale - 1.0).abs() < 0.001 { String::new() } else { format!("; each pixel is {scale:.2} on the screen") };
-    out.show_with(&shot.owner_messages, &facts, || format!("saved {} ({width} by {height}{scaled})", file.display()));
+    out.show_with(&shot.owner_messages, &facts, || {
+        format!("saved {} ({width} by {height}{scaled}){checkpoint}", file.display())
+    });
     Ok(())
 }
 

@@ -69,8 +69,8 @@ pub async fn setup(client: &Client, out: Output) -> Result<()> {
     Ok(())
 }
 
-pub async fn stop_daemon(address: &Address, out: Output) -> Result<()> {
-    let client = match (Client::connect(address, "").await, address) {
+pub async fn stop_daemon(address: &Address, agent: &str, out: Output) -> Result<()> {
+    let client = match (Client::connect(address, agent).await, address) {
         (Err(_), Address::Local(_) | Address::LocalOwner(_)) => None,
         (connected, _) => Some(connected?),
     };

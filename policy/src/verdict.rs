@@ -69,6 +69,14 @@ pub struct Fact {
     pub text: String,
 }
 
+impl Fact {
+    /// Each sum of money in `text`.
+    pub fn amounts_in(text: &str) -> Vec<Self> {
+        let text = crate::text::clean(text);
+        crate::text::amounts(&text).map(|sum| Self { kind: FactKind::Amount, text: text[sum].to_owned() }).collect()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FactKind {
     Amount,

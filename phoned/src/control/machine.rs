@@ -49,8 +49,9 @@ struct Ended {
     id: String,
     agent: Agent,
     how: Ending,
-    /// How many inputs the phone had had by then.
+    /// How many inputs the phone had had by then; the most there can be once its agent has let go.
     inputs: u64,
+    apps: Vec<v1::AppFilter>,
 }
 
 #[derive(Debug, Default)]
@@ -248,12 +249,16 @@ impl Machine {
     }
 
     pub(super) fn grant(&mut self, now: Instant, position: usize) {
-        let Some(waiter) = self.queue.remove(position) else { return };
+        let Some(mut waiter) = self.queue.remove(position) else { return };
         let last = self.ended.iter().rfind(|ended| ended.agent == waiter.agent);
         let others_drove = last.is_some_and(|last| last.how != Ending::Released && last.inputs < self.inputs);
-        for letter in self.letters.iter_mut().filter(|letter| letter.to.is_none()) {
-            letter.to = Some(waiter.agent.clone());
+        // A lapse must not widen what the agent had confined itself to.
+        let kept =
+            last.filter(|last| last.how == Ending::Lapsed && last.inputs != u64::MAX).map(|last| last.apps.clone());
+        for filter in kept.unwrap_or_default() {
+            waiter.take(Wish { apps: Some(filter), ..Wish::default() });
         }
+        self.forward_letters(&waiter.agent);
         let mut text = "took the phone".to_owned();
         if !waiter.note.is_empty() {
             text = format!("{text}: {}", quoted(&waiter.note));
@@ -271,12 +276,12 @@ impl Machine {
     }
 
     pub(super) fn end(&mut self, now: Instant, how: Ending) {
-        let Some(Claim { id, agent, .. }) = self.holder.take() else { return };
+        let Some(Claim { id, agent, apps, .. }) = self.holder.take() else { return };
         self.records.push(Record::new(EntryKind::Lease, Some(&agent), how.describe()));
         if self.ended.len() >= REMEMBERED_ENDINGS {
             self.ended.pop_front();
         }
-        self.ended.push_back(Ended { id, agent, how, inputs: self.inputs });
+        self.ended.push_back(Ended { id, agent, how, inputs: self.inputs, apps });
         let is_awaited = self.paused_since.is_none() && self.queue.iter().any(|waiter| waiter.is_present(now));
         self.handover_until = is_awaited.then_some(now + TURN_KEPT);
         self.question = None;

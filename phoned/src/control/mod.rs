@@ -185,6 +185,10 @@ impl Control {
         self.update(|machine, now| machine.owner_did(now, act));
     }
 
+    pub fn pause_for(&self, agent: &Agent) {
+        self.update(|machine, now| machine.pause(now, Some(agent)));
+    }
+
     pub fn end_busy(&self) {
         self.update(|machine, _| machine.end_busy());
     }

@@ -80,10 +80,7 @@ impl Machine {
     pub fn owner_did(&mut self, now: Instant, act: OwnerAct) {
         self.revision += 1;
         let text = match act {
-            OwnerAct::Pause {} if self.paused_since.is_none() => {
-                (self.paused_since, self.handover_until, self.question) = (Some(now), None, None);
-                "paused".to_owned()
-            }
+            OwnerAct::Pause {} => return self.pause(now, None),
             OwnerAct::Resume {} if self.paused_since.is_some() => {
                 self.paused_since = None;
                 if let Some(holder) = &mut self.holder {
@@ -91,7 +88,7 @@ impl Machine {
                 }
                 "resumed".to_owned()
             }
-            OwnerAct::Pause {} | OwnerAct::Resume {} => return,
+            OwnerAct::Resume {} => return,
             // The countdown may have run out just as the finger landed, so "I'm busy" ends a lease too.
             OwnerAct::Busy {} | OwnerAct::Stop {} => {
                 self.queue.clear();
@@ -126,6 +123,19 @@ impl Machine {
             }
         };
         self.records.push(Record::new(EntryKind::Owner, None, text));
+    }
+
+    /// By an agent, or else by the owner.
+    pub fn pause(&mut self, now: Instant, by: Option<&Agent>) {
+        if self.paused_since.is_none() {
+            (self.paused_since, self.handover_until, self.question) = (Some(now), None, None);
+            self.records.push(Record::new(
+                if by.is_some() { EntryKind::Lease } else { EntryKind::Owner },
+                by,
+                "paused",
+            ));
+            self.revision += 1;
+        }
     }
 
     pub fn end_busy(&mut self) {
@@ -277,17 +287,31 @@ impl Machine {
 
     /// With no holder, as when a message is replayed after a restart, it waits for the next one.
     fn post(&mut self, text: String) -> String {
-        if self.letters.len() >= MAX_LETTERS {
-            self.letters.remove(0);
-        }
+        self.letters.drain(..self.letters.len().saturating_sub(MAX_LETTERS));
         self.last_id += 1;
         let to = self.holder.as_ref().map(|holder| holder.agent.clone());
         let record = format!(
             "talked to {}",
             to.as_ref().map_or_else(|| "the next driver".to_owned(), |agent| one_line(&agent.name))
         );
-        self.letters.push(Letter { id: self.last_id, to, text });
+        self.letters.push(Letter { id: self.last_id, to, text, is_passed_on: false });
         record
+    }
+
+    /// A new holder gets what waits for whoever drives next, and a copy of what the last one never read: that agent
+    /// may be dead, and the owner's word may matter to this one.
+    pub(super) fn forward_letters(&mut self, holder: &Agent) {
+        let mut copies = Vec::new();
+        for letter in self.letters.iter_mut().filter(|letter| !letter.is_passed_on) {
+            let addressee = letter.to.get_or_insert_with(|| holder.clone());
+            if addressee != holder {
+                letter.is_passed_on = true;
+                self.last_id += 1;
+                let text = format!("(to {}, who had the phone and did not read it) {}", addressee.name, letter.text);
+                copies.push(Letter { id: self.last_id, to: Some(holder.clone()), text, is_passed_on: true });
+            }
+        }
+        self.letters.extend(copies);
     }
 
     pub fn messages_for(&self, agent: &Agent) -> Vec<OwnerMessage> {

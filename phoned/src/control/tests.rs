@@ -262,6 +262,24 @@ fn talk_waits_for_its_agent_through_a_handover_and_a_restart() {
     assert_eq!(restarted.take_messages(&agent("a")), []);
 }
 
+#[test]
+fn what_a_dead_holder_never_read_reaches_the_next_and_a_lapse_keeps_its_app_filter() {
+    let mut bench = Bench::new(None);
+    let filter = v1::AppFilter { deny: vec!["a.bank".into()], ..Default::default() };
+    bench.ask_for("a", Wish { apps: Some(filter.clone()), ..Wish::default() }).unwrap();
+    bench.owner(OwnerAct::Talk { text: "not now".into() });
+    bench.ask("b");
+    bench.pass(DEFAULT_TTL);
+    assert_eq!(
+        bench.machine.take_messages(&agent("b"))[0].text,
+        "(to a, who had the phone and did not read it) not now"
+    );
+    bench.release("b");
+    bench.ask("a");
+    assert_eq!(bench.machine.take_messages(&agent("a"))[0].text, "not now");
+    assert_eq!(bench.machine.holder.unwrap().apps, [filter]);
+}
+
 #[derive(Clone, Debug)]
 enum Step {
     Ask(u8),

@@ -165,16 +165,18 @@ impl Aimed {
         }
     }
 
-    /// Whether Android may guard the view at `point` against the companion's gestures.
-    pub fn may_be_sensitive(&self, point: Point) -> bool {
+    /// Whether Android may guard the view at `point` against the companion's gestures. Where it hides such views, one
+    /// may be wherever a press meets no control that shows.
+    pub fn may_be_sensitive(&self, point: Point, is_press: bool) -> bool {
         let screen = &self.snapshot.screen;
-        let Some(hit) = screen.outline.hit(point) else { return screen.origin.views_hidden };
+        let hit = screen.outline.hit(point);
+        let receiver = hit.and_then(|hit| hit.node).map(|node| screen.outline.node(node));
         let is_sensitive_there = |id| {
             let node = screen.outline.node(id);
             node.is(Flags::SENSITIVE) && node.bounds.contains(point)
         };
-        // What the service cannot see may lie over anything that it can.
-        screen.origin.views_hidden || screen.outline.nodes(hit.window).any(is_sensitive_there)
+        (screen.origin.views_hidden && receiver.is_none_or(|node| is_press && node.is(Flags::SCROLLABLE)))
+            || hit.is_some_and(|hit| screen.outline.nodes(hit.window).any(is_sensitive_there))
     }
 
     fn covered(&self, obstacle: Obstacle) -> Error {

@@ -7,8 +7,11 @@ use phoned_proto::{Error, Reason, Result};
 use super::{Permit, Turn};
 use crate::control::{Request, shown_name};
 use crate::observe::Snapshot;
+use crate::screen::Screen;
 
 const MAX_FACT_CHARS: usize = 2000;
+/// The companion takes up to 32 lines. All facts are compared, shown or not.
+const MAX_FACTS_SHOWN: usize = 20;
 
 /// An input that is about to be made.
 pub struct Deed<'a> {
@@ -103,6 +106,13 @@ impl Turn {
         }
         if let Some(rule) = verdict.rule.filter(|rule| !self.call.is_allowed(*rule)) {
             let mut facts = verdict.facts;
+            if rule == Rule::Blind && !matches!(deed.act, Act::Link(_)) {
+                facts.extend(stakes(screen));
+            }
+            // Calling falls under the same rule as sending, and sends no draft.
+            if verdict.reason.contains("calls") {
+                facts.retain(|fact| fact.kind != FactKind::Draft);
+            }
             if let Some(draft) = &deed.draft {
                 facts.retain(|fact| fact.kind != FactKind::Draft);
                 facts.push(Fact { kind: FactKind::Draft, text: draft.clone() });
@@ -140,6 +150,13 @@ impl Turn {
     }
 }
 
+/// What cannot be seen may be a Pay or a Send button, so its approval is for every sum and text on the screen.
+fn stakes(screen: &Screen) -> impl Iterator<Item = Fact> {
+    let sums = screen.items().flat_map(|item| Fact::amounts_in(&item.element.label));
+    let drafts = screen.items().filter(|item| !item.element.value.is_empty());
+    sums.chain(drafts.map(|field| Fact { kind: FactKind::Draft, text: field.element.value.clone() }))
+}
+
 fn describe(case: &Case, reason: &str) -> Vec<String> {
     let line = |fact: &Fact| {
         let name = match fact.kind {
@@ -156,7 +173,7 @@ fn describe(case: &Case, reason: &str) -> Vec<String> {
     } else {
         format!("Why it asks: {reason}")
     };
-    case.facts.iter().map(line).chain([scope]).collect()
+    case.facts.iter().take(MAX_FACTS_SHOWN).map(line).chain([scope]).collect()
 }
 
 #[cfg(test)]

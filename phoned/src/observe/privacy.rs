@@ -32,7 +32,7 @@ impl Viewer {
         if !self.denies(package) {
             return Ok(());
         }
-        let hint = "leave it: press back or home, or launch another app";
+        let hint = "leave it with back or home; if it is your own lease that is kept to other apps, release that";
         Err(Error::new(Reason::AppDenied, format!("{} may be neither read nor driven", one_line(package)), hint)
             .with("package", package))
     }

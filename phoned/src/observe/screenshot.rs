@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use phoned_proto::v1::{Overlay, State, TakeScreenshotResponse};
-use phoned_proto::{Error, Result};
+use phoned_proto::{Error, Reason, Result};
 
 use super::picture::{self, Drawing, Marks};
 use super::{Observer, Snapshot, Viewer};
@@ -32,6 +32,15 @@ impl Observer {
             _ => self.blind(None).await?,
         };
         self.admit(viewer, &before)?;
+        if before.unread.is_some() && before.screen.packages().any(|package| self.secrets.was_typed_into(package)) {
+            let message =
+                "a secret was typed into this app, and on a screen that cannot be read it cannot be blacked out";
+            return Err(Error::new(
+                Reason::ScreenUnreadable,
+                message,
+                "wait for the screen to rest, or install the companion",
+            ));
+        }
         let (png, channel) = self.phone.screenshot().await?;
         // A denied app or a secret may have come up in between.
         let after = if has_companion { self.fresh_or_blind().await? } else { self.blind(None).await? };

@@ -71,6 +71,7 @@ impl Observer {
         loop {
             changes.mark_unchanged();
             let started = Instant::now();
+            let mut remark = String::new();
             let unreadable = match self.fresh().await {
                 // Whether the wait ends would tell what a denied app shows. It may yet be left.
                 Ok(snapshot) if viewer.check_screen(&snapshot.screen).is_err() => {
@@ -82,14 +83,20 @@ impl Observer {
                 {
                     return self.admit(viewer, &snapshot).map(|()| snapshot);
                 }
-                Ok(_) => None,
+                Ok(snapshot) => {
+                    remark = crate::screen::checkpoint_remark(&snapshot.screen);
+                    None
+                }
                 // A spinner is often just what is being waited out.
                 Err(error) if matches!(error.reason, Reason::ScreenNotIdle | Reason::ScreenUnreadable) => Some(error),
                 Err(error) => return Err(error),
             };
             if Instant::now() >= deadline {
-                let message =
-                    format!("{selector} did not {} within {} s", if gone { "go" } else { "appear" }, timeout.as_secs());
+                let message = format!(
+                    "{selector} did not {} within {} s{remark}",
+                    if gone { "go" } else { "appear" },
+                    timeout.as_secs()
+                );
                 return Err(unreadable
                     .unwrap_or_else(|| Error::new(Reason::WaitTimeout, message, "read the screen, or wait longer")));
             }

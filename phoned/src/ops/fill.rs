@@ -8,6 +8,8 @@ use phoned_proto::{Error, Reason, Result};
 use phoned_wire::frame::TextRoute;
 use phoned_wire::{Flags, Node};
 
+use tokio::time::Instant;
+
 use crate::gate::{Permit, Turn};
 use crate::observe::{Settled, Snapshot};
 use crate::screen::{Item, Screen};
@@ -43,8 +45,12 @@ impl Filling<'_> {
             self.find_again(screen).is_some_and(|now| self.is_right(screen.outline.node(now.node), &whole))
         };
 
+        let (secrets, package) = (self.turn.secrets(), self.before.screen.package());
+        secrets.expect_in_field(package, node, &whole);
+
         let mut failure = None;
         for route in ROUTES {
+            let sent = Instant::now();
             let channel = match route {
                 Some(route) => {
                     // After a route that seemed to do nothing, set the whole text: that is right even if it acts late.
@@ -60,8 +66,8 @@ impl Filling<'_> {
                 }
                 None if failure.is_some() => break,
                 None => {
-                    let unmasked = self.turn.secrets().fill_in(old, self.before.screen.package());
-                    phone.type_keys(permit, unmasked.as_deref().unwrap_or(old), self.text, self.append).await?
+                    let unmasked = secrets.fill_in(old, package);
+                    phone.type_keys(permit, package, unmasked.as_deref().unwrap_or(old), self.text, self.append).await?
                 }
             };
             let settled = self.turn.settle_on(PATIENCE, is_met).await;
@@ -71,17 +77,23 @@ impl Filling<'_> {
             };
             let (now, now_node) = (now.0, now.1.outline.node(now.0.node));
             let verified = self.is_right(now_node, &whole);
+            if verified {
+                secrets.confirm_field(package, node);
+            }
             // An emptied field shows its hint, which an older dump cannot tell from text.
             if verified || (whole.is_empty() && self.may_show_hint_as_text()) {
                 return Ok(Filled { settled, channel, verified });
             }
-            let was_ignored = contents(now_node) == old;
-            failure = Some(self.mismatch(now, was_ignored));
-            if !was_ignored {
+            failure = Some(mismatch(now));
+            // A field for tags or scanned codes takes its text and empties itself. That shows somewhere, if only for
+            // a moment, and the text must not go in again.
+            let after = &settled?.snapshot;
+            if after.unchanged_since >= sent || after.screen.fingerprint != self.before.screen.fingerprint {
                 break;
             }
+            self.turn.check_drivable(after)?;
         }
-        Err(failure.unwrap_or_else(|| self.mismatch(self.field, true)))
+        Err(failure.unwrap_or_else(|| mismatch(self.field)))
     }
 
     fn node(&self) -> &Node {
@@ -114,21 +126,13 @@ impl Filling<'_> {
             }
         })
     }
+}
 
-    fn mismatch(&self, field: &Item, was_ignored: bool) -> Error {
-        let secrets = self.turn.secrets();
-        if !was_ignored && secrets.mask(self.text.to_owned()) != self.text {
-            secrets.note_remnant(&field.element.value);
-        }
-        let value = secrets.mask(field.element.value.clone());
-        let message = format!("the text was typed, but the field holds {}", quoted(&clipped(&value, 200)));
-        Error::new(
-            Reason::TextMismatch,
-            message,
-            "it may limit, filter or reformat its text; decide whether that will do",
-        )
-        .with("value", value)
-    }
+fn mismatch(field: &Item) -> Error {
+    let value = &field.element.value;
+    let message = format!("the text was typed, but the field holds {}", quoted(&clipped(value, 200)));
+    let hint = "it may limit, filter or reformat its text; decide whether that will do";
+    Error::new(Reason::TextMismatch, message, hint).with("value", value)
 }
 
 fn contents(field: &Node) -> &str {

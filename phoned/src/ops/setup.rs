@@ -13,7 +13,7 @@ const BIND_PATIENCE: Duration = Duration::from_secs(15);
 const BIND_POLL: Duration = Duration::from_millis(200);
 
 /// A line for each step taken.
-pub async fn set_up(phone: &Phone) -> Result<Vec<String>> {
+pub async fn set_up(phone: &Phone, is_owner: bool) -> Result<Vec<String>> {
     let link = phone.adb_for("setting up the companion").await?;
     if link.facts.api_level < OLDEST_API_LEVEL {
         let message = format!("the companion needs Android 11, and this phone has {}", link.facts.android_release);
@@ -23,6 +23,10 @@ pub async fn set_up(phone: &Phone) -> Result<Vec<String>> {
     // Reinstalling would cut off the daemon that has the phone.
     let mut connected = match phone.companion.get().await {
         Err(error) if error.reason == Reason::PhoneClaimed => return Err(error),
+        Ok(None) if phone.companion.has_served() && !is_owner => {
+            let message = "the companion has been switched off on the phone, and only its owner may undo that";
+            return Err(Error::new(Reason::Forbidden, message, "the owner can run `phonectl --owner setup`"));
+        }
         attempt => attempt.ok().flatten(),
     };
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use phoned_policy::Act;
 use phoned_proto::v1::{Channel, Direction};
-use phoned_proto::{Error, Named, Result};
+use phoned_proto::{Error, Named, Reason, Result};
 use phoned_wire::{Point, Rect};
 
 use crate::gate::{Aim, Aimed, Deed, Done, Reply, Turn};
@@ -67,7 +67,16 @@ async fn perform(turn: &Turn, aimed: &Aimed, gesture: Gesture, summary: String) 
     let channel = send(turn, aimed, gesture).await?;
     let target = aimed.item.as_ref().map(|item| item.element.clone());
     let done = Done { summary, target, point: Some(gesture.from), channel };
-    Ok(turn.report(&aimed.snapshot, turn.settle(&aimed.snapshot).await, done))
+    let reply = turn.report(&aimed.snapshot, turn.settle(&aimed.snapshot).await, done);
+    let is_guarded = channel == Channel::Companion && aimed.may_be_sensitive(gesture.from, gesture.from == gesture.to);
+    if is_guarded && !reply.result.changed && turn.phone().may_drop_gestures() {
+        return Err(Error::new(
+            Reason::OutcomeUnknown,
+            "nothing changed, and without adb this Android silently drops the companion's touches on a view that it hides",
+            "do not repeat it; ask the owner to make this tap",
+        ));
+    }
+    Ok(reply)
 }
 
 pub async fn send(turn: &Turn, aimed: &Aimed, gesture: Gesture) -> Result<Channel> {
@@ -80,7 +89,7 @@ pub async fn send(turn: &Turn, aimed: &Aimed, gesture: Gesture) -> Result<Channe
         (false, false) => Deed::new(Act::Swipe { from, to }, "swipe"),
         (false, true) => Deed::new(Act::Drag { from, to }, "drag"),
     };
-    turn.phone().touch(&turn.permit(&aimed.snapshot, &deed)?, gesture, aimed.may_be_sensitive(from)).await
+    turn.phone().touch(&turn.permit(&aimed.snapshot, &deed)?, gesture, aimed.may_be_sensitive(from, from == to)).await
 }
 
 pub fn press_verb(hold: Duration) -> &'static str {

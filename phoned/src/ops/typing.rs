@@ -44,7 +44,7 @@ pub async fn type_text(turn: &Turn, typing: &Typing) -> Result<Reply> {
             (filling.run(&permit).await?, screen::describe(&field.element))
         }
         None => {
-            let channel = turn.phone().type_keys(&permit, "", &text, true).await?;
+            let channel = turn.phone().type_keys(&permit, before.screen.package(), "", &text, true).await?;
             (
                 Filled { settled: turn.settle(&before).await, channel, verified: false },
                 "a field that is not in the tree".to_owned(),

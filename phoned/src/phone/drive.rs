@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use phoned_proto::v1::{Channel, Key};
-use phoned_proto::{Named, Result};
+use phoned_proto::{Error, Named, Reason, Result};
 use phoned_wire::frame::{Call, Failure, GlobalAction, Outcome, TextRoute};
 use phoned_wire::{Point, Rect};
 
@@ -37,6 +37,7 @@ impl Gesture {
 
 /// From this API level Android may drop the companion's gestures on a sensitive view, while reporting success.
 const DROPS_GESTURES_FROM: u32 = 36;
+const LONGEST_UNSTOPPABLE: Duration = Duration::from_millis(1500);
 
 impl Phone {
     /// `may_be_sensitive` says that the view under the finger is, or could be, one that Android guards.
@@ -51,8 +52,20 @@ impl Phone {
                 let call = Call::Gesture { from, to, hold_ms: milliseconds(hold), move_ms: milliseconds(travel) };
                 by_companion(permit, &service, call).await
             }
+            None if gesture.hold + gesture.travel > LONGEST_UNSTOPPABLE && self.companion.current().is_some() => {
+                let hint = format!("keep it to {} ms", LONGEST_UNSTOPPABLE.as_millis());
+                Err(Error::invalid(
+                    "a gesture here must go through adb, where Pause cannot end it, and this one is too long",
+                    hint,
+                ))
+            }
             None => self.by_adb(permit, "a touch", &[input::gesture(gesture)]).await,
         }
+    }
+
+    /// Whether a gesture that went through the companion to a guarded view may have been dropped.
+    pub fn may_drop_gestures(&self) -> bool {
+        self.companion.current().is_some_and(|service| service.welcome.api_level >= DROPS_GESTURES_FROM)
     }
 
     pub async fn press(&self, permit: &Permit<'_>, key: Key, field_has_focus: bool) -> Result<Channel> {
@@ -102,7 +115,14 @@ impl Phone {
     }
 
     /// Types with adb's key events into a field that holds `old`, after it or in place of it.
-    pub async fn type_keys(&self, permit: &Permit<'_>, old: &str, text: &str, append: bool) -> Result<Channel> {
+    pub async fn type_keys(
+        &self,
+        permit: &Permit<'_>,
+        package: &str,
+        old: &str,
+        text: &str,
+        append: bool,
+    ) -> Result<Channel> {
         let typing = input::text(text)?;
         let api_level = self.adb_for("typing into this field").await?.facts.api_level;
         let preparing = match append {
@@ -110,7 +130,31 @@ impl Phone {
             true => vec![input::move_to_end(api_level, old.lines().count())],
             false => input::clear(api_level, old.encode_utf16().count()),
         };
-        self.by_adb(permit, "typing", &[preparing, typing].concat()).await
+        for (index, line) in [preparing, typing].concat().into_iter().enumerate() {
+            if index > 0 {
+                self.check_still_in_front(package).await?;
+            }
+            self.by_adb(permit, "typing", &[line]).await?;
+        }
+        Ok(Channel::Adb)
+    }
+
+    /// Keys go to whatever has focus, and a long text takes long enough for that to change.
+    async fn check_still_in_front(&self, package: &str) -> Result<()> {
+        let tree = match self.companion.current() {
+            Some(service) => service.read().await?,
+            None => self.surroundings().await?,
+        };
+        let is_elsewhere =
+            tree.windows.iter().find(|window| window.focused).is_some_and(|window| window.package != package);
+        if is_elsewhere || tree.locked || tree.screen_off || tree.owner_active {
+            return Err(Error::new(
+                Reason::ScreenChanged,
+                "typing stopped partway, because the app lost focus",
+                "read the screen",
+            ));
+        }
+        Ok(())
     }
 
     pub async fn launch(&self, permit: &Permit<'_>, package: &str) -> Result<Channel> {

@@ -3,9 +3,10 @@ use phoned_proto::v1::device_service_server::DeviceService;
 use phoned_proto::v1::*;
 use tonic::{Request, Response};
 
-use super::request::{caller, local_or_owner};
+use super::request::{caller, local_or_owner, principal};
 use super::{Answer, Api};
 use crate::ops::{device, setup};
+use crate::store::{self, Record};
 
 #[tonic::async_trait]
 impl DeviceService for Api {
@@ -29,14 +30,32 @@ impl DeviceService for Api {
 
     async fn set_up_companion(&self, request: Request<SetUpCompanionRequest>) -> Answer<SetUpCompanionResponse> {
         local_or_owner(&request)?;
+        let is_owner = principal(&request, store::Access::Owner).is_ok();
         let phone = self.observer.phone.clone();
         // In a task of its own, so that Ctrl-C never leaves the app uninstalled.
-        let steps = tokio::spawn(async move { setup::set_up(&phone).await }).await.map_err(Error::internal)??;
+        let steps =
+            tokio::spawn(async move { setup::set_up(&phone, is_owner).await }).await.map_err(Error::internal)??;
+        self.control.journal.write(Record::new(
+            EntryKind::Action,
+            Some(&caller(&request)?),
+            format!("ran setup: {}", steps.join("; ")),
+        ));
         Ok(Response::new(SetUpCompanionResponse { steps }))
     }
 
     async fn stop_daemon(&self, request: Request<StopDaemonRequest>) -> Answer<StopDaemonResponse> {
         local_or_owner(&request)?;
+        let caller = caller(&request)?;
+        let is_anothers = self.control.sharing().holder.is_some() && self.control.held_by(&caller).is_none();
+        if is_anothers && principal(&request, store::Access::Owner).is_err() {
+            return Err(Error::new(
+                ErrorReason::Forbidden,
+                "another agent has the phone",
+                "wait for it, or add --owner at a terminal",
+            )
+            .into());
+        }
+        self.control.journal.write(Record::new(EntryKind::Action, Some(&caller), "stopped the daemon"));
         self.stopping.cancel();
         Ok(Response::new(StopDaemonResponse {}))
     }

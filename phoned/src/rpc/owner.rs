@@ -23,7 +23,7 @@ impl Api {
 impl OwnerService for Api {
     async fn pause(&self, request: Request<PauseRequest>) -> Answer<PauseResponse> {
         if principal(&request, store::Access::Drive)?.access < store::Access::Owner {
-            self.control.journal.write(Record::new(EntryKind::Lease, Some(&caller(&request)?), "asked for a Pause"));
+            self.control.pause_for(&caller(&request)?);
         }
         // The daemon's copy pauses by itself, and the companion gets its own when it is next reached.
         let _ = self.gate.presence.set_paused(true).await;

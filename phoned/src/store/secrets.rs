@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use parking_lot::RwLock;
 use phoned_proto::text::{clipped, one_line};
 use phoned_proto::{Error, Reason, Result, v1};
-use phoned_wire::Tree;
+use phoned_wire::{Flags, Node, Rect, Tree};
 use serde::{Deserialize, Serialize};
 
 use super::{check_name, load_json, save_json};
@@ -19,7 +19,8 @@ pub const MASK_MARK: &str = "secret:";
 const MIN_CHARS: usize = 4;
 const MAX_CHARS: usize = 1000;
 const MAX_SECRETS: usize = 200;
-const MAX_REMNANTS: usize = 16;
+const MAX_FIELDS: usize = 64;
+const PART_MASK: &str = "{{part of a secret:}}";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct File {
@@ -33,20 +34,34 @@ struct Secret {
     apps: Vec<String>,
 }
 
+/// A field that a secret went into. It may cut or reformat that, and an agent may edit it, so whatever it holds other
+/// than `expected` is masked whole.
+struct Field {
+    package: String,
+    id: String,
+    hint: String,
+    bounds: Rect,
+    expected: String,
+}
+
+impl Field {
+    fn is(&self, package: &str, node: &Node) -> bool {
+        let is_named = !self.id.is_empty() || !self.hint.is_empty();
+        (self.package.as_str(), &self.id, &self.hint) == (package, &node.id, &node.hint)
+            && node.is(Flags::EDITABLE)
+            && (is_named || node.is(Flags::FOCUSED) || node.bounds.width() == self.bounds.width())
+    }
+}
+
 pub struct Secrets {
     path: PathBuf,
     file: RwLock<File>,
-    /// What fields made of a secret that they cut or reformatted.
-    remnants: RwLock<Vec<String>>,
+    fields: RwLock<Vec<Field>>,
 }
 
 impl Secrets {
     pub fn open(path: PathBuf) -> anyhow::Result<Self> {
-        Ok(Self {
-            file: RwLock::new(load_json(&path, VERSION)?.unwrap_or_default()),
-            path,
-            remnants: RwLock::default(),
-        })
+        Ok(Self { file: RwLock::new(load_json(&path, VERSION)?.unwrap_or_default()), path, fields: RwLock::default() })
     }
 
     pub fn list(&self) -> Vec<v1::Secret> {
@@ -110,12 +125,24 @@ impl Secrets {
         Ok(filled)
     }
 
-    pub fn note_remnant(&self, text: &str) {
-        let mut remnants = self.remnants.write();
-        if !text.is_empty() && !text.contains(MASK_MARK) {
-            remnants.insert(0, text.to_owned());
-            remnants.truncate(MAX_REMNANTS);
+    /// Says, before the typing, what a field is to hold. Nothing is noted unless a secret is or was in it.
+    pub fn expect_in_field(&self, package: &str, node: &Node, text: &str) {
+        let (expected, mut fields) = (self.mask(text.to_owned()), self.fields.write());
+        let noted = fields.iter().position(|field| field.is(package, node)).map(|index| fields.remove(index));
+        if noted.is_some() || expected.contains(MASK_MARK) {
+            let (package, id, hint) = (package.to_owned(), node.id.clone(), node.hint.clone());
+            fields.insert(0, Field { package, id, hint, bounds: node.bounds, expected });
+            fields.truncate(MAX_FIELDS);
         }
+    }
+
+    /// The field was read back as expected, so if that has no secret in it, it is an ordinary field again.
+    pub fn confirm_field(&self, package: &str, node: &Node) {
+        self.fields.write().retain(|field| !field.is(package, node) || field.expected.contains(MASK_MARK));
+    }
+
+    pub fn was_typed_into(&self, package: &str) -> bool {
+        self.fields.read().iter().any(|field| field.package == package)
     }
 
     pub fn mask_tree(&self, tree: &mut Tree) {
@@ -127,13 +154,19 @@ impl Secrets {
         for text in texts.chain(tree.toasts.iter_mut().map(|toast| &mut toast.text)).filter(|text| !text.is_empty()) {
             *text = self.mask(std::mem::take(text));
         }
+        let fields = self.fields.read();
+        for window in &mut tree.windows {
+            let is_shown = |node: &&mut Node| !node.text.is_empty() && !node.is(Flags::SHOWING_HINT | Flags::PASSWORD);
+            for node in window.nodes.iter_mut().filter(is_shown) {
+                if fields.iter().any(|field| field.is(&window.package, node) && field.expected != node.text) {
+                    PART_MASK.clone_into(&mut node.text);
+                }
+            }
+        }
     }
 
     /// The first half of a secret or more is masked too, so that one Backspace does not reveal the rest.
     pub fn mask(&self, mut text: String) -> String {
-        if self.remnants.read().contains(&text) {
-            return format!("{{{{part of a {MASK_MARK}}}}}");
-        }
         let file = self.file.read();
         let mut from = 0;
         while let Some((start, length, name, is_whole)) = first_match(&file, &text[from..]) {

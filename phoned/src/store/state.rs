@@ -32,6 +32,9 @@ pub struct Letter {
     /// `None` for whoever drives next.
     pub to: Option<Agent>,
     pub text: String,
+    /// A later holder has been given a copy, or this is that copy.
+    #[serde(default)]
+    pub is_passed_on: bool,
 }
 
 pub struct StateFile {

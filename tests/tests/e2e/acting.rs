@@ -237,3 +237,14 @@ fn a_vendor_that_blocks_input_has_its_developer_option_named() {
     rig.sim.faults(json!({ "inject_blocked": true }));
     assert!(rig.ctl("tap --text Settings").refused("BLOCKED_BY_PHONE").contains("USB debugging (Security settings)"));
 }
+
+#[test]
+fn a_long_text_over_adb_stops_when_another_app_comes_to_the_front() {
+    let rig = Rig::adb_only();
+    rig.sim.open("probe");
+    let typing = Running::start(rig.phonectl("type --into Name").arg("x".repeat(9000)));
+    wait_until("the typing", || rig.sim.inputs().iter().any(|input| input["kind"] == "text"));
+    rig.sim.open("com.termux");
+    typing.wait().refused("lost focus");
+    assert!(rig.sim.inputs().iter().filter(|input| input["package"] == "com.termux").count() <= 1);
+}

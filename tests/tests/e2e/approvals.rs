@@ -209,3 +209,32 @@ fn the_owners_rules_apply_at_once_and_a_broken_edit_leaves_them_in_force() {
     assert!(rig.ctl("status").ok().contains("line 9"));
     Ran::of(&mut Daemon::new(None).with_file("rules.toml", &format!("{rule}oops")).command("phoned")).refused("line 9");
 }
+
+#[test]
+fn an_approval_of_a_hidden_button_is_for_the_price_too_and_android_17_is_not_taken_at_its_word() {
+    let rig = Rig::start(Daemon::new(None), &["--api", "37"], &["--countdown", "0"]);
+    rig.sim.show("shop", "pay");
+    let pay = rig.element("Pay now")["center"].clone();
+    let line = format!("tap {} {}", pay["x"], pay["y"]);
+    rig.sim.faults(json!({ "offline": true }));
+    let tap = rig.spawn(&line);
+    assert!(approval(&rig).contains("Amount: $12.99"));
+    rig.sim.set("shop", "total", "$999.00");
+    rig.sim.press("allow");
+    tap.wait().refused("changed after the owner approved");
+    answered(&rig, &line, "allow").0.refused("ask the owner to make this tap");
+    assert_eq!(rig.sim.value("shop", "paid"), 0);
+}
+
+#[test]
+fn an_approved_message_does_not_cover_a_call() {
+    let rig = Rig::attended();
+    let chat = r#"<hierarchy><node package="a.chat" bounds="[0,0][1080,2400]"><node text="Ada" bounds="[0,500][500,600]"/>
+        <node content-desc="Video call" clickable="true" bounds="[900,500][1000,600]"/>
+        <node class="android.widget.EditText" text="hi" hint="Message" focused="true" bounds="[0,2200][900,2300]"/>
+        <node content-desc="Send" clickable="true" bounds="[900,2200][1080,2300]"/></node></hierarchy>"#;
+    rig.sim.post("/replay", chat);
+    answered(&rig, "type hi", "allow");
+    answered(&rig, "tap 'Video call'", "deny").0.refused("POLICY_DENIED");
+    rig.ctl("tap Send").ok();
+}

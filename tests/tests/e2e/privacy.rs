@@ -16,6 +16,10 @@ fn a_checkpoint_is_announced_and_can_only_be_left_whatever_is_allowed() {
         rig.sim.show("shop", page);
         assert_eq!(rig.screen()["checkpoint"], checkpoint);
         assert!(rig.ctl("screen").ok().contains("only a person may go on"));
+        for read in ["screenshot", "find Nothing", "wait Nothing --timeout 1"] {
+            let ran = rig.ctl(read);
+            assert!((ran.stdout + &ran.stderr).contains("only a person may go on"), "{read}");
+        }
         let inputs = rig.sim.inputs().len();
         for action in ["tap 540 900", "type 123456", "press enter", "swipe up", "open https://example.org"] {
             rig.ctl(&format!("{action} --allow send,pay,account,blind")).refused("HUMAN_REQUIRED");
@@ -44,7 +48,16 @@ fn no_agent_can_switch_off_the_companion() {
         rig.ctl(&format!("tap --text '{label}' --allow permission,delete,account,blind")).refused("FORBIDDEN");
     }
     rig.ctl("stop app.phoned.companion").refused("FORBIDDEN");
+    rig.ctl("stop-daemon --agent other").refused("another agent has the phone");
     assert_eq!(rig.sim.inputs().len(), 0);
+
+    rig.ctl("unlock").ok();
+    wait_until("the banner to go", || rig.sim.overlay()["banner"].is_null());
+    rig.sim.show("settings", "service");
+    rig.sim.tap("Use phoned");
+    wait_until("the companion to go", || rig.ctl("status --json").json()["companion"]["connected"] == false);
+    rig.ctl("setup").refused("only its owner may undo that");
+    Ran::of(&mut rig.as_owner("setup")).ok();
 }
 
 #[test]
@@ -132,6 +145,15 @@ fn a_secret_is_typed_by_name_and_masked_everywhere_after() {
             rig.ctl("secret list").ok(),
         ];
         let cut = rig.ctl("type --into '#short' '{{secret:word}}'").refused("TEXT_MISMATCH");
+        watcher.line_with("part of a secret");
+        rig.sim.set("probe", "name", &SECRET[1..]);
+        assert!(!(rig.ctl("screen").ok() + &watcher.stdout()).contains("orre"));
+        if rig.sim.companion.is_empty() {
+            rig.sim.faults(json!({ "never_idle": true }));
+            rig.ctl("screenshot").refused("cannot be blacked out");
+            rig.sim.faults(json!({ "never_idle": false }));
+        }
+        rig.ctl("type --into '#name' plain").ok();
         assert!(
             seen.iter().chain([&cut, &rig.ctl("screen").ok()]).all(|text| !text.contains("corre")),
             "{seen:?} {cut}"

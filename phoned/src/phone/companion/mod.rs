@@ -62,6 +62,11 @@ impl Companion {
         companion
     }
 
+    /// Whether this daemon has ever had the token of an enabled companion.
+    pub fn has_served(&self) -> bool {
+        self.state.get().companion_token.is_some()
+    }
+
     pub fn current(&self) -> Option<Arc<Connection>> {
         self.connection.lock().clone().filter(|connection| !connection.is_closed())
     }
