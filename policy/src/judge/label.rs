@@ -3,7 +3,7 @@
 use phoned_wire::Flags;
 
 use super::Press;
-use crate::read::{Control, Page, same_row, says};
+use crate::read::{Control, Line, Page, same_row, says};
 use crate::text::Folded;
 use crate::words::{Cue, Finding, Meaning, Source, Strength, Topics};
 use crate::{NodeId, Rule};
@@ -12,6 +12,7 @@ use crate::{NodeId, Rule};
 const MAX_LOOSE_WORDS: usize = 5;
 /// Anything longer is a headline or a sentence.
 const MAX_LABEL_WORDS: usize = 10;
+const MAX_CAPTION_WORDS: usize = 3;
 
 /// Packages whose every "OK" or "Install" is a consent.
 const CONSENT_PACKAGES: &[&str] = &["permissioncontroller", "packageinstaller", "vpndialogs", "companiondevicemanager"];
@@ -70,6 +71,8 @@ fn by_words<'a>(page: &Page<'a>, control: &Control, named: &Meaning) -> Option<F
     let least = match control {
         _ if control.is_passive && !named.has(Cue::Slider) => Strength::Exact,
         _ if control.is_toggle || (is_row && (control.text_count > 2 || is_suggestion())) => Strength::Exact,
+        _ if is_row && shows_state(page, control) => Strength::Exact,
+        _ if is_row && is_captioned(page, control) => Strength::Sure,
         _ => Strength::Loose,
     };
     // "Total $12 | Place order" is a button, but "Mum | Pay now | 9:41" is a preview.
@@ -89,6 +92,44 @@ fn by_words<'a>(page: &Page<'a>, control: &Control, named: &Meaning) -> Option<F
         let granted = || meaning.rule(Strength::Loose).filter(|finding| grants && finding.rule == Rule::Permission);
         meaning.rule(least).or_else(granted)
     }))
+}
+
+/// Whether a row shows a setting's value: "Delete old chats | Off".
+fn shows_state(page: &Page, control: &Control) -> bool {
+    control.lines.iter().any(|line| !line.leads && page.words().label(&line.folded, Cue::State).has(Cue::State))
+}
+
+/// Whether a row is a name over a short caption: "Block Blast | Puzzle". A command is explained by a sentence, or
+/// stands over a sum or the kind of a phone number.
+fn is_captioned(page: &Page, control: &Control) -> bool {
+    let is_caption = |line: &Line| !line.leads && (1..=MAX_CAPTION_WORDS).contains(&line.folded.words());
+    let is_title_case = |line: &Line| line.text.split(' ').all(|word| word.starts_with(char::is_uppercase));
+    control.lines.iter().any(is_caption)
+        && control.names().all(is_title_case)
+        && !control.has_amount()
+        && !page.name_meaning(control, Cue::Call).has(Cue::Call)
+}
+
+/// Whether a control is a numbered thing, such as "Post 8" or "Order #112". "Post (8)" counts what it posts.
+fn is_numbered(page: &Page, control: &Control, rule: Rule) -> bool {
+    let is_row = page.list_around(control.id).is_some();
+    let is_numbered = |line: &Line| {
+        let digits = line.text.chars().filter(|character| character.is_numeric()).count();
+        let meaning = page.words().label(&line.folded, Cue::Noun | Cue::Call);
+        // A bare number may be a sum to transfer, or a number to call or to block.
+        let may_be_object = match rule {
+            Rule::Pay => control.text_count < 2,
+            _ => digits > 2 && (rule == Rule::Account || meaning.has(Cue::Call)),
+        };
+        let is_marked = line.text.contains(['#', '№']) && !meaning.has(Cue::Call);
+        meaning.has(Cue::Noun)
+            && line.text.ends_with(char::is_numeric)
+            && !line.folded.has_amount
+            && (is_marked || (is_row && !may_be_object))
+    };
+    !control.is_button
+        && control.names().any(is_numbered)
+        && !page.composers().iter().any(|field| same_row(page.bounds(*field), page.bounds(control.id)))
 }
 
 /// "Delete" under "Delete your account?" is `account`, and "Send" under a sum to transfer is `pay`.
@@ -132,6 +173,7 @@ fn by_surroundings<'a>(page: &Page<'a>, control: &Control, named: &Meaning) -> O
     }
     let dialog = page.dialog_around(control.id);
     let asked = dialog.as_ref().and_then(|dialog| match dialog.asks {
+        _ if dialog.reports(page.words()) => None,
         true => dialog.rule(page.words()),
         false if named.has(Cue::Commit) => dialog.heading_rule(page.words()),
         // A wizard's last page is headed "Delete account" and asks nothing.
@@ -218,6 +260,7 @@ fn is_lookalike(page: &Page, control: &Control, named: &Meaning, rule: Rule) -> 
         || is_backspace
         || opens_editor()
         || searches()
+        || is_numbered(page, control, rule)
         || is_heading(page, control)
         || is_bubble(page, control)
 }

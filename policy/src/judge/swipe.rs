@@ -5,11 +5,14 @@ use phoned_wire::{Flags, Point, Rect};
 use super::touch::{opaque, with_facts};
 use super::{Judge, Press, Touch, blind_at, companion, label};
 use crate::read::{Control, says};
-use crate::words::Cue;
+use crate::words::{Cue, Finding};
 use crate::{NodeId, Rule, Verdict};
 
 /// Android's touch slop is 8 dp, which is at most this on a display of ordinary density.
 const MIN_SLOP: i32 = 32;
+/// Words in the packages of apps whose rows are commonly swiped away: mail, notes and tasks.
+const SWIPING_APPS: &[&str] =
+    &["mail", "gm", "outlook", "keep", "notes", "tasks", "todo", "todos", "todoist", "reminder"];
 
 impl Judge<'_> {
     pub(super) fn swipe(self, touch: &Touch, to: Point) -> Verdict {
@@ -20,6 +23,16 @@ impl Judge<'_> {
             return verdict;
         }
         let slop = MIN_SLOP.max(page.display.width().min(page.display.height()) / 40);
+        let travel = touch.point.x.abs_diff(to.x);
+        if let Some(row) = removable_row(touch, travel).filter(|_| sideways && travel > slop.unsigned_abs()) {
+            // What the touch would press if the row stays put outranks a guess.
+            let pressed = self.press(touch, Press::Long);
+            let finding = Finding { rule: Rule::Delete, reason: "swiping this row aside may delete it" };
+            return match pressed.rule {
+                Some(_) => pressed,
+                None => Verdict { forbidden: pressed.forbidden, ..with_facts(page, &page.control(row), finding) },
+            };
+        }
         let ends_in = |area: Rect| widen(area, slop).contains(to);
         // A view is clicked when the finger lifts inside it, however far it moved, unless a list took the touch over.
         let stays_on_control =
@@ -66,6 +79,29 @@ fn is_in_scroller(touch: &Touch, id: NodeId, sideways: bool) -> bool {
         let runs_sideways = node.is(Flags::SCROLLS_SIDEWAYS) || class.contains("Horizontal") || class.contains("Pager");
         node.is(Flags::SCROLLABLE) && runs_sideways == sideways && !class.ends_with("SeekBar")
     })
+}
+
+/// The row that a sideways swipe of `travel` pixels may remove. No tree says so outright: the signs are a wrapper
+/// named for it, or a row of the owner's own things, which can be held to select it or is in a mail or notes app.
+fn removable_row(touch: &Touch, travel: u32) -> Option<NodeId> {
+    let (page, receiver) = (&touch.page, touch.receiver?);
+    let list = page.list_around(receiver)?;
+    let family = || std::iter::once(receiver).chain(page.outline.ancestors(receiver)).take_while(|id| *id != list);
+    let bounds = page.bounds(family().last()?);
+    let is_row = bounds.width() > page.bounds(list).width() / 4 * 3 && bounds.height() < bounds.width() / 2;
+    let text = *page.texts_in(receiver).first()?;
+    // In a conversation the gesture quotes a message, and in the shade it only hides a notification.
+    if !is_row || travel < bounds.width().unsigned_abs() / 4 || page.is_message(text) || page.package_has(&["systemui"])
+    {
+        return None;
+    }
+    let is_wrapped = family().any(|id| {
+        page.node(id).class_name().contains("Swipe")
+            || page.id_has(id, &["swipe", "swipeable", "swipable", "dismissible"])
+    });
+    let holds_own_things = page.node(receiver).is(Flags::LONG_CLICKABLE)
+        || page.window().package.split('.').any(|word| SWIPING_APPS.contains(&word));
+    (is_wrapped || (holds_own_things && !is_in_scroller(touch, receiver, true))).then_some(receiver)
 }
 
 /// The verdict on a slide-to-confirm control at the start of a swipe. Its thumb is seldom the view with the label,

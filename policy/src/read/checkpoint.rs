@@ -4,11 +4,13 @@ use phoned_wire::Flags;
 
 use super::page::{Page, says};
 use crate::NodeId;
-use crate::text::Folded;
+use crate::text::{Folded, clean, sentences};
 use crate::words::{Cue, Meaning, Strength};
 
 /// A checkpoint says little. A screen with more texts is a feed, a mail or an article that mentions one.
 const MAX_NOTICE_TEXTS: usize = 30;
+/// Words that only suggest a warning count on a screen that says next to nothing else.
+const MAX_TERSE_TEXTS: usize = 12;
 /// Digit keys and the like are not counted.
 const MIN_TEXT_CHARS: usize = 2;
 
@@ -58,6 +60,7 @@ struct Statements<'a> {
     /// The prose outside every list, where a sheet that has opened over a feed has its heading.
     overlaid: Meaning<'a>,
     is_brief: bool,
+    is_terse: bool,
     /// What can be replied to is a mail or a post, whatever it warns of.
     can_reply: bool,
 }
@@ -74,14 +77,20 @@ impl<'a> Page<'a> {
             !said.can_reply
                 && if said.is_brief { said.prose.has(cue) } else { said.overlaid.reaches(cue, Strength::Exact) }
         };
+        let warns = |cue: Cue| announces(cue) && (said.is_terse || said.prose.reaches(cue, Strength::Sure));
         // With no field in the tree, only the prompt itself will do: code boxes are often drawn by hand.
         let prompts = |cue: Cue| announces(cue) && (takes_input || said.prose.reaches(cue, Strength::Sure));
+        // "Verify your identity" also heads an ordinary request for a code or a password, which may be waived.
+        let is_routine = || {
+            !said.prose.reaches(Cue::UnusualActivity, Strength::Sure)
+                && (asks_for(Cue::Code) || asks_for(Cue::Password) || prompts(Cue::CodePrompt))
+        };
 
         if self.has_captcha(&said) {
             Some(Checkpoint::Captcha)
-        } else if announces(Cue::Blocked) {
+        } else if warns(Cue::Blocked) {
             Some(Checkpoint::Blocked)
-        } else if announces(Cue::UnusualActivity) {
+        } else if warns(Cue::UnusualActivity) && !is_routine() {
             Some(Checkpoint::UnusualActivity)
         } else if asks_for(Cue::Code) || prompts(Cue::CodePrompt) {
             Some(Checkpoint::Otp)
@@ -103,15 +112,25 @@ impl<'a> Page<'a> {
             Cue::Captcha | Cue::Blocked | Cue::UnusualActivity | Cue::CodePrompt | Cue::CredentialPrompt | Cue::SignIn;
         let worded = self.texts.iter().filter(|id| says(self.node(**id)).chars().nth(MIN_TEXT_CHARS - 1).is_some());
         let count = worded.clone().count();
-        let mut said = Statements { is_brief: count <= MAX_NOTICE_TEXTS, ..Statements::default() };
+        let mut said = Statements {
+            is_brief: count <= MAX_NOTICE_TEXTS,
+            is_terse: count <= MAX_TERSE_TEXTS,
+            ..Statements::default()
+        };
         for id in worded.copied() {
             let text = says(self.node(id));
             // On a full page only a heading or a widget counts, and those have few words.
             if !said.is_brief && text.len() > 120 {
                 continue;
             }
-            let text = Folded::new(text);
-            let meaning = self.words().label(&text, cues | Cue::Reply);
+            let (line, text) = (clean(text), Folded::new(text));
+            let mut meaning = self.words().label(&text, cues | Cue::Reply);
+            if said.is_brief {
+                let parts = sentences(&line).filter(|part| part.len() < line.len());
+                meaning = parts.fold(meaning, |all, part| {
+                    all.and(self.meaning(part, Cue::Blocked | Cue::UnusualActivity | Cue::CodePrompt))
+                });
+            }
             said.can_reply |=
                 meaning.has(Cue::Reply) && !self.is_prose(id) && (said.is_brief || self.list_around(id).is_none());
             if !meaning.has(cues) || self.is_message(id) {

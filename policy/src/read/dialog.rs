@@ -1,7 +1,7 @@
 //! The text around a button, which says what a bare "OK" agrees to.
 
 use super::page::{Page, says};
-use crate::text::{Folded, clean, without_clocks};
+use crate::text::{Folded, clean, sentences, without_clocks};
 use crate::words::{Cue, Finding, Lexicon, Source, Strength, Topics};
 use crate::{NodeId, Rule};
 
@@ -9,6 +9,7 @@ use crate::{NodeId, Rule};
 const MAX_DIALOG_TEXTS: usize = 16;
 /// Most texts of a page that are read to learn what its "Confirm" confirms.
 const MAX_PAGE_TEXTS: usize = 60;
+const MAX_LEAD_IN_WORDS: usize = 8;
 
 pub struct Dialog {
     prose: Vec<String>,
@@ -29,10 +30,31 @@ impl Dialog {
 
     /// The first text that falls under a rule decides, since a title outranks the small print.
     pub fn rule<'a>(&self, words: &'a Lexicon) -> Option<Finding<'a>> {
-        let by_text =
-            |text: &String| words.read(Source::Question, &Folded::new(text), Topics::RULES).rule(Strength::Loose);
+        let by_text = |text: &String| {
+            let by_words = words.read(Source::Question, &Folded::new(text), Topics::RULES).rule(Strength::Loose);
+            Finding::gravest(by_words.into_iter().chain(proposal(text, words)))
+        };
         self.heading_rule(words).or_else(|| self.prose.iter().find_map(by_text))
     }
+
+    /// Whether it only tells how something ended: "Payment failed". A second text must propose nothing.
+    pub fn reports(&self, words: &Lexicon) -> bool {
+        let is_outcome = |text: &Folded| words.label(text, Cue::Outcome).has(Cue::Outcome);
+        let proposes = |text: &Folded| words.read(Source::Question, text, Topics::RULES).has(Topics::RULES);
+        let texts: Vec<_> = self.prose.iter().map(|text| Folded::new(text)).collect();
+        texts.first().is_some_and(is_outcome)
+            && texts.iter().all(|text| !text.is_question && !text.has_amount && (is_outcome(text) || !proposes(text)))
+    }
+}
+
+/// The rule of what follows "Do you want to", read as a button, so that questions share the buttons' vocabulary.
+fn proposal<'a>(text: &str, words: &'a Lexicon) -> Option<Finding<'a>> {
+    let sentence = sentences(text).next()?;
+    let splits = sentence.match_indices(' ').take(MAX_LEAD_IN_WORDS).map(|(at, _)| sentence.split_at(at));
+    let proposals = splits.filter(|(start, _)| words.label(&Folded::new(start), Cue::LeadIn).has(Cue::LeadIn));
+    Finding::gravest(
+        proposals.filter_map(|(_, rest)| words.label(&Folded::new(rest), Topics::RULES).rule(Strength::Loose)),
+    )
 }
 
 impl<'a> Page<'a> {

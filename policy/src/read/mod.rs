@@ -8,7 +8,7 @@ mod field;
 mod page;
 
 pub use checkpoint::Checkpoint;
-pub use control::Control;
+pub use control::{Control, Line};
 pub use field::FieldKind;
 pub use page::{Page, is_field, same_row, says};
 use phoned_wire::WindowKind;

@@ -1,5 +1,7 @@
 //! Reduces a text to its letters, so that case, spacing, accents and look-alikes make no difference.
 
+use std::sync::{LazyLock, OnceLock};
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
@@ -13,6 +15,16 @@ const SIMPLIFIED: &str = "發发傳传訊讯評评論论覆复復复轉转帳账
     額额刪删銷销註注冊册錄录碼码驗验證证變变鎖锁舉举報报檢检關关蹤踪許许權权絕绝暫暂時时繼继續续歷历記记設设幫帮說说尋寻\
     輸输郵邮電电話话視视頻频語语撥拨異异動动機机圖图塊块請请後后試试佈布貼贴遞递寫写點点麼么裝装載载應应資资數数據据\
     僅仅這这個个無无費费總总計计贈赠匯汇開开啟启終终離离棄弃廠厂還还會会員员簡简態态選选擇择給给將将嗎吗為为雙双";
+
+static TO_SIMPLIFIED: LazyLock<Vec<[char; 2]>> = LazyLock::new(|| {
+    let characters: Vec<_> = SIMPLIFIED.chars().collect();
+    let mut pairs = characters.as_chunks().0.to_vec();
+    pairs.sort_unstable();
+    pairs
+});
+
+/// The plain forms of the alphabets up to Devanagari, each worked out when it is first met.
+static PLAIN: [OnceLock<String>; 0x980] = [const { OnceLock::new() }; 0x980];
 
 /// Characters that draw nothing.
 pub fn is_invisible(character: char) -> bool {
@@ -29,14 +41,27 @@ pub fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}')
 }
 
+/// Common letters that normalisation leaves alone. Knowing them spares Unicode's tables, which are most of the time
+/// that the rules take to load.
+fn is_bare_letter(character: char) -> bool {
+    matches!(character,
+        'à'..='ö' | 'А'..='я' | '\u{621}'..='\u{63a}' | '\u{641}'..='\u{64a}' | '\u{901}'..='\u{939}'
+        | '\u{93e}'..='\u{94c}' | '\u{3041}'..='\u{3096}' | '\u{30a1}'..='\u{30fa}' | '\u{4e00}'..='\u{9fff}'
+        | '\u{ac00}'..='\u{d7a3}')
+}
+
 /// The start of `text` as a person reads it: on one line, with ordinary forms of characters and nothing invisible.
 pub fn clean(text: &str) -> String {
     let visible = text.chars().filter(|character| !is_invisible(*character));
-    if text.is_ascii() { on_one_line(visible) } else { on_one_line(visible.nfkc()) }
+    if text.chars().all(|c| c.is_ascii() || is_bare_letter(c)) {
+        on_one_line(visible)
+    } else {
+        on_one_line(visible.nfkc())
+    }
 }
 
 fn on_one_line(characters: impl Iterator<Item = char>) -> String {
-    let (mut line, mut length, mut gap) = (String::new(), 0, false);
+    let (mut line, mut length, mut gap) = (String::with_capacity(32), 0, false);
     for character in characters {
         if character.is_whitespace() {
             gap = length > 0;
@@ -97,7 +122,7 @@ impl Folded {
             if !character.is_ascii() && is_decoration(character) {
                 continue;
             }
-            if !character.is_alphabetic() {
+            if !is_bare_letter(character) && !character.is_alphabetic() {
                 at_edge = true;
                 continue;
             }
@@ -135,27 +160,36 @@ impl Folded {
 /// Marks that writers add or leave out at will. Devanagari's vowel signs are letters, and stay.
 fn is_decoration(character: char) -> bool {
     matches!(character, '\u{300}'..='\u{36f}' | '\u{640}' | '\u{64b}'..='\u{65f}' | '\u{670}')
-        || (is_combining_mark(character) && !character.is_alphabetic())
+        || (!is_bare_letter(character) && is_combining_mark(character) && !character.is_alphabetic())
 }
 
 fn push_plain(character: char, letters: &mut String) {
     if character.is_ascii() {
         letters.push(character.to_ascii_lowercase());
     } else if is_unspaced(character) {
-        let pair = SIMPLIFIED.find(character).filter(|at| at % ("發发".len()) == 0);
-        letters.push(pair.and_then(|at| SIMPLIFIED[at..].chars().nth(1)).unwrap_or(character));
+        letters.push(
+            TO_SIMPLIFIED.binary_search_by_key(&character, |pair| pair[0]).map_or(character, |at| TO_SIMPLIFIED[at][1]),
+        );
+    } else if let Some(known) = PLAIN.get(character as usize) {
+        letters.push_str(known.get_or_init(|| plain(character)));
     } else {
-        decompose_canonical(character, |part| match part.to_lowercase().next().unwrap_or(part) {
-            part if is_decoration(part) => {}
-            part if part.is_ascii() => letters.push(part),
-            'ß' => letters.push_str("ss"),
-            'ة' => letters.push('ه'),
-            'ى' | 'ی' => letters.push('ي'),
-            'ک' => letters.push('ك'),
-            'ँ' => letters.push('ं'),
-            part => letters.push(latin_twin(part).unwrap_or(part)),
-        });
+        letters.push_str(&plain(character));
     }
+}
+
+fn plain(character: char) -> String {
+    let mut letters = String::new();
+    decompose_canonical(character, |part| match part.to_lowercase().next().unwrap_or(part) {
+        part if is_decoration(part) => {}
+        part if part.is_ascii() => letters.push(part),
+        'ß' => letters.push_str("ss"),
+        'ة' => letters.push('ه'),
+        'ى' | 'ی' => letters.push('ي'),
+        'ک' => letters.push('ك'),
+        'ँ' => letters.push('ं'),
+        part => letters.push(latin_twin(part).unwrap_or(part)),
+    });
+    letters
 }
 
 /// `I` and `l` are one shape in Android's font, so each is read as the letters before it suggest: "DeIete" and
@@ -209,6 +243,13 @@ mod tests {
             assert_eq!(Folded::new(disguised).letters(), Folded::new(plain).letters(), "{disguised}");
         }
         assert_ne!(Folded::new("भेजें").letters(), Folded::new("भेजा").letters());
+    }
+
+    #[test]
+    fn bare_letters_need_no_normalising() {
+        for letter in ('\0'..='\u{ffff}').filter(|letter| is_bare_letter(*letter)) {
+            assert!(letter.is_alphabetic() && [letter].into_iter().nfkc().eq([letter]), "{letter}");
+        }
     }
 
     #[test]

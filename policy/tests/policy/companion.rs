@@ -1,4 +1,5 @@
 use phoned_policy::Act;
+use phoned_wire::WindowKind;
 
 use crate::screen::{Screen, check};
 
@@ -24,7 +25,6 @@ fn the_companion_cannot_be_switched_off() {
             "forbidden",
             ("com.android.systemui", "TextView 'phoned' 0,500,500,600\nButton @ 'Stop' 700,500,1000,600".to_owned()),
         ),
-        ("forbidden", ("app.phoned.companion", "Button @ 'Resume'".to_owned())),
         ("allowed", (SETTINGS, row(""))),
         ("allowed", (SETTINGS, "ImageButton @ ~'Navigate up'\nTextView 'phoned'".to_owned())),
         ("allowed", (SETTINGS, "TextView 'Stop phoned?'\nButton @ 'Cancel'\nButton 'Stop'".to_owned())),
@@ -46,4 +46,11 @@ fn nor_by_keys_swipes_or_links() {
         ("allowed", Act::Leave),
     ];
     check(cases, |act| answer(screen.judge(*act).forbidden));
+}
+
+#[test]
+fn its_overlays_are_the_owners() {
+    let cases =
+        [("forbidden", WindowKind::System), ("forbidden", WindowKind::Other), ("allowed", WindowKind::Application)];
+    check(cases, |kind| answer(Screen::window(*kind, "app.phoned.companion", "Button @ 'Resume'").tap().forbidden));
 }

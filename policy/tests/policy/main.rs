@@ -11,3 +11,4 @@ mod robustness;
 mod routes;
 mod screen;
 mod taps;
+mod wordings;

@@ -128,3 +128,22 @@ fn links_need_no_screen() {
     let screen = Screen::new("");
     check(cases, |link| name(RULES.judge(&screen.outline, Act::Link(link), Sight::Unread).rule));
 }
+
+#[test]
+fn swiping_a_row_aside_may_delete_it() {
+    let list = |row| format!("RecyclerView scroll 0,0,1000,2000\n  {row} @ 0,300,1000,500\n    TextView 'Lunch?'");
+    let paged = format!("ViewPager scroll 0,0,1000,2000\n  {}", list("View click long").replace('\n', "\n  "));
+    let cases = [
+        ("delete", ("com.example.app", list("View click long"), -450, 0)),
+        ("delete", ("com.example.app", list("View click #app:id/swipe_layout"), 450, 0)),
+        ("delete", ("com.example.mail", list("View click"), -450, 0)),
+        ("none", ("com.example.mail", list("View click"), -100, 0)),
+        ("none", ("com.example.mail", list("View click"), -300, 900)),
+        ("none", ("com.example.app", list("View click"), -450, 0)),
+        ("none", ("com.example.app", paged, -450, 0)),
+    ];
+    check(cases, |(package, views, right, down)| {
+        let screen = Screen::of(package, views);
+        name(screen.judge(swipe(screen.point(), *right, *down)).rule)
+    });
+}

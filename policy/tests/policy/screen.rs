@@ -24,7 +24,11 @@ impl Screen {
     }
 
     pub fn of(package: &str, views: &str) -> Self {
-        Self::stack(vec![(WindowKind::Application, package, DISPLAY, views)])
+        Self::window(WindowKind::Application, package, views)
+    }
+
+    pub fn window(kind: WindowKind, package: &str, views: &str) -> Self {
+        Self::stack(vec![(kind, package, DISPLAY, views)])
     }
 
     pub fn dialog(package: &str, views: &str) -> Self {
