@@ -81,16 +81,14 @@ impl<'a> Page<'a> {
         // With no field in the tree, only the prompt itself will do: code boxes are often drawn by hand.
         let prompts = |cue: Cue| announces(cue) && (takes_input || said.prose.reaches(cue, Strength::Sure));
         // "Verify your identity" also heads an ordinary request for a code or a password, which may be waived.
-        let is_routine = || {
-            !said.prose.reaches(Cue::UnusualActivity, Strength::Sure)
-                && (asks_for(Cue::Code) || asks_for(Cue::Password) || prompts(Cue::CodePrompt))
-        };
+        let is_routine = asks_for(Cue::Code) || asks_for(Cue::Password) || prompts(Cue::CodePrompt);
+        let doubts_identity = said.is_terse && announces(Cue::IdentityCheck) && !is_routine;
 
         if self.has_captcha(&said) {
             Some(Checkpoint::Captcha)
         } else if warns(Cue::Blocked) {
             Some(Checkpoint::Blocked)
-        } else if warns(Cue::UnusualActivity) && !is_routine() {
+        } else if warns(Cue::UnusualActivity) || doubts_identity {
             Some(Checkpoint::UnusualActivity)
         } else if asks_for(Cue::Code) || prompts(Cue::CodePrompt) {
             Some(Checkpoint::Otp)
@@ -108,8 +106,13 @@ impl<'a> Page<'a> {
     }
 
     fn statements(&self) -> Statements<'a> {
-        let cues =
-            Cue::Captcha | Cue::Blocked | Cue::UnusualActivity | Cue::CodePrompt | Cue::CredentialPrompt | Cue::SignIn;
+        let cues = Cue::Captcha
+            | Cue::Blocked
+            | Cue::UnusualActivity
+            | Cue::IdentityCheck
+            | Cue::CodePrompt
+            | Cue::CredentialPrompt
+            | Cue::SignIn;
         let worded = self.texts.iter().filter(|id| says(self.node(**id)).chars().nth(MIN_TEXT_CHARS - 1).is_some());
         let count = worded.clone().count();
         let mut said = Statements {
@@ -128,7 +131,9 @@ impl<'a> Page<'a> {
             if said.is_brief {
                 let parts = sentences(&line).filter(|part| part.len() < line.len());
                 meaning = parts.fold(meaning, |all, part| {
-                    all.and(self.meaning(part, Cue::Blocked | Cue::UnusualActivity | Cue::CodePrompt))
+                    all.and(
+                        self.meaning(part, Cue::Blocked | Cue::UnusualActivity | Cue::IdentityCheck | Cue::CodePrompt),
+                    )
                 });
             }
             said.can_reply |=

@@ -41,6 +41,7 @@ pub enum Cue {
     CodePrompt,
     Captcha,
     UnusualActivity,
+    IdentityCheck,
     Blocked,
 }
 
