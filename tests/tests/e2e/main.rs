@@ -6,6 +6,7 @@ mod chain;
 mod companion;
 mod corpus;
 mod daemon;
+mod formats;
 mod java;
 mod owner;
 mod privacy;
