@@ -1,0 +1,82 @@
+//! Macros, on screens that have changed since they were made.
+
+use phoned_tests::*;
+use serde_json::json;
+
+use crate::script::*;
+
+fn make(rig: &Rig, replies: impl IntoIterator<Item = Reply>, flags: &str) -> String {
+    Script::new(replies.into_iter().chain([finish("a")])).run(rig, flags).ok();
+    std::fs::read_to_string(agent(rig, "macro make latest --name it").ok().trim()).unwrap()
+}
+
+#[test]
+fn a_macro_follows_a_reordered_row_with_a_new_count_and_stops_when_it_is_missing() {
+    let rig = Rig::adb_only();
+    show_page(&rig, &["Mail", "!Inbox (3)", "!Drafts (1)", "!Archive"]);
+    make(&rig, [tap("Inbox")], "--reached Mail");
+
+    show_page(&rig, &["Mail", "!Archive", "!Drafts (2)", "!Inbox (12)"]);
+    assert_eq!(agent(&rig, "macro run it --json").json()["verdict"], "pass");
+    let rows: Vec<_> = rig.sim.inputs().iter().map(|tap| (tap["y"].as_i64().unwrap() - 400) / 200).collect();
+    assert_eq!(rows, [1, 3]);
+
+    show_page(&rig, &["Mail", "!Archive", "!Inbox rules"]);
+    has(exits(agent(&rig, "macro run it"), 7), "step 1 (tap): there is no button \"Inbox (3)\"");
+    show_page(&rig, &["Trash", "!Inbox (3)"]);
+    has(exits(agent(&rig, "macro run it"), 7), "expected a screen with \"Mail\"");
+    assert_eq!(rig.sim.inputs().len(), 2);
+}
+
+#[test]
+fn typed_text_is_a_parameter_and_a_model_can_take_over() {
+    let rig = Rig::unattended();
+    let file = make(
+        &rig,
+        [launch("Settings"), call("type", json!({ "text": "Storage" })), tap("Storage")],
+        "--on-screen Storage",
+    );
+    has(&file, "search_settings = \"Storage\"");
+    has(agent(&rig, "macro list").ok(), "search_settings");
+    std::fs::write(rig.path("macros/it.toml"), format!("\u{feff}{}", file.replace('\n', "\r\n").trim_end())).unwrap();
+    rig.ctl("press back").ok();
+    has(agent(&rig, "macro run it --set search_settings=Display").ok(), "Nothing to change here");
+    assert_eq!(rig.sim.value("settings", "opened"), "Display");
+    agent(&rig, "macro run it --set serch=x").refused("did you mean `search_settings`?");
+    agent(&rig, "macro make --name it").refused("exists");
+    agent(&rig, "macro make --name ../it").refused("is no name");
+
+    rig.ctl("press back").ok();
+    let model = Script::new([tap("Night light"), finish("found")]);
+    let ran = Ran::of(&mut model.command(&rig, "macro run it --set search_settings=Night --take-over"));
+    assert_eq!((ran.ok().as_str(), rig.sim.value("settings", "opened")), ("found\n", json!("Night light")));
+    has(model.told(0), "there is no button \"Night\"");
+}
+
+#[test]
+fn a_macro_scrolls_to_its_target_and_leaves_a_switch_that_is_right() {
+    let rig = Rig::unattended();
+    let scroll = call("scroll", json!({ "until": "About phone" }));
+    let file = make(
+        &rig,
+        [launch("Settings"), tap("Bluetooth"), scroll, tap("About phone"), press("back")],
+        "--reached Model",
+    );
+    assert!(!file.contains("scroll"), "{file}");
+    has(exits(agent(&rig, "macro run it"), 0), "already as it should be");
+    assert_eq!(rig.sim.value("settings", "bluetooth"), true);
+}
+
+#[test]
+fn only_a_verified_run_becomes_a_macro_and_its_steps_pass_the_gate() {
+    let rig = Rig::unattended();
+    Script::new([launch("Settings"), finish("a")]).run(&rig, "").ok();
+    agent(&rig, "macro make --name it").refused("inconclusive");
+    rig.sim.show("shop", "pay");
+    let write = |steps: &str| std::fs::write(rig.path("pay.toml"), format!("goal = \"Pay\"\n{steps}")).unwrap();
+    write("[[step]]\ntool = \"tap\"\ntarget = { text = \"Pay now\" }");
+    has(exits(agent(&rig, "macro run pay.toml"), 3), "POLICY_DENIED");
+    assert_eq!(rig.sim.value("shop", "paid"), 0);
+    write("[[step]]\ntool = \"tap\"\ntarget = { txet = \"Pay now\" }");
+    agent(&rig, "macro run pay.toml").refused("did you mean `text`?");
+}
