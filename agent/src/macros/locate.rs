@@ -76,7 +76,6 @@ impl Locator {
         let anchor = earlier.filter(|other| !other.label.is_empty() && other.label != element.label).last();
         let after = anchor.and_then(|anchor| anchor.label.split(SEPARATOR).next()).unwrap_or_default().to_owned();
         let nth = plain.matches(screen).iter().position(|other| is_it(other)).map(|index| index + 1);
-        // A label that every row repeats may be alone on the screen today, but these are all that can be known.
         let choices = [
             plain.clone(),
             Self { text: element.label.clone(), ..plain.clone() },

@@ -29,7 +29,7 @@ pub fn page(record: &Record) -> String {
             body {
                 header {
                     h1 { (printable(&start.goal)) }
-                    p.quiet { (start.id) " · " (start.time) " · " (start.model) }
+                    p.quiet { (start.id) " · " (start.time) " " (start.model) }
                     p {
                         span class={ "label " (record.label().name()) } { (record.label().name()) } " "
                         (record.end().map_or_else(|| record.status().to_owned(), |end| end.totals()))

@@ -34,7 +34,7 @@ impl Runner {
             match reply {
                 Chosen::Call(call) => {
                     garbled = 0;
-                    let performed = self.perform(Call { usage, ..call }).await?;
+                    let performed = self.perform(Call { usage, ..*call }).await?;
                     if performed.verdict != Step::NOT_RUN {
                         self.watch_progress(performed.mark)?;
                     }
@@ -91,7 +91,14 @@ impl Runner {
                 Reply::Overflow(error) => return Err(error.into()),
                 Reply::Call { name, arguments, thought, said } => {
                     let tool = self.context.toolbox.lock().get(&name);
-                    Chosen::Call(Call { tool, name, arguments, thought, said: Some(said), usage: Usage::default() })
+                    Chosen::Call(Box::new(Call {
+                        tool,
+                        name,
+                        arguments,
+                        thought,
+                        said: Some(said),
+                        usage: Usage::default(),
+                    }))
                 }
                 Reply::Garbled { text, correction, said } => {
                     said.into_iter().for_each(|said| self.history.add_prose(said));
@@ -165,7 +172,7 @@ impl Runner {
 }
 
 enum Chosen {
-    Call(Call),
+    Call(Box<Call>),
     Nothing { text: String, correction: String },
 }
 
