@@ -43,7 +43,7 @@ pub struct Cli {
     pub driving: Driving,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "When driving")]
 pub struct Driving {
     /// What you are doing, for the owner and for agents who wait
@@ -89,6 +89,13 @@ pub enum Command {
     Read(Read),
     #[command(flatten)]
     Act(Act),
+    /// Run a line in the phone's shell. The lease is taken only if the line needs it
+    Shell(crate::shell::ShellArgs),
+    #[command(flatten)]
+    Files(crate::files::FileVerb),
+    /// Make adb, and programs that use it, go through the daemon
+    #[command(subcommand)]
+    Guard(crate::guard::GuardCommand),
     /// Take the phone, or hold it while COMMAND runs
     Lock {
         #[arg(last = true)]

@@ -2,19 +2,25 @@
 
 mod act;
 mod cli;
+mod driver;
+mod files;
+mod guard;
 mod lease;
 mod output;
 mod owner;
 mod phones;
 mod read;
+mod shell;
 mod status;
 mod target;
+mod transfer;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};
+use driver::Driver;
 use output::Output;
 use phoned_proto::client::{Address, Client, default_agent_name};
 use phoned_proto::{Error, Reason, Result};
@@ -54,6 +60,18 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
         Command::Act(command) => act::run(&connect().await?, command, &cli.driving, out).await?,
         Command::Lock { command } => {
             return lease::lock(&connect().await?, &cli.driving, &command, cli.phone.as_deref(), out).await;
+        }
+        Command::Shell(arguments) => {
+            let driver = Driver::new(connect().await?, &cli.driving, out);
+            return driver.conclude(shell::run(&driver, arguments).await);
+        }
+        Command::Files(verb) => {
+            let driver = Driver::new(connect().await?, &cli.driving, out);
+            driver.conclude(files::run(&driver, verb).await)?
+        }
+        Command::Guard(command) => {
+            let (phone, driving) = (cli.phone.as_deref(), &cli.driving);
+            return guard::run(command, guard::Options { address: &address, agent: &agent, phone, driving, out }).await;
         }
         Command::Unlock => lease::unlock(&connect().await?, out).await?,
         Command::Say { text } => lease::tell_owner(&connect().await?, &cli.driving, text, 0, out).await?,

@@ -69,7 +69,7 @@ pub fn write(bytes: &[u8]) {
     }
 }
 
-fn exit_code(reason: Reason) -> u8 {
+pub fn exit_code(reason: Reason) -> u8 {
     use Reason::*;
     match reason {
         Unspecified | Internal | PhoneFailed | ScreenNotIdle | ScreenUnreadable => 1,

@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 use crate::control::Control;
 use crate::gate::Gate;
 use crate::observe::{Observer, Watchers};
+use crate::ops::files::{Files, TermuxHome};
 use crate::phone::Phone;
 use crate::phone::adb::{Route, ServerAddress, shell};
 use crate::rpc::Api;
@@ -79,8 +80,10 @@ fn assemble(home: &Home, config: &Config, rulebook: Rulebook, addresses: Address
     let observer =
         Observer::new(Phone::start(route, companion, home, state.clone()), state.clone(), rulebook, secrets, config);
     let control = Control::start(config.countdown(), state, Arc::new(Journal::new(home.state("journal.jsonl"))));
+    let gate = Gate::new(observer.clone(), control.clone());
     Ok(Api {
-        gate: Gate::new(observer.clone(), control.clone()),
+        files: Files::new(observer.clone(), gate.clone(), TermuxHome::detect(home, config.termux_shell)),
+        gate,
         watchers: Watchers::start(observer.clone()),
         control,
         observer,

@@ -12,6 +12,7 @@ mod outline;
 mod read;
 mod rule;
 mod rules;
+pub mod shell;
 mod text;
 mod verdict;
 mod words;

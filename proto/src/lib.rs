@@ -25,6 +25,9 @@ pub mod v1 {
 /// The encoded `FileDescriptorSet`, for reflection.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 
+/// The variable in which the adb guard keeps what `ADB_SERVER_SOCKET` would be without it.
+pub const REAL_ADB_SERVER: &str = "PHONED_REAL_ADB_SERVER";
+
 /// The binary header that carries the caller's name, which may be in any script.
 pub const AGENT_HEADER_BIN: &str = "phoned-agent-bin";
 /// The same, for callers such as `grpcurl` whose name is ASCII.

@@ -62,6 +62,11 @@ impl LeasedCall {
         self.check().map(|()| approval)
     }
 
+    /// Ends, with the reason, once the holder may no longer drive.
+    pub async fn interruption(&self) -> phoned_proto::Error {
+        self.control.until(|machine, _| machine.check(&self.agent.principal, &self.id).err()).await
+    }
+
     /// Ends when the owner has said something, or the lease is over.
     pub async fn owner_spoke(&self) {
         let is_over = |machine: &mut super::Machine| machine.held(&self.agent.principal, &self.id).is_err();

@@ -2,6 +2,7 @@
 //! again, act, settle.
 
 mod aim;
+mod errand;
 mod judge;
 mod permit;
 mod presence;
@@ -11,6 +12,7 @@ mod turn;
 use std::sync::Arc;
 
 pub use aim::{Aim, Aimed};
+pub use errand::{Errand, Pass};
 use futures_util::future::BoxFuture;
 pub use judge::Deed;
 use judge::{Approvals, Case};

@@ -1,5 +1,6 @@
 //! Reads of the screen, shared among those who ask at once.
 
+mod masker;
 mod picture;
 mod privacy;
 mod scenes;

@@ -3,10 +3,12 @@
 mod action;
 pub mod apps;
 pub mod device;
+pub mod files;
 mod fill;
 mod keys;
 pub mod scroll;
 pub mod setup;
+pub mod shell;
 pub mod touch;
 pub mod typing;
 

@@ -3,6 +3,8 @@
 pub mod adb;
 pub mod companion;
 mod drive;
+pub mod place;
+mod termux;
 
 use std::sync::Arc;
 

@@ -147,6 +147,9 @@ impl Around for Limit {
         let _slot = calls
             .try_acquire()
             .map_err(|_| Error::new(Reason::Overloaded, "too many calls are in flight", "try again shortly"))?;
+        if super::streams::UPLOADS.contains(&request.uri().path()) {
+            return Ok(next(request).await);
+        }
         // Twice the limit on a message, so that tonic's clearer refusal comes first.
         Ok(next(request.map(|body| Body::new(http_body_util::Limited::new(body, MAX_REQUEST_BYTES * 2)))).await)
     }

@@ -2,6 +2,7 @@
 
 mod apps;
 mod device;
+mod files;
 mod input;
 mod layers;
 mod lease;
@@ -10,6 +11,8 @@ mod owner;
 mod request;
 mod screen;
 pub mod server;
+mod shell;
+mod streams;
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hasher};
@@ -29,6 +32,7 @@ use crate::control::{Agent, Control};
 use crate::gate::{Gate, Order, Reply};
 use crate::observe::{Observer, Viewer, Watchers};
 use crate::ops::Action;
+use crate::ops::files::Files;
 use crate::store::{Access, Principal, Tokens};
 
 type Answer<T> = Result<tonic::Response<T>, Status>;
@@ -39,6 +43,7 @@ type Messages<T> = BoxStream<'static, Result<T, Status>>;
 pub struct Api {
     pub control: Arc<Control>,
     pub gate: Arc<Gate>,
+    pub files: Arc<Files>,
     pub observer: Arc<Observer>,
     pub watchers: Arc<Watchers>,
     pub tokens: Arc<Tokens>,

@@ -7,10 +7,12 @@ use futures_util::Stream;
 use phoned_proto::DESCRIPTORS;
 use phoned_proto::v1::app_service_server::AppServiceServer;
 use phoned_proto::v1::device_service_server::DeviceServiceServer;
+use phoned_proto::v1::file_service_server::FileServiceServer;
 use phoned_proto::v1::input_service_server::InputServiceServer;
 use phoned_proto::v1::lease_service_server::LeaseServiceServer;
 use phoned_proto::v1::owner_service_server::OwnerServiceServer;
 use phoned_proto::v1::screen_service_server::ScreenServiceServer;
+use phoned_proto::v1::shell_service_server::ShellServiceServer;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, UnixListener};
 use tokio_stream::wrappers::UnixListenerStream;
@@ -59,10 +61,12 @@ impl Services {
         serve!(
             AppServiceServer,
             DeviceServiceServer,
+            FileServiceServer,
             InputServiceServer,
             LeaseServiceServer,
             OwnerServiceServer,
-            ScreenServiceServer
+            ScreenServiceServer,
+            ShellServiceServer
         );
         Ok(Self { api, routes: routes.prepare(), limit: Limit::default() })
     }

@@ -54,6 +54,9 @@ pub struct Config {
     /// Packages whose sign-in and code screens may be driven.
     #[arg(skip)]
     pub sign_in_apps: Vec<String>,
+    /// Whether a shell line may run as Termux's user.
+    #[arg(skip)]
+    pub termux_shell: bool,
     #[arg(skip)]
     pub reads_per_minute: BTreeMap<String, NonZeroU32>,
 }

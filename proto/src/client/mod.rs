@@ -19,10 +19,12 @@ use tonic::{Request, Status};
 
 use crate::v1::app_service_client::AppServiceClient;
 use crate::v1::device_service_client::DeviceServiceClient;
+use crate::v1::file_service_client::FileServiceClient;
 use crate::v1::input_service_client::InputServiceClient;
 use crate::v1::lease_service_client::LeaseServiceClient;
 use crate::v1::owner_service_client::OwnerServiceClient;
 use crate::v1::screen_service_client::ScreenServiceClient;
+use crate::v1::shell_service_client::ShellServiceClient;
 use crate::{AGENT_HEADER_BIN, Error, Home, Reason, Result};
 
 /// A full-size screenshot is larger than tonic's default of 4 MB.
@@ -141,10 +143,12 @@ impl Client {
     services!(
         apps: AppServiceClient,
         device: DeviceServiceClient,
+        files: FileServiceClient,
         input: InputServiceClient,
         lease: LeaseServiceClient,
         owner: OwnerServiceClient,
-        screen: ScreenServiceClient
+        screen: ScreenServiceClient,
+        shell: ShellServiceClient
     );
 }
 

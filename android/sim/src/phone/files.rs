@@ -125,7 +125,19 @@ impl Files {
         let folders = system.map(str::to_owned).into_iter().chain(shared).map(|path| (path, Content::Directory));
         let links = [("/sdcard", "/storage/self/primary"), ("/storage/self/primary", "/storage/emulated/0")];
         let links = links.map(|(path, target)| (path.to_owned(), Content::Link(target.into())));
-        Self(folders.chain(links).map(|(path, content)| (path, Entry::new(content))).collect())
+        // It tells apart two simphones of one model, as it does two emulators.
+        let boot_id = format!("{:08x}-{:x}\n", std::process::id(), clock::unix_seconds());
+        let kernel =
+            ["", "/sys", "/sys/kernel", "/sys/kernel/random"].map(|name| (format!("/proc{name}"), Content::Directory));
+        let boot_id = ("/proc/sys/kernel/random/boot_id".to_owned(), Content::File(boot_id.into_bytes().into()));
+        Self(
+            folders
+                .chain(links)
+                .chain(kernel)
+                .chain([boot_id])
+                .map(|(path, content)| (path, Entry::new(content)))
+                .collect(),
+        )
     }
 
     pub fn resolve(&self, path: &str, how: Resolve) -> Result<String, FileError> {

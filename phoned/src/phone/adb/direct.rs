@@ -49,7 +49,7 @@ impl Device {
         Ok(receiver)
     }
 
-    pub async fn push(&self, mut contents: &'static [u8], path: String) -> Result<()> {
+    pub async fn push(&self, mut contents: impl io::Read + Send + 'static, path: String) -> Result<()> {
         let device = self.shared()?;
         in_thread(move || device.push(&mut contents, &path))?.await.map_err(|_| cut())?.map_err(|error| {
             Error::new(Reason::PhoneFailed, format!("cannot copy to the phone: {error}"), "free some space on it")

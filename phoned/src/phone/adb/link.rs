@@ -70,7 +70,7 @@ pub struct Facts {
 }
 
 pub struct Link {
-    transport: Transport,
+    pub(super) transport: Transport,
     pub facts: Facts,
     /// How the phone is reached, for people.
     pub description: String,
@@ -89,6 +89,10 @@ impl Link {
         let (serial, manufacturer, model, android_release) = (next(), next(), next(), next());
         link.facts = Facts { serial, manufacturer, model, android_release, api_level: next().parse().unwrap_or(0) };
         Ok(link)
+    }
+
+    pub fn is_direct(&self) -> bool {
+        matches!(self.transport, Transport::Direct(_))
     }
 
     pub fn is_lost(&self) -> bool {

@@ -5,6 +5,7 @@ pub mod claim;
 mod direct;
 pub mod input;
 mod link;
+pub mod process;
 pub mod screen;
 mod server;
 pub mod shell;
@@ -13,7 +14,7 @@ mod supervise;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use link::{Facts, Link, Output, Stream, Tunnel};
+pub use link::{Chunk, Facts, Link, Output, Stream, Tunnel};
 use phoned_proto::{Error, Home, Reason, Result};
 pub use server::ServerAddress;
 use tokio::sync::{Notify, watch};

@@ -4,6 +4,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use futures_util::StreamExt;
+use futures_util::future::BoxFuture;
 use phoned_proto::text::one_line;
 use phoned_proto::{Error, Reason, Result};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
@@ -11,6 +13,7 @@ use tokio::net::{TcpStream, UnixStream};
 use tokio::sync::mpsc;
 
 use super::link::{Chunk, Stream, Tunnel, cut};
+use crate::phone::place::Feed;
 
 const STDIN: u8 = 0;
 const STDOUT: u8 = 1;
@@ -34,7 +37,8 @@ impl ServerAddress {
     }
 
     fn from_variables(variable: impl Fn(&str) -> Option<String>) -> Self {
-        let Some(socket) = variable("ADB_SERVER_SOCKET") else {
+        // A daemon that is started under the adb guard must not take the guard for its server.
+        let Some(socket) = variable(phoned_proto::REAL_ADB_SERVER).or_else(|| variable("ADB_SERVER_SOCKET")) else {
             let host = variable("ANDROID_ADB_SERVER_ADDRESS").unwrap_or_else(|| "127.0.0.1".to_owned());
             let port = variable("ANDROID_ADB_SERVER_PORT").unwrap_or_else(|| "5037".to_owned());
             return Self::Tcp(format!("{host}:{port}"));
@@ -109,8 +113,7 @@ impl Device {
         if let Some(stdin) = stdin {
             let packets = stdin.chunks(STDIN_PACKET_BYTES).map(|data| (STDIN, data)).chain([(CLOSE_STDIN, &[][..])]);
             for (kind, data) in packets {
-                let packet = [&[kind], &(data.len() as u32).to_le_bytes()[..], data].concat();
-                stream.write_all(&packet).await.map_err(|_| cut())?;
+                stream.write_all(&packet(kind, data)).await.map_err(|_| cut())?;
             }
         }
         let (sender, receiver) = mpsc::channel(4);
@@ -122,6 +125,38 @@ impl Device {
             }
         });
         Ok(receiver)
+    }
+
+    /// As [`Self::shell`], with input that comes while the command runs. The future sends it, and ends only if it is cut.
+    pub async fn session(
+        &self,
+        line: &str,
+        stdin: Option<Feed>,
+    ) -> Result<(mpsc::Receiver<Chunk>, BoxFuture<'static, Error>)> {
+        let stream = self.open(&format!("shell,v2,raw:{line}")).await?.map_err(|_| cut())?;
+        let ((from_phone, mut to_phone), (sender, receiver)) = (tokio::io::split(stream), mpsc::channel(4));
+        tokio::spawn(async move {
+            tokio::select! {
+                _ = relay(BufReader::new(from_phone), &sender) => {}
+                () = sender.closed() => {}
+            }
+        });
+        let feeding = async move {
+            let mut stdin = stdin.unwrap_or_else(|| Box::pin(futures_util::stream::empty()));
+            while let Some(bytes) = stdin.next().await {
+                let packets = match bytes {
+                    Ok(bytes) => bytes.chunks(STDIN_PACKET_BYTES).map(|data| packet(STDIN, data)).collect::<Vec<_>>(),
+                    Err(error) => return error,
+                };
+                // A command may end without reading it all.
+                if to_phone.write_all(&packets.concat()).await.is_err() {
+                    break;
+                }
+            }
+            let _ = to_phone.write_all(&packet(CLOSE_STDIN, &[])).await;
+            std::future::pending().await
+        };
+        Ok((receiver, Box::pin(feeding)))
     }
 
     /// Opened as a service on this connection, so no local port is left open to others.
@@ -136,6 +171,10 @@ impl Device {
         chosen.unwrap_or_else(|error| Err(error.to_string())).map_err(refused)?;
         Ok(request(&mut stream, service).await.map_err(|_| cut())?.map(|()| stream))
     }
+}
+
+fn packet(kind: u8, data: &[u8]) -> Vec<u8> {
+    [&[kind], &(data.len() as u32).to_le_bytes()[..], data].concat()
 }
 
 fn refused(why: String) -> Error {
@@ -163,7 +202,7 @@ async fn read_text(stream: &mut Box<dyn Stream>) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&text).into_owned())
 }
 
-async fn relay(mut stream: BufReader<Box<dyn Stream>>, sender: &mpsc::Sender<Chunk>) -> io::Result<()> {
+async fn relay(mut stream: impl tokio::io::AsyncRead + Unpin, sender: &mpsc::Sender<Chunk>) -> io::Result<()> {
     loop {
         let (kind, length) = (stream.read_u8().await?, stream.read_u32_le().await?);
         if length > MAX_PACKET_BYTES {

@@ -1,0 +1,171 @@
+//! The adb guard: an adb server that turns what is asked of phoned's phone into calls to the daemon, and relays what
+//! is asked of other devices. It judges nothing itself.
+
+mod devices;
+mod host;
+mod listener;
+mod services;
+mod shim;
+mod sync;
+mod wire;
+
+use std::ffi::OsString;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+use std::rc::Rc;
+
+use clap::Subcommand;
+use devices::{Devices, RealServer};
+use listener::Listener;
+use phoned_proto::client::{Address, Client};
+use phoned_proto::v1::{GetStatusRequest, ReleaseLeaseRequest};
+use phoned_proto::{Error, REAL_ADB_SERVER, Result};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::cli::Driving;
+use crate::driver::Driver;
+use crate::output::Output;
+
+/// The socket of the guard that covers this process.
+const SOCKET_VARIABLE: &str = "PHONED_GUARD";
+
+#[derive(Subcommand)]
+pub enum GuardCommand {
+    /// Run a program whose adb, and adb libraries, go through the daemon
+    Exec {
+        /// Serve the TCP port even where it cannot be told which user connects, as on macOS and Android
+        #[arg(long)]
+        trust_loopback: bool,
+        #[arg(last = true, required = true)]
+        command: Vec<OsString>,
+    },
+    /// Put a guarded `adb` ahead of the real one on PATH. It asks for the rules given here with --allow
+    Install {
+        /// Where to put it [default: a folder of yours that is on PATH before the real adb]
+        #[arg(long, value_name = "FOLDER")]
+        dir: Option<PathBuf>,
+    },
+    /// Remove the guarded `adb`
+    Uninstall {
+        /// Also look here
+        #[arg(long, value_name = "FOLDER")]
+        dir: Option<PathBuf>,
+    },
+    /// Run adb once, guarded; or with --owner, the real adb
+    Adb {
+        #[arg(last = true)]
+        arguments: Vec<OsString>,
+    },
+}
+
+/// What `phonectl`'s global options came to.
+pub struct Options<'a> {
+    pub address: &'a Address,
+    pub agent: &'a str,
+    pub phone: Option<&'a str>,
+    pub driving: &'a Driving,
+    pub out: Output,
+}
+
+pub struct Guard {
+    driver: Driver,
+    devices: Devices,
+}
+
+pub async fn run(command: GuardCommand, options: Options<'_>) -> Result<ExitCode> {
+    match command {
+        GuardCommand::Install { dir } => shim::install(dir, &options).map(|()| ExitCode::SUCCESS),
+        GuardCommand::Uninstall { dir } => shim::uninstall(dir, options.out).map(|()| ExitCode::SUCCESS),
+        GuardCommand::Exec { trust_loopback, command } => {
+            let mut child = Command::new(command.first().cloned().unwrap_or_default());
+            child.args(command.iter().skip(1));
+            cover(child, Some(trust_loopback), &options).await
+        }
+        GuardCommand::Adb { arguments } => {
+            let mut adb = Command::new(shim::real_adb()?);
+            if matches!(options.address, Address::LocalOwner(_)) {
+                adb.args(arguments).env("ADB_SERVER_SOCKET", RealServer::from_env().0);
+                return Err(cannot_run(&adb.get_program().to_owned(), &adb.exec()));
+            }
+            adb.args(shim::without_other_servers(arguments)?);
+            let socket = std::env::var(SOCKET_VARIABLE).ok();
+            match socket.filter(|socket| std::os::unix::net::UnixStream::connect(socket).is_ok()) {
+                Some(socket) => {
+                    adb.env("ADB_SERVER_SOCKET", format!("localfilesystem:{socket}"));
+                    Err(cannot_run(&adb.get_program().to_owned(), &adb.exec()))
+                }
+                None => cover(adb, None, &options).await,
+            }
+        }
+    }
+}
+
+fn cannot_run(program: &OsString, error: &std::io::Error) -> Error {
+    Error::invalid(format!("cannot run {}: {error}", program.display()), "check the command after --")
+}
+
+/// Serves `child` for as long as it runs. `trust_loopback` is `None` for a single `adb`, which needs no TCP port, and
+/// whose lease stays for the next one.
+async fn cover(mut child: Command, trust_loopback: Option<bool>, options: &Options<'_>) -> Result<ExitCode> {
+    let client = Client::connect_or_start(options.address, options.agent).await?;
+    let is_whole_task = trust_loopback.is_some() && !holds_lease(&client).await;
+    let on_disk = |error| Error::invalid(format!("cannot start the guard: {error}"), "check TMPDIR");
+    let (listener, server) = (Listener::bind(trust_loopback).await.map_err(on_disk)?, RealServer::from_env());
+
+    child.env(REAL_ADB_SERVER, &server.0).env(SOCKET_VARIABLE, listener.socket()).env("PHONED_AGENT", options.agent);
+    child.env("ADB_SERVER_SOCKET", format!("localfilesystem:{}", listener.socket().display()));
+    child.envs(options.phone.map(|phone| ("PHONED_PHONE", phone)));
+    if let Some(port) = listener.port() {
+        shim::write(listener.folder(), options).map_err(on_disk)?;
+        let path = [listener.folder().to_owned()].into_iter().chain(shim::search_path());
+        child.env("PATH", std::env::join_paths(path).map_err(Error::internal)?);
+        child.env("ANDROID_ADB_SERVER_PORT", port.to_string());
+        child.envs(["ANDROID_ADB_SERVER_ADDRESS", "ANDROID_ADB_SERVER_HOST"].map(|name| (name, "127.0.0.1")));
+    }
+    let out = Output { json: false };
+    let guard = Rc::new(Guard { driver: Driver::new(client, options.driving, out), devices: Devices::new(server) });
+    let program = child.get_program().to_owned();
+    let ended = listener.serve_during(guard.clone(), wait_for(child)).await;
+
+    let driver = &guard.driver;
+    if is_whole_task
+        && driver.has_leased()
+        && let Ok(released) = driver.client.lease().release_lease(ReleaseLeaseRequest::default()).await
+    {
+        driver.hear(&released.get_ref().owner_messages);
+    }
+    guard.pass_on_messages();
+    ended.map_err(|error| cannot_run(&program, &error))
+}
+
+async fn holds_lease(client: &Client) -> bool {
+    let status =
+        client.device().get_status(GetStatusRequest {}).await.map(tonic::Response::into_inner).unwrap_or_default();
+    status.owner_messages.iter().for_each(|message| Output { json: false }.progress(&message.to_text()));
+    status.sharing.and_then(|sharing| sharing.holder).is_some_and(|holder| holder.agent == client.agent())
+}
+
+async fn wait_for(command: Command) -> std::io::Result<ExitCode> {
+    // Ctrl-C reaches the child from the terminal, and the child may still want adb while it ends.
+    let (_interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut child = tokio::process::Command::from(command).spawn()?;
+    let status = loop {
+        tokio::select! {
+            status = child.wait() => break status?,
+            _ = terminate.recv() => {
+                let pid = child.id().and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?));
+                let _ = pid.map(|pid| rustix::process::kill_process(pid, rustix::process::Signal::TERM));
+            }
+        }
+    };
+    let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
+    Ok(ExitCode::from(u8::try_from(code).unwrap_or(1)))
+}
+
+impl Guard {
+    /// For where the adb client has no stream for them.
+    fn pass_on_messages(&self) {
+        self.driver.take_messages().iter().for_each(|message| self.driver.out.progress(&message.to_text()));
+    }
+}

@@ -1,0 +1,96 @@
+//! Which of the phone's paths may be read or changed without the `shell` rule.
+
+use crate::Rule;
+
+pub const SCRATCH: &str = "/data/local/tmp";
+const SYSTEM: [&str; 8] = ["/system", "/system_ext", "/vendor", "/product", "/odm", "/apex", "/sys", "/data/app"];
+const KERNEL: [&str; 10] = [
+    "/dev/null",
+    "/dev/zero",
+    "/dev/urandom",
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/proc/version",
+    "/proc/uptime",
+    "/proc/loadavg",
+    "/proc/stat",
+    "/proc/sys/kernel/random/boot_id",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    /// Names, sizes and times.
+    Names,
+    Read,
+    /// All that is under it.
+    ReadTree,
+    Write,
+    /// Changes it and all that is under it, and destroys nothing.
+    Move,
+    Remove,
+}
+
+impl Access {
+    pub fn changes(self) -> bool {
+        matches!(self, Self::Write | Self::Move | Self::Remove)
+    }
+
+    pub fn is_deep(self) -> bool {
+        matches!(self, Self::ReadTree | Self::Move | Self::Remove)
+    }
+
+    /// The rule that it needs on `path`.
+    pub fn rule(self, path: &str) -> Option<Rule> {
+        match self {
+            Self::Remove if !is_under(path, SCRATCH) => Some(Rule::Delete),
+            _ => self.changes().then_some(Rule::Files),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Open,
+    /// In this package's own folder.
+    OfApp(String),
+    Closed(&'static str),
+}
+
+fn is_under(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// `path` is absolute, with its links resolved.
+pub fn reach(path: &str, access: Access) -> Reach {
+    // Shared storage ignores case, by Unicode's rules, and skips invisible characters.
+    let is_invisible = |c: &char| unicode_security::skeleton(&c.to_string()).next().is_none();
+    let folded =
+        path.chars().filter(|c| c.is_ascii() || !is_invisible(c)).collect::<String>().to_uppercase().to_lowercase();
+    let names: Vec<_> = folded.split('/').filter(|name| !name.is_empty()).collect();
+    if !path.starts_with('/') || names.iter().any(|name| matches!(*name, "." | "..")) {
+        return Reach::Closed("it cannot be resolved");
+    }
+    match names.as_slice() {
+        ["storage", "emulated", _, inside @ ..] => shared(inside, access),
+        ["storage", volume, inside @ ..] if !["emulated", "self"].contains(volume) => shared(inside, access),
+        _ if access == Access::Names => Reach::Open,
+        ["data", "local", "tmp"] if access.is_deep() => Reach::Closed("the daemon keeps files of its own in it"),
+        ["data", "local", "tmp", name, ..] if name.starts_with("phoned") => Reach::Closed("it is the daemon's own"),
+        ["data", "local", "tmp", ..] => Reach::Open,
+        _ if access.changes() => Reach::Closed("only shared storage and /data/local/tmp can be changed"),
+        _ if SYSTEM.iter().any(|folder| is_under(path, folder)) || KERNEL.contains(&path) => Reach::Open,
+        _ => Reach::Closed("it is outside shared storage, /data/local/tmp and the system's own folders"),
+    }
+}
+
+fn shared(inside: &[&str], access: Access) -> Reach {
+    match inside {
+        ["android", "data" | "media" | "obb", package, ..] if package.contains('.') && !package.starts_with('.') => {
+            Reach::OfApp((*package).to_owned())
+        }
+        [] | ["android"] | ["android", "data" | "media" | "obb"] if access.is_deep() => {
+            Reach::Closed("every app's own folder is in it")
+        }
+        _ => Reach::Open,
+    }
+}

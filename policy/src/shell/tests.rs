@@ -1,0 +1,137 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use super::*;
+
+/// What a line needs, in a word for each step.
+fn needs(line: &str) -> String {
+    let of_run = |run: &Run| {
+        let of_paths = run.paths.iter().filter_map(|path| path.access.rule(&path.word));
+        of_paths.chain(run.rule).min().map(Rule::name)
+    };
+    let of_step = |step: &Step| {
+        step.filter.as_ref().and_then(of_run).unwrap_or(match &step.source {
+            Source::Run(run) => of_run(run).unwrap_or("read"),
+            Source::Input(_) => "input",
+            Source::Capture { .. } => "capture",
+        })
+    };
+    let judged = judge(line);
+    let words: Vec<_> = match &judged.steps {
+        Ok(steps) => steps.iter().map(of_step).collect(),
+        Err(_) => judged.opaque_rules.iter().map(|rule| rule.name()).collect(),
+    };
+    words.join(" ")
+}
+
+#[test]
+fn each_line_needs_what_it_does() {
+    let cases: [(&str, &[&str]); 10] = [
+        ("read", &["ls -la /sdcard/*.txt", "dumpsys window | grep -E 'a|b' | head -1", "wm size 2>&1", "echo '$(id)'"]),
+        ("read read", &["getprop a; echo X:$?", "[ -e /a ] && echo \"$?\"", "pwd\nid"]),
+        (
+            "input",
+            &["input tap 1.5 2", "cmd input text a\\ b", "i\\npu't' keyevent 4 HOME", "monkey -p a.b 1 >/dev/null"],
+        ),
+        ("capture read", &["uiautomator dump && cat /sdcard/window_dump.xml", "screencap -p | base64; true"]),
+        ("private", &["logcat -d", "dumpsys notification --noredact", "content query --uri content://sms/inbox"]),
+        ("files", &["echo a > /sdcard/a", "ls | sort >> /sdcard/a", "rm /data/local/tmp/a", "screencap -p >/sdcard/a"]),
+        ("delete", &["rm -rf /sdcard/DCIM", "pm clear a.b", "cmd package uninstall a.b"]),
+        ("sms shell", &["service call  'isms' 5"]),
+        ("call shell", &["am start -a android.intent.action.CALL -d tel:1", "input keyevent 4 5"]),
+        (
+            "shell",
+            &[
+                "sh -c ls",
+                "echo $(id)",
+                "echo `id`",
+                "echo \"$(id)\"",
+                "echo $HOME",
+                "echo $_",
+                "ls &",
+                "A=b ls",
+                "(ls)",
+                "{ ls; }",
+                "if true; then ls; fi",
+                "ls | sh",
+                "ls | input tap 1 1",
+                "find / -delete",
+                "find / -exec id ;",
+                "sort -o /sdcard/a",
+                "uniq a b",
+                "logcat -c",
+                "logcat -dc",
+                "wm size 1x1",
+                "dumpsys battery set level 1",
+                "date 0101",
+                "ifconfig wlan0 down",
+                "cat <<A\nb\nA",
+                "cat </sdcard/a",
+                "ls 99999999999>a",
+                "/sdcard/ls",
+                "input keyevent DPAD_CENTER",
+                "input motionevent DOWN 1 1",
+                "am start -n a.b/.C --es k v",
+                "echo {a,b}",
+                "test 'a[$(id)]' -eq 1",
+                "pm clear app.phoned.companion",
+                "settings put a b c",
+                "grep -f /a b",
+                "ls 'a",
+                "content query --uri content://settings/a --uri content://sms",
+                "ls | cat /proc/1/environ",
+                "",
+            ],
+        ),
+    ];
+    for (expected, lines) in cases {
+        for line in lines {
+            assert_eq!(needs(line), expected, "{line}: {:?}", judge(line).steps);
+        }
+    }
+    assert!(judge("content query --uri content://0@app.phoned.'companion'/token").forbidden.is_some());
+    assert_eq!(judge("input text hunter2; ls").programs, ["input", "ls"]);
+    assert_eq!(judge("cmd package 'install' -S 12").stdin, Stdin::Bytes(12));
+}
+
+#[test]
+fn paths_are_open_only_where_listed() {
+    use Access::*;
+    let app = || Reach::OfApp("com.bank".into());
+    assert_eq!(reach("/storage/emulated/0/ANDROID/Media/com.Bank/a", Names), app());
+    assert_eq!(reach("/storage/1A2B-3C4D/Android/data/com.ban\u{212a}", Read), app());
+    for (path, access) in [("/storage/emulated/0/a", Remove), ("/system/build.prop", Read), ("/data", Names)] {
+        assert_eq!(reach(path, access), Reach::Open, "{path}");
+    }
+    for (path, access) in [
+        ("/data/local/tmp/phoned.claim", Read),
+        ("/data/local/tmp", Remove),
+        ("/storage/emulated/0", ReadTree),
+        ("/storage/emulated/0/Android", Move),
+        ("/system/a", Write),
+        ("/proc/1/environ", Read),
+        ("/dev/input/event0", Read),
+        ("/system/../proc/1/environ", Read),
+        ("/systemx", Read),
+    ] {
+        assert!(matches!(reach(path, access), Reach::Closed(_)), "{path}");
+    }
+}
+
+#[test]
+fn deep_or_odd_lines_are_opaque_and_never_panic() {
+    for piece in ["(", "$(", "if ", "{ ", "! ", "[[ ", "\"${a:-", "a|", "a&&", "~99999999999999999999"] {
+        assert!(judge(&piece.repeat(MAX_LINE_BYTES / piece.len())).steps.is_err(), "{piece}");
+    }
+    let config = Config { cases: 2000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() };
+    let outcome = TestRunner::new(config).run(&r#"(echo |ls |a=)[ a-c0-9é$?*'"\\;&|<>~#=:{}\[\]!\n-]{0,14}"#, |line| {
+        // What is written anew must be judged as the original was.
+        for step in judge(&line).steps.unwrap_or_default() {
+            if let Source::Run(run) = step.source {
+                prop_assert_eq!(needs(&run.line), "read", "{}", run.line);
+            }
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+}

@@ -1,0 +1,126 @@
+use phoned_tests::*;
+
+use crate::*;
+
+#[test]
+fn a_line_has_its_streams_its_input_and_its_exit_code() {
+    on_both_routes(|rig| {
+        let ran = shell(rig, "", "echo out; ls /sdcard/none && echo no; echo $?; false");
+        assert_eq!((ran.stdout.as_str(), ran.code), ("out\n1\n", Some(1)), "{ran:?}");
+        assert!(ran.stderr.contains("No such file"), "{ran:?}");
+        assert_eq!(Ran::with_input(&mut rig.phonectl("shell wc -c"), "12345").ok().trim(), "5");
+        assert!(rig.ctl("status --json").json()["sharing"]["holder"].is_null(), "a read took the lease");
+
+        shell(rig, "", "echo $(id -u)").refused("needs the shell rule");
+        let script = Ran::with_input(&mut rig.phonectl("--allow shell shell sh"), "echo $(id -u)\nexit 9\n");
+        assert_eq!((script.stdout.as_str(), script.code), ("2000\n", Some(9)));
+        shell(rig, "", "service call isms 5").refused("needs the sms rule");
+        let journal = owner(rig, "log");
+        assert!(
+            journal.contains("run sh (shell)") && !journal.contains("id -u") && !journal.contains("isms"),
+            "{journal}"
+        );
+    });
+}
+
+#[test]
+fn the_deadline_the_cap_a_hang_up_and_pause_each_kill_it() {
+    on_both_routes(|rig| {
+        let wait_for_its_end = || wait_until("its end", || !is_running_a_command(rig));
+        rig.ctl("shell --timeout 1 sleep 600").refused("WAIT_TIMEOUT");
+        wait_for_its_end();
+        let cut = rig.ctl("shell --max-output 1000 cat /dev/zero");
+        assert_eq!((cut.stdout.len(), cut.code), (1000, Some(137)));
+        wait_for_its_end();
+        let start = || {
+            let mut running = rig.spawn("--allow shell shell -n 'echo $(echo up); sleep 600'");
+            running.line_with("up");
+            running
+        };
+        start().kill();
+        wait_for_its_end();
+        let running = start();
+        owner(rig, "pause");
+        running.wait().refused("PAUSED");
+        wait_for_its_end();
+        wait_until("no leftovers", || shell(rig, "", "ls /data/local/tmp").ok().matches("phoned-").count() <= 1);
+    });
+}
+
+#[test]
+fn inputs_are_the_gates_own_and_the_owner_is_shown_an_opaque_line() {
+    let rig = Rig::attended();
+    shell(&rig, "", "monkey -p com.example.probe 1").ok();
+    rig.ctl("tap '#name'").ok();
+    shell(&rig, "", r"input text 'a%sb$' && input text \;c").ok();
+    assert_eq!(rig.sim.value("probe", "name"), "a b$;c");
+    let banner = rig.sim.get("/tree")["overlay"][0][1].as_i64().unwrap();
+    shell(&rig, "", &format!("input tap 500 {}", banner + 20)).refused("ON_BANNER");
+    shell(&rig, "", "am start -n com.example.probe/.None; uiautomator dump").refused("banner");
+
+    for (button, is_allowed) in [("deny", false), ("allow", true)] {
+        let asking = rig.spawn("shell settings put system font_scale 2");
+        wait_until("the question", || rig.sim.overlay()["approval"].to_string().contains("font_scale 2"));
+        rig.sim.press(button);
+        assert_eq!(asking.wait().code == Some(0), is_allowed);
+        assert_eq!(shell(&rig, "", "settings get system font_scale").ok() == "2\n", is_allowed);
+    }
+    rig.sim.talk("use the other app");
+    wait_until("the message", || shell(&rig, "", "true").stderr.contains("use the other app"));
+}
+
+#[test]
+fn a_dump_comes_from_the_companion_and_replaces_only_a_dump() {
+    let rig = Rig::attended();
+    rig.ctl("launch Settings").ok();
+    let streamed = shell(&rig, "", "uiautomator dump /dev/tty").ok();
+    assert!(streamed.contains("Bluetooth") && streamed.ends_with("</hierarchy>UI hierchary dumped to: /dev/tty\n"));
+    assert_eq!(shell(&rig, "", "uiautomator dump /dev/tty | grep -c Bluetooth").ok(), "1\n");
+    rig.sim.press("pause");
+    let filed =
+        shell(&rig, "", "uiautomator dump >/dev/null && cat /sdcard/window_dump.xml; rm /sdcard/window_dump.xml").ok();
+    assert!(filed.ends_with("</hierarchy>") && streamed.starts_with(&filed));
+    assert!(!rig.sim.state()["shell_lines"].to_string().contains("uiautomator"));
+
+    let rig = Rig::start(Daemon::new(None), &[], &ALL_RULES);
+    rig.ctl("--allow files files write notes.xml mine").ok();
+    rig.ctl("unlock").ok();
+    shell(&rig, "", "uiautomator dump /sdcard/notes.xml").refused("needs the files rule");
+    assert_eq!(rig.ctl("files read notes.xml").ok(), "mine");
+}
+
+#[test]
+fn reads_obey_private_denied_apps_secrets_and_a_token_that_only_reads() {
+    let rig = Rig::start(Daemon::new(None), &[], &ALL_RULES);
+    let token =
+        |flags: &str| Ran::of(&mut rig.as_owner(&format!("token create {flags} --json"))).json()["secret"].clone();
+    let with =
+        |token: &serde_json::Value, line: &str| Ran::of(rig.with_token(token.as_str().unwrap(), "shell --").arg(line));
+    let (open, reader) = (token("open --allow private"), token("reader --access read"));
+    let narrow = token("narrow --allow private --deny-app com.example.messages");
+    for line in ["logcat -d", "content query --uri content://sms", "dumpsys notification --noredact"] {
+        shell(&rig, "", line).refused("needs the private rule");
+        assert!(with(&open, line).ok().contains("Lunch"), "{line}");
+        assert!(!with(&narrow, line).stdout.contains("Lunch"), "{line}");
+    }
+    assert_eq!(with(&narrow, "dumpsys notification --noredact | grep -c Lunch").stdout, "0\n");
+    with(&narrow, "cat /sdcard/Download/../Android/media/com.example.messages/a").refused("APP_DENIED");
+    rig.sim.open("messages");
+    for line in ["screencap -p", "uiautomator dump /dev/tty"] {
+        with(&narrow, line).refused("APP_DENIED");
+    }
+    with(&reader, "wm size").ok();
+    with(&reader, "input keyevent HOME").refused("may only read");
+
+    Ran::with_input(&mut rig.as_owner("secret set word"), "correct-horse").ok();
+    shell(&rig, "--allow files", "echo is correct-horse > /sdcard/a").ok();
+    assert_eq!(shell(&rig, "", "cat /sdcard/a").ok(), "is {{secret:word}}\n");
+    Ran::with_input(&mut rig.phonectl("files write b"), "is correct-horse\n").ok();
+    assert_eq!(rig.ctl("files read b").ok(), "is {{secret:word}}\n");
+    assert_eq!(shell(&rig, "", "cat /sdcard/b | grep -c horse").stdout, "0\n");
+    assert_eq!(rig.ctl("files grep horse").ok(), "[nothing]\n");
+
+    shell(&rig, "--allow shell", "content query --uri content://app.phoned.companion/token").refused("never given out");
+    let disguised = shell(&rig, "--allow shell", "A=token; content query --uri content://app.phoned.companion/$A").ok();
+    assert!(disguised.contains("token={{the companion's token}}"), "{disguised}");
+}
