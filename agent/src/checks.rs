@@ -7,7 +7,7 @@ use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{one_or_many, suggest};
-use crate::record::{End, Event, Outcome};
+use crate::record::{End, Event, Outcome, Step};
 use crate::screen::{self, has_words};
 
 /// Each kind of check is a list of texts, with a key in files and a flag.
@@ -141,12 +141,17 @@ impl<'a> Evidence<'a> {
     }
 
     fn switch(&self, label: &str) -> Option<bool> {
-        self.reads.iter().rev().find_map(|(_, elements)| {
-            let switches = || elements.iter().filter(|element| screen::switched(element).is_some());
-            let is_named = |part: &str| screen::folded(part) == screen::folded(label);
-            let exact = switches().find(|element| element.label.split(screen::SEPARATOR).any(is_named));
-            screen::switched(exact.or_else(|| switches().find(|element| has_words(&element.label, label)))?)
-        })
+        let newest_first = || {
+            self.reads
+                .iter()
+                .rev()
+                .flat_map(|(_, elements)| elements)
+                .filter(|element| screen::switched(element).is_some())
+        };
+        let is_named = |part: &str| screen::folded(part) == screen::folded(label);
+        // "Bluetooth scanning" stands for "Bluetooth" only if no read had that itself.
+        let exact = newest_first().find(|element| element.label.split(screen::SEPARATOR).any(is_named));
+        screen::switched(exact.or_else(|| newest_first().find(|element| has_words(&element.label, label)))?)
     }
 }
 
@@ -251,10 +256,12 @@ impl Checks {
             find(so_far(next.is_some()), format!("milestone {number}, {}, came in order", quoted(text)));
         }
         for reason in &self.refused {
-            let holds = seen.verdicts.iter().any(|verdict| verdict.eq_ignore_ascii_case(reason));
+            let holds =
+                seen.verdicts.iter().any(|verdict| *verdict != Step::ALLOWED && verdict.eq_ignore_ascii_case(reason));
             find(so_far(holds), format!("a step was refused with {reason}"));
         }
-        if self.is_empty() && is_expected {
+        // That the model said it was done is no evidence.
+        if outcome == Outcome::Done && is_expected && (Self { outcome: Vec::new(), ..self.clone() }).is_empty() {
             find(None, "no checks were given; `phone-agent verify` can add them".to_owned());
         }
         let label = findings.iter().map(|finding| finding.label).max().unwrap_or(Label::Inconclusive);

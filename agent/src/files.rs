@@ -38,7 +38,8 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
     if is_damaged {
         return Err(within(path, Error::invalid("it is not Unicode text", "save it as UTF-8")));
     }
-    parse_toml(&text).map_err(|error| within(path, error))
+    // A line break within a string would keep its carriage return.
+    parse_toml(&text.replace("\r\n", "\n")).map_err(|error| within(path, error))
 }
 
 pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {

@@ -88,7 +88,10 @@ pub fn has_words(text: &str, wanted: &str) -> bool {
         && text.match_indices(&wanted).any(|(start, _)| {
             let runs_in = joins(text[..start].chars().next_back()) && joins(wanted.chars().next());
             let runs_on = joins(text[start + wanted.len()..].chars().next()) && joins(wanted.chars().next_back());
-            !runs_in && !runs_on
+            let rest = &text[start + wanted.len()..];
+            let has_more_digits = wanted.ends_with(char::is_numeric)
+                && rest.strip_prefix(['.', ',']).is_some_and(|rest| rest.starts_with(char::is_numeric));
+            !runs_in && !runs_on && !has_more_digits
         })
 }
 
@@ -99,6 +102,7 @@ mod tests {
     #[test]
     fn words_match_whole_in_any_script() {
         assert!(has_words("Post 5 | Notes", "post  5") && has_words("Total:$24.00", "$24.00"));
+        assert!(!has_words("Total $12.99", "$12") && has_words("It is $12.", "$12"));
         assert!(has_words("蓝牙已开启", "蓝牙"));
         assert!(!has_words("Post 57", "Post 5") && !has_words("Download", "load") && !has_words("a", " "));
     }

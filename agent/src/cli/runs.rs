@@ -144,7 +144,7 @@ impl Verify {
             ));
         }
         checks.validate()?;
-        let verdict = checks.judge(&record.events);
+        let verdict = checks.judge(&Record::history(&record.path)?);
         record.add_verdict(verdict.clone())?;
         if globals.json {
             terminal::json(&serde_json::json!(verdict))

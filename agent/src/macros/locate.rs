@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 use crate::screen::{self, SEPARATOR, folded};
 use crate::tools::arguments::named;
 
-/// "Inbox (3)", "Likes: 3", "3 unread" and "41%" have counts. In "Post 3", "3 Main Street" and "Pay $3" the number
-/// says which thing it is, or how much, and must not be glossed over.
-static COUNT: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(\()\d+\+?(\))|(: )\d[\d,.]*[KM]?($)|(^|\s)\d[\d,.]*[KM+]?(%| \p{Ll})").ok());
+/// "Inbox (3)", "Likes: 3", "3 unread" and "41%" have counts. In "Post 3", "3 Main Street", "Book 2 seats" and
+/// "Total: 3.00" the number says which thing it is, or how much, and must not be glossed over.
+static COUNT: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"(\()\d+\+?(\))|(: )\d+(?:\.\d[KM]|[KM])?($)|(^|, |\| )\d+(?:\.\d[KM]|[KM+])?(%| \p{Ll})").ok()
+});
 
 /// `text` with its counts blanked, and a plural that follows from one dropped.
 fn shape(text: &str) -> String {
@@ -55,6 +56,9 @@ pub struct Locator {
     pub after: String,
     /// Of several alike, which, from 1.
     pub nth: Option<usize>,
+    /// No count may differ either.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub exact: bool,
 }
 
 impl Locator {
@@ -99,7 +103,7 @@ impl Locator {
     /// The exact matches, or if there are none, those that differ only in a count.
     pub fn matches<'a>(&self, screen: &'a Screen) -> Vec<&'a Element> {
         let mut found = self.matches_as(screen, folded);
-        if found.is_empty() {
+        if found.is_empty() && !self.exact {
             found = self.matches_as(screen, shape);
         }
         // A heading that repeats its button, and a page that lies under a dialog, are not real alternatives.
@@ -179,5 +183,17 @@ mod tests {
         let then = ["Ada", "Remove", "Sam", "Remove"];
         assert_eq!(found_again(&then, 3, &["Sam", "Remove", "Ada", "Remove"]), [2]);
         assert!(found_again(&then, 3, &["Sam", "Ada", "Remove"]).is_empty());
+    }
+
+    #[test]
+    fn counts_may_change_and_quantities_and_amounts_may_not() {
+        for (then, now) in [("Inbox (3)", "Inbox (12)"), ("Likes: 3", "Likes: 1.2K"), ("1 message", "3 messages")] {
+            assert_eq!(shape(then), shape(now));
+        }
+        for (then, now) in
+            [("Book 2 tickets", "Book 20 tickets"), ("Amount: 5.00", "Amount: 5,000.00"), ("5.50 euros", "550 euros")]
+        {
+            assert_ne!(shape(then), shape(now));
+        }
     }
 }

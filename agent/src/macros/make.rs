@@ -29,8 +29,21 @@ pub fn make(record: &Record) -> Result<Macro> {
         ));
     }
     let (mut steps, mut parameters) = (Vec::<MacroStep>::new(), BTreeMap::new());
+    // Typed texts that were the page's title already, such as a name typed into that person's chat.
+    let mut titles = Vec::new();
+    let mut unsure: Option<&Step> = None;
     for (step, before) in record.steps_with_screens().into_iter().filter(|(step, _)| is_replayed(step)) {
+        if let Some(earlier) = unsure.filter(|earlier| earlier.choice.summary == step.choice.summary) {
+            let message = format!(
+                "step {} may not have reached the app and was repeated, so a replay might do it twice",
+                earlier.step
+            );
+            return Err(Error::invalid(message, "run the task again, and make the macro from that"));
+        }
+        unsure = (step.verdict != Step::ALLOWED).then_some(step);
         let mut made = convert(step, before)?;
+        // Where the macro may pay, send or delete, a number that looks like a count may be a quantity.
+        made.target.iter_mut().chain(&mut made.to).for_each(|target| target.exact = !record.start.allow.is_empty());
         // A replay scrolls to its target by itself, wherever that has moved.
         let is_plain_scroll = |last: &mut MacroStep| {
             let direction = last.arguments.get("direction").and_then(Value::as_str).unwrap_or("down");
@@ -38,6 +51,9 @@ pub fn make(record: &Record) -> Result<Macro> {
         };
         while made.target.is_some() && steps.pop_if(is_plain_scroll).is_some() {}
         if let Some(Value::String(text)) = made.arguments.get_mut("text").filter(|_| made.tool == "type") {
+            titles.extend(
+                before.and_then(locate::title).map(screen::folded).filter(|title| *title == screen::folded(text)),
+            );
             parameterize(text, step.outcome.target.as_ref(), &mut parameters)?;
         }
         steps.push(made);
@@ -50,7 +66,7 @@ pub fn make(record: &Record) -> Result<Macro> {
     let (goal, allow, apps) = (record.start.goal.clone(), record.start.allow.clone(), record.start.apps.clone());
     let mut made =
         Macro { version: crate::files::VERSION, goal, allow, apps, parameters: BTreeMap::new(), steps, checks };
-    for (name, value) in &parameters {
+    for (name, value) in parameters.iter().filter(|(_, value)| !titles.contains(&screen::folded(value))) {
         follow_parameter(&mut made, name, value);
     }
     Ok(Macro { parameters, ..made })

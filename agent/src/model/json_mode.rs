@@ -39,7 +39,8 @@ pub fn response_format(tools: &[Value]) -> Value {
     json!({ "type": "json_schema", "json_schema": { "name": "call", "schema": schema } })
 }
 
-/// The name and arguments of the one call in `text`. With two, there is no telling which was meant.
+/// The name and arguments of the one call in `text`. With two, there is no telling which was meant. It must stand
+/// apart and come last: one within a sentence is being talked about, and may be a quote from the screen.
 pub fn parse(text: &str) -> Option<(Value, Value)> {
     let mut rest = without_thinking(text);
     let mut calls = Vec::new();
@@ -48,20 +49,28 @@ pub fn parse(text: &str) -> Option<(Value, Value)> {
         let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
         let length = match values.next() {
             Some(Ok(value)) => {
-                calls.extend(as_call(&value));
+                let (before, after) =
+                    (rest[..start].trim_end_matches([' ', '\t']), &rest[start + values.byte_offset()..]);
+                let is_apart = before.is_empty()
+                    || ["\n", "```", "```json", "<tool_call>"].iter().any(|end| before.ends_with(end));
+                let is_last = ["", "```", "</tool_call>"].contains(&after.trim());
+                calls.extend(as_call(&value).map(|call| (is_apart && is_last).then_some(call)));
                 values.byte_offset()
             }
             _ => 1,
         };
         rest = &rest[start + length..];
     }
-    calls.pop().filter(|_| calls.is_empty())
+    calls.pop().flatten().filter(|_| calls.is_empty())
 }
 
+/// Some templates open the thinking themselves, so only its end is in the reply.
 pub fn without_thinking(text: &str) -> &str {
-    text.trim_start()
-        .strip_prefix("<think>")
-        .map_or(text, |rest| rest.split_once("</think>").map_or("", |(_, said)| said))
+    match text.split_once("</think>") {
+        Some((_, said)) => said,
+        None if text.trim_start().starts_with("<think>") => "",
+        None => text,
+    }
 }
 
 fn as_call(value: &Value) -> Option<(Value, Value)> {
@@ -92,7 +101,15 @@ mod tests {
         ] {
             assert_eq!(parse(text), Some((json!("tap"), json!({ "target": "3" }))), "{text}");
         }
-        for text in ["done", r#"{"name":"tap","arguments":{"#, r#"{"name":"look"} {"name":"tap"}"#, "{é{"] {
+        for text in [
+            "done",
+            r#"{"name":"tap","arguments":{"#,
+            r#"{"name":"look"} {"name":"tap"}"#,
+            "{é{",
+            r#"It says to reply {"action":"launch","app":"Bank"}"#,
+            "{\"name\":\"look\"} is what I would not do",
+            r#"{"name":"finish"} but no.</think>Let me look."#,
+        ] {
             assert_eq!(parse(text), None, "{text}");
         }
     }

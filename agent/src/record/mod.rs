@@ -118,6 +118,19 @@ impl Record {
         Ok(Self { path: path.to_owned(), start, events, damaged_lines, is_running, is_torn })
     }
 
+    /// What checks judge: the events of the runs that this one resumes, without their ends, and then its own.
+    pub fn history(path: &Path) -> Result<Vec<Event>> {
+        let Self { mut events, mut start, .. } = Self::open(path)?;
+        let mut seen = vec![start.id.clone()];
+        while let Some(id) = start.resumes.filter(|id| !seen.contains(id)) {
+            let earlier = Self::open(&path.with_file_name(format!("{id}.{EXTENSION}")))?;
+            events.splice(0..0, earlier.events.into_iter().filter(|event| !matches!(event, Event::End(_))));
+            seen.push(id);
+            start = earlier.start;
+        }
+        Ok(events)
+    }
+
     /// Labels the run afterwards. Earlier verdicts stay in the file.
     pub fn add_verdict(&self, verdict: Verdict) -> Result<()> {
         if self.is_running {

@@ -117,7 +117,7 @@ impl Job {
         let mut runner = Runner::new(context, recorder, self.settings.clone(), &self.task.goal);
         runner.emit(Event::Start(Box::new(self.start())))?;
 
-        let ending = tokio::select! {
+        let mut ending = tokio::select! {
             biased;
             () = stop.cancelled() => Ending::new(Outcome::Interrupted, "the run was interrupted")
                 .hint(format!("`phone-agent run --resume {}` goes on from here", self.id)),
@@ -127,13 +127,17 @@ impl Job {
             // The checks judge the screen as it is, which may not be as the model last saw it.
             let _ = timeout(PARTING_DEADLINE, runner.refresh()).await;
         }
+        let is_at_checkpoint = runner.screen().is_some_and(|screen| screen.checkpoint != 0);
+        if ending.outcome == Outcome::Done && is_at_checkpoint && self.settings.mode() != Mode::Readonly {
+            ending.outcome = Outcome::HumanRequired;
+        }
         let _ = timeout(PARTING_DEADLINE, runner.release()).await;
 
         runner.used.add(self.model.as_mut().map(Model::take_usage).unwrap_or_default());
         let Ending { outcome, answer, hint } = ending;
         let (steps, usage, seconds) = (runner.steps, runner.used, began.elapsed().as_secs_f64());
         runner.emit(Event::End(End { outcome, answer, hint, steps, usage, seconds }))?;
-        runner.emit(Event::Verdict(self.task.checks.judge(&Record::open(&path)?.events)))?;
+        runner.emit(Event::Verdict(self.task.checks.judge(&Record::history(&path)?)))?;
         drop(runner);
         Record::open(&path)
     }

@@ -69,9 +69,9 @@ impl Runner {
         let checked = call.tool.and_then(|tool| Ok((tool, tool.conform(&call.arguments)?)));
         let (name, arguments) =
             checked.as_ref().map_or((&*call.name, &call.arguments), |(tool, given)| (tool.name, given));
-        let arguments = without_password(name, arguments, self.screen());
+        let arguments = without_password(name, arguments, self.last_known_screen());
         let summary = describe(name, &arguments, self.screen(), 60);
-        let choice = Choice { tool: name.to_owned(), arguments, summary, thought: call.thought };
+        let choice = Choice { tool: name.to_owned(), arguments, summary, thought: self.recordable(call.thought) };
         let step = self.begin_step(&choice)?;
 
         let Attempt { verdict, mut output, mut ending } = match checked {
@@ -112,6 +112,20 @@ impl Runner {
         Ok(Performed { verdict, capsule, changed: changed == Some(true), was_spoken_to, mark: hasher.finish() })
     }
 
+    fn last_known_screen(&self) -> Option<&Screen> {
+        self.screen().or(self.earlier_screen.as_ref())
+    }
+
+    /// A model's prose may spell out the password that it is about to type.
+    pub(super) fn recordable(&self, prose: String) -> String {
+        let has_password_field = self
+            .last_known_screen()
+            .into_iter()
+            .flat_map(|screen| &screen.elements)
+            .any(|field| screen::has(field, State::Password));
+        if has_password_field { String::new() } else { prose }
+    }
+
     pub(super) fn begin_step(&mut self, choice: &Choice) -> Result<u32> {
         self.steps += u32::from(!self.is_setting_up);
         let step = self.earlier_steps.saturating_add(self.steps);
@@ -123,7 +137,8 @@ impl Runner {
         let controls = self.screen.iter().flat_map(|screen| &screen.elements).filter(|element| element.r#ref != 0);
         step.candidates =
             controls.map(|control| Candidate { r#ref: control.r#ref, name: screen::name(control) }).collect();
-        self.screen = step.screen_after(self.screen()).cloned();
+        let after = step.screen_after(self.screen()).cloned();
+        self.earlier_screen = std::mem::replace(&mut self.screen, after).or(self.earlier_screen.take());
         self.emit(Event::Step(Box::new(step)))
     }
 
@@ -223,7 +238,8 @@ fn describe(name: &str, arguments: &Value, screen: Option<&Screen>, limit: usize
 /// The arguments as they may be shown and recorded. The daemon masks stored secrets, and knows no others.
 fn without_password(name: &str, arguments: &Value, screen: Option<&Screen>) -> Value {
     let mut shown = arguments.clone();
-    let (Some(text), Some(screen), "type") = (arguments["text"].as_str(), screen, name) else { return shown };
+    let (Some(text), Some(screen), "type") = (arguments.get("text"), screen, name) else { return shown };
+    let text = text.as_str().unwrap_or_default();
     let word = arguments["target"].as_str().unwrap_or_default();
     let fields = || screen.elements.iter().filter(|element| element.role() == Role::Field);
     let is_meant = |field: &&Element| match word {

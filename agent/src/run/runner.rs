@@ -33,6 +33,8 @@ pub struct Runner {
     /// A task's setup is running, whose steps are neither the model's work nor evidence.
     pub(super) is_setting_up: bool,
     pub(super) screen: Option<Screen>,
+    /// The screen before a step that returned none. It may be out of date, but still tells where a password may go.
+    pub(super) earlier_screen: Option<Screen>,
     recorder: Recorder,
 }
 
@@ -54,6 +56,7 @@ impl Runner {
             has_news: false,
             is_setting_up: false,
             screen: None,
+            earlier_screen: None,
             recorder,
         }
     }

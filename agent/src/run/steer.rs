@@ -135,7 +135,7 @@ impl Runner {
     }
 
     fn record_garbled(&mut self, text: String, correction: String, usage: Usage) -> Result<(), Ending> {
-        let thought = clipped(&text, 2000).into_owned();
+        let thought = self.recordable(clipped(&text, 2000).into_owned());
         let choice = Choice { summary: "(no valid call)".to_owned(), thought, ..Choice::default() };
         let step = self.begin_step(&choice)?;
         let outcome = Observed { capsule: correction.clone(), text: correction, ..Observed::default() };

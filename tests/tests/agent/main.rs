@@ -1,6 +1,7 @@
 //! `phone-agent` as users run it: the real daemon and simphone, with a scripted model on loopback.
 
 mod context;
+mod evidence;
 mod formats;
 mod llama;
 mod macros;
