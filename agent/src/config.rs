@@ -8,7 +8,11 @@ use serde::{Deserialize, Serialize};
 use crate::files;
 use crate::model::{Provider, ToolMode};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub const DEFAULT_MAX_TOKENS: u32 = 500_000;
+pub const DEFAULT_MAX_COST: f64 = 1.0;
+
+/// From the freest to the strictest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     /// Act without asking, within the owner's rules
@@ -121,7 +125,7 @@ impl Settings {
             context_tokens input_price output_price mode ask_on wait_for_owner max_steps max_seconds max_tokens max_cost)
     }
 
-    fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         let counts = [
             ("request_seconds", self.request_seconds),
             ("reply_tokens", self.reply_tokens),

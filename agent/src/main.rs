@@ -8,12 +8,14 @@ mod cli;
 mod config;
 mod files;
 mod macros;
+mod mcp;
 mod model;
 mod notes;
 mod operator;
 mod record;
 mod run;
 mod screen;
+mod serve;
 mod task;
 mod tools;
 

@@ -74,8 +74,9 @@ pub fn exit_code(reason: Reason) -> u8 {
     match reason {
         Unspecified | Internal | PhoneFailed | ScreenNotIdle | ScreenUnreadable => 1,
         InvalidArgument | OffScreen | NotFound => 2,
-        Unauthenticated | DaemonUnreachable | NoPhone | SeveralPhones | PhoneUnauthorized | PhoneUnresponsive
-        | AdbRequired | CompanionRequired | CompanionUnavailable | VersionMismatch | PhoneClaimed => 3,
+        Unauthenticated | DaemonUnreachable | NoTaskService | NoPhone | SeveralPhones | PhoneUnauthorized
+        | PhoneUnresponsive | AdbRequired | CompanionRequired | CompanionUnavailable | VersionMismatch
+        | PhoneClaimed => 3,
         ScreenChanged | StaleRef | TargetNotFound | TargetAmbiguous | TargetCovered | TargetDisabled | TargetMoving
         | NoField | AppNotFound | AppAmbiguous | WaitTimeout => 4,
         LeaseRequired | LeaseLost | Queued | Overloaded | ScreenOff | PhoneLocked | Paused | OwnerBusy

@@ -21,6 +21,7 @@ use crate::phone::adb::{Route, ServerAddress, shell};
 use crate::rpc::Api;
 use crate::rpc::listen::Addresses;
 use crate::rpc::server::Services;
+use crate::rpc::tasks::TaskHost;
 use crate::store::config::Config;
 use crate::store::{Journal, Rulebook, Secrets, StateFile, Tokens};
 
@@ -88,6 +89,7 @@ fn assemble(home: &Home, config: &Config, rulebook: Rulebook, addresses: Address
         control,
         observer,
         tokens: Arc::new(tokens),
+        tasks: TaskHost::new(home),
         addresses: Arc::new(addresses),
         allow: config.allow.iter().copied().collect(),
         apps: config.app_filter(),

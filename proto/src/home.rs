@@ -62,6 +62,11 @@ impl Home {
         self.state("socket")
     }
 
+    /// Where the task service listens for the calls that the daemon forwards.
+    pub fn task_socket(&self) -> PathBuf {
+        self.state("tasks.socket")
+    }
+
     pub fn log(&self) -> PathBuf {
         self.state("log")
     }

@@ -32,3 +32,5 @@ pub const REAL_ADB_SERVER: &str = "PHONED_REAL_ADB_SERVER";
 pub const AGENT_HEADER_BIN: &str = "phoned-agent-bin";
 /// The same, for callers such as `grpcurl` whose name is ASCII.
 pub const AGENT_HEADER: &str = "phoned-agent";
+/// The header in which the daemon tells the task service whose call it is forwarding.
+pub const CALLER_HEADER: &str = "phoned-caller";

@@ -2,8 +2,10 @@
 
 mod eval;
 mod macros;
+mod mcp;
 mod run;
 mod runs;
+mod tasks;
 mod terminal;
 mod tools;
 
@@ -32,6 +34,12 @@ struct Cli {
 enum Command {
     /// Work towards a goal, showing each step
     Run(Box<run::Run>),
+    /// Serve the phone to an assistant, as an MCP server on stdio
+    Mcp(Box<mcp::Mcp>),
+    /// Take delegated tasks through the daemon on this machine
+    Serve(Box<crate::config::Settings>),
+    /// List delegated tasks, or watch, answer or stop one
+    Tasks(tasks::Tasks),
     /// List the tools that a model gets
     Tools(tools::List),
     /// Call one tool, with no model
@@ -90,6 +98,9 @@ async fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Eval(command) => return command.run(globals).await,
         Command::Macro(command) => return command.run(globals).await,
         Command::Tool(command) => return command.run(globals).await,
+        Command::Tasks(command) => return command.run(globals).await,
+        Command::Mcp(command) => command.run(globals).await?,
+        Command::Serve(settings) => tasks::serve(*settings, globals).await?,
         Command::Tools(command) => command.run(globals)?,
         Command::Runs(command) => command.run(globals)?,
         Command::Notes(command) => command.run(globals)?,

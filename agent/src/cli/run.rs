@@ -30,6 +30,9 @@ pub struct Run {
     /// Go on from where an earlier run stopped: its id, or "latest"
     #[arg(long, value_name = "RUN", conflicts_with = "task")]
     resume: Option<String>,
+    /// Hand the goal to the task service beside the phone, which has the model
+    #[arg(long)]
+    remote: bool,
     #[command(flatten)]
     grants: Grants,
     #[command(flatten)]
@@ -40,7 +43,8 @@ pub struct Run {
 
 impl Run {
     pub async fn run(self, globals: &Globals) -> Result<ExitCode> {
-        let resumes = self.resume.map(|name| Record::find(&globals.home, &name)).transpose()?;
+        let resumes =
+            self.resume.as_ref().filter(|_| !self.remote).map(|name| Record::find(&globals.home, name)).transpose()?;
         let mut task = match (&self.task, &resumes) {
             (Some(path), _) => Task::load(path)?,
             (None, Some(earlier)) => Task::resuming(earlier)?,
@@ -49,7 +53,11 @@ impl Run {
         task.goal = self.goal.unwrap_or(task.goal);
         task.checks = task.checks.and(self.checks);
         self.grants.add_to(&mut task);
-        let settings = self.settings.over(task.settings()).over_config(&globals.home)?;
+        let settings = self.settings.over(task.settings());
+        if self.remote {
+            return super::tasks::delegate(&task, self.resume.as_deref(), &settings, globals).await;
+        }
+        let settings = settings.over_config(&globals.home)?;
         carry_out(Job { resumes, ..Job::with_model(task, settings)? }, globals).await
     }
 }
@@ -64,9 +72,13 @@ impl Grants {
 }
 
 /// Each run has a name of its own, so that two from one shell queue and do not share a lease.
-pub async fn connect(globals: &Globals) -> Result<Client> {
+pub fn agent_name() -> String {
     let given = std::env::var("PHONED_AGENT").ok().filter(|name| !name.trim().is_empty());
-    globals.connect(&given.unwrap_or_else(|| format!("phone-agent-{}", std::process::id()))).await
+    given.unwrap_or_else(|| format!("phone-agent-{}", std::process::id()))
+}
+
+pub async fn connect(globals: &Globals) -> Result<Client> {
+    globals.connect(&agent_name()).await
 }
 
 pub async fn carry_out(job: Job, globals: &Globals) -> Result<ExitCode> {

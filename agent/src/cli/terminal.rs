@@ -51,10 +51,19 @@ pub fn table(headings: &[&str], rows: Vec<Vec<String>>) {
 
 /// Cancelled by Ctrl-C, by `kill`, and when the terminal closes.
 pub fn stop_signal() -> Result<CancellationToken> {
-    let stop = CancellationToken::new();
     // Under nohup the output is no terminal, and a hang-up must stay ignored.
     let hangup = std::io::stderr().is_terminal().then(SignalKind::hangup);
-    for kind in [SignalKind::interrupt(), SignalKind::terminate()].into_iter().chain(hangup) {
+    cancelled_by([SignalKind::interrupt(), SignalKind::terminate()].into_iter().chain(hangup))
+}
+
+/// Cancelled by Ctrl-C alone.
+pub fn interrupt_signal() -> Result<CancellationToken> {
+    cancelled_by([SignalKind::interrupt()])
+}
+
+fn cancelled_by(kinds: impl IntoIterator<Item = SignalKind>) -> Result<CancellationToken> {
+    let stop = CancellationToken::new();
+    for kind in kinds {
         let (mut signals, stop) = (signal(kind).map_err(Error::internal)?, stop.clone());
         tokio::spawn(async move {
             signals.recv().await;
@@ -62,6 +71,17 @@ pub fn stop_signal() -> Result<CancellationToken> {
         });
     }
     Ok(stop)
+}
+
+/// A late answer to the last question must not confirm the next. A pipe has its answers ready on purpose.
+pub async fn forget_typed_lines() {
+    let mut lines = LINES.lock().await;
+    while std::io::stdin().is_terminal() && lines.try_recv().is_ok() {}
+}
+
+/// `None` once stdin is closed.
+pub async fn next_line() -> Option<String> {
+    LINES.lock().await.recv().await.map(|line| line.trim().to_owned())
 }
 
 pub struct Terminal {
@@ -86,14 +106,12 @@ impl Operator for Terminal {
 
     fn ask<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<String>> {
         Box::pin(async move {
-            let mut lines = LINES.lock().await;
-            // A late answer to the last question must not confirm this one. A pipe has its answers ready on purpose.
-            while std::io::stdin().is_terminal() && lines.try_recv().is_ok() {}
+            forget_typed_lines().await;
             progress(&match question {
                 Question::Open(text) => format!("    the model asks: {}", one_line(text)),
                 Question::Confirm(action) => format!("    {}? [y/N, or say what to do instead]", one_line(action)),
             });
-            lines.recv().await.map(|line| line.trim().to_owned())
+            next_line().await
         })
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::Ending;
-use crate::config::Settings;
+use crate::config::{DEFAULT_MAX_COST, DEFAULT_MAX_TOKENS, Settings};
 use crate::model::Usage;
 use crate::record::Outcome;
 
@@ -23,8 +23,8 @@ impl Budget {
         Self {
             steps: settings.max_steps.unwrap_or(40),
             seconds,
-            tokens: settings.max_tokens.unwrap_or(500_000),
-            cost: settings.max_cost.unwrap_or(1.0),
+            tokens: settings.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS),
+            cost: settings.max_cost.unwrap_or(DEFAULT_MAX_COST),
             deadline: Instant::now() + Duration::from_secs(seconds.into()),
         }
     }

@@ -13,6 +13,7 @@ mod screen;
 pub mod server;
 mod shell;
 mod streams;
+pub mod tasks;
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hasher};
@@ -47,6 +48,7 @@ pub struct Api {
     pub observer: Arc<Observer>,
     pub watchers: Arc<Watchers>,
     pub tokens: Arc<Tokens>,
+    pub tasks: Arc<tasks::TaskHost>,
     pub addresses: Arc<Addresses>,
     /// The config's standing grants and app filter.
     pub allow: BTreeSet<Rule>,

@@ -13,6 +13,8 @@ use phoned_proto::v1::lease_service_server::LeaseServiceServer;
 use phoned_proto::v1::owner_service_server::OwnerServiceServer;
 use phoned_proto::v1::screen_service_server::ScreenServiceServer;
 use phoned_proto::v1::shell_service_server::ShellServiceServer;
+use phoned_proto::v1::task_host_service_server::TaskHostServiceServer;
+use phoned_proto::v1::task_service_server::TaskServiceServer;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, UnixListener};
 use tokio_stream::wrappers::UnixListenerStream;
@@ -66,7 +68,9 @@ impl Services {
             LeaseServiceServer,
             OwnerServiceServer,
             ScreenServiceServer,
-            ShellServiceServer
+            ShellServiceServer,
+            TaskHostServiceServer,
+            TaskServiceServer
         );
         Ok(Self { api, routes: routes.prepare(), limit: Limit::default() })
     }

@@ -51,6 +51,15 @@ impl Principal {
     pub fn is_local(&self) -> bool {
         self.name == LOCAL
     }
+
+    /// Tells tokens apart for good. A name does not: two local tokens share one, and a revoked one's can be used again.
+    pub fn identity(&self) -> String {
+        match (self.is_local(), self.access) {
+            (true, Access::Owner) => "owner".to_owned(),
+            (true, _) => LOCAL.to_owned(),
+            (false, _) => format!("{}-{}", self.name, self.sha256.get(..12).unwrap_or_default()),
+        }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]

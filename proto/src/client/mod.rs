@@ -25,6 +25,8 @@ use crate::v1::lease_service_client::LeaseServiceClient;
 use crate::v1::owner_service_client::OwnerServiceClient;
 use crate::v1::screen_service_client::ScreenServiceClient;
 use crate::v1::shell_service_client::ShellServiceClient;
+use crate::v1::task_host_service_client::TaskHostServiceClient;
+use crate::v1::task_service_client::TaskServiceClient;
 use crate::{AGENT_HEADER_BIN, Error, Home, Reason, Result};
 
 /// A full-size screenshot is larger than tonic's default of 4 MB.
@@ -145,6 +147,8 @@ impl Client {
         device: DeviceServiceClient,
         files: FileServiceClient,
         input: InputServiceClient,
+        task_host: TaskHostServiceClient,
+        tasks: TaskServiceClient,
         lease: LeaseServiceClient,
         owner: OwnerServiceClient,
         screen: ScreenServiceClient,

@@ -57,6 +57,11 @@ impl Session {
         &self.lease
     }
 
+    /// What the owner said with the grant, if [`Self::check_in`] has not returned it yet.
+    pub fn take_messages(&mut self) -> Vec<OwnerMessage> {
+        std::mem::take(&mut self.messages)
+    }
+
     /// Sets the banner's note, unless that is empty, and returns what the owner has said and whether they have paused.
     pub async fn check_in(&mut self, note: &str) -> Result<RenewLeaseResponse> {
         let request = RenewLeaseRequest { lease: self.lease.id.clone(), note: note.to_owned(), leave_messages: false };

@@ -1,0 +1,88 @@
+//! The tool list. An assistant pays for each word of it in every conversation.
+
+use phoned_proto::{Error, Result};
+use rmcp::model::ToolAnnotations;
+use serde_json::{Value, json};
+
+use super::delegate::Verb;
+use crate::tools::{Effect, Tool, Toolbox};
+
+pub const ANY_TOOL: &str = "phone_tool";
+/// They end the loop's run. An assistant has none, so here they end its lease.
+pub const ENDINGS: [&str; 2] = ["finish", "hand_back"];
+/// A list may not change as the result of a call.
+pub const UNAVAILABLE: [&str; 2] = ["load_tools", "drop_tools"];
+
+#[derive(Clone, Copy)]
+pub enum Risk {
+    /// A client may approve it unasked.
+    None,
+    /// It changes something, but destroys nothing.
+    Harmless,
+    Destructive,
+}
+
+fn entry(name: &'static str, description: &'static str, schema: &Value, risk: Risk) -> rmcp::model::Tool {
+    let annotations = match risk {
+        Risk::None => ToolAnnotations::new().read_only(true),
+        Risk::Harmless => ToolAnnotations::new().read_only(false).destructive(false),
+        Risk::Destructive => ToolAnnotations::new().read_only(false).destructive(true),
+    };
+    rmcp::model::Tool::new(name, description, schema.as_object().cloned().unwrap_or_default())
+        .with_annotations(annotations)
+}
+
+fn direct(tool: &Tool) -> rmcp::model::Tool {
+    let (description, risk) = match (tool.name, tool.effect) {
+        ("ask", _) => ("Ask the phone's owner on its screen, and wait.", Risk::Harmless),
+        ("finish", _) => ("Give the phone back to its owner.", Risk::Harmless),
+        ("hand_back", _) => {
+            ("Give the phone back because a person must take over; tell your user why.", Risk::Harmless)
+        }
+        ("recall", _) => (tool.description, Risk::None),
+        ("find_tools", _) => ("Search for further tools, to call through phone_tool.", Risk::None),
+        (_, Effect::Read) => (tool.description, Risk::None),
+        (_, Effect::Ask) => (tool.description, Risk::Harmless),
+        // A tool that touches the agent's own state may overwrite some of it.
+        (_, Effect::Act | Effect::Local) => (tool.description, Risk::Destructive),
+    };
+    let no_arguments = json!({ "type": "object", "properties": {} });
+    entry(tool.name, description, if ENDINGS.contains(&tool.name) { &no_arguments } else { &tool.schema }, risk)
+}
+
+pub fn list(packs: &[String], is_readonly: bool) -> Result<Vec<rmcp::model::Tool>> {
+    let is_listed = |tool: &&Tool| {
+        let needs_lease = tool.effect == Effect::Ask || ENDINGS.contains(&tool.name);
+        !(UNAVAILABLE.contains(&tool.name) || is_readonly && needs_lease)
+    };
+    let mut tools: Vec<_> =
+        Toolbox::new(packs, is_readonly)?.offered().into_iter().filter(is_listed).map(direct).collect();
+    let properties = json!({ "name": { "type": "string" }, "arguments": { "type": "object" } });
+    let schema = json!({ "type": "object", "properties": properties, "required": ["name"] });
+    tools.push(entry(ANY_TOOL, "Call any tool that find_tools lists.", &schema, Risk::Destructive));
+    tools.extend(Verb::ALL.map(|verb| {
+        let (description, risk) = verb.about();
+        entry(verb.name(), description, &verb.schema(), risk)
+    }));
+    Ok(tools)
+}
+
+/// The call that is meant: for `phone_tool`, the one inside it.
+pub fn unwrap(name: &str, mut arguments: Value) -> Result<(String, Value)> {
+    if name != ANY_TOOL {
+        return Ok((name.to_owned(), arguments));
+    }
+    let wrong = |message| Error::invalid(message, r#"call it like {"name": "stop_app", "arguments": {"app": "Maps"}}"#);
+    let given = arguments.as_object_mut().ok_or_else(|| wrong("the arguments are not an object"))?;
+    let (name, inner) = (given.remove("name"), given.remove("arguments"));
+    if !given.is_empty() {
+        return Err(wrong("the tool's own arguments go inside \"arguments\""));
+    }
+    let inner = match inner {
+        None | Some(Value::Null) => json!({}),
+        // Models often write a nested object as a string.
+        Some(Value::String(text)) => serde_json::from_str(&text).map_err(|_| wrong("\"arguments\" is not JSON"))?,
+        Some(inner) => inner,
+    };
+    Ok((name.as_ref().and_then(Value::as_str).ok_or_else(|| wrong("no tool is named"))?.to_owned(), inner))
+}

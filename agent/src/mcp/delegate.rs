@@ -1,0 +1,250 @@
+//! The tools that hand a goal to another model. The steps go by as progress, and only the result costs tokens.
+
+use futures_util::StreamExt;
+use phoned_proto::client::Client;
+use phoned_proto::text::{clipped, one_line};
+use phoned_proto::v1::task_event::Detail;
+use phoned_proto::v1::{InspectRunRequest, ReplyToTaskRequest, ResumeTaskRequest, Task, TaskState, WatchTaskRequest};
+use phoned_proto::{Error, Result};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::catalog::Risk;
+use super::{Call, Phone, limits};
+use crate::checks::Checks;
+use crate::config::{Mode, Settings};
+use crate::record::Speaker;
+use crate::serve::{self, view};
+use crate::tools::{Output, arguments};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verb {
+    Start,
+    Status,
+    Stop,
+    Reply,
+    Inspect,
+}
+
+impl Verb {
+    pub const ALL: [Self; 5] = [Self::Start, Self::Status, Self::Stop, Self::Reply, Self::Inspect];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|verb| verb.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Start => "phone_task",
+            Self::Status => "phone_task_status",
+            Self::Stop => "phone_task_stop",
+            Self::Reply => "phone_reply",
+            Self::Inspect => "phone_run_inspect",
+        }
+    }
+
+    pub fn about(self) -> (&'static str, Risk) {
+        match self {
+            Self::Start => (
+                "Hand a whole goal to a model beside the phone. Returns its answer, question or status.",
+                Risk::Destructive,
+            ),
+            Self::Status => ("Wait for a task's answer or question. With no task, list them.", Risk::None),
+            Self::Stop => ("Stop a task.", Risk::Harmless),
+            // A yes lets an action run.
+            Self::Reply => ("Answer a task's question, and wait again.", Risk::Destructive),
+            Self::Inspect => ("A task's steps, or one step's full result.", Risk::None),
+        }
+    }
+
+    pub fn schema(self) -> Value {
+        let (text, number) = (json!({ "type": "string" }), json!({ "type": "integer" }));
+        let about = |description: &str| json!({ "type": "string", "description": description });
+        let (properties, required) = match self {
+            Self::Start => {
+                let properties = json!({
+                    "goal": text,
+                    "mode": about("auto, ask (you confirm each change) or readonly"),
+                    "expect": about("Check: a regex that the answer must match"),
+                    "on_screen": about("Check: text that must be on the last screen"),
+                    "max_steps": number,
+                    "resume": about("A task to go on with, instead of a goal"),
+                });
+                (properties, vec![])
+            }
+            Self::Status => (json!({ "task": text }), vec![]),
+            Self::Stop => (json!({ "task": text }), vec!["task"]),
+            Self::Reply => (json!({ "task": text, "text": text }), vec!["task", "text"]),
+            Self::Inspect => (json!({ "task": text, "step": number }), vec!["task"]),
+        };
+        let mut schema = json!({ "type": "object", "properties": properties });
+        if !required.is_empty() {
+            schema["required"] = required.into();
+        }
+        schema
+    }
+}
+
+/// Of all five tools. Each one's schema lets only its own through.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Arguments {
+    goal: String,
+    mode: Option<Mode>,
+    expect: Option<String>,
+    on_screen: Option<String>,
+    max_steps: Option<u32>,
+    resume: String,
+    task: String,
+    text: String,
+    step: u32,
+}
+
+impl Phone {
+    pub(super) async fn delegate(&self, verb: Verb, given: &Value, call: &Call) -> Result<Output> {
+        let given: Arguments = serde_json::from_value(arguments::conform(given, &verb.schema())?)
+            .map_err(|error| Error::invalid(error.to_string(), "correct the arguments"))?;
+        let (client, desk) = (&self.context().await?.client, &self.desk);
+        let task = match verb {
+            Verb::Start if given.resume.is_empty() => self.start(client, given, call).await?,
+            Verb::Start => self.resume(client, given, call).await?,
+            Verb::Status if given.task.is_empty() => {
+                return Ok(listing(desk.list(client).await?.iter().filter(|task| self.may_see(task))));
+            }
+            Verb::Status => self.find(client, &given.task).await?,
+            Verb::Stop => desk.stop(client, &self.find(client, &given.task).await?.id).await?,
+            Verb::Reply => {
+                let task = self.find(client, &given.task).await?;
+                self.check_may_steer(&task)?;
+                // The question that the assistant was shown, which may have run out and made way for another.
+                let question_id = desk.told(&task.id, |told| told.question);
+                desk.reply(client, ReplyToTaskRequest { task_id: task.id, text: given.text, question_id }).await?
+            }
+            Verb::Inspect => {
+                let request = InspectRunRequest { task_id: self.find(client, &given.task).await?.id, step: given.step };
+                let run = desk.inspect(client, request).await?;
+                let standing = self.report(&run.task.unwrap_or_default());
+                return Ok(Output::text(format!("{}\n{standing}", view::steps(&run.steps))));
+            }
+        };
+
+        let following = tokio::time::timeout_at(call.deadline, self.follow(client, &task, call));
+        // An error without the id would leave the assistant to start the goal a second time.
+        let lost = |error: Error| Error { message: format!("lost sight of task {}: {error}", task.id), ..error };
+        match call.cancelled.run_until_cancelled(following).await {
+            Some(followed) => followed.unwrap_or(Ok(())).map_err(lost)?,
+            // An assistant that leaves has not changed its mind, and a task at the phone outlives it.
+            None if matches!(verb, Verb::Start | Verb::Reply) && !self.leaving.is_cancelled() => {
+                return desk.stop(client, &task.id).await.map(|_| Output::text("[cancelled]"));
+            }
+            None => return Ok(Output::text("[cancelled]")),
+        }
+        Ok(Output::text(self.report(&desk.get(client, &task.id).await.map_err(lost)?)))
+    }
+
+    async fn find(&self, client: &Client, id: &str) -> Result<Task> {
+        let task = Some(self.desk.get(client, id).await?).filter(|task| self.may_see(task));
+        task.ok_or_else(limits::too_free).inspect(|task| self.desk.meet(task))
+    }
+
+    fn report(&self, task: &Task) -> String {
+        if let Some(question) = &task.question {
+            self.desk.told(&task.id, |told| told.question = question.id);
+        }
+        standing(task)
+    }
+
+    fn settings(&self, given: &Arguments) -> Result<Settings> {
+        let own = &self.options.settings;
+        if let Some(most) = own.max_steps.filter(|most| given.max_steps.is_some_and(|asked| asked > *most)) {
+            return Err(Error::invalid("max_steps is too much", format!("the most here is {most}")));
+        }
+        // Where nobody asked for a mode, the service's own holds, which may be stricter.
+        let mode = Some(serve::no_freer(given.mode, self.mode)?).filter(|mode| *mode != Mode::Auto).or(given.mode);
+        Ok(Settings { mode, max_steps: given.max_steps.or(own.max_steps), ..own.clone() })
+    }
+
+    /// The task would otherwise queue behind the assistant that is waiting for it.
+    async fn make_way(&self, call: &Call) -> Result<()> {
+        self.hold.let_go_in_turn().await;
+        if call.cancelled.is_cancelled() {
+            return Err(Error::invalid("the call was cancelled", "call again to start the task"));
+        }
+        Ok(())
+    }
+
+    async fn start(&self, client: &Client, given: Arguments, call: &Call) -> Result<Task> {
+        let settings = self.settings(&given)?;
+        let checks = Checks {
+            answer: Vec::from_iter(given.expect),
+            on_screen: Vec::from_iter(given.on_screen),
+            ..Checks::default()
+        };
+        let mut task = crate::task::Task { goal: given.goal, checks, ..self.options.grants.clone() };
+        if settings.mode() == Mode::Readonly {
+            task.allow.clear();
+        }
+        let request = serve::start_request(&task, &settings)?;
+        self.make_way(call).await?;
+        self.desk.start(client, request).await.map_err(|error| serve::warn_of_lost_start(error, "phone_task_status"))
+    }
+
+    async fn resume(&self, client: &Client, given: Arguments, call: &Call) -> Result<Task> {
+        if !given.goal.is_empty() || given.mode.is_some() || given.expect.is_some() || given.on_screen.is_some() {
+            return Err(Error::invalid(
+                "a resumed task keeps its goal, mode and checks",
+                "give only resume and max_steps",
+            ));
+        }
+        let (budgets, task) = (serve::budgets(&self.settings(&given)?), self.find(client, &given.resume).await?);
+        self.check_may_steer(&task)?;
+        self.make_way(call).await?;
+        self.desk.resume(client, ResumeTaskRequest { task_id: task.id, budgets: Some(budgets) }).await
+    }
+
+    /// Reports events as progress until the task asks or ends.
+    async fn follow(&self, client: &Client, task: &Task, call: &Call) -> Result<()> {
+        let after = self.desk.told(&task.id, |told| told.sequence);
+        if task.state() == TaskState::Asking && after == task.last_sequence {
+            return Ok(());
+        }
+        let mut events = self.desk.watch(client, WatchTaskRequest { task_id: task.id.clone(), after }).await?;
+        while let Some(event) = events.next().await.transpose()? {
+            // Two calls may be following one task.
+            let last = self.desk.told(&task.id, |told| {
+                let latest = told.sequence.max(event.sequence);
+                std::mem::replace(&mut told.sequence, latest)
+            });
+            if !event.text.is_empty() {
+                call.progress.say(&event.text);
+            }
+            match event.detail {
+                Some(Detail::OwnerSaid(text)) if event.sequence > last => self.hold.keep([(Speaker::Owner, text)]),
+                Some(Detail::Question(_)) if event.sequence >= task.last_sequence => break,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn listing<'a>(tasks: impl Iterator<Item = &'a Task>) -> Output {
+    let line = |task: &Task| format!("task {} {}: {}", task.id, view::status(task), one_line(&clipped(&task.goal, 80)));
+    let lines: Vec<_> = tasks.map(line).collect();
+    Output::text(if lines.is_empty() { "[there are no tasks]".to_owned() } else { lines.join("\n") })
+}
+
+fn standing(task: &Task) -> String {
+    let Task { id, activity, .. } = task;
+    match (&task.result, &task.question) {
+        (Some(result), _) => {
+            let mut lines =
+                vec![format!("task {id} {}", view::totals(result)), format!("answer: {}", one_line(&result.answer))];
+            lines.extend(view::verdict(result));
+            lines.extend((!result.hint.is_empty()).then(|| format!("[{}]", one_line(&result.hint))));
+            lines.join("\n")
+        }
+        (None, Some(question)) => format!("task {id} asking\n{}\n[answer with phone_reply]", view::question(question)),
+        (None, None) => format!("task {id} still {}\n{activity}\n[phone_task_status waits for it]", view::status(task)),
+    }
+}

@@ -1,0 +1,162 @@
+//! The loop's own tools, called by the assistant one at a time.
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
+use phoned_proto::client::Client;
+use phoned_proto::text::clipped;
+use phoned_proto::v1::Screen;
+use phoned_proto::{Error, Reason, Result};
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::hold::Hold;
+use super::{Call, Phone, catalog};
+use crate::config::Mode;
+use crate::operator::{Operator, Question};
+use crate::record::Event;
+use crate::screen;
+use crate::tools::{Context, Effect, Output, Tool, Toolbox};
+
+/// For `recall`.
+const MAX_RESULTS: usize = 100;
+/// Tools that show nothing of the app in front.
+const APPLESS: [&str; 5] = ["device", "diagnose", "find_tools", "recall", "remember"];
+
+/// The last screen that the assistant was given, and the lease that it held then.
+#[derive(Default)]
+pub struct Seen(Mutex<Option<(Screen, String)>>);
+
+impl Seen {
+    /// Between leases the phone is others', and a label, a point or a key would land on whatever they left on it.
+    async fn check(&self, context: &Context, tool: &Tool, arguments: &Value, hold: &Hold) -> Result<()> {
+        let is_key = tool.name == "press" && arguments["key"] != "home" && arguments["key"] != "wake";
+        let aims = is_key || tool.schema["properties"].get("target").is_some();
+        let seen = self.0.lock().clone().filter(|(_, lease)| *lease != context.lease);
+        let Some((before, _)) = seen.filter(|_| aims && tool.effect == Effect::Act) else { return Ok(()) };
+        // The daemon itself refuses a ref that is stale.
+        if arguments["target"].as_str().is_some_and(|target| screen::by_ref(&before, target).is_some()) {
+            return Ok(());
+        }
+        let now = context.look().await?;
+        hold.keep(now.words);
+        if now.screen.as_ref().map(screen::fingerprint) == Some(screen::fingerprint(&before)) {
+            return Ok(());
+        }
+        let message = "the screen changed while the phone was not yours, so nothing was done";
+        Err(Error::new(Reason::ScreenChanged, message, "the phone is yours now; look, then choose again"))
+    }
+}
+
+/// The assistant is the operator, and a tool cannot ask it anything.
+struct Nobody;
+
+impl Operator for Nobody {
+    fn show(&self, _: &Event) {}
+
+    fn ask<'a>(&'a self, _: &'a Question) -> BoxFuture<'a, Option<String>> {
+        Box::pin(async { None })
+    }
+}
+
+impl Phone {
+    /// Connects at the first need, so that the tools can be listed while the phone is away.
+    pub(super) async fn context(&self) -> Result<&Context> {
+        let connect = || async {
+            let options = &self.options;
+            let client = Client::connect_or_start(&options.address, &options.agent).await?;
+            let toolbox = Toolbox::new(&options.settings.packs, self.mode == Mode::Readonly)?;
+            Ok(Context {
+                asks_on_banner: true,
+                ..Context::new(client, options.home.clone(), Arc::new(Nobody), toolbox)
+            })
+        };
+        self.context.get_or_try_init(connect).await
+    }
+
+    pub(super) async fn direct(&self, name: &str, arguments: &Value, call: &Call) -> Result<Output> {
+        let tool = Tool::named(name)?;
+        if catalog::UNAVAILABLE.contains(&tool.name) {
+            return Err(Error::invalid("the list of tools is fixed here", "call any tool through phone_tool"));
+        }
+        if self.mode == Mode::Readonly && matches!(tool.effect, Effect::Act | Effect::Ask) {
+            let message = format!("{} would drive the phone, and this server is read-only", tool.name);
+            return Err(Error::new(Reason::Forbidden, message, "answer from what can be read"));
+        }
+        if catalog::ENDINGS.contains(&tool.name) {
+            self.hold.let_go_in_turn().await;
+            return Ok(Output::text("[the phone is given back]"));
+        }
+        let arguments = tool.conform(arguments)?;
+        self.hold.touch();
+        let called = tokio::select! {
+            biased;
+            () = call.cancelled.cancelled() => None,
+            called = self.perform(tool, arguments, call) => Some(called),
+        };
+        let Some(called) = called else {
+            self.hold.leave_queue().await;
+            return Ok(Output::text("[cancelled]"));
+        };
+        called
+    }
+
+    async fn perform(&self, tool: &Tool, mut arguments: Value, call: &Call) -> Result<Output> {
+        let mut context = self.context().await?.clone();
+        let needs_lease = match tool.effect {
+            Effect::Act | Effect::Ask => true,
+            // It is the lease that keeps reads to the apps of `--app`.
+            Effect::Read | Effect::Local => !self.options.grants.apps.is_empty() && !APPLESS.contains(&tool.name),
+        };
+        let note = format!("{} · {}", clipped(&call.assistant.replace(char::is_control, " "), 60), tool.name);
+        let _turn = if needs_lease { Some(self.hold.take(&context.client, note, call).await?) } else { None };
+        context.lease = self.hold.lease();
+        self.seen.check(&context, tool, &arguments, &self.hold).await?;
+
+        if tool.name == "ask" {
+            return ask_owner(&context, arguments["question"].as_str().unwrap_or_default(), call).await;
+        }
+        if tool.name == "wait" && arguments["seconds"].as_u64().is_some_and(|asked| asked > call.seconds_left().into())
+        {
+            arguments["seconds"] = call.seconds_left().into();
+        }
+        let called = tool.call(&context, &arguments).await;
+        if called.as_ref().is_err_and(|error| error.reason == Reason::LeaseLost) && self.hold.lease() == context.lease {
+            self.hold.let_go().await;
+        }
+        called.inspect(|output| self.remember(&context, output))
+    }
+
+    fn remember(&self, context: &Context, output: &Output) {
+        if let Some(screen) = &output.screen {
+            *self.seen.0.lock() = Some((screen.clone(), context.lease.clone()));
+        }
+        let mut results = context.results.lock();
+        let step = results.last_key_value().map_or(1, |(last, _)| last.saturating_add(1));
+        results.insert(step, output.text.clone());
+        if results.len() > MAX_RESULTS {
+            results.pop_first();
+        }
+    }
+}
+
+impl Call {
+    fn seconds_left(&self) -> u32 {
+        let seconds = self.deadline.saturating_duration_since(Instant::now()).as_secs();
+        seconds.clamp(1, 600).try_into().unwrap_or(1)
+    }
+}
+
+/// The loop's `ask` waits for longer than a client would.
+async fn ask_owner(context: &Context, question: &str, call: &Call) -> Result<Output> {
+    if question.trim().is_empty() {
+        return Err(Error::invalid("the question is empty", "say what you want to know"));
+    }
+    let mut words = context.tell_owner(question, call.seconds_left()).await?;
+    if words.is_empty() {
+        return Ok(Output::text("[no answer yet; the question stays up, and an answer comes with a later result]"));
+    }
+    words.extend(context.tell_owner("", 0).await.unwrap_or_default());
+    Ok(Output { words, ..Output::text("[answered]") })
+}

@@ -1,0 +1,232 @@
+//! One task's numbered events, in memory and as JSON lines on disk. The task's state is what they add up to.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use futures_util::StreamExt;
+use futures_util::stream::BoxStream;
+use parking_lot::Mutex;
+use phoned_proto::v1::task_event::Detail;
+use phoned_proto::v1::{StartTaskRequest, Task, TaskEvent, TaskOutcome, TaskQuestion, TaskResult, TaskState};
+use phoned_proto::{Error, Reason, Result};
+use serde::{Deserialize, Serialize};
+use tokio::sync::{oneshot, watch};
+use tokio_util::sync::CancellationToken;
+
+use super::view;
+use crate::{files, record};
+
+pub const EXTENSION: &str = "jsonl";
+
+/// The first line.
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    pub version: u32,
+    pub id: String,
+    pub time: String,
+    /// The identity of the token, and the name that came with it.
+    pub caller: String,
+    pub agent: String,
+    pub request: StartTaskRequest,
+}
+
+struct Story {
+    task: Task,
+    events: Vec<TaskEvent>,
+}
+
+impl Story {
+    fn add(&mut self, event: TaskEvent) {
+        let task = &mut self.task;
+        (task.state, task.last_sequence, task.question) = (event.state, event.sequence, None);
+        match &event.detail {
+            Some(Detail::RunStarted(run)) => {
+                task.runs.push(run.clone());
+                (task.result, task.activity) = (None, String::new());
+            }
+            Some(Detail::StepBegun(step)) => (task.steps, task.activity) = (step.number, event.text.trim().to_owned()),
+            Some(Detail::Notice(_)) => task.activity = event.text.trim().to_owned(),
+            Some(Detail::Question(question)) => task.question = Some(question.clone()),
+            Some(Detail::Result(result)) => task.result = Some(result.clone()),
+            _ => {}
+        }
+        self.events.push(event);
+    }
+}
+
+pub struct Log {
+    pub header: Header,
+    path: Option<PathBuf>,
+    story: watch::Sender<Story>,
+    reply: Mutex<Option<oneshot::Sender<String>>>,
+    /// Of the latest run.
+    stop: Mutex<CancellationToken>,
+}
+
+impl Log {
+    fn new(header: Header, path: Option<PathBuf>, events: Vec<TaskEvent>) -> Arc<Self> {
+        let (id, time) = (header.id.clone(), header.time.clone());
+        let StartTaskRequest { goal, mode, allow, apps, .. } = header.request.clone();
+        let task = Task { id, goal, time, mode, allow, apps, state: TaskState::Queued.into(), ..Task::default() };
+        let mut story = Story { task, events: Vec::new() };
+        events.into_iter().for_each(|event| story.add(event));
+        Arc::new(Self {
+            header,
+            path,
+            story: watch::Sender::new(story),
+            reply: Mutex::default(),
+            stop: Mutex::default(),
+        })
+    }
+
+    pub fn create(header: Header, folder: Option<&Path>) -> Result<Arc<Self>> {
+        let path = folder.map(|folder| folder.join(format!("{}.{EXTENSION}", header.id)));
+        if let Some(path) = &path {
+            files::write_private(path, serde_json::to_string(&header).map_err(Error::internal)?)?;
+        }
+        Ok(Self::new(header, path, Vec::new()))
+    }
+
+    /// Takes what it can from a log that was cut short.
+    pub fn open(path: &Path) -> Result<Arc<Self>> {
+        let bytes = std::fs::read(path).map_err(|error| files::failed("read", path, error))?;
+        let mut lines = bytes.split(|byte| *byte == b'\n');
+        let damaged = |error| files::failed("read", path, error);
+        let first: serde_json::Value = serde_json::from_slice(lines.next().unwrap_or_default()).map_err(damaged)?;
+        files::check_version(first["version"].as_u64().unwrap_or_default()).map_err(|new| files::within(path, new))?;
+        let events = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
+        Ok(Self::new(serde_json::from_value(first).map_err(damaged)?, Some(path.to_owned()), events))
+    }
+
+    pub fn remove(&self) {
+        self.path.iter().for_each(|path| drop(std::fs::remove_file(path)));
+    }
+
+    pub fn task(&self) -> Task {
+        self.story.borrow().task.clone()
+    }
+
+    /// With no `state`, the task stays in the one that it has.
+    pub fn push(&self, state: Option<TaskState>, text: String, mut detail: Option<Detail>) {
+        self.story.send_modify(|story| {
+            let sequence = story.task.last_sequence.saturating_add(1);
+            if let Some(Detail::Question(question)) = &mut detail {
+                question.id = sequence;
+            }
+            let state = state.map_or(story.task.state, i32::from);
+            let event = TaskEvent { sequence, time: record::timestamp(), state, text, detail };
+            // On a full disk the run stops by itself, at its record's next line. Watchers must still hear of that.
+            if let Err(error) = self.append(&event) {
+                eprintln!("warning: cannot write the log of task {}: {error}", self.header.id);
+            }
+            story.add(event);
+        });
+    }
+
+    /// The line break comes first, so that a line which was torn does not spoil the next.
+    fn append(&self, event: &TaskEvent) -> std::io::Result<()> {
+        let Some(path) = &self.path else { return Ok(()) };
+        let line = format!("\n{}", serde_json::to_string(event)?);
+        let mut file = OpenOptions::new().append(true).open(path)?;
+        file.write_all(line.as_bytes())?;
+        // After a flat battery, a number that a watcher has seen must not be given to another event.
+        file.sync_data()
+    }
+
+    /// Returns what [`Self::stop`] will cancel.
+    pub fn begin_run(&self, run: &str) -> CancellationToken {
+        let stop = CancellationToken::new();
+        *self.stop.lock() = stop.clone();
+        self.push(Some(TaskState::Queued), String::new(), Some(Detail::RunStarted(run.to_owned())));
+        stop
+    }
+
+    pub fn end(&self, result: TaskResult) {
+        let state =
+            if result.outcome() == TaskOutcome::Interrupted { TaskState::Interrupted } else { TaskState::Ended };
+        self.push(Some(state), view::totals(&result), Some(Detail::Result(result)));
+    }
+
+    pub async fn stop(&self) {
+        let runs = self.task().runs.len();
+        self.stop.lock().cancel();
+        let is_over = |story: &Story| !view::is_going(&story.task) || story.task.runs.len() > runs;
+        let _ = self.story.subscribe().wait_for(is_over).await;
+    }
+
+    /// Each watcher reads at its own pace from the one list, so a slow one holds up nothing and misses nothing.
+    pub fn watch(&self, after: u32) -> Result<BoxStream<'static, TaskEvent>> {
+        let last = self.task().last_sequence;
+        if after > last {
+            return Err(Error::invalid(format!("there is no event {after}"), format!("the latest is {last}")));
+        }
+        let events = futures_util::stream::unfold((self.story.subscribe(), after), |(mut changes, after)| async move {
+            let has_news = |story: &Story| story.task.last_sequence > after || !view::is_going(&story.task);
+            let next = {
+                let story = changes.wait_for(has_news).await.ok()?;
+                story.events.get(story.events.partition_point(|event| event.sequence <= after))?.clone()
+            };
+            let after = next.sequence;
+            Some((next, (changes, after)))
+        });
+        Ok(events.boxed())
+    }
+
+    pub async fn put_question(&self, text: &str, is_confirmation: bool) -> Option<String> {
+        /// The loop drops the question when its patience runs out.
+        struct Withdrawal<'a>(&'a Log);
+        impl Drop for Withdrawal<'_> {
+            fn drop(&mut self) {
+                if self.0.reply.lock().take().is_some() {
+                    self.0.push(Some(TaskState::Running), "    the question went unanswered".to_owned(), None);
+                }
+            }
+        }
+        let (sender, reply) = oneshot::channel();
+        *self.reply.lock() = Some(sender);
+        let _withdrawal = Withdrawal(self);
+        let question = TaskQuestion { id: 0, text: text.to_owned(), is_confirmation };
+        self.push(
+            Some(TaskState::Asking),
+            format!("    {}", view::question(&question)),
+            Some(Detail::Question(question)),
+        );
+        reply.await.ok()
+    }
+
+    pub fn answer(&self, question_id: u32, text: &str) -> Result<()> {
+        let mut waiting = self.reply.lock();
+        let is_open = self.task().question.is_some_and(|open| question_id == 0 || question_id == open.id);
+        let sender = waiting.take_if(|_| is_open).ok_or_else(|| {
+            Error::new(Reason::NotFound, "the task is not waiting on that question", "see how the task stands now")
+        })?;
+        self.push(Some(TaskState::Running), String::new(), None);
+        let _ = sender.send(text.to_owned());
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_go_on_after_a_torn_line_and_a_newer_log_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let header = |version| {
+            let (time, caller, agent, request) = Default::default();
+            Header { version, id: "a".to_owned(), time, caller, agent, request }
+        };
+        Log::create(header(1), Some(folder.path())).unwrap().begin_run("a");
+        let path = folder.path().join("a.jsonl");
+        OpenOptions::new().append(true).open(&path).unwrap().write_all(b"\n{\"sequence\":2,\"ti").unwrap();
+        Log::open(&path).unwrap().end(TaskResult::default());
+        let task = Log::open(&path).unwrap().task();
+        assert_eq!((task.last_sequence, task.state()), (2, TaskState::Ended));
+
+        Log::create(header(2), Some(folder.path())).unwrap();
+        assert_eq!(Log::open(&path).err().unwrap().hint, "update phone-agent");
+    }
+}

@@ -1,0 +1,153 @@
+//! The task service on its private socket, and its registration with the daemon.
+
+use std::fs::OpenOptions;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::stream::BoxStream;
+use phoned_proto::client::{Address, Client, Remote};
+use phoned_proto::v1::task_service_server::{TaskService, TaskServiceServer};
+use phoned_proto::v1::*;
+use phoned_proto::{AGENT_HEADER_BIN, CALLER_HEADER, Error, Home, Reason, Result};
+use rustix::fs::{FlockOperation, flock};
+use tokio::net::UnixListener;
+use tokio_stream::wrappers::UnixListenerStream;
+use tokio_util::sync::CancellationToken;
+use tonic::{Request, Response, Status};
+
+use super::{Caller, LOCAL, Tasks};
+use crate::config::Settings;
+use crate::files;
+
+const AGENT: &str = "phone-agent serve";
+const RETRY: Duration = Duration::from_millis(500);
+/// For watchers to get their last events.
+const DRAIN: Duration = Duration::from_secs(2);
+
+type Answer<T> = Result<Response<T>, Status>;
+
+/// Serves until `stop`, and registers again whenever the daemon comes back.
+pub async fn serve(home: Home, settings: Settings, stop: CancellationToken, say: fn(&str)) -> Result<()> {
+    let folder = home.folder().join("delegated");
+    let path = folder.join(".lock");
+    let lock = files::open_private(&path, OpenOptions::new().append(true).create(true))
+        .map_err(|error| files::failed("open", &path, error))?;
+    flock(&lock, FlockOperation::NonBlockingLockExclusive)
+        .map_err(|_| Error::invalid("a task service is running already", "use that one, or end it first"))?;
+    let tasks = Arc::new(Tasks::open(home.clone(), settings, folder, |error| say(&format!("skipped: {error}")))?);
+
+    let daemon = Address::Local(home.clone());
+    Client::connect_or_start(&daemon, AGENT).await?;
+    let socket = home.task_socket();
+    let _ = std::fs::remove_file(&socket);
+    let listener = UnixListener::bind(&socket).map_err(|error| files::failed("listen at", &socket, error))?;
+    let closed = CancellationToken::new();
+    let server = tonic::transport::Server::builder()
+        .add_service(TaskServiceServer::new(Service { tasks: tasks.clone(), home }))
+        .serve_with_incoming_shutdown(UnixListenerStream::new(listener), closed.clone().cancelled_owned());
+    let server = tokio::spawn(server);
+
+    let refused = stop.run_until_cancelled(stay_registered(&daemon, say)).await;
+    tasks.close().await;
+    closed.cancel();
+    let _ = tokio::time::timeout(DRAIN, server).await;
+    let _ = std::fs::remove_file(&socket);
+    refused.map_or(Ok(()), Err)
+}
+
+/// Returns only if the daemon refuses.
+async fn stay_registered(daemon: &Address, say: fn(&str)) -> Error {
+    loop {
+        let registered: Result<()> = async {
+            let client = Client::connect(daemon, AGENT).await?;
+            let mut stream =
+                client.task_host().register_task_service(RegisterTaskServiceRequest {}).await?.into_inner();
+            stream.message().await?;
+            say("taking tasks through phoned");
+            while let Ok(Some(_)) = stream.message().await {}
+            say("phoned has stopped; waiting for it");
+            Ok(())
+        }
+        .await;
+        match registered {
+            Err(error) if error.reason != Reason::DaemonUnreachable => return error,
+            _ => tokio::time::sleep(RETRY).await,
+        }
+    }
+}
+
+struct Service {
+    tasks: Arc<Tasks>,
+    home: Home,
+}
+
+impl Service {
+    fn open<T>(&self, request: Request<T>) -> Result<(Caller, T)> {
+        let headers = request.metadata();
+        let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let identity = header(CALLER_HEADER).to_owned();
+        let is_plain = identity.starts_with(|first: char| first.is_ascii_alphanumeric()) && !identity.contains('/');
+        let token = header("authorization").split_once(' ').map(|(_, token)| token.trim().to_owned());
+        let address = match token.filter(|token| !token.is_empty()) {
+            Some(token) if is_plain => Address::Remote(Remote {
+                url: format!("unix://{}", self.home.socket().display()),
+                token,
+                certificate: None,
+            }),
+            // With no token a task would be a local driver, which only a local driver's may be.
+            None if identity == LOCAL => Address::Local(self.home.clone()),
+            _ => {
+                return Err(Error::new(Reason::Unauthenticated, "the call did not come through phoned", "call phoned"));
+            }
+        };
+        let agent = headers.get_bin(AGENT_HEADER_BIN).and_then(|name| name.to_bytes().ok()).unwrap_or_default();
+        Ok((Caller { identity, agent: String::from_utf8_lossy(&agent).into_owned(), address }, request.into_inner()))
+    }
+}
+
+#[tonic::async_trait]
+impl TaskService for Service {
+    async fn start_task(&self, request: Request<StartTaskRequest>) -> Answer<StartTaskResponse> {
+        let (caller, request) = self.open(request)?;
+        Ok(Response::new(self.tasks.start(&caller, request)?))
+    }
+
+    type WatchTaskStream = BoxStream<'static, Result<WatchTaskResponse, Status>>;
+
+    async fn watch_task(&self, request: Request<WatchTaskRequest>) -> Answer<Self::WatchTaskStream> {
+        let (caller, request) = self.open(request)?;
+        let events = self.tasks.watch(&caller, request)?;
+        Ok(Response::new(events.map(|event| WatchTaskResponse { event: Some(event) }).map(Ok).boxed()))
+    }
+
+    async fn get_task(&self, request: Request<GetTaskRequest>) -> Answer<GetTaskResponse> {
+        let (caller, request) = self.open(request)?;
+        Ok(Response::new(GetTaskResponse { task: Some(self.tasks.get(&caller, &request.task_id)?) }))
+    }
+
+    async fn list_tasks(&self, request: Request<ListTasksRequest>) -> Answer<ListTasksResponse> {
+        let (caller, request) = self.open(request)?;
+        Ok(Response::new(ListTasksResponse { tasks: self.tasks.list(&caller, request.limit) }))
+    }
+
+    async fn reply_to_task(&self, request: Request<ReplyToTaskRequest>) -> Answer<ReplyToTaskResponse> {
+        let (caller, request) = self.open(request)?;
+        Ok(Response::new(ReplyToTaskResponse { task: Some(self.tasks.reply(&caller, request)?) }))
+    }
+
+    async fn stop_task(&self, request: Request<StopTaskRequest>) -> Answer<StopTaskResponse> {
+        let (caller, request) = self.open(request)?;
+        Ok(Response::new(StopTaskResponse { task: Some(self.tasks.stop(&caller, &request.task_id).await?) }))
+    }
+
+    async fn resume_task(&self, request: Request<ResumeTaskRequest>) -> Answer<ResumeTaskResponse> {
+        let (caller, request) = self.open(request)?;
+        Ok(Response::new(ResumeTaskResponse { task: Some(self.tasks.resume(&caller, request)?) }))
+    }
+
+    async fn inspect_run(&self, request: Request<InspectRunRequest>) -> Answer<InspectRunResponse> {
+        let (caller, request) = self.open(request)?;
+        Ok(Response::new(self.tasks.inspect(&caller, request)?))
+    }
+}

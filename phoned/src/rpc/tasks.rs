@@ -1,0 +1,160 @@
+//! Forwards task calls to the service that has registered, with the caller's own token and a name for it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+use parking_lot::Mutex;
+use phoned_proto::v1::task_host_service_server::TaskHostService;
+use phoned_proto::v1::task_service_client::TaskServiceClient;
+use phoned_proto::v1::task_service_server::TaskService;
+use phoned_proto::v1::*;
+use phoned_proto::{AGENT_HEADER_BIN, CALLER_HEADER, Error, Home, Reason, Result};
+use tonic::metadata::BinaryMetadataValue;
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Request, Response, Status};
+
+use super::request::{app_filter, caller, known, principal, rules};
+use super::{Answer, Api, Messages};
+use crate::store::Access;
+
+/// A list of tasks with long goals is larger than tonic's default of 4 MB.
+const MAX_REPLY_BYTES: usize = 64 << 20;
+/// Android freezes background processes, and a call to a frozen service must not hang.
+const PING_INTERVAL: Duration = Duration::from_secs(15);
+
+pub struct TaskHost {
+    socket: PathBuf,
+    /// The registration's stream owns the channel, so a service that dies is forgotten with it.
+    channel: Mutex<Weak<Channel>>,
+}
+
+impl TaskHost {
+    pub fn new(home: &Home) -> Arc<Self> {
+        Arc::new(Self { socket: home.task_socket(), channel: Mutex::default() })
+    }
+
+    /// There is one socket, so registrations share one channel, and the end of one leaves the others standing.
+    fn share(&self, fresh: Channel) -> Arc<Channel> {
+        let mut known = self.channel.lock();
+        let channel = known.upgrade().unwrap_or_else(|| Arc::new(fresh));
+        *known = Arc::downgrade(&channel);
+        channel
+    }
+
+    fn client(&self) -> Result<TaskServiceClient<Channel>> {
+        let channel = self.channel.lock().upgrade().ok_or_else(|| no_service("no task service is running"))?;
+        Ok(TaskServiceClient::new(Channel::clone(&channel)).max_decoding_message_size(MAX_REPLY_BYTES))
+    }
+}
+
+fn no_service(message: &str) -> Error {
+    Error::new(Reason::NoTaskService, message, "start `phone-agent serve` where the daemon runs")
+}
+
+/// The service's own errors pass as they are. A broken link to it must not look like one to the daemon.
+fn relayed(status: Status) -> Status {
+    match Error::from(status) {
+        error if error.reason == Reason::DaemonUnreachable => {
+            no_service("the task service stopped answering").with("call_sent", true).into()
+        }
+        error => error.into(),
+    }
+}
+
+/// A new request, so that no header of the caller's can pass for one of the daemon's.
+fn vouched<T>(request: Request<T>) -> Result<Request<T>> {
+    let identity = principal(&request, Access::Read)?.identity().parse().map_err(Error::internal)?;
+    let (agent, bearer) = (caller(&request)?.name, request.metadata().get("authorization").cloned());
+    let mut forwarded = Request::new(request.into_inner());
+    let headers = forwarded.metadata_mut();
+    headers.insert(CALLER_HEADER, identity);
+    headers.insert_bin(AGENT_HEADER_BIN, BinaryMetadataValue::from_bytes(agent.as_bytes()));
+    if let Some(mut bearer) = bearer {
+        bearer.set_sensitive(true);
+        headers.insert("authorization", bearer);
+    }
+    Ok(forwarded)
+}
+
+macro_rules! forward {
+    ($api:ident.$method:ident($request:ident)) => {
+        Response::new($api.tasks.client()?.$method(vouched($request)?).await.map_err(relayed)?.into_inner())
+    };
+}
+
+#[tonic::async_trait]
+impl TaskService for Api {
+    async fn start_task(&self, request: Request<StartTaskRequest>) -> Answer<StartTaskResponse> {
+        let asked = request.get_ref();
+        if known::<TaskMode>("mode", asked.mode)? != TaskMode::Readonly {
+            let hint = "start the task in readonly mode, or ask the owner for a token that may drive";
+            principal(&request, Access::Drive).map_err(|error| Error { hint: hint.to_owned(), ..error })?;
+        }
+        // Its lease would be refused for these, but only once the task had begun.
+        rules(&asked.allow)?;
+        app_filter(Some(AppFilter { only: asked.apps.clone(), deny: Vec::new() }))?;
+        Ok(forward!(self.start_task(request)))
+    }
+
+    type WatchTaskStream = Messages<WatchTaskResponse>;
+
+    async fn watch_task(&self, request: Request<WatchTaskRequest>) -> Answer<Self::WatchTaskStream> {
+        let principal = principal(&request, Access::Read)?;
+        let events = self.stream(&principal, forward!(self.watch_task(request)).into_inner());
+        Ok(Response::new(events.map(|event| event?.map_err(relayed)).boxed()))
+    }
+
+    async fn get_task(&self, request: Request<GetTaskRequest>) -> Answer<GetTaskResponse> {
+        Ok(forward!(self.get_task(request)))
+    }
+
+    async fn list_tasks(&self, request: Request<ListTasksRequest>) -> Answer<ListTasksResponse> {
+        Ok(forward!(self.list_tasks(request)))
+    }
+
+    async fn reply_to_task(&self, request: Request<ReplyToTaskRequest>) -> Answer<ReplyToTaskResponse> {
+        Ok(forward!(self.reply_to_task(request)))
+    }
+
+    async fn stop_task(&self, request: Request<StopTaskRequest>) -> Answer<StopTaskResponse> {
+        Ok(forward!(self.stop_task(request)))
+    }
+
+    async fn resume_task(&self, request: Request<ResumeTaskRequest>) -> Answer<ResumeTaskResponse> {
+        Ok(forward!(self.resume_task(request)))
+    }
+
+    async fn inspect_run(&self, request: Request<InspectRunRequest>) -> Answer<InspectRunResponse> {
+        Ok(forward!(self.inspect_run(request)))
+    }
+}
+
+#[tonic::async_trait]
+impl TaskHostService for Api {
+    type RegisterTaskServiceStream = Messages<RegisterTaskServiceResponse>;
+
+    async fn register_task_service(
+        &self,
+        request: Request<RegisterTaskServiceRequest>,
+    ) -> Answer<Self::RegisterTaskServiceStream> {
+        let principal = principal(&request, Access::Read)?;
+        // The service is handed other callers' tokens.
+        if !principal.is_local() {
+            let hint = "run `phone-agent serve` where the daemon runs";
+            return Err(Error::new(Reason::Forbidden, "only a local caller may offer a task service", hint).into());
+        }
+        let endpoint = Endpoint::from_shared(format!("unix://{}", self.tasks.socket.display()));
+        let endpoint = endpoint.map_err(Error::internal)?;
+        let connected =
+            endpoint.http2_keep_alive_interval(PING_INTERVAL).keep_alive_timeout(PING_INTERVAL).connect().await;
+        let channel =
+            self.tasks.share(connected.map_err(|_| no_service("nothing listens on the task service's socket"))?);
+        let held = stream::once(async move {
+            let _channel = channel;
+            std::future::pending().await
+        });
+        Ok(Response::new(self.stream(&principal, stream::iter([RegisterTaskServiceResponse {}]).chain(held))))
+    }
+}

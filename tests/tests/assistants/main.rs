@@ -1,0 +1,9 @@
+//! The phone as assistants and other programs use it: delegated tasks, MCP and the example clients.
+
+mod delegation;
+mod examples;
+mod formats;
+mod mcp;
+mod mcp_tasks;
+mod rig;
+mod tokens;
