@@ -135,8 +135,10 @@ pub fn judge(line: &str) -> Judgement {
     // These only catch a purpose that is not disguised. Whoever has the `shell` rule can disguise one.
     let bare = line.to_lowercase().replace(['\'', '"', '\\'], "").split_whitespace().collect::<Vec<_>>().join(" ");
     let mentions = |signs: &[&str]| signs.iter().any(|sign| bare.contains(sign));
-    let texts = mentions(&["call isms", "termux-sms-send", "respond_via_message"]);
+    let texts = mentions(&["call isms", "termux-sms-send", "smssend", "respond_via_message", "sms_body"])
+        || mentions(&[" sms:", " smsto:", " mms:", " mmsto:"]);
     let calls = mentions(&["action.call", "call phone", "call telecom", "termux-telephony-call", "keycode_call"])
+        || mentions(&["telephonycall", " tel:"])
         || bare.split([';', '&', '|']).any(|part| {
             part.split_once("keyevent ").is_some_and(|(_, keys)| keys.split(' ').any(|key| key == "5" || key == "call"))
         });

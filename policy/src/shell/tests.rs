@@ -37,7 +37,7 @@ fn each_line_needs_what_it_does() {
         ("private", &["logcat -d", "dumpsys notification --noredact", "content query --uri content://sms/inbox"]),
         ("files", &["echo a > /sdcard/a", "ls | sort >> /sdcard/a", "rm /data/local/tmp/a", "screencap -p >/sdcard/a"]),
         ("delete", &["rm -rf /sdcard/DCIM", "pm clear a.b", "cmd package uninstall a.b"]),
-        ("sms shell", &["service call  'isms' 5"]),
+        ("sms shell", &["service call  'isms' 5", "termux-api SmsSend", "am start -a a.SENDTO -d smsto:1"]),
         ("call shell", &["am start -a android.intent.action.CALL -d tel:1", "input keyevent 4 5"]),
         (
             "shell",
