@@ -75,8 +75,8 @@ pub fn exit_code(reason: Reason) -> u8 {
         Unspecified | Internal | PhoneFailed | ScreenNotIdle | ScreenUnreadable => 1,
         InvalidArgument | OffScreen | NotFound => 2,
         Unauthenticated | DaemonUnreachable | NoTaskService | NoPhone | SeveralPhones | PhoneUnauthorized
-        | PhoneUnresponsive | AdbRequired | CompanionRequired | CompanionUnavailable | VersionMismatch
-        | PhoneClaimed => 3,
+        | PhoneUnresponsive | AdbRequired | CompanionRequired | TermuxApiRequired | CompanionUnavailable
+        | VersionMismatch | PhoneClaimed => 3,
         ScreenChanged | StaleRef | TargetNotFound | TargetAmbiguous | TargetCovered | TargetDisabled | TargetMoving
         | NoField | AppNotFound | AppAmbiguous | WaitTimeout => 4,
         LeaseRequired | LeaseLost | Queued | Overloaded | ScreenOff | PhoneLocked | Paused | OwnerBusy

@@ -16,6 +16,7 @@ use crate::control::Control;
 use crate::gate::Gate;
 use crate::observe::{Observer, Watchers};
 use crate::ops::files::{Files, TermuxHome};
+use crate::ops::hardware::Hardware;
 use crate::phone::Phone;
 use crate::phone::adb::{Route, ServerAddress, shell};
 use crate::rpc::Api;
@@ -82,8 +83,10 @@ fn assemble(home: &Home, config: &Config, rulebook: Rulebook, addresses: Address
         Observer::new(Phone::start(route, companion, home, state.clone()), state.clone(), rulebook, secrets, config);
     let control = Control::start(config.countdown(), state, Arc::new(Journal::new(home.state("journal.jsonl"))));
     let gate = Gate::new(observer.clone(), control.clone());
+    let termux = TermuxHome::detect(home, config.termux_shell);
     Ok(Api {
-        files: Files::new(observer.clone(), gate.clone(), TermuxHome::detect(home, config.termux_shell)),
+        hardware: Hardware::new(observer.clone(), termux.as_ref().map(|termux| termux.path.clone())),
+        files: Files::new(observer.clone(), gate.clone(), termux),
         gate,
         watchers: Watchers::start(observer.clone()),
         control,

@@ -13,7 +13,7 @@ use crate::checks::{Checks, Label};
 use crate::record::{Outcome, Record, Step};
 use crate::run::HIDDEN;
 use crate::screen;
-use crate::tools::{Effect, Tool};
+use crate::tools::{Effect, PACKS, Tool};
 
 pub fn make(record: &Record) -> Result<Macro> {
     let Some(verdict) = record.verdict().filter(|verdict| verdict.label == Label::Pass) else {
@@ -79,9 +79,18 @@ fn is_replayed(step: &Step) -> bool {
         && Tool::named(&step.choice.tool).is_ok_and(matters)
 }
 
+/// It works whatever is showing, and its `to` is a path.
+fn is_off_screen(tool: &str) -> bool {
+    let packs = PACKS.iter().filter(|pack| ["phone", "system", "files"].contains(&pack.name));
+    packs.flat_map(|pack| &pack.tools).any(|listed| listed.name == tool)
+}
+
 fn convert(step: &Step, before: Option<&Screen>) -> Result<MacroStep> {
     let tool = step.choice.tool.clone();
     let mut arguments = step.choice.arguments.as_object().cloned().unwrap_or_default();
+    if is_off_screen(&tool) {
+        return Ok(MacroStep { tool, arguments, ..MacroStep::default() });
+    }
     let key = arguments.get("key").and_then(Value::as_str).map(str::to_lowercase);
     let works_anywhere = ["launch", "open_link", "stop_app", "wait"].contains(&tool.as_str())
         || key.is_some_and(|key| ["home", "wake"].contains(&key.as_str()));

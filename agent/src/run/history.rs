@@ -85,6 +85,10 @@ impl History {
         self.shrunk = self.entries.len();
     }
 
+    pub fn is_just_shrunk(&self) -> bool {
+        self.shrunk > 0 && self.shrunk == self.entries.len()
+    }
+
     /// Shrinks as far as it can. False if it was that small already.
     pub fn tighten(&mut self) -> bool {
         let had_room = !self.is_tight || self.shrunk < self.entries.len();

@@ -111,6 +111,7 @@ impl Runner {
     /// Reads the screen for the model too.
     pub(super) async fn observe(&mut self, heading: &str) -> Result<(), Ending> {
         let read = self.refresh().await?;
+        let read = if self.is_setting_up { read } else { self.context.brief(read) };
         if !self.is_setting_up {
             let (capsule, is_screen) = (read.capsule(), read.screen.is_some());
             self.history.add(Observation {
@@ -130,6 +131,7 @@ impl Runner {
         self.is_setting_up = true;
         let replayed = macros::replay(self, steps).await;
         (self.is_setting_up, self.screen) = (false, None);
+        self.context.briefed.lock().clear();
         match replayed {
             Err(ending) if ending.outcome != Outcome::Stopped => {
                 Err(Ending::new(Outcome::Error, format!("the task's setup failed: {}", ending.answer))

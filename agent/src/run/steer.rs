@@ -70,6 +70,10 @@ impl Runner {
             self.history.shrink();
         }
         self.history.shrink_if_due();
+        // Shrinking drops old results, and with them the briefing on the app, so the next screen brings it again.
+        if self.history.is_just_shrunk() {
+            self.context.briefed.lock().clear();
+        }
         loop {
             let messages = self.history.messages(model.sees());
             let prompt = Prompt { system: prompt::SYSTEM, tools: tools.clone(), messages };

@@ -28,12 +28,33 @@ pub struct Context {
     pub toolbox: Arc<Mutex<Toolbox>>,
     /// The full result of each step, for `recall`.
     pub results: Arc<Mutex<BTreeMap<u32, String>>>,
+    /// The app that was in front in the last screen that a model was given.
+    pub briefed: Arc<Mutex<String>>,
 }
 
 impl Context {
     pub fn new(client: Client, home: Home, operator: Arc<dyn Operator>, toolbox: Toolbox) -> Self {
         let (toolbox, results) = (Arc::new(Mutex::new(toolbox)), Arc::default());
-        Self { client, home, lease: String::new(), operator, asks_on_banner: false, toolbox, results }
+        Self {
+            client,
+            home,
+            lease: String::new(),
+            operator,
+            asks_on_banner: false,
+            toolbox,
+            results,
+            briefed: Arc::default(),
+        }
+    }
+
+    /// Adds what has been learned about an app to the first screen of it that `output` gives a model.
+    pub fn brief(&self, mut output: Output) -> Output {
+        if let Some(package) = output.screen.as_ref().map(crate::screen::package)
+            && std::mem::replace(&mut *self.briefed.lock(), package.to_owned()) != package
+        {
+            output.text += &super::learn::briefing(&self.home, package);
+        }
+        output
     }
 
     pub async fn look(&self) -> Result<Output> {

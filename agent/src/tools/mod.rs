@@ -4,7 +4,12 @@ pub mod arguments;
 mod context;
 mod core;
 mod extras;
+mod learn;
 mod output;
+mod phone;
+mod shell;
+mod storage;
+mod table;
 mod toolbox;
 
 use std::sync::LazyLock;
@@ -22,7 +27,9 @@ use crate::files::suggest;
 
 pub const CORE: &str = "core";
 
-pub static PACKS: LazyLock<Vec<Pack>> = LazyLock::new(|| vec![core::pack(), extras::pack()]);
+pub static PACKS: LazyLock<Vec<Pack>> = LazyLock::new(|| {
+    vec![core::pack(), extras::pack(), phone::phone(), phone::system(), storage::pack(), shell::pack(), learn::pack()]
+});
 
 pub struct Pack {
     pub name: &'static str,
@@ -113,7 +120,7 @@ impl Tool {
     }
 
     pub async fn call(&self, context: &Context, given: &Value) -> Result<Output> {
-        (self.handler)(context.clone(), self.conform(given)?).await
+        (self.handler)(context.clone(), self.conform(given)?).await.map(|output| context.brief(output))
     }
 
     /// As a model is sent it.

@@ -5,6 +5,7 @@ mod picture;
 mod privacy;
 mod scenes;
 mod screenshot;
+mod stats;
 mod wait;
 mod watch;
 
@@ -62,6 +63,7 @@ pub struct Observer {
     pub scenes: Scenes,
     pub rulebook: Rulebook,
     pub secrets: Secrets,
+    pub stats: stats::Stats,
     limits: ReadLimits,
     sign_in_apps: Vec<String>,
     state: Arc<StateFile>,
@@ -85,6 +87,7 @@ impl Observer {
             scenes: Scenes::default(),
             rulebook,
             secrets,
+            stats: stats::Stats::default(),
             limits: ReadLimits::new(config.reads_per_minute.clone()),
             sign_in_apps: config.sign_in_apps.clone(),
             refs: Mutex::new(Refs::starting_at(state.get().next_ref)),
@@ -178,7 +181,9 @@ impl Observer {
     }
 
     async fn travel(&self, started: Instant) -> Result<Arc<Snapshot>> {
-        let mut reading = self.phone.read().await?;
+        let reading = self.phone.read().await;
+        self.stats.count(&reading, started.elapsed());
+        let mut reading = reading?;
         let ended = Instant::now();
         self.secrets.mask_tree(&mut reading.tree);
         let app_label = match screen::front_window(&reading.tree) {

@@ -9,7 +9,7 @@ use phoned_proto::{Error, Reason, Result};
 use phoned_wire::frame;
 
 use crate::gate::{Deed, Done, Reply, Turn};
-use crate::phone::{Phone, adb};
+use crate::phone::{Phone, adb, settings_links};
 
 /// A cold start on a slow phone.
 const LAUNCH_PATIENCE: Duration = Duration::from_secs(5);
@@ -90,6 +90,9 @@ pub async fn stop(turn: &Turn, name: &str) -> Result<Reply> {
 
 pub async fn open_link(turn: &Turn, url: &str, app: &str) -> Result<Reply> {
     let package = if app.is_empty() { String::new() } else { resolve(&turn.phone().apps().await?, app)?.package };
+    if settings_links::line(url)?.is_some() {
+        turn.viewer.check_app(settings_links::PACKAGE)?;
+    }
     if !package.is_empty() {
         turn.viewer.check_app(&package)?;
     }

@@ -5,6 +5,7 @@ pub mod apps;
 pub mod device;
 pub mod files;
 mod fill;
+pub mod hardware;
 mod keys;
 pub mod scroll;
 pub mod setup;

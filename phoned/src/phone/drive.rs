@@ -166,6 +166,9 @@ impl Phone {
     }
 
     pub async fn open_link(&self, permit: &Permit<'_>, url: &str, package: &str) -> Result<Channel> {
+        if let Some(line) = super::settings_links::line(url)? {
+            return self.by_am(permit, "opening a page of Settings", &line).await;
+        }
         match self.companion.current() {
             Some(service) => {
                 by_companion(permit, &service, Call::OpenLink { url: url.to_owned(), package: package.to_owned() })

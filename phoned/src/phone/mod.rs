@@ -4,7 +4,9 @@ pub mod adb;
 pub mod companion;
 mod drive;
 pub mod place;
+pub mod settings_links;
 mod termux;
+pub mod termux_api;
 
 use std::sync::Arc;
 

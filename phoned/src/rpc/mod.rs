@@ -2,7 +2,9 @@
 
 mod apps;
 mod device;
+mod errands;
 mod files;
+mod hardware;
 mod input;
 mod layers;
 mod lease;
@@ -13,7 +15,10 @@ mod screen;
 pub mod server;
 mod shell;
 mod streams;
+mod system;
 pub mod tasks;
+mod telephony;
+mod views;
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hasher};
@@ -34,6 +39,7 @@ use crate::gate::{Gate, Order, Reply};
 use crate::observe::{Observer, Viewer, Watchers};
 use crate::ops::Action;
 use crate::ops::files::Files;
+use crate::ops::hardware::Hardware;
 use crate::store::{Access, Principal, Tokens};
 
 type Answer<T> = Result<tonic::Response<T>, Status>;
@@ -45,6 +51,7 @@ pub struct Api {
     pub control: Arc<Control>,
     pub gate: Arc<Gate>,
     pub files: Arc<Files>,
+    pub hardware: Arc<Hardware>,
     pub observer: Arc<Observer>,
     pub watchers: Arc<Watchers>,
     pub tokens: Arc<Tokens>,

@@ -8,13 +8,17 @@ use phoned_proto::DESCRIPTORS;
 use phoned_proto::v1::app_service_server::AppServiceServer;
 use phoned_proto::v1::device_service_server::DeviceServiceServer;
 use phoned_proto::v1::file_service_server::FileServiceServer;
+use phoned_proto::v1::hardware_service_server::HardwareServiceServer;
 use phoned_proto::v1::input_service_server::InputServiceServer;
 use phoned_proto::v1::lease_service_server::LeaseServiceServer;
 use phoned_proto::v1::owner_service_server::OwnerServiceServer;
 use phoned_proto::v1::screen_service_server::ScreenServiceServer;
 use phoned_proto::v1::shell_service_server::ShellServiceServer;
+use phoned_proto::v1::system_service_server::SystemServiceServer;
 use phoned_proto::v1::task_host_service_server::TaskHostServiceServer;
 use phoned_proto::v1::task_service_server::TaskServiceServer;
+use phoned_proto::v1::telephony_service_server::TelephonyServiceServer;
+use phoned_proto::v1::view_service_server::ViewServiceServer;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, UnixListener};
 use tokio_stream::wrappers::UnixListenerStream;
@@ -64,13 +68,17 @@ impl Services {
             AppServiceServer,
             DeviceServiceServer,
             FileServiceServer,
+            HardwareServiceServer,
             InputServiceServer,
             LeaseServiceServer,
             OwnerServiceServer,
             ScreenServiceServer,
             ShellServiceServer,
+            SystemServiceServer,
             TaskHostServiceServer,
-            TaskServiceServer
+            TaskServiceServer,
+            TelephonyServiceServer,
+            ViewServiceServer
         );
         Ok(Self { api, routes: routes.prepare(), limit: Limit::default() })
     }

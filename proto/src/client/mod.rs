@@ -20,13 +20,17 @@ use tonic::{Request, Status};
 use crate::v1::app_service_client::AppServiceClient;
 use crate::v1::device_service_client::DeviceServiceClient;
 use crate::v1::file_service_client::FileServiceClient;
+use crate::v1::hardware_service_client::HardwareServiceClient;
 use crate::v1::input_service_client::InputServiceClient;
 use crate::v1::lease_service_client::LeaseServiceClient;
 use crate::v1::owner_service_client::OwnerServiceClient;
 use crate::v1::screen_service_client::ScreenServiceClient;
 use crate::v1::shell_service_client::ShellServiceClient;
+use crate::v1::system_service_client::SystemServiceClient;
 use crate::v1::task_host_service_client::TaskHostServiceClient;
 use crate::v1::task_service_client::TaskServiceClient;
+use crate::v1::telephony_service_client::TelephonyServiceClient;
+use crate::v1::view_service_client::ViewServiceClient;
 use crate::{AGENT_HEADER_BIN, Error, Home, Reason, Result};
 
 /// A full-size screenshot is larger than tonic's default of 4 MB.
@@ -146,13 +150,17 @@ impl Client {
         apps: AppServiceClient,
         device: DeviceServiceClient,
         files: FileServiceClient,
+        hardware: HardwareServiceClient,
         input: InputServiceClient,
         task_host: TaskHostServiceClient,
         tasks: TaskServiceClient,
         lease: LeaseServiceClient,
         owner: OwnerServiceClient,
         screen: ScreenServiceClient,
-        shell: ShellServiceClient
+        shell: ShellServiceClient,
+        system: SystemServiceClient,
+        telephony: TelephonyServiceClient,
+        views: ViewServiceClient
     );
 }
 

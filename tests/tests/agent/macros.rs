@@ -80,3 +80,12 @@ fn only_a_verified_run_becomes_a_macro_and_its_steps_pass_the_gate() {
     write("[[step]]\ntool = \"tap\"\ntarget = { txet = \"Pay now\" }");
     agent(&rig, "macro run pay.toml").refused("did you mean `text`?");
 }
+
+#[test]
+fn a_step_that_does_not_use_the_screen_replays_on_any() {
+    let rig = Rig::unattended();
+    make(&rig, [call("vibrate", json!({ "duration_ms": 80 }))], "--pack phone --never Nowhere --expect a");
+    rig.sim.open("feed");
+    agent(&rig, "macro run it").ok();
+    assert_eq!(rig.sim.state()["hardware"]["vibrations_ms"], json!([80, 80]));
+}

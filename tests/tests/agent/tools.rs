@@ -80,3 +80,14 @@ fn each_tool_works_from_the_command_line() {
     agent(&rig, "tool tap").refused("target is missing");
     assert_eq!(holder(&rig), Value::Null);
 }
+
+#[test]
+fn what_is_known_of_an_app_comes_with_it_and_again_after_the_prompt_shrinks() {
+    let (rig, look) = (Rig::unattended(), || call("look", json!({})));
+    let taps =
+        ["Storage", "Connected devices", "Battery", "Apps"].into_iter().flat_map(|row| [tap(row), press("back")]);
+    let model = Script::new([launch("Settings"), look()].into_iter().chain(taps).chain([finish("a")]));
+    model.run(&rig, "").ok();
+    let briefings = |index| json!(model.messages(index)).to_string().matches("[links for open_link: ").count();
+    assert_eq!([0, 1, 2, 10].map(briefings), [0, 1, 1, 1]);
+}

@@ -7,6 +7,13 @@ use crate::phone::log::Via;
 use crate::shell::{Shell, Status};
 
 const MAIN: &str = "android.intent.action.MAIN";
+const CALL: &str = "android.intent.action.CALL";
+/// The actions that open a page of Settings other than its first.
+const SETTINGS_PAGES: [(&str, &str); 3] = [
+    ("android.settings.DEVICE_INFO_SETTINGS", "about"),
+    ("android.settings.ACCESSIBILITY_SETTINGS", "accessibility"),
+    ("android.settings.APPLICATION_SETTINGS", "apps"),
+];
 const HOME: &str = "android.intent.category.HOME";
 /// From this API level, `am start` exits 1 when it fails.
 const API_WITH_EXIT_CODES: u32 = 35;
@@ -43,12 +50,14 @@ impl<'a> Intent<'a> {
         match (self.arguments.value("-a"), self.data) {
             (
                 None
-                | Some("android.intent.action.VIEW" | "android.intent.action.DIAL" | "android.intent.action.SENDTO"),
+                | Some(
+                    CALL | "android.intent.action.VIEW" | "android.intent.action.DIAL" | "android.intent.action.SENDTO",
+                ),
                 Some(url),
             ) => phone.link_handler(url, self.package.unwrap_or_default()).into_iter().collect(),
             (Some(MAIN), None) if self.arguments.value("-c") == Some(HOME) => vec![launcher],
             (None | Some(MAIN), None) => phone.launchable().filter(in_package).collect(),
-            (Some("android.settings.SETTINGS"), None) => {
+            (Some(action), None) if action.starts_with("android.settings.") => {
                 phone.launchable().filter(|spec| spec.label == "Settings").collect()
             }
             _ => Vec::new(),
@@ -113,6 +122,12 @@ fn start(shell: &Shell, intent: &Intent) -> Status {
             Some(url) => phone.open_link(spec, url, Via::Adb),
             None => phone.launch(spec, Via::Adb),
         }
+        let action = intent.arguments.value("-a");
+        if let Some((_, page)) = SETTINGS_PAGES.iter().find(|(known, _)| Some(*known) == action) {
+            phone.show_page(spec, page);
+        }
+        let number = intent.data.and_then(|url| url.strip_prefix("tel:")).filter(|_| action == Some(CALL));
+        phone.hardware.dialled.extend(number.map(str::to_owned));
         was_in_front
     });
     if was_in_front {

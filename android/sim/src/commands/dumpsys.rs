@@ -52,7 +52,8 @@ fn report(phone: &Phone, arguments: &[&str]) -> Option<String> {
             ),
             None => format!("Unable to find package: {name}"),
         },
-        _ => return None,
+        [service, ..] => super::hardware::dump(service)?.to_owned(),
+        [] => return None,
     })
 }
 

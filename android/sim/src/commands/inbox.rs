@@ -1,4 +1,4 @@
-//! The owner's private messages, as `content://sms` and `dumpsys notification` give them.
+//! The owner's private messages, calls and contacts, as `content query` and `dumpsys notification` give them.
 
 use crate::phone::Phone;
 
@@ -9,11 +9,20 @@ const RECEIVED: [(&str, &str, &str); 3] = [
     ("Grace", "+15550102", "The build is green"),
     ("Sam", "+15550103", "See you tomorrow"),
 ];
+/// Each with the columns that it gives when none are named.
+const PROVIDERS: [(&str, &str); 4] = [
+    ("content://sms", "_id:thread_id:address:date:type:body"),
+    ("content://sms/inbox", "_id:thread_id:address:date:type:body"),
+    ("content://call_log/calls", "_id:number:name:date:type:duration"),
+    ("content://com.android.contacts/data/phones", "_id:display_name:data1"),
+];
 const RECEIVED_UNIX_MS: &str = "1735689600000";
 
 /// `projection` names columns with colons between them, or is empty for all.
-pub fn sms_rows(projection: &str) -> String {
-    let row = |(index, (_, address, body)): (usize, &(&str, &str, &str))| {
+pub fn rows(uri: &str, projection: &str) -> Option<String> {
+    let (_, usual) = PROVIDERS.iter().find(|(known, _)| *known == uri)?;
+    let projection = if projection.is_empty() { usual } else { projection };
+    let row = |(index, (name, address, body)): (usize, &(&str, &str, &str))| {
         let id = (index + 1).to_string();
         let all = [
             ("_id", &*id),
@@ -21,14 +30,19 @@ pub fn sms_rows(projection: &str) -> String {
             ("address", address),
             ("date", RECEIVED_UNIX_MS),
             ("type", "1"),
+            ("read", if index == 0 { "0" } else { "1" }),
             ("body", body),
+            ("number", address),
+            ("name", name),
+            ("duration", "65"),
+            ("display_name", name),
+            ("data1", address),
         ];
         let named = projection.split(':').filter_map(|wanted| all.iter().find(|(name, _)| *name == wanted));
-        let columns: Vec<_> = if projection.is_empty() { all.iter().collect() } else { named.collect() };
-        let columns: Vec<_> = columns.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        let columns: Vec<_> = named.map(|(name, value)| format!("{name}={value}")).collect();
         format!("Row: {index} {}", columns.join(", "))
     };
-    RECEIVED.iter().enumerate().map(row).collect::<Vec<_>>().join("\n")
+    Some(RECEIVED.iter().enumerate().map(row).collect::<Vec<_>>().join("\n"))
 }
 
 pub fn notifications(phone: &Phone, redacted: bool) -> String {

@@ -6,6 +6,7 @@ mod dumpsys;
 mod files;
 mod find;
 mod grep;
+mod hardware;
 mod inbox;
 mod input;
 mod listing;
@@ -38,6 +39,9 @@ pub async fn run(shell: &Shell, program: &str, arguments: &[&str]) -> Status {
         "echo" => text::echo(shell, arguments),
         "printf" => text::printf(shell, arguments),
         "grep" => grep::run(shell, arguments).await,
+        "df" => shell.say(hardware::DF),
+        "ip" if arguments == ["-o", "addr"] => shell.say(hardware::ADDRESSES),
+        "cat" if arguments == ["/proc/meminfo"] => shell.say(hardware::MEMINFO),
         "cat" => streams::cat(shell, arguments).await,
         "head" => streams::head(shell, arguments).await,
         "tail" => streams::tail(shell, arguments).await,
@@ -94,7 +98,8 @@ async fn service(shell: &Shell, name: &str, arguments: &[&str]) -> Status {
         "deviceidle" => dumpsys::deviceidle(shell, arguments),
         "input" if api >= 31 => input::run(shell, arguments).await,
         "clipboard" => shell.fail(0, "No shell command implementation."),
-        _ => shell.fail(20, format_args!("cmd: Can't find service: {name}")),
+        _ => hardware::service(shell, name, arguments)
+            .unwrap_or_else(|| shell.fail(20, format_args!("cmd: Can't find service: {name}"))),
     }
 }
 

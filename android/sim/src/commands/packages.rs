@@ -7,6 +7,7 @@ use super::activity::Intent;
 use crate::phone::Phone;
 use crate::phone::companion::APK_PATH;
 use crate::phone::files::MAX_FILE_BYTES;
+use crate::phone::hardware::TERMUX_API;
 use crate::shell::{Shell, Status};
 
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
@@ -27,7 +28,9 @@ pub fn installed(phone: &Phone) -> Vec<Package> {
     });
     let companion = phone.companion_version().map(|version| Package { name: PACKAGE, version, path: APK_PATH.into() });
     let other = Package { name: OTHER_APP, version: 1, path: format!("/data/app/{OTHER_APP}/base.apk") };
-    built_in.chain(companion).chain(phone.has_other_app.then_some(other)).collect()
+    let add_on = Package { name: TERMUX_API, version: 1, path: format!("/data/app/{TERMUX_API}/base.apk") };
+    let add_on = phone.faults.termux_api_installed.then_some(add_on);
+    built_in.chain(companion).chain(add_on).chain(phone.has_other_app.then_some(other)).collect()
 }
 
 pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
@@ -39,6 +42,7 @@ pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
             Some(package) => shell.say(format_args!("package:{}", package.path)),
             None => 1,
         },
+        ["grant", package, permission] => super::hardware::grant(shell, package, permission),
         ["install", rest @ ..] => install(shell, &Arguments::parse(rest, &["-S", "-i", "--user"])).await,
         ["uninstall", .., PACKAGE] if is_installed(PACKAGE) => {
             shell.device.update(Phone::uninstall_companion);

@@ -75,6 +75,11 @@ pub fn getprop(shell: &Shell, arguments: &[&str]) -> Status {
         None => MANUFACTURER,
     };
     let properties = [
+        ("gsm.network.type", "LTE,Unknown"),
+        ("gsm.operator.alpha", "Sim Mobile,"),
+        ("gsm.operator.iso-country", "gb,"),
+        ("gsm.operator.isroaming", "false,false"),
+        ("gsm.sim.state", "LOADED,ABSENT"),
         ("ro.build.version.release", identity.release()),
         ("ro.build.version.sdk", &identity.api.to_string()),
         ("ro.product.brand", maker),
@@ -100,8 +105,10 @@ pub fn content(shell: &Shell, arguments: &[&str]) -> Status {
     let (Some(uri), ["query"]) = (arguments.value("--uri"), &arguments.operands[..]) else {
         return shell.say("usage: adb shell content query --uri <URI>");
     };
-    if matches!(uri.trim_end_matches('/'), "content://sms" | "content://sms/inbox") {
-        return shell.say(inbox::sms_rows(arguments.value("--projection").unwrap_or_default()));
+    if let Some(rows) = inbox::rows(uri.trim_end_matches('/'), arguments.value("--projection").unwrap_or_default()) {
+        let is_denied = shell.device.phone().faults.providers_denied;
+        let denial = "Error while accessing provider\njava.lang.SecurityException: Permission Denial: opening provider";
+        return if is_denied { shell.fail(0, denial) } else { shell.say(rows) };
     }
     let token = shell.device.phone().companion.token.clone();
     match token.filter(|_| uri == TOKEN_URI) {

@@ -14,8 +14,9 @@ pub fn date(shell: &Shell, arguments: &[&str]) -> Status {
     let now = clock::unix_seconds();
     match Arguments::parse(arguments, &[]).operands[..] {
         [] => shell.say(format_args!("{}:{:02} GMT", clock::date_and_minute(now), now % 60)),
+        ["+%z"] => shell.say("+0000"),
         ["+%s"] => shell.say(now),
-        [format, ..] if format.starts_with('+') => shell.fail(1, "date: simphone has only the format +%s"),
+        [format, ..] if format.starts_with('+') => shell.fail(1, "date: simphone has only the formats +%s and +%z"),
         _ => shell.fail(1, "date: cannot set date: Operation not permitted"),
     }
 }

@@ -124,6 +124,8 @@ pub struct ViewSpec {
     /// A list shows only the children whose text contains the value of this state key.
     pub filter: String,
     pub height: Option<i32>,
+    /// How far it is moved to the right, as a reply is.
+    pub indent: i32,
     /// Share of a line's width.
     pub weight: Option<i32>,
     pub password: bool,

@@ -27,6 +27,8 @@ pub struct Faults {
     pub companion_frozen: bool,
     pub silent_changes: bool,
     pub reader_fails: bool,
+    pub termux_api_installed: bool,
+    pub providers_denied: bool,
     pub settings_blocked: Option<Vendor>,
     pub advanced_protection: bool,
 }

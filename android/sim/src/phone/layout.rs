@@ -113,7 +113,7 @@ impl<'a> Layout<'a> {
 
     fn place(&mut self, instance: &Instance, parent: Parent, slot: Rect) {
         let spec = instance.spec;
-        let bounds = self.bounds_in(spec.kind, slot);
+        let bounds = self.bounds_in(spec.kind, Rect { left: slot.left + self.px(spec.indent), ..slot });
         if !instance.shown || spec.kind == Kind::Gap || !bounds.overlaps(parent.clip) {
             return;
         }

@@ -8,6 +8,7 @@ mod editor;
 mod effects;
 pub mod faults;
 pub mod files;
+pub mod hardware;
 pub mod keys;
 mod layout;
 pub mod log;
@@ -110,6 +111,7 @@ pub struct Phone {
     fling: Option<Fling>,
     timers: Timers,
     pub volume: u8,
+    pub hardware: hardware::Hardware,
     pub clipboard: String,
     /// By namespace, then by name.
     pub settings: BTreeMap<String, BTreeMap<String, String>>,
@@ -149,6 +151,7 @@ impl Phone {
             fling: None,
             timers: Timers::new(),
             volume: 5,
+            hardware: hardware::Hardware::default(),
             clipboard: String::new(),
             settings: ["global", "secure", "system"].map(|name| (name.to_owned(), BTreeMap::new())).into(),
             files: Files::new(),

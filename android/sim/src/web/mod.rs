@@ -91,6 +91,7 @@ async fn state(State(web): State<Web>) -> Json<Value> {
         "rotation": phone.rotation(),
         "moving": phone.is_moving(),
         "volume": phone.volume,
+        "hardware": phone.hardware,
         "apps": apps,
         "settings": phone.settings,
         "companion": {

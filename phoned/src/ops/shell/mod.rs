@@ -2,7 +2,7 @@
 
 mod actions;
 mod capture;
-mod privacy;
+pub mod privacy;
 mod session;
 
 use std::collections::{BTreeMap, BTreeSet};

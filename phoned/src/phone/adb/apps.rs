@@ -3,7 +3,7 @@
 use phoned_proto::text::one_line;
 use phoned_proto::{Error, Reason, Result};
 
-use super::{Link, shell};
+use super::{Link, Output, shell};
 
 const LAUNCHER: &str = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER";
 
@@ -42,9 +42,12 @@ pub fn stop_line(package: &str) -> Result<String> {
     shell::line(["am", "force-stop", package])
 }
 
-/// Up to Android 14 a failed `am start` exits 0, so its words decide.
 pub async fn run_am(link: &Link, line: &str) -> Result<()> {
-    let output = link.run(line).await?;
+    verdict_of_am(&link.run(line).await?)
+}
+
+/// Up to Android 14 a failed `am start` exits 0, so its words decide.
+fn verdict_of_am(output: &Output) -> Result<()> {
     let text = output.text();
     // The first line echoes the link, which may have any words in it.
     let mut verdicts = text.lines().filter(|line| !line.starts_with("Starting:"));
@@ -63,4 +66,21 @@ pub async fn run_am(link: &Link, line: &str) -> Result<()> {
 
 fn not_found(message: String) -> Error {
     Error::new(Reason::AppNotFound, message, "`phonectl apps` lists what is installed")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn captured_failures_of_am_are_failures_though_it_exits_0() {
+        let Some(corpus) = std::env::var_os("PHONED_CORPUS") else {
+            return eprintln!("skipped: PHONED_CORPUS is not set");
+        };
+        for name in ["no-such-activity", "unable-to-resolve"] {
+            let stdout =
+                std::fs::read(std::path::Path::new(&corpus).join(format!("shell/am-start/{name}.txt"))).unwrap();
+            assert_eq!(verdict_of_am(&Output { stdout, ..Output::default() }).unwrap_err().reason, Reason::AppNotFound);
+        }
+    }
 }

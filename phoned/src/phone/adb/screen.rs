@@ -155,4 +155,21 @@ mod tests {
             assert!(keyboard(&text.replace("isVisible=false", "isVisible=true")).is_some(), "API {api}");
         }
     }
+
+    #[test]
+    fn other_captured_outputs_are_read() {
+        let Some(corpus) = std::env::var_os("PHONED_CORPUS") else {
+            return eprintln!("skipped: PHONED_CORPUS is not set");
+        };
+        let read = |name| std::fs::read_to_string(std::path::Path::new(&corpus).join("shell").join(name)).unwrap();
+        let text = read("wm-size/override.txt") + &read("dumpsys-power/android12-grep.txt");
+        let tree = parse_surroundings(&text);
+        assert_eq!((tree.width, tree.height, tree.screen_off), (720, 1600, false));
+        assert!(parse_surroundings(&text.replace("Awake", "Asleep")).screen_off);
+        assert_eq!(dump::parse(read("uiautomator-dump/miui-error.txt").as_bytes()), Err(DumpError::NoHierarchy));
+        for file in std::fs::read_dir(std::path::Path::new(&corpus).join("shell/dumpsys-window-windows")).unwrap() {
+            let path = file.unwrap().path();
+            assert_eq!(keyboard(&std::fs::read_to_string(&path).unwrap()), None, "{}", path.display());
+        }
+    }
 }

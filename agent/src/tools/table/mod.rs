@@ -1,0 +1,76 @@
+//! Tools that are one RPC each. The schema of the arguments and the layout of the result come from the API's descriptor.
+
+mod descriptor;
+mod render;
+
+use phoned_proto::client::{Client, Session};
+use phoned_proto::v1::{AcquireLeaseRequest, OwnerMessage};
+use phoned_proto::{Error, Reason, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{Context, Effect, Output, Tool};
+pub use render::bounded;
+
+/// One row of a pack: `row!("name", Effect, service.rpc(Request), "Description.")`. Protobuf has no required fields,
+/// so those that a model must give follow the request: `service.rpc(Request: path, to)`.
+macro_rules! row {
+    ($name:literal, $effect:ident, $service:ident.$rpc:ident($request:ident $(: $($required:ident),+)?), $description:literal) => {
+        $crate::tools::table::tool(
+            $name,
+            $crate::tools::Effect::$effect,
+            $description,
+            &[$($(stringify!($required)),+)?],
+            |client, request: $request| async move { Ok(client.$service().$rpc(request).await?.into_inner()) },
+        )
+    };
+}
+pub(super) use row;
+
+pub fn tool<Q, R, F>(
+    name: &'static str,
+    effect: Effect,
+    description: &'static str,
+    required: &[&str],
+    rpc: fn(Client, Q) -> F,
+) -> Tool
+where
+    Q: DeserializeOwned + Send + 'static,
+    R: Serialize + Send,
+    F: Future<Output = Result<R>> + Send + 'static,
+{
+    let request = descriptor::of::<Q>();
+    Tool::with_schema(
+        name,
+        effect,
+        description,
+        descriptor::schema(request, required),
+        move |context: Context, given| async move {
+            let call = |lease: &str| {
+                let request =
+                    descriptor::request(request, &given, lease).map(|request| rpc(context.client.clone(), request));
+                async { request?.await }
+            };
+            match call(&context.lease).await {
+                // A private read needs a lease only so that the owner can be asked.
+                Err(error) if error.reason == Reason::LeaseRequired && context.lease.is_empty() => {
+                    let asked = AcquireLeaseRequest { note: name.replace('_', " "), ..Default::default() };
+                    let session = Session::start(&context.client, asked, |_| {}).await?;
+                    let outcome = call(&session.lease().id).await;
+                    let last_words = session.end().await.unwrap_or_default();
+                    output(&outcome?).map(|output| output.with_messages(last_words))
+                }
+                outcome => output(&outcome?),
+            }
+        },
+    )
+}
+
+/// A response as a model reads it.
+pub fn output<R: Serialize>(response: &R) -> Result<Output> {
+    let mut json = serde_json::to_value(response).map_err(Error::internal)?;
+    let messages = json.get_mut("ownerMessages").map_or(Value::Array(Vec::new()), Value::take);
+    let messages: Vec<OwnerMessage> = serde_json::from_value(messages).map_err(Error::internal)?;
+    Ok(Output::text(render::response(descriptor::of::<R>(), &json)).with_messages(messages))
+}
