@@ -152,7 +152,9 @@ mod tests {
             let path = std::path::Path::new(&corpus).join(format!("shell/dumpsys-window-windows/api{api}.txt"));
             let text = std::fs::read_to_string(path).unwrap();
             assert_eq!(keyboard(&text), None, "API {api}");
-            assert!(keyboard(&text.replace("isVisible=false", "isVisible=true")).is_some(), "API {api}");
+            // Up to API 32 a hidden keyboard has an empty region too.
+            let shown = text.replace("isVisible=false", "isVisible=true").replace("Region()", "Region((0,9,9,99))");
+            assert!(keyboard(&shown).is_some(), "API {api}");
         }
     }
 
