@@ -69,6 +69,7 @@ impl Phone {
             let toolbox = Toolbox::new(&options.settings.packs, self.mode == Mode::Readonly)?;
             Ok(Context {
                 asks_on_banner: true,
+                borrows_lease: false,
                 ..Context::new(client, options.home.clone(), Arc::new(Nobody), toolbox)
             })
         };
@@ -110,7 +111,7 @@ impl Phone {
             Effect::Read | Effect::Local => !self.options.grants.apps.is_empty() && !APPLESS.contains(&tool.name),
         };
         let note = format!("{} · {}", clipped(&call.assistant.replace(char::is_control, " "), 60), tool.name);
-        let _turn = if needs_lease { Some(self.hold.take(&context.client, note, call).await?) } else { None };
+        let _turn = if needs_lease { Some(self.hold.take(&context.client, note.clone(), call).await?) } else { None };
         context.lease = self.hold.lease();
         self.seen.check(&context, tool, &arguments, &self.hold).await?;
 
@@ -121,7 +122,16 @@ impl Phone {
         {
             arguments["seconds"] = call.seconds_left().into();
         }
-        let called = tool.call(&context, &arguments).await;
+        let mut called = tool.call(&context, &arguments).await;
+        // A private read needs the lease only so that the owner can be asked, and queues like any other call.
+        if !needs_lease && called.as_ref().is_err_and(|error| error.reason == Reason::LeaseRequired) {
+            let turn = self.hold.take(&context.client, note, call).await?;
+            context.lease = self.hold.lease();
+            called = tool.call(&context, &arguments).await;
+            if turn.is_first {
+                self.hold.let_go().await;
+            }
+        }
         if called.as_ref().is_err_and(|error| error.reason == Reason::LeaseLost) && self.hold.lease() == context.lease {
             self.hold.let_go().await;
         }

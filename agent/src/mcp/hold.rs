@@ -38,6 +38,8 @@ pub struct Hold {
 
 /// The right to make one call with the lease.
 pub struct Turn<'a> {
+    /// The lease was taken for this call.
+    pub is_first: bool,
     hold: &'a Hold,
     _guard: tokio::sync::MutexGuard<'a, ()>,
 }
@@ -66,8 +68,9 @@ impl Hold {
     /// Waits for the phone until the call's deadline, and puts `note` on the banner.
     pub async fn take(&self, client: &Client, note: String, call: &Call) -> Result<Turn<'_>> {
         let guard = timeout_at(call.deadline, self.turns.lock()).await;
-        let turn = Turn { hold: self, _guard: guard.map_err(|_| still_queued("an earlier call has not ended"))? };
-        if !self.lease().is_empty() {
+        let guard = guard.map_err(|_| still_queued("an earlier call has not ended"))?;
+        let turn = Turn { is_first: self.lease().is_empty(), hold: self, _guard: guard };
+        if !turn.is_first {
             return self.renew(&note).await.map(|()| turn);
         }
         let was_cut_short = {

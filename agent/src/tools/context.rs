@@ -23,6 +23,8 @@ pub struct Context {
     pub home: Home,
     /// Empty without a lease.
     pub lease: String,
+    /// With no lease, a read that the owner must approve takes one for itself.
+    pub borrows_lease: bool,
     pub operator: Arc<dyn Operator>,
     pub asks_on_banner: bool,
     pub toolbox: Arc<Mutex<Toolbox>>,
@@ -39,6 +41,7 @@ impl Context {
             client,
             home,
             lease: String::new(),
+            borrows_lease: true,
             operator,
             asks_on_banner: false,
             toolbox,

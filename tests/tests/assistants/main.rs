@@ -4,6 +4,7 @@ mod delegation;
 mod examples;
 mod formats;
 mod mcp;
+mod mcp_packs;
 mod mcp_tasks;
 mod rig;
 mod tokens;

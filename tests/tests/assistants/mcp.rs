@@ -47,25 +47,12 @@ fn the_sdk_discovers_the_revision_and_delegates_to_a_loop_in_the_server() {
     sdk_session("auto", false).inspect(|version| assert_eq!(version, "2026-07-28"));
 }
 
-fn listed(flags: &str) -> Vec<Value> {
-    let daemon = Daemon::new(None);
-    let mut assistant = Assistant::start(&daemon, flags);
-    let id = assistant.request("tools/list", json!({}));
-    let tools = assistant.result(id)["tools"].as_array().unwrap().clone();
-    assert!(!daemon.home().socket().exists(), "listing the tools needs no daemon");
-    tools
-}
-
 #[test]
 fn the_tool_list_is_small_and_its_annotations_are_true() {
     let tools = listed("");
     let tokens = tiktoken_rs::o200k_base().unwrap().encode_ordinary(&json!(tools).to_string()).len();
     println!("{} tools cost {tokens} o200k tokens", tools.len());
     assert!(tokens <= 2500, "{tokens}");
-    let marked = |tools: &[Value], hint: &str| {
-        let tools = tools.iter().filter(|tool| tool["annotations"][hint] == true);
-        tools.map(|tool| tool["name"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
-    };
     assert_eq!(
         marked(&tools, "readOnlyHint"),
         "look find list_apps device wait screenshot recall diagnose find_tools phone_task_status phone_run_inspect"

@@ -180,3 +180,18 @@ impl Assistant {
         assert!(text.contains(reason), "{text}");
     }
 }
+
+/// The MCP server's tools.
+pub fn listed(flags: &str) -> Vec<Value> {
+    let daemon = Daemon::new(None);
+    let mut assistant = Assistant::start(&daemon, flags);
+    let id = assistant.request("tools/list", json!({}));
+    let tools = assistant.result(id)["tools"].as_array().unwrap().clone();
+    assert!(!daemon.home().socket().exists(), "listing the tools needs no daemon");
+    tools
+}
+
+pub fn marked(tools: &[Value], hint: &str) -> String {
+    let tools = tools.iter().filter(|tool| tool["annotations"][hint] == true);
+    tools.map(|tool| tool["name"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+}

@@ -54,7 +54,9 @@ where
             };
             match call(&context.lease).await {
                 // A private read needs a lease only so that the owner can be asked.
-                Err(error) if error.reason == Reason::LeaseRequired && context.lease.is_empty() => {
+                Err(error)
+                    if error.reason == Reason::LeaseRequired && context.lease.is_empty() && context.borrows_lease =>
+                {
                     let asked = AcquireLeaseRequest { note: name.replace('_', " "), ..Default::default() };
                     let session = Session::start(&context.client, asked, |_| {}).await?;
                     let outcome = call(&session.lease().id).await;
