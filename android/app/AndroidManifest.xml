@@ -34,6 +34,14 @@
             android:theme="@android:style/Theme.Translucent.NoTitleBar"
             android:turnScreenOn="true" />
 
+        <activity
+            android:name=".TestActivity"
+            android:excludeFromRecents="true"
+            android:exported="false"
+            android:label="@string/test_title"
+            android:taskAffinity="app.phoned.companion.test"
+            android:windowSoftInputMode="stateAlwaysHidden|adjustPan" />
+
         <service
             android:name=".CompanionService"
             android:exported="true"

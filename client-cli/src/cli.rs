@@ -13,7 +13,7 @@ use crate::phones::PhoneCommand;
 const EXIT_CODES: &str = "\
 Exit codes:
   0  done
-  1  the phone or the daemon failed
+  1  the phone or the daemon failed, or a check of doctor did
   2  bad usage or input
   3  no daemon, no phone, or no valid token
   4  the target or app is missing, stale, covered or ambiguous, or a wait ran out
@@ -116,8 +116,10 @@ pub enum Command {
     /// Keep remote phones by name
     #[command(subcommand)]
     Phone(PhoneCommand),
-    /// Install or update the companion app, and enable it
-    Setup,
+    /// Take a phone on USB or Wi-Fi to a first read: find it, then install or update the companion app
+    Setup(crate::setup::SetupArgs),
+    /// Check each link to the phone, and say how to mend what is wrong
+    Doctor(crate::doctor::DoctorArgs),
     /// End the daemon
     StopDaemon,
     /// Print a completion script

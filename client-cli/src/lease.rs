@@ -28,7 +28,7 @@ fn request(driving: &Driving) -> AcquireLeaseRequest {
     }
 }
 
-async fn acquire(client: &Client, driving: &Driving, out: Output) -> Result<AcquireLeaseResponse> {
+pub async fn acquire(client: &Client, driving: &Driving, out: Output) -> Result<AcquireLeaseResponse> {
     let ask = async |request| {
         client.lease().acquire_lease(request).await.map(|granted| granted.into_inner()).map_err(Error::from)
     };

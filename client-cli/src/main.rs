@@ -2,6 +2,7 @@
 
 mod act;
 mod cli;
+mod doctor;
 mod driver;
 mod files;
 mod guard;
@@ -10,6 +11,7 @@ mod output;
 mod owner;
 mod phones;
 mod read;
+mod setup;
 mod shell;
 mod status;
 mod target;
@@ -39,15 +41,22 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
         output::write(&script);
         return Ok(ExitCode::SUCCESS);
     }
-    let address = match Address::choose(cli.phone.as_deref())? {
+    let address = match Address::choose(cli.phone.as_deref()) {
         // An agent's shell has no terminal, so one that copies the flag from a hint gets no further.
-        Address::Local(_) if cli.owner && !std::io::stdin().is_terminal() && !std::io::stderr().is_terminal() => {
+        Ok(Address::Local(_)) if cli.owner && !std::io::stdin().is_terminal() && !std::io::stderr().is_terminal() => {
             return Err(Error::new(Reason::Forbidden, "--owner needs a terminal", "ask the phone's owner to run this"));
         }
-        Address::Local(home) if cli.owner => Address::LocalOwner(home),
-        address => address,
+        Ok(Address::Local(home)) if cli.owner => Ok(Address::LocalOwner(home)),
+        chosen => chosen,
     };
     let agent = cli.agent.unwrap_or_else(default_agent_name);
+    // To the doctor, an address that cannot be chosen is a finding.
+    if let Command::Doctor(arguments) = cli.command {
+        return doctor::run(address, &agent, arguments, &cli.driving, out).await;
+    }
+    let address = address?;
+    let options =
+        guard::Options { address: &address, agent: &agent, phone: cli.phone.as_deref(), driving: &cli.driving, out };
     let connect = || Client::connect_or_start(&address, &agent);
     match cli.command {
         Command::Read(_) if cli.driving.app_filter() != Default::default() => {
@@ -69,10 +78,7 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
             let driver = Driver::new(connect().await?, &cli.driving, out);
             driver.conclude(files::run(&driver, verb).await)?
         }
-        Command::Guard(command) => {
-            let (phone, driving) = (cli.phone.as_deref(), &cli.driving);
-            return guard::run(command, guard::Options { address: &address, agent: &agent, phone, driving, out }).await;
-        }
+        Command::Guard(command) => return guard::run(command, options).await,
         Command::Unlock => lease::unlock(&connect().await?, out).await?,
         Command::Say { text } => lease::tell_owner(&connect().await?, &cli.driving, text, 0, out).await?,
         Command::Ask { question, timeout } => {
@@ -82,9 +88,9 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
         Command::Phone(command) => phones::run(command, out).await?,
         Command::Status => status::status(&connect().await?, out).await?,
         Command::Device => status::device(&connect().await?, out).await?,
-        Command::Setup => status::setup(&connect().await?, out).await?,
+        Command::Setup(arguments) => setup::run(arguments, &options).await?,
         Command::StopDaemon => status::stop_daemon(&address, &agent, out).await?,
-        Command::Completions { .. } => {}
+        Command::Completions { .. } | Command::Doctor(_) => {}
     }
     Ok(ExitCode::SUCCESS)
 }

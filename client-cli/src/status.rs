@@ -63,12 +63,6 @@ pub async fn device(client: &Client, out: Output) -> Result<()> {
     Ok(())
 }
 
-pub async fn setup(client: &Client, out: Output) -> Result<()> {
-    let done = client.device().set_up_companion(SetUpCompanionRequest {}).await?.into_inner();
-    out.show(&done, || done.steps.join("\n"));
-    Ok(())
-}
-
 pub async fn stop_daemon(address: &Address, agent: &str, out: Output) -> Result<()> {
     let client = match (Client::connect(address, agent).await, address) {
         (Err(_), Address::Local(_) | Address::LocalOwner(_)) => None,

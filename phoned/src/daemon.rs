@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 use crate::control::Control;
 use crate::gate::Gate;
 use crate::observe::{Observer, Watchers};
+use crate::ops::doctor::{Doctor, Setting};
 use crate::ops::files::{Files, TermuxHome};
 use crate::ops::hardware::Hardware;
 use crate::phone::Phone;
@@ -28,6 +29,7 @@ use crate::store::{Journal, Rulebook, Secrets, StateFile, Tokens};
 
 /// How long calls in flight get to finish when the daemon stops.
 const DRAIN: Duration = Duration::from_secs(1);
+const USER_IDS_PER_PROFILE: u32 = 100_000;
 
 /// The lock is held for as long as the file is open. `None` if another daemon has it.
 pub fn claim_home(home: &Home) -> Result<Option<File>> {
@@ -79,14 +81,25 @@ fn assemble(home: &Home, config: &Config, rulebook: Rulebook, addresses: Address
     let on_phone = std::env::var_os("ANDROID_ROOT").is_some_and(|root| root == "/system");
     let companion =
         config.companion.clone().or_else(|| on_phone.then(|| format!("127.0.0.1:{}", phoned_wire::frame::PORT)));
+    let termux = TermuxHome::detect(home, config.termux_shell);
+    let setting = Setting {
+        home: home.clone(),
+        file: Config::load(&home.config()).ok(),
+        is_attended: config.countdown().is_some(),
+        uses_adb_server: matches!(route, Route::Server { .. }),
+        dials_companion: companion.is_some(),
+        serves_local_network: addresses.certificate.is_some(),
+        is_in_termux: termux.is_some(),
+        profile: on_phone.then(|| rustix::process::getuid().as_raw() / USER_IDS_PER_PROFILE),
+    };
     let observer =
         Observer::new(Phone::start(route, companion, home, state.clone()), state.clone(), rulebook, secrets, config);
     let control = Control::start(config.countdown(), state, Arc::new(Journal::new(home.state("journal.jsonl"))));
     let gate = Gate::new(observer.clone(), control.clone());
-    let termux = TermuxHome::detect(home, config.termux_shell);
     Ok(Api {
         hardware: Hardware::new(observer.clone(), termux.as_ref().map(|termux| termux.path.clone())),
         files: Files::new(observer.clone(), gate.clone(), termux),
+        doctor: Doctor::new(setting, observer.clone()),
         gate,
         watchers: Watchers::start(observer.clone()),
         control,

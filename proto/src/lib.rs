@@ -4,6 +4,7 @@
 
 pub mod client;
 mod error;
+mod findings;
 mod home;
 mod names;
 mod report;
@@ -11,6 +12,7 @@ mod target;
 pub mod text;
 
 pub use error::{Error, Result};
+pub use findings::build_name;
 pub use home::Home;
 pub use names::Named;
 pub use v1::ErrorReason as Reason;

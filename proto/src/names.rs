@@ -1,6 +1,6 @@
 //! The short names by which people and models know the API's enum values: `volume-up` for `KEY_VOLUME_UP`.
 
-use crate::v1::{Access, AudioStream, Channel, Checkpoint, Direction, EntryKind, Key, Role, Rule, State};
+use crate::v1::{Access, AudioStream, Channel, Checkpoint, Direction, EntryKind, Grade, Key, Part, Role, Rule, State};
 use crate::v1::{TaskMode, TaskOutcome, TaskState, TaskVerdict};
 
 pub trait Named: Copy + TryFrom<i32> {
@@ -34,6 +34,7 @@ named!(AudioStream => "AUDIO_STREAM_");
 named!(Channel => "CHANNEL_", Direction => "DIRECTION_", Key => "KEY_", Role => "ROLE_", State => "STATE_");
 named!(TaskMode => "TASK_MODE_", TaskOutcome => "TASK_OUTCOME_");
 named!(TaskState => "TASK_STATE_", TaskVerdict => "TASK_VERDICT_");
+named!(Grade => "GRADE_", Part => "PART_");
 
 #[cfg(test)]
 mod tests {

@@ -1,5 +1,6 @@
 //! The command line: parse, call, print. Results go to stdout, and progress to stderr.
 
+mod doctor;
 mod eval;
 mod macros;
 mod mcp;
@@ -55,6 +56,8 @@ enum Command {
     Macro(Box<macros::Command>),
     /// List the notes that models have kept across runs
     Notes(runs::NoteList),
+    /// Check each link to the phone, and the model, which costs one small request
+    Doctor(Box<doctor::Doctor>),
 }
 
 /// What every command is given.
@@ -101,6 +104,7 @@ async fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Tasks(command) => return command.run(globals).await,
         Command::Mcp(command) => command.run(globals).await?,
         Command::Serve(settings) => tasks::serve(*settings, globals).await?,
+        Command::Doctor(command) => return command.run(globals).await,
         Command::Tools(command) => command.run(globals)?,
         Command::Runs(command) => command.run(globals)?,
         Command::Notes(command) => command.run(globals)?,

@@ -97,6 +97,7 @@ fn build_phone(options: &Options) -> anyhow::Result<Phone> {
     if !options.no_companion {
         phone.install_companion();
         phone.enable_companion();
+        phone.battery_exempt.insert(phoned_wire::frame::PACKAGE.to_owned());
     }
     if let Some(path) = &options.dump {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;

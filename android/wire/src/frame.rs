@@ -6,6 +6,7 @@
 use ring::hmac;
 use serde::{Deserialize, Serialize};
 
+use crate::doctor::{PackageFacts, ResumeButton};
 use crate::owner::{Overlay, OwnerEvent};
 use crate::{Point, Rect, Tree};
 
@@ -148,6 +149,13 @@ pub enum Call {
     },
     /// Turns the screen on, and dismisses a lock that needs no credential.
     Wake {},
+    /// Answered with `Packages`: the companion, Termux and its add-ons, if they are in the companion's profile.
+    DescribePackages {},
+    /// Answered with `Resume`.
+    DescribeResume {},
+    /// Shows the screen on which the doctor taps and types, afresh.
+    OpenTestScreen {},
+    CloseTestScreen {},
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -189,6 +197,10 @@ pub enum Outcome {
         paused: bool,
         events: Vec<OwnerEvent>,
     },
+    Packages {
+        packages: Vec<PackageFacts>,
+    },
+    Resume(ResumeButton),
     Failed {
         code: Failure,
         message: String,

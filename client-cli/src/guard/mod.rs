@@ -5,7 +5,7 @@ mod devices;
 mod host;
 mod listener;
 mod services;
-mod shim;
+pub mod shim;
 mod sync;
 mod wire;
 
@@ -16,8 +16,10 @@ use std::process::{Command, ExitCode};
 use std::rc::Rc;
 
 use clap::Subcommand;
-use devices::{Devices, RealServer};
+use devices::Devices;
+pub use devices::RealServer;
 use listener::Listener;
+use phoned_proto::client::search_path::search_path;
 use phoned_proto::client::{Address, Client};
 use phoned_proto::v1::{GetStatusRequest, ReleaseLeaseRequest};
 use phoned_proto::{Error, REAL_ADB_SERVER, Result};
@@ -75,7 +77,11 @@ pub struct Guard {
 
 pub async fn run(command: GuardCommand, options: Options<'_>) -> Result<ExitCode> {
     match command {
-        GuardCommand::Install { dir } => shim::install(dir, &options).map(|()| ExitCode::SUCCESS),
+        GuardCommand::Install { dir } => {
+            let (installed, words) = shim::install(dir, &options)?;
+            options.out.show(&installed, || words);
+            Ok(ExitCode::SUCCESS)
+        }
         GuardCommand::Uninstall { dir } => shim::uninstall(dir, options.out).map(|()| ExitCode::SUCCESS),
         GuardCommand::Exec { trust_loopback, command } => {
             let mut child = Command::new(command.first().cloned().unwrap_or_default());
@@ -118,7 +124,7 @@ async fn cover(mut child: Command, trust_loopback: Option<bool>, options: &Optio
     child.envs(options.phone.map(|phone| ("PHONED_PHONE", phone)));
     if let Some(port) = listener.port() {
         shim::write(listener.folder(), options).map_err(on_disk)?;
-        let path = [listener.folder().to_owned()].into_iter().chain(shim::search_path());
+        let path = [listener.folder().to_owned()].into_iter().chain(search_path());
         child.env("PATH", std::env::join_paths(path).map_err(Error::internal)?);
         child.env("ANDROID_ADB_SERVER_PORT", port.to_string());
         child.envs(["ANDROID_ADB_SERVER_ADDRESS", "ANDROID_ADB_SERVER_HOST"].map(|name| (name, "127.0.0.1")));

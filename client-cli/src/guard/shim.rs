@@ -1,31 +1,16 @@
 //! The `adb` that stands ahead of the real one: a script that runs `phonectl guard adb`.
 
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use phoned_proto::client::search_path::{GUARD_MARK, has_real_adb, is_shim, search_path};
 use phoned_proto::{Error, Home, Named, Reason, Result};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Options;
 use crate::output::Output;
-
-const MARK: &str = "# The adb guard of phoned. `phonectl guard uninstall` removes it.";
-
-pub fn search_path() -> Vec<PathBuf> {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute()).collect()
-}
-
-fn is_shim(file: &Path) -> bool {
-    let mut start = String::new();
-    std::fs::File::open(file).and_then(|file| file.take(256).read_to_string(&mut start)).is_ok() && start.contains(MARK)
-}
-
-fn has_real_adb(folder: &Path) -> bool {
-    let file = folder.join("adb");
-    file.metadata().is_ok_and(|facts| facts.is_file() && facts.mode() & 0o111 != 0) && !is_shim(&file)
-}
 
 pub fn real_adb() -> Result<PathBuf> {
     let sdk = std::env::var_os("ANDROID_HOME").map(|sdk| Path::new(&sdk).join("platform-tools"));
@@ -73,7 +58,7 @@ pub fn write(folder: &Path, options: &Options) -> io::Result<()> {
 
     std::fs::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o755)).tempfile_in(folder)?;
-    writeln!(file, "#!{shell}\n{MARK}\nexec {command} guard adb -- \"$@\"")?;
+    writeln!(file, "#!{shell}\n{GUARD_MARK}\nexec {command} guard adb -- \"$@\"")?;
     Ok(file.persist(folder.join("adb")).map(drop)?)
 }
 
@@ -81,7 +66,8 @@ fn own_folder() -> Result<PathBuf> {
     Ok(Home::from_env()?.folder().join("bin"))
 }
 
-pub fn install(folder: Option<PathBuf>, options: &Options) -> Result<()> {
+/// What was done, as JSON and in words.
+pub fn install(folder: Option<PathBuf>, options: &Options) -> Result<(Value, String)> {
     let real = real_adb()?;
     let ahead: Vec<_> = search_path().into_iter().take_while(|folder| !has_real_adb(folder)).collect();
     let home = std::env::home_dir().unwrap_or_default();
@@ -102,15 +88,13 @@ pub fn install(folder: Option<PathBuf>, options: &Options) -> Result<()> {
     }
     write(&folder, options).map_err(unusable)?;
     let is_first = ahead.contains(&folder);
-    options.out.show(&json!({ "installed": file, "realAdb": real, "onPath": is_first }), || {
-        let quoted = shlex::try_quote(&folder.to_string_lossy()).unwrap_or_default().into_owned();
-        let next = match is_first {
-            true => "a shell that is open may need `hash -r`".to_owned(),
-            false => format!("it guards nothing until your shell's start-up file has:\nexport PATH={quoted}:\"$PATH\""),
-        };
-        format!("installed {}, for {}; {next}", file.display(), real.display())
-    });
-    Ok(())
+    let quoted = shlex::try_quote(&folder.to_string_lossy()).unwrap_or_default().into_owned();
+    let next = match is_first {
+        true => "a shell that is open may need `hash -r`".to_owned(),
+        false => format!("it guards nothing until your shell's start-up file has:\nexport PATH={quoted}:\"$PATH\""),
+    };
+    let words = format!("installed {}, for {}; {next}", file.display(), real.display());
+    Ok((json!({ "installed": file, "realAdb": real, "onPath": is_first }), words))
 }
 
 pub fn uninstall(folder: Option<PathBuf>, out: Output) -> Result<()> {

@@ -27,6 +27,20 @@ impl LeasedCall {
         self.control.update(|machine, _| machine.start_input(&self.agent.principal, &self.id))
     }
 
+    /// Pauses the phone, unless it is paused already, so that the caller knows whose Pause it is.
+    pub fn pause(&self) -> Result<()> {
+        self.control.update(|machine, now| {
+            machine.check(&self.agent.principal, &self.id)?;
+            machine.pause(now, Some(&self.agent));
+            Ok(())
+        })
+    }
+
+    /// Ends once the phone is not paused.
+    pub async fn resumed(&self) {
+        self.control.until(|machine, _| machine.paused_since.is_none().then_some(())).await;
+    }
+
     pub fn has_driven(&self) -> bool {
         self.control
             .update(|machine, _| machine.held(&self.agent.principal, &self.id).is_ok_and(|holder| holder.has_driven))

@@ -2,6 +2,7 @@
 //! again, act, settle.
 
 mod aim;
+mod drill;
 mod errand;
 mod judge;
 mod permit;
@@ -12,6 +13,7 @@ mod turn;
 use std::sync::Arc;
 
 pub use aim::{Aim, Aimed};
+pub use drill::PauseDrill;
 pub use errand::{Errand, Pass};
 use futures_util::future::BoxFuture;
 pub use judge::Deed;

@@ -21,7 +21,7 @@ pub const WAKE_PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Turn {
     pub(super) observer: Arc<Observer>,
-    presence: Arc<Presence>,
+    pub(super) presence: Arc<Presence>,
     pub(super) call: Arc<LeasedCall>,
     /// The caller as a reader, whose name need not be the lease's.
     pub viewer: Viewer,

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use phoned_proto::{Error, Reason, Result};
+use phoned_wire::frame::PACKAGE;
 use tokio::time::{Instant, sleep};
 
 use crate::phone::Phone;
@@ -48,10 +49,8 @@ pub async fn set_up(phone: &Phone, is_owner: bool) -> Result<Vec<String>> {
             });
         }
     }
-    if link.facts.api_level == OLDEST_API_LEVEL {
-        install::exempt_from_doze(&link).await?;
-        steps.push("exempted it from Doze, which on Android 11 would cut its connection".to_owned());
-    }
+    install::exempt_from_doze(&link, PACKAGE).await?;
+    steps.push("exempted it from battery optimisation".to_owned());
     if connected.is_none() {
         // Android skips a service that it has marked as crashed, until that is taken off the list and put back.
         if install::is_enabled(&link).await? {

@@ -59,8 +59,12 @@ impl Phone {
                     hint,
                 ))
             }
-            None => self.by_adb(permit, "a touch", &[input::gesture(gesture)]).await,
+            None => self.touch_by_adb(permit, gesture).await,
         }
+    }
+
+    pub async fn touch_by_adb(&self, permit: &Permit<'_>, gesture: Gesture) -> Result<Channel> {
+        self.by_adb(permit, "a touch", &[input::gesture(gesture)]).await
     }
 
     /// Whether a gesture that went through the companion to a guarded view may have been dropped.

@@ -3,6 +3,7 @@
 pub mod adb;
 pub mod companion;
 mod drive;
+pub mod packages;
 pub mod place;
 pub mod settings_links;
 mod termux;
@@ -24,7 +25,7 @@ use tokio::sync::watch;
 use crate::store::StateFile;
 
 /// From this API level, Android hides sensitive views from an accessibility service.
-const HIDES_VIEWS_FROM: u32 = 34;
+pub const HIDES_VIEWS_FROM: u32 = 34;
 
 pub struct Reading {
     pub tree: Tree,

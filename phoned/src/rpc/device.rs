@@ -18,6 +18,7 @@ impl DeviceService for Api {
             companion: Some(companion),
             sharing: Some(self.control.sharing()),
             listening: self.addresses.all(),
+            uses_adb_server: self.doctor.setting.uses_adb_server,
             warnings: self.observer.rulebook.problem().into_iter().collect(),
             owner_messages: self.control.take_messages(&caller(&request)?),
         }))

@@ -56,6 +56,11 @@ impl Addresses {
             .collect()
     }
 
+    /// `None` unless the daemon is set to listen there, and then the address, while the VPN is up.
+    pub fn tailnet(&self) -> Option<Option<SocketAddr>> {
+        self.tailscale_port.map(|_| *self.tailscale.lock())
+    }
+
     /// The address to give a client, and whether that only works on this machine.
     pub fn furthest_url(&self) -> (String, bool) {
         if let Some(address) = *self.tailscale.lock() {

@@ -2,6 +2,7 @@
 
 mod apps;
 mod device;
+mod doctor;
 mod errands;
 mod files;
 mod hardware;
@@ -38,6 +39,7 @@ use crate::control::{Agent, Control};
 use crate::gate::{Gate, Order, Reply};
 use crate::observe::{Observer, Viewer, Watchers};
 use crate::ops::Action;
+use crate::ops::doctor::Doctor;
 use crate::ops::files::Files;
 use crate::ops::hardware::Hardware;
 use crate::store::{Access, Principal, Tokens};
@@ -49,6 +51,7 @@ type Messages<T> = BoxStream<'static, Result<T, Status>>;
 #[derive(Clone)]
 pub struct Api {
     pub control: Arc<Control>,
+    pub doctor: Arc<Doctor>,
     pub gate: Arc<Gate>,
     pub files: Arc<Files>,
     pub hardware: Arc<Hardware>,

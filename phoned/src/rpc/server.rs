@@ -7,6 +7,7 @@ use futures_util::Stream;
 use phoned_proto::DESCRIPTORS;
 use phoned_proto::v1::app_service_server::AppServiceServer;
 use phoned_proto::v1::device_service_server::DeviceServiceServer;
+use phoned_proto::v1::doctor_service_server::DoctorServiceServer;
 use phoned_proto::v1::file_service_server::FileServiceServer;
 use phoned_proto::v1::hardware_service_server::HardwareServiceServer;
 use phoned_proto::v1::input_service_server::InputServiceServer;
@@ -67,6 +68,7 @@ impl Services {
         serve!(
             AppServiceServer,
             DeviceServiceServer,
+            DoctorServiceServer,
             FileServiceServer,
             HardwareServiceServer,
             InputServiceServer,

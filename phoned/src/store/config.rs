@@ -62,7 +62,7 @@ pub struct Config {
 }
 
 /// A file that a person wrote, in UTF-8 or, with its mark, UTF-16. `None` if there is none.
-pub(super) fn read_text(path: &Path) -> Result<Option<String>> {
+pub fn read_text(path: &Path) -> Result<Option<String>> {
     let unreadable = |cause: &dyn std::fmt::Display, hint| Error::invalid(format!("{}: {cause}", path.display()), hint);
     let Some(bytes) = read_if_present(path).map_err(|error| unreadable(&error, "check its permissions"))? else {
         return Ok(None);

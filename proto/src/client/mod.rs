@@ -1,8 +1,10 @@
 //! Finds or starts the daemon, and speaks to it as one named agent.
 
+pub mod doctor;
 mod identity;
 mod launch;
 mod phones;
+pub mod search_path;
 mod session;
 
 use std::time::Duration;
@@ -19,6 +21,7 @@ use tonic::{Request, Status};
 
 use crate::v1::app_service_client::AppServiceClient;
 use crate::v1::device_service_client::DeviceServiceClient;
+use crate::v1::doctor_service_client::DoctorServiceClient;
 use crate::v1::file_service_client::FileServiceClient;
 use crate::v1::hardware_service_client::HardwareServiceClient;
 use crate::v1::input_service_client::InputServiceClient;
@@ -149,6 +152,7 @@ impl Client {
     services!(
         apps: AppServiceClient,
         device: DeviceServiceClient,
+        doctor: DoctorServiceClient,
         files: FileServiceClient,
         hardware: HardwareServiceClient,
         input: InputServiceClient,

@@ -181,10 +181,17 @@ fn the_tailnet_address_is_bound_when_the_vpn_comes_and_when_it_returns() {
     let token = phone.as_owner(&daemon, "token create laptop").split(' ').next_back().unwrap().trim().to_owned();
     for network in ["100.64.0", "100.101.7"] {
         wait_until("the VPN to be down", || daemon.ctl("status").ok().contains("127.0.0.1:8765, tailscale (down)"));
+        assert!(
+            daemon.ctl("doctor").stdout.contains("FAIL    tailscale           the daemon's machine has no tailnet")
+        );
+        let mut doctor = client.run(laptop.phonectl("doctor"));
+        doctor.env("PHONED_URL", format!("{network}.1:8765")).env("PHONED_TOKEN", &token);
+        assert!(Ran::of(&mut doctor).stdout.contains(&format!("tailscale ping {network}.1")));
         phone.wire_to(&client, "tailscale0", network);
         let mut read = client.run(laptop.phonectl("screen"));
         read.env("PHONED_URL", format!("{network}.1:8765")).env("PHONED_TOKEN", &token);
         wait_until("a read over the tailnet", || Ran::of(&mut read).code == Some(0));
+        assert!(Ran::of(&mut doctor).stdout.contains("ok      tailscale           this call came over it"));
         phone.ip("link del tailscale0");
     }
 }

@@ -258,6 +258,17 @@ fn the_owner_is_heard_and_obeyed(subject: &mut Subject) {
     assert_eq!(peer.call(Call::Sync {}), Outcome::Owner { paused: true, events: vec![pause.clone()] });
     peer.done(Call::Ack { id: pause.id });
     peer.fails(Call::Global { action: frame::GlobalAction::Back }, Failure::Paused);
+    peer.fails(Call::OpenTestScreen {}, Failure::Paused);
+    peer.done(Call::CloseTestScreen {});
+    wait_until(
+        "Resume",
+        || matches!(peer.call(Call::DescribeResume {}), Outcome::Resume(button) if button.armed && !button.bounds.is_empty()),
+    );
+    let described = peer.call(Call::DescribePackages {});
+    assert!(
+        matches!(&described, Outcome::Packages { packages } if packages[0].package == frame::PACKAGE),
+        "{described:?}"
+    );
     (subject.owner)("resume");
     let resume = peer.next_act();
     peer.done(Call::Ack { id: resume.id });

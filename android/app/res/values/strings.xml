@@ -8,6 +8,12 @@
     <string name="connected">The service is on. Connected to %1$s.</string>
     <string name="open_settings">Accessibility settings</string>
 
+    <string name="test_title">Self-test</string>
+    <string name="test_about">The doctor taps and types here. Nothing on this screen changes the phone.</string>
+    <string name="test_button">Count</string>
+    <string name="test_count">Count: %1$s</string>
+    <string name="test_hint">Sample</string>
+
     <string name="quoted">“%1$s”</string>
     <string name="seconds">%1$d s</string>
     <string name="minutes_seconds">%1$d:%2$02d</string>

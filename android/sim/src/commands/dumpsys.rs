@@ -1,11 +1,13 @@
 //! `dumpsys`: the lines that tools look for, laid out as on a phone.
 
+use phoned_wire::doctor::PackageFacts;
 use phoned_wire::frame::SERVICE;
 use phoned_wire::{Rect, Window, WindowKind};
 
 use super::{inbox, packages};
 use crate::phone::catalog::KEYBOARD;
 use crate::phone::companion::{Automation, is_companion};
+use crate::phone::packages::WORK_PROFILE;
 use crate::phone::{BATTERY_PERCENT, Phone};
 use crate::shell::{Shell, Status};
 
@@ -46,15 +48,27 @@ fn report(phone: &Phone, arguments: &[&str]) -> Option<String> {
         }
         ["notification", rest @ ..] => inbox::notifications(phone, !rest.contains(&"--noredact")),
         ["package", name] => match packages::installed(phone).iter().find(|package| package.name == *name) {
-            Some(package) => format!(
-                "Packages:\n  Package [{name}] (5e1f0a2):\n    versionCode={0} minSdk=30 targetSdk=36\n    versionName={0}",
-                package.version
-            ),
+            Some(installed) => package(phone, installed),
             None => format!("Unable to find package: {name}"),
         },
         [service, ..] => super::hardware::dump(service)?.to_owned(),
         [] => return None,
     })
+}
+
+fn package(phone: &Phone, packages::Package { name, version, .. }: &packages::Package) -> String {
+    let PackageFacts { target_api, signer, .. } = phone.package_facts(name);
+    let profiles = [0].into_iter().chain(phone.faults.termux_in_work_profile.then_some(WORK_PROFILE));
+    let users: String = profiles
+        .map(|user| {
+            format!("\n    User {user}: ceDataInode=0 installed={} hidden=false", user == phone.profile_of(name))
+        })
+        .collect();
+    format!(
+        "Packages:\n  Package [{name}] (5e1f0a2):\n    versionCode={version} minSdk=30 targetSdk={target_api}\n    \
+         versionName={version}\n    \
+         signatures=PackageSignatures{{6bb5f39 version:2, signatures:[{signer}], past signatures:[]}}{users}"
+    )
 }
 
 /// Of the values that can be set, only the level is kept.
@@ -79,15 +93,26 @@ pub fn battery(shell: &Shell, arguments: &[&str]) -> Status {
     0
 }
 
-/// The phone never dozes, so an exemption changes nothing.
+/// The phone never dozes, so an exemption is only kept.
 pub fn deviceidle(shell: &Shell, arguments: &[&str]) -> Status {
+    if arguments == ["whitelist"] {
+        let exempt = shell.device.phone().battery_exempt.clone();
+        shell.say("system-excidle,com.android.providers.calendar,10071\nsystem,com.android.shell,2000");
+        return exempt.iter().fold(0, |_, name| shell.say(format_args!("user,{name},10200")));
+    }
     let ["whitelist", change] = arguments else { return shell.fail(255, "Unknown command") };
     let name = change.trim_start_matches(['+', '-']);
     let known = packages::installed(&shell.device.phone()).iter().any(|package| package.name == name);
     let outcome = match known {
         false => "Unknown package",
-        true if change.starts_with('-') => "Removed",
-        true => "Added",
+        true if change.starts_with('-') => {
+            shell.device.phone().battery_exempt.remove(name);
+            "Removed"
+        }
+        true => {
+            shell.device.phone().battery_exempt.insert(name.to_owned());
+            "Added"
+        }
     };
     shell.say(format_args!("{outcome}: {name}"))
 }

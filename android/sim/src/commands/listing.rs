@@ -114,6 +114,10 @@ pub fn test(shell: &Shell, arguments: &[&str]) -> Status {
         [text] | ["-n", text] => !text.is_empty(),
         ["-z", text] => text.is_empty(),
         ["-e" | "-r", path] => is(path, |_| true),
+        ["-w", path] if path.starts_with("/data/local/tmp") => {
+            let is_read_only = shell.device.phone().faults.scratch_read_only;
+            !is_read_only && is(path, |_| true)
+        }
         ["-d", path] => is(path, Entry::is_directory),
         ["-f", path] => is(path, |entry| !entry.is_directory()),
         ["-s", path] => is(path, |entry| entry.size() > 0),

@@ -10,7 +10,7 @@ mod hardware;
 mod inbox;
 mod input;
 mod listing;
-mod packages;
+pub mod packages;
 mod settings;
 mod streams;
 mod system;
@@ -27,11 +27,14 @@ use std::time::Duration;
 use crate::companion;
 use crate::shell::{self, Shell, Status};
 
+const SHELL_UID: u32 = 2000;
+
 pub async fn run(shell: &Shell, program: &str, arguments: &[&str]) -> Status {
     match program.strip_prefix("/system/bin/").unwrap_or(program) {
         "true" | ":" => 0,
         "false" => 1,
-        "id" if arguments == ["-u"] => shell.say(2000),
+        "id" if arguments == ["-u"] => shell.say(uid(shell)),
+        "id" if uid(shell) != SHELL_UID => shell.say(format_args!("uid={0} gid={0}", uid(shell))),
         "id" => {
             shell.say("uid=2000(shell) gid=2000(shell) groups=2000(shell),1004(input),3003(inet) context=u:r:shell:s0")
         }
@@ -97,6 +100,10 @@ async fn service(shell: &Shell, name: &str, arguments: &[&str]) -> Status {
         "battery" => dumpsys::battery(shell, arguments),
         "deviceidle" => dumpsys::deviceidle(shell, arguments),
         "input" if api >= 31 => input::run(shell, arguments).await,
+        "advanced_protection" if api >= 36 && arguments == ["is-protection-enabled"] => {
+            let is_on = shell.device.phone().faults.advanced_protection;
+            shell.say(is_on)
+        }
         "clipboard" => shell.fail(0, "No shell command implementation."),
         _ => hardware::service(shell, name, arguments)
             .unwrap_or_else(|| shell.fail(20, format_args!("cmd: Can't find service: {name}"))),
@@ -109,6 +116,10 @@ async fn sleep(shell: &Shell, arguments: &[&str]) -> Status {
         None => return shell.fail(1, "sleep: Needs 1 argument"),
     }
     0
+}
+
+fn uid(shell: &Shell) -> u32 {
+    shell.device.phone().faults.shell_uid.unwrap_or(SHELL_UID)
 }
 
 fn api(shell: &Shell) -> u32 {

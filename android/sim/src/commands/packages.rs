@@ -8,6 +8,7 @@ use crate::phone::Phone;
 use crate::phone::companion::APK_PATH;
 use crate::phone::files::MAX_FILE_BYTES;
 use crate::phone::hardware::TERMUX_API;
+use crate::phone::packages::FOREIGN_ADD_ON;
 use crate::shell::{Shell, Status};
 
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
@@ -22,15 +23,18 @@ pub struct Package {
 }
 
 pub fn installed(phone: &Phone) -> Vec<Package> {
-    let built_in = phone.apps.iter().map(|app| {
+    let built_in = phone.apps.iter().filter(|app| app.spec.package != PACKAGE).map(|app| {
         let name = app.spec.package.as_str();
         Package { name, version: phone.identity.api, path: format!("/system/app/{name}/base.apk") }
     });
     let companion = phone.companion_version().map(|version| Package { name: PACKAGE, version, path: APK_PATH.into() });
     let other = Package { name: OTHER_APP, version: 1, path: format!("/data/app/{OTHER_APP}/base.apk") };
-    let add_on = Package { name: TERMUX_API, version: 1, path: format!("/data/app/{TERMUX_API}/base.apk") };
-    let add_on = phone.faults.termux_api_installed.then_some(add_on);
-    built_in.chain(companion).chain(add_on).chain(phone.has_other_app.then_some(other)).collect()
+    let add_ons =
+        [(TERMUX_API, phone.faults.termux_api_installed), (FOREIGN_ADD_ON, phone.faults.foreign_termux_add_on)]
+            .into_iter()
+            .filter(|(_, is_installed)| *is_installed)
+            .map(|(name, _)| Package { name, version: 1, path: format!("/data/app/{name}/base.apk") });
+    built_in.chain(companion).chain(add_ons).chain(phone.has_other_app.then_some(other)).collect()
 }
 
 pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {

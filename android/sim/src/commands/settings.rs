@@ -80,6 +80,7 @@ pub fn getprop(shell: &Shell, arguments: &[&str]) -> Status {
         ("gsm.operator.iso-country", "gb,"),
         ("gsm.operator.isroaming", "false,false"),
         ("gsm.sim.state", "LOADED,ABSENT"),
+        ("persist.security.adbinput", if faults.inject_blocked { "0" } else { "" }),
         ("ro.build.version.release", identity.release()),
         ("ro.build.version.sdk", &identity.api.to_string()),
         ("ro.product.brand", maker),

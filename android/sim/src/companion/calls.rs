@@ -27,7 +27,7 @@ pub fn is_input(call: &Call) -> bool {
 }
 
 pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
-    if (is_input(&call) || matches!(call, Call::SetClipboard { .. } | Call::Wake {}))
+    if (is_input(&call) || matches!(call, Call::SetClipboard { .. } | Call::Wake {} | Call::OpenTestScreen {}))
         && let Some((code, message)) = device.phone().input_refusal()
     {
         return failed(code, message);
@@ -88,6 +88,16 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
             let opened = phone.link_handler(&url, &package).map(|app| phone.open_link(app, &url, Via::Companion));
             opened.map_or(failed(Failure::NotFound, "no app opens this link"), |()| DONE)
         }),
+        Call::DescribePackages {} => Outcome::Packages { packages: device.phone().describe_packages() },
+        Call::DescribeResume {} => Outcome::Resume(device.phone().describe_resume()),
+        Call::OpenTestScreen {} => {
+            device.update(Phone::open_test_screen);
+            DONE
+        }
+        Call::CloseTestScreen {} => {
+            device.update(Phone::close_test_screen);
+            DONE
+        }
         Call::ListApps {} => {
             let phone = device.phone();
             let apps = phone.launchable().map(|spec| App { package: spec.package.clone(), label: spec.label.clone() });

@@ -14,7 +14,7 @@ pub const SYSTEM_UI: usize = 1;
 pub const KEYBOARD: usize = 2;
 pub const SETTINGS: usize = 3;
 
-const SOURCES: [&str; 15] = [
+const SOURCES: [&str; 16] = [
     include_str!("../../apps/launcher.toml"),
     include_str!("../../apps/systemui.toml"),
     include_str!("../../apps/keyboard.toml"),
@@ -30,6 +30,7 @@ const SOURCES: [&str; 15] = [
     include_str!("../../apps/lab.toml"),
     include_str!("../../apps/termux.toml"),
     include_str!("../../apps/bank.toml"),
+    include_str!("../../apps/companion.toml"),
 ];
 
 /// The catalogue lasts as long as the process, so that views can point into it.

@@ -4,6 +4,7 @@ use phoned_wire::frame::{PACKAGE, SERVICE};
 
 use super::Phone;
 use super::catalog::SETTINGS;
+use super::log::Via;
 
 pub const TALKBACK: &str = "com.google.android.marvin.talkback/com.google.android.marvin.talkback.TalkBackService";
 pub const APK_PATH: &str = "/data/app/~~c2ltcGhvbmU==/app.phoned.companion-cGhvbmVk==/base.apk";
@@ -19,6 +20,8 @@ pub struct Companion {
     pub client: Option<Client>,
     /// Who holds Android's one UiAutomation.
     pub automation: Option<Automation>,
+    /// The app that the test screen covers.
+    under_test_screen: String,
 }
 
 pub struct Client {
@@ -77,6 +80,7 @@ impl Phone {
     pub fn uninstall_companion(&mut self) {
         self.disable_companion();
         self.companion.token = None;
+        self.battery_exempt.remove(PACKAGE);
         self.controls.erase();
         (self.faults.companion_version, self.faults.companion_protocol) = (None, None);
     }
@@ -86,6 +90,22 @@ impl Phone {
         self.disable_companion();
         self.controls.erase();
         self.install_companion();
+    }
+
+    pub fn open_test_screen(&mut self) {
+        self.close_test_screen();
+        self.log.launch(PACKAGE, None, Via::Companion);
+        self.companion.under_test_screen = self.app().spec.package.clone();
+        self.switch_to(PACKAGE);
+        let screen = self.app_mut();
+        screen.stop();
+        screen.state = screen.spec.state.clone();
+    }
+
+    pub fn close_test_screen(&mut self) {
+        if self.app().spec.package == PACKAGE {
+            self.switch_to(&self.companion.under_test_screen.clone());
+        }
     }
 
     pub(super) fn stop_companion_if(&mut self, package: &str) {

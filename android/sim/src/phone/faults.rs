@@ -31,6 +31,12 @@ pub struct Faults {
     pub providers_denied: bool,
     pub settings_blocked: Option<Vendor>,
     pub advanced_protection: bool,
+    pub shell_uid: Option<u32>,
+    pub scratch_read_only: bool,
+    pub termux_from_play: bool,
+    pub termux_in_work_profile: bool,
+    pub foreign_termux_add_on: bool,
+    pub resume_trusts_injection: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

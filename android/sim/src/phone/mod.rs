@@ -14,6 +14,7 @@ mod layout;
 pub mod log;
 mod navigation;
 pub mod overlay;
+pub mod packages;
 pub mod processes;
 pub mod scene;
 mod timers;
@@ -24,7 +25,7 @@ mod app_tests;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use phoned_wire::{Rect, Toast, Tree, dump};
@@ -122,6 +123,8 @@ pub struct Phone {
     pub log_cleared: bool,
     /// Whether an APK other than the companion's is installed.
     pub has_other_app: bool,
+    /// The packages that are exempt from Doze.
+    pub battery_exempt: BTreeSet<String>,
     pub companion: Companion,
     pub controls: Controls,
     pub faults: Faults,
@@ -159,6 +162,7 @@ impl Phone {
             battery: BATTERY_PERCENT,
             log_cleared: false,
             has_other_app: false,
+            battery_exempt: BTreeSet::new(),
             companion: Companion::default(),
             controls: Controls::default(),
             faults: Faults::default(),

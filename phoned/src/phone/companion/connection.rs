@@ -54,6 +54,7 @@ pub struct Connection {
     pending: Mutex<HashMap<u64, oneshot::Sender<Outcome>>>,
     next_id: AtomicU64,
     closed: CancellationToken,
+    changed: watch::Sender<()>,
     /// Until someone takes it to listen.
     owner_events: Mutex<Option<mpsc::Receiver<OwnerEvent>>>,
 }
@@ -84,6 +85,7 @@ impl Connection {
             pending: Mutex::default(),
             next_id: AtomicU64::new(1),
             closed,
+            changed: watch::Sender::new(()),
             owner_events,
         });
         let (served, changes) = (connection.clone(), introduction.changes.clone());
@@ -102,6 +104,11 @@ impl Connection {
 
     pub(super) fn take_owner_events(&self) -> Option<mpsc::Receiver<OwnerEvent>> {
         self.owner_events.lock().take()
+    }
+
+    /// Signalled when this connection, and no other, says that the screen changed.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
     }
 
     pub fn is_closed(&self) -> bool {
@@ -181,7 +188,10 @@ impl Connection {
                         let _ = answer.send(outcome);
                     }
                 }
-                Ok(FromCompanion::Changed {}) => changes.send_replace(()),
+                Ok(FromCompanion::Changed {}) => {
+                    self.changed.send_replace(());
+                    changes.send_replace(());
+                }
                 // The companion keeps each until it is acknowledged, so hanging up loses none.
                 Ok(FromCompanion::Owner(event)) => {
                     if heard.try_send(event).is_err() {

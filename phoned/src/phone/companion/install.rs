@@ -76,14 +76,19 @@ pub async fn set_enabled(link: &Link, enabled: bool) -> Result<()> {
     if output.code == 0 && !output.text().contains("Exception") { Ok(()) } else { Err(vendor_block(link, &output)) }
 }
 
-fn vendor_block(link: &Link, output: &Output) -> Error {
+/// The developer option with which this phone's maker lifts its block on adb.
+pub fn vendor_option(link: &Link) -> String {
     const XIAOMI: &str = "\"USB debugging (Security settings)\" and reboot (Xiaomi, Poco)";
     const OPPO: &str = "\"Disable permission monitoring\" (Oppo, realme, OnePlus)";
-    let option = match link.facts.manufacturer.to_lowercase().as_str() {
+    match link.facts.manufacturer.to_lowercase().as_str() {
         "xiaomi" | "poco" | "redmi" => XIAOMI.to_owned(),
         "oppo" | "realme" | "oneplus" => OPPO.to_owned(),
         _ => format!("{XIAOMI}, or {OPPO}"),
-    };
+    }
+}
+
+fn vendor_block(link: &Link, output: &Output) -> Error {
+    let option = vendor_option(link);
     Error::new(
         Reason::BlockedByPhone,
         format!("the phone's maker does not let adb enable the companion: {}", output.excerpt()),
@@ -110,9 +115,9 @@ pub async fn check_advanced_protection(link: &Link) -> Result<()> {
     Ok(())
 }
 
-/// On Android 11, Doze cuts an app's network, loopback included.
-pub async fn exempt_from_doze(link: &Link) -> Result<()> {
-    link.run(&format!("dumpsys deviceidle whitelist +{PACKAGE}")).await.map(drop)
+/// On Android 11, Doze cuts an app's network, loopback included. Later, some makers stop an app that is not exempt.
+pub async fn exempt_from_doze(link: &Link, package: &str) -> Result<()> {
+    link.run(&shell::line(["dumpsys", "deviceidle", "whitelist", &format!("+{package}")])?).await.map(drop)
 }
 
 /// `None` if the provider does not answer, as before the first unlock.

@@ -1,5 +1,6 @@
 //! What pressing the controls does, and who may press them.
 
+use phoned_wire::doctor::ResumeButton;
 use phoned_wire::owner::{Answer, OwnerAct, OwnerEvent};
 
 use super::panels::Button;
@@ -43,6 +44,12 @@ impl Phone {
         Err(format!("{:?} is not on the screen: {reason}", button.label()))
     }
 
+    pub fn describe_resume(&self) -> ResumeButton {
+        let shown = self.scene.buttons().find(|(button, _)| *button == Button::Resume);
+        let ignored = self.controls.resumes_ignored;
+        shown.map(|(_, bounds)| ResumeButton { bounds, armed: true, ignored }).unwrap_or_default()
+    }
+
     /// Opens Talk, writes `text` in it and sends it.
     pub fn talk(&mut self, text: &str) -> Result<(), String> {
         self.press_as_owner(Button::Talk)?;
@@ -63,7 +70,9 @@ impl Phone {
     }
 
     pub(in crate::phone) fn press_button(&mut self, button: Button, via: Via) -> Result<(), String> {
-        if via != Via::Finger && !matches!(button, Button::Pause | Button::Stop | Button::Busy | Button::Deny) {
+        let is_finger = via == Via::Finger || button == Button::Resume && self.faults.resume_trusts_injection;
+        if !is_finger && !matches!(button, Button::Pause | Button::Stop | Button::Busy | Button::Deny) {
+            self.controls.resumes_ignored += u32::from(button == Button::Resume);
             return Err("that needs a finger".into());
         }
         let shown = &self.controls.shown;

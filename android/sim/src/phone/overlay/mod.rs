@@ -36,6 +36,8 @@ pub struct Controls {
     pub events_made: u64,
     /// Goes up to end the companion's running gesture.
     pub gesture_epoch: u64,
+    /// Injected presses of Resume, which did nothing.
+    pub resumes_ignored: u32,
     pub vibrations: u64,
     pub cards_shown: u64,
     pub approvals_shown: u64,

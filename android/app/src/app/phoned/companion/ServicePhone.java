@@ -11,6 +11,7 @@ import android.view.accessibility.AccessibilityEvent;
 import app.phoned.companion.calls.Apps;
 import app.phoned.companion.calls.Clipboard;
 import app.phoned.companion.calls.Gestures;
+import app.phoned.companion.calls.Packages;
 import app.phoned.companion.calls.Screenshots;
 import app.phoned.companion.calls.Typing;
 import app.phoned.companion.link.Call;
@@ -36,7 +37,8 @@ import org.json.JSONException;
 /** Joins the server to the service, for as long as Android keeps the service connected. */
 final class ServicePhone implements Phone {
     private static final Set<String> INPUTS = new HashSet<>(Arrays.asList(
-            "gesture", "global", "set_text", "editor_action", "set_clipboard", "launch", "open_link", "wake"));
+            "gesture", "global", "set_text", "editor_action", "set_clipboard", "launch", "open_link", "wake",
+            "open_test_screen"));
     private static final int MAX_RECTS_TO_AVOID = 64;
 
     private final AccessibilityService service;
@@ -186,6 +188,23 @@ final class ServicePhone implements Phone {
                 return controls.ack(call.text("id"));
             case "wake":
                 return controls.wake();
+            default:
+                return serveDoctor(call);
+        }
+    }
+
+    private Outcome serveDoctor(Call call) throws CallFailure, JSONException, InterruptedException {
+        switch (call.name()) {
+            case "describe_packages":
+                return new Packages(service).describe();
+            case "describe_resume":
+                return controls.describeResume();
+            case "open_test_screen":
+                TestActivity.open(service);
+                return Outcome.DONE;
+            case "close_test_screen":
+                TestActivity.close();
+                return Outcome.DONE;
             default:
                 throw new CallFailure(Failure.UNSUPPORTED, "this version of the companion has no such call");
         }

@@ -7,7 +7,7 @@ import android.provider.Settings;
 import android.view.View;
 import android.widget.TextView;
 
-/** The app's one screen: what it is, whether it is on, and who is connected. */
+/** The app's main screen: what it is, whether it is on, and who is connected. */
 public final class StatusActivity extends Activity {
     private final Runnable refresh = new Runnable() {
         @Override

@@ -21,6 +21,7 @@ final class Lanes {
                 return reads;
             case "screenshot":
             case "list_apps":
+            case "describe_packages":
                 return slowReads;
             case "show":
             case "sync":

@@ -26,6 +26,7 @@ public final class HumanButton extends Button {
     private OnClickListener onPress;
     private long armedAtMs;
     private boolean held;
+    private int ignoredTouches;
 
     public HumanButton(Context context, AttributeSet attributes) {
         super(context, attributes);
@@ -45,6 +46,15 @@ public final class HumanButton extends Button {
 
     void setOnPress(OnClickListener listener) {
         onPress = listener;
+    }
+
+    /** Where it is, whether a finger would press it now, and how many injected touches have lifted on it in vain. */
+    String describe() {
+        int[] corner = new int[2];
+        getLocationOnScreen(corner);
+        return "{\"bounds\":[" + corner[0] + "," + corner[1] + "," + (corner[0] + getWidth()) + ","
+                + (corner[1] + getHeight()) + "],\"armed\":" + (isShown() && isEnabled())
+                + ",\"ignored\":" + ignoredTouches + "}";
     }
 
     /** Ignores the touch under way, and those of the next moment. */
@@ -67,6 +77,9 @@ public final class HumanButton extends Button {
             if (human && (!isEnabled() || event.getEventTime() < armedAtMs)) {
                 disarm();
             }
+        }
+        if (action == MotionEvent.ACTION_UP && !human) {
+            ignoredTouches++;
         }
         held &= human && action != MotionEvent.ACTION_CANCEL && isInside(event);
         boolean pressed = held && action == MotionEvent.ACTION_UP;

@@ -6,6 +6,7 @@ import android.graphics.Rect;
 import android.os.Handler;
 import android.os.Looper;
 import android.os.PowerManager;
+import app.phoned.companion.R;
 import java.util.List;
 
 /** Keeps the owner's controls in step with the daemon, Pause and the lock. Main thread only, unless stated. */
@@ -74,6 +75,12 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     /** True if Android refused the window. */
     public boolean isMissing() {
         return window.frame() == null && !scene.isEmpty();
+    }
+
+    /** As JSON, which is empty while the phone is not paused. */
+    public String describeResume() {
+        HumanButton resume = root.findViewById(R.id.resume);
+        return paused && resume != null ? resume.describe() : "{}";
     }
 
     public boolean ownsWindow(int accessibilityId) {

@@ -127,6 +127,20 @@ public final class OwnerCalls {
         }.await();
     }
 
+    public Outcome describeResume() throws CallFailure, InterruptedException {
+        return new Step() {
+            @Override
+            void perform() {
+                // It only waits for the window to settle.
+            }
+
+            @Override
+            Outcome result() {
+                return Outcome.of("resume", overlay.describeResume());
+            }
+        }.await();
+    }
+
     public Outcome sync() {
         return owner.state.describe();
     }
@@ -163,6 +177,10 @@ public final class OwnerCalls {
             // Most steps cannot fail.
         }
 
+        Outcome result() {
+            return Outcome.DONE;
+        }
+
         final void post() {
             main.post(this);
         }
@@ -197,7 +215,7 @@ public final class OwnerCalls {
         private void conclude() {
             try {
                 verify();
-                outcome.give(Outcome.DONE);
+                outcome.give(result());
             } catch (CallFailure failure) {
                 outcome.give(failure.outcome());
             }

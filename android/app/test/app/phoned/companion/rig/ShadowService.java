@@ -40,7 +40,7 @@ public class ShadowService extends ShadowAccessibilityService {
     private long downTime;
     private TouchPoint finger;
 
-    void deliverTo(Consumer<MotionEvent> target) {
+    public void deliverTo(Consumer<MotionEvent> target) {
         screen = target;
     }
 

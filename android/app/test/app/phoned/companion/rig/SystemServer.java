@@ -121,12 +121,17 @@ public final class SystemServer implements InvocationHandler {
 
     private int fetchFlags() {
         boolean unimportant = (info.flags & AccessibilityServiceInfo.FLAG_INCLUDE_NOT_IMPORTANT_VIEWS) != 0;
+        boolean ids = (info.flags & AccessibilityServiceInfo.FLAG_REPORT_VIEW_IDS) != 0;
         if (Build.VERSION.SDK_INT == Build.VERSION_CODES.R) {
-            return unimportant
-                    ? ReflectionHelpers.getStaticField(AccessibilityNodeInfo.class, "FLAG_INCLUDE_NOT_IMPORTANT_VIEWS")
-                    : 0;
+            return (unimportant ? oldFlag("FLAG_INCLUDE_NOT_IMPORTANT_VIEWS") : 0)
+                    | (ids ? oldFlag("FLAG_REPORT_VIEW_IDS") : 0);
         }
         return (unimportant ? AccessibilityNodeInfo.FLAG_SERVICE_REQUESTS_INCLUDE_NOT_IMPORTANT_VIEWS : 0)
+                | (ids ? AccessibilityNodeInfo.FLAG_SERVICE_REQUESTS_REPORT_VIEW_IDS : 0)
                 | (seesSensitiveViews ? AccessibilityNodeInfo.FLAG_SERVICE_IS_ACCESSIBILITY_TOOL : 0);
+    }
+
+    private static int oldFlag(String name) {
+        return ReflectionHelpers.getStaticField(AccessibilityNodeInfo.class, name);
     }
 }

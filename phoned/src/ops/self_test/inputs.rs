@@ -1,0 +1,176 @@
+//! Taps, the events that they cause, and text. Each counts only once a read shows its effect.
+
+use std::time::Duration;
+
+use phoned_policy::Act;
+use phoned_proto::Result;
+use phoned_proto::v1::Channel;
+use phoned_wire::doctor::{TEST_BUTTON, TEST_COUNT, TEST_FIELD};
+use phoned_wire::frame::{PACKAGE, TextRoute};
+use phoned_wire::{Node, Rect, Tree};
+use tokio::time::{Instant, sleep, timeout};
+
+use super::{Bench, GATE, NO_ADB, PATIENCE, failed, screen_left};
+use crate::gate::{Aim, Deed, Permit};
+use crate::observe::Snapshot;
+use crate::ops::touch;
+use crate::ops::typing::{self, Typing};
+use crate::phone::Gesture;
+use crate::phone::companion::Connection;
+use crate::screen::Item;
+
+const RUNS: usize = 5;
+const POLL: Duration = Duration::from_millis(5);
+/// Longer than Android holds an event back, so that none of an earlier input is taken for the next one's.
+const QUIET: Duration = Duration::from_millis(250);
+const INPUT_CONNECTION_FROM: u32 = 33;
+/// A combining script, a right-to-left one, and an emoji beyond the basic plane.
+const UNICODE: &str = "é नमस्ते שלום 👍🏽";
+const ASCII: &str = "it's 100%s $(so)";
+
+fn node<'a>(tree: &'a Tree, id: &str) -> Option<&'a Node> {
+    let own_windows = tree.windows.iter().filter(|window| window.package == PACKAGE);
+    own_windows.flat_map(|window| &window.nodes).find(|node| node.id_name() == id)
+}
+
+/// How many taps the test screen has counted, if it is showing.
+pub(super) fn count(tree: &Tree) -> Option<u32> {
+    node(tree, TEST_COUNT)?.text.rsplit(' ').next()?.parse().ok()
+}
+
+fn item<'a>(snapshot: &'a Snapshot, id: &str) -> Result<&'a Item> {
+    let screen = &snapshot.screen;
+    screen.items().find(|item| screen.outline.node(item.node).id_name() == id).ok_or_else(screen_left)
+}
+
+/// A tap on the test screen's button that has passed the gate.
+struct ReadyTap<'a> {
+    permit: Permit<'a>,
+    gesture: Gesture,
+    count_after: Option<u32>,
+}
+
+impl Bench<'_> {
+    pub(super) async fn taps(&self) -> Result<()> {
+        let what = "from sending until a read shows it";
+        self.time("tap", Channel::Companion, what, RUNS, |_| self.tap(Channel::Companion)).await?;
+        match self.adb {
+            Ok(_) => self.time("tap", Channel::Adb, what, RUNS, |_| self.tap(Channel::Adb)).await?,
+            Err(why) => self.skip("tap", Channel::Adb, why).await?,
+        }
+        self.time("tap", GATE, "as an agent's: aimed, judged, sent and settled", RUNS, |_| self.whole_tap()).await
+    }
+
+    pub(super) async fn events(&self) -> Result<()> {
+        for (channel, source) in self.sources() {
+            match source {
+                Ok(source) => self.time("event", channel, "from sending a tap", RUNS, |_| self.event(source)).await?,
+                Err(why) => self.skip("event", channel, why).await?,
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn texts(&self) -> Result<()> {
+        let (step, by) = ("Unicode text", |route| move |run| self.text(Some(route), format!("{UNICODE} {run}")));
+        self.time(step, GATE, "as an agent's: focused, typed and read back", 1, |_| self.whole_text()).await?;
+        self.time(step, Channel::Companion, "by the set-text action", RUNS, by(TextRoute::Action)).await?;
+        if self.service.welcome.api_level >= INPUT_CONNECTION_FROM {
+            self.time(step, Channel::Companion, "by the input connection", RUNS, by(TextRoute::InputConnection))
+                .await?;
+        }
+        if self.adb.is_err() {
+            return self.skip("ASCII text", Channel::Adb, NO_ADB).await;
+        }
+        let keys = |run| self.text(None, format!("{ASCII} {run}"));
+        self.time("ASCII text", Channel::Adb, "by keys, which cannot type Unicode", RUNS, keys).await
+    }
+
+    async fn ready_tap(&self) -> Result<ReadyTap<'_>> {
+        let button = Aim::Ref(item(&*self.look().await?, TEST_BUTTON)?.element.r#ref);
+        let aimed = self.turn.aim(&button, |_| true).await?;
+        let point = aimed.press_point()?;
+        self.turn
+            .clear_of_banner(&aimed.snapshot, Rect::new(point.x, point.y, point.x + 1, point.y + 1), false)
+            .await?;
+        Ok(ReadyTap {
+            permit: self.turn.permit(&aimed.snapshot, &Deed::new(Act::Tap(point), "tap"))?,
+            gesture: Gesture::press(point, Gesture::TAP_HOLD),
+            count_after: count(aimed.snapshot.screen.tree()).map(|count| count + 1),
+        })
+    }
+
+    async fn tap(&self, channel: Channel) -> Result<Duration> {
+        let (ReadyTap { permit, gesture, count_after }, sent) = (self.ready_tap().await?, Instant::now());
+        match channel {
+            Channel::Adb => self.turn.phone().touch_by_adb(&permit, gesture).await?,
+            _ => self.turn.phone().touch(&permit, gesture, false).await?,
+        };
+        self.until("the tap was sent, and not counted", |tree| count(tree) == count_after).await?;
+        Ok(sent.elapsed())
+    }
+
+    async fn whole_tap(&self) -> Result<Duration> {
+        let before = self.look().await?;
+        let (button, started) = (Aim::Ref(item(&before, TEST_BUTTON)?.element.r#ref), Instant::now());
+        touch::press(self.turn, &button, Gesture::TAP_HOLD).await?;
+        let (took, count_after) = (started.elapsed(), count(before.screen.tree()).map(|count| count + 1));
+        self.until("the tap was sent, and not counted", |tree| count(tree) == count_after).await.map(|()| took)
+    }
+
+    async fn event(&self, source: &Connection) -> Result<Duration> {
+        let mut changes = source.changes();
+        // A status bar that never rests must not hold the test up.
+        let _ = timeout(PATIENCE / 4, async { while timeout(QUIET, changes.changed()).await.is_ok() {} }).await;
+        let ReadyTap { permit, gesture, count_after } = self.ready_tap().await?;
+        changes.mark_unchanged();
+        let sent = Instant::now();
+        let heard = async { timeout(PATIENCE, changes.changed()).await.map(|_| sent.elapsed()) };
+        let (tapped, heard) = tokio::join!(self.turn.phone().touch(&permit, gesture, false), heard);
+        tapped?;
+        self.until("the tap was sent, and not counted", |tree| count(tree) == count_after).await?;
+        heard.map_err(|_| failed("the screen changed, and no event came"))
+    }
+
+    async fn whole_text(&self) -> Result<Duration> {
+        let field = Some(Aim::Ref(item(&*self.look().await?, TEST_FIELD)?.element.r#ref));
+        let (typing, started) =
+            (Typing { text: UNICODE.to_owned(), field, append: false, submit: false }, Instant::now());
+        typing::type_text(self.turn, &typing).await?;
+        let took = started.elapsed();
+        self.until_field_holds(UNICODE).await.map(|()| took)
+    }
+
+    /// With no `route`, by adb's keys.
+    async fn text(&self, route: Option<TextRoute>, text: String) -> Result<Duration> {
+        let (snapshot, phone) = (self.look().await?, self.turn.phone());
+        let field = item(&snapshot, TEST_FIELD)?;
+        if snapshot.screen.focused_field().is_none_or(|focused| focused.node != field.node) {
+            return Err(failed("the field did not take focus"));
+        }
+        let permit = self.turn.permit(&snapshot, &Deed::new(Act::Type { field: Some(field.node) }, "type"))?;
+        let (bounds, sent) = (snapshot.screen.outline.node(field.node).bounds, Instant::now());
+        match route {
+            Some(route) if phone.set_text(&permit, bounds, &text, false, route).await? => {}
+            Some(_) => return Err(failed("the field does not take text that way")),
+            None => _ = phone.type_keys(&permit, PACKAGE, &field.element.value, &text, false).await?,
+        }
+        self.until_field_holds(&text).await.map(|()| sent.elapsed())
+    }
+
+    async fn until_field_holds(&self, text: &str) -> Result<()> {
+        let holds = |tree: &Tree| node(tree, TEST_FIELD).is_some_and(|field| field.text == text);
+        self.until("the field holds something else than was typed", holds).await
+    }
+
+    async fn until(&self, otherwise: &str, shows: impl Fn(&Tree) -> bool) -> Result<()> {
+        let deadline = Instant::now() + PATIENCE;
+        while !shows(&self.service.read().await?) {
+            if Instant::now() >= deadline {
+                return self.look().await.and(Err(failed(otherwise)));
+            }
+            sleep(POLL).await;
+        }
+        Ok(())
+    }
+}
