@@ -114,6 +114,13 @@ impl Daemon {
         self.with_token(&std::fs::read_to_string(self.home().owner_token()).unwrap(), line)
     }
 
+    /// Over the socket, for a daemon whose port is in another network.
+    pub fn as_local_owner(&self, line: &str) -> Command {
+        let mut command = self.as_owner(line);
+        command.env("PHONED_URL", format!("unix://{}", self.home().socket().display()));
+        command
+    }
+
     #[track_caller]
     pub fn screen(&self) -> Value {
         self.ctl("screen --json").json()

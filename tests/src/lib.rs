@@ -5,6 +5,7 @@
 
 mod adb;
 mod daemon;
+mod network;
 mod process;
 pub mod scripted;
 mod sim;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 
 pub use adb::AdbServer;
 pub use daemon::{Daemon, Rig};
+pub use network::{Namespace, in_own_network};
 pub use process::{Ran, Running, program};
 pub use sim::Sim;
 

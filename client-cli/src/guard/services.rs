@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::io;
+use std::time::Duration;
 
 use phoned_proto::Error;
 use phoned_proto::v1::{RunShellRequest, RunShellResponse};
@@ -21,6 +22,7 @@ const EXIT: u8 = 3;
 const CLOSE_STDIN: u8 = 4;
 /// adb has no deadline of its own, so this is the most that the daemon allows.
 const DEADLINE_SECONDS: u32 = 86_400;
+const HANG_UP_CHECK: Duration = Duration::from_millis(500);
 
 pub async fn serve(guard: &Guard, mut client: Socket, request: &str) -> io::Result<()> {
     let (name, argument) = request.split_once(':').unwrap_or((request, ""));
@@ -89,12 +91,17 @@ async fn run(guard: &Guard, client: Socket, line: &str, is_framed: bool) -> io::
         };
         let printing = async {
             loop {
-                match responses
-                    .message()
-                    .await
-                    .map_err(Error::from)
-                    .and_then(|piece| piece.ok_or_else(driver::unfinished))
-                {
+                let next = tokio::select! {
+                    next = responses.message() => next,
+                    // Behind input that the command does not read, a hang-up shows only as a failed write.
+                    () = tokio::time::sleep(HANG_UP_CHECK), if is_framed => {
+                        if has_stdin.get() {
+                            printer.to_client.write_all(&[STDOUT, 0, 0, 0, 0]).await?;
+                        }
+                        continue;
+                    }
+                };
+                match next.map_err(Error::from).and_then(|piece| piece.ok_or_else(driver::unfinished)) {
                     Ok(piece) if piece.exit_code.is_some() => return printer.print(&piece).await,
                     Ok(piece) => {
                         if piece.reads_stdin {
@@ -117,11 +124,8 @@ async fn run(guard: &Guard, client: Socket, line: &str, is_framed: bool) -> io::
     }
     // Closing with input unread would reset the connection, and could take the last of the output with it.
     printer.to_client.shutdown().await?;
-    let _ = tokio::time::timeout(
-        std::time::Duration::from_secs(2),
-        tokio::io::copy(&mut from_client, &mut tokio::io::sink()),
-    )
-    .await;
+    let _ =
+        tokio::time::timeout(Duration::from_secs(2), tokio::io::copy(&mut from_client, &mut tokio::io::sink())).await;
     Ok(())
 }
 

@@ -102,10 +102,11 @@ async fn list(driver: &Driver, path: String) -> Vec<u8> {
 
 /// The outer error is the client's going away.
 async fn pull(driver: &Driver, client: &mut Client, path: String) -> io::Result<Result<Vec<u8>, Error>> {
-    let mut pieces = match driver.client.files().read_file(ReadFileRequest { path, ..Default::default() }).await {
-        Ok(pieces) => pieces.into_inner(),
-        Err(status) => return Ok(Err(status.into())),
-    };
+    let mut pieces =
+        match driver.client.files().read_file(ReadFileRequest { path: path.clone(), ..Default::default() }).await {
+            Ok(pieces) => pieces.into_inner(),
+            Err(status) => return Ok(Err(status.into())),
+        };
     loop {
         let piece = match pieces.message().await {
             Ok(Some(piece)) => piece,
@@ -113,6 +114,9 @@ async fn pull(driver: &Driver, client: &mut Client, path: String) -> io::Result<
             Err(status) => return Ok(Err(status.into())),
         };
         driver.hear(&piece.owner_messages);
+        if piece.masked {
+            driver.out.progress(&format!("a secret of the owner's is masked in the copy of {path}"));
+        }
         for data in piece.data.chunks(MAX_DATA_BYTES) {
             client.write_all(&message(b"DATA", &[data.len() as u32], data)).await?;
         }

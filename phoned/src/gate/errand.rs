@@ -71,6 +71,10 @@ impl Gate {
         self.control.enter(&order.caller.agent.principal, &order.lease).is_ok_and(|call| call.is_allowed(rule))
     }
 
+    pub fn is_holder(&self, order: &Order) -> bool {
+        self.control.held_by(&order.caller.agent).is_some()
+    }
+
     pub fn is_paused(&self) -> bool {
         self.control.is_paused()
     }

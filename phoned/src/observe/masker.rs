@@ -1,11 +1,12 @@
 //! Masks secrets in a stream of text. A binary stream is left as it is, since a chance match would corrupt it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Observer;
 
 /// Above the longest secret.
-const OVERLAP_BYTES: usize = 4096;
+pub const OVERLAP_BYTES: usize = 4096;
 const MAX_HELD_BYTES: usize = 64 << 10;
 
 pub struct Masker {
@@ -32,10 +33,7 @@ impl Observer {
 impl Masker {
     /// What can be passed on so far. The end of an unfinished line may be the start of a secret, and is held.
     pub fn push(&mut self, bytes: Vec<u8>) -> Vec<u8> {
-        let start = &bytes[..bytes.len().min(OVERLAP_BYTES)];
-        let is_text =
-            || !start.contains(&0) && str::from_utf8(start).err().is_none_or(|error| error.error_len().is_none());
-        if bytes.is_empty() || !*self.is_text.get_or_insert_with(is_text) {
+        if bytes.is_empty() || !*self.is_text.get_or_insert_with(|| is_text(&bytes)) {
             return bytes;
         }
         self.held.extend_from_slice(&bytes);
@@ -62,15 +60,20 @@ impl Masker {
         masked
     }
 
+    /// The secret that a cut at `at` would split, or else the empty range there.
+    pub fn secret_around(&self, bytes: &[u8], at: usize) -> Range<usize> {
+        if at >= bytes.len() || !is_text(bytes) {
+            return at..at;
+        }
+        let whole = self.mask(bytes);
+        let is_harmless = |at: &usize| [self.mask(&bytes[..*at]), self.mask(&bytes[*at..])].concat() == whole;
+        (0..=at).rev().find(is_harmless).unwrap_or(0)..(at..).find(is_harmless).unwrap_or(bytes.len())
+    }
+
     /// A place near the end that is not inside a secret.
     fn harmless_cut(&self) -> usize {
-        let around = |at: usize| (&self.held[at - OVERLAP_BYTES..at], &self.held[at..at + OVERLAP_BYTES]);
-        let is_harmless = |at: &usize| {
-            let (before, after) = around(*at);
-            [self.mask(before), self.mask(after)].concat() == self.mask(&[before, after].concat())
-        };
-        let last = self.held.len() - OVERLAP_BYTES;
-        (OVERLAP_BYTES..=last).rev().step_by(509).find(is_harmless).unwrap_or(last)
+        let from = self.held.len() - 2 * OVERLAP_BYTES;
+        from + self.secret_around(&self.held[from..], OVERLAP_BYTES).start
     }
 
     fn mask(&self, bytes: &[u8]) -> Vec<u8> {
@@ -86,4 +89,11 @@ impl Masker {
             Err(_) => bytes.utf8_chunks().flat_map(|chunk| [&mask(chunk.valid()), chunk.invalid()].concat()).collect(),
         }
     }
+}
+
+/// Judged by its start, which may be cut from a longer text in the middle of a character, at either end.
+fn is_text(bytes: &[u8]) -> bool {
+    let cut_off = bytes.iter().take(3).take_while(|byte| **byte & 0xc0 == 0x80).count();
+    let start = &bytes[cut_off..bytes.len().min(OVERLAP_BYTES)];
+    !start.contains(&0) && str::from_utf8(start).err().is_none_or(|error| error.error_len().is_none())
 }

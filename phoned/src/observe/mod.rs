@@ -12,6 +12,7 @@ mod watch;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use masker::OVERLAP_BYTES;
 use parking_lot::Mutex;
 use phoned_proto::v1::Channel;
 use phoned_proto::{Error, Reason, Result};

@@ -73,11 +73,12 @@ impl FileService for Api {
         let (order, ReadFileRequest { path, offset, length }) = (self.reader(&request)?, request.get_ref());
         let file = self.files.locate(&order, path, Use::Read).await?;
         let described = file.describe_plain_file().await?;
-        let (mut process, mut masker) = (file.open(*offset, *length)?, self.observer.file_masker());
+        let (slot, mut masker) = (self.files.reading_slot(&order)?, self.observer.file_masker());
+        let mut process = self.files.open_around_secrets(&file, *offset, *length).await?;
         let first =
             ReadFileResponse { file: Some(described), owner_messages: self.messages(&order), ..Default::default() };
         Ok(Response::new(self.produce(principal(&request, Access::Read)?, |responses| async move {
-            let (mut next, mut complaints) = (first, Output::default());
+            let (_slot, mut next, mut complaints) = (slot, first, Output::default());
             loop {
                 let _ = responses.send(Ok(std::mem::take(&mut next))).await;
                 match process.next().await? {

@@ -73,14 +73,14 @@ pub fn run(command: &Command) -> Option<Run> {
         | ("ifconfig", [] | [_])
         | ("ip", ["addr" | "route" | "link"] | ["addr", "show"] | ["addr", "show", _] | ["addr", "show", "dev", _])
         | ("dumpsys", ["-l"] | ["SurfaceFlinger", "--display-id" | "--list"])
-        | ("dumpsys", ["window", "windows" | "displays" | "policy"] | ["activity", "activities"]) => read,
+        | ("dumpsys", ["window", "windows" | "displays" | "policy"]) => read,
         ("dumpsys", [service]) if lists(PLAIN_SERVICES, service) => read,
         ("pm", ["path", package]) | ("dumpsys", ["package" | "meminfo" | "gfxinfo", package])
             if is_package(package) =>
         {
             of_app(package)
         }
-        ("dumpsys", ["activity", "top"]) => Run { shows: Shows::AppInFront, ..read },
+        ("dumpsys", ["activity", "top" | "activities"]) => Run { shows: Shows::Activities, ..read },
         ("dumpsys", ["notification"] | ["notification", "--noredact"]) => private(Shows::Notifications),
         ("dumpsys", [service]) if lists(PRIVATE_SERVICES, service) => private(Shows::NoApp),
         ("dumpsys", ["usagestats" | "media_session"] | ["activity", "recents"]) => private(Shows::AnyApp),

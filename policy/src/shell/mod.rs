@@ -12,8 +12,9 @@ mod tools;
 #[cfg(test)]
 mod tests;
 
+pub use android::is_package;
 pub use inputs::Input;
-pub use reach::{Access, Reach, SCRATCH, reach};
+pub use reach::{Access, Reach, SCRATCH, reach, rule_to_move};
 pub use syntax::When;
 use syntax::{Command, Pipeline};
 
@@ -92,12 +93,12 @@ pub struct Run {
 impl Run {
     /// Whether this filter does nothing but write its input to a file.
     pub fn is_redirection(&self) -> bool {
-        self.line.starts_with("cat > ") || self.line.starts_with("cat >> ")
+        (self.line.starts_with("cat > ") || self.line.starts_with("cat >> ")) && !self.line.contains('|')
     }
 
     /// One line in which this filter gets the output of `source`.
     pub fn after(&self, source: &str) -> String {
-        match self.line.strip_prefix("cat ").filter(|_| self.is_redirection() && !self.line.contains('|')) {
+        match self.line.strip_prefix("cat ").filter(|_| self.is_redirection()) {
             Some(redirection) => format!("{{ {source}; }} {redirection}"),
             None => format!("{source} | {}", self.line),
         }
@@ -116,7 +117,8 @@ pub struct PathUse {
 pub enum Shows {
     #[default]
     NoApp,
-    AppInFront,
+    /// In indented blocks that each begin with an activity's name.
+    Activities,
     /// In records that each name their package.
     Notifications,
     /// That of apps whose packages have one of these words in them.
@@ -182,7 +184,7 @@ fn step(pipeline: &Pipeline) -> Result<Step, String> {
         Source::Capture { kind, file, is_quiet: first.discards_output() }
     } else {
         let mut run = android::run(first).map_or_else(|| tools::run(first), Ok)?;
-        // Through the daemon, so that a file never gets what the caller would not be shown.
+        // Through the daemon, so that a file never gets the data of an app that is denied.
         filters.splice(0..0, tools::sink(first));
         run.line += &first.stream_redirections();
         Source::Run(run)

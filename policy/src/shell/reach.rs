@@ -4,10 +4,9 @@ use crate::Rule;
 
 pub const SCRATCH: &str = "/data/local/tmp";
 const SYSTEM: [&str; 8] = ["/system", "/system_ext", "/vendor", "/product", "/odm", "/apex", "/sys", "/data/app"];
-const KERNEL: [&str; 10] = [
+/// No endless device, since `sort` or `tail` would fill the phone's memory with one.
+const KERNEL: [&str; 8] = [
     "/dev/null",
-    "/dev/zero",
-    "/dev/urandom",
     "/proc/cpuinfo",
     "/proc/meminfo",
     "/proc/version",
@@ -46,6 +45,11 @@ impl Access {
             _ => self.changes().then_some(Rule::Files),
         }
     }
+}
+
+/// What is in the scratch folder can be removed with `files` alone, so moving something there counts as removing it.
+pub fn rule_to_move(from: &str, to: &str) -> Rule {
+    if is_under(to, SCRATCH) && !is_under(from, SCRATCH) { Rule::Delete } else { Rule::Files }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -20,7 +20,7 @@ enum Operands {
 const TOOLS: [(&str, &str, &str, Operands); 25] = [
     ("true false pwd whoami uptime nproc", "", "", Operands::None),
     ("id uname free", "abghkmnrsuvG", "", Operands::None),
-    ("sleep which basename dirname seq printenv pidof", "s", "", Operands::Text),
+    ("sleep which basename dirname printenv pidof", "s", "", Operands::Text),
     ("ps", "AaefZTlwn", "oOpPuUk", Operands::None),
     ("tr", "cds", "", Operands::Text),
     ("ls", "1aAcCdFhHiklLmnpqrRsStuxZ", "", Operands::Paths(Access::Names)),

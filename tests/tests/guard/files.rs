@@ -45,6 +45,17 @@ fn files_are_written_found_edited_moved_and_deleted_under_their_rules() {
 }
 
 #[test]
+fn appends_at_the_same_time_all_arrive() {
+    let rig = Rig::start(Daemon::new(None), &[], &ALL_RULES);
+    rig.ctl("--allow files lock").ok();
+    let appending: Vec<_> = (0..8).map(|line| rig.spawn(&format!("files append list '{line}\n'"))).collect();
+    for append in appending {
+        append.wait().ok();
+    }
+    assert_eq!(rig.ctl("files read list").ok().lines().count(), 8);
+}
+
+#[test]
 fn a_folder_goes_each_way_intact_and_a_cut_upload_changes_nothing() {
     on_both_routes(|rig| {
         fs::create_dir_all(rig.path("up/empty")).unwrap();

@@ -29,7 +29,7 @@ fn the_deadline_the_cap_a_hang_up_and_pause_each_kill_it() {
         let wait_for_its_end = || wait_until("its end", || !is_running_a_command(rig));
         rig.ctl("shell --timeout 1 sleep 600").refused("WAIT_TIMEOUT");
         wait_for_its_end();
-        let cut = rig.ctl("shell --max-output 1000 cat /dev/zero");
+        let cut = rig.ctl("--allow shell shell --max-output 1000 cat /dev/zero");
         assert_eq!((cut.stdout.len(), cut.code), (1000, Some(137)));
         wait_for_its_end();
         let start = || {
@@ -90,6 +90,47 @@ fn a_dump_comes_from_the_companion_and_replaces_only_a_dump() {
 }
 
 #[test]
+fn nothing_is_deleted_or_made_by_passing_for_a_capture_or_for_scratch() {
+    let rig = Rig::start(Daemon::new(None), &[], &ALL_RULES);
+    shell(&rig, "", "uiautomator dump /sdcard/a.xml").ok();
+    shell(&rig, "--allow files", "mkdir /sdcard/kept; echo mine > /sdcard/a.xml").ok();
+    for line in [
+        "false && screencap -p /sdcard/kept; rm -r /sdcard/kept",
+        "rm /sdcard/a.xml",
+        "mv /sdcard/kept /data/local/tmp; rm -r /data/local/tmp/kept",
+    ] {
+        shell(&rig, "--allow files", line).refused("needs the delete rule");
+    }
+    rig.ctl("--allow files files move kept /data/local/tmp/").refused("needs the delete rule");
+    let swap = "false && uiautomator dump /sdcard/b.xml; mv /sdcard/kept /sdcard/b.xml; rm -r /sdcard/b.xml";
+    shell(&rig, "--allow files", swap).refused("other contents");
+    assert_eq!(shell(&rig, "", "ls -d /sdcard/b.xml; cat /sdcard/a.xml").ok(), "/sdcard/b.xml\nmine\n");
+
+    owner(&rig, "pause");
+    for line in ["uiautomator dump /sdcard/new/deep/a.xml", "sort /dev/zero"] {
+        shell(&rig, "", line).refused("PAUSED");
+    }
+}
+
+#[test]
+fn readers_cannot_shut_out_the_holder() {
+    let rig = Rig::start(Daemon::new(None), &[], &ALL_RULES);
+    let as_reader = |line: &str| {
+        let mut command = rig.phonectl(line);
+        command.env("PHONED_AGENT", "reader");
+        command
+    };
+    let mut readers: Vec<_> =
+        (0..12).map(|_| Running::start(&mut as_reader("shell -n 'echo up; sleep 600'"))).collect();
+    for reader in &mut readers {
+        reader.line_with("up");
+    }
+    Ran::of(&mut as_reader("shell true")).refused("OVERLOADED");
+    rig.ctl("--allow files files write a mine").ok();
+    assert_eq!(rig.ctl("files read a").ok(), "mine");
+}
+
+#[test]
 fn reads_obey_private_denied_apps_secrets_and_a_token_that_only_reads() {
     let rig = Rig::start(Daemon::new(None), &[], &ALL_RULES);
     let token =
@@ -119,6 +160,16 @@ fn reads_obey_private_denied_apps_secrets_and_a_token_that_only_reads() {
     assert_eq!(rig.ctl("files read b").ok(), "is {{secret:word}}\n");
     assert_eq!(shell(&rig, "", "cat /sdcard/b | grep -c horse").stdout, "0\n");
     assert_eq!(rig.ctl("files grep horse").ok(), "[nothing]\n");
+    shell(&rig, "", "cat /sdcard/b > /sdcard/copy").ok();
+    assert_eq!(shell(&rig, "", "stat -c %s /sdcard/copy").ok(), "17\n");
+    assert!(shell(&rig, "", "cat /sdcard/b | head -1 > /sdcard/copy").stderr.contains("is masked"));
+    Ran::with_input(&mut rig.phonectl("files write c"), "é correct-horse.").ok();
+    for (range, shown) in
+        [("--offset 5", "{{secret:word}}."), ("--offset 2 --length 3", " {{secret:word}}"), ("--offset 16", ".")]
+    {
+        assert_eq!(rig.ctl(&format!("files read c {range}")).ok(), shown);
+    }
+    assert!(rig.ctl("files read c --offset 1").ok().ends_with(" {{secret:word}}."));
 
     shell(&rig, "--allow shell", "content query --uri content://app.phoned.companion/token").refused("never given out");
     let disguised = shell(&rig, "--allow shell", "A=token; content query --uri content://app.phoned.companion/$A").ok();

@@ -1,14 +1,16 @@
 //! Changing files, and installing and clearing apps. New contents go to a temporary name first, so a cut loses nothing.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use futures_util::TryStreamExt;
 use phoned_policy::Rule;
-use phoned_policy::shell::{Access, SCRATCH};
+use phoned_policy::shell::{Access, SCRATCH, rule_to_move};
 use phoned_proto::v1::{EditFileRequest, FileInfo, FileKind};
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::frame::PACKAGE;
+use tokio::sync::{Mutex, MutexGuard};
 
 use super::{Files, Located, shown, succeeded};
 use crate::gate::{Errand, Order, Pass};
@@ -33,7 +35,21 @@ pub struct Upload {
 }
 
 impl Located {
-    pub async fn write(&self, contents: Feed, Writing { append, mode }: Writing) -> Result<()> {
+    pub async fn write(&self, contents: Feed, writing: Writing) -> Result<()> {
+        let part = self.stage(contents).await?;
+        let _turn = self.turn().await;
+        self.replace_with(part, writing).await
+    }
+
+    /// Two appends or edits at once would each start from the old contents, and one would be lost.
+    async fn turn(&self) -> MutexGuard<'static, ()> {
+        static TURNS: [Mutex<()>; 64] = [const { Mutex::const_new(()) }; 64];
+        // Shared storage ignores case.
+        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(self.path.to_lowercase());
+        TURNS[hash as usize % TURNS.len()].lock().await
+    }
+
+    async fn old_file(&self) -> Result<Option<FileInfo>> {
         let old = self.describe_if_present().await?;
         if old.as_ref().is_some_and(|old| old.kind() != FileKind::File) {
             return Err(Error::invalid(
@@ -41,10 +57,18 @@ impl Located {
                 "add a file's name to it",
             ));
         }
+        Ok(old)
+    }
+
+    async fn stage(&self, contents: Feed) -> Result<Leftover> {
+        self.old_file().await?;
         let folder = self.path.rsplit_once('/').map_or("", |(folder, _)| folder);
         self.command(["mkdir", "-p", folder]).await?;
-        let part = receive(&self.place, format!("{folder}/.phoned-{}.part", random_hex(6)), contents).await?;
+        receive(&self.place, format!("{folder}/.phoned-{}.part", random_hex(6)), contents).await
+    }
 
+    async fn replace_with(&self, part: Leftover, Writing { append, mode }: Writing) -> Result<()> {
+        let old = self.old_file().await?;
         let (from, to) = (shell::quote(&part.path)?, shell::quote(&self.path)?);
         let mode = Some(mode & 0o777).filter(|mode| *mode != 0).or(old.as_ref().map(|old| old.mode)).unwrap_or(0o644);
         // Shared storage has no modes to set.
@@ -109,6 +133,7 @@ impl Files {
             return Err(too_large());
         }
         let editing = async {
+            let _turn = file.turn().await;
             let text = String::from_utf8(succeeded(file.open(0, 0)?.collect().await?, path)?.stdout).map_err(|_| {
                 Error::invalid(format!("{} is not UTF-8 text", shown(path)), "pull it, and push it back")
             })?;
@@ -123,7 +148,8 @@ impl Files {
             } else if count.saturating_mul(new_text.len()) > MAX_EDIT_BYTES {
                 return Err(too_large());
             }
-            file.write(feed_of(text.replace(old_text, new_text).into_bytes()), Writing::default()).await?;
+            let part = file.stage(feed_of(text.replace(old_text, new_text).into_bytes())).await?;
+            file.replace_with(part, Writing::default()).await?;
             Ok(count as u32)
         };
         self.admit(order, "edit", &file, Access::Write).await?.run(editing).await
@@ -154,7 +180,10 @@ impl Files {
             let hint = "choose another name, or for a file ask to overwrite it";
             return Err(Error::invalid(format!("{} exists already", shown(&target.path)), hint));
         }
-        let pass = self.admit(order, &format!("move {} to", shown(&source.path)), &target, Access::Move).await?;
+        let doing = format!("move {} to {}", shown(&source.path), shown(&target.path));
+        let facts = vec![format!("From: {}", source.path), format!("To: {}", target.path)];
+        let errand = Errand { facts, ..Errand::new(rule_to_move(&source.path, &target.path), doing) };
+        let pass = self.gate.admit(order, errand).await?;
         let folder = target.path.rsplit_once('/').map_or("", |(folder, _)| folder);
         let (make, moves) =
             (shell::line(["mkdir", "-p", folder])?, shell::line(["mv", "-f", &source.path, &target.path])?);

@@ -4,7 +4,7 @@ mod change;
 mod home;
 mod read;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use change::Writing;
@@ -12,7 +12,9 @@ pub use home::{TermuxHome, not_in_termux};
 use parking_lot::Mutex;
 use phoned_policy::shell::{Access, Reach, reach};
 use phoned_proto::text::{clipped, quoted};
+use phoned_proto::v1::FileInfo;
 use phoned_proto::{Error, Reason, Result};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::gate::{Errand, Gate, Order, Pass};
 use crate::observe::{Observer, Viewer};
@@ -21,13 +23,18 @@ use crate::phone::place::Place;
 
 /// adbd's own limit, with room for a temporary name.
 const MAX_PATH_BYTES: usize = 960;
+/// Half of the commands that can run at once, so that readers never shut out whoever holds the lease.
+const MAX_READS: usize = 12;
+
+static READS: Semaphore = Semaphore::const_new(MAX_READS);
 
 pub struct Files {
     pub observer: Arc<Observer>,
     pub gate: Arc<Gate>,
     pub termux: Option<TermuxHome>,
-    /// Dumps and screenshots that the daemon wrote for a shell line, which a reader may replace or remove.
-    pub captures: Mutex<BTreeSet<String>>,
+    /// Dumps and screenshots as the daemon left them for a shell line. Until they change, a reader may replace or
+    /// remove them.
+    pub captures: Mutex<BTreeMap<String, FileInfo>>,
 }
 
 /// A path that has been resolved and may be used.
@@ -40,6 +47,16 @@ pub struct Located {
 impl Files {
     pub fn new(observer: Arc<Observer>, gate: Arc<Gate>, termux: Option<TermuxHome>) -> Arc<Self> {
         Arc::new(Self { observer, gate, termux, captures: Mutex::default() })
+    }
+
+    /// To be kept for as long as a read runs on the phone.
+    pub fn reading_slot(&self, order: &Order) -> Result<Option<SemaphorePermit<'static>>> {
+        if self.gate.is_holder(order) {
+            return Ok(None);
+        }
+        READS.try_acquire().map(Some).map_err(|_| {
+            Error::new(Reason::Overloaded, format!("{MAX_READS} reads are running already"), "try again shortly")
+        })
     }
 
     /// As [`Self::resolve`], with a refusal journalled.

@@ -9,6 +9,7 @@ use phoned_proto::{Error, Reason, Result};
 
 use super::{Files, Located, missing, shown, succeeded};
 use crate::gate::Order;
+use crate::observe::OVERLAP_BYTES;
 use crate::phone::adb::{Chunk, Output, shell};
 use crate::phone::place::Process;
 
@@ -98,6 +99,22 @@ impl Located {
 }
 
 impl Files {
+    /// As [`Located::open`], with each end moved out of a secret, of which a small part would not be masked.
+    pub async fn open_around_secrets(&self, file: &Located, offset: u64, length: u64) -> Result<Process> {
+        if self.observer.secrets.is_empty() {
+            return file.open(offset, length);
+        }
+        let span_at = async |cut: u64| {
+            let from = cut.saturating_sub(OVERLAP_BYTES as u64);
+            let around = file.open(from, 2 * OVERLAP_BYTES as u64)?.collect().await?.stdout;
+            let span = self.observer.file_masker().secret_around(&around, (cut - from) as usize);
+            Ok::<_, Error>(from + span.start as u64..from + span.end as u64)
+        };
+        let start = if offset == 0 { 0 } else { span_at(offset).await?.start };
+        let length = if length == 0 { 0 } else { span_at(offset.saturating_add(length)).await?.end - start };
+        file.open(start, length)
+    }
+
     /// A depth of zero means all. A plain file finds itself.
     pub async fn find(
         &self,
@@ -107,7 +124,7 @@ impl Files {
         depth: u32,
         limit: usize,
     ) -> Result<Found<FileInfo>> {
-        let root = self.locate(order, path, Access::Names).await?;
+        let (_slot, root) = (self.reading_slot(order)?, self.locate(order, path, Access::Names).await?);
         let own = root.describe().await?;
         if own.kind() != FileKind::Folder {
             return Ok((vec![own], false));
@@ -132,7 +149,7 @@ impl Files {
                 "escape its punctuation, or search literally",
             )
         })?;
-        let root = self.locate(order, &request.path, Access::Read).await?;
+        let (_slot, root) = (self.reading_slot(order)?, self.locate(order, &request.path, Access::Read).await?);
         root.describe().await?;
         let options =
             format!("-rnHI{}{}", if request.literal { "F" } else { "E" }, if request.ignore_case { "i" } else { "" });

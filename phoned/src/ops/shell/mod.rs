@@ -11,8 +11,9 @@ use phoned_policy::Rule;
 use phoned_policy::shell::{self, Access, Input, Judgement, Run, Source, Stdin, Step, When};
 use phoned_proto::{Error, Reason, Result};
 pub use session::{Printer, Session};
+use tokio::sync::SemaphorePermit;
 
-use super::files::{self, Files};
+use super::files::{self, Files, Located};
 use crate::gate::{Errand, Order, Pass};
 use crate::phone::adb::shell::line as quoted_line;
 use crate::phone::place::Place;
@@ -31,10 +32,18 @@ pub struct Plan {
     steps: Vec<Step>,
     as_termux: bool,
     pass: Option<Pass>,
+    free_captures: Vec<Located>,
+    _reading_slot: Option<SemaphorePermit<'static>>,
 }
 
-/// Either the rules that a line's steps need, or why it is opaque after all.
-type Needs = Result<BTreeSet<Rule>, String>;
+#[derive(Default)]
+struct Needs {
+    rules: BTreeSet<Rule>,
+    /// Why the line is opaque, if it is.
+    why: String,
+    /// Files that it replaces or removes with no rule, since they hold nothing but a capture.
+    free_captures: Vec<Located>,
+}
 
 pub async fn plan(files: &Files, caller: &Caller, line: &str, as_termux: bool) -> Result<Plan> {
     if line.trim().is_empty() || line.len() > shell::MAX_LINE_BYTES || line.contains('\0') {
@@ -48,13 +57,20 @@ pub async fn plan(files: &Files, caller: &Caller, line: &str, as_termux: bool) -
         Reason::Forbidden | Reason::AppDenied | Reason::RateLimited => files.gate.refuse(&caller.order, &doing, error),
         _ => error,
     };
-    let (steps, mut rules, why) = choose_steps(files, caller, line, judged, as_termux).await.map_err(refuse)?;
+    let (steps, Needs { mut rules, why, free_captures }) =
+        choose_steps(files, caller, line, judged, as_termux).await.map_err(refuse)?;
 
     if caller.may_read_private {
         rules.remove(&Rule::Private);
     }
     if rules.is_empty() && !steps.iter().any(|step| matches!(step.source, Source::Input(_))) {
-        return Ok(Plan { steps, as_termux, pass: None });
+        return Ok(Plan {
+            steps,
+            as_termux,
+            pass: None,
+            free_captures,
+            _reading_slot: files.reading_slot(&caller.order)?,
+        });
     }
     caller.may_drive.clone().map_err(refuse)?;
     // It could do all of these with `sh -c`.
@@ -66,7 +82,7 @@ pub async fn plan(files: &Files, caller: &Caller, line: &str, as_termux: bool) -
     let mut facts = vec![format!("Command: {line}")];
     facts.extend(takes_input.then(|| "It may be given input that is not shown here".to_owned()));
     let pass = files.gate.admit(&caller.order, Errand { doing, rules, why, facts }).await?;
-    Ok(Plan { steps, as_termux, pass: Some(pass) })
+    Ok(Plan { steps, as_termux, pass: Some(pass), free_captures, _reading_slot: None })
 }
 
 async fn choose_steps(
@@ -75,7 +91,7 @@ async fn choose_steps(
     line: &str,
     judged: Judgement,
     as_termux: bool,
-) -> Result<(Vec<Step>, BTreeSet<Rule>, String)> {
+) -> Result<(Vec<Step>, Needs)> {
     let forbidden = |message: &str, hint: &str| Err(Error::new(Reason::Forbidden, message, hint));
     if let Some(why) = judged.forbidden {
         return forbidden(why, "leave the companion to the daemon");
@@ -91,7 +107,7 @@ async fn choose_steps(
         (true, ..) => "it runs as Termux's user".to_owned(),
         (false, _, Err(why)) => why,
         (false, _, Ok(steps)) => match needs(files, caller, &steps).await? {
-            Ok(rules) => return Ok((steps, rules, String::new())),
+            Ok(needs) => return Ok((steps, needs)),
             Err(why) => why,
         },
     };
@@ -103,12 +119,12 @@ async fn choose_steps(
     }
     let run = Run { line: line.to_owned(), stdin: judged.stdin, ..Run::default() };
     let step = Step { when: When::Always, source: Source::Run(run), filter: None };
-    Ok((vec![step], judged.opaque_rules.into_iter().collect(), why))
+    Ok((vec![step], Needs { rules: judged.opaque_rules.into_iter().collect(), why, ..Needs::default() }))
 }
 
-async fn needs(files: &Files, caller: &Caller, steps: &[Step]) -> Result<Needs> {
-    let (viewer, mut rules) = (&caller.order.caller, BTreeSet::new());
-    let mut captures = files.captures.lock().clone();
+/// The inner error says why the line is opaque after all.
+async fn needs(files: &Files, caller: &Caller, steps: &[Step]) -> Result<Result<Needs, String>> {
+    let (viewer, mut rules, mut free_captures) = (&caller.order.caller, BTreeSet::new(), Vec::<Located>::new());
     for step in steps {
         let mut runs = Vec::from_iter(&step.filter);
         match &step.source {
@@ -121,26 +137,38 @@ async fn needs(files: &Files, caller: &Caller, steps: &[Step]) -> Result<Needs> 
             Source::Input(_) | Source::Capture { file: None, .. } => {}
             Source::Capture { kind, file: Some(file), .. } => {
                 let file = capture::locate(files, viewer, file).await?;
-                if !capture::is_free(files, caller, *kind, &file).await? {
+                if capture::is_free(files, caller, *kind, &file).await? {
+                    free_captures.push(file);
+                } else {
                     rules.insert(Rule::Files);
                 }
-                captures.insert(file.path);
             }
         }
         for run in runs {
             privacy::check(viewer, run)?;
             rules.extend(run.rule);
-            for (access, path) in resolve(files, run).await? {
+            let paths = resolve(files, run).await?;
+            let with = |wanted| paths.iter().filter(move |(access, _)| *access == wanted).map(|(_, path)| path);
+            rules.extend(
+                with(Access::Move).flat_map(|from| with(Access::Write).map(|to| shell::rule_to_move(from, to))),
+            );
+            for (access, path) in paths {
                 match files.check(viewer, &path, access) {
                     Err(error) if error.reason == Reason::Forbidden => return Ok(Err(error.message)),
                     checked => checked?,
                 }
-                let tidies_up = access == Access::Remove && captures.contains(&path);
-                rules.extend(access.rule(&path).filter(|_| !tidies_up));
+                let is_capture =
+                    files.captures.lock().contains_key(&path) || free_captures.iter().any(|free| free.path == path);
+                let file = Located { place: adb_shell(files).await?, path };
+                if access == Access::Remove && is_capture && capture::spares_all_else(files, &file).await? {
+                    free_captures.push(file);
+                } else {
+                    rules.extend(access.rule(&file.path));
+                }
             }
         }
     }
-    Ok(Ok(rules))
+    Ok(Ok(Needs { rules, free_captures, ..Needs::default() }))
 }
 
 /// Every path that `run` names, with its wildcards expanded and its links followed by the phone itself.

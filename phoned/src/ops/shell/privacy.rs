@@ -1,6 +1,6 @@
 //! Keeps denied apps out of what a read prints.
 
-use phoned_policy::shell::{Run, Shows};
+use phoned_policy::shell::{Run, Shows, is_package};
 use phoned_proto::{Error, Reason, Result};
 
 use crate::observe::Viewer;
@@ -25,18 +25,29 @@ pub fn check(viewer: &Viewer, run: &Run) -> Result<()> {
     Ok(())
 }
 
-/// `dumpsys notification` without the records of denied apps. A record goes on for as long as it is indented, and a
+/// Whether the output has records of several apps, from which [`without_denied`] takes some out.
+pub fn has_records(shows: Shows) -> bool {
+    matches!(shows, Shows::Notifications | Shows::Activities)
+}
+
+/// A dump without the records of denied apps. A record goes on for as long as it is indented, and a notification's
 /// text with line breaks in it goes on with no indent at all.
-pub fn without_denied(viewer: &Viewer, dump: &[u8]) -> Vec<u8> {
+pub fn without_denied(viewer: &Viewer, shows: Shows, dump: &[u8]) -> Vec<u8> {
     let (mut kept, mut hiding) = (String::new(), None);
     for line in String::from_utf8_lossy(dump).split_inclusive('\n') {
         let indent = line.len() - line.trim_start_matches(' ').len();
-        let is_heading = indent == 2 && line.trim_end().ends_with(':');
-        if hiding.is_some_and(|hidden| indent > hidden || indent < hidden && !is_heading) {
+        let may_go_on = match shows {
+            Shows::Notifications => indent != 2 || !line.trim_end().ends_with(':'),
+            _ => line.trim().is_empty(),
+        };
+        if hiding.is_some_and(|hidden| indent > hidden || indent < hidden && may_go_on) {
             continue;
         }
-        let package = line.split_once("pkg=").and_then(|(_, rest)| rest.split([' ', ',', ')', '\n', '\r']).next());
-        hiding = package.filter(|package| viewer.denies(package)).map(|_| indent);
+        let mut packages = line.split([' ', ',', '(', ')', '{', '}', '\n', '\r']).filter_map(|word| match shows {
+            Shows::Notifications => word.strip_prefix("pkg="),
+            _ => word.split_once('/')?.0.rsplit('=').next().filter(|package| is_package(package)),
+        });
+        hiding = packages.any(|package| viewer.denies(package)).then_some(indent);
         if hiding.is_none() {
             kept += line;
         }
@@ -51,16 +62,30 @@ mod tests {
     use super::*;
     use crate::control::Agent;
 
-    #[test]
-    fn a_denied_record_goes_whole_with_every_line_of_its_text() {
+    fn kept(shows: Shows, dump: &str) -> String {
         let filters = vec![AppFilter { deny: vec!["a.bank".into()], ..AppFilter::default() }];
         let viewer = Viewer { agent: Agent { principal: String::new(), name: String::new() }, filters };
+        String::from_utf8(without_denied(&viewer, shows, dump.as_bytes())).unwrap()
+    }
+
+    #[test]
+    fn a_denied_activity_goes_with_its_intent_and_its_views() {
+        let top = |package| format!("  ACTIVITY {package}/.Main 5e1 pid=7\n    Views:\n\n      {package}:id/sum\n");
+        let task = "TASK 1 id=5\n";
+        assert_eq!(
+            kept(Shows::Activities, &[&top("a.bank"), task, &top("a.chat")].concat()),
+            task.to_owned() + &top("a.chat")
+        );
+        let history =
+            "  intent={dat=pay://5 cmp=a.bank/.Pay}\n  * Hist #0: ActivityRecord{1 u0 a.bank/.Pay t8}\n    dat=5\n";
+        assert_eq!(kept(Shows::Activities, &format!("{history}  type=text/plain\n")), "  type=text/plain\n");
+    }
+
+    #[test]
+    fn a_denied_record_goes_whole_with_every_line_of_its_text() {
         let record = |package: &&str| format!("    NotificationRecord(1: pkg={package} id=1)\n      text=one\ntwo\n");
         let dump =
             |records: &[&str]| format!("  List:\n{}  Snoozed:\n", records.iter().map(record).collect::<String>());
-        assert_eq!(
-            without_denied(&viewer, dump(&["a.bank", "a.chat", "a.bank"]).as_bytes()),
-            dump(&["a.chat"]).as_bytes()
-        );
+        assert_eq!(kept(Shows::Notifications, &dump(&["a.bank", "a.chat", "a.bank"])), dump(&["a.chat"]));
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures_util::{FutureExt, StreamExt};
-use phoned_policy::shell::{Access, Run, Shows, Source, Stdin, Step, When};
+use phoned_policy::shell::{Access, Run, Source, Stdin, Step, When};
 use phoned_proto::v1::RunShellResponse;
 use phoned_proto::{Error, Reason, Result};
 use tokio::sync::mpsc;
@@ -82,6 +82,13 @@ impl Session<'_> {
 
     async fn run_step(&mut self, step: &Step, plan: &Plan) -> Result<u8> {
         let (files, viewer) = (self.files, &self.order.caller);
+        let takes_captures = match &step.source {
+            Source::Run(run) => run.paths.iter().any(|path| path.access == Access::Remove),
+            source => matches!(source, Source::Capture { .. }),
+        };
+        if takes_captures {
+            capture::check_unchanged(files, &plan.free_captures).await?;
+        }
         let (printed, status) = match &step.source {
             Source::Input(input) => {
                 for action in actions::of(input)? {
@@ -104,33 +111,37 @@ impl Session<'_> {
                     (true, termux) => Place::Termux(termux.as_ref().ok_or_else(files::not_in_termux)?.path.clone()),
                     (false, _) => adb_shell(files).await?,
                 };
-                if run.shows == Shows::AppInFront {
-                    files.observer.read_for(viewer).await?;
-                }
                 let line = if run.uses_status {
                     format!("{{ (exit {}); {}; }}", self.status, run.line)
                 } else {
                     run.line.clone()
                 };
                 // A filter could cut a secret up or encode it, so it gets the text only once that is masked.
-                let is_masked_first = step.filter.is_some()
+                // A file gets it as it is, and is masked when it is read.
+                let is_masked_first = step.filter.as_ref().is_some_and(|filter| !filter.is_redirection())
                     && !files.observer.secrets.is_empty()
                     && !run.is_endless
                     && run.stdin == Stdin::Ignored;
-                if !is_masked_first && run.shows != Shows::Notifications {
+                if !is_masked_first && !privacy::has_records(run.shows) {
                     let line = step.filter.as_ref().map_or(line.clone(), |filter| filter.after(&line));
                     return self.run_on_phone(&place, &line, run).await;
                 }
                 let mut output = place.start(&line, None)?.collect().await?;
-                if run.shows == Shows::Notifications {
-                    output.stdout = privacy::without_denied(viewer, &output.stdout);
+                if privacy::has_records(run.shows) {
+                    output.stdout = privacy::without_denied(viewer, run.shows, &output.stdout);
                 }
                 let mask = |bytes| {
                     let mut masker = files.observer.shell_masker();
-                    [masker.push(bytes), masker.finish()].concat()
+                    ([masker.push(bytes), masker.finish()].concat(), masker.has_masked)
                 };
-                self.printer.print(&mask(output.stderr), true).await;
-                (mask(output.stdout), output.code)
+                let (printed, has_masked) = mask(output.stdout);
+                self.printer.print(&mask(output.stderr).0, true).await;
+                if has_masked && step.filter.as_ref().is_some_and(|filter| !filter.paths.is_empty()) {
+                    self.printer
+                        .print(b"phoned: a secret of the owner's is masked in what goes to the file\n", true)
+                        .await;
+                }
+                (printed, output.code)
             }
         };
         match &step.filter {
