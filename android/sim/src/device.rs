@@ -8,7 +8,7 @@ use phoned_wire::{Point, Rect};
 use tokio::io::DuplexStream;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until};
-use tokio_util::sync::CancellationToken;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::phone::companion::Automation;
 use crate::phone::log::Via;
@@ -57,6 +57,8 @@ pub struct Device {
     changes: watch::Sender<Changes>,
     /// Cancelled, and replaced, to cut every adb connection.
     adb_links: Mutex<CancellationToken>,
+    /// Dropped to close its ports.
+    pub wireless_debugging: Mutex<Option<DropGuard>>,
     /// The shell reader's port on the phone's loopback, and its queue of connections.
     pub reader_listener: Mutex<Option<(u16, mpsc::Sender<DuplexStream>)>>,
 }
@@ -68,6 +70,7 @@ impl Device {
             changes: watch::Sender::new(phone.changes),
             phone: Mutex::new(phone),
             adb_links: Mutex::default(),
+            wireless_debugging: Mutex::default(),
             reader_listener: Mutex::default(),
         });
         tokio::spawn(device.clone().keep_time());
@@ -168,6 +171,16 @@ impl Device {
 
     pub fn cut_adb_links(&self) {
         std::mem::take(&mut *self.adb_links.lock()).cancel();
+    }
+
+    /// Both ways to adb end, and no app runs until the first unlock.
+    pub fn reboot(&self) {
+        *self.wireless_debugging.lock() = None;
+        self.update(|phone| {
+            (phone.faults.tcpip_off, phone.companion.awaits_first_unlock) = (true, true);
+            phone.lock();
+        });
+        self.cut_adb_links();
     }
 
     /// Follows each input. True if the `drop_link_after_input` fault fired, in which case no reply may be sent.

@@ -17,6 +17,8 @@ pub enum KeyPolicy {
 struct Lists {
     allowed: Vec<RsaPublicKey>,
     waiting: Vec<RsaPublicKey>,
+    /// Some phones still ask about a paired key when it comes without TLS, and so does this one.
+    paired: Vec<RsaPublicKey>,
 }
 
 pub struct Keys {
@@ -31,6 +33,15 @@ impl Keys {
 
     pub fn accepts(&self, token: &[u8], signature: &[u8]) -> bool {
         self.lists.borrow().allowed.iter().any(|key| signed_by(key, token, signature))
+    }
+
+    pub fn pair(&self, key: RsaPublicKey) {
+        self.lists.send_modify(|lists| lists.paired.push(key));
+    }
+
+    pub fn trusts_over_tls(&self, key: &RsaPublicKey) -> bool {
+        let lists = self.lists.borrow();
+        lists.paired.contains(key) || lists.allowed.contains(key)
     }
 
     /// Puts `key` to the owner, and returns once it is allowed. The question outlives the caller.

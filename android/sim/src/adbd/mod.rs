@@ -2,17 +2,19 @@
 
 mod keys;
 mod packet;
+mod pairing;
 mod services;
 mod stream;
 mod sync;
+pub mod wireless;
 
 use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
 
-use tokio::io::{AsyncWriteExt, BufReader};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
-use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::net::tcp::OwnedWriteHalf;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
@@ -28,11 +30,11 @@ const AUTH_PUBLIC_KEY: u32 = 3;
 
 pub async fn serve(device: Arc<Device>, keys: Arc<Keys>, socket: TcpStream) {
     let link = device.adb_link();
-    if device.phone().faults.offline {
+    if device.phone().faults.refuses_plain_adb() {
         return;
     }
     let (reader, writer) = socket.into_split();
-    let connection = Connection { device, reader: BufReader::new(reader) };
+    let connection = Connection::new(device, reader);
     tokio::select! {
         biased;
         () = link.cancelled() => {}
@@ -40,18 +42,27 @@ pub async fn serve(device: Arc<Device>, keys: Arc<Keys>, socket: TcpStream) {
     }
 }
 
-struct Connection {
+struct Connection<R> {
     device: Arc<Device>,
-    reader: BufReader<OwnedReadHalf>,
+    reader: BufReader<R>,
 }
 
-impl Connection {
+impl<R: AsyncRead + Unpin> Connection<R> {
+    fn new(device: Arc<Device>, reader: R) -> Self {
+        Self { device, reader: BufReader::new(reader) }
+    }
+
     async fn run(mut self, keys: &Keys, mut writer: OwnedWriteHalf) -> io::Result<()> {
         let hello = self.receive().await?;
         if &hello.command != b"CNXN" {
             return Err(io::ErrorKind::InvalidData.into());
         }
         self.authenticate(keys, &mut writer).await?;
+        self.carry(&hello, writer).await
+    }
+
+    /// Serves a client that has proved who it is.
+    async fn carry(mut self, hello: &Packet, mut writer: impl AsyncWrite + Unpin) -> io::Result<()> {
         let version = hello.arg0.min(VERSION_WITHOUT_CHECKSUMS);
         let max_payload = (hello.arg1 as usize).clamp(1, MAX_PAYLOAD);
         let model = self.device.phone().identity.model.replace([';', ':', '='], "_");
@@ -66,6 +77,7 @@ impl Connection {
             while let Some(packet) = outgoing.recv().await {
                 device.until(|phone| !phone.faults.freeze).await;
                 writer.write_all(&packet.encode(version < VERSION_WITHOUT_CHECKSUMS)).await?;
+                writer.flush().await?;
             }
             Ok(())
         };

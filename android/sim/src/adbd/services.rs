@@ -26,6 +26,8 @@ const HANGUP_GRACE: Duration = Duration::from_millis(20);
 /// How long it may take over input that was still queued when its stream closed.
 const BACKLOG_GRACE: Duration = Duration::from_secs(2);
 
+const RESTART_DELAY: Duration = Duration::from_millis(200);
+
 #[derive(Clone, Copy)]
 struct ShellMode {
     /// The v2 protocol, which keeps stderr apart and carries the exit code.
@@ -46,6 +48,8 @@ pub fn open(device: &Arc<Device>, destination: &str, closed: CancellationToken) 
             let mode = ShellMode { framed: options.contains(&"v2"), terminal };
             tokio::spawn(run_shell(device, argument.to_owned(), mode, near, closed));
         }
+        "tcpip" => _ = tokio::spawn(restart(device, format!("TCP mode port: {argument}"), near)),
+        "usb" => _ = tokio::spawn(restart(device, "USB mode".to_owned(), near)),
         "sync" => _ = tokio::spawn(sync::serve(device, near)),
         "tcp" => match argument.parse().ok()? {
             frame::PORT if device.phone().companion_bound() => _ = tokio::spawn(companion::serve(device, near)),
@@ -57,6 +61,15 @@ pub fn open(device: &Arc<Device>, destination: &str, closed: CancellationToken) 
         _ => return None,
     }
     Some(far)
+}
+
+/// The port stays the one that simphone was started with.
+async fn restart(device: Arc<Device>, mode: String, mut pipe: DuplexStream) {
+    let _ = pipe.write_all(format!("restarting in {mode}\n").as_bytes()).await;
+    drop(pipe);
+    tokio::time::sleep(RESTART_DELAY).await;
+    device.phone().faults.tcpip_off = mode.starts_with("USB");
+    device.cut_adb_links();
 }
 
 async fn run_shell(

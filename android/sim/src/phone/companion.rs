@@ -22,6 +22,7 @@ pub struct Companion {
     pub automation: Option<Automation>,
     /// The app that the test screen covers.
     under_test_screen: String,
+    pub awaits_first_unlock: bool,
 }
 
 pub struct Client {
@@ -60,6 +61,7 @@ impl Phone {
     pub fn companion_bound(&self) -> bool {
         self.companion_enabled()
             && !self.faults.companion_crashed
+            && !self.companion.awaits_first_unlock
             && self.companion.automation != Some(Automation::Dump)
     }
 

@@ -21,6 +21,7 @@ pub struct Faults {
     pub drop_link_after_input: bool,
     pub freeze: bool,
     pub offline: bool,
+    pub tcpip_off: bool,
     pub companion_version: Option<u32>,
     pub companion_protocol: Option<u32>,
     pub companion_crashed: bool,
@@ -56,6 +57,10 @@ impl Faults {
         ensure!(no_override || merged.override_size().is_some(), "size_override must be WxH, each from 200 to 8000");
         *self = merged;
         Ok(())
+    }
+
+    pub fn refuses_plain_adb(&self) -> bool {
+        self.offline || self.tcpip_off
     }
 
     pub fn override_size(&self) -> Option<(i32, i32)> {

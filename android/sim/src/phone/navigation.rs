@@ -156,7 +156,7 @@ impl Phone {
     }
 
     pub fn unlock(&mut self) {
-        self.locked = false;
+        (self.locked, self.companion.awaits_first_unlock) = (false, false);
         self.wake();
     }
 

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Refusal, Reply, Web, bad_request, parse};
+use crate::adbd::wireless;
 use crate::device::{Device, Stroke};
 use crate::phone::Phone;
 use crate::phone::keys::Key;
@@ -94,6 +95,8 @@ pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<Str
         "rotate" => device.update(Phone::rotate),
         "lock" => device.update(Phone::lock),
         "unlock" => device.update(Phone::unlock),
+        "reboot" => device.reboot(),
+        "wireless-debugging" => return Ok(Json(json!(wireless::switch_on(device, keys).await.map_err(bad_request)?))),
         "allow" => {
             let allowed = keys.allow_waiting();
             press(Button::AllowOnce).or_else(|refusal| if allowed > 0 { Ok(()) } else { Err(refusal) })?;
