@@ -73,12 +73,13 @@ pub async fn run(home: &Home, config: Config) -> Result<()> {
 fn assemble(home: &Home, config: &Config, rulebook: Rulebook, addresses: Addresses) -> anyhow::Result<Api> {
     let (tokens, secrets) = (Tokens::open(home)?, Secrets::open(home.state("secrets.json"))?);
     let state = Arc::new(StateFile::open(home.state("daemon.json"))?);
-    let route = match config.adb.clone() {
-        Some(address) => Route::Direct { address },
-        None => Route::Server { server: ServerAddress::from_env(), serial: config.serial.clone() },
-    };
     // A computer with the Android SDK has ANDROID_HOME and others, but not this value.
     let on_phone = std::env::var_os("ANDROID_ROOT").is_some_and(|root| root == "/system");
+    let route = match (config.adb.clone(), config.serial.clone()) {
+        (Some(address), _) => Route::Direct { address },
+        (None, None) if on_phone => Route::Own,
+        (None, serial) => Route::Server { server: ServerAddress::from_env(), serial },
+    };
     let companion =
         config.companion.clone().or_else(|| on_phone.then(|| format!("127.0.0.1:{}", phoned_wire::frame::PORT)));
     let termux = TermuxHome::detect(home, config.termux_shell);

@@ -113,6 +113,7 @@ impl Phone {
 
     async fn read_from(&self, service: &Connection) -> Result<Reading> {
         let views_hidden = service.welcome.api_level >= HIDES_VIEWS_FROM;
+        self.adb.look_again();
         if views_hidden
             && let Some(link) = self.adb.current()
             && let Some(reader) = self.reader.get(&link).await

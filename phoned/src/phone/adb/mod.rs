@@ -5,6 +5,7 @@ pub mod claim;
 mod direct;
 pub mod input;
 mod link;
+mod own;
 pub mod process;
 pub mod screen;
 mod server;
@@ -25,8 +26,15 @@ const PATIENCE: Duration = Duration::from_secs(4);
 /// How the phone is found.
 #[derive(Clone, Debug)]
 pub enum Route {
-    Direct { address: String },
-    Server { server: ServerAddress, serial: Option<String> },
+    Direct {
+        address: String,
+    },
+    /// The phone that the daemon runs on.
+    Own,
+    Server {
+        server: ServerAddress,
+        serial: Option<String>,
+    },
 }
 
 #[derive(Clone)]
@@ -57,6 +65,13 @@ impl Adb {
         match &*self.status.borrow() {
             Status::Up(link) if !link.is_lost() => Some(link.clone()),
             _ => None,
+        }
+    }
+
+    /// Says that the link would be of use, for one who can do without it.
+    pub fn look_again(&self) {
+        if self.current().is_none() {
+            self.retry_now.notify_one();
         }
     }
 

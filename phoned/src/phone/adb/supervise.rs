@@ -11,11 +11,13 @@ use tokio::time::{sleep, timeout};
 
 use super::link::{Link, Transport, cut};
 use super::server::{Listed, ServerAddress};
-use super::{Route, Status, direct, server};
+use super::{Route, Status, direct, own, server};
 use crate::store;
 
 const FIRST_RETRY: Duration = Duration::from_millis(100);
 const LAST_RETRY: Duration = Duration::from_millis(1500);
+/// On the phone each try costs battery, and whoever wants adb asks for one.
+const LAST_RETRY_ON_PHONE: Duration = Duration::from_secs(60);
 const DIAL_TIMEOUT: Duration = Duration::from_secs(3);
 /// A handshake that takes longer is, in all likelihood, waiting for the owner to tap Allow.
 const SLOW_HANDSHAKE: Duration = Duration::from_secs(2);
@@ -31,21 +33,24 @@ struct Supervisor {
 
 pub async fn run(route: Route, home: Home, status: watch::Sender<Status>, retry_now: Arc<Notify>) {
     let mut supervisor = Supervisor { status, own_phone: None, was_up: false };
-    let mut delay = FIRST_RETRY;
+    let (mut delay, mut search, mut is_wanted) = (FIRST_RETRY, own::Search::default(), true);
+    let last_retry = if matches!(route, Route::Own) { LAST_RETRY_ON_PHONE } else { LAST_RETRY };
     loop {
         let ended = match &route {
             Route::Direct { address } => supervisor.keep_direct(address, &home).await,
+            Route::Own => supervisor.keep_own(&mut search, is_wanted, &home).await,
             Route::Server { server, serial } => supervisor.keep_through(server, serial.as_deref()).await,
         };
-        delay = if std::mem::take(&mut supervisor.was_up) { FIRST_RETRY } else { (delay * 2).min(LAST_RETRY) };
+        let was_up = std::mem::take(&mut supervisor.was_up);
+        delay = if was_up { FIRST_RETRY } else { (delay * 2).min(last_retry) };
         match ended {
             Ok(()) => supervisor.publish(Status::Connecting),
             Err(error) => supervisor.publish(Status::Down(error)),
         }
-        tokio::select! {
-            () = sleep(delay) => {}
-            () = retry_now.notified() => {}
-        }
+        is_wanted = tokio::select! {
+            () = sleep(delay) => was_up,
+            () = retry_now.notified() => true,
+        };
     }
 }
 
@@ -69,6 +74,43 @@ impl Supervisor {
 
     /// Ends with `Ok` when a link that was up is lost.
     async fn keep_direct(&mut self, address: &str, home: &Home) -> Result<()> {
+        let link = self.dial(address, home).await?;
+        self.keep(link).await;
+        Ok(())
+    }
+
+    async fn keep_own(&mut self, search: &mut own::Search, is_wanted: bool, home: &Home) -> Result<()> {
+        let mut failure = None;
+        let mut attempt = async |port| {
+            let refusal = match self.dial(&own::address(port).to_string(), home).await {
+                Ok(link) => match own::prove(&link, home).await {
+                    Ok(()) => return Some(link),
+                    Err(impostor) => Some(impostor),
+                },
+                Err(error) => Some(error).filter(|error| error.reason == Reason::PhoneUnauthorized),
+            };
+            failure = failure.take().or(refusal);
+            None
+        };
+        let mut link = attempt(None).await;
+        for port in if link.is_none() { search.ports(is_wanted).await } else { Vec::new() } {
+            if link.is_none() {
+                link = attempt(Some(port)).await;
+            }
+        }
+        let link = link.ok_or_else(|| failure.unwrap_or_else(own::is_off))?;
+        search.start_afresh();
+        self.keep(link).await;
+        Ok(())
+    }
+
+    async fn keep(&mut self, link: Link) {
+        let link = Arc::new(link);
+        self.publish(Status::Up(link.clone()));
+        while timeout(HEARTBEAT, link.lost()).await.is_err() && link.run("true").await.is_ok() {}
+    }
+
+    async fn dial(&mut self, address: &str, home: &Home) -> Result<Link> {
         let no_phone = |cause: String| {
             let hint = "check the address, and that adb over TCP is on (`adb tcpip 5555`)";
             Error::new(Reason::NoPhone, format!("no phone at {address}: {cause}"), hint)
@@ -89,10 +131,7 @@ impl Supervisor {
                 timeout(HANDSHAKE_TIMEOUT, handshake).await.map_err(|_| no_phone("adbd does not answer".into()))??
             }
         };
-        let link = Arc::new(Link::open(Transport::Direct(device), format!("adbd at {address}")).await?);
-        self.publish(Status::Up(link.clone()));
-        while timeout(HEARTBEAT, link.lost()).await.is_err() && link.run("true").await.is_ok() {}
-        Ok(())
+        Link::open(Transport::Direct(device), format!("adbd at {address}")).await
     }
 
     async fn keep_through(&mut self, server: &ServerAddress, serial: Option<&str>) -> Result<()> {
