@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use phoned_proto::{Error, Result};
 use reqwest::header::{HeaderValue, RETRY_AFTER};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
 use serde_json::Value;
 
 use super::endpoint::{Endpoint, Provider};
@@ -21,7 +23,8 @@ pub struct Http {
 impl Http {
     pub fn new(endpoint: &Endpoint, deadline: Duration) -> Result<Self> {
         // The roots are bundled, because the platform's verifier needs a JVM on Android.
-        let roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
+        let mut roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
+        roots.add_parsable_certificates(own_roots()?);
         #[allow(deprecated, reason = "the provider that rustls now prefers does not cross-build for the phone")]
         let tls = rustls::ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
             .with_safe_default_protocol_versions()
@@ -34,6 +37,10 @@ impl Http {
             .redirect(reqwest::redirect::Policy::none())
             .user_agent(concat!("phone-agent/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(Duration::from_secs(15));
+        #[cfg(target_env = "musl")]
+        let builder = super::resolver::Resolver::of_termux()?
+            .into_iter()
+            .fold(builder, |builder, resolver| builder.dns_resolver(resolver));
         let builder = if endpoint.is_loopback() { builder.no_proxy() } else { builder };
         Ok(Self { client: builder.build().map_err(Error::internal)?, deadline })
     }
@@ -82,6 +89,17 @@ impl Http {
         let cause = std::iter::successors(Some(first), |error| error.source()).last().unwrap_or(first);
         Failure::passing(format!("the connection failed: {cause}"))
     }
+}
+
+/// Those of a company's proxy, or of a server with an authority of its own.
+fn own_roots() -> Result<Vec<CertificateDer<'static>>> {
+    let Some(path) = std::env::var_os("SSL_CERT_FILE").filter(|path| !path.is_empty()) else { return Ok(Vec::new()) };
+    CertificateDer::pem_file_iter(&path).and_then(Iterator::collect).map_err(|error| {
+        Error::invalid(
+            format!("cannot read {}: {error}", path.display()),
+            "set SSL_CERT_FILE to a PEM file, or unset it",
+        )
+    })
 }
 
 fn authorized(request: reqwest::RequestBuilder, endpoint: &Endpoint) -> reqwest::RequestBuilder {

@@ -9,6 +9,8 @@ mod failure;
 mod http;
 mod json_mode;
 mod openai;
+#[cfg(target_env = "musl")]
+mod resolver;
 mod stream;
 mod usage;
 

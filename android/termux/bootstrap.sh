@@ -1,0 +1,375 @@
+#!/data/data/com.termux/files/usr/bin/bash
+# Puts phoned on this phone and keeps it running. It is safe to run again, and `--undo` takes it off.
+set -euo pipefail
+
+usage() {
+    cat <<'END'
+usage: phoned-bootstrap [--archive FILE|URL] [--wireless-only] [--undo]
+
+  --archive        Install this release archive. Its .sha256 must be beside it.
+  --wireless-only  Do not open adb's port 5555, which is unencrypted. adb then ends whenever Wi-Fi does.
+  --undo           Put the phone's settings back, and remove the programs. Your config and runs stay.
+
+A model's key in the environment, such as OPENROUTER_API_KEY, is kept for the task service.
+END
+}
+
+say() { printf '\n== %s\n' "$1"; }
+
+fail() {
+    printf 'error: %s\nhint: %s\n' "$1" "$2" >&2
+    exit 1
+}
+
+[[ -n ${TERMUX_VERSION:-} && -d ${PREFIX:-} ]] || fail "this is not Termux" "on a computer, run phonectl setup"
+
+script=$(realpath "$0")
+here=${script%/*}
+export PHONED_HOME=${PHONED_HOME:-${XDG_CONFIG_HOME:-$HOME/.config}/phoned} SVDIR=$PREFIX/var/service LOGDIR=$PREFIX/var/log
+# The daemon is this phone's, whatever this shell usually talks to.
+unset PHONED_URL PHONED_TOKEN PHONED_PHONE
+state=$PHONED_HOME/state
+# After a version line, a name and a value on each line: how things were before the first run.
+before=$state/before-bootstrap
+boot_script=$HOME/.termux/boot/phoned
+programs=(phoned phonectl phone-agent)
+services=(phoned phone-agent)
+companion=app.phoned.companion
+tcpip=127.0.0.1:5555
+archive='' undo='' wireless_only='' serial='' server=''
+
+# ---- adb, through a server that no other app can reach and that ends with this script
+
+private_adb() {
+    HOME=$work ADB_SERVER_SOCKET=localfilesystem:$work/adb ADB_MDNS_AUTO_CONNECT=0 ADB_EMU=0 ADB_USB=0 "$PREFIX/bin/adb" "$@" </dev/null
+}
+
+on_phone() { private_adb -s "$serial" shell "$@"; }
+
+# within SECONDS COMMAND...
+within() {
+    local deadline=$((SECONDS + $1))
+    until "${@:2}" >/dev/null 2>&1; do
+        ((SECONDS < deadline)) || return 1
+        sleep 0.3
+    done
+}
+
+start_server() {
+    # The key that is paired here is the one that the daemon then uses.
+    [[ -s $state/adbkey ]] || private_adb keygen "$state/adbkey" >/dev/null 2>&1
+    mkdir "$work/.android"
+    cp "$state/adbkey" "$work/.android/adbkey"
+    private_adb nodaemon server >"$work/server.log" 2>&1 &
+    server=$!
+    within 20 test -S "$work/adb" || fail "adb's server did not start: $(<"$work/server.log")" "pkg reinstall android-tools"
+}
+
+stop_server() {
+    [[ -n $server ]] || return 0
+    private_adb kill-server >/dev/null 2>&1 || true
+    wait "$server" || true
+    server=
+}
+
+adb_state() { private_adb devices | sed -n "s/^$1\t//p"; }
+
+is_ready() { [[ $(adb_state "$1") == device ]]; }
+
+# Succeeds once adbd at this address answers, whether or not it accepts the key yet.
+reach() {
+    private_adb disconnect "$1" >/dev/null 2>&1 || true
+    private_adb connect "$1" >/dev/null 2>&1 || true
+    [[ $(adb_state "$1") =~ ^(device|unauthorized|authorizing)$ ]]
+}
+
+use() {
+    serial=$1
+    within 1 is_ready "$serial" && return
+    echo 'In "Allow USB debugging?" tick "Always allow", and tap Allow.'
+    within 180 is_ready "$serial" || fail "the phone has not accepted adb's key" "run this again, and tap Allow"
+}
+
+# ask VARIABLE QUESTION PATTERN: the pattern's first group is the answer.
+ask() {
+    local typed
+    while printf '%s: ' "$2" && read -r typed; do
+        if [[ ${typed//[[:space:]]/} =~ $3 ]]; then
+            printf -v "$1" %s "${BASH_REMATCH[1]}"
+            return
+        fi
+        echo "That is not it; look again."
+    done
+    fail "nobody answered" "run this in Termux's own window"
+}
+
+connect_wirelessly() {
+    local port pairing_port code after_colon='([1-9][0-9]{3,4})$'
+    cat <<'END'
+adb reaches the phone from inside through Wireless debugging, which needs Wi-Fi.
+ 1. Open Settings > System > Developer options. (If it is not there, tap About phone > Build number seven times.)
+ 2. Put Settings and Termux side by side: in Recents, tap Settings' icon, then Split screen. Android cancels a
+    pairing code as soon as Settings leaves the screen, so switching between the two does not work.
+ 3. Turn on USB debugging and Wireless debugging, and tap the words "Wireless debugging".
+END
+    ask port 'The port under "IP address & Port"' "$after_colon"
+    until reach "127.0.0.1:$port" && is_ready "127.0.0.1:$port"; do
+        if [[ -n ${code:-} ]]; then
+            ask port 'Paired, but that port does not answer. The port under "IP address & Port"' "$after_colon"
+            continue
+        fi
+        echo ' 4. Tap "Pair device with pairing code".'
+        ask pairing_port "The port in that dialog" "$after_colon"
+        ask code "The six-digit code" '^([0-9]{6})$'
+        if [[ $(private_adb pair "127.0.0.1:$pairing_port" "$code" 2>&1) != *"Successfully paired"* ]]; then
+            echo "Pairing failed. Close the dialog; the next one has a new code and port."
+            code=
+        fi
+    done
+    serial=127.0.0.1:$port
+}
+
+connect() {
+    say "Connecting adb to this phone"
+    start_server
+    if reach $tcpip; then
+        use $tcpip
+        return
+    fi
+    connect_wirelessly
+    [[ -z $wireless_only$undo ]] || return 0
+    remember tcpip off
+    private_adb -s "$serial" tcpip 5555 >/dev/null
+    within 30 reach $tcpip || fail "adb's port 5555 did not open" "turn on USB debugging too, or add --wireless-only"
+    use $tcpip
+    echo "changed: adb listens on port 5555 until the next reboot, so that it outlasts Wi-Fi"
+}
+
+# ---- the phone's settings
+
+recall() { sed -n "s/^$1 //p" "$before"; }
+
+remember() { [[ -n $(recall "$1") ]] || echo "$1 $2" >>"$before"; }
+
+# change COMMAND NAMESPACE KEY VALUE WHY, where COMMAND is settings or device_config.
+change() {
+    remember "$3" "$(on_phone "$1" get "$2" "$3")"
+    on_phone "$1" put "$2" "$3" "$4" >/dev/null 2>&1 || true
+    if [[ $(on_phone "$1" get "$2" "$3") == "$4" ]]; then
+        echo "changed: $3 is $4, $5"
+    else
+        echo "warning: the phone's maker does not let adb set $3, $5" >&2
+    fi
+}
+
+restore() {
+    local old
+    old=$(recall "$3")
+    case $old in
+    '') return ;;
+    null) on_phone "$1" delete "$2" "$3" >/dev/null ;;
+    *) on_phone "$1" put "$2" "$3" "$(printf %q "$old")" ;;
+    esac
+    echo "restored: $3"
+}
+
+has() { [[ $(on_phone "$1") == *"$2"* ]] && echo yes || echo no; }
+
+note_what_is_there() {
+    local package
+    remember companion "$(has "pm list packages $companion" "package:$companion")"
+    for package in $companion com.termux; do
+        remember "doze-$package" "$(has "dumpsys deviceidle whitelist" ",$package,")"
+    done
+}
+
+change_settings() {
+    say "Changing the phone's settings"
+    local api package why="so that Android does not kill Termux's programs"
+    for package in $companion com.termux; do
+        on_phone dumpsys deviceidle whitelist "+$package" >/dev/null
+        echo "changed: $package is exempt from Doze, so that it answers with the screen off"
+    done
+    api=$(on_phone getprop ro.build.version.sdk)
+    # Android 12 has only a limit on their number; from 12L the whole monitor can be switched off.
+    ((api != 31)) || change device_config activity_manager max_phantom_processes 2147483647 "$why"
+    ((api < 32)) || change settings global settings_enable_monitor_phantom_procs false "$why"
+}
+
+restore_settings() {
+    local package
+    restore device_config activity_manager max_phantom_processes
+    restore settings global settings_enable_monitor_phantom_procs
+    for package in $companion com.termux; do
+        [[ $(recall "doze-$package") == no ]] || continue
+        on_phone dumpsys deviceidle whitelist "-$package" >/dev/null
+        echo "restored: Doze for $package"
+    done
+    if [[ $(recall companion) == no ]]; then
+        on_phone pm uninstall $companion >/dev/null || true
+        echo "removed: the companion app"
+    fi
+    on_phone 'rm -f /data/local/tmp/phoned.*'
+    if [[ $(recall tcpip) == off && $serial == "$tcpip" ]]; then
+        private_adb -s "$serial" usb >/dev/null
+        echo "restored: adb's port 5555 is closed"
+    fi
+}
+
+# ---- the programs and their services
+
+unpack() {
+    local name=${archive##*/} suffix
+    for suffix in '' .sha256; do
+        case $archive in
+        https://*) curl -fsSL --proto =https -o "$work/$name$suffix" "$archive$suffix" ;;
+        *) cp -- "$archive$suffix" "$work/$name$suffix" ;;
+        esac || fail "cannot get $archive$suffix" "check the name; for shared storage, run termux-setup-storage first"
+    done
+    [[ $(sha256sum <"$work/$name" | cut -c1-64) == "$(cut -c1-64 "$work/$name.sha256")" ]] ||
+        fail "$name does not match its checksum" "download it again"
+    mkdir "$work/archive"
+    tar -xzf "$work/$name" -C "$work/archive" --strip-components=1
+    here=$work/archive script=$work/archive/bootstrap.sh
+}
+
+install_programs() {
+    local from program
+    [[ -z $archive ]] || unpack
+    if [[ -f $here/SHA256SUMS ]]; then
+        say "Installing the programs from the archive"
+        (cd "$here" && sha256sum --quiet -c SHA256SUMS) || fail "the archive is damaged" "download it again"
+        from=$here/bin
+    elif [[ -f $here/../../Cargo.lock ]]; then
+        say "Building the programs from source, which takes a long time"
+        pkg install -y rust </dev/null
+        for program in phoned client-cli agent; do
+            cargo install --locked --root "$work/built" --path "$here/../../$program"
+        done
+        from=$work/built/bin
+    elif [[ -x $PREFIX/bin/phoned ]]; then
+        return
+    else
+        fail "there are no programs beside this script" "give --archive, or run it from a clone of the source"
+    fi
+    # A copy in the same folder, and then a rename, since a program that is running cannot be written to.
+    for program in "${programs[@]}"; do
+        install -m 700 "$from/$program" "$PREFIX/bin/$program.new"
+    done
+    if ! "$PREFIX/bin/phoned.new" --version; then
+        rm "$PREFIX"/bin/{phoned,phonectl,phone-agent}.new
+        fail "the archive's programs do not run on this phone" "run this script from a clone of the source"
+    fi
+    install -m 700 "$script" "$PREFIX/bin/phoned-bootstrap.new"
+    for program in "${programs[@]}" phoned-bootstrap; do
+        mv -f "$PREFIX/bin/$program.new" "$PREFIX/bin/$program"
+    done
+}
+
+# write_script FILE LINE...
+write_script() {
+    mkdir -p "${1%/*}"
+    printf '%s\n' "#!$PREFIX/bin/sh" "${@:2}" >"$1.new"
+    chmod 700 "$1.new"
+    mv -f "$1.new" "$1"
+}
+
+# write_service NAME COMMAND. It is made elsewhere, so that runit never finds half of one.
+write_service() {
+    local folder=$SVDIR/$1
+    [[ -d $folder ]] || folder=$SVDIR/.$1
+    write_script "$folder/run" "export PHONED_HOME=${PHONED_HOME@Q}" "exec $2 2>&1"
+    # shellcheck disable=SC2016
+    write_script "$folder/finish" '# A mistake in a config file must not drain the battery.' '[ "$1" -le 0 ] || sleep 5'
+    write_script "$folder/log/run" "mkdir -p ${LOGDIR@Q}/sv/$1" "exec svlogd -tt ${LOGDIR@Q}/sv/$1"
+    rm -f "$folder/down"
+    [[ $folder == "$SVDIR/$1" ]] || mv "$folder" "$SVDIR/$1"
+}
+
+stop_services() {
+    local service
+    for service in "${services[@]}"; do
+        [[ ! -d $SVDIR/$service ]] || sv -w 10 force-stop "$service" >/dev/null || true
+    done
+    # One that a client started would keep the supervised one out.
+    [[ ! -S $state/socket ]] || "$PREFIX/bin/phonectl" stop-daemon >/dev/null 2>&1 || true
+}
+
+start_services() {
+    say "Starting the services"
+    local key service
+    mkdir -p "$state/keys"
+    for key in OPENROUTER_API_KEY OPENAI_API_KEY ANTHROPIC_API_KEY PHONE_AGENT_API_KEY; do
+        [[ -z ${!key:-} ]] || printf '%s\n' "${!key}" >"$state/keys/$key"
+    done
+    stop_services
+    write_service phoned phoned
+    # shellcheck disable=SC2016
+    write_service phone-agent 'chpst -e "$PHONED_HOME/state/keys" phone-agent serve'
+    write_script "$boot_script" termux-wake-lock ". ${PREFIX@Q}/etc/profile.d/start-services.sh"
+    "$boot_script" </dev/null
+    for service in "${services[@]}"; do
+        within 30 sv up "$service" || fail "runit does not supervise $service" "restart Termux, and run this again"
+    done
+    within 30 test -S "$state/socket" || fail "phoned did not start" "read $LOGDIR/sv/phoned/current"
+    [[ $(has "pm list packages com.termux.boot" package:com.termux.boot) == yes ]] ||
+        echo "To start at boot, install Termux:Boot from where Termux came from, and open it once."
+}
+
+remove_programs() {
+    local service program
+    for service in "${services[@]}"; do
+        [[ -d $SVDIR/$service ]] || continue
+        # Out of runit's sight first, or it would start the supervisor again.
+        mv "$SVDIR/$service" "$work/$service"
+        sv exit "$work/$service" >/dev/null 2>&1 || true
+    done
+    for program in "${programs[@]}" phoned-bootstrap; do
+        rm -f "$PREFIX/bin/$program"
+    done
+    rm -f "$boot_script" "$before" "$state/adb-proof"
+    termux-wake-unlock
+}
+
+while (($#)); do
+    case $1 in
+    --archive) archive=${2:?--archive needs a file or a URL} && shift ;;
+    --wireless-only) wireless_only=yes ;;
+    --undo) undo=yes ;;
+    -h | --help) usage && exit ;;
+    *) usage >&2 && exit 2 ;;
+    esac
+    shift
+done
+
+umask 077
+work=$(mktemp -d)
+trap 'stop_server; rm -rf "$work"' EXIT
+mkdir -p "$state"
+[[ -s $before ]] || echo "version 1" >"$before"
+[[ $(recall version) == 1 ]] || fail "$before is from a newer bootstrap" "use that one"
+
+if [[ -n $undo ]]; then
+    connect
+    say "Undoing"
+    stop_services
+    restore_settings
+    remove_programs
+    echo "Left: Termux's packages, the pairing under Wireless debugging, and your config, keys and runs in $PHONED_HOME."
+    exit
+fi
+
+say "Installing packages"
+pkg install -y android-tools termux-services termux-api </dev/null
+install_programs
+connect
+note_what_is_there
+start_services
+say "Installing the companion app"
+within 40 phonectl shell true || true
+phonectl setup </dev/null
+echo "changed: the companion is installed, and on as an accessibility service"
+change_settings
+stop_server
+say "Checking. phoned-bootstrap --undo takes all of this back"
+phonectl doctor
