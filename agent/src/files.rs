@@ -1,12 +1,12 @@
 //! Files that people edit, and files that only their user may read.
 
-use std::fs::{DirBuilder, File, OpenOptions};
+use std::fs::OpenOptions;
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 
-use phoned_proto::text::one_line;
-use phoned_proto::{Error, Result};
+pub use phoned_proto::edited::suggest;
+pub use phoned_proto::unix::open_private;
+use phoned_proto::{Error, Result, edited};
 use serde::de::DeserializeOwned;
 
 /// Of every format that the agent writes or reads.
@@ -31,58 +31,13 @@ pub fn within(path: &Path, error: Error) -> Error {
     Error { message: format!("{}: {error}", path.display()), ..error }
 }
 
-/// Reads TOML however an editor saved it: UTF-8 or UTF-16, with or without a byte order mark.
 pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let bytes = std::fs::read(path).map_err(|error| failed("read", path, error))?;
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    if is_damaged {
-        return Err(within(path, Error::invalid("it is not Unicode text", "save it as UTF-8")));
-    }
-    // A line break within a string would keep its carriage return.
-    parse_toml(&text.replace("\r\n", "\n")).map_err(|error| within(path, error))
+    edited::text(&bytes).and_then(|text| parse_toml(&text)).map_err(|error| within(path, error))
 }
 
 pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
-    // The version comes first, since a newer file's keys would look like mistakes.
-    let table: toml::Table = toml::from_str(text).map_err(|error| explain(&error, text))?;
-    check_version(table.get("version").and_then(toml::Value::as_integer).unwrap_or(1).unsigned_abs())?;
-    toml::from_str(text).map_err(|error| explain(&error, text))
-}
-
-/// serde says "unknown field `x`, expected one of `a`, `b`", which has all that a suggestion needs.
-fn explain(error: &toml::de::Error, text: &str) -> Error {
-    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-    let line = before.matches('\n').count() + 1;
-    let mut names = error.message().split('`').skip(1).step_by(2);
-    let kinds = [("unknown field", "key"), ("unknown variant", "value")];
-    let kind = kinds.into_iter().find(|(start, _)| error.message().starts_with(start));
-    if let (Some((_, kind)), Some(unknown)) = (kind, names.next()) {
-        return Error::invalid(format!("line {line}: unknown {kind} `{}`", one_line(unknown)), suggest(unknown, names));
-    }
-    let hint = if text.contains(['“', '”', '‘', '’']) {
-        "use straight quotes (\") in place of curly ones"
-    } else {
-        "each line is key = value, with text in quotes and lists in square brackets"
-    };
-    Error::invalid(format!("line {line}: {}", one_line(error.message())), hint)
-}
-
-/// A hint that names the likeliest of `known`.
-pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let unknown: String = unknown.to_lowercase().chars().take(64).collect();
-    let likeness = |known: &&str| strsim::jaro_winkler(&unknown, known);
-    match known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(nearest) => format!("did you mean `{nearest}`?"),
-        None => "there are none to choose from".to_owned(),
-    }
-}
-
-/// Opens a file that, if it is made here, only its user can read; and likewise its folders.
-pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
-    if let Some(folder) = path.parent() {
-        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    }
-    options.mode(0o600).open(path)
+    edited::parse_toml(text, check_version)
 }
 
 /// Replaces a file at one stroke, so that a crash leaves the old one or the new.

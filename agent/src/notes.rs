@@ -3,8 +3,8 @@
 use std::fs::OpenOptions;
 use std::path::PathBuf;
 
+use phoned_proto::unix;
 use phoned_proto::{Error, Home, Result};
-use rustix::fs::{FlockOperation, flock};
 use serde::{Deserialize, Serialize};
 
 use crate::files;
@@ -55,7 +55,7 @@ impl Notes {
         let path = self.0.with_file_name(".notes.lock");
         let lock = files::open_private(&path, OpenOptions::new().append(true).create(true))
             .map_err(|error| files::failed("open", &path, error))?;
-        flock(&lock, FlockOperation::LockExclusive).map_err(|error| files::failed("lock", &path, error))?;
+        unix::lock(&lock).map_err(|error| files::failed("lock", &path, error))?;
         let mut notes = self.all()?;
         edit(&mut notes)?;
         let text = toml::to_string_pretty(&NotesFile { version: files::VERSION, notes }).map_err(Error::internal)?;

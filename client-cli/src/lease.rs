@@ -1,14 +1,12 @@
 //! The lease between commands. The daemon knows it by the agent's name, so nothing is kept on this side.
 
-use std::os::unix::process::ExitStatusExt;
 use std::process::ExitCode;
 
 use phoned_proto::client::{Client, Session};
 use phoned_proto::v1::{
     AcquireLeaseRequest, AcquireLeaseResponse, Lease, OwnerMessage, ReleaseLeaseRequest, TellOwnerRequest,
 };
-use phoned_proto::{Error, Named, Reason, Result};
-use tokio::signal::unix::{SignalKind, signal};
+use phoned_proto::{Error, Named, Reason, Result, unix};
 
 use crate::cli::Driving;
 use crate::output::{self, Output};
@@ -124,31 +122,14 @@ pub async fn lock(
     };
     let session =
         Session::start(client, request(driving), |queued| out.progress(&format!("waiting: {queued}"))).await?;
-    let ran = run_child(program, arguments, client.agent(), phone).await;
+    let mut child = std::process::Command::new(program);
+    child.args(arguments).env("PHONED_AGENT", client.agent()).envs(phone.map(|phone| ("PHONED_PHONE", phone)));
+    let ran = unix::run_in_foreground(child).await;
     // Should this fail, the lease lapses by itself, and the command's own outcome matters more.
     for message in session.end().await.unwrap_or_default() {
         out.progress(&message.to_text());
     }
     ran.map_err(|error| Error::invalid(format!("cannot run {program}: {error}"), "check the command after --"))
-}
-
-async fn run_child(program: &str, arguments: &[String], agent: &str, phone: Option<&str>) -> std::io::Result<ExitCode> {
-    // Ctrl-C reaches the child from the terminal. Catching it here leaves time to give the phone back.
-    let (_interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let mut child = tokio::process::Command::new(program)
-        .args(arguments)
-        .env("PHONED_AGENT", agent)
-        .envs(phone.map(|phone| ("PHONED_PHONE", phone)))
-        .spawn()?;
-    let status = tokio::select! {
-        status = child.wait() => status?,
-        _ = terminate.recv() => {
-            child.start_kill()?;
-            child.wait().await?
-        }
-    };
-    let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
-    Ok(ExitCode::from(u8::try_from(code).unwrap_or(1)))
 }
 
 pub async fn unlock(client: &Client, out: Output) -> Result<()> {

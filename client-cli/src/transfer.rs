@@ -2,14 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path};
 use std::time::{Duration, SystemTime};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use phoned_proto::text::one_line;
 use phoned_proto::v1::*;
-use phoned_proto::{Error, Reason, Result};
+use phoned_proto::{Error, Reason, Result, unix};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 use crate::driver::{Driver, Exchange, PIECE_BYTES};
@@ -95,10 +94,11 @@ pub async fn push(driver: &Driver, source: &Path, remote: &str) -> Result<Vec<Fi
         if facts.is_file() {
             let file = tokio::fs::File::open(&source).await.map_err(local(&source))?;
             let bar = progress(&path, facts.len());
+            let modified = facts.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
             let first = WriteFileRequest {
                 path,
-                mode: facts.mode() & 0o777,
-                modified_unix: facts.mtime(),
+                mode: unix::mode_of(&facts),
+                modified_unix: modified.map_or(0, |since| since.as_secs().cast_signed()),
                 ..Default::default()
             };
             pushed.push(upload(driver, first, file, bar).await?);
@@ -157,7 +157,7 @@ async fn download(driver: &Driver, file: FileInfo, target: &Path) -> Result<File
     let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     fs::create_dir_all(folder).map_err(local(folder))?;
     let mut builder = tempfile::Builder::new();
-    builder.prefix(".phonectl-").permissions(fs::Permissions::from_mode(0o666));
+    builder.prefix(".phonectl-").permissions(unix::permissions(0o666));
     let (mut part, bar) = (builder.tempfile_in(folder).map_err(local(folder))?, progress(&file.path, file.size));
     loop {
         let piece = tokio::select! {

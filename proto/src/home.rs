@@ -1,13 +1,11 @@
 //! The one folder that holds a daemon's config and state, through which local clients find it.
 
-use std::fs::DirBuilder;
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use crate::{Error, Result};
+use crate::{Error, Result, unix};
 
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
@@ -73,8 +71,8 @@ impl Home {
 
     pub fn create(&self) -> io::Result<()> {
         let state = self.state("");
-        DirBuilder::new().recursive(true).mode(0o700).create(&state)?;
+        unix::make_private_folder(&state)?;
         // A folder restored from a backup may have lost its mode, and the socket's privacy rests on it.
-        std::fs::set_permissions(state, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+        std::fs::set_permissions(state, unix::permissions(0o700))
     }
 }

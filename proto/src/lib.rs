@@ -3,6 +3,7 @@
 //! Invariants: this crate knows nothing of the daemon's internals, and the client never repeats an action.
 
 pub mod client;
+pub mod edited;
 mod error;
 mod findings;
 mod home;
@@ -10,6 +11,7 @@ mod names;
 mod report;
 mod target;
 pub mod text;
+pub mod unix;
 
 pub use error::{Error, Result};
 pub use findings::build_name;

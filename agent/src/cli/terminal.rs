@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use futures_util::future::BoxFuture;
 use phoned_proto::text::{one_line, printable};
+use phoned_proto::unix::{self, Signal};
 use phoned_proto::{Error, Result};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Mutex, mpsc};
 use tokio_util::sync::CancellationToken;
 
@@ -52,21 +52,21 @@ pub fn table(headings: &[&str], rows: Vec<Vec<String>>) {
 /// Cancelled by Ctrl-C, by `kill`, and when the terminal closes.
 pub fn stop_signal() -> Result<CancellationToken> {
     // Under nohup the output is no terminal, and a hang-up must stay ignored.
-    let hangup = std::io::stderr().is_terminal().then(SignalKind::hangup);
-    cancelled_by([SignalKind::interrupt(), SignalKind::terminate()].into_iter().chain(hangup))
+    let hangup = std::io::stderr().is_terminal().then_some(Signal::Hangup);
+    cancelled_by([Signal::Interrupt, Signal::Terminate].into_iter().chain(hangup))
 }
 
 /// Cancelled by Ctrl-C alone.
 pub fn interrupt_signal() -> Result<CancellationToken> {
-    cancelled_by([SignalKind::interrupt()])
+    cancelled_by([Signal::Interrupt])
 }
 
-fn cancelled_by(kinds: impl IntoIterator<Item = SignalKind>) -> Result<CancellationToken> {
+fn cancelled_by(kinds: impl IntoIterator<Item = Signal>) -> Result<CancellationToken> {
     let stop = CancellationToken::new();
     for kind in kinds {
-        let (mut signals, stop) = (signal(kind).map_err(Error::internal)?, stop.clone());
+        let (caught, stop) = (unix::catch(kind).map_err(Error::internal)?, stop.clone());
         tokio::spawn(async move {
-            signals.recv().await;
+            caught.await;
             stop.cancel();
         });
     }

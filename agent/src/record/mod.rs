@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 
 pub use event::*;
 use phoned_proto::text::quoted;
+use phoned_proto::unix;
 use phoned_proto::v1::Screen;
 use phoned_proto::{Error, Home, Result};
-use rustix::fs::{FlockOperation, flock};
 
 use crate::checks::{Label, Verdict};
 use crate::files;
@@ -50,7 +50,7 @@ impl Recorder {
         let file = files::open_private(&path, OpenOptions::new().append(true).create_new(true))
             .map_err(|error| files::failed("create", &path, error))?;
         // The lock goes with the process, so it tells a live run from one that was killed.
-        let _ = flock(&file, FlockOperation::LockExclusive);
+        let _ = unix::lock(&file);
         Ok(Self { file, path })
     }
 
@@ -103,7 +103,7 @@ impl Record {
 
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|error| files::failed("read", path, error))?;
-        let is_running = flock(&file, FlockOperation::NonBlockingLockShared) == Err(rustix::io::Errno::WOULDBLOCK);
+        let is_running = unix::is_locked(&file);
         let bytes = std::fs::read(path).map_err(|error| files::failed("read", path, error))?;
         let lines: Vec<_> = bytes.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty()).collect();
         let first = lines.first().and_then(|line| serde_json::from_slice::<serde_json::Value>(line).ok());

@@ -7,10 +7,10 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
 use phoned_proto::client::{Address, Client, Remote};
+use phoned_proto::unix;
 use phoned_proto::v1::task_service_server::{TaskService, TaskServiceServer};
 use phoned_proto::v1::*;
 use phoned_proto::{AGENT_HEADER_BIN, CALLER_HEADER, Error, Home, Reason, Result};
-use rustix::fs::{FlockOperation, flock};
 use tokio::net::UnixListener;
 use tokio_stream::wrappers::UnixListenerStream;
 use tokio_util::sync::CancellationToken;
@@ -33,8 +33,9 @@ pub async fn serve(home: Home, settings: Settings, stop: CancellationToken, say:
     let path = folder.join(".lock");
     let lock = files::open_private(&path, OpenOptions::new().append(true).create(true))
         .map_err(|error| files::failed("open", &path, error))?;
-    flock(&lock, FlockOperation::NonBlockingLockExclusive)
-        .map_err(|_| Error::invalid("a task service is running already", "use that one, or end it first"))?;
+    if !unix::try_lock(&lock) {
+        return Err(Error::invalid("a task service is running already", "use that one, or end it first"));
+    }
     let tasks = Arc::new(Tasks::open(home.clone(), settings, folder, |error| say(&format!("skipped: {error}")))?);
 
     let daemon = Address::Local(home.clone());

@@ -10,7 +10,7 @@ mod sync;
 mod wire;
 
 use std::ffi::OsString;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 use std::rc::Rc;
@@ -22,8 +22,7 @@ use listener::Listener;
 use phoned_proto::client::search_path::search_path;
 use phoned_proto::client::{Address, Client};
 use phoned_proto::v1::{GetStatusRequest, ReleaseLeaseRequest};
-use phoned_proto::{Error, REAL_ADB_SERVER, Result};
-use tokio::signal::unix::{SignalKind, signal};
+use phoned_proto::{Error, REAL_ADB_SERVER, Result, unix};
 
 use crate::cli::Driving;
 use crate::driver::Driver;
@@ -132,7 +131,7 @@ async fn cover(mut child: Command, trust_loopback: Option<bool>, options: &Optio
     let out = Output { json: false };
     let guard = Rc::new(Guard { driver: Driver::new(client, options.driving, out), devices: Devices::new(server) });
     let program = child.get_program().to_owned();
-    let ended = listener.serve_during(guard.clone(), wait_for(child)).await;
+    let ended = listener.serve_during(guard.clone(), unix::run_in_foreground(child)).await;
 
     let driver = &guard.driver;
     if is_whole_task
@@ -150,23 +149,6 @@ async fn holds_lease(client: &Client) -> bool {
         client.device().get_status(GetStatusRequest {}).await.map(tonic::Response::into_inner).unwrap_or_default();
     status.owner_messages.iter().for_each(|message| Output { json: false }.progress(&message.to_text()));
     status.sharing.and_then(|sharing| sharing.holder).is_some_and(|holder| holder.agent == client.agent())
-}
-
-async fn wait_for(command: Command) -> std::io::Result<ExitCode> {
-    // Ctrl-C reaches the child from the terminal, and the child may still want adb while it ends.
-    let (_interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let mut child = tokio::process::Command::from(command).spawn()?;
-    let status = loop {
-        tokio::select! {
-            status = child.wait() => break status?,
-            _ = terminate.recv() => {
-                let pid = child.id().and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?));
-                let _ = pid.map(|pid| rustix::process::kill_process(pid, rustix::process::Signal::TERM));
-            }
-        }
-    };
-    let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
-    Ok(ExitCode::from(u8::try_from(code).unwrap_or(1)))
 }
 
 impl Guard {

@@ -8,12 +8,12 @@ use std::time::Duration;
 use phoned_policy::Rule;
 use phoned_proto::text::one_line;
 use phoned_proto::v1::AppFilter;
-use phoned_proto::{Error, Result};
+use phoned_proto::{Error, Result, edited};
 use serde::Deserialize;
 
 use super::read_if_present;
 
-const VERSION: u32 = 1;
+const VERSION: u64 = 1;
 const DEFAULT_COUNTDOWN_SECONDS: u32 = 15;
 const MAX_COUNTDOWN_SECONDS: u32 = 100;
 /// Typing there is the owner's own shell.
@@ -28,7 +28,7 @@ pub struct Config {
     /// Connect straight to adbd at this address, with no adb server
     #[arg(long, env = "PHONED_ADB", value_name = "HOST:PORT")]
     pub adb: Option<String>,
-    /// The phone's serial in `adb devices` [default: the only phone attached]
+    /// The phone's serial in `adb devices` [default: the only phone attached; on Android, the phone itself]
     #[arg(long, env = "PHONED_SERIAL")]
     pub serial: Option<String>,
     /// Reach the companion app at this address instead of through adb [default on Android: 127.0.0.1:8766]
@@ -61,16 +61,11 @@ pub struct Config {
     pub reads_per_minute: BTreeMap<String, NonZeroU32>,
 }
 
-/// A file that a person wrote, in UTF-8 or, with its mark, UTF-16. `None` if there is none.
+/// A file that a person wrote. `None` if there is none.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
-    let unreadable = |cause: &dyn std::fmt::Display, hint| Error::invalid(format!("{}: {cause}", path.display()), hint);
-    let Some(bytes) = read_if_present(path).map_err(|error| unreadable(&error, "check its permissions"))? else {
-        return Ok(None);
-    };
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (_, _, true) => Err(unreadable(&"it is not UTF-8 text", "save it as UTF-8")),
-        (text, ..) => Ok(Some(text.into_owned())),
-    }
+    let bytes = read_if_present(path).map_err(|error| Error::invalid(error.to_string(), "check its permissions"));
+    let text = bytes.and_then(|bytes| bytes.as_deref().map(edited::text).transpose());
+    text.map_err(|error| Error { message: format!("{}: {}", path.display(), error.message), ..error })
 }
 
 impl Config {
@@ -81,11 +76,11 @@ impl Config {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        let config: Self = toml::from_str(text).map_err(|error| explain(&error, text))?;
-        if config.version.is_some_and(|version| version > VERSION) {
-            return Err(Error::invalid("it is written for a newer phoned", "update phoned"));
-        }
-        config.check()
+        let check_version = |version| match version > VERSION {
+            true => Err(Error::invalid("it is written for a newer phoned", "update phoned")),
+            false => Ok(()),
+        };
+        edited::parse_toml::<Self>(text, check_version)?.check()
     }
 
     /// These settings, with `file`'s where there are none.
@@ -168,27 +163,6 @@ fn is_host_and_port(address: &str) -> bool {
         .is_some_and(|(host, port)| !host.is_empty() && !host.contains('/') && port.parse::<u16>().is_ok())
 }
 
-/// serde says "unknown field `x`, expected one of `a`, `b`", which has all that a suggestion needs.
-fn explain(error: &toml::de::Error, text: &str) -> Error {
-    let line =
-        error.span().and_then(|span| text.get(..span.start)).map_or(1, |before| before.matches('\n').count() + 1);
-    let mut names = error.message().split('`').skip(1).step_by(2);
-    if let Some(unknown) = names.next().filter(|_| error.message().starts_with("unknown field")) {
-        let likeness = |known: &&str| strsim::jaro_winkler(&unknown.to_lowercase(), known);
-        let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
-        return Error::invalid(
-            format!("line {line}: unknown key `{}`", one_line(unknown)),
-            format!("did you mean `{nearest}`?"),
-        );
-    }
-    let hint = if text.contains(['“', '”', '‘', '’']) {
-        "use straight quotes (\") in place of curly ones"
-    } else {
-        "each line is key = value, with text, and a package as a key, in double quotes"
-    };
-    Error::invalid(format!("line {line}: {}", one_line(error.message())), hint)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -217,7 +191,7 @@ mod tests {
             ("adb = \"a:1\"\nserial = \"b\"", "both adb and serial", "keep one"),
             ("allow = [\"sned\"]", "line 1: there is no rule `sned`", ""),
             ("deny_apps = [\"Bank\"]", "\"Bank\" is not a package", "write it like"),
-            ("version = 2", "it is written for a newer phoned", "update phoned"),
+            ("version = 2\nnew = 1", "it is written for a newer phoned", "update phoned"),
         ] {
             let error = Config::parse(text).unwrap_err();
             assert!(error.message.starts_with(message) && error.hint.starts_with(hint), "{text}: {error:?}");

@@ -7,6 +7,7 @@ use std::io::IsTerminal;
 use std::process::Command;
 
 use crate::text::clipped;
+use crate::unix;
 
 const SHELLS: [&str; 12] = ["sh", "ash", "bash", "dash", "zsh", "ksh", "mksh", "fish", "csh", "tcsh", "nu", "busybox"];
 const WRAPPERS: [&str; 15] = [
@@ -26,13 +27,11 @@ struct Process {
 /// `PHONED_AGENT`, or a name such as `python3-4711@laptop`.
 pub fn default_agent_name() -> String {
     super::variable("PHONED_AGENT").unwrap_or_else(|| {
-        let ancestors =
-            std::iter::successors(process(std::os::unix::process::parent_id()), |child| process(child.parent));
+        let ancestors = std::iter::successors(process(unix::parent_id()), |child| process(child.parent));
         let at_terminal = std::io::stdin().is_terminal();
         let (name, id) = choose(ancestors, at_terminal)
             .map_or_else(|| ("process".to_owned(), std::process::id()), |agent| (agent.name, agent.id));
-        let system = rustix::system::uname();
-        let host = system.nodename().to_string_lossy();
+        let host = unix::host_name();
         format!("{}-{id}@{}", clipped(&name, 20), clipped(host.split('.').next().unwrap_or_default(), 30))
     })
 }
@@ -106,6 +105,6 @@ mod tests {
     #[test]
     fn this_process_can_be_looked_up() {
         let me = process(std::process::id()).unwrap();
-        assert_eq!(me.parent, std::os::unix::process::parent_id());
+        assert_eq!(me.parent, unix::parent_id());
     }
 }

@@ -1,15 +1,13 @@
 //! Starts a local daemon in the background, as adb starts its server.
 
 use std::fs::{self, OpenOptions};
-use std::os::unix::fs::OpenOptionsExt;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
-use crate::{Error, Home, Reason, Result};
+use crate::{Error, Home, Reason, Result, unix};
 
 /// The daemon's exit code when another one already has its folder.
 pub const ALREADY_RUNNING: u8 = 3;
@@ -25,7 +23,9 @@ pub async fn start<T, F: Future<Output = Result<T>>>(home: &Home, connect: impl 
     home.create().map_err(|error| {
         failed(format!("cannot make {}: {error}", home.folder().display()), "set PHONED_HOME to a folder of your own")
     })?;
-    let (mut daemon, log_start) = spawn(home).map_err(cannot_start)?;
+    // One started from here would keep the supervised one out, and nothing would restart it.
+    let is_supervised = home.state("supervised").exists();
+    let mut started = (!is_supervised).then(|| spawn(home)).transpose().map_err(cannot_start)?;
 
     let deadline = Instant::now() + START_TIMEOUT;
     loop {
@@ -33,15 +33,18 @@ pub async fn start<T, F: Future<Output = Result<T>>>(home: &Home, connect: impl 
             Ok(client) => return Ok(client),
             Err(error) => error,
         };
-        if daemon.try_wait().map_err(cannot_start)?.is_some_and(|exit| exit.code() != Some(ALREADY_RUNNING.into())) {
+        if let Some((daemon, log_start)) = &mut started
+            && daemon.try_wait().map_err(cannot_start)?.is_some_and(|exit| exit.code() != Some(ALREADY_RUNNING.into()))
+        {
             let log = fs::read(home.log()).unwrap_or_default();
-            let said = String::from_utf8_lossy(log.get(log_start..).unwrap_or_default());
+            let said = String::from_utf8_lossy(log.get(*log_start..).unwrap_or_default());
             let said = said.trim().trim_start_matches("error: ");
             let (cause, hint) = said.rsplit_once("\nhint: ").unwrap_or((said, "run `phoned` to see it start"));
             return Err(failed(format!("phoned did not start: {cause}"), hint));
         }
         if Instant::now() >= deadline {
-            return Err(error);
+            let hint = "start it with `sv up phoned`, and read $PREFIX/var/log/sv/phoned/current";
+            return Err(if is_supervised { failed(error.message, hint) } else { error });
         }
         sleep(POLL_INTERVAL).await;
     }
@@ -49,19 +52,17 @@ pub async fn start<T, F: Future<Output = Result<T>>>(home: &Home, connect: impl 
 
 /// The daemon, and where its output begins in the log.
 fn spawn(home: &Home) -> std::io::Result<(Child, usize)> {
-    let log = OpenOptions::new().create(true).append(true).mode(0o600).open(home.log())?;
+    let log = unix::open_private(&home.log(), OpenOptions::new().create(true).append(true))?;
     if log.metadata()?.len() > MAX_OLD_LOG_BYTES {
         log.set_len(0)?;
     }
     let log_start = usize::try_from(log.metadata()?.len()).unwrap_or_default();
-    let daemon = Command::new(program())
+    let daemon = unix::detach(&mut Command::new(program()))
         .env("PHONED_HOME", home.folder())
         .current_dir("/")
         .stdin(Stdio::null())
         .stdout(log.try_clone()?)
         .stderr(log)
-        // Its own group, so that Ctrl-C in the client's terminal leaves it running.
-        .process_group(0)
         .spawn()?;
     Ok((daemon, log_start))
 }

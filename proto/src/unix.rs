@@ -1,0 +1,94 @@
+//! All that the clients need of Unix, so that another platform has one file to replace. Two parts are Unix's as a
+//! whole, since they serve on its sockets: `phonectl guard` and `phone-agent serve`.
+
+use std::fs::{DirBuilder, File, Metadata, OpenOptions, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+// std's own file locks are unsupported on Android.
+use rustix::fs::{FlockOperation, flock};
+use rustix::process::{Pid, kill_process};
+use tokio::signal::unix::{SignalKind, signal};
+
+/// Makes a folder, and those above it, that only its user can enter.
+pub fn make_private_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// Opens a file that, if it is made here, only its user can read; and likewise its folders.
+pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    path.parent().map_or(Ok(()), make_private_folder)?;
+    options.mode(0o600).open(path)
+}
+
+pub fn permissions(mode: u32) -> Permissions {
+    Permissions::from_mode(mode)
+}
+
+pub fn mode_of(file: &Metadata) -> u32 {
+    file.permissions().mode() & 0o777
+}
+
+/// Waits for a lock, which lasts until the file is closed.
+pub fn lock(file: &File) -> io::Result<()> {
+    Ok(flock(file, FlockOperation::LockExclusive)?)
+}
+
+pub fn try_lock(file: &File) -> bool {
+    flock(file, FlockOperation::NonBlockingLockExclusive).is_ok()
+}
+
+pub fn is_locked(file: &File) -> bool {
+    flock(file, FlockOperation::NonBlockingLockShared) == Err(rustix::io::Errno::WOULDBLOCK)
+}
+
+pub fn parent_id() -> u32 {
+    std::os::unix::process::parent_id()
+}
+
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+/// Ctrl-C in this terminal will not reach it.
+pub fn detach(command: &mut Command) -> &mut Command {
+    command.process_group(0)
+}
+
+#[derive(Clone, Copy)]
+pub enum Signal {
+    Interrupt,
+    Terminate,
+    Hangup,
+}
+
+/// From now on the signal ends the future, and not the process.
+pub fn catch(kind: Signal) -> io::Result<impl Future<Output = ()>> {
+    let mut signals = signal(match kind {
+        Signal::Interrupt => SignalKind::interrupt(),
+        Signal::Terminate => SignalKind::terminate(),
+        Signal::Hangup => SignalKind::hangup(),
+    })?;
+    Ok(async move { _ = signals.recv().await })
+}
+
+/// Runs `command` to its end, and gives its exit code as a shell would. This process outlasts Ctrl-C, which reaches
+/// the child from the terminal, and `kill`, which it passes on.
+pub async fn run_in_foreground(command: Command) -> io::Result<ExitCode> {
+    let (_interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut child = tokio::process::Command::from(command).spawn()?;
+    let status = loop {
+        tokio::select! {
+            status = child.wait() => break status?,
+            _ = terminate.recv() => {
+                let pid = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+                let _ = pid.map(|pid| kill_process(pid, rustix::process::Signal::TERM));
+            }
+        }
+    };
+    let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
+    Ok(ExitCode::from(u8::try_from(code).unwrap_or(1)))
+}
