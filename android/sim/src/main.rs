@@ -46,7 +46,7 @@ struct Options {
     #[arg(long, value_name = "FILE")]
     dump: Option<PathBuf>,
     /// Also serve the companion here, as a daemon on the phone would reach it
-    #[arg(long, value_name = "HOST:PORT", conflicts_with = "no_companion")]
+    #[arg(long, value_name = "HOST:PORT")]
     companion: Option<String>,
     /// Start without the companion installed
     #[arg(long)]

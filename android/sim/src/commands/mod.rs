@@ -79,7 +79,7 @@ pub async fn run(shell: &Shell, program: &str, arguments: &[&str]) -> Status {
         "am" => service(shell, "activity", arguments).await,
         "pm" => service(shell, "package", arguments).await,
         "wm" => service(shell, "window", arguments).await,
-        name @ ("settings" | "appops") => service(shell, name, arguments).await,
+        name @ ("settings" | "appops" | "device_config") => service(shell, name, arguments).await,
         "cmd" => match arguments {
             [name, rest @ ..] => service(shell, name, rest).await,
             [] => shell.fail(20, "cmd: No service specified; use -l to list all running services"),
@@ -96,6 +96,7 @@ async fn service(shell: &Shell, name: &str, arguments: &[&str]) -> Status {
         "window" => display::wm(shell, arguments),
         "statusbar" => display::statusbar(shell, arguments),
         "settings" => settings::settings(shell, arguments),
+        "device_config" => settings::device_config(shell, arguments),
         "appops" => settings::appops(shell, arguments),
         "battery" => dumpsys::battery(shell, arguments),
         "deviceidle" => dumpsys::deviceidle(shell, arguments),

@@ -43,6 +43,13 @@ pub fn settings(shell: &Shell, arguments: &[&str]) -> Status {
     }
 }
 
+/// Its flags are kept among the settings, as `NAMESPACE/KEY` under `config`.
+pub fn device_config(shell: &Shell, arguments: &[&str]) -> Status {
+    let [verb, namespace, key, rest @ ..] = arguments else { return shell.fail(255, "Bad arguments") };
+    shell.device.phone().settings.entry("config".to_owned()).or_default();
+    settings(shell, &[&[*verb, "config", &format!("{namespace}/{key}")], rest].concat())
+}
+
 /// An install over adb is never restricted, so no mode changes anything here.
 pub fn appops(shell: &Shell, arguments: &[&str]) -> Status {
     let ["set", package, operation, _mode] = Arguments::parse(arguments, &["--user"]).operands[..] else {

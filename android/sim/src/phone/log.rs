@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::clock;
+use super::touch::Touch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -22,16 +23,22 @@ pub enum Via {
 pub struct InputLog(pub Option<File>);
 
 impl InputLog {
-    pub fn tap(&mut self, at: Point, held: Duration, package: &str, via: Via) {
-        self.write(json!({"kind": "tap", "x": at.x, "y": at.y, "hold_ms": held.as_millis()}), package, via);
+    pub fn tap(&mut self, touch: &Touch, held: Duration) {
+        self.touch(json!({"kind": "tap", "hold_ms": held.as_millis()}), touch);
     }
 
-    pub fn swipe(&mut self, from: Point, to: Point, held: Duration, total: Duration, package: &str, via: Via) {
+    pub fn swipe(&mut self, touch: &Touch, to: Point, held: Duration, total: Duration) {
         let line = json!({
-            "kind": "swipe", "x": from.x, "y": from.y, "to_x": to.x, "to_y": to.y,
+            "kind": "swipe", "to_x": to.x, "to_y": to.y,
             "hold_ms": held.as_millis(), "duration_ms": total.as_millis(),
         });
-        self.write(line, package, via);
+        self.touch(line, touch);
+    }
+
+    fn touch(&mut self, mut line: Value, touch: &Touch) {
+        (line["x"], line["y"]) = (touch.from.x.into(), touch.from.y.into());
+        line["began_unix_us"] = clock::unix_us().saturating_sub(touch.landed.elapsed().as_micros() as u64).into();
+        self.write(line, &touch.package, touch.via);
     }
 
     pub fn text(&mut self, text: &str, package: &str, via: Via) {
@@ -71,6 +78,9 @@ impl InputLog {
         line["package"] = package.into();
         line["via"] = json!(via);
         line["unix_us"] = clock::unix_us().into();
+        if line["began_unix_us"].is_null() {
+            line["began_unix_us"] = line["unix_us"].clone();
+        }
         // One write, so that a reader never meets half a line.
         if let Err(error) = file.write_all(format!("{line}\n").as_bytes()) {
             eprintln!("simphone: cannot write the input log: {error}");

@@ -28,16 +28,16 @@ const API_DROPPING_GESTURES: u32 = 37;
 
 /// A finger on the screen.
 pub struct Touch {
-    via: Via,
+    pub via: Via,
     pub landed: Instant,
-    from: Point,
+    pub from: Point,
     last: (Point, Duration),
     /// Pixels a second, at the last move.
     velocity: (f32, f32),
     /// When it strayed past the slop.
     strayed_at: Option<Duration>,
     app: usize,
-    package: String,
+    pub package: String,
     on_status_bar: bool,
     on_overlay: bool,
     /// The overlay's button that is pressed if the finger lifts on it.
@@ -200,8 +200,8 @@ impl Phone {
             return;
         }
         match touch.strayed_at {
-            Some(held) => self.log.swipe(touch.from, point, held, at, &touch.package, touch.via),
-            None => self.log.tap(touch.from, at, &touch.package, touch.via),
+            Some(held) => self.log.swipe(&touch, point, held, at),
+            None => self.log.tap(&touch, at),
         }
         let downwards = point.y - touch.from.y;
         let far = self.display().height() / 8;

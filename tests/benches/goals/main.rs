@@ -1,0 +1,37 @@
+//! The software's own costs on simphone, which answers at once, beside the goals that it is held to.
+//!
+//! `cargo bench --workspace --bench goals [SECTION...]`. With `PHONED_CORPUS` it shows captured screens; without, it
+//! makes screens of the same sizes. It reads `/proc`, so it runs on Linux.
+
+mod channels;
+mod driving;
+mod load;
+mod measure;
+mod parsing;
+mod peers;
+mod screens;
+mod transfer;
+
+const SECTIONS: [(&str, fn()); 10] = [
+    ("peers", peers::run),
+    ("parse", parsing::run),
+    ("tap", driving::taps),
+    ("pause", driving::pauses),
+    ("handover", driving::handovers),
+    ("load", load::crowd),
+    ("idle", load::idle),
+    ("channels", channels::run),
+    ("transfer", transfer::run),
+    ("soak", load::soak),
+];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let names = SECTIONS.map(|(name, _)| name);
+    assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the sections are {names:?}");
+    println!("| Measure | Goal | Result |\n|---|---|---|");
+    for (_, run) in SECTIONS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
+    {
+        run();
+    }
+}
