@@ -293,6 +293,8 @@ stop_services() {
     done
     # One that a client started would keep the supervised one out.
     [[ ! -S $state/socket ]] || "$PREFIX/bin/phonectl" stop-daemon >/dev/null 2>&1 || true
+    # What is left after a crash or a reboot leads nowhere.
+    rm -f "$state/socket"
 }
 
 start_services() {
@@ -302,6 +304,8 @@ start_services() {
     for key in OPENROUTER_API_KEY OPENAI_API_KEY ANTHROPIC_API_KEY PHONE_AGENT_API_KEY; do
         [[ -z ${!key:-} ]] || printf '%s\n' "${!key}" >"$state/keys/$key"
     done
+    # Clients then wait for runit to start the daemon, and start none of their own.
+    touch "$state/supervised"
     stop_services
     write_service phoned phoned
     # shellcheck disable=SC2016
@@ -327,7 +331,7 @@ remove_programs() {
     for program in "${programs[@]}" phoned-bootstrap; do
         rm -f "$PREFIX/bin/$program"
     done
-    rm -f "$boot_script" "$before" "$state/adb-proof"
+    rm -f "$boot_script" "$before" "$state/adb-proof" "$state/supervised"
     termux-wake-unlock
 }
 

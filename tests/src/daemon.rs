@@ -62,6 +62,11 @@ impl Daemon {
         self.folder.path().join(name)
     }
 
+    pub fn use_shared_adb_key(&self) {
+        self.home().create().unwrap();
+        std::fs::copy(shared_adb_key(), self.home().state("adbkey")).unwrap();
+    }
+
     pub fn with_file(self, name: &str, contents: &str) -> Self {
         std::fs::write(self.path(name), contents).unwrap();
         self
@@ -155,8 +160,7 @@ impl Rig {
     pub fn start(daemon: Daemon, sim_flags: &[&str], daemon_flags: &[&str]) -> Self {
         let sim = Sim::start(sim_flags);
         let companion = if sim.companion.is_empty() { vec![] } else { vec!["--companion", &sim.companion] };
-        daemon.home().create().unwrap();
-        std::fs::copy(shared_adb_key(), daemon.home().state("adbkey")).unwrap();
+        daemon.use_shared_adb_key();
         let daemon = daemon.start(&[&["--adb", &sim.adb], companion.as_slice(), daemon_flags].concat());
         crate::wait_until("adb", || daemon.ctl("status --json").json()["adb"]["connected"] == true);
         Self { daemon, sim }

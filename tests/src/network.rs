@@ -17,16 +17,16 @@ fn can_unshare() -> bool {
         && (attempt().code == Some(0) || skip("network namespaces cannot be made here"))
 }
 
-/// Runs the calling test again with a loopback of its own, on which it may use fixed ports or try them all.
+/// Runs the calling test again with a loopback of its own, on which it may use fixed ports or try them all. It has
+/// its own process ids too, so whatever it leaves running ends with it.
 pub fn in_own_network(test: impl FnOnce()) {
     if std::env::var_os(INSIDE).is_some() {
         return test();
     }
     if can_unshare() {
         let mut again = Command::new("unshare");
-        again
-            .args(["-rn", "sh", "-c", r#"ip link set lo up && exec "$@""#, "sh"])
-            .arg(std::env::current_exe().unwrap());
+        again.args(["-rnpf", "--kill-child", "--mount-proc", "sh", "-c", r#"ip link set lo up && "$@"; exit"#, "sh"]);
+        again.arg(std::env::current_exe().unwrap());
         again.args(["--exact", "--include-ignored", "--nocapture", std::thread::current().name().unwrap()]);
         // The programs are built out here, where cargo can reach its registry.
         crate::program("phoned");

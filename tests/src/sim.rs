@@ -21,12 +21,10 @@ impl Sim {
     pub fn start(flags: &[&str]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut command = Command::new(program("simphone"));
-        command
-            .args(["--adb", "127.0.0.1:0", "--web", "127.0.0.1:0", "--log"])
-            .arg(folder.path().join("log"))
-            .args(flags);
-        if !flags.contains(&"--no-companion") {
-            command.args(["--companion", "127.0.0.1:0"]);
+        command.arg("--log").arg(folder.path().join("log")).args(flags);
+        let companion = (!flags.contains(&"--no-companion")).then_some("--companion");
+        for port in ["--adb", "--web"].into_iter().chain(companion).filter(|port| !flags.contains(port)) {
+            command.args([port, "127.0.0.1:0"]);
         }
         let mut process = Running::start(&mut command);
         let line = process.line_with("simphone adb=");
@@ -49,6 +47,11 @@ impl Sim {
     #[track_caller]
     pub fn post(&self, path: &str, body: impl Into<Vec<u8>>) {
         self.try_post(path, body).unwrap();
+    }
+
+    /// A post that has an answer.
+    pub fn ask(&self, path: &str) -> Value {
+        self.http.post(format!("{}{path}", self.web)).send().unwrap().json().unwrap()
     }
 
     pub fn state(&self) -> Value {

@@ -1,0 +1,134 @@
+use std::fs;
+use std::net::TcpStream;
+
+use phoned_tests::scripted::ScriptedModel;
+use serde_json::{Value, json};
+
+use crate::termux::{PROGRAMS, Termux, write_script};
+use crate::*;
+
+const PHANTOMS: &str = "settings_enable_monitor_phantom_procs";
+
+fn wireless_debugging(sim: &Sim) -> Value {
+    sim.ask("/owner/wireless-debugging")
+}
+
+fn configure(termux: &Termux, model: &ScriptedModel) {
+    fs::create_dir_all(termux.path("home/.config/phoned")).unwrap();
+    fs::write(termux.path("home/.config/phoned/config.toml"), "countdown = 0").unwrap();
+    let settings = format!("base_url = \"{}\"\nmodel = \"scripted\"", model.base_url());
+    fs::write(termux.path("home/.config/phoned/agent.toml"), settings).unwrap();
+}
+
+fn delegates_a_task(termux: &Termux, sim: &Sim) {
+    wait_until("the task service", || termux.sh("phone-agent tasks").code == Some(0));
+    does_a_task(sim, &mut termux.command("phone-agent"), &["--remote"]);
+}
+
+fn has_adb(termux: &Termux) -> bool {
+    termux.sh("phonectl shell true").code == Some(0)
+}
+
+#[test]
+fn it_pairs_installs_runs_again_outlasts_a_reboot_and_is_undone() {
+    in_own_network(|| {
+        let Some(termux) = Termux::new() else { return };
+        let (sim, model) = (phone(&["--keys", "ask", "--no-companion"]), ScriptedModel::start());
+        sim.faults(json!({ "tcpip_off": true }));
+        let (shown, at_first) = (wireless_debugging(&sim), sim.state());
+        termux.make_archive();
+        configure(&termux, &model);
+
+        let mut bootstrap = termux.command("bash");
+        let mut first = Running::start(bootstrap.arg("release/bootstrap.sh").env("PHONE_AGENT_API_KEY", "a-key"));
+        first.line_with("Split screen");
+        let (port, pairing, code) = (&shown["port"], &shown["pairing_port"], shown["code"].as_str().unwrap());
+        let wrong = if code == "000000" { "000001" } else { "000000" };
+        first.write(&format!(
+            "what?\n192.0.2.7:{port} \n{pairing}\n{wrong}\n{pairing}\n{} {}\r\n",
+            &code[..3],
+            &code[3..]
+        ));
+        first.line_with("tap Allow");
+        sim.press("allow");
+        first.line_with("Checking");
+        let said = first.wait().ok();
+        for expected in ["Pairing failed", "changed: adb listens", "com.termux is exempt from Doze", PHANTOMS] {
+            assert!(said.contains(expected), "{expected}: {said}");
+        }
+        assert!(
+            !said.contains("a-key") && termux.read("home/.config/phoned/state/keys/PHONE_AGENT_API_KEY") == "a-key\n"
+        );
+        assert_eq!(sim.state()["settings"]["global"][PHANTOMS], "false");
+        assert!(termux.read("usr/called").contains("termux-wake-lock"));
+        assert!(TcpStream::connect("127.0.0.1:5037").is_err());
+        assert_eq!(termux.sh("grep -l 'nodaemo[n]' /proc/[0-9]*/cmdline; ls $TMPDIR").stdout, "");
+        delegates_a_task(&termux, &sim);
+
+        let settled = sim.state()["settings"].clone();
+        termux
+            .sh("phoned-bootstrap() { bash $PREFIX/bin/phoned-bootstrap \"$@\"; }; phoned-bootstrap --archive a.tar.gz")
+            .ok();
+        assert_eq!(sim.state()["settings"], settled);
+        let pid = || termux.read("usr/var/service/phoned/supervise/pid");
+        let killed = pid();
+        termux.sh(&format!("kill -9 {killed}")).ok();
+        wait_until("a new daemon", || !["", &killed].contains(&pid().as_str()));
+
+        termux.shut_down();
+        sim.post("/owner/reboot", "");
+        sim.post("/owner/unlock", "");
+        termux.sh("~/.termux/boot/phoned").ok();
+        wait_until("the daemon", || termux.path("home/.config/phoned/state/socket").exists());
+        delegates_a_task(&termux, &sim);
+        assert!(termux.sh("phonectl shell true").refused("ADB_REQUIRED").contains("Wireless debugging"));
+        let port = wireless_debugging(&sim)["port"].clone();
+        wait_until("adb on its new port", || has_adb(&termux));
+
+        Ran::with_input(termux.command("bash").args(["../usr/bin/phoned-bootstrap", "--undo"]), &format!("{port}\n"))
+            .ok();
+        let at_last = sim.state();
+        assert_eq!(at_last["companion"]["installed"], false);
+        for kept in ["/settings/global", "/settings/secure/enabled_accessibility_services", "/battery_exempt"] {
+            assert_eq!(at_last.pointer(kept).unwrap(), at_first.pointer(kept).unwrap(), "{kept}");
+        }
+        assert_eq!(termux.sh("ls -A $SVDIR ~/.termux/boot $PREFIX/bin | grep '^[.]*phone'").stdout, "");
+        assert!(!termux.path("home/.config/phoned/state/socket").exists());
+        assert_eq!(termux.read("home/.config/phoned/config.toml"), "countdown = 0");
+    });
+}
+
+#[test]
+fn with_no_archive_it_builds_from_its_clone_and_undo_closes_only_what_it_opened() {
+    in_own_network(|| {
+        let Some(termux) = Termux::new() else { return };
+        let (sim, model) = (phone(&["--api", "31"]), ScriptedModel::start());
+        termux.make_archive();
+        configure(&termux, &model);
+        // The real build is `packaged`'s to test.
+        write_script(
+            &termux.path("usr/bin/cargo"),
+            r#"[ -f "$6/Cargo.toml" ] && mkdir -p "$4" && cp -R ~/release/bin "$4""#,
+        );
+        Ran::of(termux.command("bash").arg(repository().join("android/termux/bootstrap.sh"))).ok();
+        assert!(termux.read("usr/called").contains("pkg install -y rust"));
+        assert!(PROGRAMS.iter().all(|name| termux.path(&format!("usr/bin/{name}")).exists()));
+        let limit = || sim.state()["settings"]["config"]["activity_manager/max_phantom_processes"].clone();
+        assert_eq!(limit(), "2147483647");
+
+        termux.sh("bash $PREFIX/bin/phoned-bootstrap --undo").ok();
+        let state = sim.state();
+        assert!(limit().is_null() && state["companion"]["enabled"] == true && state["faults"]["tcpip_off"] == false);
+    });
+}
+
+#[test]
+fn a_damaged_archive_and_a_computer_are_refused_before_anything_changes() {
+    let Some(termux) = Termux::new() else { return };
+    termux.make_archive();
+    termux.sh("TERMUX_VERSION= bash release/bootstrap.sh").refused("not Termux");
+    termux.sh("bash release/bootstrap.sh --archive none.tar.gz").refused("cannot get none.tar.gz");
+    termux.sh("echo >> a.tar.gz; bash release/bootstrap.sh --archive a.tar.gz").refused("does not match");
+    termux.sh("echo >> release/bin/phoned; bash release/bootstrap.sh").refused("damaged");
+    assert!(!termux.path("usr/bin/phoned").exists());
+}
