@@ -5,8 +5,8 @@ use std::fs::OpenOptions;
 use std::path::PathBuf;
 
 use phoned_proto::text::{clipped, one_line, quoted};
+use phoned_proto::unix;
 use phoned_proto::{Error, Home, Result};
-use rustix::fs::{FlockOperation, flock};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{self, suggest};
@@ -59,7 +59,7 @@ impl Knowledge {
         // Two runs may learn at once, and the file itself is replaced, so the lock is beside it.
         let lock = files::open_private(&path.with_file_name(".lock"), OpenOptions::new().append(true).create(true));
         let lock = lock.map_err(|error| files::failed("lock", &path, error))?;
-        flock(&lock, FlockOperation::LockExclusive).map_err(|error| files::failed("lock", &path, error))?;
+        unix::lock(&lock).map_err(|error| files::failed("lock", &path, error))?;
         let mut known = Self { version: files::VERSION, ..Self::of(home, package)? };
         edit(&mut known)?;
         if [known.notes.len(), known.links.len(), known.newest().len()].iter().any(|count| *count > MAX_ENTRIES) {
