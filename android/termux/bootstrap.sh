@@ -4,10 +4,11 @@ set -euo pipefail
 
 usage() {
     cat <<'END'
-usage: phoned-bootstrap [--archive FILE|URL] [--wireless-only] [--undo]
+usage: phoned-bootstrap [--archive FILE|URL] [--wireless-only | --open-port] [--undo]
 
   --archive        Install this release archive. Its .sha256 must be beside it.
-  --wireless-only  Do not open adb's port 5555, which is unencrypted. adb then ends whenever Wi-Fi does.
+  --wireless-only  From now on, keep adb's unencrypted port 5555 closed. adb then ends whenever Wi-Fi does.
+  --open-port      Open that port again, as is the default.
   --undo           Put the phone's settings back, and remove the programs. Your config and runs stay.
 
 A model's key in the environment, such as OPENROUTER_API_KEY, is kept for the task service.
@@ -22,6 +23,8 @@ fail() {
 }
 
 [[ -n ${TERMUX_VERSION:-} && -d ${PREFIX:-} ]] || fail "this is not Termux" "on a computer, run phonectl setup"
+[[ $TERMUX_VERSION != googleplay* ]] ||
+    fail "Google Play's Termux has no add-ons, and cannot run these programs" "install Termux from F-Droid or GitHub"
 
 script=$(realpath "$0")
 here=${script%/*}
@@ -31,12 +34,13 @@ unset PHONED_URL PHONED_TOKEN PHONED_PHONE
 state=$PHONED_HOME/state
 # After a version line, a name and a value on each line: how things were before the first run.
 before=$state/before-bootstrap
+keep_closed=$state/wireless-only
 boot_script=$HOME/.termux/boot/phoned
 programs=(phoned phonectl phone-agent)
 services=(phoned phone-agent)
 companion=app.phoned.companion
 tcpip=127.0.0.1:5555
-archive='' undo='' wireless_only='' serial='' server=''
+archive='' undo='' port_choice='' serial='' server=''
 
 # ---- adb, through a server that no other app can reach and that ends with this script
 
@@ -57,7 +61,8 @@ within() {
 
 start_server() {
     # The key that is paired here is the one that the daemon then uses.
-    [[ -s $state/adbkey ]] || private_adb keygen "$state/adbkey" >/dev/null 2>&1
+    [[ -s $state/adbkey ]] || private_adb keygen "$state/adbkey" >"$work/server.log" 2>&1 ||
+        fail "adb does not run: $(<"$work/server.log")" "pkg upgrade"
     mkdir "$work/.android"
     cp "$state/adbkey" "$work/.android/adbkey"
     private_adb nodaemon server >"$work/server.log" 2>&1 &
@@ -82,6 +87,9 @@ reach() {
     private_adb connect "$1" >/dev/null 2>&1 || true
     [[ $(adb_state "$1") =~ ^(device|unauthorized|authorizing)$ ]]
 }
+
+# adb sometimes begins TLS before it has said so, and then fails.
+reach_over_tls() { within "$2" reach "127.0.0.1:$1" && within 5 is_ready "127.0.0.1:$1"; }
 
 use() {
     serial=$1
@@ -113,7 +121,7 @@ adb reaches the phone from inside through Wireless debugging, which needs Wi-Fi.
  3. Turn on USB debugging and Wireless debugging, and tap the words "Wireless debugging".
 END
     ask port 'The port under "IP address & Port"' "$after_colon"
-    until reach "127.0.0.1:$port" && is_ready "127.0.0.1:$port"; do
+    until [[ -n $(recall paired) ]] && reach_over_tls "$port" 20; do
         if [[ -n ${code:-} ]]; then
             ask port 'Paired, but that port does not answer. The port under "IP address & Port"' "$after_colon"
             continue
@@ -124,6 +132,8 @@ END
         if [[ $(private_adb pair "127.0.0.1:$pairing_port" "$code" 2>&1) != *"Successfully paired"* ]]; then
             echo "Pairing failed. Close the dialog; the next one has a new code and port."
             code=
+        else
+            remember paired yes
         fi
     done
     serial=127.0.0.1:$port
@@ -134,10 +144,11 @@ connect() {
     start_server
     if reach $tcpip; then
         use $tcpip
+        [[ ! -e $keep_closed ]] || echo "warning: port 5555 is open already, and stays so until the next reboot" >&2
         return
     fi
     connect_wirelessly
-    [[ -z $wireless_only$undo ]] || return 0
+    [[ -z $undo && ! -e $keep_closed ]] || return 0
     remember tcpip off
     private_adb -s "$serial" tcpip 5555 >/dev/null
     within 30 reach $tcpip || fail "adb's port 5555 did not open" "turn on USB debugging too, or add --wireless-only"
@@ -163,14 +174,15 @@ change() {
 }
 
 restore() {
-    local old
+    local old verb=(delete "$2" "$3")
     old=$(recall "$3")
-    case $old in
-    '') return ;;
-    null) on_phone "$1" delete "$2" "$3" >/dev/null ;;
-    *) on_phone "$1" put "$2" "$3" "$(printf %q "$old")" ;;
-    esac
-    echo "restored: $3"
+    [[ -n $old && $old != "$(on_phone "$1" get "$2" "$3")" ]] || return 0
+    [[ $old == null ]] || verb=(put "$2" "$3" "${old@Q}")
+    if on_phone "$1" "${verb[@]}" >/dev/null; then
+        echo "restored: $3"
+    else
+        echo "warning: $3 could not be put back to $old" >&2
+    fi
 }
 
 has() { [[ $(on_phone "$1") == *"$2"* ]] && echo yes || echo no; }
@@ -183,13 +195,15 @@ note_what_is_there() {
     done
 }
 
-change_settings() {
+exempt_from_doze() {
+    on_phone dumpsys deviceidle whitelist "+$1" >/dev/null
+    echo "changed: $1 is exempt from Doze, so that it answers with the screen off"
+}
+
+protect_termux() {
     say "Changing the phone's settings"
-    local api package why="so that Android does not kill Termux's programs"
-    for package in $companion com.termux; do
-        on_phone dumpsys deviceidle whitelist "+$package" >/dev/null
-        echo "changed: $package is exempt from Doze, so that it answers with the screen off"
-    done
+    local api why="so that Android does not kill Termux's programs"
+    exempt_from_doze com.termux
     api=$(on_phone getprop ro.build.version.sdk)
     # Android 12 has only a limit on their number; from 12L the whole monitor can be switched off.
     ((api != 31)) || change device_config activity_manager max_phantom_processes 2147483647 "$why"
@@ -218,6 +232,16 @@ restore_settings() {
 
 # ---- the programs and their services
 
+# Nobody is there to say what to do about a package's changed config file.
+packages() { pkg "$1" -y -o Dpkg::Options::=--force-confdef -o Dpkg::Options::=--force-confold "${@:2}" </dev/null; }
+
+install_packages() {
+    say "Installing packages"
+    packages install android-tools resolv-conf termux-api termux-services
+    # A new package may not link against the libraries that came with the app.
+    private_adb version >/dev/null 2>&1 || packages upgrade
+}
+
 unpack() {
     local name=${archive##*/} suffix
     for suffix in '' .sha256; do
@@ -241,8 +265,10 @@ install_programs() {
         (cd "$here" && sha256sum --quiet -c SHA256SUMS) || fail "the archive is damaged" "download it again"
         from=$here/bin
     elif [[ -f $here/../../Cargo.lock ]]; then
-        say "Building the programs from source, which takes a long time"
-        pkg install -y rust </dev/null
+        say "Building the programs from source, which takes a long time. Keep Termux in front"
+        termux-wake-lock
+        packages upgrade
+        packages install rust
         for program in phoned client-cli agent; do
             cargo install --locked --root "$work/built" --path "$here/../../$program"
         done
@@ -274,11 +300,11 @@ write_script() {
     mv -f "$1.new" "$1"
 }
 
-# write_service NAME COMMAND. It is made elsewhere, so that runit never finds half of one.
+# write_service NAME LINE... It is made elsewhere, so that runit never finds half of one.
 write_service() {
     local folder=$SVDIR/$1
     [[ -d $folder ]] || folder=$SVDIR/.$1
-    write_script "$folder/run" "export PHONED_HOME=${PHONED_HOME@Q}" "exec $2 2>&1"
+    write_script "$folder/run" "export PHONED_HOME=${PHONED_HOME@Q}" "exec 2>&1" "${@:2}"
     # shellcheck disable=SC2016
     write_script "$folder/finish" '# A mistake in a config file must not drain the battery.' '[ "$1" -le 0 ] || sleep 5'
     write_script "$folder/log/run" "mkdir -p ${LOGDIR@Q}/sv/$1" "exec svlogd -tt ${LOGDIR@Q}/sv/$1"
@@ -303,14 +329,16 @@ start_services() {
     mkdir -p "$state/keys"
     for key in OPENROUTER_API_KEY OPENAI_API_KEY ANTHROPIC_API_KEY PHONE_AGENT_API_KEY; do
         [[ -z ${!key:-} ]] || printf '%s\n' "${!key}" >"$state/keys/$key"
+        # runit would hand it to every service.
+        unset "$key"
     done
     # Clients then wait for runit to start the daemon, and start none of their own.
     touch "$state/supervised"
     stop_services
-    write_service phoned phoned
+    write_service phoned termux-wake-lock "exec phoned"
     # shellcheck disable=SC2016
-    write_service phone-agent 'chpst -e "$PHONED_HOME/state/keys" phone-agent serve'
-    write_script "$boot_script" termux-wake-lock ". ${PREFIX@Q}/etc/profile.d/start-services.sh"
+    write_service phone-agent 'exec chpst -e "$PHONED_HOME/state/keys" phone-agent serve'
+    write_script "$boot_script" ". ${PREFIX@Q}/etc/profile.d/start-services.sh"
     "$boot_script" </dev/null
     for service in "${services[@]}"; do
         within 30 sv up "$service" || fail "runit does not supervise $service" "restart Termux, and run this again"
@@ -320,25 +348,24 @@ start_services() {
         echo "To start at boot, install Termux:Boot from where Termux came from, and open it once."
 }
 
-remove_programs() {
-    local service program
+remove_services() {
+    local service
+    stop_services
     for service in "${services[@]}"; do
         [[ -d $SVDIR/$service ]] || continue
         # Out of runit's sight first, or it would start the supervisor again.
         mv "$SVDIR/$service" "$work/$service"
         sv exit "$work/$service" >/dev/null 2>&1 || true
     done
-    for program in "${programs[@]}" phoned-bootstrap; do
-        rm -f "$PREFIX/bin/$program"
-    done
-    rm -f "$boot_script" "$before" "$state/adb-proof" "$state/supervised"
+    rm -f "$boot_script" "$state/supervised"
     termux-wake-unlock
+    echo "removed: the services, their wake lock and the start at boot"
 }
 
 while (($#)); do
     case $1 in
     --archive) archive=${2:?--archive needs a file or a URL} && shift ;;
-    --wireless-only) wireless_only=yes ;;
+    --wireless-only | --open-port) port_choice=$1 ;;
     --undo) undo=yes ;;
     -h | --help) usage && exit ;;
     *) usage >&2 && exit 2 ;;
@@ -354,26 +381,31 @@ mkdir -p "$state"
 [[ $(recall version) == 1 ]] || fail "$before is from a newer bootstrap" "use that one"
 
 if [[ -n $undo ]]; then
-    connect
     say "Undoing"
-    stop_services
+    # First what needs no adb, which may be out of reach.
+    remove_services
+    connect
     restore_settings
-    remove_programs
+    rm -f "$PREFIX"/bin/{phoned,phonectl,phone-agent,phoned-bootstrap} "$before" "$keep_closed" "$state/adb-proof"
     echo "Left: Termux's packages, the pairing under Wireless debugging, and your config, keys and runs in $PHONED_HOME."
     exit
 fi
 
-say "Installing packages"
-pkg install -y android-tools termux-services termux-api </dev/null
+[[ $port_choice != --wireless-only ]] || touch "$keep_closed"
+[[ $port_choice != --open-port ]] || rm -f "$keep_closed"
+install_packages
 install_programs
 connect
 note_what_is_there
+protect_termux
 start_services
 say "Installing the companion app"
 within 40 phonectl shell true || true
-phonectl setup </dev/null
-echo "changed: the companion is installed, and on as an accessibility service"
-change_settings
+# If the phone's maker blocks this, the check below says what to turn on.
+if phonectl setup </dev/null; then
+    echo "changed: the companion is installed, and on as an accessibility service"
+    exempt_from_doze $companion
+fi
 stop_server
 say "Checking. phoned-bootstrap --undo takes all of this back"
 phonectl doctor

@@ -6,7 +6,7 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::{Child, Command, ExitCode};
 
 // std's own file locks are unsupported on Android.
 use rustix::fs::{FlockOperation, flock};
@@ -75,20 +75,28 @@ pub fn catch(kind: Signal) -> io::Result<impl Future<Output = ()>> {
     Ok(async move { _ = signals.recv().await })
 }
 
-/// Runs `command` to its end, and gives its exit code as a shell would. This process outlasts Ctrl-C, which reaches
+/// Runs `command` to its end. This process outlasts Ctrl-C, which reaches
 /// the child from the terminal, and `kill`, which it passes on.
-pub async fn run_in_foreground(command: Command) -> io::Result<ExitCode> {
+pub async fn run_in_foreground(mut command: Command) -> io::Result<ExitCode> {
     let (_interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let mut child = tokio::process::Command::from(command).spawn()?;
-    let status = loop {
+    let child = command.spawn()?;
+    let (id, mut ending) = (Pid::from_child(&child), std::pin::pin!(exit_code(child)));
+    loop {
         tokio::select! {
-            status = child.wait() => break status?,
+            code = &mut ending => return code.map(ExitCode::from),
             _ = terminate.recv() => {
-                let pid = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
-                let _ = pid.map(|pid| kill_process(pid, rustix::process::Signal::TERM));
+                let _ = kill_process(id, rustix::process::Signal::TERM);
             }
         }
-    };
-    let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
-    Ok(ExitCode::from(u8::try_from(code).unwrap_or(1)))
+    }
+}
+
+/// As a shell gives it. tokio's own processes call `pidfd_open`, for which Android 11 kills the static build.
+pub fn exit_code(mut child: Child) -> impl Future<Output = io::Result<u8>> {
+    let waiting = tokio::task::spawn_blocking(move || child.wait());
+    async move {
+        let status = waiting.await??;
+        let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
+        Ok(u8::try_from(code).unwrap_or(1))
+    }
 }

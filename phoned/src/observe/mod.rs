@@ -187,6 +187,7 @@ impl Observer {
         let mut reading = reading?;
         let ended = Instant::now();
         self.secrets.mask_tree(&mut reading.tree);
+        privacy::mask_pairing_code(&mut reading.tree);
         let app_label = match screen::front_window(&reading.tree) {
             Some(window) => self.phone.companion.label(&window.package).await,
             None => String::new(),

@@ -20,6 +20,7 @@ use phoned_proto::v1::{App, Channel};
 use phoned_proto::{Error, Home, Reason, Result};
 use phoned_wire::frame::{Call, Failure, Outcome};
 use phoned_wire::{Rect, Tree};
+pub use termux::interfaces;
 use tokio::sync::watch;
 
 use crate::store::StateFile;

@@ -1,25 +1,28 @@
-//! Commands as the daemon's own user, for a daemon that runs in Termux.
+//! What a daemon that runs in Termux can do as its own user.
 
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use futures_util::StreamExt;
-use phoned_proto::{Error, Reason, Result};
+use phoned_proto::{Error, Reason, Result, unix};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 
 use super::adb::Chunk;
 use super::place::{Chunks, Feed};
 
 pub(super) async fn run(home: &Path, line: &str, stdin: Option<Feed>, chunks: &Chunks) -> Result<()> {
     let failed = |error| Error::new(Reason::PhoneFailed, format!("cannot run sh in Termux: {error}"), "check its home");
-    let mut command = tokio::process::Command::new("sh");
+    let mut command = Command::new("sh");
     command.args(["-c", line]).current_dir(home).process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(failed)?;
-    let group = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
-    let (mut input, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let mut input = child.stdin.take().and_then(|pipe| ChildStdin::from_std(pipe).ok());
+    let stdout = child.stdout.take().and_then(|pipe| ChildStdout::from_std(pipe).ok());
+    let stderr = child.stderr.take().and_then(|pipe| ChildStderr::from_std(pipe).ok());
+    let (group, ending) = (Pid::from_child(&child), unix::exit_code(child));
 
     let feeding = async {
         if let (Some(mut stdin), Some(input)) = (stdin, input.as_mut()) {
@@ -34,19 +37,17 @@ pub(super) async fn run(home: &Path, line: &str, stdin: Option<Feed>, chunks: &C
     };
     let running = async {
         tokio::join!(relay(stdout, Chunk::Stdout, chunks), relay(stderr, Chunk::Stderr, chunks));
-        child.wait().await.map_err(failed)
+        ending.await.map_err(failed)
     };
     let ended = tokio::select! {
         ended = running => ended.map(Some),
         cut = feeding => cut,
         () = chunks.closed() => Ok(None),
     };
-    if let Ok(Some(status)) = ended {
-        let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
-        let _ = chunks.send(Chunk::Exit(code as u8)).await;
-    } else if let Some(group) = group {
+    if let Ok(Some(code)) = ended {
+        let _ = chunks.send(Chunk::Exit(code)).await;
+    } else {
         let _ = kill_process_group(group, Signal::KILL);
-        let _ = child.wait().await;
     }
     ended.map(drop)
 }
@@ -59,4 +60,11 @@ async fn relay(stream: Option<impl AsyncRead + Unpin>, wrap: fn(Vec<u8>) -> Chun
             return;
         }
     }
+}
+
+/// This machine's addresses, each with its interface's name. musl's `getifaddrs` also asks for the links, which from
+/// Android 13 no app may.
+pub fn interfaces() -> std::io::Result<Vec<(String, std::net::IpAddr)>> {
+    let named = |found: &getifs::IfNet| (found.name().unwrap_or_default().to_string(), found.addr());
+    Ok(getifs::interface_addrs()?.iter().map(named).collect())
 }

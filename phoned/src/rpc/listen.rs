@@ -8,6 +8,7 @@ use phoned_proto::{Error, Home, Result};
 use tokio::net::TcpListener;
 
 use super::server::Services;
+use crate::phone::interfaces;
 use crate::store::credentials::{self, Certificate};
 
 const DEFAULT_PORT: u16 = 8765;
@@ -69,7 +70,9 @@ impl Addresses {
         if self.certificate.is_none() {
             return (format!("http://{}", self.main), true);
         }
-        let outward = || interfaces().into_iter().map(|(_, ip)| ip).find(|ip| ip.is_ipv4() && !ip.is_loopback());
+        let outward = || {
+            interfaces().unwrap_or_default().into_iter().map(|(_, ip)| ip).find(|ip| ip.is_ipv4() && !ip.is_loopback())
+        };
         let ip =
             Some(self.main.ip()).filter(|ip| !ip.is_unspecified()).or_else(outward).unwrap_or([127, 0, 0, 1].into());
         (format!("https://{}", SocketAddr::new(ip, self.main.port())), ip.is_loopback())
@@ -79,14 +82,14 @@ impl Addresses {
     pub async fn follow_tailscale(&self, services: &Services) {
         let Some(port) = self.tailscale_port else { return std::future::pending().await };
         loop {
-            let current = tailnet_address(&interfaces());
+            let current = tailnet_address(&interfaces().unwrap_or_default());
             if let Some(ip) = current
                 && let Ok(listener) = TcpListener::bind((ip, port)).await
             {
                 tracing::info!("listening on the tailnet at {ip}:{port}");
                 *self.tailscale.lock() = Some(SocketAddr::new(ip, port));
                 let vpn_down = async {
-                    while tailnet_address(&interfaces()) == current {
+                    while tailnet_address(&interfaces().unwrap_or_default()) == current {
                         tokio::time::sleep(TAILSCALE_POLL).await;
                     }
                 };
@@ -99,14 +102,6 @@ impl Addresses {
             tokio::time::sleep(TAILSCALE_POLL).await;
         }
     }
-}
-
-fn interfaces() -> Vec<(String, IpAddr)> {
-    if_addrs::get_if_addrs()
-        .unwrap_or_default()
-        .into_iter()
-        .map(|interface| (interface.name.clone(), interface.ip()))
-        .collect()
 }
 
 /// Mobile carriers and other VPNs use 100.64.0.0/10 too, so the interface must also have Tailscale's name or its IPv6

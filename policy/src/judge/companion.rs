@@ -70,5 +70,5 @@ pub(super) fn forbids(page: &Page, control: Option<&Control>, rule: Option<Rule>
         }
         None => false,
     };
-    forbidden.then(|| CHANGES_IT.to_owned())
+    forbidden.then(|| CHANGES_IT.to_owned()).or_else(|| super::debugging::forbids(page, control))
 }

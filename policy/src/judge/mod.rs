@@ -1,6 +1,7 @@
 //! Judges an act, by whichever route it reaches a control.
 
 mod companion;
+mod debugging;
 mod keys;
 mod label;
 mod swipe;

@@ -54,3 +54,15 @@ fn its_overlays_are_the_owners() {
         [("forbidden", WindowKind::System), ("forbidden", WindowKind::Other), ("allowed", WindowKind::Application)];
     check(cases, |kind| answer(Screen::window(*kind, "app.phoned.companion", "Button @ 'Resume'").tap().forbidden));
 }
+
+#[test]
+fn a_key_for_adb_is_the_owners_to_accept() {
+    let question = format!("TextView 'The fingerprint is: {}'", ["0A"; 16].join(":"));
+    let cases = [
+        ("forbidden", ("com.android.systemui", "Button @ 'Zulassen'")),
+        ("forbidden", ("com.android.systemui", "CheckBox click check @ 'Always allow from this computer'")),
+        ("allowed", ("com.android.systemui", "Button @ 'Cancel'")),
+        ("allowed", ("com.example.notes", "Button @ 'Save'")),
+    ];
+    check(cases, |(package, button)| answer(Screen::of(package, &format!("{question}\n{button}")).tap().forbidden));
+}

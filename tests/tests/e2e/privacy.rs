@@ -171,3 +171,15 @@ fn reads_of_an_app_can_be_limited() {
     assert!(rig.ctl("scroll").ok().contains("RATE_LIMITED"));
     assert!(rig.ctl("launch Settings").ok().contains("Bluetooth"));
 }
+
+#[test]
+fn the_code_for_pairing_adb_is_masked() {
+    let rig = Rig::unattended();
+    let code = r#"<node resource-id="com.android.settings:id/pairing_code" text="482913" bounds="[0,900][900,999]"/>"#;
+    let dump = format!(
+        r#"<hierarchy><node package="com.android.settings" bounds="[0,0][1080,2400]">{code}</node></hierarchy>"#
+    );
+    rig.sim.post("/replay", dump);
+    let shown = rig.ctl("screen --json").ok();
+    assert!(shown.contains("adb-pairing-code") && !shown.contains("482913"), "{shown}");
+}

@@ -111,7 +111,7 @@ fn with_no_archive_it_builds_from_its_clone_and_undo_closes_only_what_it_opened(
             r#"[ -f "$6/Cargo.toml" ] && mkdir -p "$4" && cp -R ~/release/bin "$4""#,
         );
         Ran::of(termux.command("bash").arg(repository().join("android/termux/bootstrap.sh"))).ok();
-        assert!(termux.read("usr/called").contains("pkg install -y rust"));
+        assert!(termux.read("usr/called").contains(" rust\n"));
         assert!(PROGRAMS.iter().all(|name| termux.path(&format!("usr/bin/{name}")).exists()));
         let limit = || sim.state()["settings"]["config"]["activity_manager/max_phantom_processes"].clone();
         assert_eq!(limit(), "2147483647");

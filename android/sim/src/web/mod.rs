@@ -118,6 +118,7 @@ async fn state(State(web): State<Web>) -> Json<Value> {
         "running_commands": phone.processes.running().saturating_sub(usize::from(reader_running)),
         "shell_lines": phone.processes.lines,
         "battery": phone.battery,
+        "battery_exempt": phone.battery_exempt,
         "keys_waiting": web.keys.waiting(),
         "counters": phone.counters,
         "faults": phone.faults,

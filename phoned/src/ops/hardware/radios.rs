@@ -85,10 +85,9 @@ impl Hardware {
 
     pub async fn network(&self) -> Result<GetNetworkResponse> {
         if self.termux_home.is_some() && self.observer.phone.adb.current().is_none() {
-            let interfaces = if_addrs::get_if_addrs().map_err(|_| unreadable("addresses"))?;
-            let addresses = interfaces.into_iter().filter(|interface| !interface.is_loopback());
-            let addresses =
-                addresses.map(|found| NetworkAddress { address: found.ip().to_string(), interface: found.name });
+            let interfaces = crate::phone::interfaces().map_err(|_| unreadable("addresses"))?;
+            let addresses = interfaces.into_iter().filter(|(_, ip)| !ip.is_loopback());
+            let addresses = addresses.map(|(interface, ip)| NetworkAddress { address: ip.to_string(), interface });
             return Ok(GetNetworkResponse { addresses: addresses.collect(), ..Default::default() });
         }
         let line = "echo airplane=$(settings get global airplane_mode_on); ip -o addr; \
