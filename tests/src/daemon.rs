@@ -16,6 +16,8 @@ pub struct Daemon {
     pub address: String,
     /// The `grpcurl` line that it printed.
     pub grpcurl_line: String,
+    /// For the daemon alone, at each start.
+    pub environment: Vec<(&'static str, String)>,
     folder: TempDir,
     adb_socket: String,
     flags: Vec<String>,
@@ -31,6 +33,7 @@ impl Daemon {
             process: None,
             address: String::new(),
             grpcurl_line: String::new(),
+            environment: Vec::new(),
             folder,
             adb_socket,
             flags: Vec::new(),
@@ -48,7 +51,7 @@ impl Daemon {
     #[track_caller]
     pub fn restart(&mut self) {
         self.process = None;
-        let mut process = Running::start(self.command("phoned").args(&self.flags));
+        let mut process = Running::start(self.command("phoned").args(&self.flags).envs(self.environment.clone()));
         self.grpcurl_line = process.line_with("grpcurl ");
         self.address = self.grpcurl_line.rsplit(' ').nth(1).unwrap().to_owned();
         self.process = Some(process);

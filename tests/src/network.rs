@@ -18,7 +18,7 @@ fn can_unshare() -> bool {
 }
 
 /// Runs the calling test again with a loopback of its own, on which it may use fixed ports or try them all. It has
-/// its own process ids too, so whatever it leaves running ends with it.
+/// its own mounts and process ids too, so whatever it leaves mounted or running ends with it.
 pub fn in_own_network(test: impl FnOnce()) {
     if std::env::var_os(INSIDE).is_some() {
         return test();

@@ -107,12 +107,20 @@ impl Sim {
 
     /// Every input that reached an app and was not the owner's.
     pub fn inputs(&self) -> Vec<Value> {
-        let log = std::fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
-        log.lines()
-            .filter_map(|line| serde_json::from_str::<Value>(line).ok())
-            .filter(|input| input["via"] != "finger")
-            .collect()
+        self.log().lines().filter_map(injected).collect()
     }
+
+    pub fn last_input(&self) -> Option<Value> {
+        self.log().lines().rev().find_map(injected)
+    }
+
+    fn log(&self) -> String {
+        std::fs::read_to_string(self.folder.path().join("log")).unwrap_or_default()
+    }
+}
+
+fn injected(line: &str) -> Option<Value> {
+    serde_json::from_str::<Value>(line).ok().filter(|input| input["via"] != "finger")
 }
 
 fn package(app: &str) -> String {

@@ -1,0 +1,199 @@
+//! An agent that queues for the phone, touches a few pixels, and gives it back, whatever goes wrong.
+
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
+use std::sync::{Mutex, MutexGuard};
+use std::time::Duration;
+
+use phoned_proto::client::Client;
+use phoned_proto::v1::*;
+use phoned_proto::{Error, Reason, Result};
+use phoned_tests::block_on;
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+use tonic::{Response, Status};
+
+use crate::history::{Attempt, History, Lease, Outcome, Pixel, now};
+use crate::judge::CALL_DEADLINE;
+use crate::stage::Stage;
+
+const RETRY: Duration = Duration::from_millis(100);
+const MOST_REPEATS: u32 = 3;
+/// Keeps pixels off a button's edge.
+const MARGIN: i32 = 10;
+
+/// What the actors of one run share.
+pub struct Desk {
+    pub history: Mutex<History>,
+    pub is_over: AtomicBool,
+    /// How many touches have been asked for under a lease.
+    pub touches: AtomicI32,
+    pixels_used: AtomicI32,
+    harmless: Rect,
+    risky: Rect,
+}
+
+impl Desk {
+    pub fn new(stage: &Stage) -> Self {
+        Self {
+            history: Mutex::default(),
+            is_over: AtomicBool::new(false),
+            touches: AtomicI32::new(0),
+            pixels_used: AtomicI32::new(0),
+            harmless: stage.button("Count"),
+            risky: stage.button("Pay now"),
+        }
+    }
+
+    pub fn record(&self) -> MutexGuard<'_, History> {
+        self.history.lock().unwrap()
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.is_over.load(Ordering::Relaxed)
+    }
+
+    /// Makes a call, and records how long it took.
+    pub fn call<T>(&self, name: &'static str, call: impl Future<Output = Result<Response<T>, Status>>) -> Result<T> {
+        let began = now();
+        let answer = block_on(async { tokio::time::timeout(Duration::from_micros(CALL_DEADLINE), call).await });
+        self.record().calls.push((name, began..now()));
+        Ok(answer.unwrap_or_else(|_| Err(Status::deadline_exceeded("no answer")))?.into_inner())
+    }
+
+    fn new_pixel(&self, is_risky: bool) -> Pixel {
+        let button = if is_risky { self.risky } else { self.harmless };
+        let (number, width) =
+            (self.pixels_used.fetch_add(1, Ordering::Relaxed), button.right - button.left - 2 * MARGIN);
+        let pixel = (button.left + MARGIN + number % width, button.top + MARGIN + number / width);
+        assert!(pixel.1 < button.bottom, "the button has no pixels left");
+        pixel
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Request {
+    pixel: Pixel,
+    is_risky: bool,
+    /// Zero for a tap. A press gives a fault time to land in the middle of it.
+    hold_ms: u32,
+    repeats: u32,
+}
+
+pub struct Agent<'a> {
+    desk: &'a Desk,
+    client: Client,
+    random: StdRng,
+    /// Its leases ask for the rule that the daemon's config grants.
+    may_pay: bool,
+    /// To be sent again under the same id, if need be with the next lease.
+    unsettled: Option<Request>,
+}
+
+impl<'a> Agent<'a> {
+    pub fn new(stage: &Stage, desk: &'a Desk, number: u64, seed: u64) -> Self {
+        let client = stage.daemon().client(&format!("agent-{number}"));
+        Self { desk, client, random: StdRng::seed_from_u64(seed), may_pay: number.is_multiple_of(4), unsettled: None }
+    }
+
+    pub fn work(mut self) {
+        while self.desk.is_open() {
+            let Some(lease) = self.acquire() else {
+                std::thread::sleep(RETRY * 2);
+                continue;
+            };
+            self.drive(&lease);
+            self.release(&lease);
+            // Like a script that has not noticed that its turn is over.
+            if self.random.random_bool(0.3) {
+                let request = self.new_request();
+                self.attempt(&lease, request);
+            }
+        }
+    }
+
+    fn acquire(&self) -> Option<String> {
+        let allow = self.may_pay.then_some(Rule::Pay.into()).into_iter().collect();
+        let request = AcquireLeaseRequest { wait_seconds: Some(3), allow, ..Default::default() };
+        loop {
+            match self.desk.call("acquire", self.client.lease().acquire_lease(request.clone())) {
+                Ok(granted) => {
+                    let (id, granted, mut history) = (granted.lease.unwrap().id, now(), self.desk.record());
+                    if history.leases.iter().all(|known| known.id != id) {
+                        history.leases.push(Lease { id: id.clone(), granted, released: None });
+                    }
+                    return Some(id);
+                }
+                Err(error) if error.facts.contains_key("position") && self.desk.is_open() => {}
+                Err(_) => return None,
+            }
+        }
+    }
+
+    fn release(&self, lease: &str) {
+        let request = ReleaseLeaseRequest { lease: lease.to_owned(), ..Default::default() };
+        if self.desk.call("release", self.client.lease().release_lease(request)).is_ok() {
+            let released = Some(now());
+            self.desk.record().leases.iter_mut().rfind(|known| known.id == lease).unwrap().released = released;
+        }
+    }
+
+    fn drive(&mut self, lease: &str) {
+        let mut left = self.random.random_range(1..=2);
+        while left > 0 && self.desk.is_open() {
+            let request = self.unsettled.take().unwrap_or_else(|| self.new_request());
+            self.desk.touches.fetch_add(1, Ordering::Relaxed);
+            let outcome = self.attempt(lease, request);
+            let repeat =
+                Some(Request { repeats: request.repeats + 1, ..request }).filter(|_| request.repeats < MOST_REPEATS);
+            self.unsettled = match outcome {
+                Outcome::Done => repeat.filter(|_| self.random.random_bool(0.1)),
+                Outcome::Refused(Reason::PolicyDenied) => None,
+                Outcome::Refused(_) => Some(request),
+                Outcome::Unknown => repeat,
+            };
+            match outcome {
+                Outcome::Done | Outcome::Refused(Reason::PolicyDenied) => left -= 1,
+                Outcome::Refused(Reason::LeaseLost) => return,
+                _ => std::thread::sleep(RETRY),
+            }
+        }
+    }
+
+    fn new_request(&mut self) -> Request {
+        let is_risky = self.random.random_bool(0.3);
+        let hold_ms = if self.random.random_bool(0.3) { self.random.random_range(50..300) } else { 0 };
+        Request { pixel: self.desk.new_pixel(is_risky), is_risky, hold_ms, repeats: 0 }
+    }
+
+    fn attempt(&self, lease: &str, request: Request) -> Outcome {
+        let Request { pixel: pixel @ (x, y), hold_ms, .. } = request;
+        let (target, request_id) = (Some(Target { by: Some(target::By::Point(Point { x, y })) }), format!("{x},{y}"));
+        let (mut input, named, began) = (self.client.input(), lease.to_owned(), now());
+        let answer = match hold_ms {
+            0 => self.desk.call("touch", input.tap(TapRequest { lease: named, request_id, target })).map(drop),
+            duration_ms => {
+                let press = LongPressRequest { lease: named, request_id, target, duration_ms };
+                self.desk.call("touch", input.long_press(press)).map(drop)
+            }
+        };
+        let (during, outcome) = (began..now(), answer.map_or_else(|error| outcome_of(&error), |()| Outcome::Done));
+        self.desk.record().attempts.push(Attempt {
+            agent: self.client.agent().to_owned(),
+            pixel,
+            needs_approval: request.is_risky && !self.may_pay,
+            lease: lease.to_owned(),
+            during,
+            outcome,
+        });
+        outcome
+    }
+}
+
+/// As `docs/api.md` tells a client to read an error.
+fn outcome_of(error: &Error) -> Outcome {
+    match error.reason {
+        Reason::DaemonUnreachable => Outcome::Unknown,
+        _ if error.facts.contains_key("input_sent") => Outcome::Unknown,
+        reason => Outcome::Refused(reason),
+    }
+}

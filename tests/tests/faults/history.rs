@@ -1,0 +1,94 @@
+//! What happened in a run, as plain data.
+
+use std::ops::Range;
+use std::time::SystemTime;
+
+use phoned_proto::Reason;
+
+/// Microseconds since 1970, on the clock that simphone's log uses too. Only the daemon's clock is made to jump.
+pub type Time = u64;
+pub const SECOND: Time = 1_000_000;
+
+/// Each request touches a pixel of its own, which names it in simphone's log and in the journal.
+pub type Pixel = (i32, i32);
+
+pub fn now() -> Time {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap().as_micros().try_into().unwrap()
+}
+
+#[derive(Default)]
+pub struct History {
+    pub leases: Vec<Lease>,
+    /// A request that is repeated has several.
+    pub attempts: Vec<Attempt>,
+    /// Every call to the daemon, from when it was made until it was answered or given up.
+    pub calls: Vec<(&'static str, Range<Time>)>,
+    /// Each surely lay within a Pause.
+    pub pauses: Vec<Range<Time>>,
+    /// When the owner's finger set out for an Allow that it then pressed.
+    pub approvals: Vec<Time>,
+    /// Each surely covered a freeze of the adb link.
+    pub freezes: Vec<Range<Time>>,
+    pub rounds: Vec<Round>,
+    pub inputs: Vec<Input>,
+    /// The agent and the text of each action that the journal says was done.
+    pub journal: Vec<(String, String)>,
+}
+
+pub struct Lease {
+    pub id: String,
+    /// When its agent first heard of it.
+    pub granted: Time,
+    /// When its agent heard that it was given back.
+    pub released: Option<Time>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Attempt {
+    pub agent: String,
+    pub pixel: Pixel,
+    /// It is risky, and its agent's leases lack the rule.
+    pub needs_approval: bool,
+    pub lease: String,
+    pub during: Range<Time>,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Done,
+    /// The daemon says that it sent nothing.
+    Refused(Reason),
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub pixel: Pixel,
+    pub began: Time,
+    pub by_adb: bool,
+}
+
+/// Faults that overlapped, and the return of service after the last of them.
+#[derive(Debug)]
+pub struct Round {
+    pub faults: Vec<Fault>,
+    pub healed: Time,
+    /// When both links were up and a new input had reached the app.
+    pub back: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fault {
+    KillDaemon,
+    KillCompanion,
+    KillAdbServer,
+    CutAdb,
+    CutAfterInput,
+    FreezeAdb,
+    FreezeCompanion,
+    FillDisk,
+    JumpClock,
+    PauseByFinger,
+    PauseFromTerminal,
+}

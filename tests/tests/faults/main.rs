@@ -1,0 +1,80 @@
+//! Twenty agents work while things break, and then the history is judged. `docs/benchmarks.md` has the method.
+//!
+//! `SEED` fixes the faults and what each agent asks for, though not how the two interleave. `FAULTS` is how many each
+//! test inflicts.
+
+mod agent;
+mod bad_histories;
+mod history;
+mod judge;
+mod owner;
+mod report;
+mod saboteur;
+mod stage;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use agent::{Agent, Desk};
+use phoned_tests::in_own_network;
+use saboteur::Saboteur;
+use stage::{Route, Stage};
+
+const AGENTS: u64 = 20;
+const SHORT_FORM_FAULTS: u64 = 14;
+
+#[test]
+fn with_everything_through_the_adb_server() {
+    run(Route::Server);
+}
+
+#[test]
+fn with_an_adb_server_and_the_companion_reached_directly() {
+    run(Route::ServerAndCompanion);
+}
+
+#[test]
+fn straight_to_adbd_and_the_companion() {
+    run(Route::Straight);
+}
+
+fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
+}
+
+/// Sends the agents home even if the saboteur panics.
+struct Bell<'a>(&'a AtomicBool);
+
+impl Drop for Bell<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+fn run(route: Route) {
+    in_own_network(|| {
+        let seed = setting("SEED").unwrap_or(1);
+        println!("{route:?}, SEED={seed}");
+        let Some(stage) = Stage::set(route) else { return };
+        let desk = Desk::new(&stage);
+        // Each route meets other faults under the same seed.
+        let seed_of = |actor: u64| seed.wrapping_mul(1000).wrapping_add(route as u64 * 100 + actor);
+        std::thread::scope(|scope| {
+            let _bell = Bell(&desk.is_over);
+            for number in 0..AGENTS {
+                let agent = Agent::new(&stage, &desk, number, seed_of(number));
+                scope.spawn(|| agent.work());
+            }
+            scope.spawn(|| owner::answer_approvals(&stage.sim, &desk, seed_of(AGENTS)));
+            Saboteur::new(&stage, &desk, seed_of(AGENTS + 1)).inflict(setting("FAULTS").unwrap_or(SHORT_FORM_FAULTS));
+        });
+        let mut history = desk.history.into_inner().unwrap();
+        (history.inputs, history.journal) = (stage.inputs(), stage.journal());
+
+        println!("{}", report::of(&history));
+        let breaches = judge::judge(&history);
+        for breach in &breaches {
+            println!("{:?}: {}", breach.guarantee, breach.evidence);
+        }
+        assert!(breaches.is_empty(), "{} breaches with SEED={seed}", breaches.len());
+    });
+}

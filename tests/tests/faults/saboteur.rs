@@ -1,0 +1,202 @@
+//! Breaks things in rounds: up to three faults at once, then their repair, then a wait for service to return.
+
+use std::sync::atomic::Ordering;
+use std::thread::sleep;
+use std::time::Duration;
+
+use phoned_proto::client::Client;
+use phoned_proto::v1::{GetStatusRequest, Link, PauseRequest, ResumeRequest};
+use rand::rngs::StdRng;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use serde_json::json;
+
+use crate::agent::Desk;
+use crate::history::Fault::{self, *};
+use crate::history::{Round, SECOND, Time, now};
+use crate::judge::RECOVERY_DEADLINE;
+use crate::stage::Stage;
+
+/// Dealt like cards, so that even a short run meets each.
+const DECK: [Fault; 13] = [
+    KillDaemon,
+    KillDaemon,
+    KillCompanion,
+    KillAdbServer,
+    CutAdb,
+    CutAfterInput,
+    FreezeAdb,
+    FreezeCompanion,
+    FillDisk,
+    JumpClock,
+    PauseByFinger,
+    PauseByFinger,
+    PauseFromTerminal,
+];
+const POLL: Duration = Duration::from_millis(40);
+const YEAR_SECONDS: i64 = 365 * 86_400;
+
+pub struct Saboteur<'a> {
+    stage: &'a Stage,
+    desk: &'a Desk,
+    /// With the owner's token.
+    client: Client,
+    random: StdRng,
+    deck: Vec<Fault>,
+    paused_since: Option<Time>,
+    frozen_since: Time,
+}
+
+impl<'a> Saboteur<'a> {
+    pub fn new(stage: &'a Stage, desk: &'a Desk, seed: u64) -> Self {
+        let address = phoned_proto::client::Address::LocalOwner(stage.daemon().home());
+        let client = phoned_tests::block_on(Client::connect(&address, "owner")).unwrap();
+        let random = StdRng::seed_from_u64(seed);
+        Self { stage, desk, client, random, deck: Vec::new(), paused_since: None, frozen_since: 0 }
+    }
+
+    /// Stops early if service does not come back. A fault that finds nothing to break does not count.
+    pub fn inflict(mut self, count: u64) {
+        let mut inflicted = 0;
+        while inflicted < count {
+            let mut hand = self.deal();
+            self.wait_for_a_touch();
+            let mut faults = Vec::new();
+            for &fault in &hand {
+                sleep(Duration::from_millis(self.random.random_range(0..80)));
+                faults.extend(self.begin(fault).then_some(fault));
+                sleep(Duration::from_millis(self.random.random_range(0..500)));
+            }
+            sleep(Duration::from_millis(self.random.random_range(0..1000)));
+            hand.shuffle(&mut self.random);
+            // The adb server can be given the phone only once both are back.
+            let last_of_adb =
+                hand.iter().rposition(|fault| matches!(fault, KillAdbServer | CutAdb | CutAfterInput | FreezeAdb));
+            let mut healed = 0;
+            for (position, &fault) in hand.iter().enumerate() {
+                sleep(Duration::from_millis(self.random.random_range(0..400)));
+                healed = now();
+                self.end(fault);
+                if Some(position) == last_of_adb {
+                    self.stage.reconnect_adb();
+                    healed = now();
+                }
+            }
+            let back = self.wait_for_service(healed);
+            inflicted += faults.len() as u64;
+            self.desk.record().rounds.push(Round { faults, healed, back });
+            if back.is_none() {
+                return;
+            }
+        }
+    }
+
+    fn deal(&mut self) -> Vec<Fault> {
+        let mut hand = Vec::new();
+        for _ in 0..self.random.random_range(1..=3) {
+            if self.deck.is_empty() {
+                self.deck.extend(DECK.iter().filter(|fault| **fault != KillAdbServer || self.stage.server.is_some()));
+                self.deck.shuffle(&mut self.random);
+            }
+            hand.extend(self.deck.pop_if(|next| !hand.contains(next)));
+        }
+        hand
+    }
+
+    /// So that the first fault lands in the middle of an action.
+    fn wait_for_a_touch(&self) {
+        let (touches, limit) = (self.desk.touches.load(Ordering::Relaxed), now() + 2 * SECOND);
+        while self.desk.touches.load(Ordering::Relaxed) == touches && now() < limit {
+            sleep(Duration::from_millis(2));
+        }
+    }
+
+    /// Whether it took effect.
+    fn begin(&mut self, fault: Fault) -> bool {
+        let (stage, offset) = (self.stage, self.random.random_range(-YEAR_SECONDS..YEAR_SECONDS));
+        match fault {
+            KillDaemon => stage.daemon().process = None,
+            KillAdbServer => stage.server.iter().for_each(|server| server.lock().unwrap().stop()),
+            FillDisk => stage.fill_disk(),
+            JumpClock => stage.set_clock(offset),
+            PauseByFinger | PauseFromTerminal => return self.pause(fault),
+            FreezeAdb => {
+                self.frozen_since = now();
+                self.switch(fault, true);
+            }
+            KillCompanion | CutAdb | CutAfterInput | FreezeCompanion => self.switch(fault, true),
+        }
+        true
+    }
+
+    fn end(&mut self, fault: Fault) {
+        let stage = self.stage;
+        match fault {
+            KillDaemon => stage.daemon().restart(),
+            KillAdbServer => stage.server.iter().for_each(|server| server.lock().unwrap().restart()),
+            FillDisk => stage.free_disk(),
+            JumpClock => stage.set_clock(0),
+            PauseByFinger | PauseFromTerminal => self.resume(),
+            FreezeAdb => {
+                self.switch(fault, false);
+                self.desk.record().freezes.push(self.frozen_since..now());
+            }
+            KillCompanion | CutAdb | CutAfterInput | FreezeCompanion => self.switch(fault, false),
+        }
+    }
+
+    fn switch(&self, fault: Fault, is_on: bool) {
+        let name = match fault {
+            KillCompanion => "companion_crashed",
+            CutAdb => "offline",
+            CutAfterInput => "drop_link_after_input",
+            FreezeAdb => "freeze",
+            FreezeCompanion => "companion_frozen",
+            _ => unreachable!("{fault:?} is not one of simphone's"),
+        };
+        self.stage.sim.faults(json!({ name: is_on }));
+    }
+
+    /// There is no button while the overlay is down, and no terminal while the daemon is.
+    fn pause(&mut self, how: Fault) -> bool {
+        let since = match how {
+            PauseByFinger => {
+                let pressed = self.stage.sim.try_post("/owner/pause", "").ok();
+                pressed.and_then(|()| self.stage.sim.overlay()["paused_unix_us"].as_u64())
+            }
+            _ => self.desk.call("pause", self.client.owner().pause(PauseRequest {})).ok().map(|_| now()),
+        };
+        self.paused_since = self.paused_since.or(since);
+        since.is_some()
+    }
+
+    fn resume(&mut self) {
+        self.desk.record().pauses.extend(self.paused_since.take().map(|since| since..now()));
+        if self.stage.sim.try_post("/owner/resume", "").is_err() {
+            let _ = self.desk.call("resume", self.client.owner().resume(ResumeRequest {}));
+        }
+    }
+
+    fn wait_for_service(&mut self, healed: Time) -> Option<Time> {
+        let mut linked = None;
+        while now() < healed + RECOVERY_DEADLINE {
+            // A Resume that found one side away left the other side's Pause in force.
+            if self.stage.sim.overlay()["paused"] == true {
+                self.resume();
+            }
+            linked = linked.or_else(|| self.has_both_links().then(now));
+            let last_input = self.stage.sim.last_input().and_then(|input| input["began_unix_us"].as_u64());
+            if let (Some(linked), Some(input)) = (linked, last_input.filter(|began| *began > healed)) {
+                return Some(linked.max(input));
+            }
+            sleep(POLL);
+        }
+        None
+    }
+
+    fn has_both_links(&self) -> bool {
+        let status = self.desk.call("status", self.client.device().get_status(GetStatusRequest {}));
+        let is_up = |link: Option<Link>| link.is_some_and(|link| link.connected);
+        status.is_ok_and(|status| is_up(status.adb) && is_up(status.companion))
+    }
+}

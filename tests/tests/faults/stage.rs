@@ -1,0 +1,145 @@
+//! The phone, the daemon and the adb server of a run, with a disk and a clock that are the daemon's alone.
+//! It mounts file systems, so it is only for a test that is `in_own_network`.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+use std::process::Command;
+use std::sync::{Mutex, MutexGuard};
+
+use phoned_proto::v1::{ReadScreenRequest, Rect};
+use phoned_tests::{AdbServer, Daemon, Ran, Sim, block_on, skip, wait_for, wait_until};
+use serde_json::Value;
+
+use crate::history::Input;
+
+/// Room for both of the journal's files.
+const DISK_BYTES: u64 = 12 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Route {
+    Server,
+    ServerAndCompanion,
+    Straight,
+}
+
+pub struct Stage {
+    daemon: Mutex<Daemon>,
+    pub server: Option<Mutex<AdbServer>>,
+    pub sim: Sim,
+}
+
+impl Stage {
+    /// `None` if an outside program is missing.
+    pub fn set(route: Route) -> Option<Self> {
+        let faketime = format!("/usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", std::env::consts::ARCH);
+        (Path::new(&faketime).exists() || skip("libfaketime is not installed")).then_some(())?;
+        let server = if route == Route::Straight { None } else { Some(AdbServer::start()?) };
+        let sim = Sim::start(&[]);
+        sim.open("probe");
+        server.iter().for_each(|server| server.connect(&sim));
+
+        let mut daemon = Daemon::new(server.as_ref());
+        daemon.home().create().unwrap();
+        mount_small_disk(&daemon.home().state(""));
+        // libfaketime leaves files here when its process is killed.
+        mount_small_disk(Path::new("/dev/shm"));
+        daemon.use_shared_adb_key();
+        daemon = daemon.with_file("clock", "+0");
+        daemon.environment = vec![
+            ("LD_PRELOAD", faketime),
+            ("FAKETIME_TIMESTAMP_FILE", daemon.path("clock").display().to_string()),
+            ("FAKETIME_NO_CACHE", "1".into()),
+            ("FAKETIME_DONT_FAKE_MONOTONIC", "1".into()),
+            ("NO_FAKE_STAT", "1".into()),
+        ];
+        let links = match route {
+            Route::Server => vec![],
+            Route::ServerAndCompanion => vec!["--companion", &sim.companion],
+            Route::Straight => vec!["--companion", &sim.companion, "--adb", &sim.adb],
+        };
+        let daemon = daemon.start(&[links.as_slice(), &["--countdown", "0", "--allow", "pay"]].concat());
+        Some(Self { daemon: Mutex::new(daemon), server: server.map(Mutex::new), sim })
+    }
+
+    pub fn daemon(&self) -> MutexGuard<'_, Daemon> {
+        self.daemon.lock().unwrap()
+    }
+
+    pub fn button(&self, label: &str) -> Rect {
+        let client = self.daemon().client("stage");
+        wait_for(label, || {
+            let screen =
+                block_on(client.screen().read_screen(ReadScreenRequest::default())).ok()?.into_inner().screen?;
+            screen.elements.into_iter().find(|element| element.label == label)?.bounds
+        })
+    }
+
+    /// Ends when the adb server, if there is one, has the phone again. By itself it would wait ten seconds.
+    pub fn reconnect_adb(&self) {
+        let Some(server) = &self.server else { return };
+        let adb = |words: &[&str]| Ran::of(server.lock().unwrap().command().args(words)).stdout;
+        let is_listed = || adb(&["devices"]).contains("\tdevice");
+        wait_until("the adb server to have the phone", || {
+            is_listed() || {
+                adb(&["disconnect", &self.sim.adb]);
+                adb(&["connect", &self.sim.adb]);
+                is_listed()
+            }
+        });
+    }
+
+    pub fn fill_disk(&self) {
+        let mut filler = File::create(self.daemon().home().state("filler")).unwrap();
+        let filled = io::copy(&mut io::repeat(0).take(DISK_BYTES + 1), &mut filler);
+        assert_eq!(filled.unwrap_err().kind(), ErrorKind::StorageFull);
+    }
+
+    pub fn free_disk(&self) {
+        fs::remove_file(self.daemon().home().state("filler")).unwrap();
+    }
+
+    /// Puts the daemon's wall clock this far from the true one.
+    pub fn set_clock(&self, offset_seconds: i64) {
+        let daemon = self.daemon();
+        fs::write(daemon.path("clock.new"), format!("{offset_seconds:+}")).unwrap();
+        fs::rename(daemon.path("clock.new"), daemon.path("clock")).unwrap();
+    }
+
+    pub fn inputs(&self) -> Vec<Input> {
+        let coordinate = |value: &Value| value.as_i64().map_or(-1, |number| number.try_into().unwrap());
+        let input = |line: &Value| Input {
+            pixel: (coordinate(&line["x"]), coordinate(&line["y"])),
+            began: line["began_unix_us"].as_u64().unwrap(),
+            by_adb: line["via"] == "adb",
+        };
+        self.sim.inputs().iter().map(input).collect()
+    }
+
+    /// From the disk, where it outlasts the daemon.
+    pub fn journal(&self) -> Vec<(String, String)> {
+        let home = self.daemon().home();
+        let bytes = ["journal.old.jsonl", "journal.jsonl"].map(|name| fs::read(home.state(name)).unwrap_or_default());
+        let text = |value: &Value| value.as_str().unwrap().to_owned();
+        let lines = bytes.iter().flat_map(|bytes| bytes.split(|byte| *byte == b'\n'));
+        lines
+            .filter_map(|line| serde_json::from_slice::<Value>(line).ok())
+            .filter(|entry| entry["kind"] == "action" && entry["reason"].is_null())
+            .map(|entry| (text(&entry["agent"]), text(&entry["text"])))
+            .collect()
+    }
+}
+
+impl Drop for Stage {
+    /// A folder with a mount in it cannot be removed.
+    fn drop(&mut self) {
+        if let Ok(daemon) = self.daemon.get_mut() {
+            Ran::of(Command::new("umount").arg("--lazy").arg(daemon.home().state("")));
+        }
+    }
+}
+
+fn mount_small_disk(at: &Path) {
+    Ran::of(Command::new("mount").args(["-t", "tmpfs", "-o", &format!("size={DISK_BYTES},mode=700"), "tmpfs"]).arg(at))
+        .ok();
+}
