@@ -49,35 +49,29 @@ impl Http {
     pub async fn post(&self, endpoint: &Endpoint, body: &Value) -> Result<Value, Failure> {
         // The deadline is on the whole exchange: some providers send blank lines for as long as they are busy.
         let request = authorized(self.client.post(endpoint.chat_url()), endpoint).timeout(self.deadline).json(body);
-        let mut response = request.send().await.map_err(|error| self.broken(error))?;
+        let response = request.send().await.map_err(|error| self.broken(error))?;
         let status = response.status().as_u16();
         let retry_after = response.headers().get(RETRY_AFTER).and_then(|wait| parse_retry_after(wait.to_str().ok()?));
+        parse(status, endpoint.redact(&self.text(response).await?), retry_after)
+    }
+
+    async fn text(&self, mut response: reqwest::Response) -> Result<String, Failure> {
         let mut bytes = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|error| self.broken(error))? {
             bytes.extend(chunk);
             if bytes.len() > MAX_BODY_BYTES {
-                return Err(Failure::permanent("the reply is larger than 16 MB"));
+                return Err(Failure::permanent(format!("the reply is larger than {} MiB", MAX_BODY_BYTES >> 20)));
             }
         }
-        let text = endpoint.redact(&String::from_utf8_lossy(&bytes));
-        let is_success = (200..300).contains(&status);
-        let reply = match serde_json::from_str::<Value>(&text) {
-            Ok(reply) => reply,
-            Err(_) if !is_success => Value::String(text),
-            Err(_) => stream::join(&text)?,
-        };
-        match &reply["error"] {
-            Value::Null if is_success => Ok(reply),
-            Value::Null => Err(Failure::of(status, &reply, retry_after)),
-            error => Err(Failure::of(status, error, retry_after)),
-        }
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     /// llama.cpp drops the tools without a word when its chat template has no place for them.
     pub async fn is_known_to_drop_tools(&self, endpoint: &Endpoint) -> bool {
         let request = authorized(self.client.get(endpoint.props_url()), endpoint).timeout(PROPS_DEADLINE);
         let Ok(response) = request.send().await else { return false };
-        response.json::<Value>().await.is_ok_and(|props| props["chat_template_caps"]["supports_tools"] == false)
+        let props = self.text(response).await.ok().and_then(|text| serde_json::from_str::<Value>(&text).ok());
+        props.is_some_and(|props| props["chat_template_caps"]["supports_tools"] == false)
     }
 
     fn broken(&self, error: reqwest::Error) -> Failure {
@@ -88,6 +82,20 @@ impl Http {
         let first: &dyn std::error::Error = &error;
         let cause = std::iter::successors(Some(first), |error| error.source()).last().unwrap_or(first);
         Failure::passing(format!("the connection failed: {cause}"))
+    }
+}
+
+pub fn parse(status: u16, text: String, retry_after: Option<Duration>) -> Result<Value, Failure> {
+    let is_success = (200..300).contains(&status);
+    let reply = match serde_json::from_str::<Value>(&text) {
+        Ok(reply) => reply,
+        Err(_) if !is_success => Value::String(text),
+        Err(_) => stream::join(&text)?,
+    };
+    match &reply["error"] {
+        Value::Null if is_success => Ok(reply),
+        Value::Null => Err(Failure::of(status, &reply, retry_after)),
+        error => Err(Failure::of(status, error, retry_after)),
     }
 }
 

@@ -6,6 +6,8 @@
 mod anthropic;
 mod endpoint;
 mod failure;
+#[cfg(test)]
+mod fuzz;
 mod http;
 mod json_mode;
 mod openai;

@@ -4,6 +4,8 @@
 //! short still opens.
 
 mod event;
+#[cfg(test)]
+mod fuzz;
 pub mod report;
 
 use std::fs::{File, OpenOptions};

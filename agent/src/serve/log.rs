@@ -213,6 +213,28 @@ mod tests {
     use super::*;
 
     #[test]
+    fn fuzz_task_logs() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.jsonl");
+        let sample = include_str!("../../../tests/formats/v1/delegated/20261226-072633029-7bea.jsonl");
+        phoned_fuzz::fuzz("task logs", &[sample], "", 200, |damaged| {
+            std::fs::write(&path, damaged).unwrap();
+            let Ok(log) = Log::open(&path) else { return false };
+            let (task, events) = (log.task(), log.story.borrow().events.clone());
+            // A watcher resumes by number.
+            assert!(events.is_sorted_by(|a, b| a.sequence < b.sequence));
+            let lines: Vec<_> = damaged.split(|byte| *byte == b'\n').collect();
+            if lines.last().copied() == sample.lines().last().map(str::as_bytes) {
+                assert_eq!((task.last_sequence, task.state()), (11, TaskState::Interrupted));
+            }
+            log.end(TaskResult::default());
+            let reopened = Log::open(&path).unwrap().task();
+            assert_eq!((reopened.last_sequence, reopened.state()), (task.last_sequence + 1, TaskState::Ended));
+            true
+        });
+    }
+
+    #[test]
     fn numbers_go_on_after_a_torn_line_and_a_newer_log_is_refused() {
         let folder = tempfile::tempdir().unwrap();
         let header = |version| {

@@ -9,6 +9,8 @@ mod render;
 mod select;
 
 #[cfg(test)]
+mod fuzz;
+#[cfg(test)]
 mod tests;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -140,6 +140,25 @@ mod tests {
     }
 
     #[test]
+    fn fuzz_journal() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("journal.jsonl");
+        let sample = include_str!("../../../tests/formats/v1/state/journal.jsonl");
+        phoned_fuzz::fuzz("journal", &[sample, &sample.repeat(3)], "", 300, |damaged| {
+            fs::write(&path, damaged).unwrap();
+            let journal = Journal::new(path.clone());
+            let before = journal.read("", usize::MAX).unwrap();
+            let text = String::from_utf8_lossy(damaged);
+            journal.write(Record::new(EntryKind::Owner, None, &text));
+            let mut after = journal.read("", usize::MAX).unwrap();
+            assert_eq!(after.pop().unwrap().text, clipped(&text, MAX_TEXT_CHARS));
+            assert_eq!(after, before);
+            assert!(before.len() >= text.lines().filter(|line| *line == sample.trim_end()).count());
+            before.len() == text.lines().count()
+        });
+    }
+
+    #[test]
     fn a_torn_line_costs_only_itself() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("journal.jsonl");

@@ -135,3 +135,44 @@ fn deep_or_odd_lines_are_opaque_and_never_panic() {
     });
     outcome.unwrap();
 }
+
+#[test]
+fn fuzz_shell_lines() {
+    let samples = [
+        "ls -la /sdcard/*.txt 2>/dev/null",
+        "dumpsys window | grep -E 'a|b' | head -1",
+        "[ -e /a ] && echo \"$?\" || echo 'it'\\''s' \"a \\\"b\\\"\"; pwd",
+        "echo a\\ b \"c d\" 'e f' >> /sdcard/a",
+        "cat /sdcard/a.txt \"/sdcard/b c\"",
+        "input swipe 1 2 3.5 4 300; input keyevent 4 HOME\ninput text a%sb",
+        "uiautomator dump /sdcard/a.xml && screencap -p | base64",
+        "am start -a android.intent.action.VIEW -d 'https://example.org/?a=1&b=2'",
+        "content query --uri content://sms/inbox --projection body",
+        "find /sdcard -maxdepth 2 -name '*.jpg' -type f | sort -r | wc -l",
+        "rm -rf /sdcard/DCIM; pm clear a.b; mv /sdcard/a /sdcard/b",
+    ];
+    let words = "' \" \\ \\\\ $ $? $a $( ${ ` ( ) { } [ ] [[ ]] ; ;; & && | || < > >> >& <& 2> 2>&1 # ~ :~ =~ ~+ = += a[ \
+                 * ? ! - -- if for do time sh";
+    phoned_fuzz::fuzz("shell lines", &samples, words, 1000, |line| {
+        let line = String::from_utf8_lossy(line);
+        let judged = judge(&line);
+        assert!(judged.programs.len() <= 8 && judged.programs.iter().all(|name| name.len() <= 32));
+        let Ok(steps) = judged.steps else { return false };
+        for step in steps {
+            let Source::Run(run) = step.source else { continue };
+            // What runs is written anew, and must mean what was judged.
+            let again = judge(&run.line).steps;
+            let Ok([Step { source: Source::Run(again), filter: None, .. }]) = again.as_deref() else {
+                panic!("{} is judged as {again:?}", run.line)
+            };
+            assert_eq!((again.rule, &again.apps, again.paths.len()), (run.rule, &run.apps, run.paths.len()));
+        }
+        // A second parser, which knows quotes but no operators, must find the same words.
+        if !line.contains([';', '&', '|', '<', '>', '\n', '$']) {
+            let pipelines = syntax::parse(&line).unwrap();
+            let words = pipelines[0].commands[0].words.iter().map(|word| word.text.clone());
+            assert_eq!(Some(words.collect()), shlex::split(&line));
+        }
+        true
+    });
+}

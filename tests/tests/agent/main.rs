@@ -10,5 +10,6 @@ mod providers;
 mod records;
 mod script;
 mod steering;
+mod stored;
 mod tasks;
 mod tools;

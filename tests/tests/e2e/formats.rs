@@ -19,6 +19,8 @@ fn a_folder_of_version_1_files_opens_whole() {
         (&json!(true), &json!("still here"))
     );
     assert!(daemon.ctl("log").ok().contains("laptop: shopper  tried to tap ref 9 (pay), refused: POLICY_DENIED"));
+    Ran::of(&mut daemon.with_token("phoned1_sample-local", "status")).ok();
+    assert!(Ran::of(&mut daemon.with_token("phoned1_sample-owner", "token list")).ok().contains("laptop"));
 
     sim.press("resume");
     sim.open("probe");

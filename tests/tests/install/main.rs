@@ -1,6 +1,7 @@
 //! Getting the programs onto a phone or a computer, and keeping them running there.
 
 mod bootstrap;
+mod formats;
 mod packaged;
 mod reboot;
 mod termux;

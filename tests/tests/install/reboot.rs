@@ -4,7 +4,7 @@ use phoned_tests::scripted::ScriptedModel;
 
 use crate::*;
 
-fn start_on_phone(daemon: &Daemon) -> Running {
+pub fn start_on_phone(daemon: &Daemon) -> Running {
     let mut running =
         Running::start(daemon.command("phoned").args(["--countdown", "0"]).env("ANDROID_ROOT", "/system"));
     running.line_with("grpcurl");
