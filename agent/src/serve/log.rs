@@ -96,7 +96,14 @@ impl Log {
         let damaged = |error| files::failed("read", path, error);
         let first: serde_json::Value = serde_json::from_slice(lines.next().unwrap_or_default()).map_err(damaged)?;
         files::check_version(first["version"].as_u64().unwrap_or_default()).map_err(|new| files::within(path, new))?;
-        let events = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
+        let mut events: Vec<TaskEvent> = Vec::new();
+        for event in lines.filter_map(|line| serde_json::from_slice::<TaskEvent>(line).ok()) {
+            // Watchers resume by number, so numbers must rise. Of two lines that disagree, the later is believed.
+            if (1..u32::MAX).contains(&event.sequence) {
+                events.truncate(events.partition_point(|earlier| earlier.sequence < event.sequence));
+                events.push(event);
+            }
+        }
         Ok(Self::new(serde_json::from_value(first).map_err(damaged)?, Some(path.to_owned()), events))
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::doctor::{PackageFacts, ResumeButton};
 use crate::owner::{Overlay, OwnerEvent};
-use crate::{Point, Rect, Tree};
+use crate::{MAX_DEPTH, MAX_NODES, Point, Rect, Tree};
 
 /// Raised only by a change that the other side cannot ignore.
 pub const PROTOCOL: u32 = 1;
@@ -27,6 +27,8 @@ pub const MAX_HANDSHAKE_BYTES: usize = 1024;
 pub const MAX_REQUEST_BYTES: usize = 1 << 20;
 /// Largest frame from the companion.
 pub const MAX_REPLY_BYTES: usize = 32 << 20;
+/// The nodes, and room for the windows, toasts and wrapping around them.
+const MAX_REPLY_OBJECTS: usize = MAX_NODES + 1000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -304,4 +306,50 @@ pub fn encode(message: &impl Serialize) -> serde_json::Result<Vec<u8>> {
     let length = u32::try_from(frame.len() - 4).map_err(serde::ser::Error::custom)?;
     frame[..4].copy_from_slice(&length.to_be_bytes());
     Ok(frame)
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Undecoded {
+    /// The reply to this call is past the limits of a tree.
+    TooLarge { id: u64 },
+    /// Damaged, or from a newer companion.
+    Unknown,
+}
+
+/// A frame's body. Objects are counted before any is built, since `{},` stands for over a hundred bytes in memory.
+pub fn decode(body: &[u8]) -> Result<FromCompanion, Undecoded> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "snake_case")]
+    enum Envelope {
+        Reply { id: u64 },
+    }
+    if body.len() > 3 * MAX_REPLY_OBJECTS && count_objects(body) > MAX_REPLY_OBJECTS {
+        let Envelope::Reply { id } = serde_json::from_slice(body).map_err(|_| Undecoded::Unknown)?;
+        return Err(Undecoded::TooLarge { id });
+    }
+    let is_too_large = |tree: &Tree| {
+        let mut nodes = tree.windows.iter().flat_map(|window| &window.nodes);
+        tree.node_count() > MAX_NODES || nodes.any(|node| node.depth > MAX_DEPTH)
+    };
+    match serde_json::from_slice(body).map_err(|_| Undecoded::Unknown)? {
+        FromCompanion::Reply { id, outcome: Outcome::Screen(tree) } if is_too_large(&tree) => {
+            Err(Undecoded::TooLarge { id })
+        }
+        message => Ok(message),
+    }
+}
+
+/// Or of arrays, if there are more of those: serde takes an array for a struct too.
+fn count_objects(json: &[u8]) -> usize {
+    let (mut objects, mut arrays, mut is_in_string, mut bytes) = (0, 0, false, json.iter());
+    while let Some(byte) = bytes.next() {
+        match (byte, is_in_string) {
+            (b'"', _) => is_in_string = !is_in_string,
+            (b'\\', true) => _ = bytes.next(),
+            (b'{', false) => objects += 1,
+            (b'[', false) => arrays += 1,
+            _ => {}
+        }
+    }
+    usize::max(objects, arrays)
 }

@@ -74,11 +74,11 @@ fn fuzz_companion_frames() {
     ];
     let rules = Rules::built_in();
     fuzz("companion frames", &samples, "2 3 40 keyboard system failed changed", 1000, |damaged| {
-        let Ok(message) = serde_json::from_slice::<FromCompanion>(damaged) else { return false };
+        let Ok(message) = frame::decode(damaged) else { return false };
         let encoded = frame::encode(&message).unwrap();
         let (length, body) = encoded.split_first_chunk().unwrap();
         assert_eq!(u32::from_be_bytes(*length) as usize, body.len());
-        assert_eq!(serde_json::from_slice::<FromCompanion>(body).unwrap(), message);
+        assert_eq!(frame::decode(body).unwrap(), message);
         if let FromCompanion::Reply { outcome: Outcome::Screen(tree), .. } = message {
             check_screen(tree, &rules);
         }

@@ -73,6 +73,7 @@ fn a_frame_has_up_to_32_mib_100_000_nodes_and_512_levels() {
         wide(100_001),
         deep(513),
         tree(&",{}".repeat(2_500_000)),
+        tree(&",[]".repeat(2_500_000)),
         format!(r#"{{"windows":[{windows}{{}}]}}"#),
         format!(r#"{{"windows":{}}}"#, many(3_000_000)),
         format!(r#"{{"toasts":{}}}"#, many(5_000_000)),

@@ -9,7 +9,9 @@ use futures_util::StreamExt;
 use parking_lot::Mutex;
 use phoned_proto::text::{clipped, one_line};
 use phoned_proto::{Error, Reason, Result};
-use phoned_wire::frame::{self, Call, Failure, FromCompanion, Handshake, Outcome, Prover, ToCompanion, Welcome};
+use phoned_wire::frame::{
+    self, Call, Failure, FromCompanion, Handshake, Outcome, Prover, ToCompanion, Undecoded, Welcome,
+};
 use phoned_wire::owner::OwnerEvent;
 use phoned_wire::{MAX_DEPTH, MAX_NODES, Tree};
 use tokio::io::{AsyncWriteExt, ReadHalf, WriteHalf};
@@ -51,7 +53,7 @@ pub enum DialError {
 pub struct Connection {
     pub welcome: Welcome,
     outgoing: mpsc::Sender<Vec<u8>>,
-    pending: Mutex<HashMap<u64, oneshot::Sender<Outcome>>>,
+    pending: Mutex<HashMap<u64, oneshot::Sender<Result<Outcome>>>>,
     next_id: AtomicU64,
     closed: CancellationToken,
     changed: watch::Sender<()>,
@@ -134,11 +136,6 @@ impl Connection {
 
     async fn tree(&self, call: Call) -> Result<Tree> {
         let Outcome::Screen(tree) = self.ask(call).await? else { return Err(unexpected()) };
-        let mut nodes = tree.windows.iter().flat_map(|window| &window.nodes);
-        if tree.node_count() > MAX_NODES || nodes.any(|node| node.depth > MAX_DEPTH) {
-            let message = format!("the screen has more than {MAX_NODES} views, or more than {MAX_DEPTH} levels");
-            return Err(Error::new(Reason::ScreenUnreadable, message, "take a grid screenshot"));
-        }
         Ok(tree)
     }
 
@@ -169,7 +166,7 @@ impl Connection {
         }
         tokio::select! {
             biased;
-            Ok(outcome) = answered => return Ok(outcome),
+            Ok(outcome) = answered => return outcome,
             () = self.closed() => {}
             () = sleep(deadline) => self.close(),
         }
@@ -182,11 +179,12 @@ impl Connection {
 
     async fn receive(&self, mut frames: Frames, changes: &watch::Sender<()>, heard: mpsc::Sender<OwnerEvent>) {
         while let Some(Ok(bytes)) = frames.next().await {
-            match serde_json::from_slice(&bytes) {
-                Ok(FromCompanion::Reply { id, outcome }) => {
-                    if let Some(answer) = self.pending.lock().remove(&id) {
-                        let _ = answer.send(outcome);
-                    }
+            match frame::decode(&bytes) {
+                Ok(FromCompanion::Reply { id, outcome }) => self.answer(id, Ok(outcome)),
+                Err(Undecoded::TooLarge { id }) => {
+                    let message =
+                        format!("the screen has more than {MAX_NODES} views, or more than {MAX_DEPTH} levels");
+                    self.answer(id, Err(Error::new(Reason::ScreenUnreadable, message, "take a grid screenshot")));
                 }
                 Ok(FromCompanion::Changed {}) => {
                     self.changed.send_replace(());
@@ -201,6 +199,12 @@ impl Connection {
                 // A newer companion may say things that this daemon has no use for.
                 Ok(_) | Err(_) => tracing::debug!("ignored a frame of {} bytes from the companion", bytes.len()),
             }
+        }
+    }
+
+    fn answer(&self, id: u64, outcome: Result<Outcome>) {
+        if let Some(caller) = self.pending.lock().remove(&id) {
+            let _ = caller.send(outcome);
         }
     }
 
