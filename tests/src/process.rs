@@ -17,7 +17,10 @@ pub fn program(name: &str) -> &'static Path {
     static BUILT: LazyLock<HashMap<String, PathBuf>> = LazyLock::new(|| {
         let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
         cargo.args(["build", "--workspace", "--bins", "--message-format=json-render-diagnostics"]);
-        cargo.args((!cfg!(debug_assertions)).then_some("--release")).current_dir(repository()).stderr(Stdio::inherit());
+        // An example brings in the tests' own dependencies, so that the libraries are not built a second time with
+        // other features. What is measured is built as it is released.
+        cargo.arg(if cfg!(debug_assertions) { "--example=demo" } else { "--release" });
+        cargo.current_dir(repository()).stderr(Stdio::inherit());
         // Build scripts watch the variables that cargo sets for this package, and would run again for each test.
         for (name, _) in std::env::vars_os() {
             if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {

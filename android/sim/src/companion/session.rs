@@ -62,9 +62,8 @@ async fn answer_requests(
     let mut gestures = JoinSet::new();
     loop {
         let body = timeout(SILENCE_LIMIT, read_frame(&mut reader, MAX_REQUEST_BYTES)).await??;
-        if device.phone().faults.companion_frozen {
-            continue;
-        }
+        // What reaches a frozen process waits in its socket, and is done when it thaws.
+        device.until(|phone| !phone.faults.companion_frozen).await;
         let reply = match serde_json::from_slice(&body) {
             Ok(ToCompanion::Request { id, call }) => match call {
                 Call::Read { skip_windows: true } => {
