@@ -11,7 +11,7 @@ usage: phoned-bootstrap [--archive FILE|URL] [--wireless-only | --open-port] [--
   --open-port      Open that port again, as is the default.
   --undo           Put the phone's settings back, and remove the programs. Your config and runs stay.
 
-A model's key in the environment, such as OPENROUTER_API_KEY, is kept for the task service.
+A model's key in the environment, such as OPENROUTER_API_KEY, is kept for phone-agent.
 END
 }
 
@@ -30,7 +30,7 @@ script=$(realpath "$0")
 here=${script%/*}
 export PHONED_HOME=${PHONED_HOME:-${XDG_CONFIG_HOME:-$HOME/.config}/phoned} SVDIR=$PREFIX/var/service LOGDIR=$PREFIX/var/log
 # The daemon is this phone's, whatever this shell usually talks to.
-unset PHONED_URL PHONED_TOKEN PHONED_PHONE
+export PHONED_PHONE=local
 state=$PHONED_HOME/state
 # After a version line, a name and a value on each line: how things were before the first run.
 before=$state/before-bootstrap
@@ -39,6 +39,7 @@ boot_script=$HOME/.termux/boot/phoned
 programs=(phoned phonectl phone-agent)
 services=(phoned phone-agent)
 companion=app.phoned.companion
+accessibility='secure enabled_accessibility_services'
 tcpip=127.0.0.1:5555
 archive='' undo='' port_choice='' serial='' server=''
 
@@ -60,6 +61,7 @@ within() {
 }
 
 start_server() {
+    [[ -z $server ]] || return 0
     # The key that is paired here is the one that the daemon then uses.
     [[ -s $state/adbkey ]] || private_adb keygen "$state/adbkey" >"$work/server.log" 2>&1 ||
         fail "adb does not run: $(<"$work/server.log")" "pkg upgrade"
@@ -190,6 +192,7 @@ has() { [[ $(on_phone "$1") == *"$2"* ]] && echo yes || echo no; }
 note_what_is_there() {
     local package
     remember companion "$(has "pm list packages $companion" "package:$companion")"
+    remember companion-enabled "$(has "settings get $accessibility" "$companion/")"
     for package in $companion com.termux; do
         remember "doze-$package" "$(has "dumpsys deviceidle whitelist" ",$package,")"
     done
@@ -210,8 +213,14 @@ protect_termux() {
     ((api < 32)) || change settings global settings_enable_monitor_phantom_procs false "$why"
 }
 
+prepare_phone() {
+    connect
+    note_what_is_there
+    protect_termux
+}
+
 restore_settings() {
-    local package
+    local package others
     restore device_config activity_manager max_phantom_processes
     restore settings global settings_enable_monitor_phantom_procs
     for package in $companion com.termux; do
@@ -222,6 +231,10 @@ restore_settings() {
     if [[ $(recall companion) == no ]]; then
         on_phone pm uninstall $companion >/dev/null || true
         echo "removed: the companion app"
+    elif [[ $(recall companion-enabled) == no ]]; then
+        others=$(on_phone "settings get $accessibility" | tr : '\n' | sed "/^$companion\//d; /^null$/d" | paste -sd:)
+        on_phone "settings put $accessibility ${others@Q}" >/dev/null
+        echo "restored: the companion's service is off"
     fi
     on_phone 'rm -f /data/local/tmp/phoned.*'
     if [[ $(recall tcpip) == off && $serial == "$tcpip" ]]; then
@@ -265,6 +278,8 @@ install_programs() {
         (cd "$here" && sha256sum --quiet -c SHA256SUMS) || fail "the archive is damaged" "download it again"
         from=$here/bin
     elif [[ -f $here/../../Cargo.lock ]]; then
+        # Or Android would kill the compiler.
+        prepare_phone
         say "Building the programs from source, which takes a long time. Keep Termux in front"
         termux-wake-lock
         packages upgrade
@@ -336,8 +351,7 @@ start_services() {
     touch "$state/supervised"
     stop_services
     write_service phoned termux-wake-lock "exec phoned"
-    # shellcheck disable=SC2016
-    write_service phone-agent 'exec chpst -e "$PHONED_HOME/state/keys" phone-agent serve'
+    write_service phone-agent "exec phone-agent serve"
     write_script "$boot_script" ". ${PREFIX@Q}/etc/profile.d/start-services.sh"
     "$boot_script" </dev/null
     for service in "${services[@]}"; do
@@ -395,14 +409,17 @@ fi
 [[ $port_choice != --open-port ]] || rm -f "$keep_closed"
 install_packages
 install_programs
-connect
-note_what_is_there
-protect_termux
+if [[ -z $serial ]] || ! is_ready "$serial"; then
+    prepare_phone
+fi
 start_services
 say "Installing the companion app"
 within 40 phonectl shell true || true
+# Only the owner may bring back a companion that was removed or switched off, and that takes a terminal.
+as_owner=()
+[[ ! -t 2 ]] || as_owner=(--owner)
 # If the phone's maker blocks this, the check below says what to turn on.
-if phonectl setup </dev/null; then
+if phonectl "${as_owner[@]}" setup </dev/null; then
     echo "changed: the companion is installed, and on as an accessibility service"
     exempt_from_doze $companion
 fi

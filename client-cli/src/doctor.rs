@@ -71,7 +71,11 @@ async fn self_test(
 ) -> Result<()> {
     out.progress("The self-test takes the phone. Let it start, then keep your hands off until it asks for Resume.");
     let driving = Driving { note: Some("The doctor's self-test".to_owned()), ..driving.clone() };
-    let granted = lease::acquire(client, &driving, out).await?;
+    let granted = lease::acquire(client, &driving, out).await.map_err(|error| match error.reason {
+        // The message may quote the driver's note, which does not belong in the report.
+        Reason::Queued => Error { message: "its turn with the phone did not come".to_owned(), ..error },
+        _ => error,
+    })?;
     messages.extend(granted.owner_messages);
     let lease = granted.lease.unwrap_or_default().id;
     let testing = async {

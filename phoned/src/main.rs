@@ -45,6 +45,8 @@ struct Cli {
 enum Command {
     /// Show a saved `uiautomator dump` as an agent would see it
     Inspect(inspect::Inspect),
+    /// Check config.toml and rules.toml, and start nothing
+    Check,
 }
 
 fn main() -> ExitCode {
@@ -55,13 +57,16 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<ExitCode> {
-    if let Some(Command::Inspect(inspect)) = cli.command {
+    if let Some(Command::Inspect(inspect)) = &cli.command {
         // A reader that has gone, such as `head`, is no error.
         let _ = writeln!(std::io::stdout(), "{}", inspect.run()?);
         return Ok(ExitCode::SUCCESS);
     }
     let home = Home::from_env()?;
     let config = cli.config.over(Config::load(&home.config())?)?;
+    if let Some(Command::Check) = cli.command {
+        return store::Rulebook::open(home.rules()).map(|_| ExitCode::SUCCESS);
+    }
     let Some(_lock) = daemon::claim_home(&home)? else {
         let message = format!("a daemon is running in {} already", home.folder().display());
         report(&Error::invalid(message, "stop it with `phonectl stop-daemon`, or give this one its own PHONED_HOME"));

@@ -113,9 +113,14 @@ pub struct Model {
     spent: Mutex<Usage>,
 }
 
+/// A supervised service has no shell to get a key from, so the Termux bootstrap keeps it in a file.
+fn kept_key(variable: &str) -> Option<String> {
+    std::fs::read_to_string(phoned_proto::Home::from_env().ok()?.state("keys").join(variable)).ok()
+}
+
 impl Model {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let endpoint = Endpoint::choose(settings, |name| std::env::var(name).ok())?;
+        let endpoint = Endpoint::choose(settings, |name| std::env::var(name).ok().or_else(|| kept_key(name)))?;
         let tool_mode = settings.tool_mode.unwrap_or_default();
         let is_priced = settings.input_price.or(settings.output_price).is_some();
         Ok(Self {

@@ -41,6 +41,11 @@ impl LeasedCall {
         self.control.until(|machine, _| machine.paused_since.is_none().then_some(())).await;
     }
 
+    /// Ends when the lease does, with the reason.
+    pub async fn lost(&self) -> phoned_proto::Error {
+        self.control.until(|machine, _| machine.held(&self.agent.principal, &self.id).err()).await
+    }
+
     pub fn has_driven(&self) -> bool {
         self.control
             .update(|machine, _| machine.held(&self.agent.principal, &self.id).is_ok_and(|holder| holder.has_driven))

@@ -46,21 +46,42 @@ impl PauseDrill<'_> {
     pub async fn inject_tap_on_resume(&self, link: &Link) -> Result<()> {
         let failed = |message: &str, hint: &str| Error::new(Reason::PhoneFailed, message, hint);
         let again = "keep your hands off the phone, and run it again";
-        let Some(before) = self.resume_once(|button| button.armed).await? else {
+        let Some(before) = self.unless_stopped(self.resume_once(|button| button.armed)).await? else {
             return Err(failed("Resume did not come up, or was pressed too soon", again));
         };
-        input::send(link, &input::gesture(Gesture::press(before.bounds.center(), Gesture::TAP_HOLD))).await?;
-        match self.resume_once(|button| button.ignored > before.ignored || button.bounds.is_empty()).await? {
-            Some(after) if after.ignored > before.ignored => Ok(()),
-            Some(_) => {
+        // A tap that misses Resume must land on the test screen.
+        let screen = self.turn.observer.fresh_or_blind().await?;
+        self.turn.viewer.check_screen(&screen.screen)?;
+        self.unless_stopped(async { Ok(()) }).await?;
+        let outcome = async {
+            input::send(link, &input::gesture(Gesture::press(before.bounds.center(), Gesture::TAP_HOLD))).await?;
+            self.resume_once(|button| button.ignored > before.ignored || button.bounds.is_empty()).await
+        };
+        match outcome.await {
+            Ok(Some(after)) if after.ignored > before.ignored => Ok(()),
+            Ok(Some(_)) => {
                 // The daemon hears of it a moment later, and that must not undo the new Pause.
                 let _ = timeout(PATIENCE, self.turn.call.resumed()).await;
-                let _ = self.turn.call.pause();
-                self.turn.presence.set_paused(true).await?;
+                self.pause_again().await?;
                 let hint = "unless a finger pressed it, do not rely on Pause on this phone, and report it";
                 Err(failed("the phone resumed, and has been paused again", hint))
             }
-            None => Err(failed("the tap did not reach Resume, so nothing is proved", again)),
+            Ok(None) => Err(failed("the tap did not reach Resume, so nothing is proved", again)),
+            // The tap may have landed all the same.
+            Err(error) => self.pause_again().await.and(Err(error)),
+        }
+    }
+
+    async fn pause_again(&self) -> Result<()> {
+        let _ = self.turn.call.pause();
+        self.turn.presence.set_paused(true).await.map(drop)
+    }
+
+    async fn unless_stopped<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::select! {
+            biased;
+            error = self.turn.call.lost() => Err(error),
+            outcome = work => outcome,
         }
     }
 
@@ -77,7 +98,7 @@ impl PauseDrill<'_> {
     }
 
     /// Whether the owner resumes within `patience`.
-    pub async fn owner_resumes(&self, patience: Duration) -> bool {
-        timeout(patience, self.turn.call.resumed()).await.is_ok()
+    pub async fn owner_resumes(&self, patience: Duration) -> Result<bool> {
+        self.unless_stopped(async { Ok(timeout(patience, self.turn.call.resumed()).await.is_ok()) }).await
     }
 }

@@ -38,11 +38,18 @@ pub async fn set_up(phone: &Phone, is_owner: bool) -> Result<Vec<String>> {
             steps.push(format!("the companion is up to date (version {installed})"))
         }
         installed => {
+            // An update switches the service off. Where adb cannot switch it on again, only the owner may ask for that.
+            if connected.is_some() && !is_owner {
+                install::set_enabled(&link, true).await.map_err(|error| Error {
+                    hint: format!("the owner can run `phonectl --owner setup`, then {}", error.hint),
+                    ..error
+                })?;
+            }
             phone.reader.reset().await;
             if let Some(old) = connected.take() {
                 old.close();
             }
-            install::install(&link, installed.is_some()).await?;
+            install::install(&link).await?;
             steps.push(match installed {
                 Some(old) => format!("updated the companion from version {old} to {bundled}"),
                 None => format!("installed the companion (version {bundled})"),

@@ -49,7 +49,9 @@ impl DoctorService for Api {
 
     async fn run_self_test(&self, request: Request<RunSelfTestRequest>) -> Answer<Self::RunSelfTestStream> {
         local_or_owner(&request)?;
-        let (asker, caller) = (principal(&request, store::Access::Drive)?, self.viewer(&request)?);
+        let (asker, mut caller) = (principal(&request, store::Access::Drive)?, self.viewer(&request)?);
+        // Typing follows the focus, and must not follow it into an app that comes to the front meanwhile.
+        caller.filters.push(AppFilter { only: vec![phoned_wire::frame::PACKAGE.to_owned()], deny: Vec::new() });
         let RunSelfTestRequest { lease, resume_seconds } = request.into_inner();
         let resume_patience = Duration::from_secs(number("resume_seconds", resume_seconds, 60, 600)?.into());
         let (gate, (results, heard)) = (self.gate.clone(), mpsc::channel(64));

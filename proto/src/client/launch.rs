@@ -23,9 +23,11 @@ pub async fn start<T, F: Future<Output = Result<T>>>(home: &Home, connect: impl 
     home.create().map_err(|error| {
         failed(format!("cannot make {}: {error}", home.folder().display()), "set PHONED_HOME to a folder of your own")
     })?;
-    // One started from here would keep the supervised one out, and nothing would restart it.
+    // One started from here would keep the supervised one out, and nothing would restart it. Its files are still
+    // checked, since a mistake in them is the likeliest reason that it is down.
     let is_supervised = home.state("supervised").exists();
-    let mut started = (!is_supervised).then(|| spawn(home)).transpose().map_err(cannot_start)?;
+    let (mut daemon, log_start) = spawn(home, is_supervised.then_some("check")).map_err(cannot_start)?;
+    let harmless_exit = if is_supervised { 0 } else { ALREADY_RUNNING.into() };
 
     let deadline = Instant::now() + START_TIMEOUT;
     loop {
@@ -33,11 +35,9 @@ pub async fn start<T, F: Future<Output = Result<T>>>(home: &Home, connect: impl 
             Ok(client) => return Ok(client),
             Err(error) => error,
         };
-        if let Some((daemon, log_start)) = &mut started
-            && daemon.try_wait().map_err(cannot_start)?.is_some_and(|exit| exit.code() != Some(ALREADY_RUNNING.into()))
-        {
+        if daemon.try_wait().map_err(cannot_start)?.is_some_and(|exit| exit.code() != Some(harmless_exit)) {
             let log = fs::read(home.log()).unwrap_or_default();
-            let said = String::from_utf8_lossy(log.get(*log_start..).unwrap_or_default());
+            let said = String::from_utf8_lossy(log.get(log_start..).unwrap_or_default());
             let said = said.trim().trim_start_matches("error: ");
             let (cause, hint) = said.rsplit_once("\nhint: ").unwrap_or((said, "run `phoned` to see it start"));
             return Err(failed(format!("phoned did not start: {cause}"), hint));
@@ -51,13 +51,14 @@ pub async fn start<T, F: Future<Output = Result<T>>>(home: &Home, connect: impl 
 }
 
 /// The daemon, and where its output begins in the log.
-fn spawn(home: &Home) -> std::io::Result<(Child, usize)> {
+fn spawn(home: &Home, subcommand: Option<&str>) -> std::io::Result<(Child, usize)> {
     let log = unix::open_private(&home.log(), OpenOptions::new().create(true).append(true))?;
     if log.metadata()?.len() > MAX_OLD_LOG_BYTES {
         log.set_len(0)?;
     }
     let log_start = usize::try_from(log.metadata()?.len()).unwrap_or_default();
     let daemon = unix::detach(&mut Command::new(program()))
+        .args(subcommand)
         .env("PHONED_HOME", home.folder())
         .current_dir("/")
         .stdin(Stdio::null())

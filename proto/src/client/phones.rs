@@ -69,9 +69,9 @@ impl Phones {
         let by_name = match std::fs::read(&path) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => BTreeMap::new(),
             Err(error) => return Err(broken(&error.to_string())),
-            // Only the message, since the error's full form quotes the line, and that may be a token.
+            // Whatever the error quotes may be a token.
             Ok(bytes) => match toml::from_str::<File>(&encoding_rs::UTF_8.decode(&bytes).0)
-                .map_err(|error| broken(error.message()))?
+                .map_err(|error| broken(error.message().split('"').next().unwrap_or_default().trim()))?
             {
                 File { version, .. } if version > VERSION => return Err(broken("it was written by a newer version")),
                 File { phones, .. } => phones,

@@ -1,7 +1,6 @@
 //! Which `adb` a shell would run: the real one, or the guard's script.
 
 use std::io::Read;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 /// The line by which the guard's script is known.
@@ -19,5 +18,5 @@ pub fn is_shim(file: &Path) -> bool {
 
 pub fn has_real_adb(folder: &Path) -> bool {
     let file = folder.join("adb");
-    file.metadata().is_ok_and(|facts| facts.is_file() && facts.mode() & 0o111 != 0) && !is_shim(&file)
+    file.metadata().is_ok_and(|facts| facts.is_file() && crate::unix::mode_of(&facts) & 0o111 != 0) && !is_shim(&file)
 }

@@ -135,3 +135,26 @@ fn it_needs_the_lease_the_companion_and_a_caller_who_is_local_or_the_owner() {
     let without = Report::of(&mut Rig::adb_only().phonectl("doctor --deep"));
     assert_eq!(trials(&without, "fail"), ["self-test/gate"]);
 }
+
+#[test]
+fn stop_ends_it_while_it_waits_for_resume() {
+    let rig = attended(&["--api", "33"]);
+    let running = start(&rig, "--json --resume-timeout 600");
+    wait_until("the question", || running.stderr().contains("Now press Resume"));
+    rig.sim.press("stop");
+    assert_eq!(trials(&Report::from(running.wait()), "fail"), ["self-test/gate"]);
+}
+
+#[test]
+fn it_ends_when_another_app_comes_up_and_names_neither_that_nor_a_drivers_note() {
+    let rig = attended(&[]);
+    let running = start(&rig, "--json");
+    wait_until("a tap", || rig.sim.value(PACKAGE, "count") != 0);
+    rig.sim.open("bank");
+    let printed = running.wait().stdout;
+    assert!(printed.contains("the test screen is not in front") && !printed.contains("bank"), "{printed}");
+
+    rig.ctl("--agent other --note surprise-party lock").ok();
+    let printed = start(&rig, "--json --wait 0").wait().stdout;
+    assert!(printed.contains("did not come") && !printed.contains("surprise"), "{printed}");
+}

@@ -44,6 +44,11 @@ fn a_broken_file_is_named_whether_or_not_the_daemon_runs() {
         report.names(&["fail config"], words);
         assert_eq!(report.graded("ok"), [""; 0]);
 
+        let supervised = Daemon::new(None).with_file(file, contents);
+        supervised.home().create().unwrap();
+        fs::write(supervised.home().state("supervised"), "").unwrap();
+        doctor(&supervised).names(&["fail config"], words);
+
         let rig = attended(&[]);
         fs::write(rig.path(file), contents).unwrap();
         doctor(&rig).names(&["fail config"], words);
@@ -93,6 +98,25 @@ fn a_client_of_another_version_is_told() {
         matches!(failed[..], [only] if only.part() == Part::Versions && only.detail.contains("0.0.1")),
         "{failed:?}"
     );
+}
+
+#[test]
+fn a_daemon_from_before_the_doctor_is_told_to_update() {
+    let daemon = Daemon::new(None);
+    let incoming =
+        block_on(async { tonic::transport::server::TcpIncoming::bind("127.0.0.1:0".parse().unwrap()) }).unwrap();
+    let url = format!("http://{}", incoming.local_addr().unwrap());
+    let with_no_services = tonic::transport::Server::builder().add_routes(tonic::service::Routes::default());
+    block_on(async { drop(tokio::spawn(with_no_services.serve_with_incoming(incoming))) });
+    let report = Report::of(daemon.phonectl("doctor").env("PHONED_URL", url).env("PHONED_TOKEN", "phoned1_0"));
+    report.names(&["fail versions"], "the daemon is older");
+}
+
+#[test]
+fn a_token_in_the_wrong_place_of_a_file_is_not_quoted() {
+    let daemon = Daemon::new(None).with_file("phones.toml", "version = 1\n[phones]\npixel = \"phoned1_abc\"");
+    let printed = daemon.ctl("doctor --json").stdout;
+    assert!(printed.contains("phones.toml: invalid type") && !printed.contains("phoned1_"), "{printed}");
 }
 
 #[test]

@@ -58,3 +58,16 @@ fn each_fault_of_the_model_is_named() {
     Report::of(rig.command("phone-agent").args(["doctor", "--provider", "compatible"]))
         .names(&["fail model"], "agent.toml");
 }
+
+#[test]
+fn a_key_that_the_bootstrap_kept_is_used_unless_the_environment_has_one() {
+    let (rig, server) = (attended(&[]), block_on(MockServer::builder().start()));
+    std::fs::create_dir(rig.home().state("keys")).unwrap();
+    std::fs::write(rig.home().state("keys/PHONE_AGENT_API_KEY"), "kept\n").unwrap();
+    for (given, sent) in [(None, "Bearer kept"), (Some(("PHONE_AGENT_API_KEY", "given")), "Bearer given")] {
+        Report::of(
+            rig.command("phone-agent").args(["doctor", "--model", "m", "--base-url", &server.uri()]).envs(given),
+        );
+        assert_eq!(block_on(server.received_requests()).unwrap().last().unwrap().headers["authorization"], sent);
+    }
+}

@@ -127,3 +127,15 @@ fn the_companion_alone_answers_what_it_can_and_the_rest_is_skipped() {
     assert_eq!(report.faults(), ["fail adb", "fail companion-alive"]);
     report.says("companion-alive", "Settings > Accessibility");
 }
+
+#[test]
+fn an_update_that_the_phone_would_block_leaves_the_old_companion_working() {
+    for block in [json!({ "install_blocked": true }), json!({ "settings_blocked": "xiaomi" })] {
+        let rig = attended(&[]);
+        rig.sim.faults(json!({ "companion_version": 0 }));
+        rig.sim.faults(block);
+        fix(&rig).says("versions", "it was not mended");
+        assert_eq!(rig.sim.state()["companion"]["enabled"], true);
+        rig.ctl("launch Settings").ok();
+    }
+}

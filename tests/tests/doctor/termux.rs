@@ -6,10 +6,14 @@ use serde_json::json;
 use crate::{attended, doctor, fix, leave_companion_alone};
 
 fn in_termux() -> Rig {
+    listening_in_termux("127.0.0.1:0")
+}
+
+fn listening_in_termux(address: &str) -> Rig {
     let mut rig = attended(&["--api", "37"]);
     rig.daemon.process = None;
     let mut command = rig.command("phoned");
-    command.args(["--adb", &rig.sim.adb, "--companion", &rig.sim.companion]);
+    command.args(["--adb", &rig.sim.adb, "--companion", &rig.sim.companion, "--listen", address]);
     let mut process = Running::start(command.env("TERMUX_VERSION", "0.118").env("HOME", rig.path("")));
     process.line_with("grpcurl ");
     rig.daemon.process = Some(process);
@@ -26,7 +30,7 @@ fn each_is_named_through_adb_and_through_the_companion_alone() {
     }
     leave_companion_alone(&alone);
     for (fault, grade, part, words) in [
-        ("foreign_termux_add_on", "fail", "termux-source", "adb uninstall com.termux.boot"),
+        ("foreign_termux_add_on", "fail", "termux-source", "pm uninstall com.termux.boot"),
         ("termux_in_work_profile", "fail", "termux-profile", "main profile"),
         ("termux_from_play", "warn", "termux-network", "F-Droid"),
     ] {
@@ -57,4 +61,20 @@ fn an_add_on_from_the_same_source_passes() {
     let rig = attended(&[]);
     rig.sim.faults(json!({ "termux_api_installed": true }));
     doctor(&rig).says("termux-source", "have one signer");
+}
+
+#[test]
+fn an_add_on_in_another_profile_is_named() {
+    let rig = attended(&[]);
+    rig.sim.faults(json!({ "termux_api_installed": true, "add_ons_in_work_profile": true }));
+    doctor(&rig).names(&["warn termux-profile"], "com.termux.api is in another profile");
+}
+
+#[test]
+fn a_build_with_no_local_network_fails_a_daemon_that_listens_there() {
+    in_own_network(|| {
+        let rig = listening_in_termux("0.0.0.0:0");
+        rig.sim.faults(json!({ "termux_from_play": true }));
+        doctor(&rig).names(&["fail termux-network", "warn battery"], "F-Droid");
+    });
 }

@@ -123,10 +123,41 @@ fn with_no_archive_it_builds_from_its_clone_and_undo_closes_only_what_it_opened(
 }
 
 #[test]
+fn the_port_opens_only_if_wanted_undo_closes_it_and_the_owner_can_install_again() {
+    in_own_network(|| {
+        let Some(termux) = Termux::new().filter(|_| have("script")) else { return };
+        let (sim, model) = (phone(&["--no-companion"]), ScriptedModel::start());
+        sim.faults(json!({ "tcpip_off": true }));
+        termux.make_archive();
+        configure(&termux, &model);
+        fs::write(
+            termux.path("home/.config/phoned/phones.toml"),
+            "version = 1\n[phones.default]\nurl = \"127.0.0.1:9\"\ntoken = \"a\"",
+        )
+        .unwrap();
+        let at_terminal = |flags: &str, is_open: bool| {
+            let shown = wireless_debugging(&sim);
+            let answers =
+                format!("{}\n{}\n{}\n", shown["port"], shown["pairing_port"], shown["code"].as_str().unwrap());
+            fs::write(termux.path("home/answers"), answers).unwrap();
+            // The services must outlast this terminal.
+            termux.sh(". $PREFIX/etc/profile.d/start-services.sh").ok();
+            termux.sh(&format!("script -qec 'bash release/bootstrap.sh {flags} < answers' /dev/null")).ok();
+            assert_eq!(sim.state()["companion"]["enabled"], flags != "--undo");
+            wait_until("the port", || sim.state()["faults"]["tcpip_off"] != is_open);
+        };
+        for (flags, is_open) in [("--wireless-only", false), ("--open-port", true), ("--undo", false), ("", true)] {
+            at_terminal(flags, is_open);
+        }
+    });
+}
+
+#[test]
 fn a_damaged_archive_and_a_computer_are_refused_before_anything_changes() {
     let Some(termux) = Termux::new() else { return };
     termux.make_archive();
     termux.sh("TERMUX_VERSION= bash release/bootstrap.sh").refused("not Termux");
+    termux.sh("TERMUX_VERSION=googleplay.2025 bash release/bootstrap.sh").refused("F-Droid");
     termux.sh("bash release/bootstrap.sh --archive none.tar.gz").refused("cannot get none.tar.gz");
     termux.sh("echo >> a.tar.gz; bash release/bootstrap.sh --archive a.tar.gz").refused("does not match");
     termux.sh("echo >> release/bin/phoned; bash release/bootstrap.sh").refused("damaged");

@@ -58,7 +58,8 @@ fn report(phone: &Phone, arguments: &[&str]) -> Option<String> {
 
 fn package(phone: &Phone, packages::Package { name, version, .. }: &packages::Package) -> String {
     let PackageFacts { target_api, signer, .. } = phone.package_facts(name);
-    let profiles = [0].into_iter().chain(phone.faults.termux_in_work_profile.then_some(WORK_PROFILE));
+    let has_work_profile = phone.faults.termux_in_work_profile || phone.faults.add_ons_in_work_profile;
+    let profiles = [0].into_iter().chain(has_work_profile.then_some(WORK_PROFILE));
     let users: String = profiles
         .map(|user| {
             format!("\n    User {user}: ceDataInode=0 installed={} hidden=false", user == phone.profile_of(name))

@@ -99,6 +99,9 @@ async fn install(shell: &Shell, arguments: &Arguments<'_>) -> Status {
         },
         (None, None) => return shell.fail(255, "Error: must either specify a package size or an APK file"),
     };
+    if shell.device.phone().faults.install_blocked {
+        return refuse(shell, "INSTALL_FAILED_USER_RESTRICTED: Install canceled by user");
+    }
     if !apk.starts_with(ZIP_MAGIC) {
         return refuse(shell, "INSTALL_PARSE_FAILED_NOT_APK: Failed to parse base.apk");
     }

@@ -36,6 +36,8 @@ pub struct Faults {
     pub scratch_read_only: bool,
     pub termux_from_play: bool,
     pub termux_in_work_profile: bool,
+    pub add_ons_in_work_profile: bool,
+    pub install_blocked: bool,
     pub foreign_termux_add_on: bool,
     pub resume_trusts_injection: bool,
 }

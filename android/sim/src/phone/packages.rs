@@ -26,7 +26,9 @@ impl Phone {
     }
 
     pub fn profile_of(&self, package: &str) -> u32 {
-        if package.starts_with(TERMUX) && self.faults.termux_in_work_profile { WORK_PROFILE } else { 0 }
+        let is_moved = package.starts_with(TERMUX) && self.faults.termux_in_work_profile
+            || TERMUX_ADD_ONS.contains(&package) && self.faults.add_ons_in_work_profile;
+        if is_moved { WORK_PROFILE } else { 0 }
     }
 
     /// What the companion can see of itself and of Termux.

@@ -47,7 +47,9 @@ impl Exam<'_> {
                 0 => Part::Shell.ok(format!("it runs as {user}, and may write to {SCRATCH}")),
                 _ => Part::Shell.fail(
                     format!("it may not write to {SCRATCH}, where the companion is installed from"),
-                    format!("restart the phone; `adb shell ls -ld {SCRATCH}` should then name shell as its owner"),
+                    format!(
+                        "restart the phone; `phonectl shell -- ls -ld {SCRATCH}` should then name shell as its owner"
+                    ),
                 ),
             })
         };
@@ -65,7 +67,7 @@ impl Exam<'_> {
             Some(_) => Part::ShellReader.ok("it runs, so views marked sensitive are seen"),
             None => Part::ShellReader.warn(
                 "it does not start, so views marked sensitive stay hidden",
-                "stop Appium or any other user of UiAutomation; `adb shell ps -A | grep app_process` finds them",
+                "stop Appium or any other user of UiAutomation; `phonectl shell -- ps -A | grep app_process` finds them",
             ),
         }
     }

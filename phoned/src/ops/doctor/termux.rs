@@ -34,9 +34,10 @@ impl Exam<'_> {
                 () => part.graded(
                     fail_if(self.setting.is_in_termux),
                     format!("from another source than Termux, and so cut off from it: {}", foreign.join(", ")),
+                    // Not adb itself: in Termux that would start a server that every app can use.
                     format!(
-                        "`adb uninstall {}`, then install it from where Termux came from",
-                        foreign.join("; adb uninstall ")
+                        "`phonectl shell pm uninstall {}`, then install it from where Termux came from",
+                        foreign.join("; phonectl shell pm uninstall ")
                     ),
                 ),
             }
@@ -65,7 +66,19 @@ impl Exam<'_> {
                 places @ [other, ..] if !places.contains(&profiles.current) => {
                     apart(&format!("Termux is in profile {other}, and the companion in {}", profiles.current))
                 }
-                _ => part.ok("Termux is in the companion's profile"),
+                _ => {
+                    let is_elsewhere = |add_on: &&str| {
+                        profiles.by_package.get(*add_on).is_some_and(|places| !places.contains(&profiles.current))
+                    };
+                    match TERMUX_ADD_ONS.into_iter().find(is_elsewhere) {
+                        None => part.ok("Termux is in the companion's profile"),
+                        Some(add_on) => part.graded(
+                            fail_if(is_in_termux),
+                            format!("{add_on} is in another profile than Termux, and so cut off from it"),
+                            "install it in the phone's main profile",
+                        ),
+                    }
+                }
             }
         })
     }

@@ -59,7 +59,7 @@ impl Bench<'_> {
         self.send(RunSelfTestResponse { prompt: PRESS_RESUME.to_owned(), trial: None }).await?;
         let patience = self.test.resume_patience;
         let is_resumed = tokio::select! {
-            is_resumed = drill.owner_resumes(patience) => is_resumed,
+            is_resumed = drill.owner_resumes(patience) => is_resumed?,
             () = self.test.results.closed() => false,
         };
         self.turn.tell_owner("");

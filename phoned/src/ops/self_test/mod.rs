@@ -99,7 +99,7 @@ impl<'a> Bench<'a> {
 
     /// A fresh read, if the test screen is still in front.
     async fn look(&self) -> Result<Arc<Snapshot>> {
-        let snapshot = self.turn.look().await?;
+        let snapshot = self.turn.look().await.map_err(as_screen_left)?;
         let is_in_front = snapshot.screen.package() == PACKAGE && inputs::count(snapshot.screen.tree()).is_some();
         if is_in_front { Ok(snapshot) } else { Err(screen_left()) }
     }
@@ -164,7 +164,7 @@ impl<'a> Bench<'a> {
     /// A failure is reported and the test goes on, unless it is the owner who has stepped in.
     async fn judge(&self, step: &str, channel: Channel, what: &str, outcome: Result<()>) -> Result<()> {
         use Reason::{LeaseLost, OwnerActive, Paused, PhoneLocked, ScreenChanged, ScreenOff};
-        match outcome {
+        match outcome.map_err(as_screen_left) {
             Ok(()) => self.report(trial(step, channel, Grade::Ok, what)).await,
             Err(error)
                 if matches!(
@@ -203,4 +203,9 @@ fn failed(message: &str) -> Error {
 
 fn screen_left() -> Error {
     Error::new(Reason::ScreenChanged, "the test screen is not in front", "leave the phone alone, and run it again")
+}
+
+/// Every other app is denied to the test, and is not to be named in its report.
+fn as_screen_left(error: Error) -> Error {
+    if error.reason == Reason::AppDenied { screen_left() } else { error }
 }

@@ -24,13 +24,17 @@ pub async fn installed_version(link: &Link) -> Result<Option<u32>> {
     Ok(text.lines().find_map(|line| line.strip_prefix(&prefix)?.split_whitespace().next()?.parse().ok()))
 }
 
-/// Each build is signed with a key of its own, so an old copy must go first. It keeps nothing that the daemon does
-/// not give it again.
-pub async fn install(link: &Link, replacing: bool) -> Result<()> {
+/// Each build is signed with a key of its own, so an old copy must go. It keeps nothing that the daemon does not give
+/// it again. It goes only once the signature is all that the phone objects to, or the owner might be left with none.
+pub async fn install(link: &Link) -> Result<()> {
     let path = format!("/data/local/tmp/phoned-{}.apk", random_hex(6));
     link.upload(APK, &path).await?;
-    let uninstall = if replacing { format!("pm uninstall {PACKAGE} >/dev/null; ") } else { String::new() };
-    let output = link.run_for(&format!("{uninstall}pm install {path}; rm -f {path}"), INSTALL_DEADLINE).await?;
+    let mut output = link.run_for(&format!("pm install {path} 2>&1"), INSTALL_DEADLINE).await?;
+    if output.text().contains("INSTALL_FAILED_UPDATE_INCOMPATIBLE") {
+        let replace = format!("pm uninstall {PACKAGE} >/dev/null; pm install {path} 2>&1");
+        output = link.run_for(&replace, INSTALL_DEADLINE).await?;
+    }
+    link.run(&format!("rm -f {path}")).await?;
     let said = output.text();
     if said.lines().any(|line| line.trim() == "Success") {
         Ok(())
