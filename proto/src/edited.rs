@@ -31,12 +31,19 @@ fn explain(error: &toml::de::Error, text: &str) -> Error {
     if let (Some((_, kind)), Some(unknown)) = (kind, names.next()) {
         return Error::invalid(format!("line {line}: unknown {kind} `{}`", one_line(unknown)), suggest(unknown, names));
     }
-    let hint = if text.contains(['“', '”', '‘', '’']) {
-        "use straight quotes (\") in place of curly ones"
-    } else {
-        "each line is key = value, with lists in square brackets, and text or a package's name in double quotes"
-    };
+    let hint = typography_hint(text.lines().nth(line - 1).unwrap_or_default()).unwrap_or(
+        "each line is key = value, with lists in square brackets, and text or a package's name in double quotes",
+    );
     Error::invalid(format!("line {line}: {}", one_line(error.message())), hint)
+}
+
+/// What a web page or a phone's keyboard puts in, and the eye cannot tell from what TOML wants.
+pub fn typography_hint(line: &str) -> Option<&'static str> {
+    line.chars().find_map(|c| match c {
+        '“' | '”' | '‘' | '’' => Some("use straight quotes (\") in place of curly ones"),
+        _ if c.is_whitespace() && !c.is_ascii() => Some("that line has a no-break or other odd space; type it again"),
+        _ => None,
+    })
 }
 
 /// A hint that names the likeliest of `known`.

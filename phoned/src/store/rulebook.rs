@@ -59,6 +59,10 @@ fn stamp(path: &Path) -> Stamp {
 fn load(path: &Path) -> Result<Rules> {
     let Some(text) = read_text(path)? else { return Ok(Rules::built_in()) };
     Rules::with_owner_rules(&text).map_err(|error| {
-        Error::invalid(format!("{}: {error}", path.display()), "mend that line; docs/rules.md has the format")
+        let hint = text.lines().nth(error.line.saturating_sub(1)).and_then(phoned_proto::edited::typography_hint);
+        Error::invalid(
+            format!("{}: {error}", path.display()),
+            hint.unwrap_or("mend that line; docs/rules.md has the format"),
+        )
     })
 }
