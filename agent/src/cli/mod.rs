@@ -4,8 +4,10 @@ mod doctor;
 mod eval;
 mod macros;
 mod mcp;
+mod notes;
 mod run;
 mod runs;
+mod serve;
 mod tasks;
 mod terminal;
 mod tools;
@@ -55,7 +57,7 @@ enum Command {
     #[command(subcommand)]
     Macro(Box<macros::Command>),
     /// List the notes that models have kept across runs
-    Notes(runs::NoteList),
+    Notes(notes::NoteList),
     /// Check each link to the phone, and the model, which costs one small request
     Doctor(Box<doctor::Doctor>),
 }
@@ -103,7 +105,7 @@ async fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Tool(command) => return command.run(globals).await,
         Command::Tasks(command) => return command.run(globals).await,
         Command::Mcp(command) => command.run(globals).await?,
-        Command::Serve(settings) => tasks::serve(*settings, globals).await?,
+        Command::Serve(settings) => serve::run(*settings, globals).await?,
         Command::Doctor(command) => return command.run(globals).await,
         Command::Tools(command) => command.run(globals)?,
         Command::Runs(command) => command.run(globals)?,

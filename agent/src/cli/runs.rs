@@ -1,4 +1,4 @@
-//! `phone-agent runs`, `verify` and `notes`, none of which needs a phone.
+//! `phone-agent runs` and `verify`, which read records and need no phone.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -10,7 +10,6 @@ use super::run::{CHECKS_FAILED, INCONCLUSIVE};
 use super::{Globals, terminal};
 use crate::checks::{Checks, Label};
 use crate::files;
-use crate::notes::Notes;
 use crate::record::{Event, Record, report};
 use crate::task::Task;
 
@@ -156,27 +155,5 @@ impl Verify {
             Label::Fail => CHECKS_FAILED,
             Label::Inconclusive => INCONCLUSIVE,
         }))
-    }
-}
-
-#[derive(clap::Args)]
-pub struct NoteList {
-    /// First remove the note with this number
-    #[arg(long, value_name = "N")]
-    forget: Option<usize>,
-}
-
-impl NoteList {
-    pub fn run(self, globals: &Globals) -> Result<()> {
-        let notes = Notes::of(&globals.home);
-        self.forget.map_or(Ok(()), |number| notes.forget(number))?;
-        match notes.all()? {
-            notes if globals.json => terminal::json(&notes.into()),
-            notes if notes.is_empty() => terminal::progress("no notes are kept"),
-            notes => {
-                (1..).zip(notes).for_each(|(number, note)| terminal::result(&format!("{number}. {}", one_line(&note))))
-            }
-        }
-        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! `phone-agent serve`, `run --remote` and `tasks`.
+//! `phone-agent run --remote` and `tasks`: the task service's client.
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -14,23 +14,11 @@ use tokio::time::Instant;
 use super::run::{CHECKS_FAILED, INCONCLUSIVE};
 use super::{Globals, terminal};
 use crate::config::{Mode, Settings};
-use crate::model::Model;
 use crate::record::Outcome;
 use crate::serve::{self, view};
 
 const RECONNECT_PATIENCE: Duration = Duration::from_secs(60);
 const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
-
-pub async fn serve(settings: Settings, globals: &Globals) -> Result<()> {
-    if globals.phone.as_deref().is_some_and(|phone| phone != "local") {
-        return Err(Error::invalid("a task service works beside its daemon", "run it there, without --phone"));
-    }
-    let settings = settings.over_config(&globals.home)?;
-    Model::new(&settings)?;
-    crate::tools::Toolbox::new(&settings.packs, false)?;
-    let say = |text: &str| terminal::result(&one_line(text));
-    serve::rpc::serve(globals.home.clone(), settings, terminal::stop_signal()?, say).await
-}
 
 /// Starts `task` at the phone's task service, or resumes one there, and shows it to its end.
 pub async fn delegate(

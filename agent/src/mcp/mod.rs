@@ -138,7 +138,7 @@ pub async fn serve(options: Options, stop: CancellationToken) -> Result<()> {
     let local_settings = options.settings.clone().over_config(&options.home)?;
     let is_readonly = local_settings.mode() == Mode::Readonly;
     if is_readonly && !(options.grants.allow.is_empty() && options.grants.apps.is_empty()) {
-        let message = "--allow and --app go to the lease, and a read-only server takes none";
+        let message = "--allow and --app are for driving, and a read-only server does not drive";
         return Err(Error::invalid(message, "leave them out; a token can limit which apps are read"));
     }
     let tools = catalog::list(&options.settings.packs, is_readonly)?;

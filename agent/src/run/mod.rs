@@ -90,7 +90,7 @@ impl Job {
             return Err(Error::invalid("a read-only run cannot replay steps", "use --mode auto or --mode ask"));
         }
         if !self.task.allow.is_empty() || !self.task.apps.is_empty() {
-            let message = "--allow and --app go to the lease, and a read-only run takes none";
+            let message = "--allow and --app are for driving, and a read-only run does not drive";
             return Err(Error::invalid(message, "leave them out; a token can limit which apps are read"));
         }
         Ok(())

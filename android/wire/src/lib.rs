@@ -6,6 +6,7 @@ pub mod doctor;
 pub mod dump;
 pub mod frame;
 mod geometry;
+mod handshake;
 pub mod owner;
 mod tree;
 

@@ -74,6 +74,15 @@ impl ReadLimits {
     }
 }
 
+/// With the code that Wireless debugging shows, anyone on the network could get the adb shell. A screenshot hides
+/// whatever is marked as a secret.
+pub fn mask_pairing_code(tree: &mut phoned_wire::Tree) {
+    let nodes = tree.windows.iter_mut().flat_map(|window| &mut window.nodes);
+    for node in nodes.filter(|node| node.id == "com.android.settings:id/pairing_code") {
+        node.text = format!("{{{{{}adb-pairing-code}}}}", crate::store::MASK_MARK);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -88,14 +97,5 @@ mod tests {
         limits.count("c.d").unwrap();
         tokio::time::advance(Duration::from_secs(20)).await;
         limits.count("a.b").unwrap();
-    }
-}
-
-/// With the code that Wireless debugging shows, anyone on the network could get the adb shell. A screenshot hides
-/// whatever is marked as a secret.
-pub fn mask_pairing_code(tree: &mut phoned_wire::Tree) {
-    let nodes = tree.windows.iter_mut().flat_map(|window| &mut window.nodes);
-    for node in nodes.filter(|node| node.id == "com.android.settings:id/pairing_code") {
-        node.text = format!("{{{{{}adb-pairing-code}}}}", crate::store::MASK_MARK);
     }
 }

@@ -1,22 +1,19 @@
-//! Changing files, and installing and clearing apps. New contents go to a temporary name first, so a cut loses nothing.
+//! Changing files. New contents go to a temporary name first, so a cut loses nothing.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use futures_util::TryStreamExt;
-use phoned_policy::Rule;
-use phoned_policy::shell::{Access, SCRATCH, rule_to_move};
+use phoned_policy::shell::{Access, rule_to_move};
 use phoned_proto::v1::{EditFileRequest, FileInfo, FileKind};
 use phoned_proto::{Error, Reason, Result};
-use phoned_wire::frame::PACKAGE;
 use tokio::sync::{Mutex, MutexGuard};
 
 use super::{Files, Located, shown, succeeded};
 use crate::gate::{Errand, Order, Pass};
-use crate::phone::adb::{self, shell};
+use crate::phone::adb::shell;
 use crate::phone::place::{Feed, Leftover, Place, feed_of};
-use crate::store::config::check_packages;
 use crate::store::random_hex;
 
 const MAX_EDIT_BYTES: usize = 4 << 20;
@@ -100,7 +97,7 @@ impl Located {
 }
 
 /// Stores `contents`, and checks that all of it arrived.
-async fn receive(place: &Place, path: String, contents: Feed) -> Result<Leftover> {
+pub(super) async fn receive(place: &Place, path: String, contents: Feed) -> Result<Leftover> {
     let (part, sent) = (Leftover::new(place, path), Arc::new(AtomicU64::new(0)));
     let counter = sent.clone();
     let counted = contents.inspect_ok(move |bytes| _ = counter.fetch_add(bytes.len() as u64, Ordering::Relaxed));
@@ -204,61 +201,5 @@ impl Files {
             (false, _) => ("delete", shell::line(["rm", "-f", &file.path])?),
         };
         self.admit(order, verb, &file, Access::Remove).await?.run(file.run(&line)).await
-    }
-
-    pub async fn begin_install(&self, order: &Order) -> Result<Upload> {
-        let place = Place::Adb(self.observer.phone.adb_for("installing an app").await?);
-        let errand = Errand { why: "an app can do anything".to_owned(), ..Errand::new(Rule::Shell, "install an app") };
-        let file = Located { place, path: format!("{SCRATCH}/phoned-{}.apk", random_hex(6)) };
-        Ok(Upload { pass: self.gate.admit(order, errand).await?, file })
-    }
-
-    pub async fn clear_app(&self, order: &Order, package: &str) -> Result<()> {
-        check_packages([&package.to_owned()])?;
-        let doing = format!("delete all the data of {package}");
-        let refuse = |error| self.gate.refuse(order, &doing, error);
-        if [PACKAGE, "com.termux"].contains(&package) {
-            return Err(refuse(Error::new(
-                Reason::Forbidden,
-                format!("phoned needs {package}"),
-                "leave that to the owner",
-            )));
-        }
-        order.caller.check_app(package).map_err(refuse)?;
-        let link = self.observer.phone.adb_for("clearing an app").await?;
-        if adb::apps::path(&link, package).await?.is_none() {
-            return Err(Error::new(
-                Reason::AppNotFound,
-                format!("there is no app {package}"),
-                "`phonectl apps` lists them",
-            ));
-        }
-        let pass = self.gate.admit(order, Errand::new(Rule::Delete, &doing)).await?;
-        pass.run(package_manager(&Place::Adb(link), &["clear", package])).await
-    }
-}
-
-impl Upload {
-    pub async fn install(&self, contents: Feed) -> Result<()> {
-        let Located { place, path } = &self.file;
-        let installing = async {
-            let apk = receive(place, path.clone(), contents).await?;
-            package_manager(place, &["install", "-r", &apk.path]).await
-        };
-        self.pass.run(installing).await
-    }
-}
-
-/// Its exit code is not to be trusted, but its last word is.
-async fn package_manager(place: &Place, arguments: &[&str]) -> Result<()> {
-    let output = place.start(&format!("pm {}", shell::line(arguments.iter().copied())?), None)?.collect().await?;
-    match output.text() {
-        said if said.lines().any(|line| line.trim() == "Success") => Ok(()),
-        said if said.contains("USER_RESTRICTED") => Err(Error::new(
-            Reason::BlockedByPhone,
-            "the phone does not let adb install apps",
-            "in Developer options turn on \"Install via USB\", and accept the prompt on the phone",
-        )),
-        _ => Err(Error::new(Reason::PhoneFailed, format!("the phone says: {}", output.excerpt()), "check the app")),
     }
 }

@@ -1,5 +1,6 @@
 //! Files on the phone. The same few commands serve as the adb shell user and in Termux's home.
 
+mod apps;
 mod change;
 mod home;
 mod read;

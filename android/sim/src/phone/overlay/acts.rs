@@ -9,7 +9,7 @@ use crate::phone::log::Via;
 use crate::phone::{Phone, clock};
 
 /// With this many events waiting, Talk is refused, and the oldest event of another kind makes room for a new one.
-const OUTBOX_LIMIT: usize = 1000;
+const OUTBOX_LIMIT: usize = 200;
 /// From this API level a finger no longer cancels a service's gesture.
 const API_KEEPING_GESTURES: u32 = 37;
 

@@ -1,0 +1,20 @@
+//! `phone-agent serve`.
+
+use phoned_proto::text::one_line;
+use phoned_proto::{Error, Result};
+
+use super::{Globals, terminal};
+use crate::config::Settings;
+use crate::model::Model;
+use crate::serve;
+
+pub async fn run(settings: Settings, globals: &Globals) -> Result<()> {
+    if globals.phone.as_deref().is_some_and(|phone| phone != "local") {
+        return Err(Error::invalid("a task service works beside its daemon", "run it there, without --phone"));
+    }
+    let settings = settings.over_config(&globals.home)?;
+    Model::new(&settings)?;
+    crate::tools::Toolbox::new(&settings.packs, false)?;
+    let say = |text: &str| terminal::result(&one_line(text));
+    serve::rpc::serve(globals.home.clone(), settings, terminal::stop_signal()?, say).await
+}
