@@ -13,6 +13,7 @@ use tokio::net::TcpStream;
 use tokio::sync::{Semaphore, mpsc, oneshot};
 
 use super::link::{Chunk, Tunnel, cut};
+use super::relay::Relay;
 
 static THREADS: Semaphore = Semaphore::const_new(48);
 
@@ -27,7 +28,9 @@ pub struct Forward {
 impl Device {
     /// While the owner has not accepted the key, this waits 10 s and fails with `PHONE_UNAUTHORIZED`.
     pub async fn connect(address: SocketAddr, key: PathBuf) -> Result<Self> {
-        let connected = in_thread(move || ADBTcpDevice::new_with_custom_private_key(address, key))?;
+        let relay = Relay::to(address).await.map_err(Error::internal)?;
+        let near = relay.address;
+        let connected = in_thread(move || ADBTcpDevice::new_with_custom_private_key(near, key))?;
         match connected.await.map_err(|_| cut())? {
             Ok(device) => Ok(Self(Some(Arc::new(device)))),
             Err(RustADBError::IOError(error)) if error.kind() == io::ErrorKind::WouldBlock => Err(unauthorized()),

@@ -7,6 +7,7 @@ pub mod input;
 mod link;
 mod own;
 pub mod process;
+mod relay;
 pub mod screen;
 mod server;
 pub mod shell;
