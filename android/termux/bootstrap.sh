@@ -285,7 +285,8 @@ install_programs() {
         packages upgrade
         packages install rust
         for program in phoned client-cli agent; do
-            cargo install --locked --root "$work/built" --path "$here/../../$program"
+            # Linking all of it as one unit takes more memory than many phones have.
+            CARGO_PROFILE_RELEASE_LTO=false CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16 cargo install --locked --root "$work/built" --path "$here/../../$program"
         done
         from=$work/built/bin
     elif [[ -x $PREFIX/bin/phoned ]]; then
