@@ -49,7 +49,16 @@ private_adb() {
     HOME=$work ADB_SERVER_SOCKET=localfilesystem:$work/adb ADB_MDNS_AUTO_CONNECT=0 ADB_EMU=0 ADB_USB=0 "$PREFIX/bin/adb" "$@" </dev/null
 }
 
-on_phone() { private_adb -s "$serial" shell "$@"; }
+answers() { private_adb -s "$serial" shell true >/dev/null 2>&1; }
+
+reconnect() { reach "$serial" && within 3 answers; }
+
+# adbd restarts when its port changes, and drops its links. Every command here is safe to repeat.
+on_phone() {
+    private_adb -s "$serial" shell "$@" && return
+    answers || within 30 reconnect || fail "adb has lost the phone" "run this again"
+    private_adb -s "$serial" shell "$@"
+}
 
 # within SECONDS COMMAND...
 within() {
@@ -187,7 +196,12 @@ restore() {
     fi
 }
 
-has() { [[ $(on_phone "$1") == *"$2"* ]] && echo yes || echo no; }
+# Says nothing if the phone cannot be asked, so that no guess is remembered.
+has() {
+    local said
+    said=$(on_phone "$1") || return 0
+    [[ $said == *"$2"* ]] && echo yes || echo no
+}
 
 note_what_is_there() {
     local package
