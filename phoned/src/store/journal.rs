@@ -16,6 +16,9 @@ use super::{Agent, Versioned, now_rfc3339, read_if_present};
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 4 << 20;
+/// For the line that passes the limit.
+#[cfg(any(target_os = "linux", target_os = "android"))]
+const LINE_ROOM: u64 = 8 << 10;
 const MAX_TEXT_CHARS: usize = 400;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -61,7 +64,7 @@ impl Journal {
         Self { path, max_bytes: MAX_FILE_BYTES, file: Mutex::default() }
     }
 
-    /// A full disk is logged and does not stop the phone.
+    /// A write that fails is logged, and does not stop the phone.
     pub fn write(&self, record: Record) {
         let mut file = self.file.lock();
         let record = Record { time: now_rfc3339(), ..record };
@@ -81,6 +84,10 @@ impl Journal {
                     fs::rename(&self.path, self.old_path())?;
                 }
                 let file = OpenOptions::new().create(true).append(true).mode(0o600).open(&self.path)?;
+                // Taking the room now lets the journal go on when something else fills the disk.
+                #[cfg(any(target_os = "linux", target_os = "android"))]
+                let _ =
+                    rustix::fs::fallocate(&file, rustix::fs::FallocateFlags::KEEP_SIZE, 0, self.max_bytes + LINE_ROOM);
                 let length = file.metadata()?.len();
                 // The last line may have been torn by a crash or a full disk.
                 line.splice(0..0, (length > 0).then_some(b'\n'));

@@ -129,6 +129,6 @@ fn was_approved(history: &History, attempt: &Attempt, input: &Input) -> bool {
 }
 
 fn is_journalled(history: &History, attempt: &Attempt) -> bool {
-    let place = format!(" {},{} ", attempt.pixel.0, attempt.pixel.1);
-    history.journal.iter().any(|(agent, text)| *agent == attempt.agent && text.contains(&place))
+    let place = format!("{},{}", attempt.pixel.0, attempt.pixel.1);
+    history.journal.iter().any(|(agent, text)| *agent == attempt.agent && text.split(' ').any(|word| word == place))
 }

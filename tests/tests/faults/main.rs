@@ -37,6 +37,20 @@ fn straight_to_adbd_and_the_companion() {
     run(Route::Straight);
 }
 
+#[test]
+fn a_full_disk_costs_the_journal_nothing() {
+    in_own_network(|| {
+        let Some(stage) = Stage::set(Route::Straight) else { return };
+        let ctl = |line: &str| stage.daemon().ctl(line).ok();
+        stage.button("Count");
+        ctl("lock");
+        stage.fill_disk();
+        // More than fits in the block that the journal has begun.
+        (0..40).for_each(|_| drop(ctl("tap --text Count")));
+        assert_eq!(stage.journal().len(), 40);
+    });
+}
+
 fn setting(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
 }

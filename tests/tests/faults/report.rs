@@ -40,7 +40,6 @@ pub fn of(history: &History) -> String {
         format!("inputs that began after their lease, by how late: {}", spread(past_lease)),
         format!("calls: {}", spread(history.calls.iter().map(|(_, during)| during.end - during.start))),
         format!("recovery: {}", recovery(&|_| true)),
-        format!("  with no FreezeCompanion: {}", recovery(&|round| !round.faults.contains(&Fault::FreezeCompanion))),
     ];
     for fault in tally(faults.iter()).into_keys() {
         lines.push(format!("  with {fault:?}: {}", recovery(&|round| round.faults.contains(fault))));
