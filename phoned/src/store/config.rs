@@ -186,7 +186,7 @@ mod tests {
             ("# mine\nlisen = \"a:1\"", "line 2: unknown key `lisen`", "did you mean `listen`?"),
             ("Serial = \"a\"", "line 1: unknown key `Serial`", "did you mean `serial`?"),
             ("deny-apps = []", "line 1: unknown key `deny-apps`", "did you mean `deny_apps`?"),
-            ("version\u{a0}= 1", "line 1: ", "no-break"),
+            ("version\u{a0}= 1", "line 1: ", "that line has a no-break"),
             ("adb = “a:1”", "line 1: ", "use straight quotes"),
             ("adb = \"192.0.2.1\"", "adb is \"192.0.2.1\", which is not HOST:PORT", "write it like"),
             ("adb = \"a:1\"\nserial = \"b\"", "both adb and serial", "keep one"),

@@ -170,7 +170,7 @@ async fn talk_takes_injected_text_but_only_a_finger_sends_it() {
     assert_eq!(acts(&mut daemon).await, [OwnerAct::Talk { text: "hia".into() }]);
 
     let sent = rig.0.update(|phone| (0..2000).take_while(|_| phone.talk("More").is_ok()).count());
-    assert_eq!((sent, words(&rig).contains("Not sent")), (999, true));
+    assert_eq!((sent, words(&rig).contains("Not sent")), (199, true));
 }
 
 #[tokio::test(start_paused = true)]
