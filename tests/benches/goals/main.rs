@@ -1,6 +1,6 @@
 //! The software's own costs on simphone, which answers at once, beside the goals that it is held to.
 //!
-//! `cargo bench --workspace --bench goals [SECTION...]`. With `PHONED_CORPUS` it shows captured screens; without, it
+//! `cargo bench --workspace --bench goals -- [SECTION...]`. With `PHONED_CORPUS` it shows captured screens; without, it
 //! makes screens of the same sizes. It reads `/proc`, so it runs on Linux.
 
 mod channels;
