@@ -5,6 +5,7 @@ use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 use phoned_proto::client::TLS_NAME;
 use phoned_proto::{Error, Home, Reason, Result};
 use rustix::fs::{FlockOperation, flock};
@@ -25,7 +26,7 @@ use crate::rpc::listen::Addresses;
 use crate::rpc::server::Services;
 use crate::rpc::tasks::TaskHost;
 use crate::store::config::Config;
-use crate::store::{Journal, Rulebook, Secrets, StateFile, Tokens};
+use crate::store::{Journal, RequestIds, Rulebook, Secrets, StateFile, Tokens};
 
 /// How long calls in flight get to finish when the daemon stops.
 const DRAIN: Duration = Duration::from_secs(1);
@@ -96,9 +97,10 @@ fn assemble(home: &Home, config: &Config, rulebook: Rulebook, addresses: Address
     let observer =
         Observer::new(Phone::start(route, companion, home, state.clone()), state.clone(), rulebook, secrets, config);
     let control = Control::start(config.countdown(), state, Arc::new(Journal::new(home.state("journal.jsonl"))));
-    let gate = Gate::new(observer.clone(), control.clone());
+    let request_ids = Arc::new(RequestIds::open(home.state("requests.jsonl")).context("cannot read requests.jsonl")?);
+    let gate = Gate::new(observer.clone(), control.clone(), request_ids.clone());
     Ok(Api {
-        hardware: Hardware::new(observer.clone(), termux.as_ref().map(|termux| termux.path.clone())),
+        hardware: Hardware::new(observer.clone(), termux.as_ref().map(|termux| termux.path.clone()), request_ids),
         files: Files::new(observer.clone(), gate.clone(), termux),
         doctor: Doctor::new(setting, observer.clone()),
         gate,

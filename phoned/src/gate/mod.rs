@@ -28,7 +28,7 @@ pub use turn::{Done, Turn, WAKE_PATIENCE, is_awake};
 
 use crate::control::{Approval, Control, LeasedCall};
 use crate::observe::{Observer, Viewer};
-use crate::store::Record;
+use crate::store::{Record, RequestIds, RequestKey};
 
 const MAX_REQUEST_ID_BYTES: usize = 128;
 
@@ -49,6 +49,12 @@ pub struct Order {
     pub digest: u64,
 }
 
+impl Order {
+    fn request_key(&self) -> Option<RequestKey> {
+        RequestKey::new(&[&self.caller.agent.principal, &self.caller.agent.name], &self.request_id)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Reply {
     pub result: v1::ActionResult,
@@ -67,6 +73,7 @@ pub struct Gate {
     observer: Arc<Observer>,
     control: Arc<Control>,
     pub presence: Arc<Presence>,
+    request_ids: Arc<RequestIds>,
     /// Held for a whole action, so that two never interleave. tokio's lock is first come, first served.
     serial: tokio::sync::Mutex<Serial>,
 }
@@ -74,9 +81,9 @@ pub struct Gate {
 type Answer = oneshot::Sender<Result<Reply>>;
 
 impl Gate {
-    pub fn new(observer: Arc<Observer>, control: Arc<Control>) -> Arc<Self> {
+    pub fn new(observer: Arc<Observer>, control: Arc<Control>, request_ids: Arc<RequestIds>) -> Arc<Self> {
         let presence = Presence::start(control.clone(), observer.phone.clone());
-        Arc::new(Self { observer, control, presence, serial: tokio::sync::Mutex::default() })
+        Arc::new(Self { observer, control, presence, request_ids, serial: tokio::sync::Mutex::default() })
     }
 
     /// Runs `action` in a task of its own, so that a caller who goes away never leaves half a gesture.
@@ -87,6 +94,7 @@ impl Gate {
                 format!("use up to {MAX_REQUEST_ID_BYTES} bytes"),
             ));
         }
+        self.request_ids.check(order.request_key().as_ref())?;
         let (gate, (mut answer, answered)) = (self.clone(), oneshot::channel());
         tokio::spawn(async move {
             if let Some(outcome) = gate.carry_out(&order, &action, &mut answer).await {
@@ -167,7 +175,7 @@ impl Gate {
             agent: order.caller.agent.clone(),
             filters: [order.caller.filters.as_slice(), &call.apps].concat(),
         };
-        let turn = Turn::new(self.observer.clone(), self.presence.clone(), call.clone(), viewer, given);
+        let turn = Turn::new(self, call.clone(), viewer, order.request_key(), given);
         let outcome = action
             .run(&turn)
             .await

@@ -16,6 +16,7 @@ impl<'a> Permit<'a> {
     pub async fn send<T>(&self, input: impl Future<Output = Result<T>>) -> Result<T> {
         self.0.call.check()?;
         self.0.confirm_banner().await?;
+        self.0.spend_request_id()?;
         self.0.call.start_input()?;
         self.0.observer.note_input();
         let outcome = input.await.map_err(|error| match error.reason {

@@ -10,12 +10,12 @@ use phoned_proto::{Error, Reason, Result};
 use phoned_wire::{Point, Rect, Tree};
 
 use super::judge::{Approvals, Case};
-use super::{Permit, Presence, Reply};
+use super::{Gate, Permit, Presence, Reply};
 use crate::control::LeasedCall;
 use crate::observe::{Observer, Settled, Snapshot, Viewer};
 use crate::phone::{self, Phone};
 use crate::screen::{Screen, point_to_proto};
-use crate::store::Secrets;
+use crate::store::{RequestIds, RequestKey, Secrets};
 
 pub const WAKE_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -27,6 +27,9 @@ pub struct Turn {
     pub viewer: Viewer,
     pub(super) approvals: Mutex<Approvals>,
     sent: AtomicBool,
+    request_ids: Arc<RequestIds>,
+    /// Taken before the first input.
+    unspent_id: Mutex<Option<RequestKey>>,
 }
 
 /// What an action did.
@@ -41,14 +44,22 @@ pub struct Done {
 
 impl Turn {
     pub(super) fn new(
-        observer: Arc<Observer>,
-        presence: Arc<Presence>,
+        gate: &Gate,
         call: Arc<LeasedCall>,
         viewer: Viewer,
+        request_key: Option<RequestKey>,
         given: Option<Case>,
     ) -> Self {
-        let approvals = Mutex::new(Approvals { given, ..Approvals::default() });
-        Self { observer, presence, call, viewer, approvals, sent: AtomicBool::new(false) }
+        Self {
+            observer: gate.observer.clone(),
+            presence: gate.presence.clone(),
+            call,
+            viewer,
+            approvals: Mutex::new(Approvals { given, ..Approvals::default() }),
+            sent: AtomicBool::new(false),
+            request_ids: gate.request_ids.clone(),
+            unspent_id: Mutex::new(request_key),
+        }
     }
 
     pub fn phone(&self) -> &Phone {
@@ -57,6 +68,11 @@ impl Turn {
 
     pub fn secrets(&self) -> &Secrets {
         &self.observer.secrets
+    }
+
+    pub(super) fn spend_request_id(&self) -> Result<()> {
+        let mut unspent = self.unspent_id.lock();
+        self.request_ids.spend(unspent.as_ref()).map(|()| *unspent = None)
     }
 
     pub(super) fn note_sent(&self) {

@@ -1,24 +1,18 @@
-//! `state/journal.jsonl`: what agents and the owner did, a JSON object on each line. When it is full it becomes
-//! `journal.old.jsonl`, so the two never take more than twice the limit.
+//! `state/journal.jsonl`: what agents and the owner did.
 
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::io;
 use std::path::PathBuf;
 
-use parking_lot::Mutex;
 use phoned_proto::text::clipped;
 use phoned_proto::v1::{EntryKind, JournalEntry};
 use phoned_proto::{Error, Named};
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Versioned, now_rfc3339, read_if_present};
+use super::lines::Lines;
+use super::{Agent, now_rfc3339};
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 4 << 20;
-/// For the line that passes the limit.
-#[cfg(any(target_os = "linux", target_os = "android"))]
-const LINE_ROOM: u64 = 8 << 10;
 const MAX_TEXT_CHARS: usize = 400;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -52,82 +46,35 @@ impl Record {
     }
 }
 
-pub struct Journal {
-    path: PathBuf,
-    max_bytes: u64,
-    /// Open after a write that worked, with its length.
-    file: Mutex<Option<(File, u64)>>,
-}
+pub struct Journal(Lines);
 
 impl Journal {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, max_bytes: MAX_FILE_BYTES, file: Mutex::default() }
+        Self(Lines::new(path, MAX_FILE_BYTES))
     }
 
     /// A write that fails is logged, and does not stop the phone.
     pub fn write(&self, record: Record) {
-        let mut file = self.file.lock();
-        let record = Record { time: now_rfc3339(), ..record };
-        *file = self
-            .append(file.take(), record)
-            .inspect_err(|error| tracing::warn!("cannot write {}: {error}", self.path.display()))
-            .ok();
-    }
-
-    fn append(&self, open: Option<(File, u64)>, record: Record) -> io::Result<(File, u64)> {
-        let mut line = serde_json::to_vec(&Versioned { version: VERSION, contents: record })?;
-        line.push(b'\n');
-        let (mut file, length) = match open.filter(|(_, length)| *length < self.max_bytes) {
-            Some(open) => open,
-            None => {
-                if fs::metadata(&self.path).is_ok_and(|file| file.len() >= self.max_bytes) {
-                    fs::rename(&self.path, self.old_path())?;
-                }
-                let file = OpenOptions::new().create(true).append(true).mode(0o600).open(&self.path)?;
-                // Taking the room now lets the journal go on when something else fills the disk.
-                #[cfg(any(target_os = "linux", target_os = "android"))]
-                let _ =
-                    rustix::fs::fallocate(&file, rustix::fs::FallocateFlags::KEEP_SIZE, 0, self.max_bytes + LINE_ROOM);
-                let length = file.metadata()?.len();
-                // The last line may have been torn by a crash or a full disk.
-                line.splice(0..0, (length > 0).then_some(b'\n'));
-                (file, length)
-            }
-        };
-        file.write_all(&line)?;
-        Ok((file, length + line.len() as u64))
+        if let Err(error) = self.0.append(VERSION, Record { time: now_rfc3339(), ..record }) {
+            tracing::warn!("cannot write {}: {error}", self.0.path.display());
+        }
     }
 
     /// The newest `limit` entries of an agent or a token, or of all if `who` is empty; oldest first.
     pub fn read(&self, who: &str, limit: usize) -> io::Result<Vec<JournalEntry>> {
-        let mut entries = Vec::new();
-        for path in [self.path.clone(), self.old_path()] {
-            let bytes = if entries.len() < limit { read_if_present(&path)?.unwrap_or_default() } else { Vec::new() };
-            let records =
-                bytes.rsplit(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Record>(line).ok());
-            let wanted = records.filter(|record| who.is_empty() || record.agent == who || record.token == who);
-            entries.extend(wanted.take(limit - entries.len()).map(
-                |Record { time, kind, agent, token, text, reason }| JournalEntry {
-                    time,
-                    kind: EntryKind::from_name(&kind).unwrap_or_default().into(),
-                    agent,
-                    token,
-                    text,
-                    reason,
-                },
-            ));
-        }
-        entries.reverse();
-        Ok(entries)
-    }
-
-    fn old_path(&self) -> PathBuf {
-        self.path.with_extension("old.jsonl")
+        let is_wanted = |record: &Record| who.is_empty() || record.agent == who || record.token == who;
+        let to_entry = |Record { time, kind, agent, token, text, reason }| {
+            let kind = EntryKind::from_name(&kind).unwrap_or_default().into();
+            JournalEntry { time, kind, agent, token, text, reason }
+        };
+        Ok(self.0.newest(limit, is_wanted)?.into_iter().rev().map(to_entry).collect())
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     fn texts(journal: &Journal, limit: usize) -> Vec<String> {
@@ -137,7 +84,7 @@ mod tests {
     #[test]
     fn it_stays_bounded_and_reads_across_its_two_files() {
         let folder = tempfile::tempdir().unwrap();
-        let journal = Journal { max_bytes: 1000, ..Journal::new(folder.path().join("journal.jsonl")) };
+        let journal = Journal(Lines::new(folder.path().join("journal.jsonl"), 1000));
         for number in 0..500 {
             journal.write(Record::new(EntryKind::Action, None, number.to_string()));
         }

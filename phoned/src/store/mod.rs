@@ -3,6 +3,8 @@
 pub mod config;
 pub mod credentials;
 mod journal;
+mod lines;
+mod request_ids;
 mod rulebook;
 mod secrets;
 mod state;
@@ -15,6 +17,7 @@ use anyhow::{Context, ensure};
 pub use credentials::random_hex;
 pub use journal::{Journal, Record};
 use phoned_proto::Error;
+pub use request_ids::{RequestIds, RequestKey};
 pub use rulebook::Rulebook;
 pub use secrets::{MASK_MARK, Secrets};
 use serde::de::DeserializeOwned;
@@ -83,6 +86,10 @@ fn check_name(name: &str) -> Result<(), Error> {
         && name.chars().all(|character| character.is_ascii_alphanumeric() || "._-".contains(character));
     let hint = format!("use up to {MAX_NAME_CHARS} letters, digits, dots, hyphens and underscores");
     if is_valid { Ok(()) } else { Err(Error::invalid("that cannot be a name", hint)) }
+}
+
+fn sha256(text: &str) -> String {
+    hex::encode(ring::digest::digest(&ring::digest::SHA256, text.as_bytes()))
 }
 
 fn now_rfc3339() -> String {

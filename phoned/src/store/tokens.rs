@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 use tokio_util::sync::CancellationToken;
 
-use super::{check_name, credentials, load_json, now_rfc3339, save_json};
+use super::{check_name, credentials, load_json, now_rfc3339, save_json, sha256};
 
 const VERSION: u32 = 1;
 const MAX_TOKENS: usize = 1000;
@@ -78,7 +78,7 @@ impl Tokens {
     pub fn open(home: &Home) -> anyhow::Result<Self> {
         let local = |file: PathBuf, access| {
             credentials::token_file(&file)
-                .map(|token| Arc::new(Principal { sha256: hash(&token), ..Principal::new(LOCAL, access) }))
+                .map(|token| Arc::new(Principal { sha256: sha256(&token), ..Principal::new(LOCAL, access) }))
         };
         let path = home.state("tokens.json");
         let made = load_json::<File>(&path, VERSION)?.unwrap_or_default().tokens.into_iter().map(Arc::new).collect();
@@ -92,7 +92,7 @@ impl Tokens {
     }
 
     pub fn identify(&self, token: &str) -> Option<Arc<Principal>> {
-        let (given, made) = (hash(token), self.made.lock());
+        let (given, made) = (sha256(token), self.made.lock());
         let mut all = [&self.local_driver, &self.local_owner].into_iter().chain(made.iter());
         all.find(|known| known.sha256.as_bytes().ct_eq(given.as_bytes()).into()).cloned()
     }
@@ -120,7 +120,7 @@ impl Tokens {
         }
         let token = credentials::new_token();
         let with_new =
-            [made.as_slice(), &[Arc::new(Principal { sha256: hash(&token), created: now_rfc3339(), ..principal })]]
+            [made.as_slice(), &[Arc::new(Principal { sha256: sha256(&token), created: now_rfc3339(), ..principal })]]
                 .concat();
         self.save(&with_new)?;
         *made = with_new;
@@ -142,8 +142,4 @@ impl Tokens {
         save_json(&self.path, VERSION, File { tokens: tokens.iter().map(|token| (**token).clone()).collect() })
             .map_err(Error::internal)
     }
-}
-
-fn hash(token: &str) -> String {
-    hex::encode(ring::digest::digest(&ring::digest::SHA256, token.as_bytes()))
 }

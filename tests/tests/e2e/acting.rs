@@ -177,6 +177,33 @@ fn a_slow_button_or_a_dropped_link_gets_one_tap_and_an_honest_outcome() {
 }
 
 #[test]
+fn a_repeat_sends_nothing_even_after_the_daemon_was_killed() {
+    let mut rig = Rig::unattended();
+    rig.sim.open("lab");
+    rig.ctl("tap --text Target --request-id made").ok();
+    rig.ctl("tap --text Nowhere --request-id refused").refused("NOT_FOUND");
+    rig.daemon.restart();
+    rig.ctl("tap --text Target --request-id made").refused("OUTCOME_UNKNOWN");
+    assert_eq!(rig.sim.value("lab", "target"), 1);
+    rig.ctl("tap --text Target --request-id refused").ok();
+    rig.ctl("unlock").ok();
+    rig.ctl("--agent other tap --text Target --request-id made").ok();
+    assert_eq!(rig.sim.value("lab", "target"), 3);
+}
+
+#[test]
+fn nothing_is_sent_under_a_request_id_that_cannot_be_stored() {
+    let rig = Rig::unattended();
+    rig.sim.open("lab");
+    let file = rig.home().state("requests.jsonl");
+    std::fs::create_dir(&file).unwrap();
+    rig.ctl("tap --text Target --request-id once").refused("nothing was sent");
+    assert!(rig.sim.inputs().is_empty());
+    std::fs::remove_dir(&file).unwrap();
+    rig.ctl("tap --text Target --request-id once").ok();
+}
+
+#[test]
 fn holds_drags_swipes_and_scrolls_do_what_a_finger_would() {
     Rig::on_both_channels(|rig| {
         rig.sim.open("lab");

@@ -30,6 +30,7 @@ fn a_folder_of_version_1_files_opens_whole() {
     assert!(daemon.element("Name")["ref"].as_u64() >= Some(700));
     laptop("type --into Name {{secret:word}}").ok();
     assert_eq!(sim.value("probe", "name"), "sample-value");
+    laptop("tap --text Count --request-id sample").refused("OUTCOME_UNKNOWN");
     for app in ["Maps", "Bank"] {
         laptop(&format!("launch {app}")).refused("APP_DENIED");
     }

@@ -76,6 +76,7 @@ pub struct Termux {
     pub daemon: Daemon,
     pub sim: Sim,
     pub home: PathBuf,
+    flags: Vec<String>,
 }
 
 impl Termux {
@@ -98,16 +99,21 @@ impl Termux {
 
     fn over(daemon: Daemon, sim: Sim, config: &str, flags: &[String]) -> Self {
         let (daemon, home) = (daemon.with_file("config.toml", config), tempfile::tempdir().unwrap().keep());
-        let mut termux = Self { daemon, sim, home };
+        let mut termux = Self { daemon, sim, home, flags: flags.to_vec() };
         fs::create_dir(termux.home.join("bin")).unwrap();
         SCRIPTS.iter().chain(&[("download", "")]).for_each(|(name, body)| termux.script(name, body));
-        let path = format!("{}/bin:{}", termux.home.display(), std::env::var("PATH").unwrap());
-        let mut phoned = termux.daemon.command("phoned");
-        phoned.args(flags).arg("--unattended").env("HOME", &termux.home).env("PATH", path);
-        let mut phoned = Running::start(phoned.env("TERMUX_VERSION", "0.118"));
-        termux.daemon.address = phoned.line_with("grpcurl ").rsplit(' ').nth(1).unwrap().to_owned();
-        termux.daemon.process = Some(phoned);
+        termux.restart_daemon();
         termux
+    }
+
+    pub fn restart_daemon(&mut self) {
+        self.daemon.process = None;
+        let path = format!("{}/bin:{}", self.home.display(), std::env::var("PATH").unwrap());
+        let mut phoned = self.daemon.command("phoned");
+        phoned.args(&self.flags).arg("--unattended").env("HOME", &self.home).env("PATH", path);
+        let mut phoned = Running::start(phoned.env("TERMUX_VERSION", "0.118"));
+        self.daemon.address = phoned.line_with("grpcurl ").rsplit(' ').nth(1).unwrap().to_owned();
+        self.daemon.process = Some(phoned);
     }
 
     /// Each also logs its arguments, and its standard input.

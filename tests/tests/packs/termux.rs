@@ -132,7 +132,7 @@ fn errors_on_stdout_are_failures_that_say_what_to_do() {
 
 #[test]
 fn a_hang_is_killed_and_a_message_is_never_sent_twice() {
-    let phone = Termux::start(ALLOWED);
+    let mut phone = Termux::start(ALLOWED);
     let client = phone.client("test");
     let asked = AcquireLeaseRequest { allow: vec![Rule::Sms.into()], ..Default::default() };
     let session = block_on(Session::start(&client, asked, |_| {})).unwrap();
@@ -151,6 +151,10 @@ fn a_hang_is_killed_and_a_message_is_never_sent_twice() {
     assert_eq!([send("b", "two"), send("b", "two")], [Err(Reason::OutcomeUnknown); 2]);
     has(reading.wait().refused("TERMUX_API_REQUIRED"), "was killed");
     ["sms-send", "battery-status"].into_iter().for_each(|name| phone.await_killing_of(name));
+
+    phone.restart_daemon();
+    wait_until("the client to reconnect", || send("a", "one") != Err(Reason::DaemonUnreachable));
+    assert_eq!([send("a", "one"), send("c", "three")], [Err(Reason::OutcomeUnknown), Err(Reason::LeaseLost)]);
     assert_eq!(phone.log().matches("sms-send").count(), 2);
 }
 

@@ -29,6 +29,7 @@ use crate::observe::Observer;
 use crate::phone::adb::{Link, Output, shell};
 use crate::phone::place::Place;
 use crate::phone::termux_api::{self, TermuxApi};
+use crate::store::RequestIds;
 
 /// A content provider starts a Java VM, and prints every row.
 const ADB_DEADLINE: Duration = Duration::from_secs(30);
@@ -47,8 +48,8 @@ pub enum Way {
 }
 
 impl Hardware {
-    pub fn new(observer: Arc<Observer>, termux_home: Option<PathBuf>) -> Arc<Self> {
-        Arc::new(Self { observer, termux_home, once: once::Once::default() })
+    pub fn new(observer: Arc<Observer>, termux_home: Option<PathBuf>, request_ids: Arc<RequestIds>) -> Arc<Self> {
+        Arc::new(Self { observer, termux_home, once: once::Once::new(request_ids) })
     }
 
     pub fn termux(&self, purpose: &str) -> Result<TermuxApi> {
