@@ -2,11 +2,13 @@
 //!
 //! Invariants: this crate knows nothing of the daemon's internals, and the client never repeats an action.
 
+pub mod atomic;
 pub mod client;
 pub mod edited;
 mod error;
 mod findings;
 mod home;
+pub mod jsonl;
 mod names;
 mod report;
 mod target;
