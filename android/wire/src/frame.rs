@@ -11,7 +11,7 @@ use crate::owner::{Overlay, OwnerEvent};
 use crate::{MAX_DEPTH, MAX_NODES, Point, Rect, Tree};
 
 /// Raised only by a change that the other side cannot ignore.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
 /// The companion's port on the phone's loopback.
 pub const PORT: u16 = 8766;
 pub const PACKAGE: &str = "app.phoned.companion";
@@ -48,7 +48,27 @@ pub enum ToCompanion {
     Request {
         id: u64,
         call: Call,
+        /// Every call that changes the phone has this, and is refused without it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        valid: Option<Validity>,
     },
+}
+
+/// When, and on which screen, an input may still be made. The companion checks it at the last moment, so an input that
+/// was held up in a link or a queue is dropped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Validity {
+    /// On the clock of [`Tree::uptime_ms`]. From then on the input fails as `Expired`.
+    pub until_ms: u64,
+    /// If one of the following is given and is no longer so, the input fails as `WindowChanged`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rotation: Option<u8>,
+    /// As [`Tree::focused_window`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub focused_window: Option<i32>,
+    /// As [`Tree::window_at`], for the point where a gesture begins.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub touched_window: Option<i32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -239,6 +259,10 @@ pub enum Failure {
     OwnerActive,
     /// The gesture's path touches the overlay.
     OnOverlay,
+    /// The input came after its [`Validity`] had run out.
+    Expired,
+    /// The input was meant for another window than the one that would get it now.
+    WindowChanged,
     #[serde(other)]
     Internal,
 }

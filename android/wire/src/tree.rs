@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Rect;
+use crate::{Point, Rect};
 
 /// Most nodes in one tree. The largest screen captured from a real phone has 2,184.
 pub const MAX_NODES: usize = 100_000;
@@ -27,6 +27,9 @@ pub struct Tree {
     pub owner_active: bool,
     /// The reader stopped at a limit, or an app did not answer, so nodes are missing.
     pub truncated: bool,
+    /// When the read ended, in milliseconds since the phone started, sleep included. That is Android's
+    /// `elapsedRealtime` and the first number in `/proc/uptime`, and nobody can set it. Zero in a dump.
+    pub uptime_ms: u64,
     /// Topmost first.
     pub windows: Vec<Window>,
     /// Toasts that may still be showing, oldest first.
@@ -45,6 +48,17 @@ impl Tree {
         self.windows.iter().find(|window| window.kind == WindowKind::Keyboard && !window.bounds.is_empty())
     }
 
+    /// The id of the window that receives keys.
+    pub fn focused_window(&self) -> Option<i32> {
+        self.windows.iter().find(|window| window.focused)?.id
+    }
+
+    /// The id of the topmost window of an app, the keyboard or the system that has `point` within its bounds. This is
+    /// no hit test: the daemon and the companion only need to name the same window for the same screen.
+    pub fn window_at(&self, point: Point) -> Option<i32> {
+        self.windows.iter().find(|window| window.kind != WindowKind::Other && window.bounds.contains(point))?.id
+    }
+
     pub fn node_count(&self) -> usize {
         self.windows.iter().map(|window| window.nodes.len()).sum()
     }
@@ -53,6 +67,9 @@ impl Tree {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Window {
+    /// Android's own number, the same for every reader. Each activity and dialog has another. A dump has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<i32>,
     pub kind: WindowKind,
     pub title: String,
     /// The package that owns the window's root.
@@ -150,6 +167,8 @@ bitflags::bitflags! {
         const SCROLLS_SIDEWAYS = 1 << 14;
         /// Hidden from accessibility services from Android 14, so only the shell reader reports it.
         const SENSITIVE = 1 << 15;
+        /// Set by the daemon alone: it has put a placeholder in place of a secret in one of this view's texts.
+        const MASKED = 1 << 31;
     }
 }
 
