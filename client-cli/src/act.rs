@@ -1,45 +1,47 @@
 //! The verbs that drive the phone.
 
-use phoned_proto::client::Client;
 use phoned_proto::v1::*;
-use phoned_proto::{Error, Result};
+use phoned_proto::{Error, Reason, Result};
 use serde_json::json;
 
-use crate::cli::{Act, Driving};
-use crate::output::{self, Output};
-use crate::{lease, target};
+use crate::cli::Act;
+use crate::driver::Driver;
+use crate::target;
 
 /// Far above what the daemon accepts, so that it gives the reason.
 const MAX_STDIN_BYTES: u64 = 1 << 18;
 
-pub async fn run(client: &Client, command: Act, driving: &Driving, out: Output) -> Result<()> {
-    let mut messages = Vec::new();
-    let (result, verified) = perform(client, command, driving, out, &mut messages)
-        .await
-        .map_err(|error| output::with_messages(error, &messages))?;
-    messages.extend(result.owner_messages.iter().cloned());
+pub async fn run(driver: &Driver, command: Act) -> Result<()> {
+    let (result, verified) = perform(driver, command).await?;
+    driver.hear(&result.owner_messages);
     let mut report = json!(result);
     if let Some(verified) = verified {
         report["verified"] = verified.into();
     }
-    out.show_with(&messages, &report, || result.to_text());
+    driver.out.show_with(&driver.take_messages(), &report, || result.to_text());
     Ok(())
 }
 
-async fn perform(
-    client: &Client,
-    command: Act,
-    driving: &Driving,
-    out: Output,
-    messages: &mut Vec<OwnerMessage>,
-) -> Result<(ActionResult, Option<bool>)> {
+async fn perform(driver: &Driver, command: Act) -> Result<(ActionResult, Option<bool>)> {
     // The request is built first, so that a mistake in it never takes the phone.
     macro_rules! call {
         ($service:ident.$method:ident($request:expr)) => {{
             let mut request = $request;
-            request.request_id = driving.request_id.clone().unwrap_or_default();
-            request.lease = lease::for_action(client, driving, out, messages).await?.id;
-            client.$service().$method(request).await?.into_inner()
+            request.request_id = driver.request_id();
+            let call = async |lease| {
+                let mut request = request.clone();
+                request.lease = lease;
+                driver.client.$service().$method(request).await
+            };
+            // A repeat needs no lease, and must not queue behind the one that its first attempt left.
+            let first_outcome =
+                if request.request_id.is_empty() { None } else { Some(call(String::new()).await.map_err(Error::from)) };
+            match first_outcome
+                .filter(|outcome| !outcome.as_ref().is_err_and(|error| error.reason == Reason::LeaseRequired))
+            {
+                Some(outcome) => outcome?.into_inner(),
+                None => call(driver.lease_for_action().await?).await?.into_inner(),
+            }
         }};
     }
     let mut verified = None;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use phoned_proto::Named;
-use phoned_proto::v1::{AppFilter, Direction, Key, Role, Rule};
+use phoned_proto::v1::{AcquireLeaseRequest, AppFilter, Direction, Key, Role, Rule};
 
 use crate::owner::Owner;
 use crate::phones::PhoneCommand;
@@ -17,7 +17,7 @@ Exit codes:
   2  bad usage or input
   3  no daemon, no phone, or no valid token
   4  the target or app is missing, stale, covered or ambiguous, or a wait ran out
-  5  not now: queued, lease lost, paused, or the phone is locked
+  5  not now: queued, lease lost, paused, locked, the owner spoke, or the input expired
   6  not allowed
   7  input was sent, and its outcome is unknown or not what was asked; read the screen";
 
@@ -46,7 +46,7 @@ pub struct Cli {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "When driving")]
 pub struct Driving {
-    /// What you are doing, for the owner and for agents who wait
+    /// What you are doing, for the owner and for agents who wait. Another note ends the rules granted so far
     #[arg(long, global = true, value_name = "TEXT")]
     pub note: Option<String>,
     /// Keep the phone for this long after each command [default: 180]
@@ -55,7 +55,7 @@ pub struct Driving {
     /// Wait this long for the phone before failing with QUEUED [default: 30]
     #[arg(long, global = true, value_name = "SECONDS")]
     pub wait: Option<u32>,
-    /// Makes a repeat of this action return the first outcome and send nothing
+    /// Makes a repeat of this command return the first outcome and send nothing
     #[arg(long, global = true, value_name = "ID")]
     pub request_id: Option<String>,
     /// Ask for a rule, such as send or pay
@@ -72,6 +72,17 @@ pub struct Driving {
 impl Driving {
     pub fn rules(&self) -> Vec<i32> {
         self.allow.iter().map(|rule| i32::from(*rule)).collect()
+    }
+
+    pub fn lease_request(&self) -> AcquireLeaseRequest {
+        let (note, ttl_seconds) = (self.note.clone().unwrap_or_default(), self.ttl.unwrap_or_default());
+        AcquireLeaseRequest {
+            note,
+            ttl_seconds,
+            allow: self.rules(),
+            apps: Some(self.app_filter()),
+            ..Default::default()
+        }
     }
 
     pub fn app_filter(&self) -> AppFilter {

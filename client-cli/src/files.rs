@@ -130,7 +130,7 @@ pub async fn run(driver: &Driver, verb: FileVerb) -> Result<()> {
             show!(driver, installed, "installed".to_owned());
         }
         FileVerb::ClearData { package } => {
-            let request = |lease| ClearAppRequest { lease, package: package.clone() };
+            let request = |lease| ClearAppRequest { lease, request_id: driver.request_id(), package: package.clone() };
             let cleared = driver.call(async |lease| driver.client.files().clear_app(request(lease)).await).await?;
             show!(driver, cleared, format!("cleared {package}"));
         }
@@ -174,7 +174,14 @@ async fn run_files(driver: &Driver, command: Files) -> Result<()> {
             report(driver, "added to", vec![transfer::write(driver, path, text, true).await?])
         }
         Files::Edit { path, old, new, all } => {
-            let request = EditFileRequest { path, old_text: old, new_text: new, all, ..Default::default() };
+            let request = EditFileRequest {
+                path,
+                old_text: old,
+                new_text: new,
+                all,
+                request_id: driver.request_id(),
+                ..Default::default()
+            };
             let edited = driver
                 .call(async |lease| files().edit_file(EditFileRequest { lease, ..request.clone() }).await)
                 .await?;
@@ -182,17 +189,28 @@ async fn run_files(driver: &Driver, command: Files) -> Result<()> {
         }
         Files::Mkdir { path } => {
             let made = driver
-                .call(async |lease| files().make_folder(MakeFolderRequest { lease, path: path.clone() }).await)
+                .call(async |lease| {
+                    files()
+                        .make_folder(MakeFolderRequest { lease, request_id: driver.request_id(), path: path.clone() })
+                        .await
+                })
                 .await?;
             show!(driver, made, format!("made {path}"));
         }
         Files::Move { path, to, overwrite } => {
-            let request = |lease| MoveFileRequest { lease, path: path.clone(), to: to.clone(), overwrite };
+            let request = |lease| MoveFileRequest {
+                lease,
+                request_id: driver.request_id(),
+                path: path.clone(),
+                to: to.clone(),
+                overwrite,
+            };
             let moved = driver.call(async |lease| files().move_file(request(lease)).await).await?;
             show!(driver, moved, format!("moved to {}", moved.file.as_ref().map_or("", |file| &file.path)));
         }
         Files::Delete { path, recursive } => {
-            let request = |lease| DeleteFileRequest { lease, path: path.clone(), recursive };
+            let request =
+                |lease| DeleteFileRequest { lease, request_id: driver.request_id(), path: path.clone(), recursive };
             let deleted = driver.call(async |lease| files().delete_file(request(lease)).await).await?;
             show!(driver, deleted, format!("deleted {path}"));
         }

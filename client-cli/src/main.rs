@@ -58,6 +58,7 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
     let options =
         guard::Options { address: &address, agent: &agent, phone: cli.phone.as_deref(), driving: &cli.driving, out };
     let connect = || Client::connect_or_start(&address, &agent);
+    let driver = async || connect().await.map(|client| Driver::new(client, &cli.driving, out));
     match cli.command {
         Command::Read(_) if cli.driving.app_filter() != Default::default() => {
             return Err(Error::invalid(
@@ -66,23 +67,34 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
             ));
         }
         Command::Read(command) => read::run(&connect().await?, command, out).await?,
-        Command::Act(command) => act::run(&connect().await?, command, &cli.driving, out).await?,
+        Command::Act(command) => {
+            let driver = driver().await?;
+            driver.conclude(act::run(&driver, command).await)?
+        }
         Command::Lock { command } => {
-            return lease::lock(&connect().await?, &cli.driving, &command, cli.phone.as_deref(), out).await;
+            return lease::lock(&driver().await?, &cli.driving, &command, cli.phone.as_deref()).await;
         }
         Command::Shell(arguments) => {
-            let driver = Driver::new(connect().await?, &cli.driving, out);
+            let driver = driver().await?;
             return driver.conclude(shell::run(&driver, arguments).await);
         }
         Command::Files(verb) => {
-            let driver = Driver::new(connect().await?, &cli.driving, out);
+            let driver = driver().await?;
             driver.conclude(files::run(&driver, verb).await)?
+        }
+        Command::Guard(_) if cli.driving.request_id.is_some() => {
+            let hint = "give each line its own id, with `phonectl shell --request-id`";
+            return Err(Error::invalid("the guard cannot tell which command a request id is for", hint));
         }
         Command::Guard(command) => return guard::run(command, options).await,
         Command::Unlock => lease::unlock(&connect().await?, out).await?,
-        Command::Say { text } => lease::tell_owner(&connect().await?, &cli.driving, text, 0, out).await?,
+        Command::Say { text } => {
+            let driver = driver().await?;
+            driver.conclude(lease::tell_owner(&driver, text, 0).await)?
+        }
         Command::Ask { question, timeout } => {
-            lease::tell_owner(&connect().await?, &cli.driving, question, timeout, out).await?
+            let driver = driver().await?;
+            driver.conclude(lease::tell_owner(&driver, question, timeout).await)?
         }
         Command::Owner(command) => owner::run(&connect().await?, command, &cli.driving, out).await?,
         Command::Phone(command) => phones::run(command, out).await?,

@@ -38,6 +38,10 @@ impl Output {
         eprintln!("{}", printable(text));
     }
 
+    pub fn waiting(self, queued: &Error) {
+        self.progress(&format!("waiting: {queued}"));
+    }
+
     pub fn fail(self, error: &Error) -> ExitCode {
         let (reason, Error { message, hint, facts, .. }) = (error.reason_name(), error);
         self.show(
@@ -49,10 +53,12 @@ impl Output {
     }
 }
 
-/// The daemon gives each message once, so one that came with a reply must not be lost to a later failure.
+/// Adds the messages that came with an earlier reply, unless the error has them whole already.
 pub fn with_messages(mut error: Error, messages: &[OwnerMessage]) -> Error {
-    for message in messages {
-        error.message = format!("{}\n{}", error.message, message.to_text());
+    for message in messages.iter().map(OwnerMessage::to_text) {
+        if !error.message.contains(&message) {
+            error.message = format!("{}\n{message}", error.message);
+        }
     }
     error
 }
@@ -80,7 +86,7 @@ pub fn exit_code(reason: Reason) -> u8 {
         ScreenChanged | StaleRef | TargetNotFound | TargetAmbiguous | TargetCovered | TargetDisabled | TargetMoving
         | NoField | AppNotFound | AppAmbiguous | WaitTimeout => 4,
         LeaseRequired | LeaseLost | Queued | Overloaded | ScreenOff | PhoneLocked | Paused | OwnerBusy
-        | OwnerActive | RateLimited => 5,
+        | OwnerActive | OwnerSpoke | InputExpired | RateLimited => 5,
         Forbidden | BlockedByPhone | OnBanner | PolicyDenied | HumanRequired | AppDenied => 6,
         OutcomeUnknown | TextMismatch => 7,
     }

@@ -32,26 +32,30 @@ pub enum PhoneCommand {
 }
 
 pub async fn run(command: PhoneCommand, out: Output) -> Result<()> {
-    let mut phones = Phones::load(&Home::from_env()?)?;
+    let home = Home::from_env()?;
+    let phones = Phones::load(&home)?;
     match command {
         PhoneCommand::Add { name, url, token, cert, replace } => {
             if name == Phones::LOCAL {
                 return Err(Error::invalid("\"local\" is this machine's own daemon", "choose another name"));
             }
-            if phones.by_name.get(&name).is_some_and(|known| known.url != url && !replace) {
-                return Err(Error::invalid(
+            let check_name = |phones: &Phones| match phones.by_name.get(&name) {
+                Some(known) if known.url != url && !replace => Err(Error::invalid(
                     format!("another phone is named {}", one_line(&name)),
                     "choose another name, or add --replace",
-                ));
-            }
-            let remote = Remote { url, token, certificate: cert };
+                )),
+                _ => Ok(()),
+            };
+            check_name(&phones)?;
+            let remote = Remote { url: url.clone(), token, certificate: cert };
             Client::connect(&Address::Remote(remote.clone()), "")
                 .await?
                 .device()
                 .get_status(GetStatusRequest {})
                 .await?;
-            phones.by_name.insert(name.clone(), remote);
-            phones.save()?;
+            Phones::update(&home, |phones| {
+                check_name(phones).map(|()| _ = phones.by_name.insert(name.clone(), remote))
+            })?;
             let how = if name == Phones::DEFAULT {
                 "commands now go to it".to_owned()
             } else {
@@ -68,9 +72,11 @@ pub async fn run(command: PhoneCommand, out: Output) -> Result<()> {
             });
         }
         PhoneCommand::Remove { name } => {
-            phones.get(&name)?;
-            phones.by_name.remove(&name);
-            phones.save()?;
+            Phones::update(&home, |phones| {
+                phones.get(&name)?;
+                phones.by_name.remove(&name);
+                Ok(())
+            })?;
             out.show(&json!({ "name": name }), || "forgotten".to_owned());
         }
     }

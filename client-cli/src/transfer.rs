@@ -6,6 +6,7 @@ use std::path::{Component, Path};
 use std::time::{Duration, SystemTime};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use phoned_proto::atomic::{Draft, remove_drafts};
 use phoned_proto::text::one_line;
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Reason, Result, unix};
@@ -58,7 +59,7 @@ async fn upload(
 }
 
 pub async fn write(driver: &Driver, path: String, text: Option<String>, append: bool) -> Result<FileInfo> {
-    let first = WriteFileRequest { path, append, ..Default::default() };
+    let first = WriteFileRequest { path, append, request_id: driver.request_id(), ..Default::default() };
     match text {
         Some(text) => upload(driver, first, text.as_bytes(), ProgressBar::hidden()).await,
         None => upload(driver, first, tokio::io::stdin(), ProgressBar::hidden()).await,
@@ -88,7 +89,16 @@ pub async fn push(driver: &Driver, source: &Path, remote: &str) -> Result<Vec<Fi
     };
     let name = source.file_name().or(resolved.file_name()).unwrap_or_default().to_string_lossy();
     let target = if is_folder { format!("{}/{name}", remote.trim_end_matches('/')) } else { remote.to_owned() };
-    let (mut ahead, mut pushed) = (vec![(resolved, target)], Vec::new());
+    let (mut ahead, mut pushed) = (vec![(resolved.clone(), target)], Vec::new());
+    // Each file of a folder is a request of its own.
+    let id_for =
+        |source: &Path| match (driver.request_id(), source.strip_prefix(&resolved).unwrap_or(source).to_string_lossy())
+        {
+            (id, inside) if id.is_empty() || inside.is_empty() => id,
+            (id, inside) => {
+                hex::encode(ring::digest::digest(&ring::digest::SHA256, format!("{id}/{inside}").as_bytes()))
+            }
+        };
     while let Some((source, path)) = ahead.pop() {
         let facts = fs::metadata(&source).map_err(local(&source))?;
         if facts.is_file() {
@@ -97,6 +107,7 @@ pub async fn push(driver: &Driver, source: &Path, remote: &str) -> Result<Vec<Fi
             let modified = facts.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
             let first = WriteFileRequest {
                 path,
+                request_id: id_for(&source),
                 mode: unix::mode_of(&facts),
                 modified_unix: modified.map_or(0, |since| since.as_secs().cast_signed()),
                 ..Default::default()
@@ -106,7 +117,7 @@ pub async fn push(driver: &Driver, source: &Path, remote: &str) -> Result<Vec<Fi
             let entries =
                 fs::read_dir(&source).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(local(&source))?;
             if entries.is_empty() {
-                let request = |lease| MakeFolderRequest { lease, path: path.clone() };
+                let request = |lease| MakeFolderRequest { lease, path: path.clone(), request_id: id_for(&source) };
                 let made = driver.call(async |lease| driver.client.files().make_folder(request(lease)).await).await?;
                 driver.hear(&made.owner_messages);
             }
@@ -125,7 +136,10 @@ pub async fn pull(driver: &Driver, remote: &str, target: &Path) -> Result<Vec<Fi
     let is_folder = target.is_dir() || target.as_os_str().as_encoded_bytes().ends_with(b"/");
     let name = Path::new(remote).file_name().or(Path::new(&root.path).file_name()).unwrap_or_default();
     let target = if is_folder { target.join(name) } else { target.to_owned() };
+    // A pull that was killed has left its part there.
+    let tidy = |folder: &Path| remove_drafts(&Path::new(".").join(folder), |_| false);
     if root.kind() != FileKind::Folder {
+        target.parent().into_iter().for_each(tidy);
         return Ok(vec![download(driver, root, &target).await?]);
     }
     let request = FindFilesRequest { path: root.path.clone(), limit: MAX_ENTRIES, ..Default::default() };
@@ -135,6 +149,7 @@ pub async fn pull(driver: &Driver, remote: &str, target: &Path) -> Result<Vec<Fi
         return Err(Error::invalid(format!("the folder has more than {MAX_ENTRIES} entries"), "pull its parts"));
     }
     fs::create_dir_all(&target).map_err(local(&target))?;
+    tidy(&target);
     let mut pulled = Vec::new();
     for file in found.files {
         // The names come from the phone, and must not lead out of the folder.
@@ -143,7 +158,9 @@ pub async fn pull(driver: &Driver, remote: &str, target: &Path) -> Result<Vec<Fi
             Path::new(&file.path).strip_prefix(&root.path).ok().filter(is_plain).map(|inside| target.join(inside)),
             file.kind(),
         ) {
-            (Some(folder), FileKind::Folder) => fs::create_dir_all(&folder).map_err(local(&folder))?,
+            (Some(folder), FileKind::Folder) => {
+                fs::create_dir_all(&folder).map(|()| tidy(&folder)).map_err(local(&folder))?
+            }
             (Some(path), FileKind::File) => pulled.push(download(driver, file, &path).await?),
             _ => driver.out.progress(&format!("skipped {}, which is not a plain file", one_line(&file.path))),
         }
@@ -156,9 +173,7 @@ async fn download(driver: &Driver, file: FileInfo, target: &Path) -> Result<File
     let mut pieces = driver.client.files().read_file(request).await?.into_inner();
     let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     fs::create_dir_all(folder).map_err(local(folder))?;
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".phonectl-").permissions(unix::permissions(0o666));
-    let (mut part, bar) = (builder.tempfile_in(folder).map_err(local(folder))?, progress(&file.path, file.size));
+    let (part, bar) = (Draft::create(target, 0o666).map_err(local(folder))?, progress(&file.path, file.size));
     loop {
         let piece = tokio::select! {
             piece = pieces.message() => piece?,
@@ -167,14 +182,14 @@ async fn download(driver: &Driver, file: FileInfo, target: &Path) -> Result<File
         };
         let Some(piece) = piece else { break };
         driver.hear(&piece.owner_messages);
-        part.write_all(&piece.data).map_err(local(target))?;
+        part.file().write_all(&piece.data).map_err(local(target))?;
         bar.inc(piece.data.len() as u64);
         if piece.masked {
             driver.out.progress(&format!("a secret of the owner's is masked in {}", target.display()));
         }
     }
     let modified = SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(file.modified_unix.try_into().unwrap_or(0)));
-    let _ = modified.map(|time| part.as_file().set_modified(time));
-    part.persist(target).map_err(|failed| local(target)(failed.error))?;
+    let _ = modified.map(|time| part.file().set_modified(time));
+    part.commit().map_err(local(target))?;
     Ok(file)
 }

@@ -13,24 +13,19 @@ use tokio::net::{TcpListener, UnixListener};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use crate::control::Control;
+use crate::device::{self, Device, Keys};
 use crate::gate::Gate;
-use crate::observe::{Observer, Watchers};
-use crate::ops::doctor::{Doctor, Setting};
-use crate::ops::files::{Files, TermuxHome};
-use crate::ops::hardware::Hardware;
-use crate::phone::Phone;
-use crate::phone::adb::{Route, ServerAddress, shell};
+use crate::owner::{Control, OverlayKeeper};
+use crate::privacy::Privacy;
 use crate::rpc::Api;
 use crate::rpc::listen::Addresses;
 use crate::rpc::server::Services;
 use crate::rpc::tasks::TaskHost;
 use crate::store::config::Config;
-use crate::store::{Journal, RequestIds, Rulebook, Secrets, StateFile, Tokens};
+use crate::store::{Journal, RequestLog, Rulebook, Secrets, StateFile, Tokens};
 
 /// How long calls in flight get to finish when the daemon stops.
 const DRAIN: Duration = Duration::from_secs(1);
-const USER_IDS_PER_PROFILE: u32 = 100_000;
 
 /// The lock is held for as long as the file is open. `None` if another daemon has it.
 pub fn claim_home(home: &Home) -> Result<Option<File>> {
@@ -60,7 +55,10 @@ pub async fn run(home: &Home, config: Config) -> Result<()> {
         |error| Error::new(Reason::Internal, format!("{error:#}"), "check that file, and the space on its disk");
     let rulebook = Rulebook::open(home.rules())?;
     let (addresses, tcp) = Addresses::bind(config.listen.as_deref(), home).await?;
-    let api = assemble(home, &config, rulebook, addresses).map_err(on_disk)?;
+    home.remove_drafts();
+    let state = Arc::new(StateFile::open(home.state("daemon.json")).map_err(on_disk)?);
+    let device = device::connect(&config, home, state.clone(), addresses.certificate.is_some());
+    let api = assemble(home, &config, device, state, rulebook, addresses).map_err(on_disk)?;
     let _ = fs::remove_file(home.socket());
     let unix = UnixListener::bind(home.socket()).map_err(|error| {
         Error::invalid(
@@ -71,47 +69,34 @@ pub async fn run(home: &Home, config: Config) -> Result<()> {
     serve(home, api, unix, tcp).await.map_err(Error::internal)
 }
 
-fn assemble(home: &Home, config: &Config, rulebook: Rulebook, addresses: Addresses) -> anyhow::Result<Api> {
+/// Each of the device's keys goes to the one part that may use it.
+pub fn assemble(
+    home: &Home,
+    config: &Config,
+    (device, Keys { permits, reads, upkeep }): (Arc<dyn Device>, Keys),
+    state: Arc<StateFile>,
+    rulebook: Rulebook,
+    addresses: Addresses,
+) -> anyhow::Result<Api> {
     let (tokens, secrets) = (Tokens::open(home)?, Secrets::open(home.state("secrets.json"))?);
-    let state = Arc::new(StateFile::open(home.state("daemon.json"))?);
-    // A computer with the Android SDK has ANDROID_HOME and others, but not this value.
-    let on_phone = std::env::var_os("ANDROID_ROOT").is_some_and(|root| root == "/system");
-    let route = match (config.adb.clone(), config.serial.clone()) {
-        (Some(address), _) => Route::Direct { address },
-        (None, None) if on_phone => Route::Own,
-        (None, serial) => Route::Server { server: ServerAddress::from_env(), serial },
-    };
-    let companion =
-        config.companion.clone().or_else(|| on_phone.then(|| format!("127.0.0.1:{}", phoned_wire::frame::PORT)));
-    let termux = TermuxHome::detect(home, config.termux_shell);
-    let setting = Setting {
-        home: home.clone(),
-        file: Config::load(&home.config()).ok(),
-        is_attended: config.countdown().is_some(),
-        uses_adb_server: matches!(route, Route::Server { .. }),
-        dials_companion: companion.is_some(),
-        serves_local_network: addresses.certificate.is_some(),
-        is_in_termux: termux.is_some(),
-        profile: on_phone.then(|| rustix::process::getuid().as_raw() / USER_IDS_PER_PROFILE),
-    };
-    let observer =
-        Observer::new(Phone::start(route, companion, home, state.clone()), state.clone(), rulebook, secrets, config);
-    let control = Control::start(config.countdown(), state, Arc::new(Journal::new(home.state("journal.jsonl"))));
-    let request_ids = Arc::new(RequestIds::open(home.state("requests.jsonl")).context("cannot read requests.jsonl")?);
-    let gate = Gate::new(observer.clone(), control.clone(), request_ids.clone());
+    let request_log = RequestLog::open(home.state("requests.jsonl")).context("cannot read requests.jsonl")?;
+    let control =
+        Control::start(config.countdown(), state.clone(), Arc::new(Journal::new(home.state("journal.jsonl"))));
+    let overlay = OverlayKeeper::start(control.clone(), device.clone(), upkeep);
+    let privacy = Privacy::new((device.clone(), reads), control.clone(), config, state, rulebook, secrets);
+    let (masking, granted) = (privacy.masking.clone(), config.allow.iter().copied().collect());
     Ok(Api {
-        hardware: Hardware::new(observer.clone(), termux.as_ref().map(|termux| termux.path.clone()), request_ids),
-        files: Files::new(observer.clone(), gate.clone(), termux),
-        doctor: Doctor::new(setting, observer.clone()),
-        gate,
-        watchers: Watchers::start(observer.clone()),
+        gate: Gate::new((device.clone(), permits), privacy, control.clone(), overlay.clone(), request_log, granted),
+        device,
         control,
-        observer,
+        overlay,
+        masking,
+        captures: Arc::default(),
         tokens: Arc::new(tokens),
         tasks: TaskHost::new(home),
         addresses: Arc::new(addresses),
-        allow: config.allow.iter().copied().collect(),
-        apps: config.app_filter(),
+        home: home.clone(),
+        config_file: Arc::new(Config::load(&home.config()).ok()),
         stopping: CancellationToken::new(),
     })
 }
@@ -142,13 +127,13 @@ async fn serve(home: &Home, api: Api, unix: UnixListener, tcp: TcpListener) -> a
         served = serving => drop(served?),
         () = api.addresses.follow_tailscale(&services) => {}
     }
-    let _ = tokio::time::timeout(DRAIN, api.observer.phone.give_up_claim()).await;
+    let _ = tokio::time::timeout(DRAIN, async { tokio::join!(api.control.save(), api.device.disconnect()) }).await;
     Ok(())
 }
 
 /// The line reads the token from its file, so that no secret is ever in a log.
 fn greet(home: &Home, addresses: &Addresses) -> anyhow::Result<()> {
-    let quote = |path: std::path::PathBuf| shell::quote(&path.to_string_lossy());
+    let quote = |path: std::path::PathBuf| shlex::try_quote(&path.to_string_lossy()).map(String::from);
     let transport = match addresses.certificate {
         Some(_) => format!("-cacert {} -authority {TLS_NAME}", quote(home.state("cert.pem"))?),
         None => "-plaintext".to_owned(),

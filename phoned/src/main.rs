@@ -1,18 +1,21 @@
 //! The daemon that owns one Android phone, and lets agents read and drive it over gRPC.
 //!
-//! Imports point down this list: `rpc`, `ops`, `gate`, `observe`, `control`, `screen`, `phone`, `store`.
+//! Imports point down this list: `rpc`, `ops`, `gate`, `privacy`, `owner`, `lease`, `device`, `screen`, `store`.
 //! `docs/architecture.md` says what each holds.
 
-mod control;
 mod daemon;
+mod device;
 mod gate;
 mod inspect;
-mod observe;
+mod lease;
 mod ops;
-mod phone;
+mod owner;
+mod privacy;
 mod rpc;
 mod screen;
 mod store;
+#[cfg(test)]
+mod tests;
 
 use std::io::Write;
 use std::process::ExitCode;

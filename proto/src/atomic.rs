@@ -26,7 +26,8 @@ impl Draft {
         let folder = File::open(path)?;
         // Android's shared storage has no locks. Nothing is then removed from it either.
         let _ = unix::lock_shared(&folder);
-        let file = tempfile::Builder::new().prefix(DRAFT_PREFIX).permissions(unix::permissions(mode)).tempfile_in(path)?;
+        let file =
+            tempfile::Builder::new().prefix(DRAFT_PREFIX).permissions(unix::permissions(mode)).tempfile_in(path)?;
         Ok(Self { file, target: target.to_owned(), folder })
     }
 

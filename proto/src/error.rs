@@ -10,10 +10,11 @@ use crate::text::clipped;
 
 const DOMAIN: &str = "phoned";
 const PREFIX: &str = "ERROR_REASON_";
+const INPUT_SENT: &str = "input_sent";
 const HINT_SEPARATOR: &str = "\nhint: ";
 /// An error travels in HTTP/2 trailers, which many clients cap at 8 KB. The message is there twice, once
 /// percent-encoded, so a character can cost 18 bytes.
-const MAX_MESSAGE_BYTES: usize = 900;
+pub const MAX_MESSAGE_BYTES: usize = 900;
 const MAX_FACT_CHARS: usize = 200;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -48,6 +49,16 @@ impl Error {
         self
     }
 
+    /// Says that the request had changed the phone, or may have, before it failed.
+    pub fn after_input(self) -> Self {
+        self.with(INPUT_SENT, true)
+    }
+
+    /// Whether repeating the request could do something twice.
+    pub fn sent_input(&self) -> bool {
+        self.facts.contains_key(INPUT_SENT)
+    }
+
     /// The reason as it stands in `ErrorInfo`, such as `STALE_REF`.
     pub fn reason_name(&self) -> &str {
         match self.facts.get("reason") {
@@ -67,7 +78,7 @@ impl Error {
             OutcomeUnknown => Code::Unknown,
             WaitTimeout => Code::DeadlineExceeded,
             Queued | Overloaded | RateLimited => Code::ResourceExhausted,
-            _ if self.facts.contains_key("input_sent") => Code::Aborted,
+            _ if self.sent_input() => Code::Aborted,
             TargetNotFound | AppNotFound | StaleRef | NotFound => Code::NotFound,
             DaemonUnreachable | NoPhone | PhoneUnresponsive | CompanionUnavailable => Code::Unavailable,
             _ => Code::FailedPrecondition,
@@ -136,7 +147,7 @@ mod tests {
     fn a_failure_after_input_is_never_marked_as_retryable() {
         let error = Error::new(Reason::NoPhone, "gone", "wait");
         assert_eq!(Status::from(error.clone()).code(), Code::Unavailable);
-        assert_eq!(Status::from(error.with("input_sent", true)).code(), Code::Aborted);
+        assert_eq!(Status::from(error.after_input()).code(), Code::Aborted);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use crate::{Error, Result, unix};
+use crate::{Error, Result, atomic, unix};
 
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
@@ -67,6 +67,16 @@ impl Home {
 
     pub fn log(&self) -> PathBuf {
         self.state("log")
+    }
+
+    /// Removes what a kill left half written here. It may hold secrets or tokens.
+    pub fn remove_drafts(&self) {
+        let is_older_draft = |name: &str| {
+            name.strip_prefix(".tmp")
+                .is_some_and(|rest| rest.len() == 6 && rest.bytes().all(|c| c.is_ascii_alphanumeric()))
+        };
+        atomic::remove_drafts(self.folder(), is_older_draft);
+        atomic::remove_drafts(&self.state(""), is_older_draft);
     }
 
     pub fn create(&self) -> io::Result<()> {

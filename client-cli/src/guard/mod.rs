@@ -21,7 +21,6 @@ pub use devices::RealServer;
 use listener::Listener;
 use phoned_proto::client::search_path::search_path;
 use phoned_proto::client::{Address, Client};
-use phoned_proto::v1::{GetStatusRequest, ReleaseLeaseRequest};
 use phoned_proto::{Error, REAL_ADB_SERVER, Result, unix};
 
 use crate::cli::Driving;
@@ -114,7 +113,6 @@ fn cannot_run(program: &OsString, error: &std::io::Error) -> Error {
 /// whose lease stays for the next one.
 async fn cover(mut child: Command, trust_loopback: Option<bool>, options: &Options<'_>) -> Result<ExitCode> {
     let client = Client::connect_or_start(options.address, options.agent).await?;
-    let is_whole_task = trust_loopback.is_some() && !holds_lease(&client).await;
     let on_disk = |error| Error::invalid(format!("cannot start the guard: {error}"), "check TMPDIR");
     let (listener, server) = (Listener::bind(trust_loopback).await.map_err(on_disk)?, RealServer::from_env());
 
@@ -133,22 +131,11 @@ async fn cover(mut child: Command, trust_loopback: Option<bool>, options: &Optio
     let program = child.get_program().to_owned();
     let ended = listener.serve_during(guard.clone(), unix::run_in_foreground(child)).await;
 
-    let driver = &guard.driver;
-    if is_whole_task
-        && driver.has_leased()
-        && let Ok(released) = driver.client.lease().release_lease(ReleaseLeaseRequest::default()).await
-    {
-        driver.hear(&released.get_ref().owner_messages);
+    if trust_loopback.is_some() {
+        guard.driver.give_back().await;
     }
     guard.pass_on_messages();
     ended.map_err(|error| cannot_run(&program, &error))
-}
-
-async fn holds_lease(client: &Client) -> bool {
-    let status =
-        client.device().get_status(GetStatusRequest {}).await.map(tonic::Response::into_inner).unwrap_or_default();
-    status.owner_messages.iter().for_each(|message| Output { json: false }.progress(&message.to_text()));
-    status.sharing.and_then(|sharing| sharing.holder).is_some_and(|holder| holder.agent == client.agent())
 }
 
 impl Guard {

@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use phoned_proto::atomic::Draft;
 use phoned_proto::client::search_path::{GUARD_MARK, has_real_adb, is_shim, search_path};
 use phoned_proto::{Error, Home, Named, Reason, Result};
 use serde_json::{Value, json};
@@ -57,9 +57,9 @@ pub fn write(folder: &Path, options: &Options) -> io::Result<()> {
     let shell = if Path::new("/bin/sh").exists() { "/bin/sh" } else { "/system/bin/sh" };
 
     std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o755)).tempfile_in(folder)?;
-    writeln!(file, "#!{shell}\n{GUARD_MARK}\nexec {command} guard adb -- \"$@\"")?;
-    Ok(file.persist(folder.join("adb")).map(drop)?)
+    let draft = Draft::create(&folder.join("adb"), 0o755)?;
+    writeln!(draft.file(), "#!{shell}\n{GUARD_MARK}\nexec {command} guard adb -- \"$@\"")?;
+    draft.commit()
 }
 
 fn own_folder() -> Result<PathBuf> {

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use phoned_proto::client::Client;
 use phoned_proto::text::one_line;
-use phoned_proto::v1::{ReleaseLeaseRequest, Rule, RunShellRequest};
+use phoned_proto::v1::{Rule, RunShellRequest};
 use phoned_proto::{Error, Reason, Result};
 
 use crate::cli::Driving;
 use crate::driver::Driver;
 use crate::guard::Options;
-use crate::{lease, transfer};
+use crate::transfer;
 
 const FOLDER: &str = "/sdcard/Download";
 const ENDING: &str = "-aarch64-unknown-linux-musl.tar.gz";
@@ -49,10 +49,9 @@ impl Archive {
     /// Like any change to the phone's files, it takes the lease and the files rule.
     pub async fn place(&self, client: &Client, options: &Options<'_>) -> Result<String> {
         let note = Some("Copy phoned to the Download folder".to_owned());
-        let driving = Driving { note, allow: vec![Rule::Files], ..options.driving.clone() };
+        let driving = Driving { note, allow: vec![Rule::Files], request_id: None, ..options.driving.clone() };
         let driver = Driver::new(client.clone(), &driving, options.out);
-        let granted = lease::acquire(client, &driving, options.out).await?;
-        driver.hear(&granted.owner_messages);
+        driver.acquire().await?;
         let copied = self.copy(&driver).await.map_err(|error| match error.reason {
             Reason::PolicyDenied => Error {
                 hint: "tap Go ahead or Allow on the phone; an unattended daemon needs allow = [\"files\"]".to_owned(),
@@ -60,11 +59,7 @@ impl Archive {
             },
             _ => error,
         });
-        if !granted.already_held
-            && let Ok(released) = client.lease().release_lease(ReleaseLeaseRequest::default()).await
-        {
-            driver.hear(&released.get_ref().owner_messages);
-        }
+        driver.give_back().await;
         driver.conclude(copied)
     }
 

@@ -10,8 +10,8 @@ use phoned_proto::{Error, Reason, Result};
 use phoned_wire::{Flags, Point, Rect, WindowKind};
 use tokio::time::{Instant, sleep_until};
 
-use super::Turn;
-use crate::observe::{REST, Snapshot};
+use super::Driver;
+use crate::privacy::{REST, Snapshot};
 use crate::screen::{self, Item, Screen, Selector};
 
 /// Longer than a fling or a transition lasts.
@@ -58,11 +58,11 @@ pub struct Aimed {
     given_point: Option<Point>,
 }
 
-impl Turn {
+impl Driver<'_> {
     /// Reads until the target has kept its place for a moment. `eligible` narrows what a selector may match.
     pub async fn aim(&self, aim: &Aim, eligible: impl Fn(&Item) -> bool) -> Result<Aimed> {
         let limit = Instant::now() + STILLNESS_LIMIT;
-        let mut earlier = self.observer.latest();
+        let mut earlier = self.reader.latest();
         loop {
             let aimed = self.aim_on(self.look().await?, aim, &eligible)?;
             let now = &aimed.snapshot;
@@ -92,12 +92,12 @@ impl Turn {
             (Aim::Point(point), unread) => {
                 check_on_screen(screen, *point)?;
                 if unread.is_none() {
-                    self.observer.scenes.check(&self.viewer.agent, &screen.scene())?;
+                    self.reader.scenes.check(&self.view().caller, &screen.scene())?;
                 }
                 (screen.outline.hit(*point).and_then(|hit| screen.by_node(hit.node?)), Some(*point))
             }
             (_, Some(unread)) => return Err(unread.clone()),
-            (Aim::Ref(number), None) => (Some(self.observer.by_ref(*number, screen)?), None),
+            (Aim::Ref(number), None) => (Some(self.reader.by_ref(*number, screen)?), None),
             (Aim::Selector(selector), None) => (Some(selector.choose(screen, eligible)?), None),
         };
         Ok(Aimed { item: item.cloned(), given_point, snapshot })
@@ -165,7 +165,7 @@ impl Aimed {
         }
     }
 
-    /// Whether Android may guard the view at `point` against the companion's gestures. Where it hides such views, one
+    /// Whether Android may guard the view at `point` against an app's gestures. Where it hides such views, one
     /// may be wherever a press meets no control that shows.
     pub fn may_be_sensitive(&self, point: Point, is_press: bool) -> bool {
         let screen = &self.snapshot.screen;

@@ -1,80 +1,112 @@
-//! Asks the policy about an input, and holds an approval to just what the owner was shown.
+//! Asks the policy about each input. What is judged is worked out from the input itself, which the permit then carries.
+
+use std::time::Duration;
 
 use phoned_policy::{Act, Fact, FactKind, Rule, Sight};
 use phoned_proto::text::{clipped, one_line, quoted};
-use phoned_proto::{Error, Reason, Result};
+use phoned_proto::v1::{App, Channel, Key};
+use phoned_proto::{Error, Named, Reason, Result};
 
-use super::{Permit, Turn};
-use crate::control::{Request, shown_name};
-use crate::observe::Snapshot;
-use crate::screen::Screen;
+use super::Driver;
+use super::approval::{Case, MAX_FACT_CHARS, Wanted, squeeze};
+use super::run::Sending;
+use crate::device::{Gesture, Input, JudgedScreen, Permit, TextInput, TextRoute};
+use crate::lease::{Question, shown_name};
+use crate::privacy::Snapshot;
+use crate::screen::{Item, Screen};
 
-const MAX_FACT_CHARS: usize = 2000;
-/// The companion takes up to 32 lines. All facts are compared, shown or not.
+/// The overlay takes up to 32 lines. All facts are compared, shown or not.
 const MAX_FACTS_SHOWN: usize = 20;
 
-/// An input that is about to be made.
-pub struct Deed<'a> {
-    pub act: Act<'a>,
+/// An input as the policy and the owner know it.
+struct ProposedInput<'a> {
+    act: Act<'a>,
     /// Completes "NAME wants to ...", before the target's name.
-    pub verb: String,
+    verb: String,
     /// What the field will hold, with secrets masked.
-    pub draft: Option<String>,
+    draft: Option<String>,
 }
 
-impl<'a> Deed<'a> {
-    pub fn new(act: Act<'a>, verb: impl Into<String>) -> Self {
-        Self { act, verb: verb.into(), draft: None }
-    }
-}
-
-/// A risky deed with all that the owner is told of it. Once approved, it is the approval.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Case {
-    lease: String,
-    rule: Rule,
-    package: String,
-    /// Empty for typing, since a field's name goes when it has text.
-    subject: String,
-    facts: Vec<Fact>,
-    is_typing: bool,
-}
-
-impl Case {
-    /// An approval to type a message also covers sending that message to that recipient.
-    fn covers(&self, now: &Self) -> bool {
-        let facts = |case: &Self, kind| {
-            case.facts.iter().filter(|fact| fact.kind == kind).map(|fact| squeeze(&fact.text)).collect::<Vec<_>>()
+impl<'a> From<&'a Input> for ProposedInput<'a> {
+    fn from(input: &'a Input) -> Self {
+        let (act, verb) = match *input {
+            Input::Touch { gesture: Gesture { from, to, hold, .. }, .. } => {
+                match (from == to, hold > Gesture::TAP_HOLD) {
+                    (true, false) => (Act::Tap(from), press_verb(hold).to_owned()),
+                    (true, true) => (Act::LongPress(from), press_verb(hold).to_owned()),
+                    (false, false) => (Act::Swipe { from, to }, "swipe".to_owned()),
+                    (false, true) => (Act::Drag { from, to }, "drag".to_owned()),
+                }
+            }
+            Input::Key { key: Key::Enter, .. } => (Act::Enter, "press enter on".to_owned()),
+            Input::Key { key, .. } => {
+                (if leaves_screen(key) { Act::Leave } else { Act::Key }, format!("press {}", key.name()))
+            }
+            Input::Launch(ref app) => (Act::Leave, format!("launch {}", describe_app(app))),
+            Input::Stop(ref app) => (Act::Leave, format!("stop {}", describe_app(app))),
+            Input::OpenLink { ref url, .. } => (Act::Link(url), format!("open {}", describe_link(url))),
+            Input::OpenTestScreen => (Act::Leave, "open the test screen".to_owned()),
         };
-        let sends_it = self.is_draft()
-            && !now.is_typing
-            && (&now.lease, now.rule, &now.package) == (&self.lease, self.rule, &self.package)
-            && facts(self, FactKind::Recipient) == facts(now, FactKind::Recipient)
-            && facts(self, FactKind::Draft).iter().any(|draft| facts(now, FactKind::Draft).contains(draft));
-        self == now || sends_it
-    }
-
-    pub(super) fn is_draft(&self) -> bool {
-        self.is_typing && self.rule == Rule::Send
+        Self { act, verb, draft: None }
     }
 }
 
-fn squeeze(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
+impl Driver<'_> {
+    /// Judges `input` on the read that it was aimed with, and sends it.
+    pub async fn send(&self, on: &Snapshot, input: Input) -> Result<Channel> {
+        let proposed = ProposedInput::from(&input);
+        // Leaving is all that works on a denied app's screen, or on one that needs a person.
+        if !matches!(proposed.act, Act::Leave | Act::Link(_)) {
+            self.check_drivable(on)?;
+        }
+        self.judge(on, &proposed)?;
+        self.deliver(on, input, Sending::Input).await
+    }
 
-/// The state of approvals within one turn.
-#[derive(Default)]
-pub struct Approvals {
-    pub given: Option<Case>,
-    /// It has been used for something other than typing.
-    pub is_spent: bool,
-    pub needed: Option<(Case, Request)>,
-}
+    /// Whether `text` may go into `field`. With no field, it goes to whatever has focus.
+    pub fn check_text(&self, on: &Snapshot, field: Option<&Item>, text: &str, append: bool) -> Result<()> {
+        self.check_drivable(on)?;
+        let old = field.filter(|_| append).map_or("", |field| &field.element.value);
+        let draft = Some(format!("{old}{}", self.view().secrets().masked(text.to_owned())));
+        let act = Act::Type { field: field.map(|field| field.node) };
+        self.judge(on, &ProposedInput { act, verb: "type".to_owned(), draft })
+    }
 
-impl Turn {
-    /// Judges `deed` on the read that it was aimed with.
-    pub fn permit(&self, on: &Snapshot, deed: &Deed) -> Result<Permit<'_>> {
+    /// Judges `text` as [`Self::check_text`] does, and types it. `None` if the field takes no text by that route.
+    pub async fn type_text(
+        &self,
+        on: &Snapshot,
+        field: Option<&Item>,
+        text: &str,
+        append: bool,
+        route: TextRoute,
+    ) -> Result<Option<Channel>> {
+        self.check_text(on, field, text, append)?;
+        let node = field.map(|field| on.screen.outline.node(field.node));
+        let old = node.map_or(String::new(), |node| self.unmasked_contents(on, node));
+        let input =
+            TextInput { field: field.map(Item::bounds).unwrap_or_default(), old, text: text.to_owned(), append, route };
+        self.noting_input(self.reader.display.type_text(self.permit(on, input, None, Sending::Input))).await
+    }
+
+    pub(super) async fn deliver(&self, on: &Snapshot, input: Input, sending: Sending) -> Result<Channel> {
+        let touch = if let Input::Touch { gesture, .. } = input { Some(gesture.from) } else { None };
+        self.noting_input(self.reader.display.send(self.permit(on, input, touch, sending))).await
+    }
+
+    fn permit<C>(&self, on: &Snapshot, input: C, touch: Option<phoned_wire::Point>, sending: Sending) -> Permit<C> {
+        self.run.permit(input, Some(JudgedScreen::new(on.screen.tree(), on.time, on.screen.package(), touch)), sending)
+    }
+
+    /// No read that began before the input ended may stand for the screen after it.
+    async fn noting_input<T>(&self, sending: impl Future<Output = T>) -> T {
+        self.reader.note_input();
+        let sent = sending.await;
+        self.reader.note_input();
+        sent
+    }
+
+    fn judge(&self, on: &Snapshot, input: &ProposedInput) -> Result<()> {
         self.call.check()?;
         let screen = &on.screen;
         let sight = match on.unread {
@@ -82,71 +114,54 @@ impl Turn {
             None if screen.origin.views_hidden || screen.tree().truncated => Sight::SensitiveViewsHidden,
             None => Sight::Full,
         };
-        let verdict = self.observer.rulebook.current().judge(&screen.outline, deed.act, sight);
+        let verdict = self.masking().rulebook.current().judge(&screen.outline, input.act, sight);
         // A field with no name of its own is called by what it holds, and this text goes into the journal.
         let is_contents = screen.items().any(|item| {
             !item.element.value.is_empty()
                 && squeeze(&item.element.value).starts_with(squeeze(&verdict.subject).trim_end_matches('…'))
         });
-        let doing = match deed.act {
+        let doing = match input.act {
             Act::Enter | Act::Tap(_) | Act::LongPress(_)
                 if is_contents && screen.items().all(|item| item.element.label != verdict.subject) =>
             {
-                format!("{} a field", deed.verb)
+                format!("{} a field", input.verb)
             }
-            Act::Leave | Act::Key | Act::Link(_) | Act::Type { .. } => deed.verb.clone(),
-            _ => format!("{} {}", deed.verb, clipped(&verdict.subject, 80)).trim_end().to_owned(),
+            Act::Leave | Act::Key | Act::Link(_) | Act::Type { .. } => input.verb.clone(),
+            _ => format!("{} {}", input.verb, clipped(&verdict.subject, 80)).trim_end().to_owned(),
         };
         if let Some(why) = verdict.forbidden {
-            return Err(Error::new(
-                Reason::Forbidden,
-                format!("no agent may {}: {why}", one_line(&doing)),
-                "leave that to the owner",
-            ));
+            let message = format!("no agent may {}: {why}", one_line(&doing));
+            return Err(Error::new(Reason::Forbidden, message, "leave that to the owner"));
         }
-        if let Some(rule) = verdict.rule.filter(|rule| !self.call.is_allowed(*rule)) {
-            let mut facts = verdict.facts;
-            if rule == Rule::Blind && !matches!(deed.act, Act::Link(_)) {
-                facts.extend(stakes(screen));
-            }
-            // Calling falls under the same rule as sending, and sends no draft.
-            if verdict.reason.contains("calls") {
-                facts.retain(|fact| fact.kind != FactKind::Draft);
-            }
-            if let Some(draft) = &deed.draft {
-                facts.retain(|fact| fact.kind != FactKind::Draft);
-                facts.push(Fact { kind: FactKind::Draft, text: draft.clone() });
-            }
-            let is_typing = deed.draft.is_some();
-            let subject = if is_typing { String::new() } else { doing.clone() };
-            let case = Case {
-                lease: self.call.id.clone(),
-                rule,
-                package: screen.package().to_owned(),
-                subject,
-                facts,
-                is_typing,
-            };
-
-            let mut approvals = self.approvals.lock();
-            if !approvals.given.as_ref().is_some_and(|given| given.covers(&case)) {
-                let app = if screen.origin.app_label.is_empty() { screen.package() } else { &screen.origin.app_label };
-                let place = if app.is_empty() || matches!(deed.act, Act::Link(_)) {
-                    String::new()
-                } else {
-                    format!(" in {app}")
-                };
-                let question = format!("{} wants to {doing}{place}", shown_name(&self.call.agent));
-                let request = Request { rule, question, facts: describe(&case, &verdict.reason) };
-                approvals.needed = Some((case, request));
-                let message = format!("to {} needs the {rule} rule ({})", quoted(&doing), one_line(&verdict.reason));
-                let hint = format!("if the owner has granted it, ask for it with the lease (--allow {rule})");
-                return Err(Error::new(Reason::PolicyDenied, message, hint).with("rule", rule));
-            }
-            approvals.is_spent |= !is_typing;
+        if let Some(rule) = verdict.rule {
+            self.run.require(rule, || self.wanted(screen, input, (rule, &verdict.reason, verdict.facts), &doing))?;
         }
         self.call.notice(|notices| &mut notices.doing, doing);
-        Ok(Permit::new(self))
+        Ok(())
+    }
+
+    fn wanted(
+        &self,
+        screen: &Screen,
+        input: &ProposedInput,
+        (rule, reason, mut facts): (Rule, &str, Vec<Fact>),
+        doing: &str,
+    ) -> Wanted {
+        let (is_link, is_typing) = (matches!(input.act, Act::Link(_)), input.draft.is_some());
+        if rule == Rule::Blind && !is_link {
+            facts.extend(stakes(screen));
+        }
+        if let Some(draft) = &input.draft {
+            facts.retain(|fact| fact.kind != FactKind::Draft);
+            facts.push(Fact { kind: FactKind::Draft, text: draft.clone() });
+        }
+        let (subject, package) = (if is_typing { "" } else { doing }.to_owned(), screen.package().to_owned());
+        let case = Case { purpose: self.call.purpose(), rule, package, subject, facts, details: Vec::new(), is_typing };
+        let app = if screen.origin.app_label.is_empty() { screen.package() } else { &screen.origin.app_label };
+        let place = if app.is_empty() || is_link { String::new() } else { format!(" in {app}") };
+        let text = format!("{} wants to {doing}{place}", shown_name(&self.call.agent));
+        let refusal = format!("to {} needs the {rule} rule ({})", quoted(doing), one_line(reason));
+        Wanted { question: Question { rule, text, facts: describe(&case, reason) }, case, refusal }
     }
 }
 
@@ -176,27 +191,29 @@ fn describe(case: &Case, reason: &str) -> Vec<String> {
     case.facts.iter().take(MAX_FACTS_SHOWN).map(line).chain([scope]).collect()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// Whether the key acts on the system, and not on the app in front.
+pub fn leaves_screen(key: Key) -> bool {
+    use Key::{Back, HideKeyboard, Home, Lock, Notifications, QuickSettings, Recents, Wake};
+    matches!(key, Back | HideKeyboard | Home | Lock | Notifications | QuickSettings | Recents | Wake)
+}
 
-    fn case(is_typing: bool, recipient: &str, draft: &str) -> Case {
-        let facts = vec![
-            Fact { kind: FactKind::Recipient, text: recipient.into() },
-            Fact { kind: FactKind::Draft, text: draft.into() },
-        ];
-        let subject = if is_typing { "" } else { "tap Send" }.into();
-        Case { lease: "1".into(), rule: Rule::Send, package: "chat".into(), subject, facts, is_typing }
-    }
+pub fn press_verb(hold: Duration) -> &'static str {
+    if hold > Gesture::TAP_HOLD { "long-press" } else { "tap" }
+}
 
-    #[test]
-    fn an_approved_draft_covers_sending_only_that_text_to_that_person() {
-        let approved = case(true, "Ada", "see you");
-        assert!(approved.covers(&case(false, "Ada", "see you ")));
-        assert!(!approved.covers(&case(false, "Sam", "see you")));
-        assert!(!approved.covers(&case(false, "Ada", "see you never")));
-        assert!(!approved.covers(&case(true, "Ada", "something else")));
-        assert!(!approved.covers(&Case { lease: "2".into(), ..case(false, "Ada", "see you") }));
-        assert!(!approved.covers(&Case { rule: Rule::Pay, ..case(false, "Ada", "see you") }));
+pub fn describe_app(app: &App) -> String {
+    one_line(&if app.label.is_empty() {
+        app.package.clone()
+    } else {
+        format!("{} ({})", clipped(&app.label, 60), app.package)
+    })
+}
+
+/// Only the scheme and the host, since the rest of a link may be a secret.
+pub fn describe_link(url: &str) -> String {
+    match url::Url::parse(url) {
+        Ok(link) if link.scheme().starts_with("http") => format!("a link to {}", link.host_str().unwrap_or_default()),
+        Ok(link) => format!("a {}: link", clipped(link.scheme(), 30)),
+        Err(_) => "a link".to_owned(),
     }
 }

@@ -1,207 +1,177 @@
-//! The one way to the phone's inputs: check the lease and Pause, read afresh, find the target, ask the policy, check
-//! again, act, settle.
+//! The one way to change the phone. Every [`Operation`] takes the same steps:
+//!
+//! request id > plan > lease, Pause and Talk > rules and approval > plan again > permit > last check > journal
+//!
+//! An operation on the screen reads, judges and asks in the same way before each of its inputs; see [`Driver`].
 
 mod aim;
-mod drill;
-mod errand;
+mod approval;
+mod driver;
 mod judge;
-mod permit;
-mod presence;
-mod replies;
-mod turn;
+mod operation;
+mod request_ids;
+mod run;
+mod self_test;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use aim::{Aim, Aimed};
-pub use drill::PauseDrill;
-pub use errand::{Errand, Pass};
-use futures_util::future::BoxFuture;
-pub use judge::Deed;
-use judge::{Approvals, Case};
-pub use permit::Permit;
-use phoned_proto::v1::{self, EntryKind};
-use phoned_proto::{Error, Result};
-pub use presence::Presence;
-use replies::Replies;
-use tokio::sync::oneshot;
-pub use turn::{Done, Turn, WAKE_PATIENCE, is_awake};
+use approval::Case;
+pub use driver::{Done, Driver, Reply, ScreenAction, WAKE_PATIENCE, is_awake};
+use futures_util::future::{BoxFuture, FutureExt};
+pub use judge::{describe_app, describe_link, leaves_screen, press_verb};
+pub use operation::{Needs, Operation, Outcome, Plan};
+use parking_lot::Mutex;
+use phoned_policy::Rule;
+use phoned_proto::text::{clipped, one_line};
+use phoned_proto::v1::EntryKind;
+use phoned_proto::{Error, Reason, Result};
+use request_ids::RequestIds;
+pub use request_ids::reused_id;
+pub use run::Run;
+pub use self_test::PauseTest;
+use tokio_util::sync::CancellationToken;
 
-use crate::control::{Approval, Control, LeasedCall};
-use crate::observe::{Observer, Viewer};
-use crate::store::{Record, RequestIds, RequestKey};
+use crate::device::{Device, DisplayId, PermitKey};
+use crate::owner::{Control, OverlayKeeper};
+use crate::privacy::{Privacy, View};
+use crate::store::{Agent, Principal, Record, RequestLog};
 
-const MAX_REQUEST_ID_BYTES: usize = 128;
-
-/// Something that an agent asks to have done. It is run a second time after an approval, if it had sent nothing.
-pub trait Action: Send + Sync + 'static {
-    /// For the journal, so with no typed text in it.
-    fn intent(&self) -> String;
-
-    fn run<'a>(&'a self, turn: &'a Turn) -> BoxFuture<'a, Result<Reply>>;
-}
-
-/// Who asks for an action, and under what.
-pub struct Order {
-    pub caller: Viewer,
+/// Who asks for an operation, and under what.
+#[derive(Clone)]
+pub struct Request {
+    pub view: View,
     pub lease: String,
-    pub request_id: String,
-    /// A hash of what is asked, by which a reused request id is told from a repeat.
+    /// May be empty.
+    pub id: String,
+    /// A hash of what is asked, by which a reused id is told from a repeat.
     pub digest: u64,
 }
 
-impl Order {
-    fn request_key(&self) -> Option<RequestKey> {
-        RequestKey::new(&[&self.caller.agent.principal, &self.caller.agent.name], &self.request_id)
+impl Request {
+    /// For an operation that takes no request id.
+    pub fn once(view: View, lease: String) -> Self {
+        Self { view, lease, id: String::new(), digest: 0 }
     }
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Reply {
-    pub result: v1::ActionResult,
-    /// Typed text was read back.
-    pub verified: bool,
-}
-
-#[derive(Default)]
-struct Serial {
-    replies: Replies,
-    /// An approved message that has been typed and not yet sent.
-    draft: Option<Case>,
-}
+/// Held for a whole action on one display, so that two never interleave. tokio's lock is first come, first served.
+/// It keeps the approval of a message that has been typed and not yet sent.
+type SerialLock = Arc<tokio::sync::Mutex<Option<Case>>>;
 
 pub struct Gate {
-    observer: Arc<Observer>,
+    key: PermitKey,
+    device: Arc<dyn Device>,
+    privacy: Arc<Privacy>,
     control: Arc<Control>,
-    pub presence: Arc<Presence>,
-    request_ids: Arc<RequestIds>,
-    /// Held for a whole action, so that two never interleave. tokio's lock is first come, first served.
-    serial: tokio::sync::Mutex<Serial>,
+    overlay: Arc<OverlayKeeper>,
+    request_ids: RequestIds,
+    /// The rules that the config grants to any lease for the asking.
+    granted: BTreeSet<Rule>,
+    serial_locks: Mutex<BTreeMap<DisplayId, SerialLock>>,
 }
-
-type Answer = oneshot::Sender<Result<Reply>>;
 
 impl Gate {
-    pub fn new(observer: Arc<Observer>, control: Arc<Control>, request_ids: Arc<RequestIds>) -> Arc<Self> {
-        let presence = Presence::start(control.clone(), observer.phone.clone());
-        Arc::new(Self { observer, control, presence, request_ids, serial: tokio::sync::Mutex::default() })
+    pub fn new(
+        (device, key): (Arc<dyn Device>, PermitKey),
+        privacy: Arc<Privacy>,
+        control: Arc<Control>,
+        overlay: Arc<OverlayKeeper>,
+        request_log: RequestLog,
+        granted: BTreeSet<Rule>,
+    ) -> Arc<Self> {
+        let (request_ids, serial_locks) = (RequestIds::new(request_log), Mutex::default());
+        Arc::new(Self { key, device, privacy, control, overlay, request_ids, granted, serial_locks })
     }
 
-    /// Runs `action` in a task of its own, so that a caller who goes away never leaves half a gesture.
-    pub async fn drive(self: &Arc<Self>, order: Order, action: impl Action) -> Result<Reply> {
-        if order.request_id.len() > MAX_REQUEST_ID_BYTES {
-            return Err(Error::invalid(
-                "the request id is too long",
-                format!("use up to {MAX_REQUEST_ID_BYTES} bytes"),
-            ));
-        }
-        self.request_ids.check(order.request_key().as_ref())?;
-        let (gate, (mut answer, answered)) = (self.clone(), oneshot::channel());
-        tokio::spawn(async move {
-            if let Some(outcome) = gate.carry_out(&order, &action, &mut answer).await {
-                let _ = answer.send(outcome);
-            }
+    pub fn view(&self, token: Arc<Principal>, caller: Agent, lease: &str) -> View {
+        self.privacy.view(token, caller, lease)
+    }
+
+    /// Whether the owner has granted `rule` in advance.
+    pub fn is_granted(&self, token: &Principal, rule: Rule) -> bool {
+        self.granted.contains(&rule) || token.allow.contains(&rule)
+    }
+
+    pub async fn perform<O: Operation>(self: &Arc<Self>, request: Request, operation: O) -> Result<O::Output> {
+        self.start(request, operation).await?.await
+    }
+
+    /// Ends once the operation has been allowed, with the rest of it. The operation runs in a task of its own, so that a
+    /// caller who goes away never leaves half a gesture; dropping either future tells it that the caller has gone.
+    pub async fn start<O: Operation>(
+        self: &Arc<Self>,
+        request: Request,
+        operation: O,
+    ) -> Result<BoxFuture<'static, Result<O::Output>>> {
+        let (allowed, caller_gone) = (CancellationToken::new(), CancellationToken::new());
+        let (run, waiting) =
+            (Run::new(self.clone(), request, operation.intent(), caller_gone.clone()), caller_gone.drop_guard());
+        let task = tokio::spawn(carry_out(run, operation, allowed.clone()));
+        let mut outcome = Box::pin(async move {
+            let _waiting = waiting;
+            task.await.map_err(Error::internal)?
         });
-        answered.await.map_err(Error::internal)?
-    }
-
-    /// `None` if the caller went away before anything was sent.
-    async fn carry_out(&self, order: &Order, action: &impl Action, answer: &mut Answer) -> Option<Result<Reply>> {
-        let call = self.control.enter(&order.caller.agent.principal, &order.lease).map(Arc::new);
-        // With no lease, only a repeat has any business waiting for its turn.
-        if let (Err(error), true) = (&call, order.request_id.is_empty()) {
-            return Some(self.journal(order, action, Err(error.clone())));
-        }
-        let mut approved: Option<Case> = None;
-        loop {
-            let mut serial = self.serial.lock().await;
-            if answer.is_closed() {
-                return None;
-            }
-            let call = match (serial.replies.earlier(order), &call) {
-                (Some(earlier), _) => return Some(earlier),
-                (None, Err(error)) => return Some(self.journal(order, action, Err(error.clone()))),
-                (None, Ok(call)) => call,
-            };
-            let was_asked = approved.is_some();
-            let given = approved.take().or_else(|| serial.draft.take());
-            let (outcome, approvals) = self.take_turn(order, action, call, given).await;
-            serial.draft = approvals.given.filter(|given| given.is_draft() && !approvals.is_spent);
-
-            let (mut refusal, case, request) = match (outcome, approvals.needed) {
-                (Err(refusal), Some((case, request))) if self.control.is_attended && !has_sent_input(&refusal) => {
-                    (refusal, case, request)
-                }
-                (outcome, _) => {
-                    if outcome.as_ref().map_or_else(has_sent_input, |_| true) {
-                        serial.replies.remember(order, &outcome);
-                    }
-                    return Some(self.journal(order, action, outcome));
-                }
-            };
-            // Others may read, and the holder may do other things, while the owner makes up their mind.
-            drop(serial);
-            let (why, hint) = match was_asked {
-                true => {
-                    ("it changed after the owner approved it", "read the screen; doing it again asks the owner again")
-                }
-                false => {
-                    match tokio::select! { approval = call.ask_owner(request) => approval, () = answer.closed() => return None }
-                    {
-                        Ok(Approval::Given) => {
-                            approved = Some(case);
-                            continue;
-                        }
-                        Ok(Approval::Denied) => {
-                            ("the owner denied it", "do not try another way; tell whoever gave you the task")
-                        }
-                        Ok(Approval::Unanswered) => ("the owner did not answer", "try again when they are there"),
-                        Err(error) => return Some(self.journal(order, action, Err(error))),
-                    }
-                }
-            };
-            (refusal.message, refusal.hint) = (format!("{}, and {why}", refusal.message), hint.to_owned());
-            return Some(self.journal(order, action, Err(refusal)));
+        tokio::select! {
+            biased;
+            () = allowed.cancelled() => Ok(outcome),
+            refused = &mut outcome => refused.map(|output| std::future::ready(Ok(output)).boxed()),
         }
     }
 
-    async fn take_turn(
-        &self,
-        order: &Order,
-        action: &impl Action,
-        call: &Arc<LeasedCall>,
-        given: Option<Case>,
-    ) -> (Result<Reply>, Approvals) {
-        let viewer = Viewer {
-            agent: order.caller.agent.clone(),
-            filters: [order.caller.filters.as_slice(), &call.apps].concat(),
-        };
-        let turn = Turn::new(self, call.clone(), viewer, order.request_key(), given);
-        let outcome = action
-            .run(&turn)
-            .await
-            .map_err(|error| if turn.has_sent_input() { error.with("input_sent", true) } else { error });
-        (outcome, turn.approvals.into_inner())
+    /// Journals the failure of a call that needed no lease, if it was refused and did not merely fail.
+    pub fn note_refusal(&self, view: &View, doing: &str, error: &Error) {
+        use Reason::{AppDenied, Forbidden, LeaseLost, LeaseRequired, Paused, RateLimited};
+        if matches!(error.reason, AppDenied | Forbidden | LeaseLost | LeaseRequired | Paused | RateLimited) {
+            self.note_failure(view, doing, error);
+        }
     }
 
-    fn journal(&self, order: &Order, action: &impl Action, outcome: Result<Reply>) -> Result<Reply> {
-        let agent = self.control.agent_of(&order.caller.agent, &order.lease);
-        self.control.journal.write(match &outcome {
-            Ok(reply) => Record::new(EntryKind::Action, Some(&agent), &reply.result.summary),
-            Err(error) => {
-                let kind = if has_sent_input(error) { EntryKind::Action } else { EntryKind::Refusal };
-                let rule = error.facts.get("rule").map(|rule| format!(" ({rule})")).unwrap_or_default();
-                Record::new(
-                    kind,
-                    Some(&agent),
-                    format!("tried to {}{rule}", self.observer.secrets.mask(action.intent())),
-                )
-                .failed(error)
-            }
-        });
-        outcome
+    fn note_failure(&self, view: &View, doing: &str, error: &Error) {
+        let kind = if error.sent_input() { EntryKind::Action } else { EntryKind::Refusal };
+        let rule = error.facts.get("rule").map(|rule| format!(" ({rule})")).unwrap_or_default();
+        let text = format!("tried to {}{rule}", shown(view, doing));
+        self.control.journal.write(Record::new(kind, Some(&view.standing.agent), text).failed(error));
     }
 }
 
-fn has_sent_input(error: &Error) -> bool {
-    error.facts.contains_key("input_sent")
+async fn carry_out<O: Operation>(run: Arc<Run>, operation: O, allowed: CancellationToken) -> Result<O::Output> {
+    let ids = &run.gate.request_ids;
+    let reserved = run.unless_caller_goes(ids.reserve(&run.request)).await?;
+    if let Some(first) = ids.earlier::<O::Output>(&run.request) {
+        drop(reserved);
+        let first = first?;
+        allowed.cancel();
+        return run.unless_caller_goes(operation.repeat(first)).await;
+    }
+    let performing = async {
+        let change = run.with_approvals(|| async {
+            let Plan { change, needs } = run.unless_caller_goes(operation.plan(&run)).await?;
+            run.clear(&needs).await.map(|()| (change, needs))
+        });
+        let (change, needs) = change.await?;
+        allowed.cancel();
+        let permit = run.begin(change, &needs);
+        tokio::select! {
+            biased;
+            outcome = operation.run(permit, &run) => outcome,
+            why = run.interruption() => Err(why),
+        }
+    };
+    let outcome = performing.await;
+    let outcome = run.finish(outcome).map_err(|error| operation.explain(error));
+    if let Err(error) = &outcome {
+        run.note_failure(error);
+    }
+    // A refusal is not kept, so its id can be used again. Nor is a read, which is simply made again.
+    if outcome.as_ref().map_or_else(Error::sent_input, |_| run.is_leased() || run.has_sent()) {
+        ids.remember(&run.request, &outcome);
+    }
+    outcome
+}
+
+/// Words for the banner and the journal.
+fn shown(view: &View, text: &str) -> String {
+    one_line(&clipped(&view.secrets().masked(text.to_owned()), 300))
 }

@@ -1,9 +1,8 @@
-//! Every action that an agent can ask for.
+//! Every action on the screen that an agent can ask for.
 
 use std::time::Duration;
 
-use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
+use async_trait::async_trait;
 use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::Key;
 use phoned_proto::{Named, Result};
@@ -12,7 +11,7 @@ use super::scroll::{self, Scroll};
 use super::touch::{self, SwipeEnd};
 use super::typing::{self, Typing};
 use super::{apps, keys};
-use crate::gate::{self, Aim, Reply, Turn};
+use crate::gate::{Aim, Driver, Reply, ScreenAction, describe_link, press_verb};
 
 pub enum Action {
     Press { aim: Aim, hold: Duration },
@@ -26,10 +25,11 @@ pub enum Action {
     OpenLink { url: String, app: String },
 }
 
-impl gate::Action for Action {
+#[async_trait]
+impl ScreenAction for Action {
     fn intent(&self) -> String {
         match self {
-            Self::Press { aim, hold } => format!("{} {aim}", touch::press_verb(*hold)),
+            Self::Press { aim, hold } => format!("{} {aim}", press_verb(*hold)),
             Self::Swipe { .. } => "swipe".to_owned(),
             Self::Drag { from, to, .. } => format!("drag {from} to {to}"),
             Self::Scroll(_) => "scroll".to_owned(),
@@ -37,21 +37,21 @@ impl gate::Action for Action {
             Self::Key(key) => format!("press {}", key.name()),
             Self::Launch(app) => format!("launch {}", quoted(&clipped(app, 60))),
             Self::Stop(app) => format!("stop {}", quoted(&clipped(app, 60))),
-            Self::OpenLink { url, .. } => format!("open {}", apps::describe_link(url)),
+            Self::OpenLink { url, .. } => format!("open {}", describe_link(url)),
         }
     }
 
-    fn run<'a>(&'a self, turn: &'a Turn) -> BoxFuture<'a, Result<Reply>> {
+    async fn run(&self, driver: &Driver<'_>) -> Result<Reply> {
         match self {
-            Self::Press { aim, hold } => touch::press(turn, aim, *hold).boxed(),
-            Self::Swipe { from, end, travel } => touch::swipe(turn, from.as_ref(), end, *travel).boxed(),
-            Self::Drag { from, to, travel } => touch::drag(turn, from, to, *travel).boxed(),
-            Self::Scroll(plan) => scroll::scroll(turn, plan).boxed(),
-            Self::Type(plan) => typing::type_text(turn, plan).boxed(),
-            Self::Key(key) => keys::press(turn, *key).boxed(),
-            Self::Launch(app) => apps::launch(turn, app).boxed(),
-            Self::Stop(app) => apps::stop(turn, app).boxed(),
-            Self::OpenLink { url, app } => apps::open_link(turn, url, app).boxed(),
+            Self::Press { aim, hold } => touch::press(driver, aim, *hold).await,
+            Self::Swipe { from, end, travel } => touch::swipe(driver, from.as_ref(), end, *travel).await,
+            Self::Drag { from, to, travel } => touch::drag(driver, from, to, *travel).await,
+            Self::Scroll(plan) => scroll::scroll(driver, plan).await,
+            Self::Type(plan) => typing::type_text(driver, plan).await,
+            Self::Key(key) => keys::press(driver, *key).await,
+            Self::Launch(app) => apps::launch(driver, app).await,
+            Self::Stop(app) => apps::stop(driver, app).await,
+            Self::OpenLink { url, app } => apps::open_link(driver, url, app).await,
         }
     }
 }

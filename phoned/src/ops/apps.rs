@@ -2,19 +2,18 @@
 
 use std::time::Duration;
 
-use phoned_policy::Act;
-use phoned_proto::text::{clipped, one_line, quoted};
+use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::App;
 use phoned_proto::{Error, Reason, Result};
-use phoned_wire::frame;
 
-use crate::gate::{Deed, Done, Reply, Turn};
-use crate::phone::{Phone, adb, settings_links};
+use crate::device::{Device, Input};
+use crate::gate::{Done, Driver, Reply, describe_app as describe, describe_link};
+use crate::privacy::View;
 
 /// A cold start on a slow phone.
 const LAUNCH_PATIENCE: Duration = Duration::from_secs(5);
 const MAX_URL_BYTES: usize = 8192;
-/// adb cannot tell an app's name. These are the common ones that their packages do not give away.
+/// Not every channel can tell an app's name. These are the common ones that their packages do not give away.
 const KNOWN_NAMES: [(&str, &str); 14] = [
     ("phone", "dialer"),
     ("messages", "messaging"),
@@ -32,92 +31,78 @@ const KNOWN_NAMES: [(&str, &str); 14] = [
     ("x", "twitter"),
 ];
 
-pub async fn list(phone: &Phone, filter: &str) -> Result<Vec<App>> {
+pub async fn list(device: &dyn Device, view: &View, filter: &str) -> Result<Vec<App>> {
     let filter = filter.trim().to_lowercase();
-    let mut apps = phone.apps().await?;
+    let mut apps = view.open(device.apps().await?)?;
     apps.retain(|app| app.label.to_lowercase().contains(&filter) || app.package.to_lowercase().contains(&filter));
     Ok(apps)
 }
 
-pub async fn launch(turn: &Turn, name: &str) -> Result<Reply> {
-    let app = resolve(&turn.phone().apps().await?, name)?;
-    turn.viewer.check_app(&app.package)?;
-    let before = turn.look_to_leave().await?;
-    let channel = turn
-        .phone()
-        .launch(&turn.permit(&before, &Deed::new(Act::Leave, format!("launch {}", describe(&app))))?, &app.package)
-        .await?;
+pub async fn launch(driver: &Driver<'_>, name: &str) -> Result<Reply> {
+    let app = driver.view().choose_app(|apps| resolve(apps, name)).await?;
+    let before = driver.look_to_leave().await?;
+    let channel = driver.send(&before, Input::Launch(app.clone())).await?;
     // An app may come up under another's window, such as a permission dialog, so any other app is a reaction.
     let was_in_front = before.screen.package();
     let has_come = |screen: &crate::screen::Screen| {
         screen.package() == app.package || !["", was_in_front].contains(&screen.package())
     };
-    let settled = turn.settle_on(LAUNCH_PATIENCE, has_come).await;
+    let settled = driver.settle_on(LAUNCH_PATIENCE, has_come).await;
     let summary = match &settled {
         Ok(settled) if settled.snapshot.screen.package() != app.package => {
             format!("started {}, but it is not in front", describe(&app))
         }
         _ => format!("launched {}", describe(&app)),
     };
-    Ok(turn.report(&before, settled, Done { summary, channel, ..Done::default() }))
+    Ok(driver.report(&before, settled, Done { summary, channel, ..Done::default() }))
 }
 
-pub async fn stop(turn: &Turn, name: &str) -> Result<Reply> {
-    let link = turn.phone().adb_for("stopping an app").await?;
-    let app = match resolve(&turn.phone().apps().await?, name) {
+pub async fn stop(driver: &Driver<'_>, name: &str) -> Result<Reply> {
+    let (view, device) = (driver.view(), driver.device());
+    let app = match view.choose_app(|apps| resolve(apps, name)).await {
         // An app with no icon can still be stopped by its package.
-        Err(_) if is_package_name(name) && adb::apps::path(&link, name).await?.is_some() => {
-            App { package: name.to_owned(), label: String::new() }
+        Err(error)
+            if error.reason != Reason::AppDenied
+                && is_package_name(name)
+                && view.open(device.has_package(name).await?)? =>
+        {
+            view.check_app(name).map(|()| App { package: name.to_owned(), label: String::new() })?
         }
         resolved => resolved?,
     };
-    turn.viewer.check_app(&app.package)?;
-    if [frame::PACKAGE, "com.termux"].contains(&app.package.as_str()) {
+    if device.is_essential(&app.package) {
         return Err(Error::new(
             Reason::Forbidden,
             format!("stopping {} would cut phoned off from the phone", app.package),
             "leave it running",
         ));
     }
-    let before = turn.look_to_leave().await?;
-    let channel = turn
-        .phone()
-        .stop(&turn.permit(&before, &Deed::new(Act::Leave, format!("stop {}", describe(&app))))?, &app.package)
-        .await?;
+    let before = driver.look_to_leave().await?;
+    let channel = driver.send(&before, Input::Stop(app.clone())).await?;
     let done = Done { summary: format!("stopped {}", describe(&app)), channel, ..Done::default() };
-    Ok(turn.report(&before, turn.settle(&before).await, done))
+    Ok(driver.report(&before, driver.settle(&before).await, done))
 }
 
-pub async fn open_link(turn: &Turn, url: &str, app: &str) -> Result<Reply> {
-    let package = if app.is_empty() { String::new() } else { resolve(&turn.phone().apps().await?, app)?.package };
-    if settings_links::line(url)?.is_some() {
-        turn.viewer.check_app(settings_links::PACKAGE)?;
+pub async fn open_link(driver: &Driver<'_>, url: &str, app: &str) -> Result<Reply> {
+    let package = match app {
+        "" => String::new(),
+        name => driver.view().choose_app(|apps| resolve(apps, name)).await?.package,
+    };
+    if let Some(package) = driver.device().app_for_link(url)? {
+        driver.view().check_app(package)?;
     }
-    if !package.is_empty() {
-        turn.viewer.check_app(&package)?;
-    }
-    let before = turn.look_to_leave().await?;
+    let before = driver.look_to_leave().await?;
     // A link can be the very thing that a sign-in waits for.
-    if turn.viewer.check_screen(&before.screen).is_ok() {
-        turn.check_checkpoint(&before.screen)?;
+    if driver.view().check_screen(&before.screen).is_ok() {
+        driver.check_checkpoint(&before.screen)?;
     }
-    let permit = turn.permit(&before, &Deed::new(Act::Link(url), format!("open {}", describe_link(url))))?;
-    let channel = turn.phone().open_link(&permit, url, &package).await?;
-    let settled = turn.settle_on(LAUNCH_PATIENCE, |screen| screen.fingerprint != before.screen.fingerprint).await;
-    Ok(turn.report(
+    let channel = driver.send(&before, Input::OpenLink { url: url.to_owned(), package }).await?;
+    let settled = driver.settle_on(LAUNCH_PATIENCE, |screen| screen.fingerprint != before.screen.fingerprint).await;
+    Ok(driver.report(
         &before,
         settled,
         Done { summary: format!("opened {}", describe_link(url)), channel, ..Done::default() },
     ))
-}
-
-/// Only the scheme and the host, since the rest of a link may be a secret.
-pub fn describe_link(url: &str) -> String {
-    match url::Url::parse(url) {
-        Ok(link) if link.scheme().starts_with("http") => format!("a link to {}", link.host_str().unwrap_or_default()),
-        Ok(link) => format!("a {}: link", clipped(link.scheme(), 30)),
-        Err(_) => "a link".to_owned(),
-    }
 }
 
 /// The link as Android needs it: its intent filters match a scheme only in lower case.
@@ -138,14 +123,6 @@ pub fn check_link(url: &str) -> Result<String> {
 fn is_package_name(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c))
-}
-
-fn describe(app: &App) -> String {
-    one_line(&if app.label.is_empty() {
-        app.package.clone()
-    } else {
-        format!("{} ({})", clipped(&app.label, 60), app.package)
-    })
 }
 
 fn squash(name: &str) -> String {

@@ -5,22 +5,20 @@ use std::time::Duration;
 use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::Channel;
 use phoned_proto::{Error, Reason, Result};
-use phoned_wire::frame::TextRoute;
 use phoned_wire::{Flags, Node};
 
 use tokio::time::Instant;
 
-use crate::gate::{Permit, Turn};
-use crate::observe::{Settled, Snapshot};
+use crate::device::TextRoute;
+use crate::gate::Driver;
+use crate::privacy::{Settled, Snapshot};
 use crate::screen::{Item, Screen};
-use crate::store::MASK_MARK;
 
 const PATIENCE: Duration = Duration::from_millis(800);
-/// The companion's two routes, then adb's key events.
-const ROUTES: [Option<TextRoute>; 3] = [Some(TextRoute::Action), Some(TextRoute::InputConnection), None];
+const ROUTES: [TextRoute; 3] = [TextRoute::Action, TextRoute::InputConnection, TextRoute::Keys];
 
 pub struct Filling<'a> {
-    pub turn: &'a Turn,
+    pub driver: &'a Driver<'a>,
     pub before: &'a Snapshot,
     pub field: &'a Item,
     /// With its secrets filled in.
@@ -35,42 +33,32 @@ pub struct Filled {
 }
 
 impl Filling<'_> {
-    pub async fn run(&self, permit: &Permit<'_>) -> Result<Filled> {
-        let (phone, node) = (self.turn.phone(), self.node());
+    pub async fn run(&self) -> Result<Filled> {
+        let (masking, node, package) = (self.driver.masking(), self.node(), self.before.screen.package());
         let old = contents(node);
         let whole = if self.append { format!("{old}{}", self.text) } else { self.text.to_owned() };
         // A password reads as dots and a secret as its mask, so neither can be written back.
-        let is_old_known = !node.is(Flags::PASSWORD) && !old.contains(MASK_MARK);
+        let is_old_known = !node.is(Flags::PASSWORD | Flags::MASKED);
         let is_met = |screen: &Screen| {
             self.find_again(screen).is_some_and(|now| self.is_right(screen.outline.node(now.node), &whole))
         };
 
-        let (secrets, package) = (self.turn.secrets(), self.before.screen.package());
-        secrets.expect_in_field(package, node, &whole);
-
-        let mut failure = None;
+        let mut expected = whole.clone();
+        let has_secret = masking.secrets.mask(&mut expected) || (self.append && node.is(Flags::MASKED));
+        masking.fields.expect(package, node, expected, has_secret);
+        // Each route is judged on the latest read.
+        let (mut failure, mut latest) = (None, None::<(std::sync::Arc<Snapshot>, Item)>);
         for route in ROUTES {
             let sent = Instant::now();
-            let channel = match route {
-                Some(route) => {
-                    // After a route that seemed to do nothing, set the whole text: that is right even if it acts late.
-                    let (text, append) = if failure.is_some() && is_old_known {
-                        (whole.as_str(), false)
-                    } else {
-                        (self.text, self.append)
-                    };
-                    if !phone.set_text(permit, self.field.bounds(), text, append, route).await? {
-                        continue;
-                    }
-                    Channel::Companion
-                }
-                None if failure.is_some() => break,
-                None => {
-                    let unmasked = secrets.fill_in(old, package);
-                    phone.type_keys(permit, package, unmasked.as_deref().unwrap_or(old), self.text, self.append).await?
-                }
+            let (text, append) = match (route, &failure) {
+                (TextRoute::Keys, Some(_)) => break,
+                // After a route that seemed to do nothing, set the whole text: that is right even if it acts late.
+                (_, Some(_)) if is_old_known => (whole.as_str(), false),
+                _ => (self.text, self.append),
             };
-            let settled = self.turn.settle_on(PATIENCE, is_met).await;
+            let (on, field) = latest.as_ref().map_or((self.before, self.field), |(on, field)| (on, field));
+            let Some(channel) = self.driver.type_text(on, Some(field), text, append, route).await? else { continue };
+            let settled = self.driver.settle_on(PATIENCE, is_met).await;
             let screen = settled.as_ref().ok().map(|settled| &settled.snapshot.screen);
             let Some(now) = screen.and_then(|screen| Some((self.find_again(screen)?, screen))) else {
                 return Ok(Filled { settled, channel, verified: false });
@@ -78,7 +66,7 @@ impl Filling<'_> {
             let (now, now_node) = (now.0, now.1.outline.node(now.0.node));
             let verified = self.is_right(now_node, &whole);
             if verified {
-                secrets.confirm_field(package, node);
+                masking.fields.confirm(package, node);
             }
             // An emptied field shows its hint, which an older dump cannot tell from text.
             if verified || (whole.is_empty() && self.may_show_hint_as_text()) {
@@ -87,11 +75,11 @@ impl Filling<'_> {
             failure = Some(mismatch(now));
             // A field for tags or scanned codes takes its text and empties itself. That shows somewhere, if only for
             // a moment, and the text must not go in again.
-            let after = &settled?.snapshot;
+            let (field, after) = (now.clone(), settled?.snapshot);
             if after.unchanged_since >= sent || after.screen.fingerprint != self.before.screen.fingerprint {
                 break;
             }
-            self.turn.check_drivable(after)?;
+            latest = Some((after, field));
         }
         Err(failure.unwrap_or_else(|| mismatch(self.field)))
     }
@@ -120,7 +108,7 @@ impl Filling<'_> {
                 answer.encode_utf16().count() == held.encode_utf16().count()
                     || answer.chars().count() == held.chars().count()
             } else {
-                let answer = self.turn.secrets().mask(answer.to_owned());
+                let answer = self.driver.view().secrets().masked(answer.to_owned());
                 // A dump takes text that equals the hint for the hint.
                 answer == held || (self.before.is_dump() && answer == field.text)
             }

@@ -1,18 +1,19 @@
-//! What agents ask for, each as steps through the gate.
+//! What agents ask for, each as an operation that the gate runs.
 
 mod action;
 pub mod apps;
-pub mod device;
-pub mod doctor;
 pub mod files;
 mod fill;
 pub mod hardware;
 mod keys;
+pub mod maintenance;
+pub mod private_read;
 pub mod scroll;
 pub mod self_test;
-pub mod setup;
 pub mod shell;
+pub mod telephony;
 pub mod touch;
 pub mod typing;
+pub mod upload;
 
 pub use action::Action;

@@ -7,9 +7,9 @@ use phoned_proto::v1::{Channel, Direction, Role, State};
 use phoned_proto::{Error, Named, Reason, Result};
 
 use super::touch;
-use crate::gate::{Aim, Aimed, Done, Reply, Turn};
-use crate::observe::{Settled, Snapshot};
-use crate::phone::Gesture;
+use crate::device::Gesture;
+use crate::gate::{Aim, Aimed, Done, Driver, Reply};
+use crate::privacy::{Settled, Snapshot};
 use crate::screen::{self, Item, Screen, Selector};
 
 /// Half the list at a speed that flings it only a little further, so that no row passes unseen.
@@ -24,14 +24,14 @@ pub struct Scroll {
     pub max_scrolls: u32,
 }
 
-pub async fn scroll(turn: &Turn, scroll: &Scroll) -> Result<Reply> {
+pub async fn scroll(driver: &Driver<'_>, scroll: &Scroll) -> Result<Reply> {
     let mut list = match &scroll.within {
         Some(aim) => {
-            let aimed = turn.aim(aim, |_| true).await?;
+            let aimed = driver.aim(aim, |_| true).await?;
             let list = aimed.item.as_ref().and_then(|item| enclosing_list(&aimed.snapshot.screen, item));
             Aimed::on(aimed.snapshot.clone(), list.or(aimed.item.as_ref()).cloned())
         }
-        None => largest_list(turn.look().await?, scroll.direction),
+        None => largest_list(driver.look().await?, scroll.direction),
     };
     let direction = match scroll.direction {
         Direction::Unspecified if list.item.as_ref().is_some_and(|list| list.is(State::Sideways)) => Direction::Right,
@@ -40,9 +40,9 @@ pub async fn scroll(turn: &Turn, scroll: &Scroll) -> Result<Reply> {
     };
     let before = list.snapshot.clone();
     let Some(until) = &scroll.until else {
-        let channel = step(turn, &list, direction).await?;
+        let channel = step(driver, &list, direction).await?;
         let done = Done { summary: format!("scrolled {}", direction.name()), channel, ..Done::default() };
-        return Ok(turn.report(&before, turn.settle(&before).await, done));
+        return Ok(driver.report(&before, driver.settle(&before).await, done));
     };
 
     let (mut scrolls, mut channel, mut unsettled, mut moved) = (0, Channel::Unspecified, false, true);
@@ -56,7 +56,7 @@ pub async fn scroll(turn: &Turn, scroll: &Scroll) -> Result<Reply> {
                 if scrolls == 1 { "" } else { "s" }
             );
             let done = Done { summary, target: Some(found.element.clone()), point: None, channel };
-            return Ok(turn.report(&before, Ok(Settled { snapshot: snapshot.clone(), unsettled }), done));
+            return Ok(driver.report(&before, Ok(Settled { snapshot: snapshot.clone(), unsettled }), done));
         }
         if is_last {
             let (why, hint) = if moved {
@@ -67,21 +67,21 @@ pub async fn scroll(turn: &Turn, scroll: &Scroll) -> Result<Reply> {
             let message = format!("{until} did not show in {scrolls} scrolls {}{why}", direction.name());
             return Err(Error::new(Reason::TargetNotFound, message, hint));
         }
-        channel = step(turn, &list, direction).await?;
+        channel = step(driver, &list, direction).await?;
         scrolls += 1;
-        let settled = turn.settle(&snapshot).await?;
+        let settled = driver.settle(&snapshot).await?;
         (moved, unsettled) = (settled.snapshot.screen.fingerprint != snapshot.screen.fingerprint, settled.unsettled);
-        list = same_list(turn, &list, settled.snapshot, direction)?;
+        list = same_list(driver, &list, settled.snapshot, direction)?;
     }
 }
 
-async fn step(turn: &Turn, list: &Aimed, direction: Direction) -> Result<Channel> {
+async fn step(driver: &Driver<'_>, list: &Aimed, direction: Direction) -> Result<Channel> {
     // The finger moves against the direction of travel.
     let (to, from) = touch::across(list.area()?, direction, SHARE);
     touch::check_moves(from, to)?;
     let distance = f64::from((from.x - to.x).abs() + (from.y - to.y).abs());
     let travel = Duration::from_millis((distance / PIXELS_PER_MILLISECOND) as u64).max(SHORTEST);
-    touch::send(turn, list, Gesture::swipe(from, to, travel)).await
+    touch::send(driver, list, Gesture::swipe(from, to, travel)).await
 }
 
 /// A match that a finger can reach. A sliver at the list's edge counts only when there will be no more scrolling.
@@ -115,8 +115,8 @@ fn largest_list(snapshot: Arc<Snapshot>, direction: Direction) -> Aimed {
 }
 
 /// Scrolling can change a page's title, and with it every identity; but it never opens another window.
-fn same_list(turn: &Turn, old: &Aimed, snapshot: Arc<Snapshot>, direction: Direction) -> Result<Aimed> {
-    turn.check_drivable(&snapshot)?;
+fn same_list(driver: &Driver<'_>, old: &Aimed, snapshot: Arc<Snapshot>, direction: Direction) -> Result<Aimed> {
+    driver.check_drivable(&snapshot)?;
     let (then, now) = (old.snapshot.screen.scene(), snapshot.screen.scene());
     if then != now && old.snapshot.screen.tree().keyboard().is_none() {
         return Err(Error::new(Reason::ScreenChanged, "another window came up while scrolling", "read the screen"));

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use phoned_policy::Act;
 use phoned_proto::v1::{Channel, Direction};
 use phoned_proto::{Error, Named, Reason, Result};
 use phoned_wire::{Point, Rect};
 
-use crate::gate::{Aim, Aimed, Deed, Done, Reply, Turn};
-use crate::phone::Gesture;
+use crate::device::{Gesture, Input};
+use crate::gate::{Aim, Aimed, Done, Driver, Reply};
 
 /// Android's long-press time is 400 ms by default.
 const PICK_UP: Duration = Duration::from_millis(700);
@@ -18,21 +17,21 @@ pub enum SwipeEnd {
     Direction(Direction),
 }
 
-pub async fn press(turn: &Turn, aim: &Aim, hold: Duration) -> Result<Reply> {
-    let aimed = turn.aim(aim, |_| true).await?;
+pub async fn press(driver: &Driver<'_>, aim: &Aim, hold: Duration) -> Result<Reply> {
+    let aimed = driver.aim(aim, |_| true).await?;
     let verb = if hold > Gesture::TAP_HOLD { "long-pressed" } else { "tapped" };
     let gesture = Gesture::press(aimed.press_point()?, hold);
-    perform(turn, &aimed, gesture, format!("{verb} {}", aimed.describe())).await
+    perform(driver, &aimed, gesture, format!("{verb} {}", aimed.describe())).await
 }
 
-pub async fn swipe(turn: &Turn, from: Option<&Aim>, end: &SwipeEnd, travel: Duration) -> Result<Reply> {
+pub async fn swipe(driver: &Driver<'_>, from: Option<&Aim>, end: &SwipeEnd, travel: Duration) -> Result<Reply> {
     let start = match from {
-        Some(aim) => turn.aim(aim, |_| true).await?,
-        None => Aimed::on(turn.look().await?, None),
+        Some(aim) => driver.aim(aim, |_| true).await?,
+        None => Aimed::on(driver.look().await?, None),
     };
     let (from, to, summary) = match end {
         SwipeEnd::Target(aim) => {
-            let end = end_of(turn, &start, aim).await?;
+            let end = end_of(driver, &start, aim).await?;
             (start.point()?, end.point()?, format!("swiped from {} to {}", start.describe(), end.describe()))
         }
         SwipeEnd::Direction(direction) => {
@@ -44,32 +43,32 @@ pub async fn swipe(turn: &Turn, from: Option<&Aim>, end: &SwipeEnd, travel: Dura
         }
     };
     check_moves(from, to)?;
-    perform(turn, &start, Gesture::swipe(from, to, travel), summary).await
+    perform(driver, &start, Gesture::swipe(from, to, travel), summary).await
 }
 
-pub async fn drag(turn: &Turn, from: &Aim, to: &Aim, travel: Duration) -> Result<Reply> {
-    let start = turn.aim(from, |_| true).await?;
-    let end = end_of(turn, &start, to).await?;
+pub async fn drag(driver: &Driver<'_>, from: &Aim, to: &Aim, travel: Duration) -> Result<Reply> {
+    let start = driver.aim(from, |_| true).await?;
+    let end = end_of(driver, &start, to).await?;
     let gesture = Gesture { from: start.press_point()?, to: end.point()?, hold: PICK_UP, travel };
     check_moves(gesture.from, gesture.to)?;
-    perform(turn, &start, gesture, format!("dragged {} to {}", start.describe(), end.describe())).await
+    perform(driver, &start, gesture, format!("dragged {} to {}", start.describe(), end.describe())).await
 }
 
-async fn end_of(turn: &Turn, start: &Aimed, aim: &Aim) -> Result<Aimed> {
-    let end = turn.aim_on(start.snapshot.clone(), aim, |_| true)?;
+async fn end_of(driver: &Driver<'_>, start: &Aimed, aim: &Aim) -> Result<Aimed> {
+    let end = driver.aim_on(start.snapshot.clone(), aim, |_| true)?;
     if let Some(Point { x, y }) = end.given_point() {
-        turn.clear_of_banner(&end.snapshot, Rect::new(x, y, x + 1, y + 1), true).await?;
+        driver.clear_of_banner(&end.snapshot, Rect::new(x, y, x + 1, y + 1), true).await?;
     }
     Ok(end)
 }
 
-async fn perform(turn: &Turn, aimed: &Aimed, gesture: Gesture, summary: String) -> Result<Reply> {
-    let channel = send(turn, aimed, gesture).await?;
+async fn perform(driver: &Driver<'_>, aimed: &Aimed, gesture: Gesture, summary: String) -> Result<Reply> {
+    let channel = send(driver, aimed, gesture).await?;
     let target = aimed.item.as_ref().map(|item| item.element.clone());
     let done = Done { summary, target, point: Some(gesture.from), channel };
-    let reply = turn.report(&aimed.snapshot, turn.settle(&aimed.snapshot).await, done);
+    let reply = driver.report(&aimed.snapshot, driver.settle(&aimed.snapshot).await, done);
     let is_guarded = channel == Channel::Companion && aimed.may_be_sensitive(gesture.from, gesture.from == gesture.to);
-    if is_guarded && !reply.result.changed && turn.phone().may_drop_gestures() {
+    if is_guarded && !reply.result.changed && driver.display().abilities().may_drop_touches {
         return Err(Error::new(
             Reason::OutcomeUnknown,
             "nothing changed, and without adb this Android silently drops the companion's touches on a view that it hides",
@@ -79,21 +78,12 @@ async fn perform(turn: &Turn, aimed: &Aimed, gesture: Gesture, summary: String) 
     Ok(reply)
 }
 
-pub async fn send(turn: &Turn, aimed: &Aimed, gesture: Gesture) -> Result<Channel> {
-    let Gesture { from, to, hold, .. } = gesture;
+pub async fn send(driver: &Driver<'_>, aimed: &Aimed, gesture: Gesture) -> Result<Channel> {
+    let Gesture { from, to, .. } = gesture;
     let path = Rect::new(from.x.min(to.x), from.y.min(to.y), from.x.max(to.x) + 1, from.y.max(to.y) + 1);
-    turn.clear_of_banner(&aimed.snapshot, path, aimed.given_point().is_some()).await?;
-    let deed = match (from == to, hold > Gesture::TAP_HOLD) {
-        (true, false) => Deed::new(Act::Tap(from), press_verb(hold)),
-        (true, true) => Deed::new(Act::LongPress(from), press_verb(hold)),
-        (false, false) => Deed::new(Act::Swipe { from, to }, "swipe"),
-        (false, true) => Deed::new(Act::Drag { from, to }, "drag"),
-    };
-    turn.phone().touch(&turn.permit(&aimed.snapshot, &deed)?, gesture, aimed.may_be_sensitive(from, from == to)).await
-}
-
-pub fn press_verb(hold: Duration) -> &'static str {
-    if hold > Gesture::TAP_HOLD { "long-press" } else { "tap" }
+    driver.clear_of_banner(&aimed.snapshot, path, aimed.given_point().is_some()).await?;
+    let may_be_sensitive = aimed.may_be_sensitive(from, from == to);
+    driver.send(&aimed.snapshot, Input::Touch { gesture, may_be_sensitive, channel: Channel::Unspecified }).await
 }
 
 /// A finger that moves less than Android's touch slop has tapped.

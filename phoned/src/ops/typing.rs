@@ -3,15 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use phoned_policy::Act;
 use phoned_proto::v1::{Key, Role, State};
 use phoned_proto::{Error, Reason, Result};
 
 use super::fill::{Filled, Filling};
 use super::{keys, touch};
-use crate::gate::{Aim, Aimed, Deed, Done, Reply, Turn};
-use crate::observe::Snapshot;
-use crate::phone::{Gesture, adb};
+use crate::device::{Gesture, TextRoute};
+use crate::gate::{Aim, Aimed, Done, Driver, Reply};
+use crate::privacy::Snapshot;
 use crate::screen::{self, Item, Screen};
 
 pub const MAX_TEXT_CHARS: usize = 10_000;
@@ -25,28 +24,26 @@ pub struct Typing {
     pub submit: bool,
 }
 
-pub async fn type_text(turn: &Turn, typing: &Typing) -> Result<Reply> {
-    let aimed = choose_field(turn, typing).await?;
+pub async fn type_text(driver: &Driver<'_>, typing: &Typing) -> Result<Reply> {
+    let aimed = choose_field(driver, typing).await?;
     let before = aimed.snapshot.clone();
-    let text = turn.secrets().fill_in(&typing.text, before.screen.package())?;
-    if turn.phone().companion.current().is_none() {
-        adb::input::check_typable(&text)?;
-    }
+    let text = driver.view().secrets().fill_in(&typing.text, before.screen.package())?;
+    driver.display().check_typable(&text)?;
     // Judged before the tap that gives focus, so that a refusal leaves the screen as it was.
-    let permit = turn.permit(&before, &deed(turn, typing, &text, aimed.item.as_ref()))?;
+    driver.check_text(&before, aimed.item.as_ref(), &text, typing.append)?;
 
     let (filled, place) = match &aimed.item {
         Some(item) => {
-            let (snapshot, field) = focus(turn, &aimed, item).await?;
-            turn.secrets().fill_in(&typing.text, snapshot.screen.package())?;
-            let permit = turn.permit(&snapshot, &deed(turn, typing, &text, Some(&field)))?;
-            let filling = Filling { turn, before: &snapshot, field: &field, text: &text, append: typing.append };
-            (filling.run(&permit).await?, screen::describe(&field.element))
+            let (snapshot, field) = focus(driver, &aimed, item).await?;
+            driver.view().secrets().fill_in(&typing.text, snapshot.screen.package())?;
+            driver.check_text(&snapshot, Some(&field), &text, typing.append)?;
+            let filling = Filling { driver, before: &snapshot, field: &field, text: &text, append: typing.append };
+            (filling.run().await?, screen::describe(&field.element))
         }
         None => {
-            let channel = turn.phone().type_keys(&permit, before.screen.package(), "", &text, true).await?;
+            let channel = driver.type_text(&before, None, &text, true, TextRoute::Keys).await?.unwrap_or_default();
             (
-                Filled { settled: turn.settle(&before).await, channel, verified: false },
+                Filled { settled: driver.settle(&before).await, channel, verified: false },
                 "a field that is not in the tree".to_owned(),
             )
         }
@@ -60,24 +57,14 @@ pub async fn type_text(turn: &Turn, typing: &Typing) -> Result<Reply> {
     // A field that went away has submitted itself, and Enter would land on whatever came next.
     if typing.submit && (verified || aimed.item.is_none()) {
         let typed = settled.map_or_else(|_| before.clone(), |settled| settled.snapshot);
-        let pressed = async {
-            turn.check_drivable(&typed)?;
-            keys::send(turn, &typed, Key::Enter).await
-        };
-        pressed
+        keys::send(driver, &typed, Key::Enter)
             .await
             .map_err(|error| Error { message: format!("the text was typed, but for Enter: {error}"), ..error })?;
         summary.push_str(", then pressed enter");
-        settled = turn.settle(&typed).await;
+        settled = driver.settle(&typed).await;
     }
     let done = Done { summary, target: aimed.item.map(|item| item.element), point: None, channel };
-    Ok(Reply { verified, ..turn.report(&before, settled, done) })
-}
-
-fn deed(turn: &Turn, typing: &Typing, text: &str, field: Option<&Item>) -> Deed<'static> {
-    let old = field.filter(|_| typing.append).map_or("", |field| &field.element.value);
-    let draft = format!("{old}{}", turn.secrets().mask(text.to_owned()));
-    Deed { act: Act::Type { field: field.map(|field| field.node) }, verb: "type".to_owned(), draft: Some(draft) }
+    Ok(Reply { verified, ..driver.report(&before, settled, done) })
 }
 
 fn is_field(item: &Item) -> bool {
@@ -85,10 +72,10 @@ fn is_field(item: &Item) -> bool {
 }
 
 /// It has no item when the keyboard is up for a field that the app does not report.
-async fn choose_field(turn: &Turn, typing: &Typing) -> Result<Aimed> {
+async fn choose_field(driver: &Driver<'_>, typing: &Typing) -> Result<Aimed> {
     let no_field = |message: String, hint: &str| Error::new(Reason::NoField, message, hint);
     if let Some(aim) = &typing.field {
-        let aimed = turn.aim(aim, is_field).await?;
+        let aimed = driver.aim(aim, is_field).await?;
         return match &aimed.item {
             Some(item) if is_field(item) => Ok(aimed),
             _ => Err(no_field(
@@ -97,14 +84,14 @@ async fn choose_field(turn: &Turn, typing: &Typing) -> Result<Aimed> {
             )),
         };
     }
-    let snapshot = turn.look().await?;
+    let snapshot = driver.look().await?;
     let screen = &snapshot.screen;
     if let Some(focused) = screen.focused_field() {
         return Ok(Aimed::on(snapshot.clone(), Some(focused.clone())));
     }
     let fields: Vec<_> = screen.items().filter(|item| is_field(item) && !item.is(State::Covered)).collect();
     match fields.as_slice() {
-        [only] => turn.aim(&Aim::Ref(only.element.r#ref), is_field).await,
+        [only] => driver.aim(&Aim::Ref(only.element.r#ref), is_field).await,
         [] if screen.tree().keyboard().is_none() => {
             Err(no_field("there is no text field on the screen".into(), "tap what opens one"))
         }
@@ -119,12 +106,12 @@ async fn choose_field(turn: &Turn, typing: &Typing) -> Result<Aimed> {
 }
 
 /// The field that has focus once `item` has been tapped. A search bar often hands over to another on a new page.
-async fn focus(turn: &Turn, aimed: &Aimed, item: &Item) -> Result<(Arc<Snapshot>, Item)> {
+async fn focus(driver: &Driver<'_>, aimed: &Aimed, item: &Item) -> Result<(Arc<Snapshot>, Item)> {
     let earlier = aimed.snapshot.screen.focused_field().map(|field| field.identity);
     if earlier == Some(item.identity) {
         return Ok((aimed.snapshot.clone(), item.clone()));
     }
-    touch::send(turn, aimed, Gesture::press(aimed.press_point()?, Gesture::TAP_HOLD)).await?;
+    touch::send(driver, aimed, Gesture::press(aimed.press_point()?, Gesture::TAP_HOLD)).await?;
     let newly_focused = |screen: &Screen| {
         let is_meant = |field: &&Item| match screen.by_identity(item.identity) {
             Some(_) => field.identity == item.identity,
@@ -132,8 +119,8 @@ async fn focus(turn: &Turn, aimed: &Aimed, item: &Item) -> Result<(Arc<Snapshot>
         };
         screen.focused_field().filter(is_meant).cloned()
     };
-    let snapshot = turn.settle_on(FOCUS_PATIENCE, |screen| newly_focused(screen).is_some()).await?.snapshot;
-    turn.check_drivable(&snapshot)?;
+    let snapshot = driver.settle_on(FOCUS_PATIENCE, |screen| newly_focused(screen).is_some()).await?.snapshot;
+    driver.check_drivable(&snapshot)?;
     let field = newly_focused(&snapshot.screen).ok_or_else(|| {
         Error::new(
             Reason::NoField,

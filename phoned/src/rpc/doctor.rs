@@ -1,46 +1,40 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use futures_util::StreamExt;
 use phoned_proto::v1::doctor_service_server::DoctorService;
 use phoned_proto::v1::*;
-use phoned_proto::{Error, Named};
 use tokio::net::TcpStream;
 use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Request, Response, Status};
+use tonic::{Request, Response};
 
-use super::request::{caller, local_or_owner, number, principal};
+use super::request::{local_or_owner, number};
 use super::{Answer, Api, Messages};
-use crate::gate::Order;
-use crate::ops::doctor::RESTART;
+use crate::device::RESTART;
+use crate::gate;
+use crate::ops::maintenance::Mend;
 use crate::ops::self_test::SelfTest;
-use crate::store::config::read_text;
-use crate::store::{self, Principal, Record};
+use crate::store::config::{Config, read_text};
+use crate::store::{self, Principal};
 
 const DIAL_PATIENCE: Duration = Duration::from_secs(5);
 
 #[tonic::async_trait]
 impl DoctorService for Api {
     async fn diagnose(&self, request: Request<DiagnoseRequest>) -> Answer<DiagnoseResponse> {
-        let asker = principal(&request, store::Access::Read)?;
-        let (DiagnoseRequest { fix, client_version }, doctor) = (request.get_ref().clone(), self.doctor.clone());
+        let (view, DiagnoseRequest { fix, client_version }) = (self.view(&request)?, request.get_ref().clone());
         let mut answer = if fix {
             local_or_owner(&request)?;
-            let is_owner = asker.access == store::Access::Owner;
-            // In a task of its own, so that Ctrl-C never leaves the app uninstalled.
-            tokio::spawn(async move { doctor.fix(&client_version, is_owner).await }).await.map_err(Error::internal)?
+            self.gate.perform(gate::Request::once(view.clone(), String::new()), Mend { client_version }).await?
         } else {
-            doctor.diagnose(&client_version).await
+            view.open(self.device.diagnose(&client_version).await)?
         };
-        let fixed: Vec<_> =
-            answer.findings.iter().filter(|found| found.fixed).map(|found| found.part().name()).collect();
-        if !fixed.is_empty() {
-            let text = format!("had the doctor mend: {}", fixed.join(", "));
-            self.control.journal.write(Record::new(EntryKind::Action, Some(&caller(&request)?), text));
-        }
         let daemon = Part::Daemon.ok(format!("it answers, and listens on {}", self.addresses.all().join(", ")));
-        answer.findings.extend([daemon, self.check_tokens(&asker), self.check_tailscale(request.local_addr()).await]);
+        answer.findings.extend([
+            daemon,
+            self.check_config(),
+            self.check_tokens(&view.token),
+            self.check_tailscale(request.local_addr()).await,
+        ]);
         answer.findings.sort_by_key(|finding| finding.part);
         Ok(Response::new(answer))
     }
@@ -49,26 +43,34 @@ impl DoctorService for Api {
 
     async fn run_self_test(&self, request: Request<RunSelfTestRequest>) -> Answer<Self::RunSelfTestStream> {
         local_or_owner(&request)?;
-        let (asker, mut caller) = (principal(&request, store::Access::Drive)?, self.viewer(&request)?);
+        let RunSelfTestRequest { lease, resume_seconds } = request.get_ref().clone();
         // Typing follows the focus, and must not follow it into an app that comes to the front meanwhile.
-        caller.filters.push(AppFilter { only: vec![phoned_wire::frame::PACKAGE.to_owned()], deny: Vec::new() });
-        let RunSelfTestRequest { lease, resume_seconds } = request.into_inner();
+        let view = self.view_under(&request, &lease)?.only(phoned_wire::frame::PACKAGE);
         let resume_patience = Duration::from_secs(number("resume_seconds", resume_seconds, 60, 600)?.into());
-        let (gate, (results, heard)) = (self.gate.clone(), mpsc::channel(64));
-        let order = Order { caller, lease, request_id: String::new(), digest: 0 };
-        let running = tokio::spawn(async move { gate.drive(order, SelfTest { results, resume_patience }).await });
-        let failure = futures_util::stream::once(running).filter_map(async |ended| {
-            ended.map_err(Error::internal).flatten().err().map(|error| Err(Status::from(error)))
-        });
-        let messages = self.stream(&asker, ReceiverStream::new(heard).map(Ok).chain(failure));
-        Ok(Response::new(messages.map(Result::flatten).boxed()))
+        // Room for every result, so that a slow caller does not lengthen the times.
+        let channel = mpsc::channel(64);
+        let test = SelfTest { results: channel.0.clone(), resume_patience };
+        self.perform_streaming(gate::Request::once(view, lease), test, channel, |_, _, _| Ok(None)).await
     }
 }
 
 impl Api {
+    fn check_config(&self) -> Finding {
+        let (path, part) = (self.home.config(), Part::Config);
+        match (Config::load(&path), self.masking.rulebook.problem()) {
+            (Err(error), _) => part.fail(format!("{error}; the daemon would not start again"), error.hint),
+            (_, Some(problem)) => part.fail(problem, "mend that line; docs/rules.md has the format"),
+            (Ok(file), None) if Some(&file) != (*self.config_file).as_ref() => {
+                part.warn("config.toml has changed since the daemon started", RESTART)
+            }
+            (Ok(_), None) if !path.exists() => part.ok("there is no config.toml, so the defaults hold"),
+            (Ok(_), None) => part.ok("config.toml is valid and in force"),
+        }
+    }
+
     /// The caller's own token has just been accepted. The two in the daemon's folder may have been lost since it started.
     fn check_tokens(&self, asker: &Principal) -> Finding {
-        let home = &self.doctor.setting.home;
+        let home = &self.home;
         let is_known = |file: &std::path::PathBuf| {
             read_text(file).ok().flatten().is_some_and(|token| self.tokens.identify(token.trim()).is_some())
         };

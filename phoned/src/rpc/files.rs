@@ -1,19 +1,21 @@
+use std::mem::take;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
-use phoned_policy::shell::Access as Use;
+use phoned_policy::shell::Access;
 use phoned_proto::v1::file_service_server::FileService;
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Reason};
-use tonic::{Request, Response, Status, Streaming};
+use tonic::{Request, Status, Streaming};
 
-use super::request::{check_length, number, principal};
+use super::reply::{self, Response};
+use super::request::{check_length, number};
 use super::{Answer, Api, Messages, streams};
-use crate::ops::files::Writing;
-use crate::phone::adb::{Chunk, Output};
-use crate::phone::place::Feed;
-use crate::store::Access;
+use crate::device::{Chunk, Feed, Output, Upload, shown_path};
+use crate::ops::files::{ChangeFiles, Edit};
+use crate::ops::upload::{Destination, Store};
+use crate::privacy::View;
 
 const MAX_PATTERN_CHARS: usize = 1000;
 
@@ -36,6 +38,20 @@ fn listing_limit(given: u32) -> Result<usize, Error> {
     number("limit", given, 1000, 100_000).map(|limit| limit as usize)
 }
 
+impl Api {
+    /// A refusal is journalled.
+    async fn read_files<T: Response>(
+        &self,
+        view: &View,
+        path: &str,
+        read: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        let outcome =
+            read.await.inspect_err(|error| self.gate.note_refusal(view, &format!("read {}", shown_path(path)), error));
+        self.with_messages(&view.standing.agent, outcome)
+    }
+}
+
 #[tonic::async_trait]
 impl FileService for Api {
     type ReadFileStream = Messages<ReadFileResponse>;
@@ -43,124 +59,136 @@ impl FileService for Api {
     type InstallAppStream = Messages<InstallAppResponse>;
 
     async fn stat_file(&self, request: Request<StatFileRequest>) -> Answer<StatFileResponse> {
-        let order = self.reader(&request)?;
-        let file = self.files.locate(&order, &request.get_ref().path, Use::Names).await?.describe().await?;
-        Ok(Response::new(StatFileResponse { file: Some(file), owner_messages: self.messages(&order) }))
+        let (view, path) = (self.view(&request)?, &request.get_ref().path);
+        let read = async {
+            let file = view.describe(&view.locate(path, Access::Names).await?).await?;
+            Ok(StatFileResponse { file: Some(file), ..Default::default() })
+        };
+        Ok(self.read_files(&view, path, read).await?.into())
     }
 
     async fn list_files(&self, request: Request<ListFilesRequest>) -> Answer<ListFilesResponse> {
-        let (order, ListFilesRequest { path, limit }) = (self.reader(&request)?, request.get_ref());
-        let (files, truncated) = self.files.find(&order, path, "", 1, listing_limit(*limit)?).await?;
-        Ok(Response::new(ListFilesResponse { files, truncated, owner_messages: self.messages(&order) }))
+        let (view, ListFilesRequest { path, limit }) = (self.view(&request)?, request.get_ref());
+        let read = async {
+            let (files, truncated) =
+                view.find_files(&view.locate(path, Access::Names).await?, "", 1, listing_limit(*limit)?).await?;
+            Ok(ListFilesResponse { files, truncated, ..Default::default() })
+        };
+        Ok(self.read_files(&view, path, read).await?.into())
     }
 
     async fn find_files(&self, request: Request<FindFilesRequest>) -> Answer<FindFilesResponse> {
-        let (order, FindFilesRequest { path, name, max_depth, limit }) = (self.reader(&request)?, request.get_ref());
+        let (view, FindFilesRequest { path, name, max_depth, limit }) = (self.view(&request)?, request.get_ref());
         check_length("name", name, MAX_PATTERN_CHARS)?;
-        let (files, truncated) = self.files.find(&order, path, name, *max_depth, listing_limit(*limit)?).await?;
-        Ok(Response::new(FindFilesResponse { files, truncated, owner_messages: self.messages(&order) }))
+        let read = async {
+            let root = view.locate(path, Access::Names).await?;
+            let (files, truncated) = view.find_files(&root, name, *max_depth, listing_limit(*limit)?).await?;
+            Ok(FindFilesResponse { files, truncated, ..Default::default() })
+        };
+        Ok(self.read_files(&view, path, read).await?.into())
     }
 
     async fn grep_files(&self, request: Request<GrepFilesRequest>) -> Answer<GrepFilesResponse> {
-        let (order, request) = (self.reader(&request)?, request.get_ref());
+        let (view, request) = (self.view(&request)?, request.get_ref());
         check_length("pattern", &request.pattern, MAX_PATTERN_CHARS)?;
-        let limit = number("limit", request.limit, 200, 10_000)? as usize;
-        let (matches, truncated) = self.files.grep(&order, request, limit).await?;
-        Ok(Response::new(GrepFilesResponse { matches, truncated, owner_messages: self.messages(&order) }))
+        let read = async {
+            let (matches, truncated) =
+                view.grep_files(request, number("limit", request.limit, 200, 10_000)? as usize).await?;
+            Ok(GrepFilesResponse { matches, truncated, ..Default::default() })
+        };
+        Ok(self.read_files(&view, &request.path, read).await?.into())
     }
 
     async fn read_file(&self, request: Request<ReadFileRequest>) -> Answer<Self::ReadFileStream> {
-        let (order, ReadFileRequest { path, offset, length }) = (self.reader(&request)?, request.get_ref());
-        let file = self.files.locate(&order, path, Use::Read).await?;
-        let described = file.describe_plain_file().await?;
-        let (slot, mut masker) = (self.files.reading_slot(&order)?, self.observer.file_masker());
-        let mut process = self.files.open_around_secrets(&file, *offset, *length).await?;
-        let first =
-            ReadFileResponse { file: Some(described), owner_messages: self.messages(&order), ..Default::default() };
-        Ok(Response::new(self.produce(principal(&request, Access::Read)?, |responses| async move {
-            let (_slot, mut next, mut complaints) = (slot, first, Output::default());
+        let (view, ReadFileRequest { path, offset, length }) = (self.view(&request)?, request.get_ref());
+        let (slot, mut output) = (view.reading_slot()?, None);
+        let opening = async {
+            let file = view.locate(path, Access::Read).await?;
+            let described = view.describe_plain_file(&file).await?;
+            output = Some(view.read_file(&file, *offset, *length).await?);
+            Ok(ReadFileResponse { file: Some(described), ..Default::default() })
+        };
+        let (mut next, channel) = (self.read_files(&view, path, opening).await?, reply::channel());
+        let (responses, mut output) =
+            (channel.0.clone(), output.ok_or_else(|| Error::internal("the file is not open"))?);
+        let reading = async move {
+            let (_slot, mut complaints) = (slot, Output::default());
             loop {
                 let _ = responses.send(Ok(std::mem::take(&mut next))).await;
-                match process.next().await? {
-                    Chunk::Stdout(bytes) => next.data = masker.push(bytes),
-                    Chunk::Stderr(bytes) => complaints.stderr = bytes,
-                    Chunk::Exit(0) => break,
+                match output.next().await? {
+                    Chunk::Stdout(bytes) => next.data = bytes,
+                    Chunk::Stderr(bytes) => complaints.stderr.extend(bytes),
+                    Chunk::Exit(0) => return Ok(Some(ReadFileResponse { masked: output.has_masked(), ..next })),
                     Chunk::Exit(code) => {
                         let said = Output { code, ..complaints }.excerpt();
                         return Err(Error::new(Reason::PhoneFailed, said, "check the file's permissions"));
                     }
                 }
             }
-            let _ =
-                responses.send(Ok(ReadFileResponse { data: masker.finish(), masked: masker.has_masked, ..next })).await;
-            Ok(())
-        })))
+        };
+        Ok(self.produce(&view.token, channel, reading).into())
     }
 
-    async fn write_file(&self, mut request: Request<Streaming<WriteFileRequest>>) -> Answer<Self::WriteFileStream> {
-        let WriteFileRequest { lease, path, append, mode, data, last, modified_unix } =
-            streams::first(&mut request).await?;
-        let (order, token) = (self.driver(&request, &lease)?, principal(&request, Access::Drive)?);
-        let upload = self.told(&order, self.files.begin_write(&order, &path, append).await)?;
-        let (api, modified) = (self.clone(), Arc::new(AtomicI64::new(modified_unix)));
+    async fn write_file(&self, request: Request<Streaming<WriteFileRequest>>) -> Answer<Self::WriteFileStream> {
+        let (mut first, later) = streams::split(request).await?;
+        let WriteFileRequest { data, last, modified_unix, .. } = first.get_mut();
+        let (piece, modified) = ((take(data), take(last)), Arc::new(AtomicI64::new(take(modified_unix))));
+        let (gated, WriteFileRequest { path, append, mode, .. }) = self.gate_request(first)?;
         let latest = modified.clone();
-        let later = request.into_inner().map_ok(move |message| {
+        let later = later.map_ok(move |message| {
             latest.store(message.modified_unix, Ordering::Relaxed);
             (message.data, message.last)
         });
-        Ok(Response::new(self.produce(token, move |responses| async move {
-            let writing = upload.file.write(contents((data, last), later), Writing { append, mode });
-            api.told(&order, upload.pass.run(writing).await)?;
-            if let modified @ 1.. = modified.load(Ordering::Relaxed) {
-                upload.file.set_time(modified).await;
-            }
-            let file = Some(upload.file.describe().await?);
-            let _ = responses.send(Ok(WriteFileResponse { file, owner_messages: api.messages(&order) })).await;
-            Ok(())
-        })))
+        let file = Destination::File { path, append, mode, captures: self.captures.clone() };
+        let store = Store::new(file, Upload { contents: contents(piece, later), modified });
+        self.perform_streaming(gated, store, reply::channel(), |api, agent, stored| {
+            api.with_messages(agent, Ok(WriteFileResponse { file: stored.file, ..Default::default() })).map(Some)
+        })
+        .await
     }
 
-    async fn install_app(&self, mut request: Request<Streaming<InstallAppRequest>>) -> Answer<Self::InstallAppStream> {
-        let InstallAppRequest { lease, data, last } = streams::first(&mut request).await?;
-        let (order, token) = (self.driver(&request, &lease)?, principal(&request, Access::Drive)?);
-        let (api, upload) = (self.clone(), self.told(&order, self.files.begin_install(&order).await)?);
-        let later = request.into_inner().map_ok(|message| (message.data, message.last));
-        Ok(Response::new(self.produce(token, move |responses| async move {
-            api.told(&order, upload.install(contents((data, last), later)).await)?;
-            let _ = responses.send(Ok(InstallAppResponse { owner_messages: api.messages(&order) })).await;
-            Ok(())
-        })))
+    async fn install_app(&self, request: Request<Streaming<InstallAppRequest>>) -> Answer<Self::InstallAppStream> {
+        let (mut first, later) = streams::split(request).await?;
+        let InstallAppRequest { data, last, .. } = first.get_mut();
+        let contents = contents((take(data), take(last)), later.map_ok(|message| (message.data, message.last)));
+        let store = Store::new(Destination::App, Upload { contents, modified: Arc::default() });
+        self.perform_streaming(self.gate_request(first)?.0, store, reply::channel(), |api, agent, _| {
+            api.with_messages(agent, Ok(InstallAppResponse::default())).map(Some)
+        })
+        .await
     }
 
     async fn edit_file(&self, request: Request<EditFileRequest>) -> Answer<EditFileResponse> {
-        let order = self.driver(&request, &request.get_ref().lease)?;
-        let replaced = self.told(&order, self.files.edit(&order, request.get_ref()).await)?;
-        Ok(Response::new(EditFileResponse { replaced, owner_messages: self.messages(&order) }))
+        let (gated, EditFileRequest { path, old_text: old, new_text: new, all, .. }) = self.gate_request(request)?;
+        self.perform(gated, Edit { path, old, new, all }, |replaced| EditFileResponse {
+            replaced,
+            ..Default::default()
+        })
+        .await
     }
 
     async fn make_folder(&self, request: Request<MakeFolderRequest>) -> Answer<MakeFolderResponse> {
-        let order = self.driver(&request, &request.get_ref().lease)?;
-        self.told(&order, self.files.make_folder(&order, &request.get_ref().path).await)?;
-        Ok(Response::new(MakeFolderResponse { owner_messages: self.messages(&order) }))
+        let (gated, request) = self.gate_request(request)?;
+        self.perform(gated, ChangeFiles::MakeFolder(request.path), |_| MakeFolderResponse::default()).await
     }
 
     async fn move_file(&self, request: Request<MoveFileRequest>) -> Answer<MoveFileResponse> {
-        let MoveFileRequest { lease, path, to, overwrite } = request.get_ref();
-        let order = self.driver(&request, lease)?;
-        let file = self.told(&order, self.files.rename(&order, path, to, *overwrite).await)?;
-        Ok(Response::new(MoveFileResponse { file: Some(file), owner_messages: self.messages(&order) }))
+        let (gated, MoveFileRequest { path: from, to, overwrite, .. }) = self.gate_request(request)?;
+        self.perform(gated, ChangeFiles::Move { from, to, overwrite }, |file| MoveFileResponse {
+            file,
+            ..Default::default()
+        })
+        .await
     }
 
     async fn delete_file(&self, request: Request<DeleteFileRequest>) -> Answer<DeleteFileResponse> {
-        let DeleteFileRequest { lease, path, recursive } = request.get_ref();
-        let order = self.driver(&request, lease)?;
-        self.told(&order, self.files.delete(&order, path, *recursive).await)?;
-        Ok(Response::new(DeleteFileResponse { owner_messages: self.messages(&order) }))
+        let (gated, DeleteFileRequest { path, recursive, .. }) = self.gate_request(request)?;
+        self.perform(gated, ChangeFiles::Delete { path, recursive }, |_| DeleteFileResponse::default()).await
     }
 
     async fn clear_app(&self, request: Request<ClearAppRequest>) -> Answer<ClearAppResponse> {
-        let order = self.driver(&request, &request.get_ref().lease)?;
-        self.told(&order, self.files.clear_app(&order, request.get_ref().package.trim()).await)?;
-        Ok(Response::new(ClearAppResponse { owner_messages: self.messages(&order) }))
+        let (gated, request) = self.gate_request(request)?;
+        self.perform(gated, ChangeFiles::ClearApp(request.package.trim().to_owned()), |_| ClearAppResponse::default())
+            .await
     }
 }

@@ -1,3 +1,4 @@
+use std::sync::Arc;
 use std::time::Duration;
 
 use phoned_proto::Result;
@@ -7,8 +8,10 @@ use tonic::{Request, Response};
 
 use super::request::{MAX_NAME_CHARS, app_filter, caller, number, principal, rules, text};
 use super::{Answer, Api, Messages};
-use crate::control::{Agent, Wish};
-use crate::store::{self, random_hex};
+use crate::device::DisplayId;
+use crate::lease::LeaseRequest;
+use crate::owner::Control;
+use crate::store::{self, Agent, random_hex};
 
 const MAX_NOTE_CHARS: usize = 200;
 const MAX_MESSAGE_CHARS: usize = 500;
@@ -26,7 +29,7 @@ fn wait(seconds: u32) -> Result<Duration> {
 impl Api {
     /// An agent's words go on the banner and into the journal.
     fn words(&self, what: &str, given: &str, max_chars: usize) -> Result<String> {
-        text(what, given, max_chars).map(|text| self.observer.secrets.mask(text))
+        text(what, given, max_chars).map(|text| self.masking.secrets.masked(text))
     }
 }
 
@@ -41,51 +44,57 @@ impl LeaseService for Api {
         }
         let request = request.into_inner();
         let ttl = number("ttl_seconds", request.ttl_seconds, 0, 3600)?;
-        let (granted, wanted) = rules(&request.allow)?
-            .into_iter()
-            .partition(|rule| self.allow.contains(rule) || principal.allow.contains(rule));
+        let (granted, wanted) =
+            rules(&request.allow)?.into_iter().partition(|rule| self.gate.is_granted(&principal, *rule));
         let (note, ttl) =
             (self.words("note", &request.note, MAX_NOTE_CHARS)?, (ttl > 0).then(|| Duration::from_secs(ttl.into())));
-        let wish = Wish { note, ttl, granted, wanted, apps: Some(app_filter(request.apps)?) };
-        let wait = wait(request.wait_seconds.unwrap_or(30))?;
-
-        self.gate.presence.check_can_ask().await?;
-        let grant =
-            self.control.acquire(&agent, wish, wait).await.map_err(|error| self.with_messages(error, &agent))?;
-        Ok(Response::new(AcquireLeaseResponse {
-            lease: Some(grant.lease),
-            already_held: grant.already_held,
-            others_drove: grant.others_drove,
-            owner_messages: self.control.take_messages(&agent),
-        }))
+        let (session, apps) = (text("session", &request.session, MAX_NAME_CHARS)?, Some(app_filter(request.apps)?));
+        let (asked, wait) =
+            (LeaseRequest { session, note, ttl, granted, wanted, apps }, wait(request.wait_seconds.unwrap_or(30))?);
+        self.overlay.check_can_ask().await?;
+        let granted =
+            self.control.acquire(DisplayId::MAIN, &agent, asked, wait).await.map(|grant| AcquireLeaseResponse {
+                lease: Some(grant.lease),
+                already_held: grant.already_held,
+                others_drove: grant.others_drove,
+                ..Default::default()
+            });
+        Ok(self.with_messages(&agent, granted)?.into())
     }
 
     async fn renew_lease(&self, request: Request<RenewLeaseRequest>) -> Answer<RenewLeaseResponse> {
-        let RenewLeaseRequest { lease, note, leave_messages } = request.get_ref();
-        let agent = self.control.agent_of(&caller(&request)?, lease);
-        let renewed = self.control.renew(&agent.principal, lease, &self.words("note", note, MAX_NOTE_CHARS)?);
-        let lease = Some(renewed.map_err(|error| self.with_messages(error, &agent))?);
-        let owner_messages = if *leave_messages { Vec::new() } else { self.control.take_messages(&agent) };
-        Ok(Response::new(RenewLeaseResponse { lease, owner_messages, paused: self.control.is_paused() }))
+        let RenewLeaseRequest { lease, note, leave_messages, heeded_message } = request.get_ref();
+        let (standing, note) =
+            (self.control.standing(&caller(&request)?, lease), self.words("note", note, MAX_NOTE_CHARS)?);
+        let renewed = self.control.renew(&standing, lease, &note, *heeded_message).map(|lease| RenewLeaseResponse {
+            lease: Some(lease),
+            paused: self.control.is_paused(),
+            ..Default::default()
+        });
+        Ok(if *leave_messages { renewed } else { self.with_messages(&standing.agent, renewed) }?.into())
     }
 
     async fn release_lease(&self, request: Request<ReleaseLeaseRequest>) -> Answer<ReleaseLeaseResponse> {
-        let ReleaseLeaseRequest { lease, agent } = request.get_ref();
-        let agent = self.control.agent_of(&named(&request, agent)?, lease);
-        let released = self.control.release(&agent, lease);
-        Ok(Response::new(ReleaseLeaseResponse { released, owner_messages: self.control.take_messages(&agent) }))
+        let ReleaseLeaseRequest { lease, agent, session } = request.get_ref();
+        let agent = self.control.standing(&named(&request, agent)?, lease).agent;
+        let released = self.control.release(&agent, lease, session.trim());
+        Ok(self.with_messages(&agent, Ok(ReleaseLeaseResponse { released, ..Default::default() }))?.into())
     }
 
     type WatchLeaseStream = Messages<WatchLeaseResponse>;
 
     async fn watch_lease(&self, request: Request<WatchLeaseRequest>) -> Answer<Self::WatchLeaseStream> {
         let (agent, control) = (named(&request, &request.get_ref().agent)?, self.control.clone());
+        let session = request.get_ref().ends_session.trim().to_owned();
+        let lifeline =
+            (!session.is_empty()).then(|| Lifeline { control: control.clone(), agent: agent.clone(), session });
         let start = (control.changes(), None::<Sharing>, 0);
         let updates = futures_util::stream::unfold(start, move |(mut changes, last, last_id)| {
-            let (agent, control) = (agent.clone(), control.clone());
+            let (agent, control, _kept) = (agent.clone(), control.clone(), &lifeline);
             async move {
                 loop {
-                    let (sharing, mut owner_messages) = (control.sharing(), control.messages_for(&agent));
+                    let (sharing, mut owner_messages) =
+                        (control.sharing(DisplayId::MAIN), control.messages_waiting(&agent));
                     owner_messages.retain(|message| message.id > last_id);
                     let news = Some(without_clocks(sharing.clone()));
                     if news != last || !owner_messages.is_empty() {
@@ -105,10 +114,24 @@ impl LeaseService for Api {
     async fn tell_owner(&self, request: Request<TellOwnerRequest>) -> Answer<TellOwnerResponse> {
         let TellOwnerRequest { lease, text, wait_seconds } = request.get_ref();
         let (text, wait) = (self.words("message", text, MAX_MESSAGE_CHARS)?, wait(*wait_seconds)?);
-        let call = self.control.enter(&caller(&request)?.principal, lease)?;
+        let call = self.control.enter(&self.control.standing(&caller(&request)?, lease), lease)?;
         call.notice(|notices| &mut notices.message, text);
-        let _ = tokio::time::timeout(wait, call.owner_spoke()).await;
-        Ok(Response::new(TellOwnerResponse { owner_messages: self.control.take_messages(&call.agent) }))
+        let owner_messages =
+            if wait.is_zero() { self.control.messages_for_reply(&call.agent) } else { call.await_reply(wait).await };
+        Ok(Response::new(TellOwnerResponse { owner_messages }))
+    }
+}
+
+/// Gives up what a session holds or waits for, when the stream that keeps this is dropped.
+struct Lifeline {
+    control: Arc<Control>,
+    agent: Agent,
+    session: String,
+}
+
+impl Drop for Lifeline {
+    fn drop(&mut self) {
+        self.control.release(&self.agent, "", &self.session);
     }
 }
 

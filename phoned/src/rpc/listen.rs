@@ -8,7 +8,7 @@ use phoned_proto::{Error, Home, Result};
 use tokio::net::TcpListener;
 
 use super::server::Services;
-use crate::phone::interfaces;
+use crate::device::interfaces;
 use crate::store::credentials::{self, Certificate};
 
 const DEFAULT_PORT: u16 = 8765;

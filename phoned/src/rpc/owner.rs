@@ -6,7 +6,7 @@ use tonic::{Request, Response};
 
 use super::request::{app_filter, caller, known, local_or_owner, number, principal, rules};
 use super::{Answer, Api};
-use crate::control::rules_to_proto;
+use crate::lease::rules_to_proto;
 use crate::store::config::check_packages;
 use crate::store::{self, Principal, Record};
 
@@ -22,18 +22,15 @@ impl Api {
 #[tonic::async_trait]
 impl OwnerService for Api {
     async fn pause(&self, request: Request<PauseRequest>) -> Answer<PauseResponse> {
-        if principal(&request, store::Access::Drive)?.access < store::Access::Owner {
-            self.control.pause_for(&caller(&request)?);
-        }
-        // The daemon's copy pauses by itself, and the companion gets its own when it is next reached.
-        let _ = self.gate.presence.set_paused(true).await;
+        let is_owner = principal(&request, store::Access::Drive)?.access == store::Access::Owner;
+        self.overlay.pause(Some(&caller(&request)?).filter(|_| !is_owner)).await?;
         Ok(Response::new(PauseResponse {}))
     }
 
     async fn resume(&self, request: Request<ResumeRequest>) -> Answer<ResumeResponse> {
         principal(&request, store::Access::Owner)?;
         self.control.end_busy();
-        self.gate.presence.set_paused(false).await?;
+        self.overlay.resume().await?;
         Ok(Response::new(ResumeResponse {}))
     }
 
@@ -77,7 +74,8 @@ impl OwnerService for Api {
         let name = &request.get_ref().name;
         let revoked = self.tokens.revoke(name);
         if !revoked.as_ref().is_err_and(|error| error.reason == ErrorReason::NotFound) {
-            self.owner_did(format!("revoked the token {name}"));
+            let unstored = if revoked.is_ok() { "" } else { ", until a restart, since that could not be stored" };
+            self.owner_did(format!("revoked the token {name}{unstored}"));
             self.control.revoke(name);
         }
         Ok(revoked.map(|()| Response::new(RevokeTokenResponse {}))?)
@@ -96,19 +94,19 @@ impl OwnerService for Api {
         let SetSecretRequest { secret, value } = request.into_inner();
         let secret = secret.unwrap_or_default();
         check_packages(&secret.apps)?;
-        self.observer.secrets.set(secret.clone(), value)?;
+        self.masking.secrets.set(secret.clone(), value)?;
         self.owner_did(format!("stored the secret {}", secret.name));
         Ok(Response::new(SetSecretResponse {}))
     }
 
     async fn list_secrets(&self, request: Request<ListSecretsRequest>) -> Answer<ListSecretsResponse> {
         principal(&request, store::Access::Drive)?;
-        Ok(Response::new(ListSecretsResponse { secrets: self.observer.secrets.list() }))
+        Ok(Response::new(ListSecretsResponse { secrets: self.masking.secrets.list() }))
     }
 
     async fn delete_secret(&self, request: Request<DeleteSecretRequest>) -> Answer<DeleteSecretResponse> {
         principal(&request, store::Access::Owner)?;
-        self.observer.secrets.delete(&request.get_ref().name)?;
+        self.masking.secrets.delete(&request.get_ref().name)?;
         self.owner_did(format!("deleted the secret {}", request.get_ref().name));
         Ok(Response::new(DeleteSecretResponse {}))
     }

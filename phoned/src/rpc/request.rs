@@ -1,19 +1,71 @@
-//! Checks on what callers send.
+//! Who calls, and checks on what they send.
 
 use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 use std::time::Duration;
 
 use phoned_policy::Rule;
-use phoned_proto::{AGENT_HEADER, AGENT_HEADER_BIN, Error, Named, Reason, Result, v1};
+use phoned_proto::{AGENT_HEADER, AGENT_HEADER_BIN, Error, Named, Result, v1};
 use tonic::Request;
 
-use crate::control::Agent;
+use super::Api;
+use crate::gate;
+use crate::privacy::View;
 use crate::store::config::check_packages;
-use crate::store::{Access, Principal};
+use crate::store::{Access, Agent, Principal};
 
 pub const MAX_NAME_CHARS: usize = 64;
 const MAX_PACKAGES: usize = 200;
+
+/// A request that the gate may have to run.
+pub trait Gated: prost::Message {
+    /// Takes out the lease and the request id, so that the rest says only what is asked.
+    fn take_ids(&mut self) -> (String, String);
+}
+
+macro_rules! gated {
+    (changes: $($change:ident)*; private reads: $($read:ident)*) => {
+        $(impl Gated for v1::$change {
+            fn take_ids(&mut self) -> (String, String) {
+                (std::mem::take(&mut self.lease), std::mem::take(&mut self.request_id))
+            }
+        })*
+        $(impl Gated for v1::$read {
+            fn take_ids(&mut self) -> (String, String) {
+                (std::mem::take(&mut self.lease), String::new())
+            }
+        })*
+    };
+}
+
+gated! {
+    changes: TapRequest LongPressRequest SwipeRequest DragRequest ScrollRequest TypeTextRequest PressKeyRequest
+        LaunchAppRequest StopAppRequest OpenLinkRequest RunShellRequest WriteFileRequest InstallAppRequest EditFileRequest
+        MakeFolderRequest MoveFileRequest DeleteFileRequest ClearAppRequest SendSmsRequest PlaceCallRequest
+        TakePhotoRequest RecordAudioRequest ListenRequest SpeakRequest SetTorchRequest VibrateRequest SetVolumeRequest
+        SetBrightnessRequest NotifyRequest DownloadRequest GrantTermuxApiRequest SetClipboardRequest;
+    private reads: ListSmsRequest ListCallsRequest ListContactsRequest GetLocationRequest GetWifiRequest
+        GetClipboardRequest ListNotificationsRequest
+}
+
+impl Api {
+    pub(super) fn view<T>(&self, request: &Request<T>) -> Result<View> {
+        self.view_under(request, "")
+    }
+
+    pub(super) fn view_under<T>(&self, request: &Request<T>, lease: &str) -> Result<View> {
+        Ok(self.gate.view(principal(request, Access::Read)?, caller(request)?, lease))
+    }
+
+    pub(super) fn gate_request<T: Gated>(&self, mut request: Request<T>) -> Result<(gate::Request, T)> {
+        let ((lease, id), mut digest) = (request.get_mut().take_ids(), DefaultHasher::new());
+        digest.write(std::any::type_name::<T>().as_bytes());
+        digest.write(&request.get_ref().encode_to_vec());
+        let view = self.view_under(&request, &lease)?;
+        Ok((gate::Request { view, lease, id, digest: digest.finish() }, request.into_inner()))
+    }
+}
 
 /// The caller's token, if it has at least `needed`.
 pub fn principal<T>(request: &Request<T>, needed: Access) -> Result<Arc<Principal>> {
@@ -21,15 +73,7 @@ pub fn principal<T>(request: &Request<T>, needed: Access) -> Result<Arc<Principa
         .extensions()
         .get::<Arc<Principal>>()
         .ok_or_else(|| Error::internal("a call got past authentication"))?;
-    match needed {
-        _ if principal.access >= needed => Ok(principal.clone()),
-        Access::Owner => Err(Error::new(
-            Reason::Forbidden,
-            "only the owner may do this",
-            "add --owner at a terminal, or use the owner's token",
-        )),
-        _ => Err(Error::new(Reason::Forbidden, "this token may only read", "ask the owner for one that may drive")),
-    }
+    principal.check(needed).map(|()| principal.clone())
 }
 
 pub fn local_or_owner<T>(request: &Request<T>) -> Result<()> {
@@ -70,6 +114,14 @@ pub fn check_length(what: &str, text: &str, max_chars: usize) -> Result<()> {
         None => Ok(()),
         Some(_) => Err(Error::invalid(format!("the {what} is too long"), format!("use up to {max_chars} characters"))),
     }
+}
+
+/// Text that is to be sent, shown or spoken.
+pub fn check_words(text: &str, max_chars: usize) -> Result<()> {
+    if text.trim().is_empty() || text.contains('\0') {
+        return Err(Error::invalid("the text is empty, or has a NUL character", "give some plain text"));
+    }
+    check_length("text", text, max_chars)
 }
 
 /// Zero means `default`.

@@ -5,10 +5,9 @@ use phoned_proto::v1::screen_service_server::ScreenService;
 use phoned_proto::v1::*;
 use tonic::{Request, Response};
 
-use super::request::{caller, number, principal};
+use super::request::number;
 use super::{Answer, Api, Messages};
 use crate::screen::{self, Item, Selector};
-use crate::store;
 
 fn elements(items: &[&Item]) -> Vec<Element> {
     items.iter().map(|item| item.element.clone()).collect()
@@ -17,64 +16,53 @@ fn elements(items: &[&Item]) -> Vec<Element> {
 #[tonic::async_trait]
 impl ScreenService for Api {
     async fn read_screen(&self, request: Request<ReadScreenRequest>) -> Answer<ReadScreenResponse> {
-        let viewer = self.viewer(&request)?;
-        let screen = &self.observer.read_for(&viewer).await?.screen;
-        let screen = if request.get_ref().text_only { screen.summary(false) } else { screen.to_proto(false) };
-        Ok(Response::new(ReadScreenResponse {
-            screen: Some(screen),
-            owner_messages: self.control.take_messages(&viewer.agent),
-        }))
+        let (view, text_only) = (self.view(&request)?, request.get_ref().text_only);
+        let read = view
+            .read_screen()
+            .await
+            .map(|read| if text_only { read.screen.summary(false) } else { read.screen.to_proto(false) });
+        self.reply(&view, read.map(|screen| ReadScreenResponse { screen: Some(screen), ..Default::default() }))
     }
 
     async fn find_elements(&self, request: Request<FindElementsRequest>) -> Answer<FindElementsResponse> {
-        let viewer = self.viewer(&request)?;
-        let selector = Selector::try_from(request.into_inner().selector)?;
-        let screen = &self.observer.read_for(&viewer).await?.screen;
-        let found = selector.find(screen);
-        Ok(Response::new(FindElementsResponse {
-            elements: elements(&found),
-            text: screen::list(&found) + &screen::checkpoint_remark(screen),
-            channel: screen.origin.channel.into(),
-            checkpoint: screen.checkpoint_to_proto().into(),
-            owner_messages: self.control.take_messages(&viewer.agent),
-        }))
+        let (view, selector) = (self.view(&request)?, Selector::try_from(request.into_inner().selector)?);
+        let found = view.read_screen().await.map(|read| {
+            let (screen, found) = (&read.screen, selector.find(&read.screen));
+            FindElementsResponse {
+                elements: elements(&found),
+                text: screen::list(&found) + &screen::checkpoint_remark(screen),
+                channel: screen.origin.channel.into(),
+                checkpoint: screen.checkpoint_to_proto().into(),
+                ..Default::default()
+            }
+        });
+        self.reply(&view, found)
     }
 
     async fn wait_for(&self, request: Request<WaitForRequest>) -> Answer<WaitForResponse> {
         let WaitForRequest { selector, gone, timeout_seconds, lease } = request.get_ref().clone();
-        let agent = self.control.agent_of(&caller(&request)?, &lease);
-        let held = self.control.held_by(&agent);
-        let _keeps_lease_alive = held.and_then(|(id, _)| self.control.enter(&agent.principal, &id).ok());
-        let mut viewer = self.viewer_as(&*principal(&request, store::Access::Read)?, agent.clone());
-        viewer.agent = caller(&request)?;
-
-        let selector = Selector::try_from(selector)?;
+        let (view, selector) = (self.view_under(&request, &lease)?, Selector::try_from(selector)?);
+        let _keeps_lease_alive = view.standing.lease.as_ref().map(|id| self.control.enter(&view.standing, id));
         let timeout = Duration::from_secs(number("timeout_seconds", timeout_seconds, 10, 300)?.into());
-        let waited = self.observer.wait_for(&viewer, &selector, gone, timeout).await;
-        let screen = &waited.map_err(|error| self.with_messages(error, &agent))?.screen;
-        Ok(Response::new(WaitForResponse {
-            screen: Some(screen.to_proto(false)),
-            elements: elements(&selector.showing(screen)),
-            owner_messages: self.control.take_messages(&agent),
-        }))
+        let waited = view.wait_for(&selector, gone, timeout).await.map(|read| WaitForResponse {
+            screen: Some(read.screen.to_proto(false)),
+            elements: elements(&selector.showing(&read.screen)),
+            ..Default::default()
+        });
+        self.reply(&view, waited)
     }
 
     async fn take_screenshot(&self, request: Request<TakeScreenshotRequest>) -> Answer<TakeScreenshotResponse> {
-        let (viewer, TakeScreenshotRequest { overlay, max_size }) = (self.viewer(&request)?, *request.get_ref());
+        let (view, TakeScreenshotRequest { overlay, max_size }) = (self.view(&request)?, *request.get_ref());
         let overlay = Overlay::try_from(overlay)
             .map_err(|_| Error::invalid("that is not an overlay", "use grid, refs or none"))?;
-        let taken = self.observer.screenshot(&viewer, overlay, max_size).await?;
-        Ok(Response::new(TakeScreenshotResponse { owner_messages: self.control.take_messages(&viewer.agent), ..taken }))
+        self.reply(&view, view.screenshot(overlay, max_size).await)
     }
 
     type WatchScreenStream = Messages<WatchScreenResponse>;
 
     async fn watch_screen(&self, request: Request<WatchScreenRequest>) -> Answer<Self::WatchScreenStream> {
-        let (api, principal, agent) = (self.clone(), principal(&request, store::Access::Read)?, caller(&request)?);
-        let token = principal.clone();
-        // Asked for each message, since the watcher may take a lease with a filter of its own.
-        let messages =
-            self.watchers.watch(request.get_ref().after, move || api.viewer_as(&token, agent.clone())).await?;
-        Ok(Response::new(self.stream(&principal, messages)))
+        let view = self.view(&request)?;
+        Ok(Response::new(self.stream(&view.token.clone(), view.watch(request.get_ref().after).await?)))
     }
 }

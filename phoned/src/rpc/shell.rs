@@ -3,12 +3,12 @@ use std::time::Duration;
 use futures_util::{StreamExt, TryStreamExt, future, stream};
 use phoned_proto::v1::shell_service_server::ShellService;
 use phoned_proto::v1::*;
-use tonic::{Request, Response, Streaming};
+use tonic::{Request, Streaming};
 
-use super::request::{number, principal};
-use super::{Answer, Api, Messages, streams};
-use crate::ops::shell::{self, Printer, Session};
-use crate::store::Access;
+use super::request::number;
+use super::{Answer, Api, Messages, reply, streams};
+use crate::device::User;
+use crate::ops::shell::{RunShell, Streams};
 
 const DEFAULT_OUTPUT_BYTES: u64 = 16 << 20;
 
@@ -16,29 +16,26 @@ const DEFAULT_OUTPUT_BYTES: u64 = 16 << 20;
 impl ShellService for Api {
     type RunShellStream = Messages<RunShellResponse>;
 
-    async fn run_shell(&self, mut request: Request<Streaming<RunShellRequest>>) -> Answer<Self::RunShellStream> {
-        let first = streams::first(&mut request).await?;
-        let (token, caller) = (principal(&request, Access::Read)?, self.caller(&request, &first.lease)?);
-        let deadline = Duration::from_secs(number("timeout_seconds", first.timeout_seconds, 120, 86_400)?.into());
-        let room = if first.max_output_bytes == 0 { DEFAULT_OUTPUT_BYTES } else { first.max_output_bytes };
-        let plan = self.told(&caller.order, shell::plan(&self.files, &caller, &first.line, first.as_termux).await)?;
-
-        let later = request.into_inner().map_ok(|message| message.stdin).map_err(|_| streams::cut());
-        let stdin = stream::iter([Ok(first.stdin)]).chain(later).try_filter(|bytes| future::ready(!bytes.is_empty()));
-        let api = self.clone();
-        Ok(Response::new(self.produce(token, move |responses| async move {
-            let (order, printer) = (&caller.order, Printer { responses, room, truncated: false });
-            let mut session = Session { files: &api.files, order, stdin: Some(stdin.boxed()), printer, status: 0 };
-            api.told(order, session.run(&plan, deadline).await)?;
-            drop(plan);
+    async fn run_shell(&self, request: Request<Streaming<RunShellRequest>>) -> Answer<Self::RunShellStream> {
+        let (mut first, later) = streams::split(request).await?;
+        let stdin = std::mem::take(&mut first.get_mut().stdin);
+        let (request, first) = self.gate_request(first)?;
+        let timeout = Duration::from_secs(number("timeout_seconds", first.timeout_seconds, 120, 86_400)?.into());
+        let max_output_bytes = if first.max_output_bytes == 0 { DEFAULT_OUTPUT_BYTES } else { first.max_output_bytes };
+        let later = later.map_ok(|message| message.stdin).map_err(|_| streams::cut());
+        let stdin = stream::iter([Ok(stdin)]).chain(later).try_filter(|bytes| future::ready(!bytes.is_empty()));
+        let (channel, user) = (reply::channel(), if first.as_termux { User::Daemon } else { User::Shell });
+        let streams =
+            Streams { stdin: Some(stdin.boxed()).into(), responses: channel.0.clone(), max_output_bytes, timeout };
+        let shell = RunShell::new(first.line, user, self.captures.clone(), streams)?;
+        self.perform_streaming(request, shell, channel, |api, agent, ended| {
             let last = RunShellResponse {
-                exit_code: Some(session.status.into()),
-                truncated: session.printer.truncated,
-                owner_messages: api.messages(order),
-                ..RunShellResponse::default()
+                exit_code: Some(ended.status.into()),
+                truncated: ended.truncated,
+                ..Default::default()
             };
-            let _ = session.printer.responses.send(Ok(last)).await;
-            Ok(())
-        })))
+            api.with_messages(agent, Ok(last)).map(Some)
+        })
+        .await
     }
 }

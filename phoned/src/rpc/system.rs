@@ -1,13 +1,14 @@
 use phoned_policy::Rule;
-use phoned_proto::Error;
 use phoned_proto::v1::system_service_server::SystemService;
 use phoned_proto::v1::*;
 use tonic::Request;
 
-use super::errands::{answer, page};
-use super::request::{check_length, principal};
+use super::paging::Paging;
+use super::request::check_length;
 use super::{Answer, Api};
-use crate::gate::Order;
+use crate::device::HardwareChange;
+use crate::ops::hardware::ChangeHardware;
+use crate::ops::private_read::{Private, PrivateRead};
 use crate::store::Access;
 
 const MAX_CLIPBOARD_CHARS: usize = 20_000;
@@ -15,75 +16,72 @@ const MAX_CLIPBOARD_CHARS: usize = 20_000;
 #[tonic::async_trait]
 impl SystemService for Api {
     async fn get_battery(&self, request: Request<GetBatteryRequest>) -> Answer<GetBatteryResponse> {
-        let order = self.reader(&request)?;
-        answer!(self, &order, self.hardware.battery().await)
+        let view = self.view(&request)?;
+        self.reply(&view, self.device.battery().await.and_then(|battery| view.open(battery)))
     }
 
     async fn get_network(&self, request: Request<GetNetworkRequest>) -> Answer<GetNetworkResponse> {
-        let order = self.reader(&request)?;
-        answer!(self, &order, self.hardware.network().await)
+        let view = self.view(&request)?;
+        self.reply(&view, self.device.network().await.and_then(|network| view.open(network)))
     }
 
     async fn get_storage(&self, request: Request<GetStorageRequest>) -> Answer<GetStorageResponse> {
-        let order = self.reader(&request)?;
-        answer!(self, &order, self.hardware.storage().await)
+        let view = self.view(&request)?;
+        self.reply(&view, self.device.storage().await.and_then(|storage| view.open(storage)))
     }
 
     async fn get_clipboard(&self, request: Request<GetClipboardRequest>) -> Answer<GetClipboardResponse> {
-        let caller = self.caller(&request, &request.get_ref().lease)?;
-        let read = self.privately(&caller, "read the clipboard", self.hardware.clipboard()).await.map(|whole| {
+        let read = PrivateRead::new("read the clipboard", |device| device.clipboard());
+        self.perform(self.gate_request(request)?.0, read, |Private(whole)| {
             let text: String = whole.chars().take(MAX_CLIPBOARD_CHARS).collect();
             GetClipboardResponse { truncated: text.len() < whole.len(), text, ..Default::default() }
-        });
-        answer!(self, &caller.order, read)
+        })
+        .await
     }
 
     async fn set_clipboard(&self, request: Request<SetClipboardRequest>) -> Answer<SetClipboardResponse> {
-        let SetClipboardRequest { lease, text } = request.get_ref();
-        let order = self.driver(&request, lease)?;
-        check_length("text", text, MAX_CLIPBOARD_CHARS)?;
-        let set = self.adjust(&order, "set the clipboard", self.hardware.set_clipboard(text)).await;
-        answer!(self, &order, set.map(|()| SetClipboardResponse::default()))
+        let (gated, SetClipboardRequest { text, .. }) = self.gate_request(request)?;
+        check_length("text", &text, MAX_CLIPBOARD_CHARS)?;
+        self.perform(gated, ChangeHardware(HardwareChange::Clipboard(text)), |_| SetClipboardResponse::default()).await
     }
 
     async fn list_notifications(
         &self,
         request: Request<ListNotificationsRequest>,
     ) -> Answer<ListNotificationsResponse> {
-        let ListNotificationsRequest { lease, query, limit } = request.get_ref();
-        let (caller, page) = (self.caller(&request, lease)?, page(query, *limit, 0)?);
-        let all = self.privately(&caller, "read the notifications", self.hardware.notifications(&caller.order.caller));
-        let found = all.await.map(|all| {
-            let (notifications, omitted) = page.of(all, |shown| [&shown.package, &shown.title, &shown.text]);
+        let (gated, ListNotificationsRequest { query, limit, .. }) = self.gate_request(request)?;
+        let paging = Paging::new(&query, limit, 0)?;
+        let read = PrivateRead::new("read the notifications", |device| device.notifications());
+        self.perform(gated, read, |Private(all)| {
+            let (notifications, omitted) = paging.of(all, |shown| [&shown.package, &shown.title, &shown.text]);
             ListNotificationsResponse { notifications, omitted, ..Default::default() }
-        });
-        answer!(self, &caller.order, found)
+        })
+        .await
     }
 
     async fn get_foreground(&self, request: Request<GetForegroundRequest>) -> Answer<GetForegroundResponse> {
-        let order = self.reader(&request)?;
-        answer!(self, &order, self.hardware.foreground(&order.caller).await)
+        let view = self.view(&request)?;
+        self.reply(&view, view.foreground().await)
     }
 
     async fn get_capabilities(&self, request: Request<GetCapabilitiesRequest>) -> Answer<GetCapabilitiesResponse> {
-        let (token, order) = (principal(&request, Access::Read)?, self.reader(&request)?);
-        let lease = self.control.held_by(&order.caller.agent).map(|(id, _)| id);
-        let order = Order { lease: lease.unwrap_or_default(), ..order };
+        let view = self.view(&request)?;
+        let call = view.standing.lease.as_ref().and_then(|id| self.control.enter(&view.standing, id).ok());
         let is_granted = |rule: &Rule| {
-            self.allow.contains(rule) || token.allow.contains(rule) || self.gate.lease_allows(&order, *rule)
+            self.gate.is_granted(&view.token, *rule) || call.as_ref().is_some_and(|call| call.is_allowed(*rule))
         };
-        let capabilities = GetCapabilitiesResponse {
+        let capabilities = view.open(self.device.channels().await).map(|channels| GetCapabilitiesResponse {
             rules: Rule::ALL.into_iter().filter(is_granted).map(|rule| rule.name().to_owned()).collect(),
-            channels: self.hardware.channels().await,
-            may_drive: Some(token.access >= Access::Drive),
+            channels,
+            may_drive: Some(view.token.access >= Access::Drive),
             owner_is_asked: Some(self.control.is_attended),
-            owner_messages: Vec::new(),
-        };
-        answer!(self, &order, Ok::<_, Error>(capabilities))
+            ..Default::default()
+        });
+        self.reply(&view, capabilities)
     }
 
     async fn get_read_stats(&self, request: Request<GetReadStatsRequest>) -> Answer<GetReadStatsResponse> {
-        let order = self.reader(&request)?;
-        answer!(self, &order, Ok::<_, Error>(self.observer.stats.report()))
+        let view = self.view(&request)?;
+        self.reply(&view, Ok(view.read_stats()))
     }
 }

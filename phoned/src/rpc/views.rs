@@ -1,14 +1,14 @@
 use phoned_proto::v1::view_service_server::ViewService;
 use phoned_proto::v1::{ReadViewsRequest, ReadViewsResponse, View};
 use phoned_wire::{Flags, Node, Rect};
-use tonic::{Request, Response};
+use tonic::Request;
 
 use super::{Answer, Api};
 use crate::screen::{front_window, rect_to_proto};
 
 const MAX_VIEWS: usize = 10_000;
 
-fn view(node: &Node, display: Rect) -> View {
+fn to_proto(node: &Node, display: Rect) -> View {
     let text = match node.text.trim() {
         _ if node.is(Flags::PASSWORD | Flags::SHOWING_HINT) => "",
         "" => node.description.trim(),
@@ -28,15 +28,17 @@ fn view(node: &Node, display: Rect) -> View {
 #[tonic::async_trait]
 impl ViewService for Api {
     async fn read_views(&self, request: Request<ReadViewsRequest>) -> Answer<ReadViewsResponse> {
-        let viewer = self.viewer(&request)?;
-        let screen = &self.observer.read_for(&viewer).await?.screen;
-        let (nodes, display) =
-            (front_window(screen.tree()).map_or(&[][..], |window| &window.nodes), screen.tree().display());
-        Ok(Response::new(ReadViewsResponse {
-            views: nodes.iter().take(MAX_VIEWS).map(|node| view(node, display)).collect(),
-            truncated: nodes.len() > MAX_VIEWS || screen.tree().truncated,
-            screen: Some(screen.to_proto(false)),
-            owner_messages: self.control.take_messages(&viewer.agent),
-        }))
+        let view = self.view(&request)?;
+        let views = view.read_screen().await.map(|read| {
+            let (screen, tree) = (&read.screen, read.screen.tree());
+            let nodes = front_window(tree).map_or(&[][..], |window| &window.nodes);
+            ReadViewsResponse {
+                views: nodes.iter().take(MAX_VIEWS).map(|node| to_proto(node, tree.display())).collect(),
+                truncated: nodes.len() > MAX_VIEWS || tree.truncated,
+                screen: Some(screen.to_proto(false)),
+                ..Default::default()
+            }
+        });
+        self.reply(&view, views)
     }
 }

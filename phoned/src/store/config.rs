@@ -17,7 +17,7 @@ const VERSION: u64 = 1;
 const DEFAULT_COUNTDOWN_SECONDS: u32 = 15;
 const MAX_COUNTDOWN_SECONDS: u32 = 100;
 /// Typing there is the owner's own shell.
-const DENIED_BY_DEFAULT: &str = "com.termux";
+pub const DENIED_BY_DEFAULT: &str = "com.termux";
 
 /// One layer of settings: the file's, or the command line's with the environment's.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, clap::Args)]

@@ -8,8 +8,7 @@ use phoned_proto::v1::{EntryKind, JournalEntry};
 use phoned_proto::{Error, Named};
 use serde::{Deserialize, Serialize};
 
-use super::lines::Lines;
-use super::{Agent, now_rfc3339};
+use super::{Agent, BoundedLog, now_rfc3339};
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -46,11 +45,11 @@ impl Record {
     }
 }
 
-pub struct Journal(Lines);
+pub struct Journal(BoundedLog);
 
 impl Journal {
     pub fn new(path: PathBuf) -> Self {
-        Self(Lines::new(path, MAX_FILE_BYTES))
+        Self(BoundedLog::new(path, MAX_FILE_BYTES))
     }
 
     /// A write that fails is logged, and does not stop the phone.
@@ -84,7 +83,7 @@ mod tests {
     #[test]
     fn it_stays_bounded_and_reads_across_its_two_files() {
         let folder = tempfile::tempdir().unwrap();
-        let journal = Journal(Lines::new(folder.path().join("journal.jsonl"), 1000));
+        let journal = Journal(BoundedLog::new(folder.path().join("journal.jsonl"), 1000));
         for number in 0..500 {
             journal.write(Record::new(EntryKind::Action, None, number.to_string()));
         }

@@ -1,28 +1,30 @@
 //! What the daemon keeps on disk. Each format carries a version.
 
+mod bounded_log;
 pub mod config;
 pub mod credentials;
 mod journal;
-mod lines;
-mod request_ids;
+mod request_log;
 mod rulebook;
 mod secrets;
 mod state;
 mod tokens;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+pub use bounded_log::BoundedLog;
 pub use credentials::random_hex;
 pub use journal::{Journal, Record};
 use phoned_proto::Error;
-pub use request_ids::{RequestIds, RequestKey};
+use phoned_proto::atomic::write_private;
+pub use request_log::{RequestKey, RequestLog};
 pub use rulebook::Rulebook;
-pub use secrets::{MASK_MARK, Secrets};
+pub use secrets::Secrets;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-pub use state::{Letter, StateFile};
+pub use state::{StateFile, StoredMessage};
 pub use tokens::{Access, Principal, Tokens};
 
 const MAX_NAME_CHARS: usize = 40;
@@ -38,15 +40,6 @@ impl Agent {
     pub fn is_local(&self) -> bool {
         self.principal == tokens::LOCAL
     }
-}
-
-/// Replaces `path` with a file that only its user can read. A crash leaves the old contents or the new, never half.
-pub fn write_private(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-    file.write_all(contents)?;
-    file.as_file().sync_data()?;
-    file.persist(path)?;
-    Ok(())
 }
 
 /// `None` if there is no such file.
@@ -77,6 +70,11 @@ fn load_json<T: DeserializeOwned>(path: &Path, version: u32) -> anyhow::Result<O
 fn save_json(path: &Path, version: u32, contents: impl Serialize) -> anyhow::Result<()> {
     write_private(path, &serde_json::to_vec_pretty(&Versioned { version, contents })?)
         .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The failure of a change that could not be stored.
+pub fn unstored(cause: impl std::fmt::Display) -> Error {
+    Error { hint: "free some space on the daemon's disk, then do it again".to_owned(), ..Error::internal(cause) }
 }
 
 /// The name of a token or a secret, which goes unquoted into shell lines and placeholders.

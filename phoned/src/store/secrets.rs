@@ -3,24 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use parking_lot::RwLock;
 use phoned_proto::text::{clipped, one_line};
 use phoned_proto::{Error, Reason, Result, v1};
-use phoned_wire::{Flags, Node, Rect, Tree};
 use serde::{Deserialize, Serialize};
 
-use super::{check_name, load_json, save_json};
+use super::{check_name, load_json, save_json, unstored};
 
 const VERSION: u32 = 1;
 const PLACEHOLDER: &str = "{{secret:";
-/// In every text that has been masked.
-pub const MASK_MARK: &str = "secret:";
 /// A shorter one would mask ordinary words, and could be guessed from where it does.
 const MIN_CHARS: usize = 4;
 const MAX_CHARS: usize = 1000;
 const MAX_SECRETS: usize = 200;
-const MAX_FIELDS: usize = 64;
-const PART_MASK: &str = "{{part of a secret:}}";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct File {
@@ -34,34 +30,43 @@ struct Secret {
     apps: Vec<String>,
 }
 
-/// A field that a secret went into. It may cut or reformat that, and an agent may edit it, so whatever it holds other
-/// than `expected` is masked whole.
-struct Field {
-    package: String,
-    id: String,
-    hint: String,
-    bounds: Rect,
-    expected: String,
+/// The secrets, with an automaton that finds the first half of any of them in one pass over a text.
+struct Loaded {
+    secrets: BTreeMap<String, Secret>,
+    halves: AhoCorasick,
 }
 
-impl Field {
-    fn is(&self, package: &str, node: &Node) -> bool {
-        let is_named = !self.id.is_empty() || !self.hint.is_empty();
-        (self.package.as_str(), &self.id, &self.hint) == (package, &node.id, &node.hint)
-            && node.is(Flags::EDITABLE)
-            && (is_named || node.is(Flags::FOCUSED) || node.bounds.width() == self.bounds.width())
+impl Loaded {
+    fn new(File { secrets }: File) -> anyhow::Result<Self> {
+        let halves = secrets.values().map(|secret| first_half(&secret.value));
+        Ok(Self { halves: AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(halves)?, secrets })
     }
+
+    /// Of the secrets that `text` begins with half of or more, the one that goes on furthest: how many bytes of it are
+    /// there, whether that is all of it, and its name.
+    fn longest_at(&self, text: &str) -> Option<(usize, bool, &str)> {
+        let begun = self.secrets.iter().filter(|(_, secret)| text.starts_with(first_half(&secret.value)));
+        let lengths = begun.map(|(name, Secret { value, .. })| {
+            let length = value.chars().zip(text.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
+            (length, length == value.len(), name.as_str())
+        });
+        lengths.min_by_key(|(length, is_whole, _)| std::cmp::Reverse((*length, *is_whole)))
+    }
+}
+
+fn first_half(value: &str) -> &str {
+    let least = value.chars().count().div_ceil(2).max(MIN_CHARS);
+    &value[..value.char_indices().nth(least).map_or(value.len(), |(end, _)| end)]
 }
 
 pub struct Secrets {
     path: PathBuf,
-    file: RwLock<File>,
-    fields: RwLock<Vec<Field>>,
+    file: RwLock<Loaded>,
 }
 
 impl Secrets {
     pub fn open(path: PathBuf) -> anyhow::Result<Self> {
-        Ok(Self { file: RwLock::new(load_json(&path, VERSION)?.unwrap_or_default()), path, fields: RwLock::default() })
+        Ok(Self { file: RwLock::new(Loaded::new(load_json(&path, VERSION)?.unwrap_or_default())?), path })
     }
 
     pub fn list(&self) -> Vec<v1::Secret> {
@@ -99,10 +104,11 @@ impl Secrets {
 
     fn change(&self, change: impl FnOnce(&mut BTreeMap<String, Secret>) -> Result<()>) -> Result<()> {
         let mut file = self.file.write();
-        let mut changed = file.clone();
+        let mut changed = File { secrets: file.secrets.clone() };
         change(&mut changed.secrets)?;
-        save_json(&self.path, VERSION, &changed).map_err(Error::internal)?;
-        *file = changed;
+        let loaded = Loaded::new(changed.clone()).map_err(Error::internal)?;
+        save_json(&self.path, VERSION, &changed).map_err(unstored)?;
+        *file = loaded;
         Ok(())
     }
 
@@ -125,69 +131,33 @@ impl Secrets {
         Ok(filled)
     }
 
-    /// Says, before the typing, what a field is to hold. Nothing is noted unless a secret is or was in it.
-    pub fn expect_in_field(&self, package: &str, node: &Node, text: &str) {
-        let (expected, mut fields) = (self.mask(text.to_owned()), self.fields.write());
-        let noted = fields.iter().position(|field| field.is(package, node)).map(|index| fields.remove(index));
-        if noted.is_some() || expected.contains(MASK_MARK) {
-            let (package, id, hint) = (package.to_owned(), node.id.clone(), node.hint.clone());
-            fields.insert(0, Field { package, id, hint, bounds: node.bounds, expected });
-            fields.truncate(MAX_FIELDS);
-        }
-    }
-
-    /// The field was read back as expected, so if that has no secret in it, it is an ordinary field again.
-    pub fn confirm_field(&self, package: &str, node: &Node) {
-        self.fields.write().retain(|field| !field.is(package, node) || field.expected.contains(MASK_MARK));
-    }
-
-    pub fn was_typed_into(&self, package: &str) -> bool {
-        self.fields.read().iter().any(|field| field.package == package)
-    }
-
-    pub fn mask_tree(&self, tree: &mut Tree) {
-        if self.is_empty() {
-            return;
-        }
-        let nodes = tree.windows.iter_mut().flat_map(|window| &mut window.nodes);
-        let texts = nodes.flat_map(|node| [&mut node.text, &mut node.description, &mut node.hint]);
-        for text in texts.chain(tree.toasts.iter_mut().map(|toast| &mut toast.text)).filter(|text| !text.is_empty()) {
-            *text = self.mask(std::mem::take(text));
-        }
-        let fields = self.fields.read();
-        for window in &mut tree.windows {
-            let is_shown = |node: &&mut Node| !node.text.is_empty() && !node.is(Flags::SHOWING_HINT | Flags::PASSWORD);
-            for node in window.nodes.iter_mut().filter(is_shown) {
-                if fields.iter().any(|field| field.is(&window.package, node) && field.expected != node.text) {
-                    PART_MASK.clone_into(&mut node.text);
-                }
-            }
-        }
-    }
-
-    /// The first half of a secret or more is masked too, so that one Backspace does not reveal the rest.
-    pub fn mask(&self, mut text: String) -> String {
-        let file = self.file.read();
-        let mut from = 0;
-        while let Some((start, length, name, is_whole)) = first_match(&file, &text[from..]) {
-            let mask = format!("{{{{{}{MASK_MARK}{name}}}}}", if is_whole { "" } else { "part of " });
-            text.replace_range(from + start..from + start + length, &mask);
-            from += start + mask.len();
-        }
+    pub fn masked(&self, mut text: String) -> String {
+        self.mask(&mut text);
         text
     }
-}
 
-/// The earliest secret in `text` and, of two that begin there, the longer.
-fn first_match<'a>(file: &'a File, text: &str) -> Option<(usize, usize, &'a str, bool)> {
-    let matches = file.secrets.iter().filter_map(|(name, Secret { value, .. })| {
-        let least = value.chars().count().div_ceil(2).max(MIN_CHARS);
-        let start = text.find(&value[..value.char_indices().nth(least).map_or(value.len(), |(end, _)| end)])?;
-        let length: usize =
-            value.chars().zip(text[start..].chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
-        Some((start, length, name.as_str(), length == value.len()))
-    });
-    matches.min_by_key(|(start, length, _, is_whole)| (*start, std::cmp::Reverse((*length, *is_whole))))
+    /// Puts a placeholder in place of each secret, and says whether there was any. The first half of a secret or more
+    /// is masked too, so that one Backspace does not reveal the rest.
+    pub fn mask(&self, text: &mut String) -> bool {
+        let file = self.file.read();
+        let (mut masked, mut rest) = (String::new(), text.as_str());
+        while let Some(found) = file.halves.find(rest)
+            && let Some((length @ 1.., is_whole, name)) = file.longest_at(&rest[found.start()..])
+        {
+            masked.extend([
+                &rest[..found.start()],
+                if is_whole { PLACEHOLDER } else { "{{part of secret:" },
+                name,
+                "}}",
+            ]);
+            rest = &rest[found.start() + length..];
+        }
+        let has_secret = !masked.is_empty();
+        if has_secret {
+            *text = masked + rest;
+        }
+        has_secret
+    }
 }
 
 fn not_found(name: &str) -> Error {
@@ -233,7 +203,7 @@ mod tests {
             ("secret secret", "{{secret:word}} {{secret:word}}"),
             ("471", "471"),
         ] {
-            assert_eq!(secrets.mask(text.into()), masked);
+            assert_eq!(secrets.masked(text.into()), masked);
         }
     }
 }

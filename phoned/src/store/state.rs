@@ -22,12 +22,13 @@ pub struct State {
     pub paused: bool,
     /// When "I'm busy" ends, in seconds since 1970.
     pub busy_until: u64,
-    pub letters: Vec<Letter>,
+    #[serde(rename = "letters")]
+    pub messages: Vec<StoredMessage>,
 }
 
-/// A Talk message that its agent has not been given yet.
+/// A Talk message that its agent has not heeded yet.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Letter {
+pub struct StoredMessage {
     pub id: u64,
     /// `None` for whoever drives next.
     pub to: Option<Agent>,
@@ -35,11 +36,16 @@ pub struct Letter {
     /// A later holder has been given a copy, or this is that copy.
     #[serde(default)]
     pub is_passed_on: bool,
+    /// A call has been refused with it, in an error that had room for only a part of it.
+    #[serde(skip)]
+    pub was_cut: bool,
 }
 
 pub struct StateFile {
     path: PathBuf,
     state: Mutex<State>,
+    /// What the file holds. Locked during a write, which so delays no reader of `state`.
+    on_disk: Mutex<State>,
 }
 
 impl StateFile {
@@ -52,22 +58,27 @@ impl StateFile {
                 state
             }
         };
-        Ok(Self { path, state: Mutex::new(state) })
+        Ok(Self { path, state: Mutex::new(state.clone()), on_disk: Mutex::new(state) })
     }
 
     pub fn get(&self) -> State {
         self.state.lock().clone()
     }
 
-    /// A full disk must not stop the phone or its Pause, so a failed write is logged and the change holds in memory.
-    pub fn update(&self, change: impl FnOnce(&mut State)) {
-        let mut state = self.state.lock();
-        let before = state.clone();
-        change(&mut state);
-        if *state != before
-            && let Err(error) = save_json(&self.path, VERSION, &*state)
-        {
-            tracing::warn!("{error:#}");
+    pub fn next_ref(&self) -> u32 {
+        self.state.lock().next_ref
+    }
+
+    /// A full disk must not stop the phone or its Pause, so the change holds in memory even if this fails, and the next
+    /// update tries to store it again.
+    pub fn update(&self, change: impl FnOnce(&mut State)) -> anyhow::Result<()> {
+        change(&mut self.state.lock());
+        let mut on_disk = self.on_disk.lock();
+        let state = self.get();
+        if state != *on_disk {
+            save_json(&self.path, VERSION, &state)?;
+            *on_disk = state;
         }
+        Ok(())
     }
 }

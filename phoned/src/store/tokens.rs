@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 use tokio_util::sync::CancellationToken;
 
-use super::{check_name, credentials, load_json, now_rfc3339, save_json, sha256};
+use super::{check_name, credentials, load_json, now_rfc3339, save_json, sha256, unstored};
 
 const VERSION: u32 = 1;
 const MAX_TOKENS: usize = 1000;
@@ -50,6 +50,16 @@ impl Principal {
 
     pub fn is_local(&self) -> bool {
         self.name == LOCAL
+    }
+
+    /// Fails unless the token has at least `needed`.
+    pub fn check(&self, needed: Access) -> Result<()> {
+        let (message, hint) = match needed {
+            _ if self.access >= needed => return Ok(()),
+            Access::Owner => ("only the owner may do this", "add --owner at a terminal, or use the owner's token"),
+            _ => ("this token may only read", "ask the owner for one that may drive"),
+        };
+        Err(Error::new(Reason::Forbidden, message, hint))
     }
 
     /// Tells tokens apart for good. A name does not: two local tokens share one, and a revoked one's can be used again.
@@ -94,7 +104,8 @@ impl Tokens {
     pub fn identify(&self, token: &str) -> Option<Arc<Principal>> {
         let (given, made) = (sha256(token), self.made.lock());
         let mut all = [&self.local_driver, &self.local_owner].into_iter().chain(made.iter());
-        all.find(|known| known.sha256.as_bytes().ct_eq(given.as_bytes()).into()).cloned()
+        let found = all.find(|known| known.sha256.as_bytes().ct_eq(given.as_bytes()).into());
+        found.filter(|known| !known.revoked.is_cancelled()).cloned()
     }
 
     pub fn list(&self) -> Vec<Arc<Principal>> {
@@ -127,19 +138,24 @@ impl Tokens {
         Ok(token)
     }
 
-    /// It stops working at once, even if the error then says that the file could not be written.
+    /// The token stops working at once. If that cannot be stored it stays listed, so that the owner can try again.
     pub fn revoke(&self, name: &str) -> Result<()> {
         let mut made = self.made.lock();
         let missing = || {
             Error::new(Reason::NotFound, "there is no token of that name", "`phonectl --owner token list` lists them")
         };
-        let position = made.iter().position(|known| known.name == name).ok_or_else(missing)?;
-        made.remove(position).revoked.cancel();
-        self.save(&made)
+        made.iter().find(|known| known.name == name).ok_or_else(missing)?.revoked.cancel();
+        let others: Vec<_> = made.iter().filter(|known| known.name != name).cloned().collect();
+        self.save(&others).map_err(|error| Error {
+            message: format!("the token is not revoked for good, and would work again after a restart: {error}"),
+            ..error
+        })?;
+        *made = others;
+        Ok(())
     }
 
     fn save(&self, tokens: &[Arc<Principal>]) -> Result<()> {
         save_json(&self.path, VERSION, File { tokens: tokens.iter().map(|token| (**token).clone()).collect() })
-            .map_err(Error::internal)
+            .map_err(unstored)
     }
 }

@@ -98,8 +98,7 @@ fn press_key_on(page: &Page, id: NodeId) -> Verdict {
 fn typed_into(page: &Page, field: NodeId) -> Verdict {
     let subject = page.field_name(field);
     let composes = page.field_kind(field) == FieldKind::Composer;
-    let built_in =
-        composes.then_some(Finding { rule: Rule::Send, reason: "what is typed here is meant for other people" });
+    let built_in = composes.then_some(Finding::new(Rule::Send, "what is typed here is meant for other people"));
     let owners = page.owner_words().filter_map(|words| {
         let by_name = page.given_names(field).map(|name| words.label(&Folded::new(name), Topics::RULES));
         by_name
@@ -107,7 +106,7 @@ fn typed_into(page: &Page, field: NodeId) -> Verdict {
             .find_map(|meaning| meaning.rule(Strength::Loose))
     });
     let verdict = match Finding::gravest(built_in.into_iter().chain(owners)) {
-        Some(Finding { rule: Rule::Send, reason }) => {
+        Some(Finding { rule: Rule::Send, reason, .. }) => {
             Verdict { facts: page.message_facts(), ..Verdict::needs(Rule::Send, subject, reason) }
         }
         Some(finding) => with_facts(page, &page.control(field), finding),

@@ -181,7 +181,7 @@ fn by_surroundings<'a>(page: &Page<'a>, control: &Control, named: &Meaning) -> O
             dialog.heading_rule(page.words()).filter(|finding| matches!(finding.rule, Rule::Account | Rule::Delete))
         }
     });
-    let consent = Finding { rule: Rule::Permission, reason: "it accepts a system consent" };
+    let consent = Finding::new(Rule::Permission, "it accepts a system consent");
     asked
         .or_else(|| named.has(Cue::Commit).then(|| page.reviews_payment())?)
         .or_else(|| page.package_has(CONSENT_PACKAGES).then_some(consent))
@@ -196,12 +196,12 @@ pub(super) fn slider<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<'
     let confirms =
         control.is_nameless() || page.name_meaning(control, Cue::Slider).reaches(Cue::Slider, Strength::Sure);
     let shows_sum = || page.texts.iter().any(|id| Folded::new(says(page.node(*id))).has_amount);
-    let payment = Finding { rule: Rule::Pay, reason: "it confirms the sum on the screen" };
+    let payment = Finding::new(Rule::Pay, "it confirms the sum on the screen");
     said.or_else(|| (confirms && shows_sum()).then_some(payment))
 }
 
 fn by_place<'a>(page: &Page<'a>, control: &Control, named: &Meaning, press: Press) -> Option<Finding<'a>> {
-    let found = |rule, reason| Some(Finding { rule, reason });
+    let found = |rule, reason| Some(Finding::new(rule, reason));
     if control.is_passive {
         return None;
     }

@@ -27,7 +27,7 @@ impl Judge<'_> {
         if let Some(row) = removable_row(touch, travel).filter(|_| sideways && travel > slop.unsigned_abs()) {
             // What the touch would press if the row stays put outranks a guess.
             let pressed = self.press(touch, Press::Long);
-            let finding = Finding { rule: Rule::Delete, reason: "swiping this row aside may delete it" };
+            let finding = Finding::new(Rule::Delete, "swiping this row aside may delete it");
             return match pressed.rule {
                 Some(_) => pressed,
                 None => Verdict { forbidden: pressed.forbidden, ..with_facts(page, &page.control(row), finding) },

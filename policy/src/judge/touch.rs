@@ -72,6 +72,7 @@ pub(super) fn with_facts(page: &Page, control: &Control, finding: Finding) -> Ve
         Rule::Account => page.row_facts(control),
         _ => Vec::new(),
     };
+    facts.retain(|fact| !finding.places_call || fact.kind != FactKind::Draft);
     // The panel around a chat's Send is the conversation, where a new message must not void an approval.
     let in_chat = finding.rule == Rule::Send && !page.composers().is_empty();
     let is_bare = || label::agrees(page, control) && finding.rule != Rule::Pay;

@@ -161,6 +161,7 @@ fn add(lexicon: &mut Lexicon, entry: Spanned<Entry>) -> Result<Examples, Fault> 
     let span = entry.span();
     let lacks = |what: &str| Err(Fault(span.clone(), format!("this entry needs {what}")));
     let entry = entry.into_inner();
+    let places_call = entry.cue.as_ref().is_some_and(|cue| *cue.get_ref() == Cue::Call);
     let topic = match (entry.rule, entry.cue) {
         (Some(rule), _) => Topic::Rule(rule),
         (None, Some(cue)) => Topic::Cue(cue.into_inner()),
@@ -175,7 +176,7 @@ fn add(lexicon: &mut Lexicon, entry: Spanned<Entry>) -> Result<Examples, Fault> 
     if entry.matches.is_empty() || entry.does_not_match.is_empty() {
         return lacks("at least one example in `matches` and one in `does_not_match`");
     }
-    lexicon.begin_entry(topic, entry.reason);
+    lexicon.begin_entry(topic, entry.reason, places_call);
     let refuse = |text: &Spanned<String>, why| Fault(text.span(), format!("bad pattern {:?}: {why}", text.get_ref()));
     let lists = [
         (&entry.labels, Source::Label, Role::Sure),

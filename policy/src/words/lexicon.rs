@@ -78,6 +78,7 @@ enum Reach {
 struct Entry {
     topic: Topic,
     reason: String,
+    places_call: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -108,9 +109,15 @@ pub struct Lexicon {
 pub struct Finding<'a> {
     pub rule: Rule,
     pub reason: &'a str,
+    /// Calling falls under the same rule as sending, and sends no draft.
+    pub places_call: bool,
 }
 
 impl<'a> Finding<'a> {
+    pub fn new(rule: Rule, reason: &'a str) -> Self {
+        Self { rule, reason, places_call: false }
+    }
+
     pub fn gravest(findings: impl IntoIterator<Item = Self>) -> Option<Self> {
         findings.into_iter().min_by_key(|finding| std::cmp::Reverse(finding.rule.gravity()))
     }
@@ -133,7 +140,9 @@ impl<'a> Meaning<'a> {
     /// The gravest rule that fits at least as well as `least`.
     pub fn rule(&self, least: Strength) -> Option<Finding<'a>> {
         Finding::gravest(self.0.iter().filter_map(|(entry, strength)| match entry.topic {
-            Topic::Rule(rule) if *strength >= least => Some(Finding { rule, reason: &entry.reason }),
+            Topic::Rule(rule) if *strength >= least => {
+                Some(Finding { rule, reason: &entry.reason, places_call: entry.places_call })
+            }
             _ => None,
         }))
     }
@@ -146,8 +155,8 @@ impl<'a> Meaning<'a> {
 
 impl Lexicon {
     /// Patterns that are added from now on belong to this entry.
-    pub(super) fn begin_entry(&mut self, topic: Topic, reason: String) {
-        self.entries.push(Entry { topic, reason });
+    pub(super) fn begin_entry(&mut self, topic: Topic, reason: String, places_call: bool) {
+        self.entries.push(Entry { topic, reason, places_call });
     }
 
     pub(super) fn add(&mut self, source: Source, role: Role, pattern: Pattern) {

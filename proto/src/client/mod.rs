@@ -89,6 +89,8 @@ pub type Transport = InterceptedService<Channel, Credentials>;
 pub struct Client {
     transport: Transport,
     agent: String,
+    /// A connection to it ends only with one of the two processes.
+    is_on_this_machine: bool,
 }
 
 macro_rules! services {
@@ -142,7 +144,11 @@ impl Client {
         bearer.iter_mut().for_each(|bearer| bearer.set_sensitive(true));
 
         let credentials = Credentials { bearer, agent: BinaryMetadataValue::from_bytes(agent.as_bytes()) };
-        Ok(Self { transport: InterceptedService::new(channel, credentials), agent: agent.to_owned() })
+        Ok(Self {
+            transport: InterceptedService::new(channel, credentials),
+            agent: agent.to_owned(),
+            is_on_this_machine: target.starts_with("unix:"),
+        })
     }
 
     pub fn agent(&self) -> &str {

@@ -1,7 +1,7 @@
 //! `phones.toml`: the remote phones that this client knows by name. It has their tokens, so only its user can read it.
 
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::fs::OpenOptions;
 use std::path::PathBuf;
 
 use base64::Engine;
@@ -9,7 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 
 use crate::text::one_line;
-use crate::{Error, Home, Reason, Result};
+use crate::{Error, Home, Reason, Result, atomic, unix};
 
 const VERSION: u32 = 1;
 
@@ -51,7 +51,6 @@ struct File {
 }
 
 pub struct Phones {
-    home: Home,
     pub by_name: BTreeMap<String, Remote>,
 }
 
@@ -77,7 +76,7 @@ impl Phones {
                 File { phones, .. } => phones,
             },
         };
-        Ok(Self { home: home.clone(), by_name })
+        Ok(Self { by_name })
     }
 
     pub fn get(&self, name: &str) -> Result<&Remote> {
@@ -90,19 +89,23 @@ impl Phones {
         })
     }
 
-    pub fn save(&self) -> Result<()> {
-        let text =
-            toml::to_string(&File { version: VERSION, phones: self.by_name.clone() }).map_err(Error::internal)?;
-        let write = || {
-            self.home.create()?;
-            let mut file = tempfile::NamedTempFile::new_in(self.home.folder())?;
-            file.write_all(text.as_bytes())?;
-            file.persist(path(&self.home)).map(drop).map_err(std::io::Error::from)
-        };
-        write().map_err(|error| {
-            Error::invalid(format!("cannot write {}: {error}", path(&self.home).display()), "check PHONED_HOME")
-        })
+    /// Loads, changes and saves under a lock, so that of two changes at once neither is lost.
+    pub fn update(home: &Home, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let lock = home.create().and_then(|()| {
+            let file = unix::open_private(&home.state("phones.lock"), OpenOptions::new().create(true).append(true))?;
+            unix::lock(&file).map(|()| file)
+        });
+        let _lock = lock.map_err(|error| unwritable(home, &error))?;
+        home.remove_drafts();
+        let mut phones = Self::load(home)?;
+        change(&mut phones)?;
+        let text = toml::to_string(&File { version: VERSION, phones: phones.by_name }).map_err(Error::internal)?;
+        atomic::write_private(&path(home), text.as_bytes()).map_err(|error| unwritable(home, &error))
     }
+}
+
+fn unwritable(home: &Home, error: &std::io::Error) -> Error {
+    Error::invalid(format!("cannot write {}: {error}", path(home).display()), "check PHONED_HOME")
 }
 
 fn path(home: &Home) -> PathBuf {

@@ -1,88 +1,179 @@
-//! A lease that is queued for, and renewed for as long as its holder lives.
+//! The one way that a client holds the phone: a lease that is queued for, renewed while its holder lives, and given back.
 
 use std::time::Duration;
 
-use tokio::task::JoinHandle;
+use tokio::time::Instant;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::Client;
-use crate::v1::{AcquireLeaseRequest, Lease, OwnerMessage, ReleaseLeaseRequest, RenewLeaseRequest, RenewLeaseResponse};
+use crate::v1::*;
 use crate::{Error, Reason, Result};
 
 /// Short, so that a waiter hears of its place often.
 const WAIT_SECONDS: u32 = 5;
 
+/// Dropping a session stops its renewals. A lease that is shared by name then stays until it lapses.
 pub struct Session {
     client: Client,
+    /// What [`Self::acquire`] asks for.
+    pub request: AcquireLeaseRequest,
+    /// Its id is empty until the phone has been granted.
     lease: Lease,
     already_held: bool,
-    /// What came with the grant, until it is taken.
+    others_drove: bool,
+    /// A request has gone out, so there may be a lease or a place in the queue to give up.
+    has_asked: bool,
+    /// The owner's messages that have not been taken yet.
     messages: Vec<OwnerMessage>,
-    renewal: JoinHandle<()>,
+    /// The daemon repeats a message until it is heeded, and a session gives it out once.
+    last_message: u64,
+    renewal: Option<AbortOnDropHandle<()>>,
+    lifeline: Option<AbortOnDropHandle<()>>,
 }
 
 impl Session {
-    /// Waits for the phone for as long as it takes. `on_queued` hears each new reason for the wait.
-    pub async fn start(
-        client: &Client,
-        request: AcquireLeaseRequest,
-        mut on_queued: impl FnMut(&Error),
-    ) -> Result<Self> {
-        let mut request = AcquireLeaseRequest { wait_seconds: Some(1), ..request };
-        let mut last_said = String::new();
+    /// Asks for nothing yet. The lease is shared with every caller of the client's name, as `phonectl`'s is.
+    pub fn shared(client: &Client, request: AcquireLeaseRequest) -> Self {
+        Self {
+            client: client.clone(),
+            request,
+            lease: Lease::default(),
+            already_held: false,
+            others_drove: false,
+            has_asked: false,
+            messages: Vec::new(),
+            last_message: 0,
+            renewal: None,
+            lifeline: None,
+        }
+    }
+
+    /// As [`Self::shared`], for a lease that nobody else can use, whatever their name. On the daemon's own machine it
+    /// ends the moment that this process does.
+    pub fn exclusive(client: &Client, request: AcquireLeaseRequest) -> Self {
+        Self::shared(client, AcquireLeaseRequest { session: format!("{:032x}", rand::random::<u128>()), ..request })
+    }
+
+    /// Waits for a shared lease for as long as it takes. `on_queued` hears each new reason for the wait.
+    pub async fn start(client: &Client, request: AcquireLeaseRequest, on_queued: impl FnMut(&Error)) -> Result<Self> {
+        let mut session = Self::shared(client, request);
+        session.acquire(None, on_queued).await.map(|()| session)
+    }
+
+    /// Waits for the phone. With a `patience`, it fails once that has passed, or once only the owner can end the wait.
+    /// After that, and after being dropped, it has kept its place, which [`Self::end`] gives up.
+    pub async fn acquire(&mut self, patience: Option<Duration>, mut on_queued: impl FnMut(&Error)) -> Result<()> {
+        self.tie_to_process().await?;
+        let deadline = patience.map(|patience| Instant::now() + patience);
+        let seconds_left = || {
+            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            left.map_or(WAIT_SECONDS, |left| left.as_secs_f64().round() as u32)
+        };
+        // A short wait first, so that a long one can be explained.
+        let (mut most_seconds, mut last_said) = (1, String::new());
+        self.has_asked = true;
         let granted = loop {
-            match client.lease().acquire_lease(request.clone()).await.map_err(Error::from) {
+            let wait_seconds = Some(seconds_left().min(most_seconds));
+            let request = AcquireLeaseRequest { wait_seconds, ..self.request.clone() };
+            let queued = match self.client.lease().acquire_lease(request).await.map_err(Error::from) {
                 Ok(granted) => break granted.into_inner(),
-                Err(error) if error.facts.contains_key("position") => {
-                    if error.message != last_said {
-                        on_queued(&error);
-                        last_said = error.message;
-                    }
-                    request.wait_seconds = Some(WAIT_SECONDS);
-                }
-                Err(error) => return Err(error),
+                Err(error) => error,
+            };
+            let may_wait = patience.is_none() || (queued.reason == Reason::Queued && seconds_left() > 0);
+            if !may_wait || !queued.facts.contains_key("position") {
+                return Err(queued);
             }
+            if queued.message != last_said {
+                on_queued(&queued);
+            }
+            (most_seconds, last_said) = (WAIT_SECONDS, queued.message);
         };
         let lease = granted.lease.unwrap_or_default();
-        let renewal = tokio::spawn(keep_alive(client.clone(), lease.clone()));
-        Ok(Self {
-            client: client.clone(),
-            lease,
-            already_held: granted.already_held,
-            messages: granted.owner_messages,
-            renewal,
-        })
+        if lease.id != self.lease.id {
+            (self.already_held, self.others_drove) = (granted.already_held, granted.others_drove);
+        }
+        self.renewal = Some(AbortOnDropHandle::new(tokio::spawn(keep_alive(self.client.clone(), lease.clone()))));
+        self.lease = lease;
+        self.hear(granted.owner_messages);
+        Ok(())
+    }
+
+    /// Over a network, a connection can break while its process lives, so there the lease is left to lapse.
+    async fn tie_to_process(&mut self) -> Result<()> {
+        if self.lifeline.is_none() && self.client.is_on_this_machine && !self.request.session.is_empty() {
+            let request =
+                WatchLeaseRequest { agent: self.request.agent.clone(), ends_session: self.request.session.clone() };
+            let mut updates = self.client.lease().watch_lease(request).await?.into_inner();
+            let holding = async move { while let Ok(Some(_)) = updates.message().await {} };
+            self.lifeline = Some(AbortOnDropHandle::new(tokio::spawn(holding)));
+        }
+        Ok(())
+    }
+
+    /// Lets the lease lapse once no call uses it.
+    pub fn stop_renewing(&mut self) {
+        self.renewal = None;
     }
 
     pub fn lease(&self) -> &Lease {
         &self.lease
     }
 
-    /// What the owner said with the grant, if [`Self::check_in`] has not returned it yet.
+    pub fn is_granted(&self) -> bool {
+        !self.lease.id.is_empty()
+    }
+
+    /// The agent held this lease before the session asked for it.
+    pub fn already_held(&self) -> bool {
+        self.already_held && self.request.session.is_empty()
+    }
+
+    /// The agent's last lease lapsed and someone else has driven since, so what it remembers of the screen is stale.
+    pub fn others_drove(&self) -> bool {
+        self.others_drove
+    }
+
+    /// Keeps those of a reply's messages that this session has not had yet.
+    pub fn hear(&mut self, messages: Vec<OwnerMessage>) {
+        for message in messages {
+            if message.id > self.last_message {
+                self.last_message = message.id;
+                self.messages.push(message);
+            }
+        }
+    }
+
+    /// What the owner has said that [`Self::check_in`] has not returned yet.
     pub fn take_messages(&mut self) -> Vec<OwnerMessage> {
         std::mem::take(&mut self.messages)
     }
 
     /// Sets the banner's note, unless that is empty, and returns what the owner has said and whether they have paused.
+    /// The next driving call is still refused for those messages, unless [`Self::heed`] comes first.
     pub async fn check_in(&mut self, note: &str) -> Result<RenewLeaseResponse> {
-        let request = RenewLeaseRequest { lease: self.lease.id.clone(), note: note.to_owned(), leave_messages: false };
+        let request = RenewLeaseRequest { lease: self.lease.id.clone(), note: note.to_owned(), ..Default::default() };
         let mut renewed = self.client.lease().renew_lease(request).await?.into_inner();
-        renewed.owner_messages.splice(0..0, self.messages.drain(..));
-        Ok(renewed)
+        self.hear(std::mem::take(&mut renewed.owner_messages));
+        Ok(RenewLeaseResponse { owner_messages: self.take_messages(), ..renewed })
     }
 
-    /// Gives the phone back, unless the agent held it before this session began. Returns the owner's last words.
+    /// Says that every action from now on is chosen in the knowledge of the messages up to `id`.
+    pub async fn heed(&self, id: u64) -> Result<()> {
+        let lease = self.lease.id.clone();
+        let request = RenewLeaseRequest { lease, heeded_message: id, leave_messages: true, ..Default::default() };
+        Ok(self.client.lease().renew_lease(request).await.map(drop)?)
+    }
+
+    /// Gives the phone back, unless the agent held it before this session began, or else gives up the place in the
+    /// queue. Returns the owner's last words.
     pub async fn end(mut self) -> Result<Vec<OwnerMessage>> {
-        if !self.already_held {
-            let request = ReleaseLeaseRequest { lease: self.lease.id.clone(), ..Default::default() };
-            self.messages.extend(self.client.lease().release_lease(request).await?.into_inner().owner_messages);
+        if self.has_asked && !self.already_held() {
+            let AcquireLeaseRequest { agent, session, .. } = self.request.clone();
+            let request = ReleaseLeaseRequest { lease: self.lease.id.clone(), agent, session };
+            let released = self.client.lease().release_lease(request).await?.into_inner();
+            self.hear(released.owner_messages);
         }
-        Ok(std::mem::take(&mut self.messages))
-    }
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        self.renewal.abort();
+        Ok(self.take_messages())
     }
 }
 

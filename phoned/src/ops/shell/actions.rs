@@ -6,12 +6,11 @@ use phoned_policy::shell::Input;
 use phoned_proto::v1::Key;
 use phoned_proto::{Error, Named, Result};
 
+use crate::device::Gesture;
 use crate::gate::Aim;
 use crate::ops::touch::SwipeEnd;
 use crate::ops::typing::{MAX_TEXT_CHARS, Typing};
 use crate::ops::{Action, apps};
-use crate::phone::adb::shell;
-use crate::phone::{Gesture, Phone};
 
 pub fn of(input: &Input) -> Result<Vec<Action>> {
     let time = |milliseconds: u32| Duration::from_millis(milliseconds.max(1).into());
@@ -41,15 +40,4 @@ pub fn of(input: &Input) -> Result<Vec<Action>> {
         Input::Stop(package) => Action::Stop(package),
         Input::Link { url, package } => Action::OpenLink { url: apps::check_link(&url)?, app: package },
     }])
-}
-
-/// Whether the app's icon starts `activity`.
-pub async fn is_launcher(phone: &Phone, package: &str, activity: &str) -> Result<bool> {
-    let query =
-        "cmd package query-activities --components -a android.intent.action.MAIN -c android.intent.category.LAUNCHER";
-    let listed =
-        phone.adb_for("starting an activity").await?.run(&format!("{query} {}", shell::quote(package)?)).await?.text();
-    let mut classes = listed.lines().filter_map(|line| line.trim().strip_prefix(package)?.strip_prefix('/'));
-    let is_it = |class: &str| class == activity || activity.strip_prefix(package) == Some(class);
-    Ok(classes.next().is_some_and(is_it) && classes.next().is_none())
 }

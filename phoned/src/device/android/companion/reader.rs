@@ -1,0 +1,129 @@
+//! The companion's reader, run as the adb shell user. From Android 14 it sees views that are hidden from the service.
+//!
+//! It holds Android's one UiAutomation slot, so it is started by a read and ended when reads stop.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use phoned_wire::frame::{self, ReaderGreeting};
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::connection::{Connection, Introduction};
+use crate::device::android::adb::{Link, apps, shell};
+
+const START_TIMEOUT: Duration = Duration::from_secs(6);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
+const RETRY_AFTER_FAILURE: Duration = Duration::from_secs(30);
+const MAX_GREETING_BYTES: usize = 16 << 10;
+
+#[derive(Default)]
+struct State {
+    connection: Option<Arc<Connection>>,
+    retry_at: Option<Instant>,
+}
+
+pub struct ShellReader {
+    introduction: Introduction,
+    /// Where the phone's loopback is, if the service is reached without adb.
+    host: Option<String>,
+    state: tokio::sync::Mutex<State>,
+    last_used: Arc<parking_lot::Mutex<Instant>>,
+}
+
+impl ShellReader {
+    pub(super) fn new(introduction: Introduction, service_address: Option<&str>) -> Self {
+        let host = service_address.and_then(|address| address.rsplit_once(':')).map(|(host, _)| host.to_owned());
+        Self { introduction, host, state: tokio::sync::Mutex::default(), last_used: Arc::new(Instant::now().into()) }
+    }
+
+    /// `None` if it cannot be started; reads then go on without it.
+    pub async fn get(&self, link: &Link) -> Option<Arc<Connection>> {
+        let mut state = self.state.lock().await;
+        *self.last_used.lock() = Instant::now();
+        state.connection.take_if(|connection| connection.is_closed());
+        if state.connection.is_none() && state.retry_at.is_none_or(|retry_at| Instant::now() >= retry_at) {
+            state.connection = timeout(START_TIMEOUT, self.start(link)).await.ok().flatten();
+            if state.connection.is_none() && !link.is_lost() {
+                tracing::warn!("the shell reader did not start, so sensitive views stay hidden for now");
+                state.retry_at = Some(Instant::now() + RETRY_AFTER_FAILURE);
+            }
+        }
+        state.connection.clone()
+    }
+
+    /// Ends it, and forgets a failure to start it.
+    pub async fn reset(&self) {
+        if let Some(connection) = std::mem::take(&mut *self.state.lock().await).connection {
+            connection.close();
+        }
+    }
+
+    async fn start(&self, link: &Link) -> Option<Arc<Connection>> {
+        let apk = apps::path(link, frame::PACKAGE).await.ok()??;
+        let line = format!("CLASSPATH={} app_process / {}", shell::quote(&apk).ok()?, frame::READER_CLASS);
+        let mut output = link.spawn(&line).await.ok()?;
+
+        let mut said = Vec::new();
+        let greeting = loop {
+            said.extend(output.recv().await?.into_bytes().filter(|_| said.len() < MAX_GREETING_BYTES)?);
+            // Some makers' runtimes print warnings first.
+            let text = String::from_utf8_lossy(&said);
+            if let Some(greeting) =
+                text.split_inclusive('\n').filter(|line| line.ends_with('\n')).find_map(ReaderGreeting::parse)
+            {
+                break greeting;
+            }
+        };
+        let direct = match &self.host {
+            Some(host) => {
+                Connection::dial(&format!("{host}:{}", greeting.port), &greeting.token, &self.introduction).await.ok()
+            }
+            None => None,
+        };
+        let connection = match direct {
+            Some(connection) => connection,
+            None => Connection::open(link.tunnel(greeting.port).await.ok()??, &greeting.token, &self.introduction)
+                .await
+                .ok()?,
+        };
+
+        let (running, last_used) = (connection.clone(), self.last_used.clone());
+        tokio::spawn(async move {
+            tokio::select! {
+                () = async { while output.recv().await.is_some() {} } => {}
+                () = idle(&last_used) => {}
+                () = running.closed() => {}
+            }
+            // The reader exits when its daemon hangs up.
+            running.close();
+        });
+        Some(connection)
+    }
+}
+
+async fn idle(last_used: &parking_lot::Mutex<Instant>) {
+    loop {
+        let ends = *last_used.lock() + IDLE_TIMEOUT;
+        if Instant::now() >= ends {
+            return;
+        }
+        sleep_until(ends).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn each_use_puts_off_the_end() {
+        let started = Instant::now();
+        let last_used = parking_lot::Mutex::new(started);
+        let use_once = async {
+            sleep_until(started + IDLE_TIMEOUT / 2).await;
+            *last_used.lock() = Instant::now();
+        };
+        tokio::join!(idle(&last_used), use_once);
+        assert_eq!(started.elapsed(), IDLE_TIMEOUT * 3 / 2);
+    }
+}

@@ -1,0 +1,117 @@
+//! Reads the main display through the best channel that the phone has.
+
+use async_trait::async_trait;
+use base64::Engine;
+use phoned_proto::v1::Channel;
+use phoned_proto::{Error, Result};
+use phoned_wire::Tree;
+use phoned_wire::frame::{Call, Outcome};
+use tokio::sync::watch;
+
+use super::companion::{self, Connection};
+use super::input::DROPS_GESTURES_FROM;
+use super::{Android, HIDES_VIEWS_FROM, adb, again_if_cut};
+use crate::device::{Abilities, Display, Input, Permit, PhoneTime, Reading, Screenshot, Sealed, TextInput};
+use crate::screen::front_window;
+
+fn reading(tree: Tree, channel: Channel, views_hidden: bool) -> Reading {
+    Reading { time: PhoneTime::received_now(tree.uptime_ms), tree, channel, views_hidden, app_label: String::new() }
+}
+
+impl Android {
+    async fn read_from(&self, service: &Connection) -> Result<Reading> {
+        let views_hidden = service.welcome.api_level >= HIDES_VIEWS_FROM;
+        self.adb.look_again();
+        if views_hidden
+            && let Some(link) = self.adb.current()
+            && let Some(reader) = self.reader.get(&link).await
+        {
+            // Only the service knows of the lock, the power and toasts.
+            let (seen, around) = tokio::join!(reader.read(), service.surroundings());
+            if let Ok(Tree { windows, truncated, uptime_ms, .. }) = seen {
+                return Ok(reading(Tree { windows, truncated, uptime_ms, ..around? }, Channel::ShellReader, false));
+            }
+        }
+        Ok(reading(service.read().await?, Channel::Companion, views_hidden))
+    }
+
+    /// Over adb the size is unrotated.
+    pub(super) async fn surroundings(&self) -> Result<Tree> {
+        again_if_cut(|| async {
+            match self.companion.current() {
+                Some(service) => service.surroundings().await,
+                None => adb::screen::surroundings(&*self.adb.link().await?).await,
+            }
+        })
+        .await
+    }
+}
+
+#[async_trait]
+impl Display for Android {
+    async fn read(&self) -> Result<Sealed<Reading>> {
+        let mut reading = again_if_cut(|| async {
+            let Some(service) = self.service().await? else {
+                self.reader.reset().await;
+                return Ok(reading(adb::screen::read(&*self.adb.link().await?).await?, Channel::Adb, false));
+            };
+            self.read_from(&service).await
+        })
+        .await?;
+        if let Some(window) = front_window(&reading.tree) {
+            reading.app_label = self.companion.label(&window.package).await;
+        }
+        Ok(Sealed(reading))
+    }
+
+    async fn read_surroundings(&self) -> Result<Sealed<Reading>> {
+        Ok(Sealed(reading(self.surroundings().await?, Channel::Adb, false)))
+    }
+
+    async fn reads_quickly(&self) -> Result<bool> {
+        Ok(self.service().await?.is_some())
+    }
+
+    async fn screenshot(&self) -> Result<Sealed<Screenshot>> {
+        again_if_cut(|| async {
+            let Some(service) = self.service().await? else {
+                let png = adb::screen::screenshot(&*self.adb.link().await?).await?;
+                return Ok(Sealed(Screenshot { png, channel: Channel::Adb }));
+            };
+            let Outcome::Png { base64 } = service.ask(Call::Screenshot {}).await? else {
+                return Err(companion::unexpected());
+            };
+            let png = base64::prelude::BASE64_STANDARD.decode(base64).map_err(Error::internal)?;
+            Ok(Sealed(Screenshot { png, channel: Channel::Companion }))
+        })
+        .await
+    }
+
+    fn changes(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
+    }
+
+    fn abilities(&self) -> Abilities {
+        match self.companion.current().map(|service| service.welcome.api_level) {
+            Some(api_level) => {
+                Abilities { api_level, sends_events: true, may_drop_touches: api_level >= DROPS_GESTURES_FROM }
+            }
+            None => Abilities {
+                api_level: self.adb.current().map_or(0, |link| link.facts.api_level),
+                ..Abilities::default()
+            },
+        }
+    }
+
+    fn check_typable(&self, text: &str) -> Result<()> {
+        if self.companion.current().is_some() { Ok(()) } else { adb::input::check_typable(text) }
+    }
+
+    async fn send(&self, permit: Permit<Input>) -> Result<Channel> {
+        self.send_input(permit).await
+    }
+
+    async fn type_text(&self, permit: Permit<TextInput>) -> Result<Option<Channel>> {
+        self.send_text(permit).await
+    }
+}

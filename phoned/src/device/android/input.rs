@@ -1,0 +1,172 @@
+//! Chooses the channel for each input. On either, the input carries a deadline that the phone checks.
+
+use std::time::Duration;
+
+use phoned_proto::v1::{Channel, Key};
+use phoned_proto::{Error, Named, Reason, Result};
+use phoned_wire::frame::{self, Call, Failure, GlobalAction, Outcome, Validity};
+
+use super::adb::{apps, input};
+use super::companion::{self, Connection};
+use super::{Android, settings_links};
+use crate::device::permit::SendCheck;
+use crate::device::{Gesture, Input, JudgedScreen, Permit, PhoneTime, TextInput, TextRoute};
+
+/// From this API level Android may drop the companion's gestures on a sensitive view, while reporting success.
+pub const DROPS_GESTURES_FROM: u32 = 36;
+const LONGEST_UNSTOPPABLE: Duration = Duration::from_millis(1500);
+
+impl Android {
+    pub(super) async fn send_input(&self, Permit { change: input, check }: Permit<Input>) -> Result<Channel> {
+        if let Some(service) = self.companion.current()
+            && let Some(call) = self.call_for(&service, &input)?
+        {
+            let sent = by_companion(&service, &check, call, input.depends_on_window(), companion::accept);
+            return sent.await.map(|_| Channel::Companion);
+        }
+        let link = |purpose| self.adb_for(purpose);
+        match &input {
+            Input::Touch { gesture, .. } => {
+                input::send(&*link("a touch").await?, &check, &input::gesture(*gesture)).await
+            }
+            Input::Key { key, .. } => {
+                let link = self.adb_for(&format!("the {} key", key.name())).await?;
+                input::send(&link, &check, &input::key(*key)).await
+            }
+            Input::Launch(app) => {
+                let link = link("launching").await?;
+                apps::run_am(&link, &check, &apps::launch_line(&link, &app.package).await?).await
+            }
+            Input::Stop(app) => {
+                apps::run_am(&*link("stopping an app").await?, &check, &apps::stop_line(&app.package)?).await
+            }
+            Input::OpenLink { url, package } => match settings_links::line(url)? {
+                Some(line) => apps::run_am(&*link("opening a page of Settings").await?, &check, &line).await,
+                None => apps::run_am(&*link("opening a link").await?, &check, &apps::link_line(url, package)?).await,
+            },
+            Input::OpenTestScreen => Err(companion::unavailable()),
+        }
+        .map(|()| Channel::Adb)
+    }
+
+    /// `None` for an input that must go through adb.
+    fn call_for(&self, service: &Connection, input: &Input) -> Result<Option<Call>> {
+        let global = |action| Some(Call::Global { action });
+        Ok(match *input {
+            Input::Touch { gesture: Gesture { from, to, hold, travel }, may_be_sensitive, channel } => {
+                let is_dropped = may_be_sensitive && service.welcome.api_level >= DROPS_GESTURES_FROM;
+                let by_adb = channel == Channel::Adb || (is_dropped && self.adb.current().is_some());
+                if by_adb && hold + travel > LONGEST_UNSTOPPABLE {
+                    let message =
+                        "a gesture here must go through adb, where Pause cannot end it, and this one is too long";
+                    return Err(Error::invalid(message, format!("keep it to {} ms", LONGEST_UNSTOPPABLE.as_millis())));
+                }
+                let milliseconds = |duration: Duration| u32::try_from(duration.as_millis()).unwrap_or(u32::MAX);
+                (!by_adb).then(|| Call::Gesture {
+                    from,
+                    to,
+                    hold_ms: milliseconds(hold),
+                    move_ms: milliseconds(travel),
+                })
+            }
+            Input::Key { key, field_has_focus } => match key {
+                Key::Back | Key::HideKeyboard => global(GlobalAction::Back),
+                Key::Home => global(GlobalAction::Home),
+                Key::Recents => global(GlobalAction::Recents),
+                Key::Notifications => global(GlobalAction::Notifications),
+                Key::QuickSettings => global(GlobalAction::QuickSettings),
+                Key::Lock => global(GlobalAction::LockScreen),
+                Key::Wake => Some(Call::Wake {}),
+                Key::Enter if field_has_focus => Some(Call::EditorAction {}),
+                _ => None,
+            },
+            Input::Launch(ref app) => Some(Call::Launch { package: app.package.clone() }),
+            Input::Stop(_) => None,
+            Input::OpenLink { ref url, ref package } => settings_links::line(url)?
+                .is_none()
+                .then(|| Call::OpenLink { url: url.clone(), package: package.clone() }),
+            Input::OpenTestScreen => Some(Call::OpenTestScreen {}),
+        })
+    }
+
+    pub(super) async fn send_text(
+        &self,
+        Permit { change: typing, check }: Permit<TextInput>,
+    ) -> Result<Option<Channel>> {
+        let via = match typing.route {
+            TextRoute::Action => frame::TextRoute::Action,
+            TextRoute::InputConnection => frame::TextRoute::InputConnection,
+            TextRoute::Keys => return self.type_keys(&typing, check).await.map(|()| Some(Channel::Adb)),
+        };
+        let Some(service) = self.companion.current() else { return Ok(None) };
+        let (call, mut is_declined) =
+            (Call::SetText { field: typing.field, text: typing.text, append: typing.append, via }, false);
+        let verdict = |outcome| {
+            is_declined = matches!(outcome, Outcome::Failed { code: Failure::Unsupported | Failure::Rejected, .. });
+            companion::accept(outcome)
+        };
+        match by_companion(&service, &check, call, true, verdict).await {
+            Err(_) if is_declined => Ok(None),
+            sent => sent.map(|_| Some(Channel::Companion)),
+        }
+    }
+
+    async fn type_keys(&self, TextInput { old, text, append, .. }: &TextInput, mut check: SendCheck) -> Result<()> {
+        let typing = input::text(text)?;
+        let link = self.adb_for("typing into this field").await?;
+        let preparing = match append {
+            true if old.is_empty() => Vec::new(),
+            true => vec![input::move_to_end(link.facts.api_level, old.lines().count())],
+            false => input::clear(link.facts.api_level, old.encode_utf16().count()),
+        };
+        for (index, line) in [preparing, typing].concat().into_iter().enumerate() {
+            if let Some(screen) = check.screen.as_mut().filter(|_| index > 0) {
+                screen.time = self.check_still_in_front(screen).await?;
+            }
+            input::send(&link, &check, &line).await?;
+        }
+        Ok(())
+    }
+
+    /// Keys go to whatever has focus, and a long text takes long enough for that to change.
+    async fn check_still_in_front(&self, judged: &JudgedScreen) -> Result<PhoneTime> {
+        let tree = match self.companion.current() {
+            Some(service) => service.read().await?,
+            None => self.surroundings().await?,
+        };
+        let is_elsewhere = tree.windows.iter().find(|window| window.focused).is_some_and(|window| {
+            window.package != judged.package
+                || window.id.zip(judged.focused_window).is_some_and(|(now, then)| now != then)
+        });
+        if is_elsewhere || tree.locked || tree.screen_off || tree.owner_active {
+            let message = "typing stopped partway, because the app lost focus";
+            return Err(Error::new(Reason::ScreenChanged, message, "read the screen"));
+        }
+        Ok(PhoneTime::received_now(tree.uptime_ms))
+    }
+}
+
+/// Sends a call that changes something. `verdict` turns the companion's failures into errors.
+pub async fn by_companion(
+    service: &Connection,
+    check: &SendCheck,
+    call: Call,
+    depends_on_window: bool,
+    verdict: impl FnOnce(Outcome) -> Result<Outcome>,
+) -> Result<Outcome> {
+    let time = match &check.screen {
+        Some(screen) => screen.time,
+        None => PhoneTime::received_now(service.surroundings().await?.uptime_ms),
+    };
+    let sending = async {
+        let screen = check.screen.as_ref().filter(|_| depends_on_window);
+        let valid = Validity {
+            until_ms: time.deadline_ms(),
+            rotation: screen.map(|screen| screen.rotation),
+            focused_window: screen.and_then(|screen| screen.focused_window),
+            touched_window: screen.and_then(|screen| screen.touched_window),
+        };
+        verdict(service.call(call, Some(valid)).await?)
+    };
+    check.send(sending).await
+}

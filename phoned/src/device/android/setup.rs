@@ -1,0 +1,94 @@
+//! Installs or updates the companion, enables it and connects to it. It is safe to run at any time.
+
+use std::time::Duration;
+
+use phoned_proto::{Error, Reason, Result};
+use phoned_wire::frame::PACKAGE;
+use tokio::time::{Instant, sleep};
+
+use super::Android;
+use super::companion::install;
+use crate::device::{Permit, Setup};
+
+const OLDEST_API_LEVEL: u32 = 30;
+const BIND_PATIENCE: Duration = Duration::from_secs(15);
+const BIND_POLL: Duration = Duration::from_millis(200);
+
+/// A line for each step taken.
+pub async fn set_up(phone: &Android, permit: &Permit<Setup>) -> Result<Vec<String>> {
+    let Setup { is_owner } = permit.change;
+    let link = phone.adb_for("setting up the companion").await?;
+    if link.facts.api_level < OLDEST_API_LEVEL {
+        let message = format!("the companion needs Android 11, and this phone has {}", link.facts.android_release);
+        return Err(Error::new(Reason::PhoneFailed, message, "phoned works over adb alone, more slowly"));
+    }
+    install::check_advanced_protection(&link).await?;
+    // Reinstalling would cut off the daemon that has the phone.
+    let mut connected = match phone.companion.get().await {
+        Err(error) if error.reason == Reason::PhoneClaimed => return Err(error),
+        Ok(None) if phone.companion.has_served() && !is_owner => {
+            let message = "the companion has been switched off on the phone, and only its owner may undo that";
+            return Err(Error::new(Reason::Forbidden, message, "the owner can run `phonectl --owner setup`"));
+        }
+        attempt => attempt.ok().flatten(),
+    };
+
+    let mut steps = Vec::new();
+    let bundled = install::bundled_version();
+    match install::installed_version(&link).await? {
+        Some(installed) if installed >= bundled => {
+            steps.push(format!("the companion is up to date (version {installed})"))
+        }
+        installed => {
+            // An update switches the service off. Where adb cannot switch it on again, only the owner may ask for that.
+            if connected.is_some() && !is_owner {
+                install::set_enabled(&link, permit, true).await.map_err(|error| Error {
+                    hint: format!("the owner can run `phonectl --owner setup`, then {}", error.hint),
+                    ..error
+                })?;
+            }
+            phone.reader.reset().await;
+            if let Some(old) = connected.take() {
+                old.close();
+            }
+            install::install(&link, permit).await?;
+            steps.push(match installed {
+                Some(old) => format!("updated the companion from version {old} to {bundled}"),
+                None => format!("installed the companion (version {bundled})"),
+            });
+        }
+    }
+    install::exempt_from_doze(&link, permit, PACKAGE).await?;
+    steps.push("exempted it from battery optimisation".to_owned());
+    if connected.is_none() {
+        // Android skips a service that it has marked as crashed, until that is taken off the list and put back.
+        if install::is_enabled(&link).await? {
+            install::set_enabled(&link, permit, false).await?;
+        }
+        install::set_enabled(&link, permit, true).await?;
+        steps.push("enabled its accessibility service, and left the others as they were".to_owned());
+        connect(phone).await?;
+    }
+    steps.push("connected to it".to_owned());
+    Ok(steps)
+}
+
+async fn connect(phone: &Android) -> Result<()> {
+    let deadline = Instant::now() + BIND_PATIENCE;
+    loop {
+        match phone.companion.get().await {
+            Ok(Some(_)) => return Ok(()),
+            Ok(None) => {
+                return Err(Error::new(
+                    Reason::BlockedByPhone,
+                    "Android took the companion off its list of services again",
+                    "turn on phoned under Settings > Accessibility; if it is greyed out, a work policy or a restricted setting bars it",
+                ));
+            }
+            Err(error) if error.reason == Reason::CompanionUnavailable && Instant::now() < deadline => {
+                sleep(BIND_POLL).await
+            }
+            Err(error) => return Err(error),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! One screen of the phone: reading it, and the inputs that it takes.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use phoned_proto::Result;
+use phoned_proto::v1::{App, Channel, Key};
+use phoned_wire::{Point, Rect, Tree};
+use tokio::sync::watch;
+
+use super::{Permit, PhoneTime, Sealed};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DisplayId(pub u8);
+
+impl DisplayId {
+    pub const MAIN: Self = Self(0);
+}
+
+#[async_trait]
+pub trait Display: Send + Sync {
+    /// One at a time.
+    async fn read(&self) -> Result<Sealed<Reading>>;
+
+    /// The size, the lock, the overlay and the app in front, for when the views cannot or need not be read. The size
+    /// may be unrotated.
+    async fn read_surroundings(&self) -> Result<Sealed<Reading>>;
+
+    /// Whether a read takes milliseconds and not seconds.
+    async fn reads_quickly(&self) -> Result<bool>;
+
+    async fn screenshot(&self) -> Result<Sealed<Screenshot>>;
+
+    /// Signalled when the screen changes, where that is known, and when [`Self::abilities`] do.
+    fn changes(&self) -> watch::Receiver<()>;
+
+    fn abilities(&self) -> Abilities;
+
+    /// Fails if no route can type `text`.
+    fn check_typable(&self, text: &str) -> Result<()>;
+
+    /// Gives the channel that carried it. No input is ever sent twice.
+    async fn send(&self, permit: Permit<Input>) -> Result<Channel>;
+
+    /// `None` if this field or this phone takes no text by that route, in which case nothing was done.
+    async fn type_text(&self, permit: Permit<TextInput>) -> Result<Option<Channel>>;
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Abilities {
+    pub api_level: u32,
+    /// [`Display::changes`] tells of changes to the screen, so nobody needs to poll.
+    pub sends_events: bool,
+    /// A touch on a view that the system guards may be dropped, and still be reported as made.
+    pub may_drop_touches: bool,
+}
+
+pub struct Reading {
+    pub tree: Tree,
+    pub time: PhoneTime,
+    pub channel: Channel,
+    /// The system hides sensitive views from this channel.
+    pub views_hidden: bool,
+    /// The name of the app in front, where it is known.
+    pub app_label: String,
+}
+
+pub struct Screenshot {
+    pub png: Vec<u8>,
+    pub channel: Channel,
+}
+
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// `may_be_sensitive` says that the view under the finger is, or could be, one that the system guards. The self-test
+    /// names a `channel`; otherwise it is unspecified.
+    Touch {
+        gesture: Gesture,
+        may_be_sensitive: bool,
+        channel: Channel,
+    },
+    Key {
+        key: Key,
+        field_has_focus: bool,
+    },
+    Launch(App),
+    Stop(App),
+    /// In `package`, if that is not empty.
+    OpenLink {
+        url: String,
+        package: String,
+    },
+    OpenTestScreen,
+}
+
+/// Text for the field that has focus.
+#[derive(Clone)]
+pub struct TextInput {
+    /// Where that field must be.
+    pub field: Rect,
+    /// What it holds now.
+    pub old: String,
+    pub text: String,
+    pub append: bool,
+    pub route: TextRoute,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TextRoute {
+    /// Asks the view to set its text.
+    Action,
+    /// As a keyboard does, for editors that ignore the action.
+    InputConnection,
+    /// Key events, which need no field in the tree and type only ASCII.
+    Keys,
+}
+
+/// A finger lands, holds, moves in a straight line and lifts.
+#[derive(Clone, Copy, Debug)]
+pub struct Gesture {
+    pub from: Point,
+    pub to: Point,
+    pub hold: Duration,
+    pub travel: Duration,
+}
+
+impl Gesture {
+    /// Android's gesture injector needs some duration, and anything under 100 ms is a tap to every app.
+    pub const TAP_HOLD: Duration = Duration::from_millis(20);
+
+    pub fn press(at: Point, hold: Duration) -> Self {
+        Self { from: at, to: at, hold, travel: Duration::ZERO }
+    }
+
+    pub fn swipe(from: Point, to: Point, travel: Duration) -> Self {
+        Self { from, to, hold: Duration::ZERO, travel }
+    }
+}
+
+impl Input {
+    /// Whether it would do something else in another window. Home, a launch and the like do the same anywhere.
+    pub fn depends_on_window(&self) -> bool {
+        use Key::{Home, Lock, Notifications, QuickSettings, Recents, Wake};
+        match self {
+            Self::Touch { .. } => true,
+            Self::Key { key, .. } => !matches!(key, Home | Lock | Notifications | QuickSettings | Recents | Wake),
+            Self::Launch(_) | Self::Stop(_) | Self::OpenLink { .. } | Self::OpenTestScreen => false,
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! One request on its way through the gate: its lease, what it has sent, and the check before each send.
+
+use std::sync::{Arc, Weak};
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use phoned_policy::Rule;
+use phoned_proto::v1::EntryKind;
+use phoned_proto::{Error, Reason, Result};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::approval::Approvals;
+use super::{Gate, Needs, Request, shown};
+use crate::device::{Device, JudgedScreen, LastCheck, Permit};
+use crate::lease;
+use crate::owner::LeasedCall;
+use crate::privacy::View;
+use crate::store::{Access, Record};
+
+pub struct Run {
+    pub(super) gate: Arc<Gate>,
+    pub(super) request: Request,
+    /// Or why the caller has no lease.
+    call: Result<LeasedCall>,
+    pub(super) approvals: Mutex<Approvals>,
+    progress: Mutex<Progress>,
+    pub(super) caller_gone: CancellationToken,
+    is_interruptible: watch::Sender<bool>,
+    this: Weak<Self>,
+}
+
+#[derive(Default)]
+struct Progress {
+    /// The operation needs the lease, and has it.
+    is_leased: bool,
+    /// How many sends have reached the phone, or may have. This alone decides whether a failure says `input_sent`.
+    sent: u32,
+    /// Completes "tried to ..." in the journal.
+    doing: String,
+    /// How far an operation of several steps has got.
+    reached: String,
+    is_over: bool,
+}
+
+/// What kind of send a permit is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sending {
+    /// An input that was judged on a fresh read.
+    Input,
+    /// Waking the phone at the start of a lease, which is no part of what was asked for.
+    Wake,
+    /// Any other change. One under the `shell` rule may change the screen.
+    Change { may_change_screen: bool },
+    /// What the self-test sends during its own Pause, to see it ignored.
+    DuringPause,
+}
+
+impl Run {
+    pub(super) fn new(gate: Arc<Gate>, request: Request, doing: String, caller_gone: CancellationToken) -> Arc<Self> {
+        let call = request
+            .view
+            .token
+            .check(Access::Drive)
+            .and_then(|()| gate.control.enter(&request.view.standing, &request.lease));
+        Arc::new_cyclic(|this| Self {
+            gate,
+            request,
+            call,
+            approvals: Mutex::default(),
+            progress: Mutex::new(Progress { doing, ..Progress::default() }),
+            caller_gone,
+            is_interruptible: watch::Sender::new(true),
+            this: this.clone(),
+        })
+    }
+
+    pub fn view(&self) -> &View {
+        &self.request.view
+    }
+
+    pub fn device(&self) -> &dyn Device {
+        &*self.gate.device
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.gate.control.is_paused()
+    }
+
+    pub fn lease_allows(&self, rule: Rule) -> bool {
+        self.call.as_ref().is_ok_and(|call| call.is_allowed(rule))
+    }
+
+    /// Whether the owner has granted `private` in advance, so that such reads need no lease.
+    pub fn may_read_private(&self) -> bool {
+        self.gate.is_granted(&self.view().token, Rule::Private)
+    }
+
+    pub(super) fn call(&self) -> Result<&LeasedCall> {
+        self.call.as_ref().map_err(Error::clone)
+    }
+
+    pub(super) fn is_leased(&self) -> bool {
+        self.progress.lock().is_leased
+    }
+
+    pub(super) fn sent(&self) -> u32 {
+        self.progress.lock().sent
+    }
+
+    pub(super) fn has_sent(&self) -> bool {
+        self.sent() > 0
+    }
+
+    /// Fails once the caller has gone, for an operation to stop between two of its steps.
+    pub fn check_caller(&self) -> Result<()> {
+        if self.caller_gone.is_cancelled() { Err(caller_gone()) } else { Ok(()) }
+    }
+
+    /// Says how far the operation has got. A failure after it has sent something tells the caller.
+    pub fn reach(&self, place: String) {
+        self.progress.lock().reached = place;
+    }
+
+    /// Gives back what was being done before.
+    pub(super) fn set_doing(&self, doing: String) -> String {
+        std::mem::replace(&mut self.progress.lock().doing, doing)
+    }
+
+    /// `text` must have no typed text in it.
+    pub fn journal(&self, text: &str) {
+        self.gate.control.journal.write(Record::new(EntryKind::Action, Some(&self.view().standing.agent), text));
+    }
+
+    /// Checks the lease, Pause and Talk, and then the rules.
+    pub(super) async fn clear(&self, needs: &Needs) -> Result<()> {
+        if !needs.doing.is_empty() {
+            self.set_doing(needs.doing.clone());
+        }
+        let needs_lease =
+            needs.drives || needs.rules.iter().any(|rule| *rule != Rule::Private || !self.may_read_private());
+        if needs_lease {
+            self.view().token.check(Access::Drive)?;
+        }
+        // Before the lease, so that nobody queues for one only to hear this.
+        if ((needs_lease && self.request.lease.is_empty()) || needs.stops_at_pause) && self.is_paused() {
+            return Err(lease::paused());
+        }
+        if !needs_lease {
+            return Ok(());
+        }
+        let call = self.call()?;
+        self.progress.lock().is_leased = true;
+        call.check()?;
+        self.gate.overlay.confirm().await?;
+        self.require_rules(needs)
+    }
+
+    /// Tells the owner what begins, and gives the permit for it.
+    pub(super) fn begin<C>(&self, change: C, needs: &Needs) -> Permit<C> {
+        if !needs.doing.is_empty() {
+            let (doing, rules) =
+                (shown(self.view(), &needs.doing), Vec::from_iter(needs.rules.iter().map(|rule| rule.name())));
+            let rules = if rules.is_empty() { String::new() } else { format!(" ({})", rules.join(", ")) };
+            self.journal(&format!("began to {doing}{rules}"));
+            if let (Ok(call), true) = (&self.call, self.is_leased()) {
+                call.notice(|notices| &mut notices.doing, doing);
+            }
+        }
+        self.permit(change, None, Sending::Change { may_change_screen: needs.rules.contains(&Rule::Shell) })
+    }
+
+    pub(super) fn permit<C>(&self, change: C, screen: Option<JudgedScreen>, sending: Sending) -> Permit<C> {
+        self.gate.key.permit(change, screen, Arc::new(Check { run: self.this.clone(), sending }))
+    }
+
+    /// Runs `work` to its end. Each send in it still meets the last check.
+    pub async fn uninterrupted<T>(&self, work: impl Future<Output = T>) -> T {
+        self.is_interruptible.send_replace(false);
+        let outcome = work.await;
+        self.is_interruptible.send_replace(true);
+        outcome
+    }
+
+    /// Ends once `cause` has, at a moment when the operation may be dropped.
+    pub async fn when_interruptible<T, F: Future<Output = T>>(&self, cause: impl Fn() -> F) -> T {
+        loop {
+            let _ = self.is_interruptible.subscribe().wait_for(|may| *may).await;
+            let why = cause().await;
+            if *self.is_interruptible.borrow() {
+                return why;
+            }
+        }
+    }
+
+    /// Ends when the operation is to be dropped, with the reason.
+    pub(super) async fn interruption(&self) -> Error {
+        let stopped = async || match &self.call {
+            Ok(call) if self.is_leased() => Err::<(), _>(call.interruption().await),
+            _ => std::future::pending().await,
+        };
+        self.when_interruptible(|| self.unless_caller_goes(stopped())).await.err().unwrap_or_else(caller_gone)
+    }
+
+    pub(super) async fn unless_caller_goes<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.caller_gone.run_until_cancelled(work).await.unwrap_or_else(|| Err(caller_gone()))
+    }
+
+    /// Nothing is sent after this, so what a failure says of that is final.
+    pub(super) fn finish<T>(&self, outcome: Result<T>) -> Result<T> {
+        let mut progress = self.progress.lock();
+        progress.is_over = true;
+        outcome.map_err(|error| match (progress.sent, progress.reached.as_str()) {
+            (0, _) => error,
+            (_, "") => error.after_input(),
+            (_, reached) => Error { message: format!("{reached}: {error}"), ..error }.after_input(),
+        })
+    }
+
+    pub(super) fn note_failure(&self, error: &Error) {
+        let (view, doing) = (self.view(), self.progress.lock().doing.clone());
+        // A holder, or a caller who asks whether its id has an outcome, is only being told to name its lease.
+        let is_formality =
+            error.reason == Reason::LeaseRequired && (view.standing.lease.is_some() || !self.request.id.is_empty());
+        if self.is_leased() {
+            self.gate.note_failure(view, &doing, error);
+        } else if !is_formality {
+            self.gate.note_refusal(view, &doing, error);
+        }
+    }
+}
+
+fn caller_gone() -> Error {
+    Error::new(
+        Reason::DaemonUnreachable,
+        "the caller went away before this ended",
+        "look at the phone to see how far it got",
+    )
+}
+
+struct Check {
+    run: Weak<Run>,
+    sending: Sending,
+}
+
+#[async_trait]
+impl LastCheck for Check {
+    async fn prepare(&self) -> Result<()> {
+        let run = self.run.upgrade().ok_or_else(caller_gone)?;
+        match self.sending {
+            _ if !run.is_leased() => Ok(()),
+            Sending::DuringPause => Ok(()),
+            Sending::Input | Sending::Wake => run.gate.overlay.confirm().await,
+            Sending::Change { .. } => run.gate.overlay.catch_up().await,
+        }
+    }
+
+    fn begin(&self, counts: bool) -> Result<()> {
+        let run = self.run.upgrade().ok_or_else(caller_gone)?;
+        let mut progress = run.progress.lock();
+        // An action that has begun is finished for a caller who has gone, since half of one may be worse.
+        if progress.is_over || (progress.sent == 0 && run.caller_gone.is_cancelled()) {
+            return Err(caller_gone());
+        }
+        match self.sending {
+            _ if !progress.is_leased => {}
+            Sending::DuringPause => run.call()?.check_held()?,
+            Sending::Change { may_change_screen: false } => run.call()?.check()?,
+            Sending::Input | Sending::Wake | Sending::Change { .. } => run.call()?.start_input()?,
+        }
+        if counts && self.sending != Sending::Wake {
+            if progress.sent == 0 {
+                run.gate.request_ids.store(&run.request)?;
+            }
+            progress.sent += 1;
+        }
+        Ok(())
+    }
+
+    fn unsent(&self) {
+        if let Some(run) = self.run.upgrade().filter(|_| self.sending != Sending::Wake) {
+            run.progress.lock().sent -= 1;
+        }
+    }
+}

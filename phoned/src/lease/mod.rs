@@ -1,0 +1,15 @@
+//! Who may drive one display. Pure: time comes in as an argument, and nothing here waits or does I/O.
+
+mod claim;
+mod machine;
+mod prompts;
+
+pub use claim::{Claim, Grant, LeaseRequest, Notices, rules_to_proto, seconds};
+pub use machine::{Machine, paused};
+pub use prompts::{Approval, Question, shown_name};
+#[cfg(test)]
+pub use {
+    claim::DEFAULT_TTL,
+    machine::{MAX_TENURE, PAUSED_HOLD, PLACE_KEPT},
+    prompts::APPROVAL_TIMEOUT,
+};

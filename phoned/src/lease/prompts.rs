@@ -1,0 +1,226 @@
+//! What the machine puts to the owner: the countdown card before a lease, and the question before a risky action.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use phoned_policy::Rule;
+use phoned_proto::text::one_line;
+use phoned_proto::v1::EntryKind;
+use phoned_proto::{Error, Reason, Result};
+use phoned_wire::owner::{self, Answer, Overlay};
+use tokio::time::Instant;
+
+use super::machine::Machine;
+use crate::store::{Agent, Record};
+
+pub const APPROVAL_TIMEOUT: Duration = Duration::from_secs(120);
+
+#[derive(Debug)]
+pub struct Card {
+    id: u64,
+    claim: String,
+    grants: BTreeSet<Rule>,
+    purpose_number: u32,
+    /// The countdown runs only while the card is known to be on an unlocked screen.
+    pub ends: Option<Instant>,
+    pub needs_unlock: bool,
+}
+
+/// What the owner is asked to approve.
+#[derive(Clone, Debug)]
+pub struct Question {
+    pub rule: Rule,
+    pub text: String,
+    pub facts: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct OpenQuestion {
+    id: u64,
+    asked: Question,
+    pub ends: Instant,
+    answer: Option<Approval>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Approval {
+    Given,
+    Denied,
+    Unanswered,
+}
+
+impl Machine {
+    /// The owner has pressed "Go ahead" on card `id`.
+    pub fn go_ahead(&mut self, now: Instant, id: u64) {
+        let Some(card) = self.card.take_if(|shown| shown.id == id && !shown.needs_unlock) else { return };
+        let Some(position) = self.queue.iter().position(|waiter| waiter.id == card.claim) else { return };
+        self.queue[position].allowed.extend(card.grants);
+        self.records.push(Record::new(EntryKind::Owner, None, "said \"Go ahead\""));
+        self.grant(now, position);
+    }
+
+    /// The owner has answered question `id`.
+    pub fn answer(&mut self, id: u64, answer: Answer) {
+        let Some(question) = self.question.as_mut().filter(|open| open.id == id && open.answer.is_none()) else {
+            return;
+        };
+        question.answer = Some(if answer == Answer::Deny { Approval::Denied } else { Approval::Given });
+        if let (Answer::AllowForTask, Some(holder)) = (answer, &mut self.holder) {
+            holder.allowed.insert(question.asked.rule);
+        }
+        let verdict = match answer {
+            Answer::AllowOnce => "allowed once",
+            Answer::AllowForTask => "allowed for the task",
+            Answer::Deny => "denied",
+        };
+        self.records.push(Record::new(EntryKind::Owner, None, format!("{verdict}: {}", question.asked.text)));
+        self.revision += 1;
+    }
+
+    /// Puts up, keeps or takes down the card, and grants a lease whose time has come.
+    pub(super) fn offer(&mut self, now: Instant) {
+        let is_free = self.holder.is_none() && self.paused_since.is_none();
+        let Some(next) = self.next_in_line(now).filter(|_| is_free) else {
+            self.revision += u64::from(self.card.take().is_some());
+            return;
+        };
+        let waiter = &self.queue[next];
+        let grants: BTreeSet<_> = waiter.wanted.difference(&waiter.allowed).copied().collect();
+        let is_handover = self.handover_until.is_some_and(|until| now <= until) && grants.is_empty();
+        match &self.card {
+            _ if self.countdown.is_none() || is_handover => {
+                if waiter.calls > 0 {
+                    self.grant(now, next);
+                }
+            }
+            // "Go ahead" grants rules for the purpose that the card showed.
+            Some(card)
+                if card.claim == waiter.id
+                    && card.grants == grants
+                    && (grants.is_empty() || card.purpose_number == waiter.purpose_number) =>
+            {
+                if card.ends.is_some_and(|ends| now >= ends) {
+                    self.grant(now, next);
+                }
+            }
+            _ => {
+                self.last_id += 1;
+                self.card = Some(Card {
+                    id: self.last_id,
+                    claim: waiter.id.clone(),
+                    grants,
+                    purpose_number: waiter.purpose_number,
+                    ends: None,
+                    needs_unlock: false,
+                });
+                self.revision += 1;
+            }
+        }
+    }
+
+    /// The agent on the card keeps its turn between calls, so that two who poll cannot restart each other's countdown.
+    fn next_in_line(&self, now: Instant) -> Option<usize> {
+        let first_present = self.queue.iter().position(|waiter| waiter.is_present(now));
+        let Some(card) = &self.card else { return first_present };
+        let carded =
+            self.queue.iter().position(|waiter| waiter.id == card.claim && (waiter.calls > 0 || waiter.will_return));
+        if card.needs_unlock { first_present.or(carded) } else { carded.or(first_present) }
+    }
+
+    /// The phone shows card `id`, over a secure lock or not.
+    pub fn card_shown(&mut self, now: Instant, id: u64, is_locked: bool) {
+        let Some(card) = self.card.as_mut().filter(|card| card.id == id) else { return };
+        let ends = card.ends.or(self.countdown.map(|countdown| now + countdown)).filter(|_| !is_locked);
+        if (card.ends, card.needs_unlock) != (ends, is_locked) {
+            (card.ends, card.needs_unlock) = (ends, is_locked);
+            self.revision += 1;
+        }
+    }
+
+    /// The companion has gone, and the card with it.
+    pub fn overlay_lost(&mut self) {
+        self.revision += u64::from(self.card.take().is_some());
+    }
+
+    pub fn overlay(&self, now: Instant) -> Overlay {
+        let remaining =
+            |ends: Instant| u64::try_from(ends.saturating_duration_since(now).as_millis()).unwrap_or(u64::MAX);
+        let card = self.card.as_ref().and_then(|card| {
+            let waiter = self.queue.iter().find(|waiter| waiter.id == card.claim)?;
+            Some(owner::Card {
+                id: card.id,
+                agent: shown_name(&waiter.agent),
+                note: waiter.note.clone(),
+                remaining_ms: remaining(card.ends.unwrap_or(now + self.countdown?)),
+                needs_unlock: card.needs_unlock,
+                grants: card.grants.iter().map(|rule| rule.describe().to_owned()).collect(),
+            })
+        });
+        let banner = self.holder.as_ref().map(|holder| owner::Banner {
+            agent: shown_name(&holder.agent),
+            note: holder.note.clone(),
+            doing: holder.notices.doing.clone(),
+            waiting: u32::try_from(self.queue.len()).unwrap_or(u32::MAX),
+            message: holder.notices.message.clone(),
+            needs_owner: holder.notices.needs_owner.clone(),
+        });
+        let approval =
+            self.question.as_ref().filter(|question| question.answer.is_none()).map(|question| owner::Approval {
+                id: question.id,
+                question: question.asked.text.clone(),
+                facts: question.asked.facts.clone(),
+                remaining_ms: remaining(question.ends),
+            });
+        Overlay { card, banner, approval }
+    }
+
+    pub(super) fn asking(&self) -> String {
+        let carded =
+            self.card.as_ref().and_then(|card| Some((card, self.queue.iter().find(|waiter| waiter.id == card.claim)?)));
+        match (carded, &self.question) {
+            (Some((card, _)), _) if card.needs_unlock => "to unlock the phone".to_owned(),
+            (Some((_, waiter)), _) => format!("whether {} may take the phone", one_line(&waiter.agent.name)),
+            (None, Some(question)) if question.answer.is_none() => {
+                format!("to approve an action under the {} rule", question.asked.rule)
+            }
+            _ => String::new(),
+        }
+    }
+
+    pub fn put_question(&mut self, now: Instant, principal: &str, lease: &str, asked: Question) -> Result<u64> {
+        self.check(principal, lease)?;
+        if self.question.is_some() {
+            return Err(Error::new(
+                Reason::Overloaded,
+                "the owner is being asked about another action",
+                "wait for that answer",
+            ));
+        }
+        self.last_id += 1;
+        self.question = Some(OpenQuestion { id: self.last_id, asked, ends: now + APPROVAL_TIMEOUT, answer: None });
+        self.revision += 1;
+        Ok(self.last_id)
+    }
+
+    /// `None` while it is open. A question that a Pause or the lease's end took down is unanswered.
+    pub fn answer_to(&self, id: u64) -> Option<Approval> {
+        self.question
+            .as_ref()
+            .filter(|question| question.id == id)
+            .map_or(Some(Approval::Unanswered), |question| question.answer)
+    }
+
+    pub fn withdraw_question(&mut self, id: u64) {
+        self.revision += u64::from(self.question.take_if(|question| question.id == id).is_some());
+    }
+
+    pub(super) fn expire_question(&mut self, now: Instant) {
+        self.revision +=
+            u64::from(self.question.take_if(|question| question.answer.is_none() && now >= question.ends).is_some());
+    }
+}
+
+/// An agent chooses its own name, so a remote one is shown with the name that the owner gave its token.
+pub fn shown_name(agent: &Agent) -> String {
+    if agent.is_local() { agent.name.clone() } else { format!("{}: {}", agent.principal, agent.name) }
+}

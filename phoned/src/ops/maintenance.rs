@@ -1,0 +1,67 @@
+//! Setup and the doctor's repairs. They need no lease and go on through a Pause, since the owner's controls depend on them.
+
+use async_trait::async_trait;
+use phoned_proto::v1::DiagnoseResponse;
+use phoned_proto::{Named, Result};
+
+use crate::device::{Permit, Setup};
+use crate::gate::{Needs, Operation, Outcome, Plan, Run};
+use crate::store::Access;
+
+pub struct SetUp;
+
+pub struct Mend {
+    pub client_version: String,
+}
+
+impl Outcome for Vec<String> {}
+impl Outcome for DiagnoseResponse {}
+
+fn plan(run: &Run) -> Result<Plan<Setup>> {
+    Needs::default().of(Setup { is_owner: run.view().token.access == Access::Owner })
+}
+
+#[async_trait]
+impl Operation for SetUp {
+    type Change = Setup;
+    type Output = Vec<String>;
+
+    fn intent(&self) -> String {
+        "run setup".to_owned()
+    }
+
+    async fn plan(&self, run: &Run) -> Result<Plan<Setup>> {
+        plan(run)
+    }
+
+    async fn run(&self, permit: Permit<Setup>, run: &Run) -> Result<Vec<String>> {
+        // Ctrl-C must never leave the app uninstalled.
+        let steps = run.view().open(run.uninterrupted(run.device().set_up(permit)).await?)?;
+        run.journal(&format!("ran setup: {}", steps.join("; ")));
+        Ok(steps)
+    }
+}
+
+#[async_trait]
+impl Operation for Mend {
+    type Change = Setup;
+    type Output = DiagnoseResponse;
+
+    fn intent(&self) -> String {
+        "have the doctor mend the phone".to_owned()
+    }
+
+    async fn plan(&self, run: &Run) -> Result<Plan<Setup>> {
+        plan(run)
+    }
+
+    async fn run(&self, permit: Permit<Setup>, run: &Run) -> Result<DiagnoseResponse> {
+        let report = run.view().open(run.uninterrupted(run.device().mend(permit, &self.client_version)).await)?;
+        let fixed: Vec<_> =
+            report.findings.iter().filter(|found| found.fixed).map(|found| found.part().name()).collect();
+        if !fixed.is_empty() {
+            run.journal(&format!("had the doctor mend: {}", fixed.join(", ")));
+        }
+        Ok(report)
+    }
+}

@@ -1,0 +1,159 @@
+//! A call that runs under a lease.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use phoned_policy::Rule;
+use phoned_proto::v1::{EntryKind, OwnerMessage};
+use phoned_proto::{Error, Result};
+use tokio::time::Instant;
+
+use super::{Control, Standing, State};
+use crate::device::DisplayId;
+use crate::lease::{Approval, Claim, Notices, Question};
+use crate::store::{Agent, Record};
+
+/// The lease cannot lapse while this lasts.
+pub struct LeasedCall {
+    control: Arc<Control>,
+    display: DisplayId,
+    id: String,
+    pub agent: Agent,
+    /// The mailbox's count when the call began.
+    times_heeded: u64,
+}
+
+impl Control {
+    pub fn enter(self: &Arc<Self>, of: &Standing, id: &str) -> Result<LeasedCall> {
+        self.update(|state, now| {
+            let holder = state.display(now, of.display).held(&of.agent.principal, id)?;
+            holder.calls += 1;
+            let (agent, times_heeded) = (holder.agent.clone(), state.mailbox.times_heeded);
+            Ok(LeasedCall { control: self.clone(), display: of.display, id: id.to_owned(), agent, times_heeded })
+        })
+    }
+}
+
+impl LeasedCall {
+    fn held<'a>(&self, state: &'a mut State, now: Instant) -> Result<&'a mut Claim> {
+        state.display(now, self.display).held(&self.agent.principal, &self.id)
+    }
+
+    fn check_in(&self, state: &mut State, now: Instant) -> Result<()> {
+        state.display(now, self.display).check(&self.agent.principal, &self.id)?;
+        state.mailbox.check(&self.agent, self.times_heeded)
+    }
+
+    /// Whether the holder may drive: it has the lease, there is no Pause, and it has heeded the owner.
+    pub fn check(&self) -> Result<()> {
+        self.control.update(|state, now| self.check_in(state, now))
+    }
+
+    /// As [`Self::check`], for an input that may change the screen, of which a lapsed holder must then be told.
+    pub fn start_input(&self) -> Result<()> {
+        self.control.update(|state, now| {
+            self.check_in(state, now)?;
+            state.display(now, self.display).start_input(&self.agent.principal, &self.id)
+        })
+    }
+
+    /// Whether the lease is still held, Pause or no Pause.
+    pub fn check_held(&self) -> Result<()> {
+        self.control.update(|state, now| self.held(state, now).map(drop))
+    }
+
+    /// Pauses the phone, unless it is paused already, so that the caller knows whose Pause it is.
+    pub fn pause(&self) -> Result<()> {
+        self.control.update(|state, now| self.check_in(state, now).map(|()| state.pause(now, Some(&self.agent))))
+    }
+
+    /// Ends once the phone is not paused.
+    pub async fn resumed(&self) {
+        self.control.until(|state, _| (!state.is_paused).then_some(())).await;
+    }
+
+    /// Ends when the lease does, with the reason.
+    pub async fn lost(&self) -> Error {
+        self.control.until(|state, now| self.held(state, now).err()).await
+    }
+
+    /// Ends at Pause or when the lease does, with the reason. Talk stops only what has not begun.
+    pub async fn interruption(&self) -> Error {
+        self.control
+            .until(|state, now| state.display(now, self.display).check(&self.agent.principal, &self.id).err())
+            .await
+    }
+
+    pub fn has_driven(&self) -> bool {
+        self.control.update(|state, now| self.held(state, now).is_ok_and(|holder| holder.has_driven))
+    }
+
+    pub fn is_allowed(&self, rule: Rule) -> bool {
+        self.control.update(|state, now| self.held(state, now).is_ok_and(|holder| holder.allowed.contains(&rule)))
+    }
+
+    /// Names the lease and what it is held for. An approval holds only for as long as this stays the same.
+    pub fn purpose(&self) -> (String, u32) {
+        let number = self.control.update(|state, now| self.held(state, now).map(|holder| holder.purpose_number));
+        (self.id.clone(), number.unwrap_or_default())
+    }
+
+    /// Sets one line of the banner.
+    pub fn notice(&self, line: impl FnOnce(&mut Notices) -> &mut String, text: String) {
+        self.control.update(|state, now| {
+            let holder = self.held(state, now);
+            let is_new = holder.is_ok_and(|holder| std::mem::replace(line(&mut holder.notices), text.clone()) != text);
+            state.display(now, self.display).revision += u64::from(is_new);
+        });
+    }
+
+    /// Asks on the phone. The question comes down if the future is dropped, or the owner talks instead of answering.
+    pub async fn ask_owner(&self, question: Question) -> Result<Approval> {
+        let text = question.text.clone();
+        let id = self.control.update(|state, now| {
+            state.display(now, self.display).put_question(now, &self.agent.principal, &self.id, question)
+        })?;
+        let mut shown = ShownQuestion { call: self, id, text, is_decided: false };
+        let decision = |state: &mut State, now| match self.check_in(state, now) {
+            Ok(()) => state.display(now, self.display).answer_to(id).map(Ok),
+            Err(error) => Some(Err(error)),
+        };
+        let approval = self.control.until(decision).await?;
+        shown.is_decided = true;
+        Ok(approval)
+    }
+
+    /// Waits up to `patience` for the owner to say something. The caller asked for it, so it counts as heeded.
+    pub async fn await_reply(&self, patience: Duration) -> Vec<OwnerMessage> {
+        let reply = |state: &mut State, now| {
+            let messages = state.mailbox.waiting_for(&self.agent);
+            state.mailbox.heed(&self.agent, u64::MAX);
+            (!messages.is_empty() || self.held(state, now).is_err()).then_some(messages)
+        };
+        tokio::time::timeout(patience, self.control.until(reply)).await.unwrap_or_default()
+    }
+}
+
+impl Drop for LeasedCall {
+    fn drop(&mut self) {
+        self.control.update(|state, now| state.display(now, self.display).end_call(now, &self.id));
+    }
+}
+
+struct ShownQuestion<'a> {
+    call: &'a LeasedCall,
+    id: u64,
+    text: String,
+    is_decided: bool,
+}
+
+impl Drop for ShownQuestion<'_> {
+    fn drop(&mut self) {
+        let LeasedCall { control, display, agent, .. } = self.call;
+        control.update(|state, now| state.display(now, *display).withdraw_question(self.id));
+        if !self.is_decided {
+            let text = format!("abandoned the approval: {}", self.text);
+            control.journal.write(Record::new(EntryKind::Refusal, Some(agent), text));
+        }
+    }
+}

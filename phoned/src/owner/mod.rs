@@ -1,0 +1,223 @@
+//! The owner's hold on the phone: leases, Pause, Talk and approvals, and the overlay that shows them.
+//!
+//! [`Control`] wraps the pure state with a lock and a timer. Under that lock it waits for neither the phone nor a sync.
+
+mod call;
+mod mailbox;
+mod overlay;
+mod saver;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use call::LeasedCall;
+pub use overlay::OverlayKeeper;
+use parking_lot::Mutex;
+use phoned_proto::{Error, Result, v1};
+use saver::Saver;
+use state::State;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until, timeout};
+
+use crate::device::DisplayId;
+use crate::lease::{Grant, LeaseRequest};
+use crate::store::{Agent, Journal, StateFile, random_hex};
+
+/// A Pause or a lock may last for hours, so a waiter is told of it without waiting its full time.
+const OBSTACLE_PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Control {
+    state: Mutex<State>,
+    /// Signalled after each change.
+    changed: watch::Sender<()>,
+    saver: Saver,
+    pub journal: Arc<Journal>,
+    pub is_attended: bool,
+}
+
+/// What a caller has to do with a lease.
+#[derive(Clone)]
+pub struct Standing {
+    /// The agent whose lease the caller names, now or in the past; or else the caller.
+    pub agent: Agent,
+    pub display: DisplayId,
+    /// The id of the lease that the caller names or that its name holds, if that lease is in force.
+    pub lease: Option<String>,
+    pub apps: Vec<v1::AppFilter>,
+}
+
+impl Control {
+    /// With no `countdown`, the phone is unattended.
+    pub fn start(countdown: Option<Duration>, file: Arc<StateFile>, journal: Arc<Journal>) -> Arc<Self> {
+        let (saver, durable) = Saver::start(file);
+        let state = Mutex::new(State::new(Instant::now(), countdown, durable, saver::since_epoch().as_secs() * 1000));
+        let (changed, is_attended) = (watch::Sender::new(()), countdown.is_some());
+        let control = Arc::new(Self { state, changed, saver, journal, is_attended });
+        tokio::spawn(control.clone().keep_time());
+        control
+    }
+
+    /// Time is applied before and after, so nothing is ever decided on a lease that should have lapsed.
+    fn update<T>(&self, change: impl FnOnce(&mut State, Instant) -> T) -> T {
+        let mut state = self.state.lock();
+        let (now, revision) = (Instant::now(), state.revision());
+        state.advance(now);
+        let outcome = change(&mut state, now);
+        state.advance(now);
+        if state.revision() != revision {
+            self.changed.send_replace(());
+            // Under the lock, so that the journal has things in the order in which they happened. It is never synced.
+            state.take_records().into_iter().for_each(|record| self.journal.write(record));
+            self.saver.save(state.durable());
+        }
+        outcome
+    }
+
+    /// The first answer of `look`, which is asked again after each change.
+    async fn until<T>(&self, mut look: impl FnMut(&mut State, Instant) -> Option<T>) -> T {
+        let mut changed = self.changes();
+        loop {
+            if let Some(answer) = self.update(&mut look) {
+                return answer;
+            }
+            let _ = changed.changed().await;
+        }
+    }
+
+    async fn keep_time(self: Arc<Self>) {
+        let mut changed = self.changes();
+        loop {
+            let deadline = self.update(|state, now| state.next_deadline(now));
+            tokio::select! {
+                _ = changed.changed() => {}
+                () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {}
+            }
+        }
+    }
+
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
+    }
+
+    /// Waits until Pause, "I'm busy" and Talk are on disk as they stand now, or fails if they cannot be.
+    pub async fn save(&self) -> Result<()> {
+        self.saver.attempt().await
+    }
+
+    pub async fn acquire(
+        &self,
+        display: DisplayId,
+        agent: &Agent,
+        request: LeaseRequest,
+        wait: Duration,
+    ) -> Result<Grant> {
+        let session = &request.session.clone();
+        let asked = self.update(|state, now| {
+            state.check_not_busy(now)?;
+            state.display(now, display).ask(now, agent, request, random_hex(12))
+        });
+        if let Some(grant) = asked? {
+            return Ok(grant);
+        }
+        let mut call = WaitingCall { control: self, display, agent, session, answered: false };
+        let decision = |state: &mut State, now| {
+            let decided = state.display(now, display).decision(agent, session)?;
+            Some(decided.or_else(|left| state.check_not_busy(now).and(Err(left))))
+        };
+        let obstructed = async {
+            tokio::time::sleep(OBSTACLE_PATIENCE).await;
+            self.until(|state, now| state.display(now, display).is_obstructed().then_some(())).await;
+        };
+        let decided = tokio::select! {
+            decided = timeout(wait, self.until(decision)) => decided.ok(),
+            () = obstructed => None,
+        };
+        call.answered = true;
+        decided.unwrap_or_else(|| {
+            self.update(|state, now| {
+                decision(state, now).unwrap_or_else(|| Err(state.display(now, display).obstacle(agent, session)))
+            })
+        })
+    }
+
+    /// Also takes the holder's messages up to the id `heeded` as heeded.
+    pub fn renew(&self, of: &Standing, id: &str, note: &str, heeded: u64) -> Result<v1::Lease> {
+        self.update(|state, now| {
+            let lease = state.display(now, of.display).renew(now, &of.agent.principal, id, note)?;
+            state.mailbox.heed(&of.agent, heeded);
+            Ok(lease)
+        })
+    }
+
+    pub fn release(&self, agent: &Agent, id: &str, session: &str) -> bool {
+        self.update(|state, now| {
+            state.displays.values_mut().fold(false, |any, machine| machine.release(now, agent, id, session) | any)
+        })
+    }
+
+    pub fn revoke(&self, principal: &str) {
+        self.update(|state, now| state.displays.values_mut().for_each(|machine| machine.revoke(now, principal)));
+    }
+
+    pub fn standing(&self, caller: &Agent, id: &str) -> Standing {
+        let state = self.state.lock();
+        let named = state
+            .displays
+            .iter()
+            .find_map(|(display, machine)| Some((*display, machine.agent_of(&caller.principal, id)?)));
+        let agent = named.map_or(caller, |(_, agent)| agent);
+        let held = state.holders().find(|(_, holder)| holder.agent == *agent || holder.agent == *caller);
+        Standing {
+            agent: agent.clone(),
+            display: named.map(|(display, _)| display).or(held.map(|(display, _)| display)).unwrap_or(DisplayId::MAIN),
+            lease: held.map(|(_, holder)| holder.id.clone()),
+            apps: held.map(|(_, holder)| holder.apps.clone()).unwrap_or_default(),
+        }
+    }
+
+    pub fn sharing(&self, display: DisplayId) -> v1::Sharing {
+        self.update(|state, now| state.sharing(now, display))
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.state.lock().is_paused
+    }
+
+    pub fn end_busy(&self) {
+        self.update(|state, _| state.busy_until = None);
+    }
+
+    /// What the owner has said that the agent has yet to heed.
+    pub fn messages_waiting(&self, agent: &Agent) -> Vec<v1::OwnerMessage> {
+        self.state.lock().mailbox.waiting_for(agent)
+    }
+
+    /// As [`Self::messages_waiting`], to go into a reply.
+    pub fn messages_for_reply(&self, agent: &Agent) -> Vec<v1::OwnerMessage> {
+        self.update(|state, _| state.mailbox.for_reply(agent))
+    }
+
+    /// `error` as its caller is to get it, with what the owner has said.
+    pub fn with_messages(&self, agent: &Agent, error: Error) -> Error {
+        self.update(|state, _| state.mailbox.attach(agent, error))
+    }
+}
+
+/// Tells the queue when a waiter's call ends, even if that is because its process was killed.
+struct WaitingCall<'a> {
+    control: &'a Control,
+    display: DisplayId,
+    agent: &'a Agent,
+    session: &'a str,
+    answered: bool,
+}
+
+impl Drop for WaitingCall<'_> {
+    fn drop(&mut self) {
+        let Self { control, display, agent, session, answered } = *self;
+        control.update(|state, now| state.display(now, display).stop_waiting(now, agent, session, answered));
+    }
+}

@@ -1,0 +1,156 @@
+//! What the owner has done to the whole phone, over the lease of each display. Pure, as the lease machine is.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use phoned_proto::text::one_line;
+use phoned_proto::v1::{self, EntryKind};
+use phoned_proto::{Error, Reason, Result};
+use phoned_wire::owner::{Overlay, OwnerAct};
+use tokio::time::Instant;
+
+use super::mailbox::Mailbox;
+use crate::device::DisplayId;
+use crate::lease::{Claim, Machine, seconds};
+use crate::store::{Agent, Record, StoredMessage};
+
+/// How long no card appears after "I'm busy" or Stop.
+pub const BUSY: Duration = Duration::from_secs(300);
+
+/// What outlasts a restart. Leases do not.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Durable {
+    pub paused: bool,
+    pub busy_until: Option<Instant>,
+    pub messages: Vec<StoredMessage>,
+}
+
+pub struct State {
+    pub displays: BTreeMap<DisplayId, Machine>,
+    pub is_paused: bool,
+    pub busy_until: Option<Instant>,
+    pub mailbox: Mailbox,
+    records: Vec<Record>,
+    countdown: Option<Duration>,
+    first_id: u64,
+}
+
+impl State {
+    /// `first_id` lies past the id of any card, question or message from before a restart.
+    pub fn new(now: Instant, countdown: Option<Duration>, durable: Durable, first_id: u64) -> Self {
+        Self {
+            displays: BTreeMap::new(),
+            is_paused: durable.paused,
+            busy_until: durable.busy_until.map(|until| until.min(now + BUSY)),
+            mailbox: Mailbox::new(durable.messages, first_id),
+            records: Vec::new(),
+            countdown,
+            first_id,
+        }
+    }
+
+    pub fn display(&mut self, now: Instant, id: DisplayId) -> &mut Machine {
+        self.displays.entry(id).or_insert_with(|| {
+            // The overlay names a card or a question by its id alone, so no two displays share one.
+            let mut machine = Machine::new(self.countdown, self.first_id + (u64::from(id.0) << 48));
+            machine.set_paused(now, self.is_paused);
+            machine
+        })
+    }
+
+    pub fn holders(&self) -> impl Iterator<Item = (DisplayId, &Claim)> {
+        self.displays.iter().filter_map(|(id, machine)| Some((*id, machine.holder.as_ref()?)))
+    }
+
+    /// Equal for as long as nothing happens that a waiter, the timer or the overlay should look at.
+    pub fn revision(&self) -> impl PartialEq + use<> {
+        let machines: u64 = self.displays.values().map(|machine| machine.revision).sum();
+        let messages = (self.mailbox.messages.len(), self.mailbox.messages.last().map(|message| message.id));
+        (machines, self.is_paused, self.busy_until, messages)
+    }
+
+    pub fn durable(&self) -> Durable {
+        Durable { paused: self.is_paused, busy_until: self.busy_until, messages: self.mailbox.messages.clone() }
+    }
+
+    pub fn take_records(&mut self) -> Vec<Record> {
+        let machines = self.displays.values_mut().flat_map(|machine| machine.records.drain(..));
+        machines.chain(self.records.drain(..)).collect()
+    }
+
+    pub fn advance(&mut self, now: Instant) {
+        self.displays.values_mut().for_each(|machine| machine.advance(now));
+        let holders = || self.displays.values().filter_map(|machine| Some(&machine.holder.as_ref()?.agent));
+        if let Some(holder) = holders().next() {
+            self.mailbox.pass_on(holder, |agent| holders().any(|holder| holder == agent));
+        }
+    }
+
+    pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
+        self.displays.values().filter_map(|machine| machine.next_deadline(now)).min()
+    }
+
+    pub fn owner_did(&mut self, now: Instant, act: OwnerAct) {
+        let machines = self.displays.values_mut();
+        let text = match act {
+            OwnerAct::Pause {} => return self.pause(now, None),
+            OwnerAct::Go { card } => return machines.for_each(|machine| machine.go_ahead(now, card)),
+            OwnerAct::Answer { approval, answer } => {
+                return machines.for_each(|machine| machine.answer(approval, answer));
+            }
+            OwnerAct::Resume {} if !self.is_paused => return,
+            OwnerAct::Resume {} => {
+                self.is_paused = false;
+                machines.for_each(|machine| machine.set_paused(now, false));
+                "resumed".to_owned()
+            }
+            // The countdown may have run out just as the finger landed, so "I'm busy" ends a lease too.
+            OwnerAct::Busy {} | OwnerAct::Stop {} => {
+                self.busy_until = Some(now + BUSY);
+                machines.for_each(|machine| machine.stop(now));
+                if act == (OwnerAct::Stop {}) { "pressed Stop" } else { "said \"I'm busy\"" }.to_owned()
+            }
+            // There is no holder when the phone sends a message again after a restart.
+            OwnerAct::Talk { text } => {
+                let to = self.holders().next().map(|(_, holder)| holder.agent.clone());
+                let name = to.as_ref().map_or_else(|| "the next driver".to_owned(), |agent| one_line(&agent.name));
+                self.mailbox.post(to, text, false);
+                format!("talked to {name}")
+            }
+        };
+        self.records.push(Record::new(EntryKind::Owner, None, text));
+    }
+
+    /// By an agent, or else by the owner.
+    pub fn pause(&mut self, now: Instant, by: Option<&Agent>) {
+        if !std::mem::replace(&mut self.is_paused, true) {
+            self.displays.values_mut().for_each(|machine| machine.set_paused(now, true));
+            self.records.push(Record::new(
+                if by.is_some() { EntryKind::Lease } else { EntryKind::Owner },
+                by,
+                "paused",
+            ));
+        }
+    }
+
+    pub fn check_not_busy(&self, now: Instant) -> Result<()> {
+        let Some(until) = self.busy_until.filter(|until| now < *until) else { return Ok(()) };
+        let wait = seconds(until - now) + 1;
+        let message = "the owner is using the phone, and turned agents down";
+        Err(Error::new(Reason::OwnerBusy, message, format!("try again in {wait} s")).with("retry_after_seconds", wait))
+    }
+
+    pub fn sharing(&mut self, now: Instant, display: DisplayId) -> v1::Sharing {
+        let busy_seconds = self.busy_until.map_or(0, |until| seconds(until.saturating_duration_since(now)));
+        v1::Sharing { paused: self.is_paused, busy_seconds, ..self.display(now, display).sharing(now) }
+    }
+
+    /// The overlay has room for one of each thing, and the main display's comes first.
+    pub fn overlay(&self, now: Instant) -> Overlay {
+        self.displays.values().map(|machine| machine.overlay(now)).fold(Overlay::default(), |all, next| Overlay {
+            card: all.card.or(next.card),
+            banner: all.banner.or(next.banner),
+            approval: all.approval.or(next.approval),
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! Masks secrets in a screen's tree, and follows the fields that they were typed into.
+
+use parking_lot::RwLock;
+use phoned_wire::{Flags, Node, Rect, Tree};
+
+use super::Masking;
+
+const MAX_FIELDS: usize = 64;
+const PART_MASK: &str = "{{part of a secret:}}";
+/// With the code that Wireless debugging shows, anyone on the network could get a shell on the phone.
+const PAIRING_CODE: (&str, &str) = ("com.android.settings:id/pairing_code", "{{secret:adb-pairing-code}}");
+
+/// A field that a secret went into. The app may cut or reformat the secret, and an agent may edit it, so whatever the
+/// field holds other than `expected` is masked whole.
+struct Field {
+    package: String,
+    id: String,
+    hint: String,
+    bounds: Rect,
+    expected: String,
+    expects_secret: bool,
+}
+
+impl Field {
+    fn is(&self, package: &str, node: &Node) -> bool {
+        let is_named = !self.id.is_empty() || !self.hint.is_empty();
+        (self.package.as_str(), &self.id, &self.hint) == (package, &node.id, &node.hint)
+            && node.is(Flags::EDITABLE)
+            && (is_named || node.is(Flags::FOCUSED) || node.bounds.width() == self.bounds.width())
+    }
+}
+
+#[derive(Default)]
+pub struct SecretFields(RwLock<Vec<Field>>);
+
+impl SecretFields {
+    /// Says, before the typing, what a field is to hold, masked. Nothing is noted unless a secret is or was in it.
+    pub fn expect(&self, package: &str, node: &Node, expected: String, expects_secret: bool) {
+        let mut fields = self.0.write();
+        let noted = fields.iter().position(|field| field.is(package, node)).map(|index| fields.remove(index));
+        if noted.is_some() || expects_secret {
+            let (package, id, hint) = (package.to_owned(), node.id.clone(), node.hint.clone());
+            fields.insert(0, Field { package, id, hint, bounds: node.bounds, expected, expects_secret });
+            fields.truncate(MAX_FIELDS);
+        }
+    }
+
+    /// The field was read back as expected, so if that has no secret in it, it is an ordinary field again.
+    pub fn confirm(&self, package: &str, node: &Node) {
+        self.0.write().retain(|field| !field.is(package, node) || field.expects_secret);
+    }
+
+    pub(super) fn any_in(&self, package: &str) -> bool {
+        self.0.read().iter().any(|field| field.package == package)
+    }
+}
+
+impl Masking {
+    /// Each view that is changed gets [`Flags::MASKED`].
+    pub(super) fn mask_tree(&self, tree: &mut Tree) {
+        let (has_secrets, fields) = (!self.secrets.is_empty(), self.fields.0.read());
+        tree.toasts.iter_mut().for_each(|toast| _ = self.secrets.mask(&mut toast.text));
+        for window in &mut tree.windows {
+            for node in &mut window.nodes {
+                let mask = |text: &mut String| has_secrets && self.secrets.mask(text);
+                let is_masked = mask(&mut node.text) | mask(&mut node.description) | mask(&mut node.hint);
+                let is_shown = has_secrets && !node.text.is_empty() && !node.is(Flags::SHOWING_HINT | Flags::PASSWORD);
+                let is_unexpected = |field: &Field| field.is(&window.package, node) && field.expected != node.text;
+                let whole_mask = match node.id == PAIRING_CODE.0 {
+                    true => Some(PAIRING_CODE.1),
+                    false => (is_shown && fields.iter().any(is_unexpected)).then_some(PART_MASK),
+                };
+                whole_mask.inspect(|mask| (*mask).clone_into(&mut node.text));
+                node.flags.set(Flags::MASKED, is_masked || whole_mask.is_some());
+            }
+        }
+    }
+}

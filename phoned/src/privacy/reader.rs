@@ -1,0 +1,172 @@
+//! Reads of one display, shared among those who ask at once.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use phoned_proto::v1::Channel;
+use phoned_proto::{Error, Reason, Result};
+use tokio::time::Instant;
+
+use super::Masking;
+use super::scenes::Scenes;
+use super::stats::Stats;
+use crate::device::{Display, PhoneTime, Reading};
+use crate::screen::{Item, Origin, Refs, Screen};
+
+/// Apps report changes up to 100 ms late, so two equal reads further apart than that mean rest.
+pub const REST: Duration = Duration::from_millis(110);
+/// How many refs are set aside with each write to disk. A restart skips what is left of them.
+const REFS_RESERVED: u32 = 100;
+
+/// One read.
+#[derive(Debug)]
+pub struct Snapshot {
+    pub screen: Screen,
+    pub started: Instant,
+    /// An input that is judged on this read expires by this.
+    pub time: PhoneTime,
+    /// When the first of the reads that have all shown this same screen ended.
+    pub unchanged_since: Instant,
+    /// Why the screen could not be read, if this has only its size and its lock.
+    pub unread: Option<Error>,
+    /// The display's shorter side.
+    pub short_side: i32,
+}
+
+impl Snapshot {
+    /// `uiautomator` itself waits for a second of quiet.
+    pub fn is_dump(&self) -> bool {
+        self.screen.origin.channel == Channel::Adb
+    }
+}
+
+struct Trip {
+    started: Instant,
+    ended: Instant,
+    outcome: Result<Arc<Snapshot>>,
+}
+
+pub struct ScreenReader {
+    pub display: Arc<dyn Display>,
+    pub scenes: Scenes,
+    pub(super) stats: Stats,
+    masking: Arc<Masking>,
+    refs: Mutex<Refs>,
+    /// Held for the length of a trip to the phone.
+    last_trip: tokio::sync::Mutex<Option<Trip>>,
+    last_input: Mutex<Instant>,
+    pub(super) latest: tokio::sync::watch::Sender<Option<Arc<Snapshot>>>,
+}
+
+impl ScreenReader {
+    pub(super) fn new(display: Arc<dyn Display>, masking: Arc<Masking>) -> Arc<Self> {
+        let (scenes, stats, last_trip, latest) = Default::default();
+        let (refs, last_input) = (Refs::starting_at(masking.state.next_ref()).into(), Instant::now().into());
+        Arc::new(Self { display, scenes, stats, masking, refs, last_trip, last_input, latest })
+    }
+
+    /// A read that starts after this call does. All who are waiting when it starts share it.
+    pub async fn fresh(self: &Arc<Self>) -> Result<Arc<Snapshot>> {
+        self.read(false).await
+    }
+
+    /// As [`Self::fresh`], but joins a dump that is under way, if nothing was input since that began. A dump spends
+    /// its seconds waiting, and looks at the screen last.
+    pub async fn current(self: &Arc<Self>) -> Result<Arc<Snapshot>> {
+        self.read(true).await
+    }
+
+    /// As [`Self::fresh`], but a screen that cannot be read comes back empty, so that it can be left or tapped by point.
+    pub async fn fresh_or_blind(self: &Arc<Self>) -> Result<Arc<Snapshot>> {
+        match self.fresh().await {
+            Err(error) if matches!(error.reason, Reason::ScreenNotIdle | Reason::ScreenUnreadable) => {
+                self.blind(Some(error)).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// What can be known without the tree: the size, the lock, and which app is in front.
+    pub(super) async fn blind(&self, why: Option<Error>) -> Result<Arc<Snapshot>> {
+        let started = Instant::now();
+        let Reading { mut tree, time, .. } = self.display.read_surroundings().await?.open(&self.masking.key);
+        self.masking.mask_tree(&mut tree);
+        let (short_side, long_side) = (tree.width.min(tree.height), tree.width.max(tree.height));
+        // The rotation is unknown, so either side may be the long one.
+        (tree.width, tree.height) = (long_side, long_side);
+        let screen =
+            Screen::new(tree, Origin { channel: Channel::Adb, ..Origin::default() }, &mut Refs::starting_at(1));
+        let unread = why.or_else(|| Some(Error::new(Reason::ScreenUnreadable, "the screen was not read", "read it")));
+        Ok(Arc::new(Snapshot { screen, started, time, unchanged_since: started, unread, short_side }))
+    }
+
+    /// Where the owner's controls are now.
+    pub async fn overlay(&self) -> Result<Vec<phoned_wire::Rect>> {
+        Ok(self.display.read_surroundings().await?.open(&self.masking.key).tree.overlay)
+    }
+
+    pub fn latest(&self) -> Option<Arc<Snapshot>> {
+        self.latest.borrow().clone()
+    }
+
+    pub fn note_input(&self) {
+        *self.last_input.lock() = Instant::now();
+    }
+
+    pub fn by_ref<'a>(&self, number: u32, screen: &'a Screen) -> Result<&'a Item> {
+        self.refs.lock().find(number, screen)
+    }
+
+    async fn read(self: &Arc<Self>, may_join: bool) -> Result<Arc<Snapshot>> {
+        let (reader, asked, last_input) = (self.clone(), Instant::now(), *self.last_input.lock());
+        let (answer, answered) = tokio::sync::oneshot::channel();
+        // In a task of its own: a dump that its caller abandoned would still hold the phone's one UiAutomation.
+        tokio::spawn(async move {
+            let mut last_trip = reader.last_trip.lock().await;
+            let serves = |trip: &&Trip| {
+                let was_slow = trip.outcome.as_ref().map_or(true, |snapshot| snapshot.is_dump());
+                trip.started > asked || (may_join && was_slow && trip.ended >= asked && trip.started > last_input)
+            };
+            if let Some(trip) = last_trip.as_ref().filter(serves) {
+                let _ = answer.send(trip.outcome.clone());
+            } else if !answer.is_closed() {
+                let started = Instant::now();
+                let outcome = reader.travel(started).await;
+                *last_trip = Some(Trip { started, ended: Instant::now(), outcome: outcome.clone() });
+                let _ = answer.send(outcome);
+            }
+        });
+        answered.await.map_err(Error::internal)?
+    }
+
+    async fn travel(&self, started: Instant) -> Result<Arc<Snapshot>> {
+        let reading = self.display.read().await.map(|sealed| sealed.open(&self.masking.key));
+        self.stats.count(&reading, started.elapsed());
+        let Reading { mut tree, time, channel, views_hidden, app_label } = reading?;
+        let ended = Instant::now();
+        self.masking.mask_tree(&mut tree);
+        let origin = Origin { channel, views_hidden, app_label };
+        let (mut screen, next_ref) = {
+            let mut refs = self.refs.lock();
+            (Screen::new(tree, origin, &mut refs), refs.next())
+        };
+        if next_ref > self.masking.state.next_ref().max(1) {
+            // A full disk must not stop reading.
+            let _ = self.masking.state.update(|state| state.next_ref = next_ref.saturating_add(REFS_RESERVED));
+        }
+        let is_waived = self.masking.sign_in_apps.iter().any(|package| package == screen.package());
+        screen.checkpoint = self
+            .masking
+            .rulebook
+            .current()
+            .checkpoint(&screen.outline)
+            .filter(|found| !(is_waived && found.may_be_waived()));
+        let short_side = screen.tree().width.min(screen.tree().height);
+        let same = self.latest().filter(|last| last.screen.fingerprint == screen.fingerprint);
+        let unchanged_since = same.map_or(ended, |last| last.unchanged_since);
+        let snapshot = Arc::new(Snapshot { screen, started, time, unchanged_since, unread: None, short_side });
+        self.latest.send_replace(Some(snapshot.clone()));
+        Ok(snapshot)
+    }
+}

@@ -1,0 +1,107 @@
+//! Waiting on the screen: for it to come to rest after an action, or for something to show. Events drive both.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use phoned_proto::{Error, Reason, Result};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until, timeout_at};
+
+use super::{REST, ScreenReader, Snapshot, View};
+use crate::screen::{Screen, Selector};
+
+/// How long an app gets to begin reacting. A window's animation can be silent for 500 ms.
+pub const GRACE: Duration = Duration::from_millis(600);
+/// How long a screen that keeps changing is waited for, after the grace.
+const SETTLE_LIMIT: Duration = Duration::from_millis(2400);
+/// Some changes send no event, as in Compose.
+const SILENT_POLL: Duration = Duration::from_millis(150);
+const SILENT_POLL_WHILE_WAITING: Duration = Duration::from_millis(500);
+/// Reads run on the app's own UI thread, and must leave it time to draw.
+pub const READ_SPACING: Duration = Duration::from_millis(30);
+
+pub struct Settled {
+    pub snapshot: Arc<Snapshot>,
+    /// It was still changing when the wait ended.
+    pub unsettled: bool,
+}
+
+impl ScreenReader {
+    /// The screen at rest, after `has_reacted` holds or `patience` for that has run out.
+    pub async fn settle(
+        self: &Arc<Self>,
+        patience: Option<Duration>,
+        has_reacted: impl Fn(&Screen) -> bool,
+    ) -> Result<Settled> {
+        let mut changes = self.display.changes();
+        let began = Instant::now();
+        let grace_ends = began + patience.unwrap_or(GRACE);
+        let mut limit = grace_ends + SETTLE_LIMIT;
+        let mut reacted = false;
+        loop {
+            changes.mark_unchanged();
+            let snapshot = self.fresh().await?;
+            let now = Instant::now();
+            if !reacted && has_reacted(&snapshot.screen) {
+                (reacted, limit) = (true, limit.min(now + SETTLE_LIMIT));
+            }
+            let rests_at = snapshot.unchanged_since.max(began) + REST;
+            let is_shown = snapshot.screen.has_window() || snapshot.screen.tree().screen_off;
+            let at_rest = is_shown && (snapshot.is_dump() || snapshot.started >= rests_at);
+            // A dump's own wait for quiet is all the grace that an ordinary action needs.
+            let grace_is_over = reacted || now >= grace_ends || (snapshot.is_dump() && patience.is_none());
+            if (at_rest && grace_is_over) || now >= limit {
+                return Ok(Settled { snapshot, unsettled: !at_rest });
+            }
+            let wake = if grace_is_over && is_shown { rests_at } else { now + SILENT_POLL };
+            next_event(&mut changes, snapshot.started, wake).await;
+        }
+    }
+}
+
+impl View {
+    /// The first read on which something matches or, with `gone`, nothing does.
+    pub async fn wait_for(&self, selector: &Selector, gone: bool, timeout: Duration) -> Result<Arc<Snapshot>> {
+        let mut changes = self.reader.display.changes();
+        let deadline = Instant::now() + timeout;
+        loop {
+            changes.mark_unchanged();
+            let started = Instant::now();
+            let mut remark = String::new();
+            let unreadable = match self.reader.fresh().await {
+                // Whether the wait ends would tell what a denied app shows. It may yet be left.
+                Ok(snapshot) if self.check_screen(&snapshot.screen).is_err() => {
+                    self.check_screen(&snapshot.screen).err()
+                }
+                // Between two windows everything is gone, for an instant.
+                Ok(snapshot)
+                    if snapshot.screen.has_window() && selector.showing(&snapshot.screen).is_empty() == gone =>
+                {
+                    return self.admit(&snapshot).map(|()| snapshot);
+                }
+                Ok(snapshot) => {
+                    remark = crate::screen::checkpoint_remark(&snapshot.screen);
+                    None
+                }
+                // A spinner is often just what is being waited out.
+                Err(error) if matches!(error.reason, Reason::ScreenNotIdle | Reason::ScreenUnreadable) => Some(error),
+                Err(error) => return Err(error),
+            };
+            if Instant::now() >= deadline {
+                let message = format!(
+                    "{selector} did not {} within {} s{remark}",
+                    if gone { "go" } else { "appear" },
+                    timeout.as_secs()
+                );
+                return Err(unreadable
+                    .unwrap_or_else(|| Error::new(Reason::WaitTimeout, message, "read the screen, or wait longer")));
+            }
+            next_event(&mut changes, started, deadline.min(Instant::now() + SILENT_POLL_WHILE_WAITING)).await;
+        }
+    }
+}
+
+async fn next_event(changes: &mut watch::Receiver<()>, last_read: Instant, at_the_latest: Instant) {
+    let _ = timeout_at(at_the_latest, changes.changed()).await;
+    sleep_until(last_read + READ_SPACING).await;
+}
