@@ -6,7 +6,6 @@ use phoned_proto::{Error, Home, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::files;
-use crate::model::{Provider, ToolMode};
 
 pub const DEFAULT_MAX_TOKENS: u32 = 500_000;
 pub const DEFAULT_MAX_COST: f64 = 1.0;
@@ -29,6 +28,29 @@ pub enum Mode {
 pub enum AskOn {
     Terminal,
     Banner,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Provider {
+    Openrouter,
+    Openai,
+    /// The Messages API
+    Anthropic,
+    /// Any other server of chat completions, such as Ollama or llama.cpp
+    Compatible,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum ToolMode {
+    /// Native, until the model or its server turns out to lack it
+    #[default]
+    Auto,
+    /// The API's own tool calls
+    Native,
+    /// JSON in the reply's text
+    Json,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, clap::Args)]

@@ -2,7 +2,7 @@
 
 use futures_util::future::BoxFuture;
 
-use crate::record::Event;
+use crate::event::Event;
 
 pub enum Question {
     /// The model's own question.

@@ -9,9 +9,10 @@ use serde::Deserialize;
 
 use crate::checks::Checks;
 use crate::config::{Mode, Settings};
+use crate::event::Start;
 use crate::files::{self, one_or_many};
 use crate::macros::MacroStep;
-use crate::record::{Record, Start};
+use crate::record::Record;
 use crate::tools::arguments::named;
 
 const MAX_GOAL_CHARS: usize = 20_000;
@@ -80,4 +81,16 @@ pub fn lease_request(note: &str, allow: &[String], apps: &[String]) -> Result<Ac
         apps: Some(AppFilter { only: apps.to_vec(), deny: Vec::new() }),
         ..Default::default()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_documented_task_is_valid() {
+        let manual = include_str!("../../docs/runs.md");
+        let example = manual.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+        files::parse_toml::<Task>(example).unwrap().validate().unwrap();
+    }
 }

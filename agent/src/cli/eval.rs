@@ -9,15 +9,15 @@ use phoned_proto::{Error, Result};
 use serde_json::json;
 
 use super::Globals;
-use super::run::CHECKS_FAILED;
 use super::terminal::{self, Terminal};
 use crate::checks::Label;
 use crate::config::Settings;
 use crate::files;
-use crate::model::Usage;
-use crate::record::{self, Outcome, Record};
+use crate::outcome::{CHECKS_FAILED, Outcome};
+use crate::record::{self, Record};
 use crate::run::Job;
 use crate::task::Task;
+use crate::usage::Usage;
 
 #[derive(clap::Args)]
 pub struct Eval {

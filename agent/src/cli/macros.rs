@@ -14,6 +14,7 @@ use crate::macros::{self, Macro};
 use crate::model::Model;
 use crate::record::{self, Record};
 use crate::run::Job;
+use crate::task::Task;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -84,8 +85,9 @@ impl Replay {
             None => Err(Error::invalid(format!("{} has no value", quoted(given)), "write it like --set message=Hello")),
         };
         let values: Vec<_> = self.values.iter().map(pair).collect::<Result<_>>()?;
-        let (mut task, steps) = Macro::load(&Macro::path(&globals.home, &self.name)?)?.filled(&values)?;
-        task.checks = task.checks.and(self.checks);
+        let path = Macro::path(&globals.home, &self.name)?;
+        let Macro { goal, allow, apps, steps, checks, .. } = Macro::load(&path)?.filled(&values)?;
+        let mut task = Task { goal, allow, apps, checks: checks.and(self.checks), ..Task::default() };
         self.grants.add_to(&mut task);
         let settings = self.settings.over_config(&globals.home)?;
         let model = self.take_over.then(|| Model::new(&settings)).transpose()?;

@@ -12,12 +12,10 @@ use super::terminal::{self, Terminal};
 use super::{Globals, Grants};
 use crate::checks::{Checks, Label};
 use crate::config::Settings;
-use crate::record::{Outcome, Record};
+use crate::outcome::{CHECKS_FAILED, INCONCLUSIVE, Outcome};
+use crate::record::Record;
 use crate::run::Job;
 use crate::task::Task;
-
-pub const CHECKS_FAILED: u8 = 10;
-pub const INCONCLUSIVE: u8 = 11;
 
 #[derive(clap::Args)]
 pub struct Run {

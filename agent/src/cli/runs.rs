@@ -6,11 +6,12 @@ use std::process::ExitCode;
 use phoned_proto::text::{clipped, one_line};
 use phoned_proto::{Error, Result};
 
-use super::run::{CHECKS_FAILED, INCONCLUSIVE};
 use super::{Globals, terminal};
 use crate::checks::{Checks, Label};
+use crate::event::Event;
 use crate::files;
-use crate::record::{Event, Record, report};
+use crate::outcome::{CHECKS_FAILED, INCONCLUSIVE};
+use crate::record::{Record, judge, report};
 use crate::task::Task;
 
 #[derive(clap::Args)]
@@ -143,7 +144,7 @@ impl Verify {
             ));
         }
         checks.validate()?;
-        let verdict = checks.judge(&Record::history(&record.path)?);
+        let verdict = judge(&checks, &Record::history(&record.path)?);
         record.add_verdict(verdict.clone())?;
         if globals.json {
             terminal::json(&serde_json::json!(verdict))

@@ -11,10 +11,9 @@ use phoned_proto::{Error, Reason, Result};
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::run::{CHECKS_FAILED, INCONCLUSIVE};
 use super::{Globals, terminal};
 use crate::config::{Mode, Settings};
-use crate::record::Outcome;
+use crate::outcome::{CHECKS_FAILED, INCONCLUSIVE, Outcome};
 use crate::serve::{self, view};
 
 const RECONNECT_PATIENCE: Duration = Duration::from_secs(60);

@@ -10,8 +10,8 @@ use phoned_proto::{Error, Result};
 use tokio::sync::{Mutex, mpsc};
 use tokio_util::sync::CancellationToken;
 
+use crate::event::Event;
 use crate::operator::{Operator, Question};
-use crate::record::Event;
 
 /// A plain thread, since a read of stdin cannot be cancelled and would keep the runtime from ending.
 static LINES: LazyLock<Mutex<mpsc::Receiver<String>>> = LazyLock::new(|| {
@@ -94,7 +94,7 @@ impl Operator for Terminal {
             // The command prints these, after the answer.
             Event::End(_) | Event::Verdict(_) => false,
             Event::Step(step) if ["finish", "hand_back"].contains(&step.choice.tool.as_str()) => {
-                self.shows_steps && step.verdict != crate::record::Step::ALLOWED
+                self.shows_steps && step.verdict != crate::event::Step::ALLOWED
             }
             Event::Notice { text } => self.shows_steps || !text.starts_with("setup: "),
             _ => self.shows_steps,

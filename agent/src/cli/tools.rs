@@ -13,7 +13,9 @@ use serde_json::{Value, json};
 
 use super::terminal::{self, Terminal};
 use super::{Globals, Grants};
-use crate::record::{Event, Outcome, Record};
+use crate::event::Event;
+use crate::outcome::Outcome;
+use crate::record::Record;
 use crate::tools::{CORE, Context, Effect, Output, PACKS, Pack, Tool, Toolbox};
 use crate::{files, task};
 

@@ -10,8 +10,9 @@ use serde_json::Value;
 use super::locate::{self, Locator};
 use super::{Macro, MacroStep, Turn};
 use crate::checks::{Checks, Label};
-use crate::record::{Outcome, Record, Step};
-use crate::run::HIDDEN;
+use crate::event::{HIDDEN, Step};
+use crate::outcome::Outcome;
+use crate::record::Record;
 use crate::screen;
 use crate::tools::{Effect, PACKS, Tool};
 

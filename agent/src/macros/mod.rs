@@ -1,25 +1,22 @@
 //! A verified run as a file that can be edited, and replayed with no model.
 
-mod locate;
+pub mod locate;
 mod make;
-mod replay;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-pub use locate::Locator;
+use locate::Locator;
 pub use make::make;
 use phoned_proto::text::quoted;
 use phoned_proto::{Error, Home, Result};
 use regex::{Captures, Regex};
-pub use replay::replay;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::checks::Checks;
 use crate::files::{self, one_or_many, suggest};
-use crate::task::Task;
 use crate::tools::Tool;
 
 /// `{{secret:NAME}}` has a colon, so it is left for the daemon.
@@ -88,7 +85,7 @@ impl MacroStep {
     }
 
     /// Each with the argument that it fills.
-    fn locators(&self) -> impl Iterator<Item = (&'static str, &Locator)> {
+    pub fn locators(&self) -> impl Iterator<Item = (&'static str, &Locator)> {
         [("target", &self.target), ("to", &self.to)].into_iter().filter_map(|(key, given)| Some((key, given.as_ref()?)))
     }
 }
@@ -126,8 +123,8 @@ impl Macro {
         files::write_private(path, toml::to_string(self).map_err(Error::internal)?)
     }
 
-    /// The task and its steps, with each `{{name}}` replaced.
-    pub fn filled(mut self, given: &[(String, String)]) -> Result<(Task, Vec<MacroStep>)> {
+    /// The macro with each `{{name}}` replaced.
+    pub fn filled(mut self, given: &[(String, String)]) -> Result<Self> {
         let mut values = std::mem::take(&mut self.parameters);
         let unknown = |name: &str, values: &BTreeMap<String, String>| {
             let hint = suggest(name, values.keys().map(String::as_str));
@@ -151,8 +148,7 @@ impl Macro {
         if let Some(name) = missing {
             return Err(unknown(&name, &values));
         }
-        let Self { goal, allow, apps, steps, checks, .. } = self;
-        Ok((Task { goal, allow, apps, checks, ..Task::default() }, steps))
+        Ok(self)
     }
 
     /// Every text that may hold a placeholder. The goal is the first.
@@ -176,12 +172,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_documented_task_and_macro_are_valid() {
+    fn the_documented_macro_is_valid() {
         let manual = include_str!("../../../docs/runs.md");
-        let example = |number| manual.split("```toml\n").nth(number).unwrap().split("```").next().unwrap();
-        files::parse_toml::<Task>(example(1)).unwrap().validate().unwrap();
+        let example = manual.split("```toml\n").nth(2).unwrap().split("```").next().unwrap();
         let given = [("search_settings".to_owned(), "{{x}}".to_owned())];
-        let (_, steps) = files::parse_toml::<Macro>(example(2)).unwrap().filled(&given).unwrap();
+        let steps = files::parse_toml::<Macro>(example).unwrap().filled(&given).unwrap().steps;
         MacroStep::validate_all(&steps).unwrap();
         assert_eq!(steps[1].arguments["text"], "{{x}}");
     }

@@ -13,8 +13,8 @@ use super::catalog::Risk;
 use super::{Call, Phone, limits};
 use crate::checks::Checks;
 use crate::config::{Mode, Settings};
-use crate::record::Speaker;
 use crate::serve::{self, view};
+use crate::speaker::Speaker;
 use crate::tools::{Output, arguments};
 
 #[derive(Clone, Copy, PartialEq)]

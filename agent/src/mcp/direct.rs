@@ -14,8 +14,8 @@ use tokio::time::Instant;
 use super::hold::Hold;
 use super::{Call, Phone, catalog};
 use crate::config::Mode;
+use crate::event::Event;
 use crate::operator::{Operator, Question};
-use crate::record::Event;
 use crate::screen;
 use crate::tools::{Context, Effect, Output, Tool, Toolbox};
 

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::Call;
-use crate::record::Speaker;
+use crate::speaker::Speaker;
 
 /// A result is not kept waiting for messages by a daemon that has frozen.
 const MESSAGES_DEADLINE: Duration = Duration::from_secs(5);

@@ -19,7 +19,7 @@ pub fn result(output: Output, is_error: bool) -> CallToolResult {
     let mut content = vec![ContentBlock::text(as_data(&output.text))];
     content.extend(output.png.map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png")));
     let said =
-        |(from, text): &(crate::record::Speaker, String)| format!("[the {} says: {}]", from.name(), quoted(text));
+        |(from, text): &(crate::speaker::Speaker, String)| format!("[the {} says: {}]", from.name(), quoted(text));
     content.extend(output.words.iter().map(said).map(ContentBlock::text));
     if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }
 }

@@ -4,7 +4,8 @@ use base64::prelude::*;
 use serde_json::{Value, json};
 
 use super::failure::Failure;
-use super::{Message, Model, Prompt, Received, Usage};
+use super::{Message, Model, Prompt, Received};
+use crate::usage::Usage;
 
 pub fn request(model: &Model, prompt: &Prompt) -> Value {
     let mut messages: Vec<Value> = Vec::new();

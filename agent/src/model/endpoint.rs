@@ -1,23 +1,11 @@
 //! Where a model is, and which key may be sent there.
 
 use phoned_proto::{Error, Result};
-use serde::Deserialize;
 use url::{Host, Url};
 
-use crate::config::Settings;
+use crate::config::{Provider, Settings};
 
 const ANY_ENDPOINT_KEY: &str = "PHONE_AGENT_API_KEY";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "snake_case")]
-pub enum Provider {
-    Openrouter,
-    Openai,
-    /// The Messages API
-    Anthropic,
-    /// Any other server of chat completions, such as Ollama or llama.cpp
-    Compatible,
-}
 
 struct Known {
     provider: Provider,

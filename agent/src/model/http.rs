@@ -8,9 +8,10 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use serde_json::Value;
 
-use super::endpoint::{Endpoint, Provider};
+use super::endpoint::Endpoint;
 use super::failure::{Failure, parse_retry_after};
 use super::stream;
+use crate::config::Provider;
 
 const MAX_BODY_BYTES: usize = 16 << 20;
 const PROPS_DEADLINE: Duration = Duration::from_secs(3);

@@ -14,32 +14,18 @@ mod openai;
 #[cfg(target_env = "musl")]
 mod resolver;
 mod stream;
-mod usage;
 
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
 use endpoint::Endpoint;
-pub use endpoint::Provider;
 use failure::{Failure, Kind};
 use parking_lot::Mutex;
 use phoned_proto::{Error, Reason, Result};
 use serde_json::{Value, json};
-pub use usage::Usage;
 
-use crate::config::Settings;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "snake_case")]
-pub enum ToolMode {
-    /// Native, until the model or its server turns out to lack it
-    #[default]
-    Auto,
-    /// The API's own tool calls
-    Native,
-    /// JSON in the reply's text
-    Json,
-}
+use crate::config::{Provider, Settings, ToolMode};
+use crate::usage::Usage;
 
 pub enum Message {
     User(String),

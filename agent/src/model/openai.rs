@@ -4,7 +4,9 @@ use base64::prelude::*;
 use serde_json::{Value, json};
 
 use super::failure::Failure;
-use super::{Message, Model, Prompt, Provider, Received, Usage, json_mode};
+use super::{Message, Model, Prompt, Received, json_mode};
+use crate::config::Provider;
+use crate::usage::Usage;
 
 pub fn request(model: &Model, prompt: &Prompt) -> Value {
     let provider = model.endpoint.provider;

@@ -21,7 +21,7 @@ fn fuzz_run_records() {
         }
         assert!(!report::page(&record).contains("<script"));
 
-        let verdict = record.start.checks.judge(&record.events);
+        let verdict = judge(&record.start.checks, &record.events);
         record.add_verdict(verdict.clone()).unwrap();
         let reopened = Record::open(&path).unwrap();
         assert_eq!((reopened.events.len(), reopened.damaged_lines), (record.events.len() + 1, record.damaged_lines));

@@ -3,24 +3,28 @@
 //! Invariants: a line is on disk before anything acts on it; and a reader takes what it can, so a record that was cut
 //! short still opens.
 
-mod event;
+mod evidence;
 #[cfg(test)]
 mod fuzz;
+mod judge;
 pub mod report;
 
 use std::fs::{File, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-pub use event::*;
+pub use evidence::screen_after;
+pub use judge::judge;
 use phoned_proto::text::quoted;
 use phoned_proto::unix;
 use phoned_proto::v1::Screen;
 use phoned_proto::{Error, Home, Result};
 
 use crate::checks::{Label, Verdict};
+use crate::event::{Choice, End, Event, Start, Step};
 use crate::files;
-use crate::model::Usage;
+use crate::outcome::Outcome;
+use crate::usage::Usage;
 
 const EXTENSION: &str = "jsonl";
 
@@ -156,7 +160,7 @@ impl Record {
                 Event::Seen { screen } => before = Some(&**screen),
                 Event::Step(step) => {
                     steps.push((&**step, before));
-                    before = step.screen_after(before);
+                    before = screen_after(step, before);
                 }
                 _ => {}
             }
@@ -215,15 +219,5 @@ impl Record {
             "seconds": self.end().map(|end| end.seconds),
             "record": self.path.to_string_lossy(),
         })
-    }
-}
-
-impl Step {
-    /// What is known of the screen once this step is over: nothing, after an action that brought none back.
-    pub fn screen_after<'a>(&'a self, before: Option<&'a Screen>) -> Option<&'a Screen> {
-        let acts =
-            crate::tools::Tool::named(&self.choice.tool).is_ok_and(|tool| tool.effect == crate::tools::Effect::Act);
-        let was_tried = acts && ![Self::DECLINED, Self::NOT_RUN].contains(&self.verdict.as_str());
-        self.outcome.screen.as_ref().or(before.filter(|_| !was_tried))
     }
 }

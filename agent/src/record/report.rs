@@ -5,7 +5,9 @@ use phoned_proto::Named;
 use phoned_proto::text::{clipped, one_line, printable};
 use phoned_proto::v1::{Element, Rect, Role, Screen};
 
-use super::{Event, Record, Step};
+use super::Record;
+use super::evidence::Evidence;
+use crate::event::{Event, Step};
 use crate::screen;
 
 const STYLE: &str = include_str!("report.css");
@@ -55,7 +57,7 @@ pub fn page(record: &Record) -> String {
                 @if let Some((step, choice)) = record.unfinished() {
                     p.words { (step) ". " (one_line(&choice.summary)) ": begun, and its outcome is unknown" }
                 }
-                @if let Some(last) = crate::checks::Evidence::of(&record.events).last {
+                @if let Some(last) = Evidence::of(&record.events).last {
                     section { (wireframe(last, None)) div { h2 { "The last screen" } pre { (printable(&last.text)) } } }
                 }
             }

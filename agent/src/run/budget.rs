@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::Ending;
+use super::ending::Ending;
 use crate::config::{DEFAULT_MAX_COST, DEFAULT_MAX_TOKENS, Settings};
-use crate::model::Usage;
-use crate::record::Outcome;
+use crate::outcome::Outcome;
+use crate::usage::Usage;
 
 pub struct Budget {
     steps: u32,

@@ -7,7 +7,7 @@ use phoned_proto::text::{clipped, one_line};
 
 use super::prompt;
 use crate::model::{Message, Said};
-use crate::record::Speaker;
+use crate::speaker::Speaker;
 
 /// A batch ends after this many results, or sooner if they are long.
 const BATCH_RESULTS: usize = 6;

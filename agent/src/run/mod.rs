@@ -4,10 +4,12 @@
 //! call, a model's or a macro's, goes through [`Runner::perform`].
 
 mod budget;
+mod ending;
 mod history;
 mod owner;
 mod perform;
 mod prompt;
+mod replay;
 mod runner;
 mod steer;
 mod stuck;
@@ -15,18 +17,20 @@ mod stuck;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use perform::{Call, HIDDEN, Performed};
+use ending::Ending;
 use phoned_proto::client::Client;
-use phoned_proto::{Error, Home, Reason, Result};
-pub use runner::Runner;
+use phoned_proto::{Error, Home, Result};
+use runner::Runner;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::config::{Mode, Settings};
-use crate::macros::{self, MacroStep};
+use crate::event::{End, Event, Start};
+use crate::macros::MacroStep;
 use crate::model::Model;
 use crate::operator::Operator;
-use crate::record::{self, End, Event, Outcome, Record, Recorder, Start};
+use crate::outcome::Outcome;
+use crate::record::{self, Record, Recorder};
 use crate::task::Task;
 use crate::tools::{Context, Toolbox};
 
@@ -43,34 +47,6 @@ pub struct Job {
     pub model: Option<Model>,
     /// An earlier run, whose steps the model is told of.
     pub resumes: Option<Record>,
-}
-
-/// Why a run is over.
-pub struct Ending {
-    pub outcome: Outcome,
-    pub answer: String,
-    hint: String,
-}
-
-impl Ending {
-    pub fn new(outcome: Outcome, answer: impl Into<String>) -> Self {
-        Self { outcome, answer: answer.into(), hint: String::new() }
-    }
-
-    pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: hint.into(), ..self }
-    }
-}
-
-impl From<Error> for Ending {
-    fn from(error: Error) -> Self {
-        let outcome = match error.reason {
-            Reason::OwnerBusy | Reason::LeaseLost => Outcome::Stopped,
-            Reason::HumanRequired => Outcome::HumanRequired,
-            _ => Outcome::Error,
-        };
-        Self::new(outcome, format!("{error} ({})", error.reason_name())).hint(error.hint)
-    }
 }
 
 impl Job {
@@ -137,7 +113,7 @@ impl Job {
         let Ending { outcome, answer, hint } = ending;
         let (steps, usage, seconds) = (runner.steps, runner.used, began.elapsed().as_secs_f64());
         runner.emit(Event::End(End { outcome, answer, hint, steps, usage, seconds }))?;
-        runner.emit(Event::Verdict(self.task.checks.judge(&Record::history(&path)?)))?;
+        runner.emit(Event::Verdict(record::judge(&self.task.checks, &Record::history(&path)?)))?;
         drop(runner);
         Record::open(&path)
     }
@@ -146,13 +122,13 @@ impl Job {
         if self.settings.mode() != Mode::Readonly {
             runner.take_phone(self.task.lease_request()?).await?;
         }
-        runner.set_up(&self.task.setup).await?;
+        replay::set_up(runner, &self.task.setup).await?;
         if self.model.is_some() {
             runner.brief(self.resumes.as_ref())?;
         }
         runner.observe("The screen at the start").await?;
         if let Some(steps) = &self.steps {
-            match macros::replay(runner, steps).await {
+            match replay::replay(runner, steps).await {
                 Err(ending) if ending.outcome == Outcome::Mismatch && self.model.is_some() => {
                     runner.hand_to_model(&ending.answer).await?;
                 }

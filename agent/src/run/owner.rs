@@ -8,12 +8,14 @@ use phoned_proto::v1::{AcquireLeaseRequest, Checkpoint, OwnerMessage, ReleaseLea
 use phoned_proto::{Named, Result};
 use tokio::time::{Instant, sleep};
 
-use super::{Ending, Runner};
+use super::ending::Ending;
+use super::runner::Runner;
 use crate::config::Mode;
-use crate::record::{Outcome, Speaker};
+use crate::outcome::Outcome;
+use crate::speaker::Speaker;
 use crate::task::MAX_NOTE_CHARS;
 
-pub(super) const POLL: Duration = Duration::from_millis(400);
+pub const POLL: Duration = Duration::from_millis(400);
 const CHECKPOINT_PATIENCE: Duration = Duration::from_secs(600);
 
 fn words(messages: Vec<OwnerMessage>) -> Vec<(Speaker, String)> {
@@ -21,7 +23,7 @@ fn words(messages: Vec<OwnerMessage>) -> Vec<(Speaker, String)> {
 }
 
 impl Runner {
-    pub(super) async fn take_phone(&mut self, request: AcquireLeaseRequest) -> Result<()> {
+    pub async fn take_phone(&mut self, request: AcquireLeaseRequest) -> Result<()> {
         let (since, wanted) = (Instant::now(), request.allow.clone());
         let on_queued = |queued: &phoned_proto::Error| self.notice(format!("waiting: {queued}"));
         let session = Session::start(&self.context.client, request, on_queued).await?;
@@ -35,7 +37,7 @@ impl Runner {
         Ok(())
     }
 
-    pub(super) async fn release(&mut self) -> Result<()> {
+    pub async fn release(&mut self) -> Result<()> {
         match self.session.take() {
             Some(session) => self.hear(words(session.end().await?)),
             None if self.settings.mode() == Mode::Readonly => Ok(()),
@@ -45,7 +47,7 @@ impl Runner {
     }
 
     /// Puts `doing` on the banner, waits out a Pause, and returns whether there was one, and what the owner has said.
-    pub(super) async fn check_in(&mut self, doing: &str) -> Result<(bool, Vec<(Speaker, String)>)> {
+    pub async fn check_in(&mut self, doing: &str) -> Result<(bool, Vec<(Speaker, String)>)> {
         let goal = self.goal.split_whitespace().collect::<Vec<_>>().join(" ");
         let note = match doing {
             "" => String::new(),
@@ -72,7 +74,7 @@ impl Runner {
     }
 
     /// Ends the run at a screen that only a person may pass, or waits until one has.
-    pub(super) async fn meet_checkpoint(&mut self, checkpoint: Checkpoint) -> Result<(), Ending> {
+    pub async fn meet_checkpoint(&mut self, checkpoint: Checkpoint) -> Result<(), Ending> {
         let what = match checkpoint {
             Checkpoint::Unspecified => return Ok(()),
             Checkpoint::SignIn => "a sign-in",

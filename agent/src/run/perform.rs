@@ -8,19 +8,18 @@ use phoned_proto::{Named, Reason, Result};
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
+use super::ending::{Ending, is_fatal};
 use super::history::Observation;
 use super::owner::POLL;
-use super::runner::is_fatal;
-use super::{Ending, Runner};
+use super::runner::Runner;
 use crate::config::Mode;
-use crate::model::{Said, Usage};
+use crate::event::{Candidate, Choice, Event, HIDDEN, Observed, Step};
+use crate::model::Said;
 use crate::operator::Question;
-use crate::record::{Candidate, Choice, Event, Observed, Step};
+use crate::record::screen_after;
 use crate::screen;
 use crate::tools::{Effect, Output, Tool};
-
-/// In place of a password that was typed as it is.
-pub const HIDDEN: &str = "[hidden]";
+use crate::usage::Usage;
 
 pub struct Call {
     /// An error if there is no such tool for this caller.
@@ -48,7 +47,7 @@ pub struct Performed {
     /// Someone said something, which only a model can act on.
     pub was_spoken_to: bool,
     /// The same for the same call with the same result.
-    pub(super) mark: u64,
+    pub mark: u64,
 }
 
 /// What came of a call.
@@ -117,7 +116,7 @@ impl Runner {
     }
 
     /// A model's prose may spell out the password that it is about to type.
-    pub(super) fn recordable(&self, prose: String) -> String {
+    pub fn recordable(&self, prose: String) -> String {
         let has_password_field = self
             .last_known_screen()
             .into_iter()
@@ -126,18 +125,18 @@ impl Runner {
         if has_password_field { String::new() } else { prose }
     }
 
-    pub(super) fn begin_step(&mut self, choice: &Choice) -> Result<u32> {
+    pub fn begin_step(&mut self, choice: &Choice) -> Result<u32> {
         self.steps += u32::from(!self.is_setting_up);
         let step = self.earlier_steps.saturating_add(self.steps);
         self.emit(Event::Intent { step, choice: choice.clone() })?;
         Ok(step)
     }
 
-    pub(super) fn end_step(&mut self, mut step: Step) -> Result<()> {
+    pub fn end_step(&mut self, mut step: Step) -> Result<()> {
         let controls = self.screen.iter().flat_map(|screen| &screen.elements).filter(|element| element.r#ref != 0);
         step.candidates =
             controls.map(|control| Candidate { r#ref: control.r#ref, name: screen::name(control) }).collect();
-        let after = step.screen_after(self.screen()).cloned();
+        let after = screen_after(&step, self.screen()).cloned();
         self.earlier_screen = std::mem::replace(&mut self.screen, after).or(self.earlier_screen.take());
         self.emit(Event::Step(Box::new(step)))
     }

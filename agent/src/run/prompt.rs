@@ -1,6 +1,6 @@
 //! The words that a model is given, and the tags that say whose they are.
 
-use crate::record::Speaker;
+use crate::speaker::Speaker;
 
 pub const SYSTEM: &str = "\
 You operate an Android phone to carry out the operator's goal. Call exactly one tool in each reply.

@@ -1,45 +1,46 @@
 //! The state of a run, and what it knows of the screen.
 
+use phoned_proto::Result;
 use phoned_proto::client::Session;
 use phoned_proto::text::quoted;
 use phoned_proto::v1::Screen;
-use phoned_proto::{Error, Reason, Result};
 
-use super::Ending;
 use super::budget::Budget;
+use super::ending::{Ending, is_fatal};
 use super::history::{History, Observation};
 use super::stuck::Trail;
 use crate::config::{Mode, Settings};
-use crate::macros::{self, MacroStep};
-use crate::model::Usage;
+use crate::event::Event;
 use crate::notes::Notes;
-use crate::record::{Event, Outcome, Record, Recorder, Speaker};
+use crate::record::{Record, Recorder};
+use crate::speaker::Speaker;
 use crate::tools::{Context, Output};
+use crate::usage::Usage;
 
 pub struct Runner {
-    pub(super) context: Context,
-    pub(super) settings: Settings,
-    pub(super) goal: String,
-    pub(super) session: Option<Session>,
-    pub(super) budget: Budget,
-    pub(super) history: History,
-    pub(super) trail: Trail,
-    pub(super) steps: u32,
+    pub context: Context,
+    pub settings: Settings,
+    pub goal: String,
+    pub session: Option<Session>,
+    pub budget: Budget,
+    pub history: History,
+    pub trail: Trail,
+    pub steps: u32,
     /// The last step of the run that this one resumes, from which the numbers go on.
-    pub(super) earlier_steps: u32,
-    pub(super) used: Usage,
+    pub earlier_steps: u32,
+    pub used: Usage,
     /// Someone has spoken since the model, or the macro, last had the chance to hear.
-    pub(super) has_news: bool,
+    pub has_news: bool,
     /// A task's setup is running, whose steps are neither the model's work nor evidence.
-    pub(super) is_setting_up: bool,
-    pub(super) screen: Option<Screen>,
+    pub is_setting_up: bool,
+    pub screen: Option<Screen>,
     /// The screen before a step that returned none. It may be out of date, but still tells where a password may go.
-    pub(super) earlier_screen: Option<Screen>,
+    pub earlier_screen: Option<Screen>,
     recorder: Recorder,
 }
 
 impl Runner {
-    pub(super) fn new(context: Context, recorder: Recorder, settings: Settings, goal: &str) -> Self {
+    pub fn new(context: Context, recorder: Recorder, settings: Settings, goal: &str) -> Self {
         let mut history = History::default();
         history.add_words(Speaker::Operator, goal);
         Self {
@@ -66,7 +67,7 @@ impl Runner {
         self.screen.as_ref()
     }
 
-    pub(super) fn emit(&self, event: Event) -> Result<()> {
+    pub fn emit(&self, event: Event) -> Result<()> {
         let event = match event {
             Event::Intent { choice, .. } if self.is_setting_up => {
                 Event::Notice { text: format!("setup: {}", choice.summary) }
@@ -84,7 +85,7 @@ impl Runner {
         let _ = self.emit(Event::Notice { text: text.into() });
     }
 
-    pub(super) fn hear(&mut self, words: Vec<(Speaker, String)>) -> Result<()> {
+    pub fn hear(&mut self, words: Vec<(Speaker, String)>) -> Result<()> {
         for (from, text) in words {
             self.history.add_words(from, &text);
             self.trail.forget();
@@ -109,7 +110,7 @@ impl Runner {
     }
 
     /// Reads the screen for the model too.
-    pub(super) async fn observe(&mut self, heading: &str) -> Result<(), Ending> {
+    pub async fn observe(&mut self, heading: &str) -> Result<(), Ending> {
         let read = self.refresh().await?;
         let read = if self.is_setting_up { read } else { self.context.brief(read) };
         if !self.is_setting_up {
@@ -124,25 +125,8 @@ impl Runner {
         Ok(())
     }
 
-    pub(super) async fn set_up(&mut self, steps: &[MacroStep]) -> Result<(), Ending> {
-        if steps.is_empty() {
-            return Ok(());
-        }
-        self.is_setting_up = true;
-        let replayed = macros::replay(self, steps).await;
-        (self.is_setting_up, self.screen) = (false, None);
-        self.context.briefed.lock().clear();
-        match replayed {
-            Err(ending) if ending.outcome != Outcome::Stopped => {
-                Err(Ending::new(Outcome::Error, format!("the task's setup failed: {}", ending.answer))
-                    .hint("mend the setup in the task's file"))
-            }
-            replayed => replayed.map(drop),
-        }
-    }
-
     /// Tells the model what it should know before it sees the screen.
-    pub(super) fn brief(&mut self, earlier: Option<&Record>) -> Result<()> {
+    pub fn brief(&mut self, earlier: Option<&Record>) -> Result<()> {
         if self.settings.mode() == Mode::Readonly {
             self.history.add_rule("This run is read-only: you can read the screen and change nothing.");
         }
@@ -187,27 +171,10 @@ impl Runner {
         }
     }
 
-    pub(super) async fn hand_to_model(&mut self, mismatch: &str) -> Result<(), Ending> {
+    pub async fn hand_to_model(&mut self, mismatch: &str) -> Result<(), Ending> {
         self.notice(format!("{mismatch}; the model takes over"));
         self.history.add(Observation::remark("The macro stopped", mismatch.to_owned()));
         self.history.add_rule("A recorded macro took the steps so far. Go on from there to the goal.");
         self.observe("The screen now").await
     }
-}
-
-/// Whether no choice of the model's could get past it.
-pub(super) fn is_fatal(error: &Error) -> bool {
-    use Reason::*;
-    matches!(
-        error.reason,
-        LeaseLost
-            | LeaseRequired
-            | OwnerBusy
-            | Unauthenticated
-            | DaemonUnreachable
-            | NoPhone
-            | SeveralPhones
-            | PhoneUnauthorized
-            | PhoneClaimed
-    )
 }

@@ -3,10 +3,15 @@
 use phoned_proto::text::clipped;
 use serde_json::Value;
 
+use super::ending::Ending;
+use super::perform::Call;
+use super::prompt;
+use super::runner::Runner;
 use super::stuck::Progress;
-use super::{Call, Ending, Runner, prompt};
-use crate::model::{Message, Model, Prompt, Reply, Usage};
-use crate::record::{Choice, Observed, Outcome, Step};
+use crate::event::{Choice, Observed, Step};
+use crate::model::{Message, Model, Prompt, Reply};
+use crate::outcome::Outcome;
+use crate::usage::Usage;
 
 const MAX_GARBLED: u32 = 4;
 /// A server can drop the tools without a word, and the model then only talks.
@@ -16,7 +21,7 @@ const FEWEST_BYTES_PER_TOKEN: usize = 3;
 const MOST_BYTES_PER_TOKEN: usize = 8;
 
 impl Runner {
-    pub(super) async fn steer(&mut self, model: &mut Model) -> Result<Ending, Ending> {
+    pub async fn steer(&mut self, model: &mut Model) -> Result<Ending, Ending> {
         let (mut turns, mut garbled, mut offered, mut warned) = (0, 0, None, Warned::default());
         loop {
             self.budget.check(turns, &self.used)?;

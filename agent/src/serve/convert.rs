@@ -7,7 +7,9 @@ use phoned_proto::{Error, Reason, Result};
 
 use crate::checks::{Checks, Label};
 use crate::config::{Mode, Settings};
-use crate::record::{Choice, Outcome, Record, Step};
+use crate::event::{Choice, Step};
+use crate::outcome::Outcome;
+use crate::record::Record;
 use crate::task::Task;
 
 /// The two types have the same fields, and a check that is added to only one does not compile.

@@ -12,9 +12,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::log::{Header, Log};
 use super::{Caller, convert};
+use crate::event::Event;
 use crate::operator::{Operator, Question};
-use crate::record::{Event, Speaker};
 use crate::run::Job;
+use crate::speaker::Speaker;
 
 /// However the run goes, the log gets its end.
 pub async fn carry_out(

@@ -12,7 +12,7 @@ use phoned_proto::{Home, Result};
 
 use super::{Output, Toolbox};
 use crate::operator::{Operator, Question};
-use crate::record::Speaker;
+use crate::speaker::Speaker;
 
 const ANSWER_SECONDS: u32 = 300;
 const MAX_BANNER_CHARS: usize = 500;

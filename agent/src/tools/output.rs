@@ -4,8 +4,9 @@ use phoned_proto::text::{clipped, one_line};
 use phoned_proto::v1::{ActionResult, Checkpoint, Element, OwnerMessage, Point, Screen};
 use phoned_proto::{Error, Reason};
 
-use crate::record::{Outcome, Speaker};
+use crate::outcome::Outcome;
 use crate::screen;
+use crate::speaker::Speaker;
 
 #[derive(Default)]
 pub struct Output {

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::operator::Question;
-use crate::record::Outcome;
+use crate::outcome::Outcome;
 use crate::tools::{Context, Output};
 
 #[derive(Deserialize, JsonSchema)]

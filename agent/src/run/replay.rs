@@ -1,4 +1,4 @@
-//! Replays steps. Each checks its screen, finds its target afresh, and meets the daemon's gate as any action does.
+//! Replays a macro's steps. Each checks its screen, finds its target afresh, and meets the daemon's gate.
 
 use std::time::Duration;
 
@@ -7,10 +7,13 @@ use phoned_proto::v1::{Element, Role, Screen};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-use super::locate::{self, Locator};
-use super::{MacroStep, Turn};
-use crate::record::{Outcome, Step};
-use crate::run::{Call, Ending, Performed, Runner};
+use super::ending::Ending;
+use super::perform::{Call, Performed};
+use super::runner::Runner;
+use crate::event::Step;
+use crate::macros::locate::{self, Locator};
+use crate::macros::{MacroStep, Turn};
+use crate::outcome::Outcome;
 use crate::screen;
 
 /// How long a screen may take to load.
@@ -49,6 +52,24 @@ pub async fn replay(runner: &mut Runner, steps: &[MacroStep]) -> Result<Ending, 
     }
     // What a macro was run to find out is on its last screen.
     Ok(Ending::new(Outcome::Done, runner.screen().map(|screen| screen.text.clone()).unwrap_or_default()))
+}
+
+/// Replays a task's setup, whose steps are neither the model's work nor evidence.
+pub async fn set_up(runner: &mut Runner, steps: &[MacroStep]) -> Result<(), Ending> {
+    if steps.is_empty() {
+        return Ok(());
+    }
+    runner.is_setting_up = true;
+    let replayed = replay(runner, steps).await;
+    (runner.is_setting_up, runner.screen) = (false, None);
+    runner.context.briefed.lock().clear();
+    match replayed {
+        Err(ending) if ending.outcome != Outcome::Stopped => {
+            Err(Ending::new(Outcome::Error, format!("the task's setup failed: {}", ending.answer))
+                .hint("mend the setup in the task's file"))
+        }
+        replayed => replayed.map(drop),
+    }
 }
 
 async fn take(runner: &mut Runner, step: &MacroStep) -> Result<(), Halt> {

@@ -1,4 +1,4 @@
-//! What requests have used.
+//! The tokens and money that requests to a model have used.
 
 use serde::{Deserialize, Serialize};
 

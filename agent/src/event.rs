@@ -1,4 +1,4 @@
-//! The lines of a record.
+//! What happens in a run. Each event is a line of the run's record, and is shown to its operator.
 
 use phoned_proto::text::one_line;
 use phoned_proto::v1::{Element, Point, Screen};
@@ -7,7 +7,12 @@ use serde_json::Value;
 
 use crate::checks::{Checks, Verdict};
 use crate::config::Mode;
-use crate::model::Usage;
+use crate::outcome::Outcome;
+use crate::speaker::Speaker;
+use crate::usage::Usage;
+
+/// In place of a password that was typed as it is.
+pub const HIDDEN: &str = "[hidden]";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -106,24 +111,6 @@ pub struct Observed {
     pub changed: Option<bool>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Speaker {
-    /// The person with the phone.
-    Owner,
-    /// Whoever started the run.
-    Operator,
-}
-
-impl Speaker {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Owner => "owner",
-            Self::Operator => "operator",
-        }
-    }
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct End {
     pub outcome: Outcome,
@@ -143,43 +130,6 @@ impl End {
         let plural = if *steps == 1 { "" } else { "s" };
         let used = if tokens == 0 { String::new() } else { format!(" ({} cached), cost {cost}", usage.cached) };
         format!("{}: {steps} step{plural}, {tokens} tokens{used}, {seconds:.1} s", outcome.name())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    Done,
-    Error,
-    GaveUp,
-    HumanRequired,
-    Stuck,
-    OverBudget,
-    Mismatch,
-    Stopped,
-    Interrupted,
-}
-
-impl Outcome {
-    /// Each with its name and exit code. 2 is a bad command line, and 10 a run that is done and fails its checks.
-    pub const ALL: [(Self, &str, u8); 9] = [
-        (Self::Done, "done", 0),
-        (Self::Error, "error", 1),
-        (Self::GaveUp, "gave_up", 3),
-        (Self::HumanRequired, "human_required", 4),
-        (Self::Stuck, "stuck", 5),
-        (Self::OverBudget, "over_budget", 6),
-        (Self::Mismatch, "mismatch", 7),
-        (Self::Stopped, "stopped", 8),
-        (Self::Interrupted, "interrupted", 130),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::ALL.iter().find(|(outcome, ..)| *outcome == self).map_or("", |(_, name, _)| name)
-    }
-
-    pub fn exit_code(self) -> u8 {
-        Self::ALL.iter().find(|(outcome, ..)| *outcome == self).map_or(1, |(.., code)| *code)
     }
 }
 

@@ -1,0 +1,49 @@
+//! Why a run is over.
+
+use phoned_proto::{Error, Reason};
+
+use crate::outcome::Outcome;
+
+pub struct Ending {
+    pub outcome: Outcome,
+    pub answer: String,
+    pub hint: String,
+}
+
+impl Ending {
+    pub fn new(outcome: Outcome, answer: impl Into<String>) -> Self {
+        Self { outcome, answer: answer.into(), hint: String::new() }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: hint.into(), ..self }
+    }
+}
+
+impl From<Error> for Ending {
+    fn from(error: Error) -> Self {
+        let outcome = match error.reason {
+            Reason::OwnerBusy | Reason::LeaseLost => Outcome::Stopped,
+            Reason::HumanRequired => Outcome::HumanRequired,
+            _ => Outcome::Error,
+        };
+        Self::new(outcome, format!("{error} ({})", error.reason_name())).hint(error.hint)
+    }
+}
+
+/// Whether no choice of the model's could get past `error`.
+pub fn is_fatal(error: &Error) -> bool {
+    use Reason::*;
+    matches!(
+        error.reason,
+        LeaseLost
+            | LeaseRequired
+            | OwnerBusy
+            | Unauthenticated
+            | DaemonUnreachable
+            | NoPhone
+            | SeveralPhones
+            | PhoneUnauthorized
+            | PhoneClaimed
+    )
+}
