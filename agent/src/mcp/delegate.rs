@@ -7,83 +7,16 @@ use phoned_proto::v1::task_event::Detail;
 use phoned_proto::v1::{InspectRunRequest, ReplyToTaskRequest, ResumeTaskRequest, Task, TaskState, WatchTaskRequest};
 use phoned_proto::{Error, Result};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::catalog::Risk;
-use super::{Call, Phone, limits};
+use super::call::Call;
+use super::catalog::Verb;
+use super::{Phone, limits};
 use crate::checks::Checks;
 use crate::config::{Mode, Settings};
 use crate::serve::{self, view};
 use crate::speaker::Speaker;
 use crate::tools::{Output, arguments};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Verb {
-    Start,
-    Status,
-    Stop,
-    Reply,
-    Inspect,
-}
-
-impl Verb {
-    pub const ALL: [Self; 5] = [Self::Start, Self::Status, Self::Stop, Self::Reply, Self::Inspect];
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|verb| verb.name() == name)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Start => "phone_task",
-            Self::Status => "phone_task_status",
-            Self::Stop => "phone_task_stop",
-            Self::Reply => "phone_reply",
-            Self::Inspect => "phone_run_inspect",
-        }
-    }
-
-    pub fn about(self) -> (&'static str, Risk) {
-        match self {
-            Self::Start => (
-                "Hand a whole goal to a model beside the phone. Returns its answer, question or status.",
-                Risk::Destructive,
-            ),
-            Self::Status => ("Wait for a task's answer or question. With no task, list them.", Risk::None),
-            Self::Stop => ("Stop a task.", Risk::Harmless),
-            // A yes lets an action run.
-            Self::Reply => ("Answer a task's question, and wait again.", Risk::Destructive),
-            Self::Inspect => ("A task's steps, or one step's full result.", Risk::None),
-        }
-    }
-
-    pub fn schema(self) -> Value {
-        let (text, number) = (json!({ "type": "string" }), json!({ "type": "integer" }));
-        let about = |description: &str| json!({ "type": "string", "description": description });
-        let (properties, required) = match self {
-            Self::Start => {
-                let properties = json!({
-                    "goal": text,
-                    "mode": about("auto, ask (you confirm each change) or readonly"),
-                    "expect": about("Check: a regex that the answer must match"),
-                    "on_screen": about("Check: text that must be on the last screen"),
-                    "max_steps": number,
-                    "resume": about("A task to go on with, instead of a goal"),
-                });
-                (properties, vec![])
-            }
-            Self::Status => (json!({ "task": text }), vec![]),
-            Self::Stop => (json!({ "task": text }), vec!["task"]),
-            Self::Reply => (json!({ "task": text, "text": text }), vec!["task", "text"]),
-            Self::Inspect => (json!({ "task": text, "step": number }), vec!["task"]),
-        };
-        let mut schema = json!({ "type": "object", "properties": properties });
-        if !required.is_empty() {
-            schema["required"] = required.into();
-        }
-        schema
-    }
-}
 
 /// Of all five tools. Each one's schema lets only its own through.
 #[derive(Default, Deserialize)]

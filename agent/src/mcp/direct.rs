@@ -9,10 +9,10 @@ use phoned_proto::text::clipped;
 use phoned_proto::v1::Screen;
 use phoned_proto::{Error, Reason, Result};
 use serde_json::Value;
-use tokio::time::Instant;
 
+use super::call::Call;
 use super::hold::Hold;
-use super::{Call, Phone, catalog};
+use super::{Phone, catalog};
 use crate::config::Mode;
 use crate::event::Event;
 use crate::operator::{Operator, Question};
@@ -148,13 +148,6 @@ impl Phone {
         if results.len() > MAX_RESULTS {
             results.pop_first();
         }
-    }
-}
-
-impl Call {
-    fn seconds_left(&self) -> u32 {
-        let seconds = self.deadline.saturating_duration_since(Instant::now()).as_secs();
-        seconds.clamp(1, 600).try_into().unwrap_or(1)
     }
 }
 

@@ -10,7 +10,7 @@ use phoned_proto::{Error, Reason, Result};
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use super::Call;
+use super::call::Call;
 use crate::speaker::Speaker;
 
 /// A result is not kept waiting for messages by a daemon that has frozen.

@@ -3,6 +3,7 @@
 //! Invariants: stdout carries only the protocol; the tool list never changes; a refusal is a result that the model can
 //! read, not a protocol error; and however the assistant leaves, the phone is given back.
 
+mod call;
 mod catalog;
 mod delegate;
 mod desk;
@@ -15,6 +16,7 @@ mod reply;
 use std::sync::Arc;
 use std::time::Duration;
 
+use call::Call;
 use phoned_proto::client::Address;
 use phoned_proto::{Error, Home, Result};
 use progress::Progress;
@@ -67,19 +69,10 @@ struct Phone {
     leaving: CancellationToken,
 }
 
-/// One call of a tool.
-struct Call {
-    deadline: Instant,
-    progress: Progress,
-    cancelled: CancellationToken,
-    /// The assistant's own name, for the banner.
-    assistant: String,
-}
-
 impl Phone {
     async fn call(&self, name: &str, arguments: Value, call: &Call) -> Result<Output> {
         let (name, arguments) = catalog::unwrap(name, arguments)?;
-        match delegate::Verb::named(&name) {
+        match catalog::Verb::named(&name) {
             Some(verb) => self.delegate(verb, &arguments, call).await,
             None => self.direct(&name, &arguments, call).await,
         }

@@ -10,6 +10,7 @@ use phoned_proto::text::clipped;
 use phoned_proto::v1::{ReadScreenRequest, TellOwnerRequest};
 use phoned_proto::{Home, Result};
 
+use super::knowledge::briefing;
 use super::{Output, Toolbox};
 use crate::operator::{Operator, Question};
 use crate::speaker::Speaker;
@@ -55,7 +56,7 @@ impl Context {
         if let Some(package) = output.screen.as_ref().map(crate::screen::package)
             && std::mem::replace(&mut *self.briefed.lock(), package.to_owned()) != package
         {
-            output.text += &super::learn::briefing(&self.home, package);
+            output.text += &briefing(&self.home, package);
         }
         output
     }

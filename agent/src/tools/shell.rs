@@ -6,8 +6,7 @@ use phoned_proto::v1::{RunShellRequest, RunShellResponse};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::storage::barred;
-use super::table::bounded;
+use super::lines::{barred, bounded};
 use super::{Context, Effect, Output, Pack, Tool};
 
 /// Far more than is shown, so that a talkative command is not killed halfway for that alone.

@@ -1,12 +1,12 @@
 //! The `files` pack. Reading and writing are streams, so they are more than a row.
 
 use futures_util::stream;
-use phoned_proto::text::printable;
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::lines::barred;
 use super::table::{self, row};
 use super::{Context, Effect, Output, Pack, Tool};
 
@@ -33,11 +33,6 @@ pub fn pack() -> Pack {
         row!("clear_app", Act, files.clear_app(ClearAppRequest: package), "Delete all of an app's data."),
     ];
     Pack { name: "files", description: "Files on the phone, and installing apps", tools }
-}
-
-/// Each line behind a bar, so that none can pass for a remark.
-pub fn barred(text: &str) -> Vec<String> {
-    printable(text).lines().map(|line| format!("| {line}")).collect()
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -15,7 +15,7 @@ use super::page::{Page, bounds};
 use super::saved::fields_for;
 use crate::screen::{self, has_words};
 use crate::tools::core::act::target;
-use crate::tools::table::bounded;
+use crate::tools::lines::bounded;
 use crate::tools::{Context, Output};
 
 const USUAL_COUNT: usize = 20;

@@ -10,7 +10,7 @@ use super::field::number;
 use super::items::List;
 use super::page::{Page, by_id, has_value, shown_id, shown_value};
 use crate::tools::core::act::target;
-use crate::tools::table::bounded;
+use crate::tools::lines::bounded;
 use crate::tools::{Context, Output};
 
 const SAMPLES: usize = 3;

@@ -5,13 +5,11 @@ mod drift;
 mod explore;
 mod field;
 mod items;
-mod knowledge;
 mod page;
 mod saved;
 
 use super::Effect::{Act, Local, Read};
 use super::{Pack, Tool};
-pub use knowledge::briefing;
 
 pub fn pack() -> Pack {
     let tools = vec![

@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::drift::{baseline, compare};
 use super::field::{self, Field};
-use super::knowledge::{Knowledge, SavedScreen};
 use super::page::Page;
-use crate::tools::table::bounded;
+use crate::tools::knowledge::{Knowledge, SavedScreen};
+use crate::tools::lines::bounded;
 use crate::tools::{Context, Output};
 
 const MAX_NAME_CHARS: usize = 40;

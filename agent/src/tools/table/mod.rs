@@ -11,7 +11,6 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Context, Effect, Output, Tool};
-pub use render::bounded;
 
 /// One row of a pack: `row!("name", Effect, service.rpc(Request), "Description.")`. Protobuf has no required fields,
 /// so those that a model must give follow the request: `service.rpc(Request: path, to)`.

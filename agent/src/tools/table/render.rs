@@ -6,8 +6,7 @@ use prost_types::field_descriptor_proto::Type;
 use serde_json::Value;
 
 use super::descriptor::{self, Field, Fields};
-
-const MAX_RESULT_CHARS: usize = 24_000;
+use crate::tools::lines::bounded;
 
 pub fn response(fields: Fields, json: &Value) -> String {
     let (mut plain, mut lines) = (Vec::new(), Vec::new());
@@ -26,20 +25,6 @@ pub fn response(fields: Fields, json: &Value) -> String {
     }
     lines.splice(0..0, (!plain.is_empty()).then(|| plain.join(" ")));
     if lines.is_empty() { "[done]".to_owned() } else { bounded(lines, "narrow it") }
-}
-
-/// As many whole lines as fit, and then a remark on the rest.
-pub fn bounded(mut lines: Vec<String>, advice: &str) -> String {
-    let mut room = MAX_RESULT_CHARS;
-    let fits = |line: &&String| room.checked_sub(line.chars().count() + 1).map(|left| room = left).is_some();
-    let (kept, all) = (lines.iter().take_while(fits).count(), lines.len());
-    if kept < all {
-        let start = (kept == 0).then(|| lines[0].chars().take(MAX_RESULT_CHARS).collect::<String>());
-        lines.truncate(kept);
-        lines.extend(start);
-        lines.push(format!("[cut after {kept} of {all} lines; {advice}]"));
-    }
-    lines.join("\n")
 }
 
 fn pairs(fields: Fields, json: &Value) -> String {
@@ -71,16 +56,4 @@ fn text(field: &Field, value: &Value) -> Option<String> {
         (_, Value::String(number)) => number.clone(),
         _ => value.to_string(),
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_long_result_is_cut_and_says_so() {
-        let cut = bounded(vec!["a".repeat(9999); 5], "narrow it");
-        assert!(cut.ends_with("a\n[cut after 2 of 5 lines; narrow it]") && cut.len() < MAX_RESULT_CHARS);
-        assert!(bounded(vec!["é".repeat(50_000)], "x").ends_with("é\n[cut after 0 of 1 lines; x]"));
-    }
 }

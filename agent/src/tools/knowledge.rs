@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::files::{self, suggest};
 use crate::tools::arguments::shown;
 
-const SHIPPED: [(&str, &str); 1] = [("com.android.settings", include_str!("../../../apps/com.android.settings.toml"))];
+const SHIPPED: [(&str, &str); 1] = [("com.android.settings", include_str!("../../apps/com.android.settings.toml"))];
 /// Of notes, of links, and of screens in a version. They ride in prompts.
 pub const MAX_ENTRIES: usize = 30;
 const MAX_VERSIONS: usize = 5;
