@@ -8,6 +8,7 @@ mod corpus;
 mod daemon;
 mod formats;
 mod java;
+mod layers;
 mod owner;
 mod privacy;
 mod reading;
