@@ -115,7 +115,7 @@ fn direct(tool: &Tool) -> rmcp::model::Tool {
         (_, Effect::Act | Effect::Local) => (tool.description, Risk::Destructive),
     };
     let no_arguments = json!({ "type": "object", "properties": {} });
-    entry(tool.name, description, if ENDINGS.contains(&tool.name) { &no_arguments } else { &tool.schema }, risk)
+    entry(tool.name, description, if ENDINGS.contains(&tool.name) { &no_arguments } else { tool.schema() }, risk)
 }
 
 pub fn list(packs: &[String], is_readonly: bool) -> Result<Vec<rmcp::model::Tool>> {

@@ -32,7 +32,7 @@ impl Seen {
     /// Between leases the phone is others', and a label, a point or a key would land on whatever they left on it.
     async fn check(&self, context: &Context, tool: &Tool, arguments: &Value, hold: &Hold) -> Result<()> {
         let is_key = tool.name == "press" && arguments["key"] != "home" && arguments["key"] != "wake";
-        let aims = is_key || tool.schema["properties"].get("target").is_some();
+        let aims = is_key || tool.schema()["properties"].get("target").is_some();
         let seen = self.0.lock().clone().filter(|(_, lease)| *lease != context.lease);
         let Some((before, _)) = seen.filter(|_| aims && tool.effect == Effect::Act) else { return Ok(()) };
         // The daemon itself refuses a ref that is stale.

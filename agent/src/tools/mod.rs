@@ -68,7 +68,8 @@ pub struct Tool {
     pub name: &'static str,
     pub description: &'static str,
     pub effect: Effect,
-    pub schema: Value,
+    /// Made at its first use, since a schema that comes from the API's descriptors has to decode them.
+    schema: LazyLock<Value, Box<dyn FnOnce() -> Value + Send>>,
     handler: Handler,
 }
 
@@ -84,7 +85,7 @@ impl Tool {
         A: JsonSchema + DeserializeOwned + 'static,
         F: Future<Output = Result<Output>> + Send + 'static,
     {
-        Self::with_schema(name, effect, description, arguments::schema_of::<A>(), move |context, given| {
+        Self::with_schema(name, effect, description, arguments::schema_of::<A>, move |context, given| {
             let called = serde_json::from_value(given).map(|arguments| handler(context, arguments));
             async { called.map_err(|error| Error::invalid(error.to_string(), "correct the arguments"))?.await }
         })
@@ -95,14 +96,14 @@ impl Tool {
         name: &'static str,
         effect: Effect,
         description: &'static str,
-        schema: Value,
+        schema: impl FnOnce() -> Value + Send + 'static,
         handler: impl Fn(Context, Value) -> F + Send + Sync + 'static,
     ) -> Self {
         Self {
             name,
             description,
             effect,
-            schema,
+            schema: LazyLock::new(Box::new(schema)),
             handler: Box::new(move |context, given| Box::pin(handler(context, given))),
         }
     }
@@ -117,8 +118,12 @@ impl Tool {
         })
     }
 
+    pub fn schema(&self) -> &Value {
+        &self.schema
+    }
+
     pub fn conform(&self, given: &Value) -> Result<Value> {
-        arguments::conform(given, &self.schema)
+        arguments::conform(given, self.schema())
     }
 
     pub async fn call(&self, context: &Context, given: &Value) -> Result<Output> {
@@ -127,14 +132,15 @@ impl Tool {
 
     /// As a model is sent it.
     pub fn definition(&self) -> Value {
-        let function = json!({ "name": self.name, "description": self.description, "parameters": self.schema });
+        let function = json!({ "name": self.name, "description": self.description, "parameters": self.schema() });
         json!({ "type": "function", "function": function })
     }
 
     /// Such as `type(text, target?)`.
     pub fn signature(&self) -> String {
-        let is_required = |name: &str| self.schema["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
-        let names = self.schema["properties"].as_object().into_iter().flatten();
+        let is_required =
+            |name: &str| self.schema()["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
+        let names = self.schema()["properties"].as_object().into_iter().flatten();
         let names = names.map(|(name, _)| format!("{name}{}", if is_required(name) { "" } else { "?" }));
         format!("{}({})", self.name, names.collect::<Vec<_>>().join(", "))
     }

@@ -31,7 +31,7 @@ pub fn tool<Q, R, F>(
     name: &'static str,
     effect: Effect,
     description: &'static str,
-    required: &[&str],
+    required: &'static [&'static str],
     rpc: fn(Client, Q) -> F,
 ) -> Tool
 where
@@ -39,16 +39,14 @@ where
     R: Serialize + Send,
     F: Future<Output = Result<R>> + Send + 'static,
 {
-    let request = descriptor::of::<Q>();
     Tool::with_schema(
         name,
         effect,
         description,
-        descriptor::schema(request, required),
+        || descriptor::schema(&descriptor::fields_of::<Q>(), required),
         move |context: Context, given| async move {
             let call = |lease: &str| {
-                let request =
-                    descriptor::request(request, &given, lease).map(|request| rpc(context.client.clone(), request));
+                let request = descriptor::request(&given, lease).map(|request| rpc(context.client.clone(), request));
                 async { request?.await }
             };
             match call(&context.lease).await {
@@ -73,5 +71,5 @@ pub fn output<R: Serialize>(response: &R) -> Result<Output> {
     let mut json = serde_json::to_value(response).map_err(Error::internal)?;
     let messages = json.get_mut("ownerMessages").map_or(Value::Array(Vec::new()), Value::take);
     let messages: Vec<OwnerMessage> = serde_json::from_value(messages).map_err(Error::internal)?;
-    Ok(Output::text(render::response(descriptor::of::<R>(), &json)).with_messages(messages))
+    Ok(Output::text(render::response(&descriptor::fields_of::<R>(), &json)).with_messages(messages))
 }
