@@ -1,8 +1,10 @@
 //! Joins server-sent events into the reply that the same request would have got unstreamed.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 
 use serde_json::{Map, Value, json};
+use sse_core::{SseDecoder, SseEvent};
 
 use super::failure::Failure;
 
@@ -23,11 +25,7 @@ const GROWING: [&str; 10] = [
 ];
 
 pub fn join(body: &str) -> Result<Value, Failure> {
-    // This also skips the lines that start with a colon, which only keep the connection open.
-    let data = body.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim);
-    let events: Result<Vec<Value>, _> =
-        data.filter(|data| !matches!(*data, "" | "[DONE]")).map(serde_json::from_str).collect();
-    let events = events.map_err(|_| Failure::passing("the stream has a broken event"))?;
+    let events = events(body).ok_or_else(|| Failure::passing("the stream has a broken event"))?;
     if let Some(failed) = events.iter().find(|event| !event["error"].is_null()) {
         return Ok(failed.clone());
     }
@@ -37,6 +35,24 @@ pub fn join(body: &str) -> Result<Value, Failure> {
     let is_anthropic = events.iter().any(|event| event["type"] == "message_start");
     let joined = if is_anthropic { join_blocks(&events) } else { join_chunks(&events) };
     joined.ok_or_else(|| Failure::passing("the stream ended early"))
+}
+
+/// The JSON in the stream's events. `None` if any of it is broken.
+fn events(body: &str) -> Option<Vec<Value>> {
+    // The whole body has been held to a limit already, and one event may be all of it.
+    let (mut decoder, mut events) = (SseDecoder::with_limit(NonZeroUsize::MAX), Vec::new());
+    // The standard drops a last event that no blank line follows, and some servers end that way.
+    for mut bytes in [body.as_bytes(), b"\n\n"] {
+        while let Some(event) = decoder.next(&mut bytes) {
+            let SseEvent::Message(message) = event.ok()? else { continue };
+            // A server that puts no blank line between its events has sent one event with many values.
+            let lines: Vec<_> = message.data.lines().filter(|line| line.trim() != "[DONE]").collect();
+            for value in serde_json::Deserializer::from_str(&lines.join("\n")).into_iter() {
+                events.push(value.ok()?);
+            }
+        }
+    }
+    Some(events)
 }
 
 fn join_chunks(events: &[Value]) -> Option<Value> {
@@ -117,5 +133,32 @@ fn grow(whole: &mut Object, piece: &Value) {
             (Some(_), _) if more.is_null() || more == "" => {}
             _ => drop(whole.insert(key.clone(), more.clone())),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn events_are_read_however_a_server_frames_them() {
+        for body in [
+            ": busy\n\nevent: a\nid: 1\nretry: 5\ndata: [1]\n\ndata:\n\ndata:[2]\n\ndata: [DONE]\n\n",
+            "\u{feff}data: [1]\n\ndata: [2]\n\n",
+            "data: [1]\r\n\r\ndata: [2]\r\n\r\n",
+            "data: [1]\r\rdata: [2]\r",
+            "data: [1]\n\ndata: [2]",
+            "data: [1]\ndata: [2]\ndata: [DONE]\n",
+            "data: [\ndata: 1]\n\ndata: [2]\n\n",
+        ] {
+            assert_eq!(events(body), Some(vec![json!([1]), json!([2])]), "{body:?}");
+        }
+        assert_eq!(events("data: [1]\n\ndata: [2"), None);
+    }
+
+    #[test]
+    fn a_long_event_and_many_short_ones_are_all_read() {
+        let body = format!("data: \"{}\"\n\n{}", "a".repeat(4 << 20), "data: 1\n\n".repeat(100_000));
+        assert_eq!(events(&body).unwrap().len(), 100_001);
     }
 }
