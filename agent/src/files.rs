@@ -1,12 +1,11 @@
 //! Files that people edit, and files that only their user may read.
 
-use std::fs::OpenOptions;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 pub use phoned_proto::edited::suggest;
 pub use phoned_proto::unix::open_private;
-use phoned_proto::{Error, Result, edited};
+use phoned_proto::{Error, Result, atomic, edited};
 use serde::de::DeserializeOwned;
 
 /// Of every format that the agent writes or reads.
@@ -40,21 +39,13 @@ pub fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T> {
     edited::parse_toml(text, check_version)
 }
 
-/// Replaces a file at one stroke, so that a crash leaves the old one or the new.
+/// Replaces a file at one stroke, so that a crash leaves the old contents or the new.
 pub fn write_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let contents = contents.as_ref();
-    let write = || {
-        // Renaming over a device, a pipe or a link would remove it.
-        if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-            return std::fs::write(path, contents);
-        }
-        let draft = path.with_extension(format!("{:08x}.new", rand::random::<u32>()));
-        let mut file = open_private(&draft, OpenOptions::new().write(true).create_new(true))?;
-        file.write_all(contents).and_then(|()| std::fs::rename(&draft, path)).inspect_err(|_| {
-            let _ = std::fs::remove_file(&draft);
-        })
-    };
-    write().map_err(|error| failed("write", path, error))
+    // Renaming over a device, a pipe or a link would remove it.
+    let is_special = path.symlink_metadata().is_ok_and(|found| !found.is_file());
+    let written =
+        if is_special { std::fs::write(path, contents) } else { atomic::write_private(path, contents.as_ref()) };
+    written.map_err(|error| failed("write", path, error))
 }
 
 /// The files in `folder` with this extension, by name. A missing folder has none.

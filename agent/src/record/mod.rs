@@ -9,16 +9,15 @@ mod fuzz;
 mod judge;
 pub mod report;
 
-use std::fs::{File, OpenOptions};
-use std::io::Write;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 pub use evidence::screen_after;
 pub use judge::judge;
+use parking_lot::Mutex;
 use phoned_proto::text::quoted;
-use phoned_proto::unix;
 use phoned_proto::v1::Screen;
-use phoned_proto::{Error, Home, Result};
+use phoned_proto::{Error, Home, Result, jsonl, unix};
 
 use crate::checks::{Label, Verdict};
 use crate::event::{Choice, End, Event, Start, Step};
@@ -46,30 +45,28 @@ pub fn timestamp() -> String {
 }
 
 pub struct Recorder {
-    file: File,
+    log: Mutex<jsonl::Writer>,
     pub path: PathBuf,
 }
 
 impl Recorder {
     pub fn create(home: &Home, id: &str) -> Result<Self> {
         let path = folder(home).join(format!("{id}.{EXTENSION}"));
-        let file = files::open_private(&path, OpenOptions::new().append(true).create_new(true))
-            .map_err(|error| files::failed("create", &path, error))?;
+        let log = jsonl::Writer::open(&path).map_err(|error| files::failed("create", &path, error))?;
+        if log.length() > 0 {
+            return Err(files::failed("create", &path, "another run has that id"));
+        }
         // The lock goes with the process, so it tells a live run from one that was killed.
-        let _ = unix::lock(&file);
-        Ok(Self { file, path })
+        let _ = unix::lock(log.file());
+        Ok(Self { log: Mutex::new(log), path })
     }
 
     pub fn write(&self, event: &Event) -> Result<()> {
-        self.write_after("", event)
-    }
-
-    fn write_after(&self, lead: &str, event: &Event) -> Result<()> {
-        let line = format!("{lead}{}\n", serde_json::to_string(event).map_err(Error::internal)?);
-        let written = (&self.file).write_all(line.as_bytes());
+        let mut log = self.log.lock();
         // An intent must outlast a flat battery, since its action will.
-        let synced = || if matches!(event, Event::Intent { .. }) { self.file.sync_data() } else { Ok(()) };
-        written.and_then(|()| synced()).map_err(|error| files::failed("write", &self.path, error))
+        let must_sync = matches!(event, Event::Intent { .. });
+        let written = log.append(event).and_then(|()| if must_sync { log.sync() } else { Ok(()) });
+        written.map_err(|error| files::failed("write", &self.path, error))
     }
 }
 
@@ -79,7 +76,6 @@ pub struct Record {
     pub events: Vec<Event>,
     pub damaged_lines: usize,
     pub is_running: bool,
-    is_torn: bool,
 }
 
 impl Record {
@@ -111,7 +107,7 @@ impl Record {
         let file = File::open(path).map_err(|error| files::failed("read", path, error))?;
         let is_running = unix::is_locked(&file);
         let bytes = std::fs::read(path).map_err(|error| files::failed("read", path, error))?;
-        let lines: Vec<_> = bytes.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty()).collect();
+        let lines: Vec<_> = jsonl::lines(&bytes).collect();
         let first = lines.first().and_then(|line| serde_json::from_slice::<serde_json::Value>(line).ok());
         let version = first.and_then(|first| first["version"].as_u64()).unwrap_or_default();
         files::check_version(version).map_err(|error| files::within(path, error))?;
@@ -120,8 +116,8 @@ impl Record {
             Some(Event::Start(start)) => (**start).clone(),
             _ => Start { id: files::stem(path), ..Start::default() },
         };
-        let (damaged_lines, is_torn) = (lines.len() - events.len(), bytes.last().is_some_and(|last| *last != b'\n'));
-        Ok(Self { path: path.to_owned(), start, events, damaged_lines, is_running, is_torn })
+        let damaged_lines = lines.len() - events.len();
+        Ok(Self { path: path.to_owned(), start, events, damaged_lines, is_running })
     }
 
     /// What checks judge: the events of the runs that this one resumes, without their ends, and then its own.
@@ -142,10 +138,8 @@ impl Record {
         if self.is_running {
             return Err(Error::invalid("that run is still going", "verify it once it has ended"));
         }
-        let file = OpenOptions::new().append(true).open(&self.path);
-        let file = file.map_err(|error| files::failed("write", &self.path, error))?;
-        let lead = if self.is_torn { "\n" } else { "" };
-        Recorder { file, path: self.path.clone() }.write_after(lead, &Event::Verdict(verdict))
+        let written = jsonl::Writer::open(&self.path).and_then(|mut log| log.append(&Event::Verdict(verdict)));
+        written.map_err(|error| files::failed("write", &self.path, error))
     }
 
     pub fn steps(&self) -> impl Iterator<Item = &Step> {

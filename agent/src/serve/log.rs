@@ -1,7 +1,5 @@
 //! One task's numbered events, in memory and as JSON lines on disk. The task's state is what they add up to.
 
-use std::fs::OpenOptions;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,7 +8,7 @@ use futures_util::stream::BoxStream;
 use parking_lot::Mutex;
 use phoned_proto::v1::task_event::Detail;
 use phoned_proto::v1::{StartTaskRequest, Task, TaskEvent, TaskOutcome, TaskQuestion, TaskResult, TaskState};
-use phoned_proto::{Error, Reason, Result};
+use phoned_proto::{Error, Reason, Result, jsonl};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
@@ -84,6 +82,7 @@ impl Log {
     pub fn create(header: Header, folder: Option<&Path>) -> Result<Arc<Self>> {
         let path = folder.map(|folder| folder.join(format!("{}.{EXTENSION}", header.id)));
         if let Some(path) = &path {
+            // At one stroke, so that no crash leaves a log with half a header.
             files::write_private(path, serde_json::to_string(&header).map_err(Error::internal)?)?;
         }
         Ok(Self::new(header, path, Vec::new()))
@@ -92,7 +91,7 @@ impl Log {
     /// Takes what it can from a log that was cut short.
     pub fn open(path: &Path) -> Result<Arc<Self>> {
         let bytes = std::fs::read(path).map_err(|error| files::failed("read", path, error))?;
-        let mut lines = bytes.split(|byte| *byte == b'\n');
+        let mut lines = jsonl::lines(&bytes);
         let damaged = |error| files::failed("read", path, error);
         let first: serde_json::Value = serde_json::from_slice(lines.next().unwrap_or_default()).map_err(damaged)?;
         files::check_version(first["version"].as_u64().unwrap_or_default()).map_err(|new| files::within(path, new))?;
@@ -132,14 +131,15 @@ impl Log {
         });
     }
 
-    /// The line break comes first, so that a line which was torn does not spoil the next.
+    /// Opens the file anew each time, since a service keeps more logs than it may have files open.
     fn append(&self, event: &TaskEvent) -> std::io::Result<()> {
         let Some(path) = &self.path else { return Ok(()) };
-        let line = format!("\n{}", serde_json::to_string(event)?);
-        let mut file = OpenOptions::new().append(true).open(path)?;
-        file.write_all(line.as_bytes())?;
+        // A log that was deleted must not come back without its header.
+        path.metadata()?;
+        let mut log = jsonl::Writer::open(path)?;
+        log.append(event)?;
         // After a flat battery, a number that a watcher has seen must not be given to another event.
-        file.sync_data()
+        log.sync()
     }
 
     /// Returns what [`Self::stop`] will cancel.
@@ -217,21 +217,35 @@ impl Log {
 
 #[cfg(test)]
 mod tests {
+    use std::fs::OpenOptions;
+    use std::io::Write;
+
     use super::*;
+
+    const VERSION_1: &str = include_str!("../../../tests/formats/v1/delegated/20261226-072633029-7bea.jsonl");
+
+    #[test]
+    fn a_log_with_no_last_line_break_keeps_its_lines_and_gains_one() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, VERSION_1).unwrap();
+        Log::open(file.path()).unwrap().end(TaskResult::default());
+        let text = std::fs::read_to_string(&file).unwrap();
+        let added = text.strip_prefix(VERSION_1).unwrap().strip_prefix('\n').unwrap();
+        assert_eq!(serde_json::from_str::<TaskEvent>(added).unwrap().sequence, 12);
+    }
 
     #[test]
     fn fuzz_task_logs() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.jsonl");
-        let sample = include_str!("../../../tests/formats/v1/delegated/20261226-072633029-7bea.jsonl");
-        phoned_fuzz::fuzz("task logs", &[sample], "", 200, |damaged| {
+        phoned_fuzz::fuzz("task logs", &[VERSION_1], "", 200, |damaged| {
             std::fs::write(&path, damaged).unwrap();
             let Ok(log) = Log::open(&path) else { return false };
             let (task, events) = (log.task(), log.story.borrow().events.clone());
             // A watcher resumes by number.
             assert!(events.is_sorted_by(|a, b| a.sequence < b.sequence));
             let lines: Vec<_> = damaged.split(|byte| *byte == b'\n').collect();
-            if lines.last().copied() == sample.lines().last().map(str::as_bytes) {
+            if lines.last().copied() == VERSION_1.lines().last().map(str::as_bytes) {
                 assert_eq!((task.last_sequence, task.state()), (11, TaskState::Interrupted));
             }
             log.end(TaskResult::default());
@@ -250,7 +264,7 @@ mod tests {
         };
         Log::create(header(1), Some(folder.path())).unwrap().begin_run("a");
         let path = folder.path().join("a.jsonl");
-        OpenOptions::new().append(true).open(&path).unwrap().write_all(b"\n{\"sequence\":2,\"ti").unwrap();
+        OpenOptions::new().append(true).open(&path).unwrap().write_all(b"{\"sequence\":2,\"ti").unwrap();
         Log::open(&path).unwrap().end(TaskResult::default());
         let task = Log::open(&path).unwrap().task();
         assert_eq!((task.last_sequence, task.state()), (2, TaskState::Ended));
