@@ -25,6 +25,7 @@
 //! | `speaker` | The owner or the operator |
 //! | `usage` | Tokens and cost |
 //! | `screen` | Reading a screen's elements |
+//! | `folders` | The folders that the agent writes to |
 //! | `files` | Reading and writing files |
 
 mod checks;
@@ -32,6 +33,7 @@ mod cli;
 mod config;
 mod event;
 mod files;
+mod folders;
 mod macros;
 mod mcp;
 mod model;

@@ -9,12 +9,12 @@ use serde_json::json;
 use super::{Globals, Grants, terminal};
 use crate::checks::Checks;
 use crate::config::Settings;
-use crate::files;
 use crate::macros::{self, Macro};
 use crate::model::Model;
 use crate::record::{self, Record};
 use crate::run::Job;
 use crate::task::Task;
+use crate::{files, folders};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -98,7 +98,7 @@ impl Replay {
 
 fn list(globals: &Globals) -> Result<()> {
     let mut all = Vec::new();
-    for path in files::list(&Macro::folder(&globals.home), "toml")? {
+    for path in files::list(&folders::macros(&globals.home), "toml")? {
         match Macro::load(&path) {
             Ok(loaded) => all.push((files::stem(&path), loaded)),
             Err(error) => terminal::progress(&one_line(&format!("skipped {error}"))),

@@ -19,6 +19,8 @@ use phoned_proto::client::{Address, Client};
 use phoned_proto::text::printable;
 use phoned_proto::{Home, Reason, Result};
 
+use crate::folders;
+
 /// Lets a model carry out a task on an Android phone, through phoned.
 #[derive(Parser)]
 #[command(version, after_help = "Start with: phone-agent run \"Turn on Bluetooth\"")]
@@ -97,6 +99,9 @@ pub async fn main() -> ExitCode {
 
 async fn dispatch(cli: Cli) -> Result<ExitCode> {
     let globals = &Globals { home: Home::from_env()?, phone: cli.phone, json: cli.json };
+    if matches!(cli.command, Command::Run(_) | Command::Mcp(_) | Command::Serve(_)) {
+        folders::remove_drafts(&globals.home);
+    }
     match cli.command {
         Command::Run(command) => return command.run(globals).await,
         Command::Verify(command) => return command.run(globals),

@@ -17,6 +17,7 @@ use serde_json::{Map, Value};
 
 use crate::checks::Checks;
 use crate::files::{self, one_or_many, suggest};
+use crate::folders;
 use crate::tools::Tool;
 
 /// `{{secret:NAME}}` has a colon, so it is left for the daemon.
@@ -91,10 +92,6 @@ impl MacroStep {
 }
 
 impl Macro {
-    pub fn folder(home: &Home) -> PathBuf {
-        home.folder().join("macros")
-    }
-
     /// The file of a name. Something that ends in `.toml` is a path already.
     pub fn path(home: &Home, name: &str) -> Result<PathBuf> {
         if name.ends_with(".toml") {
@@ -104,7 +101,7 @@ impl Macro {
             let hint = "use letters, digits, hyphens and underscores, or a path that ends in .toml";
             return Err(Error::invalid(format!("{} is no name for a macro", quoted(name)), hint));
         }
-        Ok(Self::folder(home).join(format!("{name}.toml")))
+        Ok(folders::macros(home).join(format!("{name}.toml")))
     }
 
     pub fn load(path: &Path) -> Result<Self> {

@@ -21,15 +21,11 @@ use phoned_proto::{Error, Home, Result, jsonl, unix};
 
 use crate::checks::{Label, Verdict};
 use crate::event::{Choice, End, Event, Start, Step};
-use crate::files;
 use crate::outcome::Outcome;
 use crate::usage::Usage;
+use crate::{files, folders};
 
 const EXTENSION: &str = "jsonl";
-
-fn folder(home: &Home) -> PathBuf {
-    home.folder().join("runs")
-}
 
 fn now() -> chrono::DateTime<chrono::Utc> {
     std::time::SystemTime::now().into()
@@ -51,7 +47,7 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn create(home: &Home, id: &str) -> Result<Self> {
-        let path = folder(home).join(format!("{id}.{EXTENSION}"));
+        let path = folders::runs(home).join(format!("{id}.{EXTENSION}"));
         let log = jsonl::Writer::open(&path).map_err(|error| files::failed("create", &path, error))?;
         if log.length() > 0 {
             return Err(files::failed("create", &path, "another run has that id"));
@@ -81,7 +77,7 @@ pub struct Record {
 impl Record {
     /// The paths of all records, oldest first.
     pub fn list(home: &Home) -> Result<Vec<PathBuf>> {
-        files::list(&folder(home), EXTENSION)
+        files::list(&folders::runs(home), EXTENSION)
     }
 
     /// By `latest`, by an id or either end of one, or by a path.

@@ -27,8 +27,8 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::config::Settings;
-use crate::files;
 use crate::record::{self, Record};
+use crate::{files, folders};
 
 const MAX_GOING_PER_CALLER: usize = 16;
 const MAX_KEPT_PER_CALLER: usize = 200;
@@ -179,7 +179,7 @@ impl Tasks {
 
     /// Each token has its own records and notes, so that one's model can neither read nor steer another's.
     fn home_of(&self, identity: &str) -> Home {
-        if identity == LOCAL { self.home.clone() } else { Home::new(self.home.folder().join("callers").join(identity)) }
+        if identity == LOCAL { self.home.clone() } else { Home::new(folders::callers(&self.home).join(identity)) }
     }
 
     /// A run that could not reach the daemon has none.

@@ -18,7 +18,7 @@ use tonic::{Request, Response, Status};
 
 use super::{Caller, LOCAL, Tasks};
 use crate::config::Settings;
-use crate::files;
+use crate::{files, folders};
 
 const AGENT: &str = "phone-agent serve";
 const RETRY: Duration = Duration::from_millis(500);
@@ -29,7 +29,7 @@ type Answer<T> = Result<Response<T>, Status>;
 
 /// Serves until `stop`, and registers again whenever the daemon comes back.
 pub async fn serve(home: Home, settings: Settings, stop: CancellationToken, say: fn(&str)) -> Result<()> {
-    let folder = home.folder().join("delegated");
+    let folder = folders::delegated(&home);
     let path = folder.join(".lock");
     let lock = files::open_private(&path, OpenOptions::new().append(true).create(true))
         .map_err(|error| files::failed("open", &path, error))?;

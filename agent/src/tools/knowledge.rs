@@ -10,6 +10,7 @@ use phoned_proto::{Error, Home, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{self, suggest};
+use crate::folders;
 use crate::tools::arguments::shown;
 
 const SHIPPED: [(&str, &str); 1] = [("com.android.settings", include_str!("../../apps/com.android.settings.toml"))];
@@ -43,7 +44,7 @@ fn path(home: &Home, package: &str) -> Result<PathBuf> {
     let is_package = package.starts_with(|c: char| c.is_ascii_alphabetic())
         && package.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c));
     let none = || Error::invalid("no app is in front", "launch one");
-    is_package.then(|| home.folder().join("apps").join(format!("{package}.toml"))).ok_or_else(none)
+    is_package.then(|| folders::apps(home).join(format!("{package}.toml"))).ok_or_else(none)
 }
 
 impl Knowledge {

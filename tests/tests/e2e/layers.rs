@@ -13,7 +13,7 @@ fn the_agents_modules_import_downwards() {
         "agent/src",
         &[
             "cli", "mcp", "serve", "run", "task", "macros", "record", "model", "tools", "operator", "event", "checks",
-            "config", "notes", "outcome", "speaker", "usage", "screen", "files",
+            "config", "notes", "outcome", "speaker", "usage", "screen", "folders", "files",
         ],
     );
 }
