@@ -7,7 +7,7 @@ use phoned_proto::client::Address;
 
 use super::{Globals, Grants, run, terminal};
 use crate::config::Settings;
-use crate::mcp::{self, Options};
+use crate::mcp::{self, McpOptions};
 use crate::task::Task;
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ impl Mcp {
     pub async fn run(self, globals: &Globals) -> Result<()> {
         let mut grants = Task::default();
         self.grants.add_to(&mut grants);
-        let options = Options {
+        let options = McpOptions {
             home: globals.home.clone(),
             address: Address::choose(globals.phone.as_deref())?,
             agent: run::agent_name(),

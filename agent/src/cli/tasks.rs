@@ -45,7 +45,7 @@ pub async fn delegate(
         Some(name) => {
             let earlier = named(&client, name).await?;
             let request = ResumeTaskRequest { task_id: earlier.id.clone(), budgets: Some(serve::budgets(settings)) };
-            let after = if view::is_going(&earlier) { 0 } else { earlier.last_sequence };
+            let after = if view::is_active(&earlier) { 0 } else { earlier.last_sequence };
             (client.tasks().resume_task(request).await?.into_inner().task, after)
         }
         None => {
@@ -173,7 +173,7 @@ async fn follow(client: &Client, id: &str, mut after: u32, as_json: bool) -> Res
     let mut lost_since = None;
     loop {
         let error = match show_events(client, id, &mut after, as_json, &mut lost_since).await {
-            Ok(task) if !view::is_going(&task) && task.last_sequence == after => return Ok(task),
+            Ok(task) if !view::is_active(&task) && task.last_sequence == after => return Ok(task),
             Ok(_) => None,
             Err(error) if matches!(error.reason, Reason::DaemonUnreachable | Reason::NoTaskService) => Some(error),
             Err(error) => return Err(error),

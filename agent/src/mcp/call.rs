@@ -3,17 +3,17 @@
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::progress::Progress;
+use super::progress::ProgressSender;
 
-pub struct Call {
+pub struct McpCall {
     pub deadline: Instant,
-    pub progress: Progress,
+    pub progress: ProgressSender,
     pub cancelled: CancellationToken,
     /// The assistant's own name, for the banner.
     pub assistant: String,
 }
 
-impl Call {
+impl McpCall {
     pub fn seconds_left(&self) -> u32 {
         let seconds = self.deadline.saturating_duration_since(Instant::now()).as_secs();
         seconds.clamp(1, 600).try_into().unwrap_or(1)

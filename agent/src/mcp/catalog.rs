@@ -7,23 +7,23 @@ use serde_json::{Value, json};
 use crate::tools::{Effect, Tool, Toolbox};
 
 pub const ANY_TOOL: &str = "phone_tool";
-/// They end the loop's run. An assistant has none, so here they end its lease.
+/// These tools end the loop's run. An assistant has no run, so here they end its lease.
 pub const ENDINGS: [&str; 2] = ["finish", "hand_back"];
-/// A list may not change as the result of a call.
+/// These tools would change the tool list, which a call may not do.
 pub const UNAVAILABLE: [&str; 2] = ["load_tools", "drop_tools"];
 
 #[derive(Clone, Copy)]
 enum Risk {
-    /// A client may approve it unasked.
+    /// A client may approve the tool unasked.
     None,
-    /// It changes something, but destroys nothing.
+    /// The tool changes something, but destroys nothing.
     Harmless,
     Destructive,
 }
 
 /// The tools that hand a goal to another model.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Verb {
+pub enum TaskTool {
     Start,
     Status,
     Stop,
@@ -31,11 +31,11 @@ pub enum Verb {
     Inspect,
 }
 
-impl Verb {
+impl TaskTool {
     pub const ALL: [Self; 5] = [Self::Start, Self::Status, Self::Stop, Self::Reply, Self::Inspect];
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|verb| verb.name() == name)
+        Self::ALL.into_iter().find(|tool| tool.name() == name)
     }
 
     pub fn name(self) -> &'static str {
@@ -128,9 +128,9 @@ pub fn list(packs: &[String], is_readonly: bool) -> Result<Vec<rmcp::model::Tool
     let properties = json!({ "name": { "type": "string" }, "arguments": { "type": "object" } });
     let schema = json!({ "type": "object", "properties": properties, "required": ["name"] });
     tools.push(entry(ANY_TOOL, "Call any tool that find_tools lists.", &schema, Risk::Destructive));
-    tools.extend(Verb::ALL.map(|verb| {
-        let (description, risk) = verb.about();
-        entry(verb.name(), description, &verb.schema(), risk)
+    tools.extend(TaskTool::ALL.map(|tool| {
+        let (description, risk) = tool.about();
+        entry(tool.name(), description, &tool.schema(), risk)
     }));
     Ok(tools)
 }

@@ -9,19 +9,19 @@ use phoned_proto::{Error, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::call::Call;
-use super::catalog::Verb;
-use super::{Phone, limits};
+use super::call::McpCall;
+use super::catalog::TaskTool;
+use super::{PhoneTools, limits};
 use crate::checks::Checks;
 use crate::config::{Mode, Settings};
 use crate::serve::{self, view};
 use crate::speaker::Speaker;
 use crate::tools::{Output, arguments};
 
-/// Of all five tools. Each one's schema lets only its own through.
+/// The arguments of all five task tools. Each tool's schema lets only that tool's arguments through.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Arguments {
+struct TaskToolArgs {
     goal: String,
     mode: Option<Mode>,
     expect: Option<String>,
@@ -33,31 +33,31 @@ struct Arguments {
     step: u32,
 }
 
-impl Phone {
-    pub(super) async fn delegate(&self, verb: Verb, given: &Value, call: &Call) -> Result<Output> {
-        let given: Arguments = serde_json::from_value(arguments::conform(given, &verb.schema())?)
+impl PhoneTools {
+    pub(super) async fn delegate(&self, tool: TaskTool, given: &Value, call: &McpCall) -> Result<Output> {
+        let given: TaskToolArgs = serde_json::from_value(arguments::conform(given, &tool.schema())?)
             .map_err(|error| Error::invalid(error.to_string(), "correct the arguments"))?;
-        let (client, desk) = (&self.context().await?.client, &self.desk);
-        let task = match verb {
-            Verb::Start if given.resume.is_empty() => self.start(client, given, call).await?,
-            Verb::Start => self.resume(client, given, call).await?,
-            Verb::Status if given.task.is_empty() => {
-                return Ok(listing(desk.list(client).await?.iter().filter(|task| self.may_see(task))));
+        let (client, router) = (&self.context().await?.client, &self.router);
+        let task = match tool {
+            TaskTool::Start if given.resume.is_empty() => self.start(client, given, call).await?,
+            TaskTool::Start => self.resume(client, given, call).await?,
+            TaskTool::Status if given.task.is_empty() => {
+                return Ok(listing(router.list(client).await?.iter().filter(|task| self.may_see(task))));
             }
-            Verb::Status => self.find(client, &given.task).await?,
-            Verb::Stop => desk.stop(client, &self.find(client, &given.task).await?.id).await?,
-            Verb::Reply => {
+            TaskTool::Status => self.find(client, &given.task).await?,
+            TaskTool::Stop => router.stop(client, &self.find(client, &given.task).await?.id).await?,
+            TaskTool::Reply => {
                 let task = self.find(client, &given.task).await?;
                 self.check_may_steer(&task)?;
                 // The question that the assistant was shown, which may have run out and made way for another.
-                let question_id = desk.told(&task.id, |told| told.question);
-                desk.reply(client, ReplyToTaskRequest { task_id: task.id, text: given.text, question_id }).await?
+                let question_id = router.reported(&task.id, |reported| reported.question);
+                router.reply(client, ReplyToTaskRequest { task_id: task.id, text: given.text, question_id }).await?
             }
-            Verb::Inspect => {
+            TaskTool::Inspect => {
                 let request = InspectRunRequest { task_id: self.find(client, &given.task).await?.id, step: given.step };
-                let run = desk.inspect(client, request).await?;
-                let standing = self.report(&run.task.unwrap_or_default());
-                return Ok(Output::text(format!("{}\n{standing}", view::steps(&run.steps))));
+                let run = router.inspect(client, request).await?;
+                let status = self.report(&run.task.unwrap_or_default());
+                return Ok(Output::text(format!("{}\n{status}", view::steps(&run.steps))));
             }
         };
 
@@ -67,46 +67,46 @@ impl Phone {
         match call.cancelled.run_until_cancelled(following).await {
             Some(followed) => followed.unwrap_or(Ok(())).map_err(lost)?,
             // An assistant that leaves has not changed its mind, and a task at the phone outlives it.
-            None if matches!(verb, Verb::Start | Verb::Reply) && !self.leaving.is_cancelled() => {
-                return desk.stop(client, &task.id).await.map(|_| Output::text("[cancelled]"));
+            None if matches!(tool, TaskTool::Start | TaskTool::Reply) && !self.leaving.is_cancelled() => {
+                return router.stop(client, &task.id).await.map(|_| Output::text("[cancelled]"));
             }
             None => return Ok(Output::text("[cancelled]")),
         }
-        Ok(Output::text(self.report(&desk.get(client, &task.id).await.map_err(lost)?)))
+        Ok(Output::text(self.report(&router.get(client, &task.id).await.map_err(lost)?)))
     }
 
     async fn find(&self, client: &Client, id: &str) -> Result<Task> {
-        let task = Some(self.desk.get(client, id).await?).filter(|task| self.may_see(task));
-        task.ok_or_else(limits::too_free).inspect(|task| self.desk.meet(task))
+        let task = Some(self.router.get(client, id).await?).filter(|task| self.may_see(task));
+        task.ok_or_else(limits::too_free).inspect(|task| self.router.skip_past_events(task))
     }
 
     fn report(&self, task: &Task) -> String {
         if let Some(question) = &task.question {
-            self.desk.told(&task.id, |told| told.question = question.id);
+            self.router.reported(&task.id, |reported| reported.question = question.id);
         }
-        standing(task)
+        status_text(task)
     }
 
-    fn settings(&self, given: &Arguments) -> Result<Settings> {
+    fn settings(&self, given: &TaskToolArgs) -> Result<Settings> {
         let own = &self.options.settings;
         if let Some(most) = own.max_steps.filter(|most| given.max_steps.is_some_and(|asked| asked > *most)) {
             return Err(Error::invalid("max_steps is too much", format!("the most here is {most}")));
         }
         // Where nobody asked for a mode, the service's own holds, which may be stricter.
-        let mode = Some(serve::no_freer(given.mode, self.mode)?).filter(|mode| *mode != Mode::Auto).or(given.mode);
+        let mode = Some(serve::mode_within(given.mode, self.mode)?).filter(|mode| *mode != Mode::Auto).or(given.mode);
         Ok(Settings { mode, max_steps: given.max_steps.or(own.max_steps), ..own.clone() })
     }
 
     /// The task would otherwise queue behind the assistant that is waiting for it.
-    async fn make_way(&self, call: &Call) -> Result<()> {
-        self.hold.let_go_in_turn().await;
+    async fn release_for_task(&self, call: &McpCall) -> Result<()> {
+        self.lease.release_after_calls().await;
         if call.cancelled.is_cancelled() {
             return Err(Error::invalid("the call was cancelled", "call again to start the task"));
         }
         Ok(())
     }
 
-    async fn start(&self, client: &Client, given: Arguments, call: &Call) -> Result<Task> {
+    async fn start(&self, client: &Client, given: TaskToolArgs, call: &McpCall) -> Result<Task> {
         let settings = self.settings(&given)?;
         let checks = Checks {
             answer: Vec::from_iter(given.expect),
@@ -118,11 +118,11 @@ impl Phone {
             task.allow.clear();
         }
         let request = serve::start_request(&task, &settings)?;
-        self.make_way(call).await?;
-        self.desk.start(client, request).await.map_err(|error| serve::warn_of_lost_start(error, "phone_task_status"))
+        self.release_for_task(call).await?;
+        self.router.start(client, request).await.map_err(|error| serve::warn_of_lost_start(error, "phone_task_status"))
     }
 
-    async fn resume(&self, client: &Client, given: Arguments, call: &Call) -> Result<Task> {
+    async fn resume(&self, client: &Client, given: TaskToolArgs, call: &McpCall) -> Result<Task> {
         if !given.goal.is_empty() || given.mode.is_some() || given.expect.is_some() || given.on_screen.is_some() {
             return Err(Error::invalid(
                 "a resumed task keeps its goal, mode and checks",
@@ -131,28 +131,28 @@ impl Phone {
         }
         let (budgets, task) = (serve::budgets(&self.settings(&given)?), self.find(client, &given.resume).await?);
         self.check_may_steer(&task)?;
-        self.make_way(call).await?;
-        self.desk.resume(client, ResumeTaskRequest { task_id: task.id, budgets: Some(budgets) }).await
+        self.release_for_task(call).await?;
+        self.router.resume(client, ResumeTaskRequest { task_id: task.id, budgets: Some(budgets) }).await
     }
 
     /// Reports events as progress until the task asks or ends.
-    async fn follow(&self, client: &Client, task: &Task, call: &Call) -> Result<()> {
-        let after = self.desk.told(&task.id, |told| told.sequence);
+    async fn follow(&self, client: &Client, task: &Task, call: &McpCall) -> Result<()> {
+        let after = self.router.reported(&task.id, |reported| reported.sequence);
         if task.state() == TaskState::Asking && after == task.last_sequence {
             return Ok(());
         }
-        let mut events = self.desk.watch(client, WatchTaskRequest { task_id: task.id.clone(), after }).await?;
+        let mut events = self.router.watch(client, WatchTaskRequest { task_id: task.id.clone(), after }).await?;
         while let Some(event) = events.next().await.transpose()? {
             // Two calls may be following one task.
-            let last = self.desk.told(&task.id, |told| {
-                let latest = told.sequence.max(event.sequence);
-                std::mem::replace(&mut told.sequence, latest)
+            let last = self.router.reported(&task.id, |reported| {
+                let latest = reported.sequence.max(event.sequence);
+                std::mem::replace(&mut reported.sequence, latest)
             });
             if !event.text.is_empty() {
                 call.progress.say(&event.text);
             }
             match event.detail {
-                Some(Detail::OwnerSaid(text)) if event.sequence > last => self.hold.keep([(Speaker::Owner, text)]),
+                Some(Detail::OwnerSaid(text)) if event.sequence > last => self.lease.keep([(Speaker::Owner, text)]),
                 Some(Detail::Question(_)) if event.sequence >= task.last_sequence => break,
                 _ => {}
             }
@@ -167,7 +167,7 @@ fn listing<'a>(tasks: impl Iterator<Item = &'a Task>) -> Output {
     Output::text(if lines.is_empty() { "[there are no tasks]".to_owned() } else { lines.join("\n") })
 }
 
-fn standing(task: &Task) -> String {
+fn status_text(task: &Task) -> String {
     let Task { id, activity, .. } = task;
     match (&task.result, &task.question) {
         (Some(result), _) => {

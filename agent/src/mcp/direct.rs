@@ -10,9 +10,9 @@ use phoned_proto::v1::Screen;
 use phoned_proto::{Error, Reason, Result};
 use serde_json::Value;
 
-use super::call::Call;
-use super::hold::Hold;
-use super::{Phone, catalog};
+use super::call::McpCall;
+use super::lease::AssistantLease;
+use super::{PhoneTools, catalog};
 use crate::config::Mode;
 use crate::event::Event;
 use crate::operator::{Operator, Question};
@@ -26,21 +26,21 @@ const APPLESS: [&str; 5] = ["device", "diagnose", "find_tools", "recall", "remem
 
 /// The last screen that the assistant was given, and the lease that it held then.
 #[derive(Default)]
-pub struct Seen(Mutex<Option<(Screen, String)>>);
+pub struct LastScreen(Mutex<Option<(Screen, String)>>);
 
-impl Seen {
+impl LastScreen {
     /// Between leases the phone is others', and a label, a point or a key would land on whatever they left on it.
-    async fn check(&self, context: &Context, tool: &Tool, arguments: &Value, hold: &Hold) -> Result<()> {
+    async fn check(&self, context: &Context, tool: &Tool, arguments: &Value, lease: &AssistantLease) -> Result<()> {
         let is_key = tool.name == "press" && arguments["key"] != "home" && arguments["key"] != "wake";
         let aims = is_key || tool.schema()["properties"].get("target").is_some();
-        let seen = self.0.lock().clone().filter(|(_, lease)| *lease != context.lease);
-        let Some((before, _)) = seen.filter(|_| aims && tool.effect == Effect::Act) else { return Ok(()) };
+        let last_screen = self.0.lock().clone().filter(|(_, lease)| *lease != context.lease);
+        let Some((before, _)) = last_screen.filter(|_| aims && tool.effect == Effect::Act) else { return Ok(()) };
         // The daemon itself refuses a ref that is stale.
         if arguments["target"].as_str().is_some_and(|target| screen::by_ref(&before, target).is_some()) {
             return Ok(());
         }
         let now = context.look().await?;
-        hold.keep(now.words);
+        lease.keep(now.words);
         if now.screen.as_ref().map(screen::fingerprint) == Some(screen::fingerprint(&before)) {
             return Ok(());
         }
@@ -50,9 +50,9 @@ impl Seen {
 }
 
 /// The assistant is the operator, and a tool cannot ask it anything.
-struct Nobody;
+struct NoOperator;
 
-impl Operator for Nobody {
+impl Operator for NoOperator {
     fn show(&self, _: &Event) {}
 
     fn ask<'a>(&'a self, _: &'a Question) -> BoxFuture<'a, Option<String>> {
@@ -60,7 +60,7 @@ impl Operator for Nobody {
     }
 }
 
-impl Phone {
+impl PhoneTools {
     /// Connects at the first need, so that the tools can be listed while the phone is away.
     pub(super) async fn context(&self) -> Result<&Context> {
         let connect = || async {
@@ -70,13 +70,13 @@ impl Phone {
             Ok(Context {
                 asks_on_banner: true,
                 borrows_lease: false,
-                ..Context::new(client, options.home.clone(), Arc::new(Nobody), toolbox)
+                ..Context::new(client, options.home.clone(), Arc::new(NoOperator), toolbox)
             })
         };
         self.context.get_or_try_init(connect).await
     }
 
-    pub(super) async fn direct(&self, name: &str, arguments: &Value, call: &Call) -> Result<Output> {
+    pub(super) async fn direct(&self, name: &str, arguments: &Value, call: &McpCall) -> Result<Output> {
         let tool = Tool::named(name)?;
         if catalog::UNAVAILABLE.contains(&tool.name) {
             return Err(Error::invalid("the list of tools is fixed here", "call any tool through phone_tool"));
@@ -86,24 +86,24 @@ impl Phone {
             return Err(Error::new(Reason::Forbidden, message, "answer from what can be read"));
         }
         if catalog::ENDINGS.contains(&tool.name) {
-            self.hold.let_go_in_turn().await;
+            self.lease.release_after_calls().await;
             return Ok(Output::text("[the phone is given back]"));
         }
         let arguments = tool.conform(arguments)?;
-        self.hold.touch();
+        self.lease.touch();
         let called = tokio::select! {
             biased;
             () = call.cancelled.cancelled() => None,
             called = self.perform(tool, arguments, call) => Some(called),
         };
         let Some(called) = called else {
-            self.hold.leave_queue().await;
+            self.lease.leave_queue().await;
             return Ok(Output::text("[cancelled]"));
         };
         called
     }
 
-    async fn perform(&self, tool: &Tool, mut arguments: Value, call: &Call) -> Result<Output> {
+    async fn perform(&self, tool: &Tool, mut arguments: Value, call: &McpCall) -> Result<Output> {
         let mut context = self.context().await?.clone();
         let needs_lease = match tool.effect {
             Effect::Act | Effect::Ask => true,
@@ -111,9 +111,10 @@ impl Phone {
             Effect::Read | Effect::Local => !self.options.grants.apps.is_empty() && !APPLESS.contains(&tool.name),
         };
         let note = format!("{} · {}", clipped(&call.assistant.replace(char::is_control, " "), 60), tool.name);
-        let _turn = if needs_lease { Some(self.hold.take(&context.client, note.clone(), call).await?) } else { None };
-        context.lease = self.hold.lease();
-        self.seen.check(&context, tool, &arguments, &self.hold).await?;
+        let _guard =
+            if needs_lease { Some(self.lease.acquire(&context.client, note.clone(), call).await?) } else { None };
+        context.lease = self.lease.id();
+        self.last_screen.check(&context, tool, &arguments, &self.lease).await?;
 
         if tool.name == "ask" {
             return ask_owner(&context, arguments["question"].as_str().unwrap_or_default(), call).await;
@@ -125,22 +126,22 @@ impl Phone {
         let mut called = tool.call(&context, &arguments).await;
         // A private read needs the lease only so that the owner can be asked, and queues like any other call.
         if !needs_lease && called.as_ref().is_err_and(|error| error.reason == Reason::LeaseRequired) {
-            let turn = self.hold.take(&context.client, note, call).await?;
-            context.lease = self.hold.lease();
+            let guard = self.lease.acquire(&context.client, note, call).await?;
+            context.lease = self.lease.id();
             called = tool.call(&context, &arguments).await;
-            if turn.is_first {
-                self.hold.let_go().await;
+            if guard.is_first {
+                self.lease.release().await;
             }
         }
-        if called.as_ref().is_err_and(|error| error.reason == Reason::LeaseLost) && self.hold.lease() == context.lease {
-            self.hold.let_go().await;
+        if called.as_ref().is_err_and(|error| error.reason == Reason::LeaseLost) && self.lease.id() == context.lease {
+            self.lease.release().await;
         }
         called.inspect(|output| self.remember(&context, output))
     }
 
     fn remember(&self, context: &Context, output: &Output) {
         if let Some(screen) = &output.screen {
-            *self.seen.0.lock() = Some((screen.clone(), context.lease.clone()));
+            *self.last_screen.0.lock() = Some((screen.clone(), context.lease.clone()));
         }
         let mut results = context.results.lock();
         let step = results.last_key_value().map_or(1, |(last, _)| last.saturating_add(1));
@@ -152,7 +153,7 @@ impl Phone {
 }
 
 /// The loop's `ask` waits for longer than a client would.
-async fn ask_owner(context: &Context, question: &str, call: &Call) -> Result<Output> {
+async fn ask_owner(context: &Context, question: &str, call: &McpCall) -> Result<Output> {
     if question.trim().is_empty() {
         return Err(Error::invalid("the question is empty", "say what you want to know"));
     }

@@ -4,10 +4,10 @@
 use phoned_proto::v1::Task;
 use phoned_proto::{Error, Reason, Result};
 
-use super::Phone;
+use super::PhoneTools;
 use crate::serve;
 
-impl Phone {
+impl PhoneTools {
     /// A task's steps and answer tell of the apps that it was in.
     pub(super) fn may_see(&self, task: &Task) -> bool {
         let own = &self.options.grants.apps;

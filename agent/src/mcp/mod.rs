@@ -6,20 +6,20 @@
 mod call;
 mod catalog;
 mod delegate;
-mod desk;
 mod direct;
-mod hold;
+mod lease;
 mod limits;
 mod progress;
 mod reply;
+mod router;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use call::Call;
+use call::McpCall;
 use phoned_proto::client::Address;
 use phoned_proto::{Error, Home, Result};
-use progress::Progress;
+use progress::ProgressSender;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams,
     ServerCapabilities, ServerConfig,
@@ -43,7 +43,7 @@ const INSTRUCTIONS: &str = "An Android phone. A screen is text: a line that star
 /// For the last calls to a daemon that may be gone.
 const PARTING_DEADLINE: Duration = Duration::from_secs(10);
 
-pub struct Options {
+pub struct McpOptions {
     pub home: Home,
     pub address: Address,
     /// The name on the lease.
@@ -57,30 +57,31 @@ pub struct Options {
     pub patience: Duration,
 }
 
-struct Phone {
-    options: Options,
+/// Carries out the calls of one assistant.
+struct PhoneTools {
+    options: McpOptions,
     /// From the flags, or else `agent.toml`.
     mode: Mode,
     context: OnceCell<Context>,
-    hold: hold::Hold,
-    seen: direct::Seen,
-    desk: desk::Desk,
+    lease: lease::AssistantLease,
+    last_screen: direct::LastScreen,
+    router: router::TaskRouter,
     /// The assistant has closed its end, or this process was told to end.
     leaving: CancellationToken,
 }
 
-impl Phone {
-    async fn call(&self, name: &str, arguments: Value, call: &Call) -> Result<Output> {
+impl PhoneTools {
+    async fn call(&self, name: &str, arguments: Value, call: &McpCall) -> Result<Output> {
         let (name, arguments) = catalog::unwrap(name, arguments)?;
-        match catalog::Verb::named(&name) {
-            Some(verb) => self.delegate(verb, &arguments, call).await,
+        match catalog::TaskTool::named(&name) {
+            Some(tool) => self.delegate(tool, &arguments, call).await,
             None => self.direct(&name, &arguments, call).await,
         }
     }
 }
 
 struct Server {
-    phone: Arc<Phone>,
+    phone: Arc<PhoneTools>,
     tools: Vec<rmcp::model::Tool>,
 }
 
@@ -105,8 +106,8 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let phone = &self.phone;
-        let (progress, reporter) = Progress::new(context.peer.clone(), context.meta.get_progress_token());
-        let call = Call {
+        let (progress, reporter) = ProgressSender::new(context.peer.clone(), context.meta.get_progress_token());
+        let call = McpCall {
             deadline: Instant::now() + phone.options.patience,
             progress,
             cancelled: context.ct.clone(),
@@ -116,18 +117,18 @@ impl ServerHandler for Server {
         let called = reporter.beside(phone.call(&request.name, arguments, &call)).await;
         let (is_error, is_spoken_to) = (called.is_err(), called.as_ref().is_err_and(reply::quotes_owner));
         let mut output = called.unwrap_or_else(|error| Output::of_error(&error));
-        phone.hold.keep(std::mem::take(&mut output.words));
-        phone.hold.listen(phone.context.get().filter(|_| is_spoken_to).map(|context| &context.client)).await;
+        phone.lease.keep(std::mem::take(&mut output.words));
+        phone.lease.listen(phone.context.get().filter(|_| is_spoken_to).map(|context| &context.client)).await;
         // Nobody reads the result of a cancelled call, so the owner's words wait for the next.
         if !context.ct.is_cancelled() {
-            output.words = phone.hold.take_words();
+            output.words = phone.lease.take_words();
         }
         Ok(reply::result(output, is_error).into())
     }
 }
 
 /// Serves until the assistant closes its end, or until `stop`.
-pub async fn serve(options: Options, stop: CancellationToken) -> Result<()> {
+pub async fn serve(options: McpOptions, stop: CancellationToken) -> Result<()> {
     let local_settings = options.settings.clone().over_config(&options.home)?;
     let is_readonly = local_settings.mode() == Mode::Readonly;
     if is_readonly && !(options.grants.allow.is_empty() && options.grants.apps.is_empty()) {
@@ -137,12 +138,12 @@ pub async fn serve(options: Options, stop: CancellationToken) -> Result<()> {
     let tools = catalog::list(&options.settings.packs, is_readonly)?;
     let request = task::lease_request("", &options.grants.allow, &options.grants.apps)?;
     let leaving = stop.child_token();
-    let phone = Arc::new(Phone {
+    let phone = Arc::new(PhoneTools {
         mode: local_settings.mode(),
         context: OnceCell::new(),
-        hold: hold::Hold::new(request, leaving.clone()),
-        seen: direct::Seen::default(),
-        desk: desk::Desk::new(&options, local_settings),
+        lease: lease::AssistantLease::new(request, leaving.clone()),
+        last_screen: direct::LastScreen::default(),
+        router: router::TaskRouter::new(&options, local_settings),
         leaving: leaving.clone(),
         options,
     });
@@ -162,10 +163,10 @@ pub async fn serve(options: Options, stop: CancellationToken) -> Result<()> {
     let served = tokio::select! {
         served = serving => served,
         () = stop.cancelled() => Ok(()),
-        () = phone.hold.let_go_when_idle(phone.options.idle) => Ok(()),
+        () = phone.lease.release_when_idle(phone.options.idle) => Ok(()),
     };
     phone.leaving.cancel();
-    let parting = async { tokio::join!(phone.hold.let_go_in_turn(), phone.desk.close()) };
+    let parting = async { tokio::join!(phone.lease.release_after_calls(), phone.router.close()) };
     let _ = tokio::time::timeout(PARTING_DEADLINE, parting).await;
     served
 }

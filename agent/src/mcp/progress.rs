@@ -11,19 +11,19 @@ use tokio::sync::mpsc;
 const HEARTBEAT: Duration = Duration::from_secs(10);
 const BACKLOG: usize = 256;
 
-pub struct Progress(mpsc::Sender<String>);
+pub struct ProgressSender(mpsc::Sender<String>);
 
-pub struct Reporter {
+pub struct ProgressReporter {
     peer: Peer<RoleServer>,
     token: Option<ProgressToken>,
     lines: mpsc::Receiver<String>,
     sent: u32,
 }
 
-impl Progress {
-    pub fn new(peer: Peer<RoleServer>, token: Option<ProgressToken>) -> (Self, Reporter) {
+impl ProgressSender {
+    pub fn new(peer: Peer<RoleServer>, token: Option<ProgressToken>) -> (Self, ProgressReporter) {
         let (sender, lines) = mpsc::channel(BACKLOG);
-        (Self(sender), Reporter { peer, token, lines, sent: 0 })
+        (Self(sender), ProgressReporter { peer, token, lines, sent: 0 })
     }
 
     /// A client that has stopped reading loses progress, and holds up nothing.
@@ -32,7 +32,7 @@ impl Progress {
     }
 }
 
-impl Reporter {
+impl ProgressReporter {
     /// Reports while `work` goes on. Every line is sent before its result, after which none is allowed.
     pub async fn beside<T>(mut self, work: impl Future<Output = T>) -> T {
         let (mut work, mut last) = (std::pin::pin!(work), "working".to_owned());

@@ -10,8 +10,8 @@ use phoned_proto::v1::{ReleaseLeaseRequest, TaskOutcome, TaskResult, TaskState, 
 use phoned_proto::{Error, Home, Reason, Result};
 use tokio_util::sync::CancellationToken;
 
-use super::log::{Header, Log};
-use super::{Caller, convert};
+use super::log::{TaskLog, TaskLogHeader};
+use super::{TaskCaller, convert};
 use crate::event::Event;
 use crate::operator::{Operator, Question};
 use crate::run::Job;
@@ -20,9 +20,9 @@ use crate::speaker::Speaker;
 /// However the run goes, the log gets its end.
 pub async fn carry_out(
     job: Job,
-    caller: Caller,
+    caller: TaskCaller,
     home: Home,
-    log: Arc<Log>,
+    log: Arc<TaskLog>,
     stop: CancellationToken,
     closing: CancellationToken,
 ) {
@@ -59,7 +59,7 @@ pub async fn carry_out(
 }
 
 /// Each task has a name of its own, so that two from one caller queue and do not share a lease.
-fn lease_name(Header { id, caller, agent, .. }: &Header) -> String {
+fn lease_name(TaskLogHeader { id, caller, agent, .. }: &TaskLogHeader) -> String {
     let name = if agent.is_empty() { caller } else { agent };
     format!("{} task {}", clipped(name, 40), id.split_once('-').map_or(id.as_str(), |(_, time)| time))
 }
@@ -72,7 +72,7 @@ async fn until_cut_off(client: &Client) -> Result<()> {
     Ok(())
 }
 
-impl Operator for Log {
+impl Operator for TaskLog {
     fn show(&self, event: &Event) {
         let (state, detail) = match event {
             Event::Seen { .. } if self.task().state() == TaskState::Queued => (Some(TaskState::Running), None),

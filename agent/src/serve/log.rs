@@ -18,9 +18,9 @@ use crate::{files, record};
 
 pub const EXTENSION: &str = "jsonl";
 
-/// The first line.
+/// A log's first line.
 #[derive(Serialize, Deserialize)]
-pub struct Header {
+pub struct TaskLogHeader {
     pub version: u32,
     pub id: String,
     pub time: String,
@@ -30,12 +30,13 @@ pub struct Header {
     pub request: StartTaskRequest,
 }
 
-struct Story {
+/// The events so far, and the state of the task that they add up to.
+struct LogContents {
     task: Task,
     events: Vec<TaskEvent>,
 }
 
-impl Story {
+impl LogContents {
     fn add(&mut self, event: TaskEvent) {
         let task = &mut self.task;
         (task.state, task.last_sequence, task.question) = (event.state, event.sequence, None);
@@ -54,32 +55,32 @@ impl Story {
     }
 }
 
-pub struct Log {
-    pub header: Header,
+pub struct TaskLog {
+    pub header: TaskLogHeader,
     path: Option<PathBuf>,
-    story: watch::Sender<Story>,
+    contents: watch::Sender<LogContents>,
     reply: Mutex<Option<oneshot::Sender<String>>>,
-    /// Of the latest run.
+    /// Stops the latest run.
     stop: Mutex<CancellationToken>,
 }
 
-impl Log {
-    fn new(header: Header, path: Option<PathBuf>, events: Vec<TaskEvent>) -> Arc<Self> {
+impl TaskLog {
+    fn new(header: TaskLogHeader, path: Option<PathBuf>, events: Vec<TaskEvent>) -> Arc<Self> {
         let (id, time) = (header.id.clone(), header.time.clone());
         let StartTaskRequest { goal, mode, allow, apps, .. } = header.request.clone();
         let task = Task { id, goal, time, mode, allow, apps, state: TaskState::Queued.into(), ..Task::default() };
-        let mut story = Story { task, events: Vec::new() };
-        events.into_iter().for_each(|event| story.add(event));
+        let mut contents = LogContents { task, events: Vec::new() };
+        events.into_iter().for_each(|event| contents.add(event));
         Arc::new(Self {
             header,
             path,
-            story: watch::Sender::new(story),
+            contents: watch::Sender::new(contents),
             reply: Mutex::default(),
             stop: Mutex::default(),
         })
     }
 
-    pub fn create(header: Header, folder: Option<&Path>) -> Result<Arc<Self>> {
+    pub fn create(header: TaskLogHeader, folder: Option<&Path>) -> Result<Arc<Self>> {
         let path = folder.map(|folder| folder.join(format!("{}.{EXTENSION}", header.id)));
         if let Some(path) = &path {
             // At one stroke, so that no crash leaves a log with half a header.
@@ -111,23 +112,23 @@ impl Log {
     }
 
     pub fn task(&self) -> Task {
-        self.story.borrow().task.clone()
+        self.contents.borrow().task.clone()
     }
 
     /// With no `state`, the task stays in the one that it has.
     pub fn push(&self, state: Option<TaskState>, text: String, mut detail: Option<Detail>) {
-        self.story.send_modify(|story| {
-            let sequence = story.task.last_sequence.saturating_add(1);
+        self.contents.send_modify(|contents| {
+            let sequence = contents.task.last_sequence.saturating_add(1);
             if let Some(Detail::Question(question)) = &mut detail {
                 question.id = sequence;
             }
-            let state = state.map_or(story.task.state, i32::from);
+            let state = state.map_or(contents.task.state, i32::from);
             let event = TaskEvent { sequence, time: record::timestamp(), state, text, detail };
             // On a full disk the run stops by itself, at its record's next line. Watchers must still hear of that.
             if let Err(error) = self.append(&event) {
                 eprintln!("warning: cannot write the log of task {}: {error}", self.header.id);
             }
-            story.add(event);
+            contents.add(event);
         });
     }
 
@@ -159,8 +160,8 @@ impl Log {
     pub async fn stop(&self) {
         let runs = self.task().runs.len();
         self.stop.lock().cancel();
-        let is_over = |story: &Story| !view::is_going(&story.task) || story.task.runs.len() > runs;
-        let _ = self.story.subscribe().wait_for(is_over).await;
+        let is_over = |contents: &LogContents| !view::is_active(&contents.task) || contents.task.runs.len() > runs;
+        let _ = self.contents.subscribe().wait_for(is_over).await;
     }
 
     /// Each watcher reads at its own pace from the one list, so a slow one holds up nothing and misses nothing.
@@ -169,22 +170,24 @@ impl Log {
         if after > last {
             return Err(Error::invalid(format!("there is no event {after}"), format!("the latest is {last}")));
         }
-        let events = futures_util::stream::unfold((self.story.subscribe(), after), |(mut changes, after)| async move {
-            let has_news = |story: &Story| story.task.last_sequence > after || !view::is_going(&story.task);
-            let next = {
-                let story = changes.wait_for(has_news).await.ok()?;
-                story.events.get(story.events.partition_point(|event| event.sequence <= after))?.clone()
-            };
-            let after = next.sequence;
-            Some((next, (changes, after)))
-        });
+        let events =
+            futures_util::stream::unfold((self.contents.subscribe(), after), |(mut changes, after)| async move {
+                let has_news =
+                    |contents: &LogContents| contents.task.last_sequence > after || !view::is_active(&contents.task);
+                let next = {
+                    let contents = changes.wait_for(has_news).await.ok()?;
+                    contents.events.get(contents.events.partition_point(|event| event.sequence <= after))?.clone()
+                };
+                let after = next.sequence;
+                Some((next, (changes, after)))
+            });
         Ok(events.boxed())
     }
 
     pub async fn put_question(&self, text: &str, is_confirmation: bool) -> Option<String> {
         /// The loop drops the question when its patience runs out.
-        struct Withdrawal<'a>(&'a Log);
-        impl Drop for Withdrawal<'_> {
+        struct WithdrawOnDrop<'a>(&'a TaskLog);
+        impl Drop for WithdrawOnDrop<'_> {
             fn drop(&mut self) {
                 if self.0.reply.lock().take().is_some() {
                     self.0.push(Some(TaskState::Running), "    the question went unanswered".to_owned(), None);
@@ -193,7 +196,7 @@ impl Log {
         }
         let (sender, reply) = oneshot::channel();
         *self.reply.lock() = Some(sender);
-        let _withdrawal = Withdrawal(self);
+        let _withdrawal = WithdrawOnDrop(self);
         let question = TaskQuestion { id: 0, text: text.to_owned(), is_confirmation };
         self.push(
             Some(TaskState::Asking),
@@ -228,7 +231,7 @@ mod tests {
     fn a_log_with_no_last_line_break_keeps_its_lines_and_gains_one() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, VERSION_1).unwrap();
-        Log::open(file.path()).unwrap().end(TaskResult::default());
+        TaskLog::open(file.path()).unwrap().end(TaskResult::default());
         let text = std::fs::read_to_string(&file).unwrap();
         let added = text.strip_prefix(VERSION_1).unwrap().strip_prefix('\n').unwrap();
         assert_eq!(serde_json::from_str::<TaskEvent>(added).unwrap().sequence, 12);
@@ -240,8 +243,8 @@ mod tests {
         let path = folder.path().join("a.jsonl");
         phoned_fuzz::fuzz("task logs", &[VERSION_1], "", 200, |damaged| {
             std::fs::write(&path, damaged).unwrap();
-            let Ok(log) = Log::open(&path) else { return false };
-            let (task, events) = (log.task(), log.story.borrow().events.clone());
+            let Ok(log) = TaskLog::open(&path) else { return false };
+            let (task, events) = (log.task(), log.contents.borrow().events.clone());
             // A watcher resumes by number.
             assert!(events.is_sorted_by(|a, b| a.sequence < b.sequence));
             let lines: Vec<_> = damaged.split(|byte| *byte == b'\n').collect();
@@ -249,7 +252,7 @@ mod tests {
                 assert_eq!((task.last_sequence, task.state()), (11, TaskState::Interrupted));
             }
             log.end(TaskResult::default());
-            let reopened = Log::open(&path).unwrap().task();
+            let reopened = TaskLog::open(&path).unwrap().task();
             assert_eq!((reopened.last_sequence, reopened.state()), (task.last_sequence + 1, TaskState::Ended));
             true
         });
@@ -260,16 +263,16 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let header = |version| {
             let (time, caller, agent, request) = Default::default();
-            Header { version, id: "a".to_owned(), time, caller, agent, request }
+            TaskLogHeader { version, id: "a".to_owned(), time, caller, agent, request }
         };
-        Log::create(header(1), Some(folder.path())).unwrap().begin_run("a");
+        TaskLog::create(header(1), Some(folder.path())).unwrap().begin_run("a");
         let path = folder.path().join("a.jsonl");
         OpenOptions::new().append(true).open(&path).unwrap().write_all(b"{\"sequence\":2,\"ti").unwrap();
-        Log::open(&path).unwrap().end(TaskResult::default());
-        let task = Log::open(&path).unwrap().task();
+        TaskLog::open(&path).unwrap().end(TaskResult::default());
+        let task = TaskLog::open(&path).unwrap().task();
         assert_eq!((task.last_sequence, task.state()), (2, TaskState::Ended));
 
-        Log::create(header(2), Some(folder.path())).unwrap();
-        assert_eq!(Log::open(&path).err().unwrap().hint, "update phone-agent");
+        TaskLog::create(header(2), Some(folder.path())).unwrap();
+        assert_eq!(TaskLog::open(&path).err().unwrap().hint, "update phone-agent");
     }
 }

@@ -6,8 +6,8 @@
 mod convert;
 mod drive;
 mod log;
+mod request;
 pub mod rpc;
-mod terms;
 pub mod view;
 
 use std::collections::BTreeMap;
@@ -16,13 +16,13 @@ use std::sync::Arc;
 
 pub use convert::{budgets, mode, start_request};
 use futures_util::stream::BoxStream;
-use log::{Header, Log};
+use log::{TaskLog, TaskLogHeader};
 use parking_lot::Mutex;
 use phoned_proto::client::Address;
 use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Home, Reason, Result};
-pub use terms::no_freer;
+pub use request::mode_within;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -30,7 +30,7 @@ use crate::config::Settings;
 use crate::record::{self, Record};
 use crate::{files, folders};
 
-const MAX_GOING_PER_CALLER: usize = 16;
+const MAX_ACTIVE_PER_CALLER: usize = 16;
 const MAX_KEPT_PER_CALLER: usize = 200;
 const MAX_REQUEST_ID_CHARS: usize = 128;
 const MAX_REPLY_CHARS: usize = 10_000;
@@ -38,26 +38,26 @@ const MAX_REPLY_CHARS: usize = 10_000;
 pub const LOCAL: &str = "local";
 
 #[derive(Clone)]
-pub struct Caller {
-    /// The daemon's name for the token. It is safe as a file's name.
+pub struct TaskCaller {
+    /// The daemon's name for the token, which is safe as a file's name.
     pub identity: String,
-    /// The name that it gave, which may be empty.
+    /// The name that the caller gave, which may be empty.
     pub agent: String,
     /// The way to the daemon, with the caller's token.
     pub address: Address,
 }
 
-pub struct Tasks {
+pub struct TaskManager {
     home: Home,
     settings: Settings,
-    /// Where the logs are. Without it, tasks are forgotten when this process ends, though their records stay.
+    /// Where the logs are. With no folder, tasks are forgotten when this process ends, though their records stay.
     folder: Option<PathBuf>,
-    by_id: Mutex<BTreeMap<String, Arc<Log>>>,
+    by_id: Mutex<BTreeMap<String, Arc<TaskLog>>>,
     closing: CancellationToken,
     runs: TaskTracker,
 }
 
-impl Tasks {
+impl TaskManager {
     pub fn in_memory(home: Home, settings: Settings) -> Self {
         let (by_id, closing, runs) = Default::default();
         Self { home, settings, folder: None, by_id, closing, runs }
@@ -67,9 +67,9 @@ impl Tasks {
     pub fn open(home: Home, settings: Settings, folder: PathBuf, on_skipped: impl Fn(Error)) -> Result<Self> {
         let mut tasks = Self::in_memory(home, settings);
         for path in files::list(&folder, log::EXTENSION)? {
-            match Log::open(&path) {
+            match TaskLog::open(&path) {
                 Ok(log) => {
-                    if view::is_going(&log.task()) {
+                    if view::is_active(&log.task()) {
                         log.end(convert::after_crash(tasks.records(&log).last()));
                     }
                     tasks.by_id.get_mut().insert(log.header.id.clone(), log);
@@ -87,11 +87,11 @@ impl Tasks {
         self.runs.wait().await;
     }
 
-    pub fn start(&self, caller: &Caller, request: StartTaskRequest) -> Result<StartTaskResponse> {
-        terms::check_length("request id", &request.request_id, MAX_REQUEST_ID_CHARS)?;
+    pub fn start(&self, caller: &TaskCaller, request: StartTaskRequest) -> Result<StartTaskResponse> {
+        request::check_length("request id", &request.request_id, MAX_REQUEST_ID_CHARS)?;
         let mut by_id = self.by_id.lock();
         let own = of_caller(&by_id, caller);
-        let is_repeat = |log: &&Arc<Log>| log.header.request.request_id == request.request_id;
+        let is_repeat = |log: &&Arc<TaskLog>| log.header.request.request_id == request.request_id;
         if let Some(first) = own.iter().find(is_repeat).filter(|_| !request.request_id.is_empty()) {
             if first.header.request != request {
                 return Err(Error::invalid("that request id started a different task", "give each task its own id"));
@@ -99,14 +99,14 @@ impl Tasks {
             return Ok(StartTaskResponse { task: Some(first.task()), already_started: true });
         }
         check_room(&own)?;
-        let job = terms::job(&request, &self.settings)?;
+        let job = request::job(&request, &self.settings)?;
         let (id, time) = (job.id.clone(), record::timestamp());
-        let Caller { identity, agent, .. } = caller.clone();
-        let header = Header { version: files::VERSION, id, time, caller: identity, agent, request };
-        let log = Log::create(header, self.folder.as_deref())?;
+        let TaskCaller { identity, agent, .. } = caller.clone();
+        let header = TaskLogHeader { version: files::VERSION, id, time, caller: identity, agent, request };
+        let log = TaskLog::create(header, self.folder.as_deref())?;
         by_id.insert(job.id.clone(), log.clone());
         let excess = (own.len() + 1).saturating_sub(MAX_KEPT_PER_CALLER);
-        for old in own.iter().filter(|old| !view::is_going(&old.task())).take(excess) {
+        for old in own.iter().filter(|old| !view::is_active(&old.task())).take(excess) {
             by_id.remove(&old.header.id);
             old.remove();
         }
@@ -114,64 +114,64 @@ impl Tasks {
         Ok(StartTaskResponse { task: Some(log.task()), already_started: false })
     }
 
-    pub fn resume(&self, caller: &Caller, request: ResumeTaskRequest) -> Result<Task> {
+    pub fn resume(&self, caller: &TaskCaller, request: ResumeTaskRequest) -> Result<Task> {
         let log = self.find(caller, &request.task_id)?;
         let by_id = self.by_id.lock();
         let task = log.task();
         // A repeat of this call must not set the model to a goal that it has met.
         let is_met =
             |result: &TaskResult| result.outcome() == TaskOutcome::Done && result.verdict() != TaskVerdict::Fail;
-        if !view::is_going(&task) && !task.result.as_ref().is_some_and(is_met) {
+        if !view::is_active(&task) && !task.result.as_ref().is_some_and(is_met) {
             check_room(&of_caller(&by_id, caller))?;
-            let asked = terms::with_budgets(log.header.request.clone(), request.budgets.unwrap_or_default());
-            let mut job = terms::job(&asked, &self.settings)?;
+            let asked = request::with_budgets(log.header.request.clone(), request.budgets.unwrap_or_default());
+            let mut job = request::job(&asked, &self.settings)?;
             job.resumes = self.records(&log).pop();
             self.launch(&log, job, caller);
         }
         Ok(log.task())
     }
 
-    pub fn get(&self, caller: &Caller, id: &str) -> Result<Task> {
+    pub fn get(&self, caller: &TaskCaller, id: &str) -> Result<Task> {
         self.find(caller, id).map(|log| log.task())
     }
 
-    pub fn list(&self, caller: &Caller, limit: u32) -> Vec<Task> {
+    pub fn list(&self, caller: &TaskCaller, limit: u32) -> Vec<Task> {
         let limit = if limit == 0 { 20 } else { limit as usize };
         of_caller(&self.by_id.lock(), caller).iter().rev().take(limit).map(|log| log.task()).collect()
     }
 
-    pub fn watch(&self, caller: &Caller, request: WatchTaskRequest) -> Result<BoxStream<'static, TaskEvent>> {
+    pub fn watch(&self, caller: &TaskCaller, request: WatchTaskRequest) -> Result<BoxStream<'static, TaskEvent>> {
         self.find(caller, &request.task_id)?.watch(request.after)
     }
 
-    pub fn reply(&self, caller: &Caller, request: ReplyToTaskRequest) -> Result<Task> {
+    pub fn reply(&self, caller: &TaskCaller, request: ReplyToTaskRequest) -> Result<Task> {
         let log = self.find(caller, &request.task_id)?;
-        terms::check_length("reply", &request.text, MAX_REPLY_CHARS)?;
+        request::check_length("reply", &request.text, MAX_REPLY_CHARS)?;
         if request.text.trim().is_empty() {
             return Err(Error::invalid("the reply is empty", "give the answer as its text"));
         }
         log.answer(request.question_id, request.text.trim()).map(|()| log.task())
     }
 
-    pub async fn stop(&self, caller: &Caller, id: &str) -> Result<Task> {
+    pub async fn stop(&self, caller: &TaskCaller, id: &str) -> Result<Task> {
         let log = self.find(caller, id)?;
         log.stop().await;
         Ok(log.task())
     }
 
-    pub fn inspect(&self, caller: &Caller, request: InspectRunRequest) -> Result<InspectRunResponse> {
+    pub fn inspect(&self, caller: &TaskCaller, request: InspectRunRequest) -> Result<InspectRunResponse> {
         let log = self.find(caller, &request.task_id)?;
         Ok(InspectRunResponse { task: Some(log.task()), steps: convert::inspect(&self.records(&log), request.step)? })
     }
 
-    fn find(&self, caller: &Caller, id: &str) -> Result<Arc<Log>> {
+    fn find(&self, caller: &TaskCaller, id: &str) -> Result<Arc<TaskLog>> {
         self.by_id.lock().get(id.trim()).filter(|log| log.header.caller == caller.identity).cloned().ok_or_else(|| {
             let message = format!("this token has no task {}", quoted(&clipped(id, 64)));
             Error::new(Reason::NotFound, message, "`phone-agent tasks` lists its tasks")
         })
     }
 
-    fn launch(&self, log: &Arc<Log>, job: crate::run::Job, caller: &Caller) {
+    fn launch(&self, log: &Arc<TaskLog>, job: crate::run::Job, caller: &TaskCaller) {
         let stop = log.begin_run(&job.id);
         let home = self.home_of(&caller.identity);
         self.runs.spawn(drive::carry_out(job, caller.clone(), home, log.clone(), stop, self.closing.clone()));
@@ -182,8 +182,8 @@ impl Tasks {
         if identity == LOCAL { self.home.clone() } else { Home::new(folders::callers(&self.home).join(identity)) }
     }
 
-    /// A run that could not reach the daemon has none.
-    fn records(&self, log: &Log) -> Vec<Record> {
+    /// The records of the task's runs. A run that could not reach the daemon has no record.
+    fn records(&self, log: &TaskLog) -> Vec<Record> {
         let home = self.home_of(&log.header.caller);
         log.task().runs.iter().filter_map(|run| Record::find(&home, run).ok()).collect()
     }
@@ -201,13 +201,13 @@ pub fn warn_of_lost_start(error: Error, how_to_list: &str) -> Error {
 }
 
 /// Oldest first.
-fn of_caller(by_id: &BTreeMap<String, Arc<Log>>, caller: &Caller) -> Vec<Arc<Log>> {
+fn of_caller(by_id: &BTreeMap<String, Arc<TaskLog>>, caller: &TaskCaller) -> Vec<Arc<TaskLog>> {
     by_id.values().filter(|log| log.header.caller == caller.identity).cloned().collect()
 }
 
-fn check_room(own: &[Arc<Log>]) -> Result<()> {
-    if own.iter().filter(|log| view::is_going(&log.task())).count() >= MAX_GOING_PER_CALLER {
-        let message = format!("this token has {MAX_GOING_PER_CALLER} tasks going already");
+fn check_room(own: &[Arc<TaskLog>]) -> Result<()> {
+    if own.iter().filter(|log| view::is_active(&log.task())).count() >= MAX_ACTIVE_PER_CALLER {
+        let message = format!("this token has {MAX_ACTIVE_PER_CALLER} tasks going already");
         return Err(Error::new(Reason::Overloaded, message, "wait for one to end, or stop one"));
     }
     Ok(())

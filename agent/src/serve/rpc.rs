@@ -16,7 +16,7 @@ use tokio_stream::wrappers::UnixListenerStream;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 
-use super::{Caller, LOCAL, Tasks};
+use super::{LOCAL, TaskCaller, TaskManager};
 use crate::config::Settings;
 use crate::{files, folders};
 
@@ -25,7 +25,7 @@ const RETRY: Duration = Duration::from_millis(500);
 /// For watchers to get their last events.
 const DRAIN: Duration = Duration::from_secs(2);
 
-type Answer<T> = Result<Response<T>, Status>;
+type RpcResult<T> = Result<Response<T>, Status>;
 
 /// Serves until `stop`, and registers again whenever the daemon comes back.
 pub async fn serve(home: Home, settings: Settings, stop: CancellationToken, say: fn(&str)) -> Result<()> {
@@ -36,7 +36,7 @@ pub async fn serve(home: Home, settings: Settings, stop: CancellationToken, say:
     if !unix::try_lock(&lock) {
         return Err(Error::invalid("a task service is running already", "use that one, or end it first"));
     }
-    let tasks = Arc::new(Tasks::open(home.clone(), settings, folder, |error| say(&format!("skipped: {error}")))?);
+    let tasks = Arc::new(TaskManager::open(home.clone(), settings, folder, |error| say(&format!("skipped: {error}")))?);
 
     let daemon = Address::Local(home.clone());
     Client::connect_or_start(&daemon, AGENT).await?;
@@ -45,7 +45,7 @@ pub async fn serve(home: Home, settings: Settings, stop: CancellationToken, say:
     let listener = UnixListener::bind(&socket).map_err(|error| files::failed("listen at", &socket, error))?;
     let closed = CancellationToken::new();
     let server = tonic::transport::Server::builder()
-        .add_service(TaskServiceServer::new(Service { tasks: tasks.clone(), home }))
+        .add_service(TaskServiceServer::new(TaskRpcs { tasks: tasks.clone(), home }))
         .serve_with_incoming_shutdown(UnixListenerStream::new(listener), closed.clone().cancelled_owned());
     let server = tokio::spawn(server);
 
@@ -78,13 +78,13 @@ async fn stay_registered(daemon: &Address, say: fn(&str)) -> Error {
     }
 }
 
-struct Service {
-    tasks: Arc<Tasks>,
+struct TaskRpcs {
+    tasks: Arc<TaskManager>,
     home: Home,
 }
 
-impl Service {
-    fn open<T>(&self, request: Request<T>) -> Result<(Caller, T)> {
+impl TaskRpcs {
+    fn open<T>(&self, request: Request<T>) -> Result<(TaskCaller, T)> {
         let headers = request.metadata();
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
         let identity = header(CALLER_HEADER).to_owned();
@@ -103,51 +103,54 @@ impl Service {
             }
         };
         let agent = headers.get_bin(AGENT_HEADER_BIN).and_then(|name| name.to_bytes().ok()).unwrap_or_default();
-        Ok((Caller { identity, agent: String::from_utf8_lossy(&agent).into_owned(), address }, request.into_inner()))
+        Ok((
+            TaskCaller { identity, agent: String::from_utf8_lossy(&agent).into_owned(), address },
+            request.into_inner(),
+        ))
     }
 }
 
 #[tonic::async_trait]
-impl TaskService for Service {
-    async fn start_task(&self, request: Request<StartTaskRequest>) -> Answer<StartTaskResponse> {
+impl TaskService for TaskRpcs {
+    async fn start_task(&self, request: Request<StartTaskRequest>) -> RpcResult<StartTaskResponse> {
         let (caller, request) = self.open(request)?;
         Ok(Response::new(self.tasks.start(&caller, request)?))
     }
 
     type WatchTaskStream = BoxStream<'static, Result<WatchTaskResponse, Status>>;
 
-    async fn watch_task(&self, request: Request<WatchTaskRequest>) -> Answer<Self::WatchTaskStream> {
+    async fn watch_task(&self, request: Request<WatchTaskRequest>) -> RpcResult<Self::WatchTaskStream> {
         let (caller, request) = self.open(request)?;
         let events = self.tasks.watch(&caller, request)?;
         Ok(Response::new(events.map(|event| WatchTaskResponse { event: Some(event) }).map(Ok).boxed()))
     }
 
-    async fn get_task(&self, request: Request<GetTaskRequest>) -> Answer<GetTaskResponse> {
+    async fn get_task(&self, request: Request<GetTaskRequest>) -> RpcResult<GetTaskResponse> {
         let (caller, request) = self.open(request)?;
         Ok(Response::new(GetTaskResponse { task: Some(self.tasks.get(&caller, &request.task_id)?) }))
     }
 
-    async fn list_tasks(&self, request: Request<ListTasksRequest>) -> Answer<ListTasksResponse> {
+    async fn list_tasks(&self, request: Request<ListTasksRequest>) -> RpcResult<ListTasksResponse> {
         let (caller, request) = self.open(request)?;
         Ok(Response::new(ListTasksResponse { tasks: self.tasks.list(&caller, request.limit) }))
     }
 
-    async fn reply_to_task(&self, request: Request<ReplyToTaskRequest>) -> Answer<ReplyToTaskResponse> {
+    async fn reply_to_task(&self, request: Request<ReplyToTaskRequest>) -> RpcResult<ReplyToTaskResponse> {
         let (caller, request) = self.open(request)?;
         Ok(Response::new(ReplyToTaskResponse { task: Some(self.tasks.reply(&caller, request)?) }))
     }
 
-    async fn stop_task(&self, request: Request<StopTaskRequest>) -> Answer<StopTaskResponse> {
+    async fn stop_task(&self, request: Request<StopTaskRequest>) -> RpcResult<StopTaskResponse> {
         let (caller, request) = self.open(request)?;
         Ok(Response::new(StopTaskResponse { task: Some(self.tasks.stop(&caller, &request.task_id).await?) }))
     }
 
-    async fn resume_task(&self, request: Request<ResumeTaskRequest>) -> Answer<ResumeTaskResponse> {
+    async fn resume_task(&self, request: Request<ResumeTaskRequest>) -> RpcResult<ResumeTaskResponse> {
         let (caller, request) = self.open(request)?;
         Ok(Response::new(ResumeTaskResponse { task: Some(self.tasks.resume(&caller, request)?) }))
     }
 
-    async fn inspect_run(&self, request: Request<InspectRunRequest>) -> Answer<InspectRunResponse> {
+    async fn inspect_run(&self, request: Request<InspectRunRequest>) -> RpcResult<InspectRunResponse> {
         let (caller, request) = self.open(request)?;
         Ok(Response::new(self.tasks.inspect(&caller, request)?))
     }

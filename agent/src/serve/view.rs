@@ -8,7 +8,7 @@ pub fn is_over(state: TaskState) -> bool {
     matches!(state, TaskState::Ended | TaskState::Interrupted)
 }
 
-pub fn is_going(task: &Task) -> bool {
+pub fn is_active(task: &Task) -> bool {
     !is_over(task.state())
 }
 

@@ -10,14 +10,14 @@ use phoned_proto::{Error, Reason, Result};
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use super::call::Call;
+use super::call::McpCall;
 use crate::speaker::Speaker;
 
 /// A result is not kept waiting for messages by a daemon that has frozen.
 const MESSAGES_DEADLINE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
-struct State {
+struct LeaseState {
     session: Option<Session>,
     /// Set from the first request for the phone until it is given back.
     client: Option<Client>,
@@ -25,11 +25,11 @@ struct State {
     was_cut_short: bool,
 }
 
-pub struct Hold {
+pub struct AssistantLease {
     request: AcquireLeaseRequest,
-    state: Mutex<State>,
+    state: Mutex<LeaseState>,
     /// Calls that drive go one at a time.
-    turns: tokio::sync::Mutex<()>,
+    calls: tokio::sync::Mutex<()>,
     last_used: Mutex<Instant>,
     /// What the owner has said that no result has carried yet.
     unheard: Mutex<Vec<(Speaker, String)>>,
@@ -37,41 +37,41 @@ pub struct Hold {
 }
 
 /// The right to make one call with the lease.
-pub struct Turn<'a> {
+pub struct LeaseGuard<'a> {
     /// The lease was taken for this call.
     pub is_first: bool,
-    hold: &'a Hold,
-    _guard: tokio::sync::MutexGuard<'a, ()>,
+    lease: &'a AssistantLease,
+    _lock: tokio::sync::MutexGuard<'a, ()>,
 }
 
-impl Drop for Turn<'_> {
+impl Drop for LeaseGuard<'_> {
     fn drop(&mut self) {
-        self.hold.touch();
+        self.lease.touch();
     }
 }
 
-impl Hold {
+impl AssistantLease {
     pub fn new(request: AcquireLeaseRequest, leaving: CancellationToken) -> Self {
-        let (state, turns, unheard) = Default::default();
-        Self { request, state, turns, last_used: Mutex::new(Instant::now()), unheard, leaving }
+        let (state, calls, unheard) = Default::default();
+        Self { request, state, calls, last_used: Mutex::new(Instant::now()), unheard, leaving }
     }
 
     pub fn touch(&self) {
         *self.last_used.lock() = Instant::now();
     }
 
-    /// Empty without a lease.
-    pub fn lease(&self) -> String {
+    /// The lease's id, which is empty while none is held.
+    pub fn id(&self) -> String {
         self.state.lock().session.as_ref().map(|session| session.lease().id.clone()).unwrap_or_default()
     }
 
     /// Waits for the phone until the call's deadline, and puts `note` on the banner.
-    pub async fn take(&self, client: &Client, note: String, call: &Call) -> Result<Turn<'_>> {
-        let guard = timeout_at(call.deadline, self.turns.lock()).await;
-        let guard = guard.map_err(|_| still_queued("an earlier call has not ended"))?;
-        let turn = Turn { is_first: self.lease().is_empty(), hold: self, _guard: guard };
-        if !turn.is_first {
-            return self.renew(&note).await.map(|()| turn);
+    pub async fn acquire(&self, client: &Client, note: String, call: &McpCall) -> Result<LeaseGuard<'_>> {
+        let lock = timeout_at(call.deadline, self.calls.lock()).await;
+        let lock = lock.map_err(|_| still_queued("an earlier call has not ended"))?;
+        let guard = LeaseGuard { is_first: self.id().is_empty(), lease: self, _lock: lock };
+        if !guard.is_first {
+            return self.renew(&note).await.map(|()| guard);
         }
         let was_cut_short = {
             let mut state = self.state.lock();
@@ -96,17 +96,17 @@ impl Hold {
         self.hear(session.take_messages());
         let mut state = self.state.lock();
         (state.session, state.was_cut_short) = (Some(session), was_cut_short);
-        Ok(turn)
+        Ok(guard)
     }
 
     async fn renew(&self, note: &str) -> Result<()> {
-        let (lease, client) = (self.lease(), self.state.lock().client.clone());
+        let (lease, client) = (self.id(), self.state.lock().client.clone());
         let Some(client) = client.filter(|_| !lease.is_empty()) else { return Ok(()) };
         let request = RenewLeaseRequest { lease: lease.clone(), note: note.to_owned(), leave_messages: false };
         match client.lease().renew_lease(request).await.map_err(Error::from) {
             Ok(renewed) => self.hear(renewed.into_inner().owner_messages),
             Err(error) if error.reason == Reason::LeaseLost && !note.is_empty() => {
-                self.let_go().await;
+                self.release().await;
                 return Err(Error { hint: "read the screen, then act again to ask for the phone".to_owned(), ..error });
             }
             Err(error) => return Err(error),
@@ -125,7 +125,7 @@ impl Hold {
     /// Fetches what the owner has said to the lease's holder or, given a `client`, to an agent that has no lease.
     pub async fn listen(&self, client: Option<&Client>) {
         let fetch = async {
-            if self.renew("").await.is_ok() && !self.lease().is_empty() {
+            if self.renew("").await.is_ok() && !self.id().is_empty() {
                 return;
             }
             if let Some(client) = client
@@ -142,7 +142,7 @@ impl Hold {
     }
 
     /// Gives up the lease, or the place in the queue. A lease that `phonectl lock` took for this agent stays.
-    pub async fn let_go(&self) {
+    pub async fn release(&self) {
         let (session, client, was_cut_short) = {
             let mut state = self.state.lock();
             (state.session.take(), state.client.take(), std::mem::take(&mut state.was_cut_short))
@@ -157,29 +157,29 @@ impl Hold {
         }
     }
 
-    /// As [`Self::let_go`], once the calls that came before have had their turns.
-    pub async fn let_go_in_turn(&self) {
-        let _turn = self.turns.lock().await;
-        self.let_go().await;
+    /// As [`Self::release`], once the calls that came before have ended.
+    pub async fn release_after_calls(&self) {
+        let _lock = self.calls.lock().await;
+        self.release().await;
     }
 
     /// A call that was cancelled while it queued must not leave the owner a countdown for nothing.
     pub async fn leave_queue(&self) {
-        if let Ok(_turn) = self.turns.try_lock()
-            && self.lease().is_empty()
+        if let Ok(_lock) = self.calls.try_lock()
+            && self.id().is_empty()
         {
-            self.let_go().await;
+            self.release().await;
         }
     }
 
     /// Never returns.
-    pub async fn let_go_when_idle(&self, idle: Duration) {
+    pub async fn release_when_idle(&self, idle: Duration) {
         loop {
             let seen = *self.last_used.lock();
             sleep_until(seen + idle).await;
-            let _turn = self.turns.lock().await;
+            let _lock = self.calls.lock().await;
             if *self.last_used.lock() == seen {
-                self.let_go().await;
+                self.release().await;
                 self.touch();
             }
         }

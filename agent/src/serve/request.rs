@@ -29,7 +29,7 @@ pub fn with_budgets(mut request: StartTaskRequest, new: TaskBudgets) -> StartTas
 pub fn job(request: &StartTaskRequest, service: &Settings) -> Result<Job> {
     let budgets = request.budgets.unwrap_or_default();
     let asked = Settings {
-        mode: Some(no_freer(convert::mode(request.mode()), service.mode())?),
+        mode: Some(mode_within(convert::mode(request.mode()), service.mode())?),
         max_steps: within("max_steps", budgets.max_steps, service.max_steps)?,
         max_seconds: within("max_seconds", budgets.max_seconds, service.max_seconds)?,
         max_tokens: within("max_tokens", budgets.max_tokens, service.max_tokens.or(Some(DEFAULT_MAX_TOKENS)))?,
@@ -52,8 +52,8 @@ pub fn job(request: &StartTaskRequest, service: &Settings) -> Result<Job> {
     job.validate().map(|()| job)
 }
 
-/// The mode that was asked for, or with none the `ceiling`.
-pub fn no_freer(asked: Option<Mode>, ceiling: Mode) -> Result<Mode> {
+/// The mode that was asked for, which may not be freer than `ceiling`. With no mode asked for, `ceiling`.
+pub fn mode_within(asked: Option<Mode>, ceiling: Mode) -> Result<Mode> {
     match asked.unwrap_or(ceiling) {
         mode if mode >= ceiling => Ok(mode),
         _ => Err(Error::new(Reason::Forbidden, "tasks here run in a stricter mode than that", "leave the mode out")),
