@@ -6,7 +6,7 @@ use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{one_or_many, suggest};
-use crate::outcome::Outcome;
+use crate::outcome::RunOutcome;
 
 /// Each kind of check is a list of texts, with a key in files and a flag.
 macro_rules! checks {
@@ -57,13 +57,13 @@ checks! {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Label {
+pub enum CheckStatus {
     Pass,
     Inconclusive,
     Fail,
 }
 
-impl Label {
+impl CheckStatus {
     pub fn name(self) -> &'static str {
         match self {
             Self::Pass => "pass",
@@ -74,19 +74,19 @@ impl Label {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Finding {
-    pub label: Label,
+pub struct CheckResult {
+    pub label: CheckStatus,
     pub text: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Verdict {
-    pub label: Label,
+pub struct RunVerdict {
+    pub label: CheckStatus,
     pub checks: Checks,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<CheckResult>,
 }
 
-impl Verdict {
+impl RunVerdict {
     pub fn to_text(&self) -> String {
         let lines = self.findings.iter().map(|found| format!("\n  {}: {}", found.label.name(), one_line(&found.text)));
         format!("verdict: {}{}", self.label.name(), lines.collect::<String>())
@@ -117,7 +117,7 @@ impl Checks {
                 "give it a text, or leave it out",
             ));
         }
-        let names = Outcome::ALL.map(|(_, name, _)| name);
+        let names = RunOutcome::ALL.map(|(_, name, _)| name);
         if let Some(unknown) = self.outcome.iter().find(|name| !names.contains(&name.as_str())) {
             return Err(Error::invalid(format!("there is no outcome {}", quoted(unknown)), suggest(unknown, names)));
         }

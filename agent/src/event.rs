@@ -5,9 +5,9 @@ use phoned_proto::v1::{Element, Point, Screen};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::checks::{Checks, Verdict};
+use crate::checks::{Checks, RunVerdict};
 use crate::config::Mode;
-use crate::outcome::Outcome;
+use crate::outcome::RunOutcome;
 use crate::speaker::Speaker;
 use crate::usage::Usage;
 
@@ -37,7 +37,7 @@ pub enum Event {
         text: String,
     },
     End(End),
-    Verdict(Verdict),
+    Verdict(RunVerdict),
     /// From a later version.
     #[serde(other)]
     Unknown,
@@ -81,7 +81,7 @@ pub struct Step {
     pub choice: Choice,
     /// `allowed`, `declined`, `not_run`, `garbled`, or an error's reason such as `POLICY_DENIED`.
     pub verdict: String,
-    pub outcome: Observed,
+    pub outcome: StepResult,
     pub usage: Usage,
 }
 
@@ -100,7 +100,7 @@ pub struct Candidate {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Observed {
+pub struct StepResult {
     /// In full, as the model first got it.
     pub text: String,
     pub capsule: String,
@@ -113,7 +113,7 @@ pub struct Observed {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct End {
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     /// The answer, or why there is none.
     pub answer: String,
     #[serde(default)]

@@ -8,7 +8,7 @@ pub use phoned_proto::unix::open_private;
 use phoned_proto::{Error, Result, atomic, edited};
 use serde::de::DeserializeOwned;
 
-/// Of every format that the agent writes or reads.
+/// The version of every format that the agent writes or reads.
 pub const VERSION: u32 = 1;
 
 pub fn version() -> u32 {

@@ -4,7 +4,7 @@ use futures_util::future::BoxFuture;
 
 use crate::event::Event;
 
-pub enum Question {
+pub enum OperatorQuestion {
     /// The model's own question.
     Open(String),
     /// An action that needs a yes.
@@ -16,5 +16,5 @@ pub trait Operator: Send + Sync {
     fn show(&self, event: &Event);
 
     /// `None` if nobody is there to answer. The future is dropped if the run stops or the wait runs out.
-    fn ask<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<String>>;
+    fn ask<'a>(&'a self, question: &'a OperatorQuestion) -> BoxFuture<'a, Option<String>>;
 }

@@ -8,7 +8,7 @@ pub const INCONCLUSIVE: u8 = 11;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum RunOutcome {
     Done,
     Error,
     GaveUp,
@@ -20,7 +20,7 @@ pub enum Outcome {
     Interrupted,
 }
 
-impl Outcome {
+impl RunOutcome {
     /// Each outcome with its name and exit code. Code 2 is taken by a bad command line.
     pub const ALL: [(Self, &str, u8); 9] = [
         (Self::Done, "done", 0),

@@ -12,7 +12,7 @@ use crate::config::{Mode, Settings};
 use crate::event::Start;
 use crate::files::{self, one_or_many};
 use crate::macros::MacroStep;
-use crate::record::Record;
+use crate::record::RunRecord;
 use crate::tools::arguments::named;
 
 const MAX_GOAL_CHARS: usize = 20_000;
@@ -20,7 +20,7 @@ pub const MAX_NOTE_CHARS: usize = 200;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Task {
+pub struct TaskSpec {
     pub version: Option<u32>,
     pub goal: String,
     /// Rules that the lease asks for.
@@ -36,7 +36,7 @@ pub struct Task {
     pub checks: Checks,
 }
 
-impl Task {
+impl TaskSpec {
     pub fn load(path: &Path) -> Result<Self> {
         let task: Self = files::read_toml(path)?;
         task.validate().map_err(|error| files::within(path, error))?;
@@ -44,7 +44,7 @@ impl Task {
     }
 
     /// The task of an earlier run. Its setup is not repeated.
-    pub fn resuming(earlier: &Record) -> Result<Self> {
+    pub fn resuming(earlier: &RunRecord) -> Result<Self> {
         if earlier.is_running {
             return Err(Error::invalid("that run is still going", "stop it first, or wait for it"));
         }
@@ -91,6 +91,6 @@ mod tests {
     fn the_documented_task_is_valid() {
         let manual = include_str!("../../docs/runs.md");
         let example = manual.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
-        files::parse_toml::<Task>(example).unwrap().validate().unwrap();
+        files::parse_toml::<TaskSpec>(example).unwrap().validate().unwrap();
     }
 }

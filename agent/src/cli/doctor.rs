@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use super::{Globals, terminal};
 use crate::config::Settings;
-use crate::model::{Message, Model, Prompt, Reply};
+use crate::model::{Message, Model, ModelReply, Prompt};
 
 const TOOL: &str = "ready";
 /// As in a run, one garbled reply does not count against the model, and the last try is in JSON mode.
@@ -57,14 +57,14 @@ async fn check_model(settings: Settings, home: &Home) -> Result<Finding> {
     while tries < TRIES {
         let started = Instant::now();
         match model.reply(&prompt, &|_| {}).await? {
-            Reply::Call { name, .. } if name == TOOL => {
+            ModelReply::Call { name, .. } if name == TOOL => {
                 let (name, seconds) = (one_line(model.name()), started.elapsed().as_secs_f64());
                 return Ok(Part::Model.ok(format!("{name} made a tool call in {seconds:.1} s{remark}")));
             }
-            Reply::Overflow(error) => return Err(error),
-            Reply::Adapted(how) => remark = format!(" ({how})"),
-            Reply::Call { .. } => tries += 1,
-            Reply::Garbled { .. } => {
+            ModelReply::Overflow(error) => return Err(error),
+            ModelReply::Adapted(how) => remark = format!(" ({how})"),
+            ModelReply::Call { .. } => tries += 1,
+            ModelReply::Garbled { .. } => {
                 tries += 1;
                 if tries + 1 == TRIES && model.fall_back_to_json() {
                     remark = " (it made no native call; using JSON mode)".to_owned();

@@ -10,13 +10,13 @@ use serde_json::json;
 
 use super::Globals;
 use super::terminal::{self, Terminal};
-use crate::checks::Label;
+use crate::checks::CheckStatus;
 use crate::config::Settings;
 use crate::files;
-use crate::outcome::{CHECKS_FAILED, Outcome};
-use crate::record::{self, Record};
+use crate::outcome::{CHECKS_FAILED, RunOutcome};
+use crate::record::{self, RunRecord};
 use crate::run::Job;
-use crate::task::Task;
+use crate::task::TaskSpec;
 use crate::usage::Usage;
 
 #[derive(clap::Args)]
@@ -48,20 +48,20 @@ impl Eval {
             terminal::progress(&one_line(&line));
             let end = record.end().cloned();
             runs.push((name, record));
-            let Some(end) =
-                end.filter(|end| matches!(end.outcome, Outcome::Error | Outcome::Stopped | Outcome::Interrupted))
+            let Some(end) = end
+                .filter(|end| matches!(end.outcome, RunOutcome::Error | RunOutcome::Stopped | RunOutcome::Interrupted))
             else {
                 continue;
             };
             terminal::progress(&printable(&format!("error: {}\nhint: {}", end.answer, end.hint)));
             // Whoever stopped one run does not want the next.
-            if end.outcome != Outcome::Error {
+            if end.outcome != RunOutcome::Error {
                 report(&runs, globals);
                 return Ok(end.outcome.exit_code().into());
             }
         }
         report(&runs, globals);
-        let all_passed = runs.iter().all(|(_, record)| record.label() == Label::Pass);
+        let all_passed = runs.iter().all(|(_, record)| record.label() == CheckStatus::Pass);
         Ok(if all_passed { ExitCode::SUCCESS } else { CHECKS_FAILED.into() })
     }
 
@@ -78,7 +78,7 @@ impl Eval {
         }
         let mut jobs = Vec::new();
         for (model, path) in models.iter().flat_map(|model| paths.iter().map(move |path| (model, path))) {
-            let task = Task::load(path)?;
+            let task = TaskSpec::load(path)?;
             if task.checks.is_empty() {
                 return Err(files::within(
                     path,
@@ -108,14 +108,14 @@ struct Score {
     usage: Usage,
 }
 
-fn score(runs: &[(String, Record)]) -> Score {
+fn score(runs: &[(String, RunRecord)]) -> Score {
     let mut score = Score { runs: runs.len(), ..Score::default() };
     for (_, record) in runs {
         score.model.clone_from(&record.start.model);
         *match record.label() {
-            Label::Pass => &mut score.pass,
-            Label::Fail => &mut score.fail,
-            Label::Inconclusive => &mut score.inconclusive,
+            CheckStatus::Pass => &mut score.pass,
+            CheckStatus::Fail => &mut score.fail,
+            CheckStatus::Inconclusive => &mut score.inconclusive,
         } += 1;
         score.steps += record.steps().count();
         score.usage.add(record.usage());
@@ -123,7 +123,7 @@ fn score(runs: &[(String, Record)]) -> Score {
     score
 }
 
-fn report(runs: &[(String, Record)], globals: &Globals) {
+fn report(runs: &[(String, RunRecord)], globals: &Globals) {
     let scores: Vec<_> = runs.chunk_by(|(_, a), (_, b)| a.start.model == b.start.model).map(score).collect();
     if globals.json {
         let runs: Vec<_> = runs.iter().map(|(task, record)| json!({ "task": task, "run": record.summary() })).collect();

@@ -11,9 +11,9 @@ use crate::checks::Checks;
 use crate::config::Settings;
 use crate::macros::{self, Macro};
 use crate::model::Model;
-use crate::record::{self, Record};
+use crate::record::{self, RunRecord};
 use crate::run::Job;
-use crate::task::Task;
+use crate::task::TaskSpec;
 use crate::{files, folders};
 
 #[derive(clap::Subcommand)]
@@ -66,7 +66,7 @@ impl Command {
                         "choose another name, or add --force",
                     ));
                 }
-                let made = macros::make(&Record::find(&globals.home, &run)?)?;
+                let made = macros::make(&RunRecord::find(&globals.home, &run)?)?;
                 made.save(&path)?;
                 super::print_path(globals, &path);
                 let values: String = made.parameters.keys().map(|name| format!(" --set {name}=...")).collect();
@@ -87,7 +87,7 @@ impl Replay {
         let values: Vec<_> = self.values.iter().map(pair).collect::<Result<_>>()?;
         let path = Macro::path(&globals.home, &self.name)?;
         let Macro { goal, allow, apps, steps, checks, .. } = Macro::load(&path)?.filled(&values)?;
-        let mut task = Task { goal, allow, apps, checks: checks.and(self.checks), ..Task::default() };
+        let mut task = TaskSpec { goal, allow, apps, checks: checks.and(self.checks), ..TaskSpec::default() };
         self.grants.add_to(&mut task);
         let settings = self.settings.over_config(&globals.home)?;
         let model = self.take_over.then(|| Model::new(&settings)).transpose()?;

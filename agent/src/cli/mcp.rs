@@ -8,7 +8,7 @@ use phoned_proto::client::Address;
 use super::{Globals, Grants, run, terminal};
 use crate::config::Settings;
 use crate::mcp::{self, McpOptions};
-use crate::task::Task;
+use crate::task::TaskSpec;
 
 #[derive(clap::Args)]
 pub struct Mcp {
@@ -26,7 +26,7 @@ pub struct Mcp {
 
 impl Mcp {
     pub async fn run(self, globals: &Globals) -> Result<()> {
-        let mut grants = Task::default();
+        let mut grants = TaskSpec::default();
         self.grants.add_to(&mut grants);
         let options = McpOptions {
             home: globals.home.clone(),

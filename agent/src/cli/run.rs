@@ -10,12 +10,12 @@ use phoned_proto::{Error, Result};
 
 use super::terminal::{self, Terminal};
 use super::{Globals, Grants};
-use crate::checks::{Checks, Label};
+use crate::checks::{CheckStatus, Checks};
 use crate::config::Settings;
-use crate::outcome::{CHECKS_FAILED, INCONCLUSIVE, Outcome};
-use crate::record::Record;
+use crate::outcome::{CHECKS_FAILED, INCONCLUSIVE, RunOutcome};
+use crate::record::RunRecord;
 use crate::run::Job;
-use crate::task::Task;
+use crate::task::TaskSpec;
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -41,12 +41,16 @@ pub struct Run {
 
 impl Run {
     pub async fn run(self, globals: &Globals) -> Result<ExitCode> {
-        let resumes =
-            self.resume.as_ref().filter(|_| !self.remote).map(|name| Record::find(&globals.home, name)).transpose()?;
+        let resumes = self
+            .resume
+            .as_ref()
+            .filter(|_| !self.remote)
+            .map(|name| RunRecord::find(&globals.home, name))
+            .transpose()?;
         let mut task = match (&self.task, &resumes) {
-            (Some(path), _) => Task::load(path)?,
-            (None, Some(earlier)) => Task::resuming(earlier)?,
-            (None, None) => Task::default(),
+            (Some(path), _) => TaskSpec::load(path)?,
+            (None, Some(earlier)) => TaskSpec::resuming(earlier)?,
+            (None, None) => TaskSpec::default(),
         };
         task.goal = self.goal.unwrap_or(task.goal);
         task.checks = task.checks.and(self.checks);
@@ -61,7 +65,7 @@ impl Run {
 }
 
 impl Grants {
-    pub fn add_to(&self, task: &mut Task) {
+    pub fn add_to(&self, task: &mut TaskSpec) {
         task.allow.extend(self.allow.iter().cloned());
         if !self.apps.is_empty() {
             task.apps.clone_from(&self.apps);
@@ -85,7 +89,7 @@ pub async fn carry_out(job: Job, globals: &Globals) -> Result<ExitCode> {
     let run = job.run(client, globals.home.clone(), Arc::new(Terminal { shows_steps: true }), terminal::stop_signal()?);
     let record = tokio::spawn(run).await.map_err(Error::internal)??;
     let end = record.end().ok_or_else(|| Error::internal("the record has no end"))?;
-    let has_answer = matches!(end.outcome, Outcome::Done | Outcome::GaveUp | Outcome::HumanRequired);
+    let has_answer = matches!(end.outcome, RunOutcome::Done | RunOutcome::GaveUp | RunOutcome::HumanRequired);
     if globals.json {
         terminal::json(&record.summary());
     } else if has_answer {
@@ -101,8 +105,8 @@ pub async fn carry_out(job: Job, globals: &Globals) -> Result<ExitCode> {
     let verdict = record.verdict().filter(|verdict| !verdict.checks.is_empty());
     verdict.iter().for_each(|verdict| terminal::progress(&verdict.to_text()));
     Ok(ExitCode::from(match (end.outcome, verdict.map(|verdict| verdict.label)) {
-        (Outcome::Done, Some(Label::Fail)) => CHECKS_FAILED,
-        (Outcome::Done, Some(Label::Inconclusive)) => INCONCLUSIVE,
+        (RunOutcome::Done, Some(CheckStatus::Fail)) => CHECKS_FAILED,
+        (RunOutcome::Done, Some(CheckStatus::Inconclusive)) => INCONCLUSIVE,
         (outcome, _) => outcome.exit_code(),
     }))
 }

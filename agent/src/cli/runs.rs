@@ -7,12 +7,12 @@ use phoned_proto::text::{clipped, one_line};
 use phoned_proto::{Error, Result};
 
 use super::{Globals, terminal};
-use crate::checks::{Checks, Label};
+use crate::checks::{CheckStatus, Checks};
 use crate::event::Event;
 use crate::files;
 use crate::outcome::{CHECKS_FAILED, INCONCLUSIVE};
-use crate::record::{Record, judge, report};
-use crate::task::Task;
+use crate::record::{RunRecord, judge, report};
+use crate::task::TaskSpec;
 
 #[derive(clap::Args)]
 pub struct Runs {
@@ -50,11 +50,11 @@ impl Runs {
         match self.command {
             None => list(globals, self.limit)?,
             Some(Command::Show { run, .. }) if globals.json => {
-                terminal::json(&serde_json::json!(Record::find(&globals.home, &run)?.events));
+                terminal::json(&serde_json::json!(RunRecord::find(&globals.home, &run)?.events));
             }
-            Some(Command::Show { run, full }) => show(&Record::find(&globals.home, &run)?, full),
+            Some(Command::Show { run, full }) => show(&RunRecord::find(&globals.home, &run)?, full),
             Some(Command::Report { run, output }) => {
-                let record = Record::find(&globals.home, &run)?;
+                let record = RunRecord::find(&globals.home, &run)?;
                 let path = output.unwrap_or_else(|| record.path.with_extension("html"));
                 files::write_private(&path, report::page(&record))?;
                 super::print_path(globals, &path);
@@ -65,17 +65,17 @@ impl Runs {
 }
 
 fn list(globals: &Globals, limit: usize) -> Result<()> {
-    let paths = Record::list(&globals.home)?;
+    let paths = RunRecord::list(&globals.home)?;
     let open = |path: &PathBuf| {
-        Record::open(path).inspect_err(|error| terminal::progress(&one_line(&format!("skipped {error}")))).ok()
+        RunRecord::open(path).inspect_err(|error| terminal::progress(&one_line(&format!("skipped {error}")))).ok()
     };
     let records: Vec<_> = paths.iter().rev().take(limit).filter_map(open).collect();
     if globals.json {
-        terminal::json(&records.iter().map(Record::summary).collect());
+        terminal::json(&records.iter().map(RunRecord::summary).collect());
     } else if paths.is_empty() {
         terminal::progress("no runs yet; start one with `phone-agent run GOAL`");
     } else {
-        let row = |record: &Record| {
+        let row = |record: &RunRecord| {
             vec![
                 record.start.id.clone(),
                 record.status().to_owned(),
@@ -94,7 +94,7 @@ fn list(globals: &Globals, limit: usize) -> Result<()> {
     Ok(())
 }
 
-fn show(record: &Record, in_full: bool) {
+fn show(record: &RunRecord, in_full: bool) {
     let start = &record.start;
     terminal::result(&one_line(&format!("run {}, {} {}", start.id, start.time, start.model)));
     terminal::result(&format!("goal: {}", one_line(&start.goal)));
@@ -132,8 +132,8 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self, globals: &Globals) -> Result<ExitCode> {
-        let record = Record::find(&globals.home, &self.run)?;
-        let task = self.task.as_deref().map(Task::load).transpose()?.unwrap_or_default();
+        let record = RunRecord::find(&globals.home, &self.run)?;
+        let task = self.task.as_deref().map(TaskSpec::load).transpose()?.unwrap_or_default();
         let given = Some(task.checks.and(self.checks)).filter(|checks| !checks.is_empty());
         let checks =
             given.unwrap_or_else(|| record.verdict().map_or(&record.start.checks, |last| &last.checks).clone());
@@ -144,7 +144,7 @@ impl Verify {
             ));
         }
         checks.validate()?;
-        let verdict = judge(&checks, &Record::history(&record.path)?);
+        let verdict = judge(&checks, &RunRecord::events_with_earlier_runs(&record.path)?);
         record.add_verdict(verdict.clone())?;
         if globals.json {
             terminal::json(&serde_json::json!(verdict))
@@ -152,9 +152,9 @@ impl Verify {
             terminal::result(&verdict.to_text())
         }
         Ok(ExitCode::from(match verdict.label {
-            Label::Pass => 0,
-            Label::Fail => CHECKS_FAILED,
-            Label::Inconclusive => INCONCLUSIVE,
+            CheckStatus::Pass => 0,
+            CheckStatus::Fail => CHECKS_FAILED,
+            CheckStatus::Inconclusive => INCONCLUSIVE,
         }))
     }
 }

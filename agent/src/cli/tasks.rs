@@ -13,7 +13,7 @@ use tokio::time::Instant;
 
 use super::{Globals, terminal};
 use crate::config::{Mode, Settings};
-use crate::outcome::{CHECKS_FAILED, INCONCLUSIVE, Outcome};
+use crate::outcome::{CHECKS_FAILED, INCONCLUSIVE, RunOutcome};
 use crate::serve::{self, view};
 
 const RECONNECT_PATIENCE: Duration = Duration::from_secs(60);
@@ -21,7 +21,7 @@ const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
 
 /// Starts `task` at the phone's task service, or resumes one there, and shows it to its end.
 pub async fn delegate(
-    task: &crate::task::Task,
+    task: &crate::task::TaskSpec,
     resume: Option<&str>,
     settings: &Settings,
     globals: &Globals,
@@ -253,6 +253,6 @@ fn conclude(task: &Task, globals: &Globals) -> ExitCode {
     ExitCode::from(match (result.outcome(), result.verdict()) {
         (TaskOutcome::Done, TaskVerdict::Fail) => CHECKS_FAILED,
         (TaskOutcome::Done, TaskVerdict::Inconclusive) => INCONCLUSIVE,
-        _ => Outcome::ALL.iter().find(|(_, known, _)| *known == name).map_or(1, |(.., code)| *code),
+        _ => RunOutcome::ALL.iter().find(|(_, known, _)| *known == name).map_or(1, |(.., code)| *code),
     })
 }

@@ -11,7 +11,7 @@ use tokio::sync::{Mutex, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use crate::event::Event;
-use crate::operator::{Operator, Question};
+use crate::operator::{Operator, OperatorQuestion};
 
 /// A plain thread, since a read of stdin cannot be cancelled and would keep the runtime from ending.
 static LINES: LazyLock<Mutex<mpsc::Receiver<String>>> = LazyLock::new(|| {
@@ -104,12 +104,14 @@ impl Operator for Terminal {
         }
     }
 
-    fn ask<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<String>> {
+    fn ask<'a>(&'a self, question: &'a OperatorQuestion) -> BoxFuture<'a, Option<String>> {
         Box::pin(async move {
             forget_typed_lines().await;
             progress(&match question {
-                Question::Open(text) => format!("    the model asks: {}", one_line(text)),
-                Question::Confirm(action) => format!("    {}? [y/N, or say what to do instead]", one_line(action)),
+                OperatorQuestion::Open(text) => format!("    the model asks: {}", one_line(text)),
+                OperatorQuestion::Confirm(action) => {
+                    format!("    {}? [y/N, or say what to do instead]", one_line(action))
+                }
             });
             next_line().await
         })

@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 use super::terminal::{self, Terminal};
 use super::{Globals, Grants};
 use crate::event::Event;
-use crate::outcome::Outcome;
-use crate::record::Record;
+use crate::outcome::RunOutcome;
+use crate::record::RunRecord;
 use crate::tools::{CORE, Context, Effect, Output, PACKS, Pack, Tool, Toolbox};
 use crate::{files, task};
 
@@ -85,7 +85,7 @@ impl CallOne {
         let operator = Arc::new(Terminal { shows_steps: false });
         let mut context = Context::new(client.clone(), globals.home.clone(), operator, Toolbox::new(&[], false)?);
         if tool.name == "recall" {
-            let events = Record::find(&globals.home, "latest").map(|record| record.events).unwrap_or_default();
+            let events = RunRecord::find(&globals.home, "latest").map(|record| record.events).unwrap_or_default();
             context.results.lock().extend(events.into_iter().filter_map(|event| match event {
                 Event::Step(step) => Some((step.step, step.outcome.text)),
                 _ => None,
@@ -116,7 +116,7 @@ impl CallOne {
                 last_words.iter().for_each(|message| terminal::progress(&message.to_text()));
                 Err(error)
             }
-            None => Ok(Outcome::Interrupted.exit_code().into()),
+            None => Ok(RunOutcome::Interrupted.exit_code().into()),
         }
     }
 

@@ -8,22 +8,22 @@ use phoned_proto::{Error, Result};
 use serde_json::Value;
 
 use super::locate::{self, Locator};
-use super::{Macro, MacroStep, Turn};
-use crate::checks::{Checks, Label};
+use super::{Macro, MacroStep, SwitchState};
+use crate::checks::{CheckStatus, Checks};
 use crate::event::{HIDDEN, Step};
-use crate::outcome::Outcome;
-use crate::record::Record;
+use crate::outcome::RunOutcome;
+use crate::record::RunRecord;
 use crate::screen;
 use crate::tools::{Effect, PACKS, Tool};
 
-pub fn make(record: &Record) -> Result<Macro> {
-    let Some(verdict) = record.verdict().filter(|verdict| verdict.label == Label::Pass) else {
+pub fn make(record: &RunRecord) -> Result<Macro> {
+    let Some(verdict) = record.verdict().filter(|verdict| verdict.label == CheckStatus::Pass) else {
         let message =
             format!("only a run that passed can become a macro, and this one's verdict is {}", record.label().name());
         let hint = format!("if it did the task, show that: `phone-agent verify {} --on-screen TEXT`", record.start.id);
         return Err(Error::invalid(message, hint));
     };
-    if record.end().is_none_or(|end| end.outcome != Outcome::Done) || record.start.resumes.is_some() {
+    if record.end().is_none_or(|end| end.outcome != RunOutcome::Done) || record.start.resumes.is_some() {
         return Err(Error::invalid(
             "that run did not do the whole task",
             "use one that ran from the start and ended done",
@@ -129,10 +129,10 @@ fn convert(step: &Step, before: Option<&Screen>) -> Result<MacroStep> {
 }
 
 /// Only if the tap was seen to flip it: a row with a switch in it may open a page instead.
-fn turned(element: &Element, step: &Step) -> Option<Turn> {
+fn turned(element: &Element, step: &Step) -> Option<SwitchState> {
     let (was_on, after) = (screen::switched(element)?, step.outcome.screen.as_ref()?);
     let now = after.elements.iter().find(|now| (now.bounds, now.role) == (element.bounds, element.role))?;
-    (screen::switched(now)? != was_on).then_some(if was_on { Turn::Off } else { Turn::On })
+    (screen::switched(now)? != was_on).then_some(if was_on { SwitchState::Off } else { SwitchState::On })
 }
 
 /// Replaces typed text by a placeholder that is named after its field.

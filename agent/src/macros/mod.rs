@@ -52,8 +52,8 @@ pub struct MacroStep {
     /// Texts that must be showing.
     #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub screen: Vec<String>,
-    /// The state that a tap should leave its switch in. One that is so already is left alone.
-    pub turn: Option<Turn>,
+    /// The state that a tap should leave its switch in. A switch that is in that state already is not tapped.
+    pub turn: Option<SwitchState>,
     pub target: Option<Locator>,
     /// Where a swipe or a drag ends.
     pub to: Option<Locator>,
@@ -63,7 +63,7 @@ pub struct MacroStep {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Turn {
+pub enum SwitchState {
     On,
     Off,
 }
@@ -85,7 +85,7 @@ impl MacroStep {
         Tool::named(&self.tool)?.conform(&Value::Object(arguments)).map(drop)
     }
 
-    /// Each with the argument that it fills.
+    /// Each locator, with the name of the argument that it fills.
     pub fn locators(&self) -> impl Iterator<Item = (&'static str, &Locator)> {
         [("target", &self.target), ("to", &self.to)].into_iter().filter_map(|(key, given)| Some((key, given.as_ref()?)))
     }

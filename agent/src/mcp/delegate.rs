@@ -113,7 +113,7 @@ impl PhoneTools {
             on_screen: Vec::from_iter(given.on_screen),
             ..Checks::default()
         };
-        let mut task = crate::task::Task { goal: given.goal, checks, ..self.options.grants.clone() };
+        let mut task = crate::task::TaskSpec { goal: given.goal, checks, ..self.options.grants.clone() };
         if settings.mode() == Mode::Readonly {
             task.allow.clear();
         }

@@ -15,7 +15,7 @@ use super::lease::AssistantLease;
 use super::{PhoneTools, catalog};
 use crate::config::Mode;
 use crate::event::Event;
-use crate::operator::{Operator, Question};
+use crate::operator::{Operator, OperatorQuestion};
 use crate::screen;
 use crate::tools::{Context, Effect, Output, Tool, Toolbox};
 
@@ -55,7 +55,7 @@ struct NoOperator;
 impl Operator for NoOperator {
     fn show(&self, _: &Event) {}
 
-    fn ask<'a>(&'a self, _: &'a Question) -> BoxFuture<'a, Option<String>> {
+    fn ask<'a>(&'a self, _: &'a OperatorQuestion) -> BoxFuture<'a, Option<String>> {
         Box::pin(async { None })
     }
 }

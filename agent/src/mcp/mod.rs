@@ -33,7 +33,7 @@ use tokio_util::io::InspectReader;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::{Mode, Settings};
-use crate::task::{self, Task};
+use crate::task::{self, TaskSpec};
 use crate::tools::{Context, Output};
 
 const INSTRUCTIONS: &str = "An Android phone. A screen is text: a line that starts with a number is a control, and that \
@@ -51,7 +51,7 @@ pub struct McpOptions {
     /// From flags and the environment.
     pub settings: Settings,
     /// The rules and apps of every lease and task. Its goal is empty.
-    pub grants: Task,
+    pub grants: TaskSpec,
     pub idle: Duration,
     /// How long a call waits for the phone or a task before it says how things stand.
     pub patience: Duration,

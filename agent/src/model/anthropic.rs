@@ -3,8 +3,8 @@
 use base64::prelude::*;
 use serde_json::{Value, json};
 
-use super::failure::Failure;
-use super::{Message, Model, Prompt, Received};
+use super::failure::ModelFailure;
+use super::{Message, Model, Prompt, RawReply};
 use crate::usage::Usage;
 
 pub fn request(model: &Model, prompt: &Prompt) -> Value {
@@ -69,9 +69,9 @@ pub fn usage(body: &Value) -> Usage {
     }
 }
 
-pub fn read(body: &Value) -> Result<Received, Failure> {
+pub fn read(body: &Value) -> Result<RawReply, ModelFailure> {
     if body["stop_reason"] == "refusal" {
-        return Err(Failure::permanent("the model declined to answer"));
+        return Err(ModelFailure::permanent("the model declined to answer"));
     }
     // All of them go back, thinking included, in order.
     let mut blocks = body["content"].as_array().cloned().unwrap_or_default();
@@ -81,5 +81,5 @@ pub fn read(body: &Value) -> Result<Received, Failure> {
         calls.push((super::ensure_id(block, &calls), block["name"].clone(), block["input"].clone()));
     }
     let was_cut = body["stop_reason"] == "max_tokens";
-    Ok(Received { raw: json!({ "role": "assistant", "content": blocks }), text, calls, was_cut })
+    Ok(RawReply { raw: json!({ "role": "assistant", "content": blocks }), text, calls, was_cut })
 }

@@ -7,27 +7,27 @@ use crate::config::{Provider, Settings};
 
 const ANY_ENDPOINT_KEY: &str = "PHONE_AGENT_API_KEY";
 
-struct Known {
+struct KnownProvider {
     provider: Provider,
     base_url: &'static str,
     key_variable: &'static str,
     model: &'static str,
 }
 
-const KNOWN: [Known; 3] = [
-    Known {
+const KNOWN: [KnownProvider; 3] = [
+    KnownProvider {
         provider: Provider::Openrouter,
         base_url: "https://openrouter.ai/api/v1",
         key_variable: "OPENROUTER_API_KEY",
         model: "openai/gpt-4.1-mini",
     },
-    Known {
+    KnownProvider {
         provider: Provider::Openai,
         base_url: "https://api.openai.com/v1",
         key_variable: "OPENAI_API_KEY",
         model: "gpt-4.1-mini",
     },
-    Known {
+    KnownProvider {
         provider: Provider::Anthropic,
         base_url: "https://api.anthropic.com/v1",
         key_variable: "ANTHROPIC_API_KEY",

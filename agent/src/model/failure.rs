@@ -9,15 +9,15 @@ use serde_json::Value;
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// Worth repeating as it is.
-    Passing,
+pub enum FailureKind {
+    /// The request is worth repeating unchanged.
+    Transient,
     Key,
     Credit,
     Overflow,
     Tools,
     Images,
-    /// It wants `max_completion_tokens`.
+    /// The server wants `max_completion_tokens`.
     MaxTokens,
     ParallelCalls,
     ResponseFormat,
@@ -25,19 +25,19 @@ pub enum Kind {
 }
 
 #[derive(Debug)]
-pub struct Failure {
-    pub kind: Kind,
+pub struct ModelFailure {
+    pub kind: FailureKind,
     pub message: String,
     pub retry_after: Option<Duration>,
 }
 
-impl Failure {
-    pub fn passing(message: impl Into<String>) -> Self {
-        Self { kind: Kind::Passing, message: message.into(), retry_after: None }
+impl ModelFailure {
+    pub fn transient(message: impl Into<String>) -> Self {
+        Self { kind: FailureKind::Transient, message: message.into(), retry_after: None }
     }
 
     pub fn permanent(message: impl Into<String>) -> Self {
-        Self { kind: Kind::Other, ..Self::passing(message) }
+        Self { kind: FailureKind::Other, ..Self::transient(message) }
     }
 
     /// `error` is the body's `error`, or the whole body. OpenRouter can fail inside a 200, with the real status there.
@@ -48,28 +48,28 @@ impl Failure {
         let says = |words: &[&str]| words.iter().any(|word| whole.contains(word));
         let is_unsupported = says(&["support", "not allowed", "unknown", "unrecognized", "requires", "no endpoints"]);
         let kind = match status {
-            _ if says(&["insufficient_quota", "enforced_spend_limit_reached", "credit balance"]) => Kind::Credit,
-            402 if retry_after.is_none() => Kind::Credit,
-            401 => Kind::Key,
-            402 | 408 | 409 | 429 | 502.. => Kind::Passing,
-            413 => Kind::Overflow,
+            _ if says(&["insufficient_quota", "enforced_spend_limit_reached", "credit balance"]) => FailureKind::Credit,
+            402 if retry_after.is_none() => FailureKind::Credit,
+            401 => FailureKind::Key,
+            402 | 408 | 409 | 429 | 502.. => FailureKind::Transient,
+            413 => FailureKind::Overflow,
             _ if says(&["exceed_context_size", "context_length", "context length", "prompt is too long"]) => {
-                Kind::Overflow
+                FailureKind::Overflow
             }
-            _ if says(&["max_completion_tokens"]) && is_unsupported => Kind::MaxTokens,
-            _ if says(&["parallel_tool_calls"]) => Kind::ParallelCalls,
-            _ if says(&["response_format", "json_schema"]) => Kind::ResponseFormat,
-            _ if says(&["image", "multimodal"]) && (is_unsupported || status == 400) => Kind::Images,
-            _ if says(&["tool", "function call", "requested parameters"]) && is_unsupported => Kind::Tools,
-            500.. => Kind::Passing,
-            _ => Kind::Other,
+            _ if says(&["max_completion_tokens"]) && is_unsupported => FailureKind::MaxTokens,
+            _ if says(&["parallel_tool_calls"]) => FailureKind::ParallelCalls,
+            _ if says(&["response_format", "json_schema"]) => FailureKind::ResponseFormat,
+            _ if says(&["image", "multimodal"]) && (is_unsupported || status == 400) => FailureKind::Images,
+            _ if says(&["tool", "function call", "requested parameters"]) && is_unsupported => FailureKind::Tools,
+            500.. => FailureKind::Transient,
+            _ => FailureKind::Other,
         };
         let said = error["message"].as_str().or(error.as_str()).map_or_else(|| error.to_string(), String::from);
         // OpenRouter's own message is often only "Provider returned error".
         let upstream = error["metadata"]["raw"].as_str().map(|raw| format!(": {raw}")).unwrap_or_default();
         let message = format!("HTTP {status}: {}", one_line(&clipped(&format!("{}{upstream}", said.trim()), 400)));
         match retry_after {
-            Some(wait) if kind == Kind::Passing && wait > MAX_RETRY_AFTER => {
+            Some(wait) if kind == FailureKind::Transient && wait > MAX_RETRY_AFTER => {
                 Self::permanent(format!("{message} (it asks for a wait of {} s)", wait.as_secs()))
             }
             _ => Self { kind, message, retry_after },

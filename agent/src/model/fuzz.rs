@@ -37,12 +37,12 @@ fn fuzz_model_replies() {
         assert!(model.take_usage().cost.is_none_or(|cost| cost >= 0.0));
         let (was_cut, reply) = match received {
             Ok(received) => (received.was_cut, model.judge(received)),
-            Err(Failure { message, .. }) => {
+            Err(ModelFailure { message, .. }) => {
                 assert!(message.len() < 2500 && !message.contains(is_disruptive), "{message:?}");
                 return false;
             }
         };
-        let Reply::Call { name, arguments, said, .. } = reply else { return false };
+        let ModelReply::Call { name, arguments, said, .. } = reply else { return false };
         assert!(!was_cut && arguments.is_object());
         assert_eq!(HashSet::<_>::from_iter(&said.ids).len(), said.ids.len());
         if let Ok(tool) = Tool::named(&name)

@@ -9,7 +9,7 @@ use rustls::pki_types::pem::PemObject;
 use serde_json::Value;
 
 use super::endpoint::Endpoint;
-use super::failure::{Failure, parse_retry_after};
+use super::failure::{ModelFailure, parse_retry_after};
 use super::stream;
 use crate::config::Provider;
 
@@ -47,7 +47,7 @@ impl Http {
     }
 
     /// The reply's body, with a stream joined into the form of a plain reply.
-    pub async fn post(&self, endpoint: &Endpoint, body: &Value) -> Result<Value, Failure> {
+    pub async fn post(&self, endpoint: &Endpoint, body: &Value) -> Result<Value, ModelFailure> {
         // The deadline is on the whole exchange: some providers send blank lines for as long as they are busy.
         let request = authorized(self.client.post(endpoint.chat_url()), endpoint).timeout(self.deadline).json(body);
         let response = request.send().await.map_err(|error| self.broken(error))?;
@@ -56,12 +56,12 @@ impl Http {
         parse(status, endpoint.redact(&self.text(response).await?), retry_after)
     }
 
-    async fn text(&self, mut response: reqwest::Response) -> Result<String, Failure> {
+    async fn text(&self, mut response: reqwest::Response) -> Result<String, ModelFailure> {
         let mut bytes = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|error| self.broken(error))? {
             bytes.extend(chunk);
             if bytes.len() > MAX_BODY_BYTES {
-                return Err(Failure::permanent(format!("the reply is larger than {} MiB", MAX_BODY_BYTES >> 20)));
+                return Err(ModelFailure::permanent(format!("the reply is larger than {} MiB", MAX_BODY_BYTES >> 20)));
             }
         }
         Ok(String::from_utf8_lossy(&bytes).into_owned())
@@ -75,18 +75,18 @@ impl Http {
         props.is_some_and(|props| props["chat_template_caps"]["supports_tools"] == false)
     }
 
-    fn broken(&self, error: reqwest::Error) -> Failure {
+    fn broken(&self, error: reqwest::Error) -> ModelFailure {
         if error.is_timeout() && !error.is_connect() {
-            return Failure::passing(format!("no reply within {} s", self.deadline.as_secs()));
+            return ModelFailure::transient(format!("no reply within {} s", self.deadline.as_secs()));
         }
         let error = error.without_url();
         let first: &dyn std::error::Error = &error;
         let cause = std::iter::successors(Some(first), |error| error.source()).last().unwrap_or(first);
-        Failure::passing(format!("the connection failed: {cause}"))
+        ModelFailure::transient(format!("the connection failed: {cause}"))
     }
 }
 
-pub fn parse(status: u16, text: String, retry_after: Option<Duration>) -> Result<Value, Failure> {
+pub fn parse(status: u16, text: String, retry_after: Option<Duration>) -> Result<Value, ModelFailure> {
     let is_success = (200..300).contains(&status);
     let reply = match serde_json::from_str::<Value>(&text) {
         Ok(reply) => reply,
@@ -95,8 +95,8 @@ pub fn parse(status: u16, text: String, retry_after: Option<Duration>) -> Result
     };
     match &reply["error"] {
         Value::Null if is_success => Ok(reply),
-        Value::Null => Err(Failure::of(status, &reply, retry_after)),
-        error => Err(Failure::of(status, error, retry_after)),
+        Value::Null => Err(ModelFailure::of(status, &reply, retry_after)),
+        error => Err(ModelFailure::of(status, error, retry_after)),
     }
 }
 

@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
 use endpoint::Endpoint;
-use failure::{Failure, Kind};
+use failure::{FailureKind, ModelFailure};
 use parking_lot::Mutex;
 use phoned_proto::{Error, Reason, Result};
 use serde_json::{Value, json};
@@ -47,24 +47,24 @@ pub struct Prompt {
 
 /// An assistant's message, and the ids of its calls, each of which must get a result.
 #[derive(Clone)]
-pub struct Said {
+pub struct AssistantMessage {
     pub raw: Value,
     pub ids: Vec<String>,
 }
 
-pub enum Reply {
+pub enum ModelReply {
     Call {
         name: String,
         arguments: Value,
-        /// What it wrote beside the call.
+        /// What the model wrote beside the call.
         thought: String,
-        said: Said,
+        said: AssistantMessage,
     },
     Garbled {
         text: String,
         correction: String,
         /// Only plain prose is safe to send back.
-        said: Option<Said>,
+        said: Option<AssistantMessage>,
     },
     /// The prompt does not fit.
     Overflow(Error),
@@ -73,7 +73,7 @@ pub enum Reply {
 }
 
 /// A reply in either format, before it is judged.
-struct Received {
+struct RawReply {
     raw: Value,
     text: String,
     /// Id, name and arguments.
@@ -148,10 +148,10 @@ impl Model {
         was_on_trial
     }
 
-    pub async fn reply(&mut self, prompt: &Prompt, on_retry: &(dyn Fn(String) + Sync)) -> Result<Reply> {
+    pub async fn reply(&mut self, prompt: &Prompt, on_retry: &(dyn Fn(String) + Sync)) -> Result<ModelReply> {
         let should_probe = self.is_on_trial && !std::mem::replace(&mut self.was_probed, true);
         if should_probe && self.http.is_known_to_drop_tools(&self.endpoint).await && self.fall_back_to_json() {
-            return Ok(Reply::Adapted("the server's chat template has no tools; using JSON mode"));
+            return Ok(ModelReply::Adapted("the server's chat template has no tools; using JSON mode"));
         }
         loop {
             let failure = match self.exchange(prompt, on_retry).await {
@@ -160,26 +160,26 @@ impl Model {
             };
             // Each switch moves one way only, so this ends.
             match failure.kind {
-                Kind::MaxTokens if !self.wants_completion_tokens => self.wants_completion_tokens = true,
-                Kind::ParallelCalls if self.takes_parallel_switch => self.takes_parallel_switch = false,
-                Kind::ResponseFormat | Kind::Tools if self.uses_json && self.takes_response_format => {
+                FailureKind::MaxTokens if !self.wants_completion_tokens => self.wants_completion_tokens = true,
+                FailureKind::ParallelCalls if self.takes_parallel_switch => self.takes_parallel_switch = false,
+                FailureKind::ResponseFormat | FailureKind::Tools if self.uses_json && self.takes_response_format => {
                     self.takes_response_format = false;
                 }
-                Kind::Tools if self.is_on_trial => {
+                FailureKind::Tools if self.is_on_trial => {
                     self.fall_back_to_json();
-                    return Ok(Reply::Adapted("the model refuses tools; using JSON mode"));
+                    return Ok(ModelReply::Adapted("the model refuses tools; using JSON mode"));
                 }
-                Kind::Images if prompt.messages.iter().any(|message| matches!(message, Message::Image(_))) => {
+                FailureKind::Images if prompt.messages.iter().any(|message| matches!(message, Message::Image(_))) => {
                     self.sees = false;
-                    return Ok(Reply::Adapted("the model refuses pictures; going on without them"));
+                    return Ok(ModelReply::Adapted("the model refuses pictures; going on without them"));
                 }
-                Kind::Overflow => return Ok(Reply::Overflow(self.explain(&failure))),
+                FailureKind::Overflow => return Ok(ModelReply::Overflow(self.explain(&failure))),
                 _ => return Err(self.explain(&failure)),
             }
         }
     }
 
-    async fn exchange(&self, prompt: &Prompt, on_retry: &(dyn Fn(String) + Sync)) -> Result<Received, Failure> {
+    async fn exchange(&self, prompt: &Prompt, on_retry: &(dyn Fn(String) + Sync)) -> Result<RawReply, ModelFailure> {
         let is_anthropic = self.endpoint.provider == Provider::Anthropic;
         let request = if is_anthropic { anthropic::request(self, prompt) } else { openai::request(self, prompt) };
         let attempt = || async {
@@ -187,7 +187,7 @@ impl Model {
             self.count(if is_anthropic { anthropic::usage(&body) } else { openai::usage(&body) });
             let received = if is_anthropic { anthropic::read(&body) } else { openai::read(&body) }?;
             if received.calls.is_empty() && received.text.trim().is_empty() && !received.was_cut {
-                return Err(Failure::passing("the reply is empty"));
+                return Err(ModelFailure::transient("the reply is empty"));
             }
             Ok(received)
         };
@@ -198,7 +198,7 @@ impl Model {
             .with_jitter();
         attempt
             .retry(backoff)
-            .when(|failure| failure.kind == Kind::Passing)
+            .when(|failure| failure.kind == FailureKind::Transient)
             .adjust(|failure, planned| planned.map(|planned| failure.retry_after.unwrap_or(planned)))
             .notify(|failure, wait| {
                 on_retry(format!("{}; trying again in {:.1} s", failure.message, wait.as_secs_f64()))
@@ -212,15 +212,15 @@ impl Model {
         self.spent.lock().add(usage);
     }
 
-    fn judge(&mut self, received: Received) -> Reply {
-        let Received { raw, text, calls, was_cut } = received;
+    fn judge(&mut self, received: RawReply) -> ModelReply {
+        let RawReply { raw, text, calls, was_cut } = received;
         let garbled =
-            |correction: &str, said| Reply::Garbled { text: text.clone(), correction: correction.into(), said };
+            |correction: &str, said| ModelReply::Garbled { text: text.clone(), correction: correction.into(), said };
         self.is_on_trial &= calls.is_empty();
         if was_cut {
             return garbled("Your reply was cut off at the length limit, so nothing was done. Be brief.", None);
         }
-        let said = Said { raw, ids: calls.iter().map(|(id, ..)| id.clone()).collect() };
+        let said = AssistantMessage { raw, ids: calls.iter().map(|(id, ..)| id.clone()).collect() };
         let thought = if calls.is_empty() { "" } else { json_mode::without_thinking(&text) }.trim().to_owned();
         let mut calls: Vec<_> = calls.into_iter().map(|(_, name, arguments)| (name, arguments)).collect();
         if calls.is_empty() && self.uses_json {
@@ -228,7 +228,7 @@ impl Model {
         }
         let read: Option<Vec<_>> = calls.iter().map(|(name, arguments)| name.as_str().zip(object(arguments))).collect();
         match read.map(|calls| calls.into_iter().next()) {
-            Some(Some((name, arguments))) => Reply::Call { name: name.to_owned(), arguments, thought, said },
+            Some(Some((name, arguments))) => ModelReply::Call { name: name.to_owned(), arguments, thought, said },
             None => garbled("Your call was not valid JSON, so nothing was done. Call the tool again.", None),
             Some(None) if self.uses_json => garbled(&json_mode::correction(), None),
             Some(None) if json_mode::has_markup(&text) => {
@@ -246,13 +246,13 @@ impl Model {
         }
     }
 
-    fn explain(&self, failure: &Failure) -> Error {
+    fn explain(&self, failure: &ModelFailure) -> Error {
         let hint = match failure.kind {
-            Kind::Key => &format!("check the key in {}", self.endpoint.key_variable),
-            Kind::Credit => "add credit, or raise the spending limit, with the provider",
-            Kind::Overflow => "give the server a larger context (llama-server -c 8192), or load fewer packs",
-            Kind::Tools => "try --tool-mode json",
-            Kind::Passing => "check that the server runs at --base-url, or try again later",
+            FailureKind::Key => &format!("check the key in {}", self.endpoint.key_variable),
+            FailureKind::Credit => "add credit, or raise the spending limit, with the provider",
+            FailureKind::Overflow => "give the server a larger context (llama-server -c 8192), or load fewer packs",
+            FailureKind::Tools => "try --tool-mode json",
+            FailureKind::Transient => "check that the server runs at --base-url, or try again later",
             _ => "check --model, --base-url and --provider",
         };
         let message = format!("the model at {} failed: {}", self.endpoint.origin(), failure.message);

@@ -3,8 +3,8 @@
 use base64::prelude::*;
 use serde_json::{Value, json};
 
-use super::failure::Failure;
-use super::{Message, Model, Prompt, Received, json_mode};
+use super::failure::ModelFailure;
+use super::{Message, Model, Prompt, RawReply, json_mode};
 use crate::config::Provider;
 use crate::usage::Usage;
 
@@ -89,14 +89,14 @@ pub fn usage(body: &Value) -> Usage {
     }
 }
 
-pub fn read(body: &Value) -> Result<Received, Failure> {
+pub fn read(body: &Value) -> Result<RawReply, ModelFailure> {
     let choice = &body["choices"][0];
     if !choice["error"].is_null() {
-        return Err(Failure::of(200, &choice["error"], None));
+        return Err(ModelFailure::of(200, &choice["error"], None));
     }
     match choice["finish_reason"].as_str() {
-        Some("error") => return Err(Failure::passing("the provider failed while answering")),
-        Some("content_filter") => return Err(Failure::permanent("the provider's filter withheld the reply")),
+        Some("error") => return Err(ModelFailure::transient("the provider failed while answering")),
+        Some("content_filter") => return Err(ModelFailure::permanent("the provider's filter withheld the reply")),
         _ => {}
     }
     // Kept whole, since providers want their reasoning fields back as they sent them.
@@ -124,5 +124,5 @@ pub fn read(body: &Value) -> Result<Received, Failure> {
     if let Some(message) = raw.as_object_mut().filter(|_| calls.is_empty()) {
         message.shift_remove("tool_calls");
     }
-    Ok(Received { raw, text, calls, was_cut: choice["finish_reason"] == "length" })
+    Ok(RawReply { raw, text, calls, was_cut: choice["finish_reason"] == "length" })
 }

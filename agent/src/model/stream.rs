@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use serde_json::{Map, Value, json};
 use sse_core::{SseDecoder, SseEvent};
 
-use super::failure::Failure;
+use super::failure::ModelFailure;
 
 type Object = Map<String, Value>;
 
@@ -24,17 +24,17 @@ const GROWING: [&str; 10] = [
     "partial_json",
 ];
 
-pub fn join(body: &str) -> Result<Value, Failure> {
-    let events = events(body).ok_or_else(|| Failure::passing("the stream has a broken event"))?;
+pub fn join(body: &str) -> Result<Value, ModelFailure> {
+    let events = events(body).ok_or_else(|| ModelFailure::transient("the stream has a broken event"))?;
     if let Some(failed) = events.iter().find(|event| !event["error"].is_null()) {
         return Ok(failed.clone());
     }
     if events.is_empty() {
-        return Err(Failure::passing("the reply is neither JSON nor a stream"));
+        return Err(ModelFailure::transient("the reply is neither JSON nor a stream"));
     }
     let is_anthropic = events.iter().any(|event| event["type"] == "message_start");
     let joined = if is_anthropic { join_blocks(&events) } else { join_chunks(&events) };
-    joined.ok_or_else(|| Failure::passing("the stream ended early"))
+    joined.ok_or_else(|| ModelFailure::transient("the stream ended early"))
 }
 
 /// The JSON in the stream's events. `None` if any of it is broken.

@@ -13,7 +13,7 @@ fn fuzz_run_records() {
     let path = folder.path().join("a.jsonl");
     phoned_fuzz::fuzz("run records", &[SAMPLE], "", 100, |damaged| {
         std::fs::write(&path, damaged).unwrap();
-        let Ok(record) = Record::open(&path) else { return false };
+        let Ok(record) = RunRecord::open(&path) else { return false };
         let is_whole = |line: &&[u8]| SAMPLE.lines().any(|whole| whole.as_bytes() == *line);
         assert!(record.events.len() >= damaged.split(|byte| *byte == b'\n').filter(is_whole).count());
         for text in record.events.iter().filter_map(Event::to_text) {
@@ -23,9 +23,9 @@ fn fuzz_run_records() {
 
         let verdict = judge(&record.start.checks, &record.events);
         record.add_verdict(verdict.clone()).unwrap();
-        let reopened = Record::open(&path).unwrap();
+        let reopened = RunRecord::open(&path).unwrap();
         assert_eq!((reopened.events.len(), reopened.damaged_lines), (record.events.len() + 1, record.damaged_lines));
-        assert_eq!(reopened.verdict().map(Verdict::to_text), Some(verdict.to_text()));
+        assert_eq!(reopened.verdict().map(RunVerdict::to_text), Some(verdict.to_text()));
         record.damaged_lines == 0
     });
 }

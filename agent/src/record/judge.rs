@@ -4,27 +4,28 @@ use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::{Element, Role, Screen};
 
 use super::evidence::{Evidence, shows};
-use crate::checks::{Checks, Finding, Label, Verdict, pattern};
+use crate::checks::{CheckResult, CheckStatus, Checks, RunVerdict, pattern};
 use crate::event::{Event, Step};
-use crate::outcome::Outcome;
+use crate::outcome::RunOutcome;
 use crate::screen::{self, has_words};
 
-pub fn judge(checks: &Checks, events: &[Event]) -> Verdict {
+pub fn judge(checks: &Checks, events: &[Event]) -> RunVerdict {
     let seen = Evidence::of(events);
-    let outcome = seen.end.map_or(Outcome::Interrupted, |end| end.outcome);
+    let outcome = seen.end.map_or(RunOutcome::Interrupted, |end| end.outcome);
     // A run that was cut off says nothing of how it would have ended.
-    let was_cut = matches!(outcome, Outcome::Error | Outcome::Interrupted | Outcome::Stopped);
+    let was_cut = matches!(outcome, RunOutcome::Error | RunOutcome::Interrupted | RunOutcome::Stopped);
     let was_read = !seen.reads.is_empty();
     let mut findings = Vec::new();
     let mut find = |holds: Option<bool>, text: String| {
-        let label = holds.map_or(Label::Inconclusive, |holds| if holds { Label::Pass } else { Label::Fail });
-        findings.push(Finding { label, text });
+        let label =
+            holds.map_or(CheckStatus::Inconclusive, |holds| if holds { CheckStatus::Pass } else { CheckStatus::Fail });
+        findings.push(CheckResult { label, text });
     };
     let so_far = |holds: bool| (holds || (was_read && !was_cut)).then_some(holds);
     let at_end = |holds: &dyn Fn(&Screen) -> bool| seen.last.map(holds).and_then(so_far);
 
     let expected =
-        if checks.outcome.is_empty() { vec![Outcome::Done.name().to_owned()] } else { checks.outcome.clone() };
+        if checks.outcome.is_empty() { vec![RunOutcome::Done.name().to_owned()] } else { checks.outcome.clone() };
     let is_expected = expected.iter().any(|name| name == outcome.name());
     if !is_expected || !checks.outcome.is_empty() {
         let text = format!("the outcome is {} (it is {})", expected.join(" or "), outcome.name());
@@ -71,11 +72,11 @@ pub fn judge(checks: &Checks, events: &[Event]) -> Verdict {
         find(so_far(holds), format!("a step was refused with {reason}"));
     }
     // That the model said it was done is no evidence.
-    if outcome == Outcome::Done && is_expected && (Checks { outcome: Vec::new(), ..checks.clone() }).is_empty() {
+    if outcome == RunOutcome::Done && is_expected && (Checks { outcome: Vec::new(), ..checks.clone() }).is_empty() {
         find(None, "no checks were given; `phone-agent verify` can add them".to_owned());
     }
-    let label = findings.iter().map(|finding| finding.label).max().unwrap_or(Label::Inconclusive);
-    Verdict { label, checks: checks.clone(), findings }
+    let label = findings.iter().map(|finding| finding.label).max().unwrap_or(CheckStatus::Inconclusive);
+    RunVerdict { label, checks: checks.clone(), findings }
 }
 
 fn is_app(screen: &Screen, name: &str) -> bool {

@@ -19,9 +19,9 @@ use phoned_proto::text::quoted;
 use phoned_proto::v1::Screen;
 use phoned_proto::{Error, Home, Result, jsonl, unix};
 
-use crate::checks::{Label, Verdict};
+use crate::checks::{CheckStatus, RunVerdict};
 use crate::event::{Choice, End, Event, Start, Step};
-use crate::outcome::Outcome;
+use crate::outcome::RunOutcome;
 use crate::usage::Usage;
 use crate::{files, folders};
 
@@ -66,7 +66,7 @@ impl Recorder {
     }
 }
 
-pub struct Record {
+pub struct RunRecord {
     pub path: PathBuf,
     pub start: Start,
     pub events: Vec<Event>,
@@ -74,7 +74,7 @@ pub struct Record {
     pub is_running: bool,
 }
 
-impl Record {
+impl RunRecord {
     /// The paths of all records, oldest first.
     pub fn list(home: &Home) -> Result<Vec<PathBuf>> {
         files::list(&folders::runs(home), EXTENSION)
@@ -117,7 +117,7 @@ impl Record {
     }
 
     /// What checks judge: the events of the runs that this one resumes, without their ends, and then its own.
-    pub fn history(path: &Path) -> Result<Vec<Event>> {
+    pub fn events_with_earlier_runs(path: &Path) -> Result<Vec<Event>> {
         let Self { mut events, mut start, .. } = Self::open(path)?;
         let mut seen = vec![start.id.clone()];
         while let Some(id) = start.resumes.filter(|id| !seen.contains(id)) {
@@ -130,7 +130,7 @@ impl Record {
     }
 
     /// Labels the run afterwards. Earlier verdicts stay in the file.
-    pub fn add_verdict(&self, verdict: Verdict) -> Result<()> {
+    pub fn add_verdict(&self, verdict: RunVerdict) -> Result<()> {
         if self.is_running {
             return Err(Error::invalid("that run is still going", "verify it once it has ended"));
         }
@@ -171,20 +171,20 @@ impl Record {
     }
 
     /// The latest.
-    pub fn verdict(&self) -> Option<&Verdict> {
+    pub fn verdict(&self) -> Option<&RunVerdict> {
         self.events
             .iter()
             .rev()
             .find_map(|event| if let Event::Verdict(verdict) = event { Some(verdict) } else { None })
     }
 
-    pub fn label(&self) -> Label {
-        self.verdict().map_or(Label::Inconclusive, |verdict| verdict.label)
+    pub fn label(&self) -> CheckStatus {
+        self.verdict().map_or(CheckStatus::Inconclusive, |verdict| verdict.label)
     }
 
     pub fn status(&self) -> &'static str {
         self.end()
-            .map_or(if self.is_running { "running" } else { Outcome::Interrupted.name() }, |end| end.outcome.name())
+            .map_or(if self.is_running { "running" } else { RunOutcome::Interrupted.name() }, |end| end.outcome.name())
     }
 
     pub fn usage(&self) -> Usage {

@@ -5,7 +5,7 @@ use phoned_proto::Named;
 use phoned_proto::text::{clipped, one_line, printable};
 use phoned_proto::v1::{Element, Rect, Role, Screen};
 
-use super::Record;
+use super::RunRecord;
 use super::evidence::Evidence;
 use crate::event::{Event, Step};
 use crate::screen;
@@ -15,7 +15,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 /// A web page can have thousands.
 const MAX_DRAWN: usize = 400;
 
-pub fn page(record: &Record) -> String {
+pub fn page(record: &RunRecord) -> String {
     let start = &record.start;
     let mut screens = record.steps_with_screens().into_iter().map(|(_, before)| before);
     let page = html! {

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::ending::Ending;
+use super::ending::EndReason;
 use crate::config::{DEFAULT_MAX_COST, DEFAULT_MAX_TOKENS, Settings};
-use crate::outcome::Outcome;
+use crate::outcome::RunOutcome;
 use crate::usage::Usage;
 
 pub struct Budget {
@@ -30,12 +30,12 @@ impl Budget {
     }
 
     /// Gives back the time spent waiting for a person.
-    pub fn excuse(&mut self, since: Instant) {
+    pub fn exclude_wait(&mut self, since: Instant) {
         self.deadline += since.elapsed();
     }
 
     /// Whether there is room for another turn of the model.
-    pub fn check(&self, turns: u32, used: &Usage) -> Result<(), Ending> {
+    pub fn check(&self, turns: u32, used: &Usage) -> Result<(), EndReason> {
         if turns >= self.steps {
             Err(spent(format!("{} steps", self.steps), "--max-steps"))
         } else if used.tokens() >= self.tokens.into() {
@@ -51,7 +51,7 @@ impl Budget {
         turns > 0 && turns + 1 == self.steps
     }
 
-    pub async fn in_time<T>(&self, work: impl Future<Output = T>) -> Result<T, Ending> {
+    pub async fn in_time<T>(&self, work: impl Future<Output = T>) -> Result<T, EndReason> {
         let late = || spent(format!("{} s", self.seconds), "--max-seconds");
         // A timeout polls its work once even when it is late, which could start an action.
         if Instant::now() >= self.deadline {
@@ -61,7 +61,7 @@ impl Budget {
     }
 }
 
-fn spent(amount: String, flag: &str) -> Ending {
-    Ending::new(Outcome::OverBudget, format!("the goal was not met within {amount}"))
+fn spent(amount: String, flag: &str) -> EndReason {
+    EndReason::new(RunOutcome::OverBudget, format!("the goal was not met within {amount}"))
         .hint(format!("allow more with {flag}; `phone-agent run --resume latest` goes on from here"))
 }

@@ -2,16 +2,16 @@
 
 use phoned_proto::{Error, Reason};
 
-use crate::outcome::Outcome;
+use crate::outcome::RunOutcome;
 
-pub struct Ending {
-    pub outcome: Outcome,
+pub struct EndReason {
+    pub outcome: RunOutcome,
     pub answer: String,
     pub hint: String,
 }
 
-impl Ending {
-    pub fn new(outcome: Outcome, answer: impl Into<String>) -> Self {
+impl EndReason {
+    pub fn new(outcome: RunOutcome, answer: impl Into<String>) -> Self {
         Self { outcome, answer: answer.into(), hint: String::new() }
     }
 
@@ -20,12 +20,12 @@ impl Ending {
     }
 }
 
-impl From<Error> for Ending {
+impl From<Error> for EndReason {
     fn from(error: Error) -> Self {
         let outcome = match error.reason {
-            Reason::OwnerBusy | Reason::LeaseLost => Outcome::Stopped,
-            Reason::HumanRequired => Outcome::HumanRequired,
-            _ => Outcome::Error,
+            Reason::OwnerBusy | Reason::LeaseLost => RunOutcome::Stopped,
+            Reason::HumanRequired => RunOutcome::HumanRequired,
+            _ => RunOutcome::Error,
         };
         Self::new(outcome, format!("{error} ({})", error.reason_name())).hint(error.hint)
     }

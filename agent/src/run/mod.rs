@@ -4,20 +4,20 @@
 //! call, a model's or a macro's, goes through [`Runner::perform`].
 
 mod budget;
+mod conversation;
 mod ending;
-mod history;
+mod model_loop;
 mod owner;
 mod perform;
 mod prompt;
 mod replay;
 mod runner;
-mod steer;
 mod stuck;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use ending::Ending;
+use ending::EndReason;
 use phoned_proto::client::Client;
 use phoned_proto::{Error, Home, Result};
 use runner::Runner;
@@ -29,9 +29,9 @@ use crate::event::{End, Event, Start};
 use crate::macros::MacroStep;
 use crate::model::Model;
 use crate::operator::Operator;
-use crate::outcome::Outcome;
-use crate::record::{self, Record, Recorder};
-use crate::task::Task;
+use crate::outcome::RunOutcome;
+use crate::record::{self, Recorder, RunRecord};
+use crate::task::TaskSpec;
 use crate::tools::{Context, Toolbox};
 
 /// For each of the last calls to a daemon that may be the reason why the run is ending.
@@ -40,22 +40,22 @@ const PARTING_DEADLINE: Duration = Duration::from_secs(10);
 pub struct Job {
     /// From [`record::new_id`].
     pub id: String,
-    pub task: Task,
+    pub task: TaskSpec,
     pub settings: Settings,
-    /// A macro's steps. With a model too, it takes over where they stop matching.
+    /// A macro's steps. If there is a model too, the model takes over where the steps stop matching.
     pub steps: Option<Vec<MacroStep>>,
     pub model: Option<Model>,
     /// An earlier run, whose steps the model is told of.
-    pub resumes: Option<Record>,
+    pub resumes: Option<RunRecord>,
 }
 
 impl Job {
-    pub fn with_model(task: Task, settings: Settings) -> Result<Self> {
+    pub fn with_model(task: TaskSpec, settings: Settings) -> Result<Self> {
         let model = Some(Model::new(&settings)?);
         Ok(Self { id: record::new_id(), task, settings, steps: None, model, resumes: None })
     }
 
-    /// Finds what is wrong with it before anything is asked of the phone.
+    /// Finds what is wrong with the job before anything is asked of the phone.
     pub fn validate(&self) -> Result<()> {
         self.task.validate()?;
         self.toolbox()?;
@@ -83,7 +83,7 @@ impl Job {
         home: Home,
         operator: Arc<dyn Operator>,
         stop: CancellationToken,
-    ) -> Result<Record> {
+    ) -> Result<RunRecord> {
         self.validate()?;
         let began = Instant::now();
         let recorder = Recorder::create(&home, &self.id)?;
@@ -95,30 +95,30 @@ impl Job {
 
         let mut ending = tokio::select! {
             biased;
-            () = stop.cancelled() => Ending::new(Outcome::Interrupted, "the run was interrupted")
+            () = stop.cancelled() => EndReason::new(RunOutcome::Interrupted, "the run was interrupted")
                 .hint(format!("`phone-agent run --resume {}` goes on from here", self.id)),
             ended = self.work(&mut runner) => ended.unwrap_or_else(|ending| ending),
         };
-        if !matches!(ending.outcome, Outcome::Interrupted | Outcome::Error | Outcome::Stopped) {
+        if !matches!(ending.outcome, RunOutcome::Interrupted | RunOutcome::Error | RunOutcome::Stopped) {
             // The checks judge the screen as it is, which may not be as the model last saw it.
             let _ = timeout(PARTING_DEADLINE, runner.refresh()).await;
         }
         let is_at_checkpoint = runner.screen().is_some_and(|screen| screen.checkpoint != 0);
-        if ending.outcome == Outcome::Done && is_at_checkpoint && self.settings.mode() != Mode::Readonly {
-            ending.outcome = Outcome::HumanRequired;
+        if ending.outcome == RunOutcome::Done && is_at_checkpoint && self.settings.mode() != Mode::Readonly {
+            ending.outcome = RunOutcome::HumanRequired;
         }
         let _ = timeout(PARTING_DEADLINE, runner.release()).await;
 
         runner.used.add(self.model.as_mut().map(Model::take_usage).unwrap_or_default());
-        let Ending { outcome, answer, hint } = ending;
+        let EndReason { outcome, answer, hint } = ending;
         let (steps, usage, seconds) = (runner.steps, runner.used, began.elapsed().as_secs_f64());
         runner.emit(Event::End(End { outcome, answer, hint, steps, usage, seconds }))?;
-        runner.emit(Event::Verdict(record::judge(&self.task.checks, &Record::history(&path)?)))?;
+        runner.emit(Event::Verdict(record::judge(&self.task.checks, &RunRecord::events_with_earlier_runs(&path)?)))?;
         drop(runner);
-        Record::open(&path)
+        RunRecord::open(&path)
     }
 
-    async fn work(&mut self, runner: &mut Runner) -> Result<Ending, Ending> {
+    async fn work(&mut self, runner: &mut Runner) -> Result<EndReason, EndReason> {
         if self.settings.mode() != Mode::Readonly {
             runner.take_phone(self.task.lease_request()?).await?;
         }
@@ -129,14 +129,14 @@ impl Job {
         runner.observe("The screen at the start").await?;
         if let Some(steps) = &self.steps {
             match replay::replay(runner, steps).await {
-                Err(ending) if ending.outcome == Outcome::Mismatch && self.model.is_some() => {
+                Err(ending) if ending.outcome == RunOutcome::Mismatch && self.model.is_some() => {
                     runner.hand_to_model(&ending.answer).await?;
                 }
                 replayed => return replayed,
             }
         }
         match &mut self.model {
-            Some(model) => runner.steer(model).await,
+            Some(model) => runner.follow_model(model).await,
             None => Err(Error::invalid("there is neither a model nor a macro", "name one of them").into()),
         }
     }

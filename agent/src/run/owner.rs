@@ -8,10 +8,10 @@ use phoned_proto::v1::{AcquireLeaseRequest, Checkpoint, OwnerMessage, ReleaseLea
 use phoned_proto::{Named, Result};
 use tokio::time::{Instant, sleep};
 
-use super::ending::Ending;
+use super::ending::EndReason;
 use super::runner::Runner;
 use crate::config::Mode;
-use crate::outcome::Outcome;
+use crate::outcome::RunOutcome;
 use crate::speaker::Speaker;
 use crate::task::MAX_NOTE_CHARS;
 
@@ -33,7 +33,7 @@ impl Runner {
         }
         self.context.lease = session.lease().id.clone();
         self.session = Some(session);
-        self.budget.excuse(since);
+        self.budget.exclude_wait(since);
         Ok(())
     }
 
@@ -66,15 +66,15 @@ impl Runner {
             sleep(POLL).await;
         }
         if was_paused {
-            self.budget.excuse(since);
-            self.trail.forget();
+            self.budget.exclude_wait(since);
+            self.loop_detector.forget();
             self.notice("resumed");
         }
         Ok((was_paused, said))
     }
 
     /// Ends the run at a screen that only a person may pass, or waits until one has.
-    pub async fn meet_checkpoint(&mut self, checkpoint: Checkpoint) -> Result<(), Ending> {
+    pub async fn meet_checkpoint(&mut self, checkpoint: Checkpoint) -> Result<(), EndReason> {
         let what = match checkpoint {
             Checkpoint::Unspecified => return Ok(()),
             Checkpoint::SignIn => "a sign-in",
@@ -83,7 +83,7 @@ impl Runner {
             Checkpoint::Blocked => "a block on the account",
             Checkpoint::UnusualActivity => "a security check",
         };
-        let ending = Ending::new(Outcome::HumanRequired, format!("the phone shows {what}, which needs a person"));
+        let ending = EndReason::new(RunOutcome::HumanRequired, format!("the phone shows {what}, which needs a person"));
         if self.settings.wait_for_owner != Some(true) {
             return Err(ending.hint("get past it and run with --resume latest; or next time use --wait-for-owner"));
         }
@@ -106,7 +106,7 @@ impl Runner {
             }
         }
         self.tell_owner("").await?;
-        self.budget.excuse(since);
+        self.budget.exclude_wait(since);
         self.observe("The screen after the owner's help").await
     }
 

@@ -8,30 +8,30 @@ use phoned_proto::{Named, Reason, Result};
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
-use super::ending::{Ending, is_fatal};
-use super::history::Observation;
+use super::conversation::Observation;
+use super::ending::{EndReason, is_fatal};
 use super::owner::POLL;
 use super::runner::Runner;
 use crate::config::Mode;
-use crate::event::{Candidate, Choice, Event, HIDDEN, Observed, Step};
-use crate::model::Said;
-use crate::operator::Question;
+use crate::event::{Candidate, Choice, Event, HIDDEN, Step, StepResult};
+use crate::model::AssistantMessage;
+use crate::operator::OperatorQuestion;
 use crate::record::screen_after;
 use crate::screen;
 use crate::tools::{Effect, Output, Tool};
 use crate::usage::Usage;
 
-pub struct Call {
+pub struct ToolCall {
     /// An error if there is no such tool for this caller.
     pub tool: Result<&'static Tool>,
     pub name: String,
     pub arguments: Value,
     pub thought: String,
-    pub said: Option<Said>,
+    pub said: Option<AssistantMessage>,
     pub usage: Usage,
 }
 
-impl Call {
+impl ToolCall {
     /// A call that no model made.
     pub fn scripted(name: &str, arguments: Value) -> Self {
         let (tool, name) = (Tool::named(name), name.to_owned());
@@ -39,32 +39,31 @@ impl Call {
     }
 }
 
-pub struct Performed {
+pub struct PerformedStep {
     /// As in [`Step::verdict`].
     pub verdict: String,
     pub capsule: String,
     pub changed: bool,
     /// Someone said something, which only a model can act on.
     pub was_spoken_to: bool,
-    /// The same for the same call with the same result.
-    pub mark: u64,
+    /// Equal for two steps with the same call and the same result.
+    pub fingerprint: u64,
 }
 
-/// What came of a call.
-struct Attempt {
+struct CallResult {
     verdict: String,
     output: Output,
-    ending: Option<Ending>,
+    ending: Option<EndReason>,
 }
 
-impl Attempt {
+impl CallResult {
     fn new(verdict: &str, output: Output) -> Self {
         Self { verdict: verdict.to_owned(), output, ending: None }
     }
 }
 
 impl Runner {
-    pub async fn perform(&mut self, call: Call) -> Result<Performed, Ending> {
+    pub async fn perform(&mut self, call: ToolCall) -> Result<PerformedStep, EndReason> {
         let checked = call.tool.and_then(|tool| Ok((tool, tool.conform(&call.arguments)?)));
         let (name, arguments) =
             checked.as_ref().map_or((&*call.name, &call.arguments), |(tool, given)| (tool.name, given));
@@ -73,11 +72,11 @@ impl Runner {
         let choice = Choice { tool: name.to_owned(), arguments, summary, thought: self.recordable(call.thought) };
         let step = self.begin_step(&choice)?;
 
-        let Attempt { verdict, mut output, mut ending } = match checked {
+        let CallResult { verdict, mut output, mut ending } = match checked {
             Ok((tool, arguments)) => self.attempt(tool, &arguments, &choice).await?,
-            Err(error) => Attempt::new(error.reason_name(), Output::of_error(&error)),
+            Err(error) => CallResult::new(error.reason_name(), Output::of_error(&error)),
         };
-        ending = ending.or(output.end.map(|outcome| Ending::new(outcome, &output.text)));
+        ending = ending.or(output.end.map(|outcome| EndReason::new(outcome, &output.text)));
         let (capsule, checkpoint) = (output.capsule(), output.checkpoint());
         let mut hasher = DefaultHasher::new();
         let result = output.screen.as_ref().map(screen::fingerprint).ok_or((&output.text, &output.png));
@@ -87,7 +86,7 @@ impl Runner {
             self.context.results.lock().insert(step, output.text.clone());
             let thought = Some(&choice.thought).filter(|thought| !thought.is_empty());
             let thought = thought.map(|thought| format!(" (you thought: {})", one_line(&clipped(thought, 100))));
-            self.history.add(Observation {
+            self.conversation.add(Observation {
                 heading: format!("{step}. {}", if output.is_note { &choice.tool } else { &choice.summary }),
                 text: output.text.clone(),
                 capsule: format!("{capsule}{}", thought.unwrap_or_default()),
@@ -98,7 +97,7 @@ impl Runner {
             });
         }
         let Output { text, screen, found, target, point, changed, words, .. } = output;
-        let outcome = Observed { text, capsule: capsule.clone(), screen, found, target, point, changed };
+        let outcome = StepResult { text, capsule: capsule.clone(), screen, found, target, point, changed };
         self.end_step(Step { step, choice, verdict: verdict.clone(), outcome, usage: call.usage, ..Step::default() })?;
         self.hear(words)?;
         if let Some(ending) = ending {
@@ -108,7 +107,13 @@ impl Runner {
             self.meet_checkpoint(checkpoint).await?;
         }
         let was_spoken_to = std::mem::take(&mut self.has_news);
-        Ok(Performed { verdict, capsule, changed: changed == Some(true), was_spoken_to, mark: hasher.finish() })
+        Ok(PerformedStep {
+            verdict,
+            capsule,
+            changed: changed == Some(true),
+            was_spoken_to,
+            fingerprint: hasher.finish(),
+        })
     }
 
     fn last_known_screen(&self) -> Option<&Screen> {
@@ -141,7 +146,7 @@ impl Runner {
         self.emit(Event::Step(Box::new(step)))
     }
 
-    async fn attempt(&mut self, tool: &Tool, arguments: &Value, choice: &Choice) -> Result<Attempt, Ending> {
+    async fn attempt(&mut self, tool: &Tool, arguments: &Value, choice: &Choice) -> Result<CallResult, EndReason> {
         let mut needs_yes = tool.effect == Effect::Act && self.settings.mode() == Mode::Ask;
         // What is typed stays off the banner, which anyone near the phone can read.
         let doing = if tool.effect == Effect::Act && tool.name != "type" { &choice.summary } else { tool.name };
@@ -154,11 +159,11 @@ impl Runner {
             if was_paused || !words.is_empty() || self.has_news {
                 let why = if was_paused { "paused the phone" } else { "has spoken" };
                 let output = Output { words, ..Output::text(format!("[not run: the owner {why}; decide again]")) };
-                return Ok(Attempt::new(Step::NOT_RUN, self.with_screen(output).await));
+                return Ok(CallResult::new(Step::NOT_RUN, self.with_screen(output).await));
             }
             if std::mem::take(&mut needs_yes) {
                 match self.confirm(describe(tool.name, &choice.arguments, self.screen(), usize::MAX)).await? {
-                    Some(declined) => return Ok(Attempt::new(Step::DECLINED, declined)),
+                    Some(declined) => return Ok(CallResult::new(Step::DECLINED, declined)),
                     None => continue,
                 }
             }
@@ -166,10 +171,10 @@ impl Runner {
             let called = tool.call(&self.context, arguments);
             let result = if tool.effect == Effect::Ask { called.await } else { self.budget.in_time(called).await? };
             if tool.effect == Effect::Ask {
-                self.budget.excuse(since);
+                self.budget.exclude_wait(since);
             }
             match result {
-                Ok(output) => return Ok(Attempt::new(Step::ALLOWED, output)),
+                Ok(output) => return Ok(CallResult::new(Step::ALLOWED, output)),
                 // Nothing was sent, and the owner's finger or Pause will lift.
                 Err(error)
                     if matches!(error.reason, Reason::Paused | Reason::OwnerActive)
@@ -185,8 +190,8 @@ impl Runner {
     /// `None` for a yes.
     async fn confirm(&mut self, action: String) -> Result<Option<Output>> {
         let since = Instant::now();
-        let mut words = self.context.ask(Question::Confirm(action)).await?;
-        self.budget.excuse(since);
+        let mut words = self.context.ask(OperatorQuestion::Confirm(action)).await?;
+        self.budget.exclude_wait(since);
         let is = |text: &str, answers: &[&str]| answers.contains(&screen::folded(text).trim_end_matches(['.', '!']));
         if !words.is_empty() && words.iter().all(|(_, text)| is(text, &["y", "yes", "ok"])) {
             return Ok(None);
@@ -197,14 +202,14 @@ impl Runner {
         Ok(Some(Output { words, ..Output::text(text) }))
     }
 
-    async fn refusal(&self, error: phoned_proto::Error, wants_screen: bool) -> Attempt {
+    async fn refusal(&self, error: phoned_proto::Error, wants_screen: bool) -> CallResult {
         let mut output = Output::of_error(&error);
         if is_fatal(&error) {
-            return Attempt { verdict: error.reason_name().to_owned(), output, ending: Some(error.into()) };
+            return CallResult { verdict: error.reason_name().to_owned(), output, ending: Some(error.into()) };
         }
         output.checkpoint =
             error.facts.get("checkpoint").and_then(|name| Checkpoint::from_name(name)).unwrap_or_default();
-        Attempt::new(error.reason_name(), if wants_screen { self.with_screen(output).await } else { output })
+        CallResult::new(error.reason_name(), if wants_screen { self.with_screen(output).await } else { output })
     }
 
     /// Saves the model the turn that it would spend looking.

@@ -7,13 +7,13 @@ use phoned_proto::v1::{Element, Role, Screen};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-use super::ending::Ending;
-use super::perform::{Call, Performed};
+use super::ending::EndReason;
+use super::perform::{PerformedStep, ToolCall};
 use super::runner::Runner;
 use crate::event::Step;
 use crate::macros::locate::{self, Locator};
-use crate::macros::{MacroStep, Turn};
-use crate::outcome::Outcome;
+use crate::macros::{MacroStep, SwitchState};
+use crate::outcome::RunOutcome;
 use crate::screen;
 
 /// How long a screen may take to load.
@@ -22,40 +22,40 @@ const POLL: Duration = Duration::from_millis(300);
 const MAX_SCROLLS: usize = 30;
 
 /// Why a step did not happen.
-enum Halt {
+enum StepFailure {
     Mismatch(String),
     /// The owner paused, and may have changed the screen, so the step starts again.
     Paused,
-    Ended(Ending),
+    Ended(EndReason),
 }
 
-impl From<Ending> for Halt {
-    fn from(ending: Ending) -> Self {
+impl From<EndReason> for StepFailure {
+    fn from(ending: EndReason) -> Self {
         Self::Ended(ending)
     }
 }
 
-pub async fn replay(runner: &mut Runner, steps: &[MacroStep]) -> Result<Ending, Ending> {
+pub async fn replay(runner: &mut Runner, steps: &[MacroStep]) -> Result<EndReason, EndReason> {
     for (number, step) in (1..).zip(steps) {
         loop {
             match take(runner, step).await {
                 Ok(()) => break,
-                Err(Halt::Paused) => {}
-                Err(Halt::Ended(ending)) => return Err(ending),
-                Err(Halt::Mismatch(why)) => {
+                Err(StepFailure::Paused) => {}
+                Err(StepFailure::Ended(ending)) => return Err(ending),
+                Err(StepFailure::Mismatch(why)) => {
                     let message = format!("the macro stopped at its step {number} ({}): {why}", step.tool);
-                    return Err(Ending::new(Outcome::Mismatch, message)
+                    return Err(EndReason::new(RunOutcome::Mismatch, message)
                         .hint("edit the macro, or let a model go on from there with --take-over"));
                 }
             }
         }
     }
     // What a macro was run to find out is on its last screen.
-    Ok(Ending::new(Outcome::Done, runner.screen().map(|screen| screen.text.clone()).unwrap_or_default()))
+    Ok(EndReason::new(RunOutcome::Done, runner.screen().map(|screen| screen.text.clone()).unwrap_or_default()))
 }
 
 /// Replays a task's setup, whose steps are neither the model's work nor evidence.
-pub async fn set_up(runner: &mut Runner, steps: &[MacroStep]) -> Result<(), Ending> {
+pub async fn set_up(runner: &mut Runner, steps: &[MacroStep]) -> Result<(), EndReason> {
     if steps.is_empty() {
         return Ok(());
     }
@@ -64,22 +64,22 @@ pub async fn set_up(runner: &mut Runner, steps: &[MacroStep]) -> Result<(), Endi
     (runner.is_setting_up, runner.screen) = (false, None);
     runner.context.briefed.lock().clear();
     match replayed {
-        Err(ending) if ending.outcome != Outcome::Stopped => {
-            Err(Ending::new(Outcome::Error, format!("the task's setup failed: {}", ending.answer))
+        Err(ending) if ending.outcome != RunOutcome::Stopped => {
+            Err(EndReason::new(RunOutcome::Error, format!("the task's setup failed: {}", ending.answer))
                 .hint("mend the setup in the task's file"))
         }
         replayed => replayed.map(drop),
     }
 }
 
-async fn take(runner: &mut Runner, step: &MacroStep) -> Result<(), Halt> {
+async fn take(runner: &mut Runner, step: &MacroStep) -> Result<(), StepFailure> {
     if !step.app.is_empty() || !step.screen.is_empty() || step.locators().next().is_some() {
         await_screen(runner, step).await?;
     }
     let mut arguments = step.arguments.clone();
     if let Some(locator) = &step.target {
         let element = seek(runner, step, locator).await?;
-        if step.turn.is_some_and(|turn| screen::switched(&element) == Some(turn == Turn::On)) {
+        if step.turn.is_some_and(|turn| screen::switched(&element) == Some(turn == SwitchState::On)) {
             runner.notice(format!("{locator} is already as it should be"));
             return Ok(());
         }
@@ -94,26 +94,27 @@ async fn take(runner: &mut Runner, step: &MacroStep) -> Result<(), Halt> {
         Step::ALLOWED => Ok(()),
         // A model that took over would only meet the same refusal.
         "POLICY_DENIED" | "APP_DENIED" | "FORBIDDEN" | Step::DECLINED => {
-            let ending = Ending::new(Outcome::GaveUp, format!("{} was refused: {}", step.tool, performed.capsule));
+            let ending =
+                EndReason::new(RunOutcome::GaveUp, format!("{} was refused: {}", step.tool, performed.capsule));
             Err(ending.hint("the macro needs the owner's leave for this step").into())
         }
-        _ => Err(Halt::Mismatch(performed.capsule)),
+        _ => Err(StepFailure::Mismatch(performed.capsule)),
     }
 }
 
-async fn perform(runner: &mut Runner, tool: &str, arguments: Value) -> Result<Performed, Halt> {
-    let performed = runner.perform(Call::scripted(tool, arguments)).await?;
+async fn perform(runner: &mut Runner, tool: &str, arguments: Value) -> Result<PerformedStep, StepFailure> {
+    let performed = runner.perform(ToolCall::scripted(tool, arguments)).await?;
     if performed.was_spoken_to {
-        Err(Halt::Mismatch("the owner said something, which a macro cannot act on".to_owned()))
+        Err(StepFailure::Mismatch("the owner said something, which a macro cannot act on".to_owned()))
     } else if performed.verdict == Step::NOT_RUN {
-        Err(Halt::Paused)
+        Err(StepFailure::Paused)
     } else {
         Ok(performed)
     }
 }
 
 /// Waits for the step's screen, and unless scrolling could bring it, for its target.
-async fn await_screen(runner: &mut Runner, step: &MacroStep) -> Result<(), Halt> {
+async fn await_screen(runner: &mut Runner, step: &MacroStep) -> Result<(), StepFailure> {
     let deadline = Instant::now() + PATIENCE;
     loop {
         let read = runner.refresh().await?;
@@ -124,7 +125,7 @@ async fn await_screen(runner: &mut Runner, step: &MacroStep) -> Result<(), Halt>
         let is_late = Instant::now() >= deadline;
         match difference {
             None if is_ready || is_late => return Ok(()),
-            Some(difference) if is_late => return Err(Halt::Mismatch(difference)),
+            Some(difference) if is_late => return Err(StepFailure::Mismatch(difference)),
             _ => sleep(POLL).await,
         }
     }
@@ -143,7 +144,7 @@ fn scrolls(screen: &Screen) -> bool {
 }
 
 /// Looks down the list, and then up it.
-async fn seek(runner: &mut Runner, step: &MacroStep, locator: &Locator) -> Result<Element, Halt> {
+async fn seek(runner: &mut Runner, step: &MacroStep, locator: &Locator) -> Result<Element, StepFailure> {
     for direction in ["down", "up"] {
         for _ in 0..MAX_SCROLLS * if direction == "up" { 2 } else { 1 } {
             if let Some(element) = only_match(runner, locator)? {
@@ -160,17 +161,17 @@ async fn seek(runner: &mut Runner, step: &MacroStep, locator: &Locator) -> Resul
     only_match(runner, locator)?.ok_or_else(|| missing(runner, locator))
 }
 
-fn only_match(runner: &Runner, locator: &Locator) -> Result<Option<Element>, Halt> {
+fn only_match(runner: &Runner, locator: &Locator) -> Result<Option<Element>, StepFailure> {
     match runner.screen().map(|screen| locator.matches(screen)).unwrap_or_default().as_slice() {
         [] => Ok(None),
         [only] => Ok(Some((*only).clone())),
-        several => Err(Halt::Mismatch(format!("{} elements match {locator}", several.len()))),
+        several => Err(StepFailure::Mismatch(format!("{} elements match {locator}", several.len()))),
     }
 }
 
-fn missing(runner: &Runner, locator: &Locator) -> Halt {
+fn missing(runner: &Runner, locator: &Locator) -> StepFailure {
     let shown = runner.screen().map_or_else(|| "nothing readable".to_owned(), screen::gist);
-    Halt::Mismatch(format!("there is no {locator}; the screen shows {shown}"))
+    StepFailure::Mismatch(format!("there is no {locator}; the screen shows {shown}"))
 }
 
 /// A ref, which the daemon follows if its element moves and refuses if it goes. Plain text has none.

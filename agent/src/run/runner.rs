@@ -6,13 +6,13 @@ use phoned_proto::text::quoted;
 use phoned_proto::v1::Screen;
 
 use super::budget::Budget;
-use super::ending::{Ending, is_fatal};
-use super::history::{History, Observation};
-use super::stuck::Trail;
+use super::conversation::{Conversation, Observation};
+use super::ending::{EndReason, is_fatal};
+use super::stuck::LoopDetector;
 use crate::config::{Mode, Settings};
 use crate::event::Event;
 use crate::notes::Notes;
-use crate::record::{Record, Recorder};
+use crate::record::{Recorder, RunRecord};
 use crate::speaker::Speaker;
 use crate::tools::{Context, Output};
 use crate::usage::Usage;
@@ -23,8 +23,8 @@ pub struct Runner {
     pub goal: String,
     pub session: Option<Session>,
     pub budget: Budget,
-    pub history: History,
-    pub trail: Trail,
+    pub conversation: Conversation,
+    pub loop_detector: LoopDetector,
     pub steps: u32,
     /// The last step of the run that this one resumes, from which the numbers go on.
     pub earlier_steps: u32,
@@ -41,16 +41,16 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(context: Context, recorder: Recorder, settings: Settings, goal: &str) -> Self {
-        let mut history = History::default();
-        history.add_words(Speaker::Operator, goal);
+        let mut conversation = Conversation::default();
+        conversation.add_words(Speaker::Operator, goal);
         Self {
             budget: Budget::new(&settings),
             context,
             settings,
             goal: goal.to_owned(),
             session: None,
-            history,
-            trail: Trail::default(),
+            conversation,
+            loop_detector: LoopDetector::default(),
             steps: 0,
             earlier_steps: 0,
             used: Usage::default(),
@@ -87,8 +87,8 @@ impl Runner {
 
     pub fn hear(&mut self, words: Vec<(Speaker, String)>) -> Result<()> {
         for (from, text) in words {
-            self.history.add_words(from, &text);
-            self.trail.forget();
+            self.conversation.add_words(from, &text);
+            self.loop_detector.forget();
             self.has_news = true;
             self.emit(Event::Words { from, text })?;
         }
@@ -96,7 +96,7 @@ impl Runner {
     }
 
     /// Reads the screen for the record. A screen that cannot be read is a result too, which the model can act on.
-    pub async fn refresh(&mut self) -> Result<Output, Ending> {
+    pub async fn refresh(&mut self) -> Result<Output, EndReason> {
         let mut read = match self.context.look().await {
             Err(error) if is_fatal(&error) => return Err(error.into()),
             read => read.unwrap_or_else(|error| Output::of_error(&error)),
@@ -110,12 +110,12 @@ impl Runner {
     }
 
     /// Reads the screen for the model too.
-    pub async fn observe(&mut self, heading: &str) -> Result<(), Ending> {
+    pub async fn observe(&mut self, heading: &str) -> Result<(), EndReason> {
         let read = self.refresh().await?;
         let read = if self.is_setting_up { read } else { self.context.brief(read) };
         if !self.is_setting_up {
             let (capsule, is_screen) = (read.capsule(), read.screen.is_some());
-            self.history.add(Observation {
+            self.conversation.add(Observation {
                 capsule,
                 is_screen,
                 is_note: false,
@@ -126,38 +126,38 @@ impl Runner {
     }
 
     /// Tells the model what it should know before it sees the screen.
-    pub fn brief(&mut self, earlier: Option<&Record>) -> Result<()> {
+    pub fn brief(&mut self, earlier: Option<&RunRecord>) -> Result<()> {
         if self.settings.mode() == Mode::Readonly {
-            self.history.add_rule("This run is read-only: you can read the screen and change nothing.");
+            self.conversation.add_rule("This run is read-only: you can read the screen and change nothing.");
         }
         // A model wrote them, perhaps at a screen's bidding, so they are data.
         let notes: Vec<_> = Notes::of(&self.context.home).all()?.iter().map(|note| quoted(note)).collect();
         if !notes.is_empty() {
-            self.history.add(Observation::remark("Notes from earlier runs", notes.join("; ")));
+            self.conversation.add(Observation::remark("Notes from earlier runs", notes.join("; ")));
         }
         let Some(earlier) = earlier else { return Ok(()) };
         let mut chain = Vec::new();
         let mut before = earlier.start.resumes.clone();
         while let Some(record) =
-            before.and_then(|id| Record::find(&self.context.home, &id).ok()).filter(|_| chain.len() < 20)
+            before.and_then(|id| RunRecord::find(&self.context.home, &id).ok()).filter(|_| chain.len() < 20)
         {
             before = record.start.resumes.clone();
             chain.push(record);
         }
-        chain.iter().rev().chain([earlier]).for_each(|record| self.recount(record));
-        self.history.add_rule("The run stopped there and has been resumed. Do not repeat what is already done.");
-        self.history.shrink();
+        chain.iter().rev().chain([earlier]).for_each(|record| self.add_earlier_run(record));
+        self.conversation.add_rule("The run stopped there and has been resumed. Do not repeat what is already done.");
+        self.conversation.shrink();
         Ok(())
     }
 
-    fn recount(&mut self, record: &Record) {
+    fn add_earlier_run(&mut self, record: &RunRecord) {
         for event in &record.events {
             match event {
-                Event::Words { from, text } => self.history.add_words(*from, text),
+                Event::Words { from, text } => self.conversation.add_words(*from, text),
                 Event::Step(step) => {
                     let heading = format!("{}. {}", step.step, step.choice.summary);
                     let told = Observation::remark(&heading, step.outcome.capsule.clone());
-                    self.history.add(Observation { is_note: step.choice.tool == "remember", ..told });
+                    self.conversation.add(Observation { is_note: step.choice.tool == "remember", ..told });
                     self.context.results.lock().insert(step.step, step.outcome.text.clone());
                     self.earlier_steps = step.step;
                 }
@@ -166,15 +166,15 @@ impl Runner {
         }
         if let Some((step, choice)) = record.unfinished() {
             let heading = format!("{step}. {}", choice.summary);
-            self.history.add(Observation::remark(&heading, "[begun; it may or may not have happened]".to_owned()));
+            self.conversation.add(Observation::remark(&heading, "[begun; it may or may not have happened]".to_owned()));
             self.earlier_steps = step;
         }
     }
 
-    pub async fn hand_to_model(&mut self, mismatch: &str) -> Result<(), Ending> {
+    pub async fn hand_to_model(&mut self, mismatch: &str) -> Result<(), EndReason> {
         self.notice(format!("{mismatch}; the model takes over"));
-        self.history.add(Observation::remark("The macro stopped", mismatch.to_owned()));
-        self.history.add_rule("A recorded macro took the steps so far. Go on from there to the goal.");
+        self.conversation.add(Observation::remark("The macro stopped", mismatch.to_owned()));
+        self.conversation.add_rule("A recorded macro took the steps so far. Go on from there to the goal.");
         self.observe("The screen now").await
     }
 }

@@ -3,7 +3,7 @@
 const LONGEST_CYCLE: usize = 6;
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Progress {
+pub enum LoopStatus {
     Moving,
     /// The same calls have had the same results twice over.
     Circling,
@@ -11,21 +11,21 @@ pub enum Progress {
     Stuck,
 }
 
-/// A hash of each call together with what it led to.
+/// Keeps each step's fingerprint: a hash of the call together with its result.
 #[derive(Default)]
-pub struct Trail(Vec<u64>);
+pub struct LoopDetector(Vec<u64>);
 
-impl Trail {
-    pub fn add(&mut self, mark: u64) -> Progress {
-        self.0.push(mark);
+impl LoopDetector {
+    pub fn add(&mut self, fingerprint: u64) -> LoopStatus {
+        self.0.push(fingerprint);
         let laps = |length: usize| {
             let mut laps = self.0.rchunks_exact(length);
             laps.next().map_or(0, |last| 1 + laps.take_while(|lap| *lap == last).count())
         };
         match (1..=LONGEST_CYCLE).map(laps).max() {
-            Some(3..) => Progress::Stuck,
-            Some(2) => Progress::Circling,
-            _ => Progress::Moving,
+            Some(3..) => LoopStatus::Stuck,
+            Some(2) => LoopStatus::Circling,
+            _ => LoopStatus::Moving,
         }
     }
 
@@ -39,15 +39,15 @@ impl Trail {
 mod tests {
     use super::*;
 
-    fn after(calls: &str) -> Progress {
-        let mut trail = Trail::default();
-        calls.bytes().map(|call| trail.add(call.into())).last().unwrap()
+    fn after(calls: &str) -> LoopStatus {
+        let mut loop_detector = LoopDetector::default();
+        calls.bytes().map(|call| loop_detector.add(call.into())).last().unwrap()
     }
 
     #[test]
     fn two_laps_warn_and_three_end() {
-        assert_eq!(["xaa", "abab", "abcabc"].map(after), [const { Progress::Circling }; 3]);
-        assert_eq!(["xaaa", "ababab", "abcabcabc"].map(after), [const { Progress::Stuck }; 3]);
-        assert_eq!(["aba", "aab", "axbxcxdx"].map(after), [const { Progress::Moving }; 3]);
+        assert_eq!(["xaa", "abab", "abcabc"].map(after), [const { LoopStatus::Circling }; 3]);
+        assert_eq!(["xaaa", "ababab", "abcabcabc"].map(after), [const { LoopStatus::Stuck }; 3]);
+        assert_eq!(["aba", "aab", "axbxcxdx"].map(after), [const { LoopStatus::Moving }; 3]);
     }
 }

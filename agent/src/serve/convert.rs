@@ -5,12 +5,12 @@ use phoned_proto::v1::{
 };
 use phoned_proto::{Error, Reason, Result};
 
-use crate::checks::{Checks, Label};
+use crate::checks::{CheckStatus, Checks};
 use crate::config::{Mode, Settings};
 use crate::event::{Choice, Step};
-use crate::outcome::Outcome;
-use crate::record::Record;
-use crate::task::Task;
+use crate::outcome::RunOutcome;
+use crate::record::RunRecord;
+use crate::task::TaskSpec;
 
 /// The two types have the same fields, and a check that is added to only one does not compile.
 macro_rules! same_checks {
@@ -43,7 +43,7 @@ pub fn budgets(settings: &Settings) -> TaskBudgets {
 }
 
 /// With a new request id. The settings of the model are the service's own, and are not sent.
-pub fn start_request(task: &Task, settings: &Settings) -> Result<StartTaskRequest> {
+pub fn start_request(task: &TaskSpec, settings: &Settings) -> Result<StartTaskRequest> {
     task.validate()?;
     if !task.setup.is_empty() {
         return Err(Error::invalid("a delegated task cannot have setup steps", "run it without --remote"));
@@ -76,7 +76,7 @@ pub fn ended(step: &Step) -> TaskStep {
 }
 
 /// Every step in brief or, unless `number` is zero, that one in full.
-pub fn inspect(records: &[Record], number: u32) -> Result<Vec<TaskStep>> {
+pub fn inspect(records: &[RunRecord], number: u32) -> Result<Vec<TaskStep>> {
     let mut steps = Vec::new();
     for record in records {
         steps.extend(record.steps().map(|step| {
@@ -93,25 +93,25 @@ pub fn inspect(records: &[Record], number: u32) -> Result<Vec<TaskStep>> {
     Ok(steps)
 }
 
-fn verdict(label: Label) -> i32 {
+fn verdict(label: CheckStatus) -> i32 {
     i32::from(match label {
-        Label::Pass => TaskVerdict::Pass,
-        Label::Inconclusive => TaskVerdict::Inconclusive,
-        Label::Fail => TaskVerdict::Fail,
+        CheckStatus::Pass => TaskVerdict::Pass,
+        CheckStatus::Inconclusive => TaskVerdict::Inconclusive,
+        CheckStatus::Fail => TaskVerdict::Fail,
     })
 }
 
-pub fn result(record: &Record) -> TaskResult {
+pub fn result(record: &RunRecord) -> TaskResult {
     let end = record.end();
-    let outcome = match end.map_or(Outcome::Interrupted, |end| end.outcome) {
-        Outcome::Done => TaskOutcome::Done,
-        Outcome::Error | Outcome::Mismatch => TaskOutcome::Error,
-        Outcome::GaveUp => TaskOutcome::GaveUp,
-        Outcome::HumanRequired => TaskOutcome::HumanRequired,
-        Outcome::Stuck => TaskOutcome::Stuck,
-        Outcome::OverBudget => TaskOutcome::OverBudget,
-        Outcome::Stopped => TaskOutcome::Stopped,
-        Outcome::Interrupted => TaskOutcome::Interrupted,
+    let outcome = match end.map_or(RunOutcome::Interrupted, |end| end.outcome) {
+        RunOutcome::Done => TaskOutcome::Done,
+        RunOutcome::Error | RunOutcome::Mismatch => TaskOutcome::Error,
+        RunOutcome::GaveUp => TaskOutcome::GaveUp,
+        RunOutcome::HumanRequired => TaskOutcome::HumanRequired,
+        RunOutcome::Stuck => TaskOutcome::Stuck,
+        RunOutcome::OverBudget => TaskOutcome::OverBudget,
+        RunOutcome::Stopped => TaskOutcome::Stopped,
+        RunOutcome::Interrupted => TaskOutcome::Interrupted,
     };
     // The loop's own hints for these name the flags of a run at a terminal.
     let hint = match outcome {
@@ -142,7 +142,7 @@ pub fn cut_short(result: TaskResult, outcome: TaskOutcome, why: &str) -> TaskRes
 }
 
 /// The run may have ended in the moment before the service died, and then its record has the truth.
-pub fn after_crash(record: Option<&Record>) -> TaskResult {
+pub fn after_crash(record: Option<&RunRecord>) -> TaskResult {
     match record.map(result) {
         Some(result) if result.outcome() != TaskOutcome::Interrupted => result,
         result => cut_short(result.unwrap_or_default(), TaskOutcome::Interrupted, "the task service stopped"),

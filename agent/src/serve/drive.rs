@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::log::{TaskLog, TaskLogHeader};
 use super::{TaskCaller, convert};
 use crate::event::Event;
-use crate::operator::{Operator, Question};
+use crate::operator::{Operator, OperatorQuestion};
 use crate::run::Job;
 use crate::speaker::Speaker;
 
@@ -88,10 +88,10 @@ impl Operator for TaskLog {
         self.push(state, event.to_text().unwrap_or_default(), detail);
     }
 
-    fn ask<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<String>> {
+    fn ask<'a>(&'a self, question: &'a OperatorQuestion) -> BoxFuture<'a, Option<String>> {
         Box::pin(match question {
-            Question::Open(text) => self.put_question(text, false),
-            Question::Confirm(action) => self.put_question(action, true),
+            OperatorQuestion::Open(text) => self.put_question(text, false),
+            OperatorQuestion::Confirm(action) => self.put_question(action, true),
         })
     }
 }

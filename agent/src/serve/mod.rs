@@ -27,7 +27,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::config::Settings;
-use crate::record::{self, Record};
+use crate::record::{self, RunRecord};
 use crate::{files, folders};
 
 const MAX_ACTIVE_PER_CALLER: usize = 16;
@@ -183,9 +183,9 @@ impl TaskManager {
     }
 
     /// The records of the task's runs. A run that could not reach the daemon has no record.
-    fn records(&self, log: &TaskLog) -> Vec<Record> {
+    fn records(&self, log: &TaskLog) -> Vec<RunRecord> {
         let home = self.home_of(&log.header.caller);
-        log.task().runs.iter().filter_map(|run| Record::find(&home, run).ok()).collect()
+        log.task().runs.iter().filter_map(|run| RunRecord::find(&home, run).ok()).collect()
     }
 }
 

@@ -6,7 +6,7 @@ use phoned_proto::{Error, Named, Reason, Result};
 use super::convert;
 use crate::config::{AskOn, DEFAULT_MAX_COST, DEFAULT_MAX_TOKENS, Mode, Settings};
 use crate::run::Job;
-use crate::task::Task;
+use crate::task::TaskSpec;
 
 pub fn check_length(what: &str, text: &str, max_chars: usize) -> Result<()> {
     match text.chars().nth(max_chars) {
@@ -41,12 +41,12 @@ pub fn job(request: &StartTaskRequest, service: &Settings) -> Result<Job> {
         ..Settings::default()
     };
     asked.check()?;
-    let task = Task {
+    let task = TaskSpec {
         goal: request.goal.clone(),
         allow: request.allow().map(Rule::name).collect(),
         apps: request.apps.clone(),
         checks: convert::checks(request.checks.clone().unwrap_or_default()),
-        ..Task::default()
+        ..TaskSpec::default()
     };
     let job = Job::with_model(task, asked.over(service.clone()))?;
     job.validate().map(|()| job)

@@ -12,7 +12,7 @@ use phoned_proto::{Home, Result};
 
 use super::knowledge::briefing;
 use super::{Output, Toolbox};
-use crate::operator::{Operator, Question};
+use crate::operator::{Operator, OperatorQuestion};
 use crate::speaker::Speaker;
 
 const ANSWER_SECONDS: u32 = 300;
@@ -67,7 +67,7 @@ impl Context {
     }
 
     /// The reply, which is empty if none came in time.
-    pub async fn ask(&self, question: Question) -> Result<Vec<(Speaker, String)>> {
+    pub async fn ask(&self, question: OperatorQuestion) -> Result<Vec<(Speaker, String)>> {
         // Only the holder of the lease has a banner.
         if !self.asks_on_banner || self.lease.is_empty() {
             let patience = Duration::from_secs(ANSWER_SECONDS.into());
@@ -75,8 +75,8 @@ impl Context {
             return Ok(reply.into_iter().map(|text| (Speaker::Operator, text)).collect());
         }
         let text = match &question {
-            Question::Open(text) => text.clone(),
-            Question::Confirm(action) => format!("Reply yes or no. May I {action}?"),
+            OperatorQuestion::Open(text) => text.clone(),
+            OperatorQuestion::Confirm(action) => format!("Reply yes or no. May I {action}?"),
         };
         let reply = self.tell_owner(&text, ANSWER_SECONDS).await?;
         Ok([reply, self.tell_owner("", 0).await?].concat())

@@ -4,7 +4,7 @@ use phoned_proto::text::{clipped, one_line};
 use phoned_proto::v1::{ActionResult, Checkpoint, Element, OwnerMessage, Point, Screen};
 use phoned_proto::{Error, Reason};
 
-use crate::outcome::Outcome;
+use crate::outcome::RunOutcome;
 use crate::screen;
 use crate::speaker::Speaker;
 
@@ -27,7 +27,7 @@ pub struct Output {
     /// `text` is a note, which stays whole when the history is shrunk.
     pub is_note: bool,
     /// The run is over, and `text` is its answer.
-    pub end: Option<Outcome>,
+    pub end: Option<RunOutcome>,
 }
 
 impl Output {

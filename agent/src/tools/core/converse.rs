@@ -4,8 +4,8 @@ use phoned_proto::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::operator::Question;
-use crate::outcome::Outcome;
+use crate::operator::OperatorQuestion;
+use crate::outcome::RunOutcome;
 use crate::tools::{Context, Output};
 
 #[derive(Deserialize, JsonSchema)]
@@ -14,7 +14,7 @@ pub struct Asking {
 }
 
 pub async fn ask(context: Context, asking: Asking) -> Result<Output> {
-    let words = context.ask(Question::Open(asking.question)).await?;
+    let words = context.ask(OperatorQuestion::Open(asking.question)).await?;
     let text =
         if words.is_empty() { "[nobody answered; go on only if that is safe, else hand_back]" } else { "[answered]" };
     Ok(Output { words, ..Output::text(text) })
@@ -27,7 +27,7 @@ pub struct HandingBack {
 }
 
 pub async fn hand_back(_: Context, handing: HandingBack) -> Result<Output> {
-    Ok(Output { end: Some(Outcome::HumanRequired), ..Output::text(handing.reason) })
+    Ok(Output { end: Some(RunOutcome::HumanRequired), ..Output::text(handing.reason) })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -40,6 +40,6 @@ pub struct Finishing {
 }
 
 pub async fn finish(_: Context, finishing: Finishing) -> Result<Output> {
-    let outcome = if finishing.failed { Outcome::GaveUp } else { Outcome::Done };
+    let outcome = if finishing.failed { RunOutcome::GaveUp } else { RunOutcome::Done };
     Ok(Output { end: Some(outcome), ..Output::text(finishing.answer) })
 }

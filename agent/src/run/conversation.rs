@@ -6,7 +6,7 @@
 use phoned_proto::text::{clipped, one_line};
 
 use super::prompt;
-use crate::model::{Message, Said};
+use crate::model::{AssistantMessage, Message};
 use crate::speaker::Speaker;
 
 /// A batch ends after this many results, or sooner if they are long.
@@ -26,7 +26,7 @@ pub struct Observation {
     pub is_screen: bool,
     pub is_note: bool,
     /// The reply that asked for it.
-    pub said: Option<Said>,
+    pub said: Option<AssistantMessage>,
 }
 
 impl Observation {
@@ -36,42 +36,42 @@ impl Observation {
     }
 }
 
-enum Entry {
+enum ConversationEntry {
     Words(String),
     /// A correction or a warning, which is dropped once it is old.
     Notice(String),
-    Prose(Said),
+    Prose(AssistantMessage),
     Observation(Observation),
 }
 
 #[derive(Default)]
-pub struct History {
-    entries: Vec<Entry>,
+pub struct Conversation {
+    entries: Vec<ConversationEntry>,
     /// How many entries have been shrunk.
     shrunk: usize,
     is_tight: bool,
 }
 
-impl History {
+impl Conversation {
     pub fn add_words(&mut self, from: Speaker, text: &str) {
-        self.entries.push(Entry::Words(prompt::words(from, text)));
+        self.entries.push(ConversationEntry::Words(prompt::words(from, text)));
     }
 
     /// One of the agent's own sentences that holds for the whole run.
     pub fn add_rule(&mut self, text: &str) {
-        self.entries.push(Entry::Words(prompt::notice(text)));
+        self.entries.push(ConversationEntry::Words(prompt::notice(text)));
     }
 
     pub fn add_notice(&mut self, text: &str) {
-        self.entries.push(Entry::Notice(prompt::notice(text)));
+        self.entries.push(ConversationEntry::Notice(prompt::notice(text)));
     }
 
-    pub fn add_prose(&mut self, said: Said) {
-        self.entries.push(Entry::Prose(said));
+    pub fn add_prose(&mut self, said: AssistantMessage) {
+        self.entries.push(ConversationEntry::Prose(said));
     }
 
     pub fn add(&mut self, observation: Observation) {
-        self.entries.push(Entry::Observation(observation));
+        self.entries.push(ConversationEntry::Observation(observation));
     }
 
     pub fn shrink_if_due(&mut self) {
@@ -101,9 +101,11 @@ impl History {
         let mut messages = self.shrunk_messages(with_images);
         for entry in &self.entries[self.shrunk..] {
             match entry {
-                Entry::Words(text) | Entry::Notice(text) => messages.push(Message::User(text.clone())),
-                Entry::Prose(said) => messages.push(Message::Assistant(said.raw.clone())),
-                Entry::Observation(seen) => {
+                ConversationEntry::Words(text) | ConversationEntry::Notice(text) => {
+                    messages.push(Message::User(text.clone()))
+                }
+                ConversationEntry::Prose(said) => messages.push(Message::Assistant(said.raw.clone())),
+                ConversationEntry::Observation(seen) => {
                     messages.extend(seen.said.iter().map(|said| Message::Assistant(said.raw.clone())));
                     let text = prompt::data(&format!("{}\n{}", seen.heading, seen.text));
                     match seen.said.as_ref().and_then(|said| said.ids.split_first()) {
@@ -138,21 +140,21 @@ impl History {
         };
         for (index, entry) in entries.iter().enumerate() {
             match entry {
-                Entry::Observation(seen) if index >= whole_from || Some(index) == last_screen => {
+                ConversationEntry::Observation(seen) if index >= whole_from || Some(index) == last_screen => {
                     flush(&mut messages, &mut capsules);
                     let text = clipped(&seen.text, if self.is_tight { TIGHT_CHARS } else { usize::MAX });
                     messages.push(Message::User(prompt::data(&format!("{}\n{text}", seen.heading))));
                     messages.extend(picture(seen, with_images).filter(|_| index >= nth_last(1)));
                 }
-                Entry::Observation(seen) if index >= capsules_from || seen.is_note => {
+                ConversationEntry::Observation(seen) if index >= capsules_from || seen.is_note => {
                     capsules.push(format!("{} → {}", seen.heading, seen.capsule));
                 }
-                Entry::Notice(_) if index < nth_last(1) => {}
-                Entry::Words(text) | Entry::Notice(text) => {
+                ConversationEntry::Notice(_) if index < nth_last(1) => {}
+                ConversationEntry::Words(text) | ConversationEntry::Notice(text) => {
                     flush(&mut messages, &mut capsules);
                     messages.push(Message::User(text.clone()));
                 }
-                Entry::Observation(_) | Entry::Prose(_) => {}
+                ConversationEntry::Observation(_) | ConversationEntry::Prose(_) => {}
             }
         }
         flush(&mut messages, &mut capsules);
@@ -160,9 +162,9 @@ impl History {
     }
 }
 
-fn observations(entries: &[Entry]) -> impl DoubleEndedIterator<Item = (usize, &Observation)> {
+fn observations(entries: &[ConversationEntry]) -> impl DoubleEndedIterator<Item = (usize, &Observation)> {
     entries.iter().enumerate().filter_map(|(index, entry)| match entry {
-        Entry::Observation(seen) => Some((index, seen)),
+        ConversationEntry::Observation(seen) => Some((index, seen)),
         _ => None,
     })
 }
