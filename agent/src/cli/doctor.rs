@@ -18,7 +18,7 @@ const TOOL: &str = "ready";
 const TRIES: usize = 3;
 
 #[derive(clap::Args)]
-pub struct Doctor {
+pub struct DoctorArgs {
     /// Mend what `phonectl doctor --fix` mends
     #[arg(long)]
     fix: bool,
@@ -26,7 +26,7 @@ pub struct Doctor {
     settings: Settings,
 }
 
-impl Doctor {
+impl DoctorArgs {
     pub async fn run(self, globals: &Globals) -> Result<ExitCode> {
         let (mut report, _) =
             doctor::diagnose(Address::choose(globals.phone.as_deref()), "phone-agent", self.fix).await?;

@@ -20,7 +20,7 @@ use crate::task::TaskSpec;
 use crate::usage::Usage;
 
 #[derive(clap::Args)]
-pub struct Eval {
+pub struct EvalArgs {
     /// A folder of task files, or one of them
     #[arg(value_name = "DIR")]
     folder: PathBuf,
@@ -34,7 +34,7 @@ pub struct Eval {
     settings: Settings,
 }
 
-impl Eval {
+impl EvalArgs {
     pub async fn run(self, globals: &Globals) -> Result<ExitCode> {
         let jobs = self.jobs(globals)?;
         let (client, stop) = (super::run::connect(globals).await?, terminal::stop_signal()?);

@@ -17,7 +17,7 @@ use crate::task::TaskSpec;
 use crate::{files, folders};
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub enum MacroCommand {
     /// Write a macro from a run that passed its checks
     Make {
         /// An id, either end of one, or a record's path
@@ -31,13 +31,13 @@ pub enum Command {
         force: bool,
     },
     /// Replay a macro
-    Run(Box<Replay>),
+    Run(Box<MacroRunArgs>),
     /// List the macros, with their parameters
     List,
 }
 
 #[derive(clap::Args)]
-pub struct Replay {
+pub struct MacroRunArgs {
     /// A name, or a path that ends in .toml
     name: String,
     /// Give a parameter another value
@@ -54,7 +54,7 @@ pub struct Replay {
     checks: Checks,
 }
 
-impl Command {
+impl MacroCommand {
     pub async fn run(self, globals: &Globals) -> Result<ExitCode> {
         match self {
             Self::Run(replay) => return replay.run(globals).await,
@@ -78,7 +78,7 @@ impl Command {
     }
 }
 
-impl Replay {
+impl MacroRunArgs {
     async fn run(self, globals: &Globals) -> Result<ExitCode> {
         let pair = |given: &String| match given.split_once('=') {
             Some((name, value)) => Ok((name.to_owned(), value.to_owned())),

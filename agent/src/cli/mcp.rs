@@ -11,7 +11,7 @@ use crate::mcp::{self, McpOptions};
 use crate::task::TaskSpec;
 
 #[derive(clap::Args)]
-pub struct Mcp {
+pub struct McpArgs {
     #[command(flatten)]
     grants: Grants,
     /// Give the phone back after this long with no call
@@ -24,7 +24,7 @@ pub struct Mcp {
     settings: Settings,
 }
 
-impl Mcp {
+impl McpArgs {
     pub async fn run(self, globals: &Globals) -> Result<()> {
         let mut grants = TaskSpec::default();
         self.grants.add_to(&mut grants);

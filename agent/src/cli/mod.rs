@@ -38,30 +38,30 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Work towards a goal, showing each step
-    Run(Box<run::Run>),
+    Run(Box<run::RunArgs>),
     /// Serve the phone to an assistant, as an MCP server on stdio
-    Mcp(Box<mcp::Mcp>),
+    Mcp(Box<mcp::McpArgs>),
     /// Take delegated tasks through the daemon on this machine
     Serve(Box<crate::config::Settings>),
     /// List delegated tasks, or watch, answer or stop one
-    Tasks(tasks::Tasks),
+    Tasks(tasks::TasksArgs),
     /// List the tools that a model gets
-    Tools(tools::List),
+    Tools(tools::ToolsArgs),
     /// Call one tool, with no model
-    Tool(tools::CallOne),
+    Tool(tools::ToolArgs),
     /// List past runs, replay one, or write its report
-    Runs(runs::Runs),
+    Runs(runs::RunsArgs),
     /// Label a past run by checks
-    Verify(Box<runs::Verify>),
+    Verify(Box<runs::VerifyArgs>),
     /// Run a folder of tasks, and compare models
-    Eval(Box<eval::Eval>),
+    Eval(Box<eval::EvalArgs>),
     /// Turn a verified run into a macro, and replay it with no model
     #[command(subcommand)]
-    Macro(Box<macros::Command>),
+    Macro(Box<macros::MacroCommand>),
     /// List the notes that models have kept across runs
-    Notes(notes::NoteList),
+    Notes(notes::NotesArgs),
     /// Check each link to the phone, and the model, which costs one small request
-    Doctor(Box<doctor::Doctor>),
+    Doctor(Box<doctor::DoctorArgs>),
 }
 
 /// What every command is given.

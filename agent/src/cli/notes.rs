@@ -7,13 +7,13 @@ use super::{Globals, terminal};
 use crate::notes::Notes;
 
 #[derive(clap::Args)]
-pub struct NoteList {
+pub struct NotesArgs {
     /// First remove the note with this number
     #[arg(long, value_name = "N")]
     forget: Option<usize>,
 }
 
-impl NoteList {
+impl NotesArgs {
     pub fn run(self, globals: &Globals) -> Result<()> {
         let notes = Notes::of(&globals.home);
         self.forget.map_or(Ok(()), |number| notes.forget(number))?;

@@ -18,7 +18,7 @@ use crate::run::Job;
 use crate::task::TaskSpec;
 
 #[derive(clap::Args)]
-pub struct Run {
+pub struct RunArgs {
     /// What to do, in plain words
     #[arg(required_unless_present_any = ["task", "resume"])]
     goal: Option<String>,
@@ -39,7 +39,7 @@ pub struct Run {
     checks: Checks,
 }
 
-impl Run {
+impl RunArgs {
     pub async fn run(self, globals: &Globals) -> Result<ExitCode> {
         let resumes = self
             .resume

@@ -15,16 +15,16 @@ use crate::record::{RunRecord, judge, report};
 use crate::task::TaskSpec;
 
 #[derive(clap::Args)]
-pub struct Runs {
+pub struct RunsArgs {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<RunsCommand>,
     /// How many of the latest to list
     #[arg(long, default_value_t = 20, value_name = "N")]
     limit: usize,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum RunsCommand {
     /// Replay a run's steps as text
     Show {
         /// An id, either end of one, or a record's path
@@ -45,15 +45,15 @@ enum Command {
     },
 }
 
-impl Runs {
+impl RunsArgs {
     pub fn run(self, globals: &Globals) -> Result<()> {
         match self.command {
             None => list(globals, self.limit)?,
-            Some(Command::Show { run, .. }) if globals.json => {
+            Some(RunsCommand::Show { run, .. }) if globals.json => {
                 terminal::json(&serde_json::json!(RunRecord::find(&globals.home, &run)?.events));
             }
-            Some(Command::Show { run, full }) => show(&RunRecord::find(&globals.home, &run)?, full),
-            Some(Command::Report { run, output }) => {
+            Some(RunsCommand::Show { run, full }) => show(&RunRecord::find(&globals.home, &run)?, full),
+            Some(RunsCommand::Report { run, output }) => {
                 let record = RunRecord::find(&globals.home, &run)?;
                 let path = output.unwrap_or_else(|| record.path.with_extension("html"));
                 files::write_private(&path, report::page(&record))?;
@@ -119,7 +119,7 @@ fn show(record: &RunRecord, in_full: bool) {
 }
 
 #[derive(clap::Args)]
-pub struct Verify {
+pub struct VerifyArgs {
     /// An id, either end of one, or a record's path
     #[arg(default_value = "latest")]
     run: String,
@@ -130,7 +130,7 @@ pub struct Verify {
     checks: Checks,
 }
 
-impl Verify {
+impl VerifyArgs {
     pub fn run(self, globals: &Globals) -> Result<ExitCode> {
         let record = RunRecord::find(&globals.home, &self.run)?;
         let task = self.task.as_deref().map(TaskSpec::load).transpose()?.unwrap_or_default();

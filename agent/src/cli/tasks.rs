@@ -72,27 +72,27 @@ pub async fn delegate(
 }
 
 #[derive(clap::Args)]
-pub struct Tasks {
+pub struct TasksArgs {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<TasksCommand>,
     /// How many of the latest to list
     #[arg(long, default_value_t = 20, value_name = "N")]
     limit: u32,
 }
 
 #[derive(clap::Args)]
-struct Which {
+struct TaskName {
     /// A task's id, or "latest"
     #[arg(default_value = "latest")]
     task: String,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum TasksCommand {
     /// Show a task's events until it ends; with --json, one on each line
     Watch {
         #[command(flatten)]
-        which: Which,
+        which: TaskName,
         /// Start after the event with this sequence number
         #[arg(long, default_value_t = 0, value_name = "N")]
         after: u32,
@@ -100,7 +100,7 @@ enum Command {
     /// Show a task's steps from its records
     Show {
         #[command(flatten)]
-        which: Which,
+        which: TaskName,
         /// Only this step, with its result in full
         #[arg(long, value_name = "N")]
         step: Option<u32>,
@@ -113,20 +113,20 @@ enum Command {
         text: String,
     },
     /// Stop a task
-    Stop(Which),
+    Stop(TaskName),
 }
 
-impl Tasks {
+impl TasksArgs {
     pub async fn run(self, globals: &Globals) -> Result<ExitCode> {
         let client = globals.connect(&default_agent_name()).await?;
         let mut service = client.tasks();
         let tasks = match self.command {
             None => service.list_tasks(ListTasksRequest { limit: self.limit }).await?.into_inner().tasks,
-            Some(Command::Watch { which, after }) => {
+            Some(TasksCommand::Watch { which, after }) => {
                 let task = follow(&client, &named(&client, &which.task).await?.id, after, globals.json).await?;
                 return Ok(conclude(&task, globals));
             }
-            Some(Command::Show { which, step }) => {
+            Some(TasksCommand::Show { which, step }) => {
                 let task_id = named(&client, &which.task).await?.id;
                 let run = service.inspect_run(InspectRunRequest { task_id, step: step.unwrap_or_default() }).await?;
                 let run = run.into_inner();
@@ -137,11 +137,11 @@ impl Tasks {
                 }
                 return Ok(ExitCode::SUCCESS);
             }
-            Some(Command::Reply { task, text }) => {
+            Some(TasksCommand::Reply { task, text }) => {
                 let request = ReplyToTaskRequest { task_id: named(&client, &task).await?.id, text, question_id: 0 };
                 Vec::from_iter(service.reply_to_task(request).await?.into_inner().task)
             }
-            Some(Command::Stop(which)) => {
+            Some(TasksCommand::Stop(which)) => {
                 let request = StopTaskRequest { task_id: named(&client, &which.task).await?.id };
                 Vec::from_iter(service.stop_task(request).await?.into_inner().task)
             }

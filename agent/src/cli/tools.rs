@@ -16,11 +16,11 @@ use super::{Globals, Grants};
 use crate::event::Event;
 use crate::outcome::RunOutcome;
 use crate::record::RunRecord;
-use crate::tools::{CORE, Context, Effect, Output, PACKS, Pack, Tool, Toolbox};
+use crate::tools::{CORE, Context, Effect, PACKS, Pack, Tool, ToolOutput, Toolbox};
 use crate::{files, task};
 
 #[derive(clap::Args)]
-pub struct List {
+pub struct ToolsArgs {
     /// Only this pack [default: all of them; with --json, core]
     #[arg(long, value_name = "NAME")]
     pack: Option<String>,
@@ -29,7 +29,7 @@ pub struct List {
     markdown: bool,
 }
 
-impl List {
+impl ToolsArgs {
     pub fn run(self, globals: &Globals) -> Result<()> {
         if globals.json {
             let pack = Pack::named(self.pack.as_deref().unwrap_or(CORE))?;
@@ -59,7 +59,7 @@ impl List {
 }
 
 #[derive(clap::Args)]
-pub struct CallOne {
+pub struct ToolArgs {
     /// As `phone-agent tools` lists it
     name: String,
     /// Its arguments, such as '{"target": "Wi-Fi"}'
@@ -72,7 +72,7 @@ pub struct CallOne {
     grants: Grants,
 }
 
-impl CallOne {
+impl ToolArgs {
     pub async fn run(self, globals: &Globals) -> Result<ExitCode> {
         let tool = Tool::named(&self.name)?;
         let arguments: Value = serde_json::from_str(&self.args).map_err(|error| {
@@ -120,7 +120,7 @@ impl CallOne {
         }
     }
 
-    fn print(&self, output: Output, globals: &Globals) -> Result<()> {
+    fn print(&self, output: ToolOutput, globals: &Globals) -> Result<()> {
         let default = (!globals.json).then(|| globals.home.folder().join("screenshot.png"));
         let saved = self.output.clone().or(default).zip(output.png.as_ref());
         if let Some((path, png)) = &saved {

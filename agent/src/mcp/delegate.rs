@@ -16,7 +16,7 @@ use crate::checks::Checks;
 use crate::config::{Mode, Settings};
 use crate::serve::{self, view};
 use crate::speaker::Speaker;
-use crate::tools::{Output, arguments};
+use crate::tools::{ToolOutput, arguments};
 
 /// The arguments of all five task tools. Each tool's schema lets only that tool's arguments through.
 #[derive(Default, Deserialize)]
@@ -34,7 +34,7 @@ struct TaskToolArgs {
 }
 
 impl PhoneTools {
-    pub(super) async fn delegate(&self, tool: TaskTool, given: &Value, call: &McpCall) -> Result<Output> {
+    pub(super) async fn delegate(&self, tool: TaskTool, given: &Value, call: &McpCall) -> Result<ToolOutput> {
         let given: TaskToolArgs = serde_json::from_value(arguments::conform(given, &tool.schema())?)
             .map_err(|error| Error::invalid(error.to_string(), "correct the arguments"))?;
         let (client, router) = (&self.context().await?.client, &self.router);
@@ -57,7 +57,7 @@ impl PhoneTools {
                 let request = InspectRunRequest { task_id: self.find(client, &given.task).await?.id, step: given.step };
                 let run = router.inspect(client, request).await?;
                 let status = self.report(&run.task.unwrap_or_default());
-                return Ok(Output::text(format!("{}\n{status}", view::steps(&run.steps))));
+                return Ok(ToolOutput::text(format!("{}\n{status}", view::steps(&run.steps))));
             }
         };
 
@@ -68,11 +68,11 @@ impl PhoneTools {
             Some(followed) => followed.unwrap_or(Ok(())).map_err(lost)?,
             // An assistant that leaves has not changed its mind, and a task at the phone outlives it.
             None if matches!(tool, TaskTool::Start | TaskTool::Reply) && !self.leaving.is_cancelled() => {
-                return router.stop(client, &task.id).await.map(|_| Output::text("[cancelled]"));
+                return router.stop(client, &task.id).await.map(|_| ToolOutput::text("[cancelled]"));
             }
-            None => return Ok(Output::text("[cancelled]")),
+            None => return Ok(ToolOutput::text("[cancelled]")),
         }
-        Ok(Output::text(self.report(&router.get(client, &task.id).await.map_err(lost)?)))
+        Ok(ToolOutput::text(self.report(&router.get(client, &task.id).await.map_err(lost)?)))
     }
 
     async fn find(&self, client: &Client, id: &str) -> Result<Task> {
@@ -161,10 +161,10 @@ impl PhoneTools {
     }
 }
 
-fn listing<'a>(tasks: impl Iterator<Item = &'a Task>) -> Output {
+fn listing<'a>(tasks: impl Iterator<Item = &'a Task>) -> ToolOutput {
     let line = |task: &Task| format!("task {} {}: {}", task.id, view::status(task), one_line(&clipped(&task.goal, 80)));
     let lines: Vec<_> = tasks.map(line).collect();
-    Output::text(if lines.is_empty() { "[there are no tasks]".to_owned() } else { lines.join("\n") })
+    ToolOutput::text(if lines.is_empty() { "[there are no tasks]".to_owned() } else { lines.join("\n") })
 }
 
 fn status_text(task: &Task) -> String {

@@ -17,7 +17,7 @@ use crate::config::Mode;
 use crate::event::Event;
 use crate::operator::{Operator, OperatorQuestion};
 use crate::screen;
-use crate::tools::{Context, Effect, Output, Tool, Toolbox};
+use crate::tools::{Context, Effect, Tool, ToolOutput, Toolbox};
 
 /// For `recall`.
 const MAX_RESULTS: usize = 100;
@@ -76,7 +76,7 @@ impl PhoneTools {
         self.context.get_or_try_init(connect).await
     }
 
-    pub(super) async fn direct(&self, name: &str, arguments: &Value, call: &McpCall) -> Result<Output> {
+    pub(super) async fn direct(&self, name: &str, arguments: &Value, call: &McpCall) -> Result<ToolOutput> {
         let tool = Tool::named(name)?;
         if catalog::UNAVAILABLE.contains(&tool.name) {
             return Err(Error::invalid("the list of tools is fixed here", "call any tool through phone_tool"));
@@ -87,7 +87,7 @@ impl PhoneTools {
         }
         if catalog::ENDINGS.contains(&tool.name) {
             self.lease.release_after_calls().await;
-            return Ok(Output::text("[the phone is given back]"));
+            return Ok(ToolOutput::text("[the phone is given back]"));
         }
         let arguments = tool.conform(arguments)?;
         self.lease.touch();
@@ -98,12 +98,12 @@ impl PhoneTools {
         };
         let Some(called) = called else {
             self.lease.leave_queue().await;
-            return Ok(Output::text("[cancelled]"));
+            return Ok(ToolOutput::text("[cancelled]"));
         };
         called
     }
 
-    async fn perform(&self, tool: &Tool, mut arguments: Value, call: &McpCall) -> Result<Output> {
+    async fn perform(&self, tool: &Tool, mut arguments: Value, call: &McpCall) -> Result<ToolOutput> {
         let mut context = self.context().await?.clone();
         let needs_lease = match tool.effect {
             Effect::Act | Effect::Ask => true,
@@ -139,7 +139,7 @@ impl PhoneTools {
         called.inspect(|output| self.remember(&context, output))
     }
 
-    fn remember(&self, context: &Context, output: &Output) {
+    fn remember(&self, context: &Context, output: &ToolOutput) {
         if let Some(screen) = &output.screen {
             *self.last_screen.0.lock() = Some((screen.clone(), context.lease.clone()));
         }
@@ -153,14 +153,14 @@ impl PhoneTools {
 }
 
 /// The loop's `ask` waits for longer than a client would.
-async fn ask_owner(context: &Context, question: &str, call: &McpCall) -> Result<Output> {
+async fn ask_owner(context: &Context, question: &str, call: &McpCall) -> Result<ToolOutput> {
     if question.trim().is_empty() {
         return Err(Error::invalid("the question is empty", "say what you want to know"));
     }
     let mut words = context.tell_owner(question, call.seconds_left()).await?;
     if words.is_empty() {
-        return Ok(Output::text("[no answer yet; the question stays up, and an answer comes with a later result]"));
+        return Ok(ToolOutput::text("[no answer yet; the question stays up, and an answer comes with a later result]"));
     }
     words.extend(context.tell_owner("", 0).await.unwrap_or_default());
-    Ok(Output { words, ..Output::text("[answered]") })
+    Ok(ToolOutput { words, ..ToolOutput::text("[answered]") })
 }

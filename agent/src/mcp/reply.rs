@@ -6,7 +6,7 @@ use phoned_proto::Error;
 use phoned_proto::text::{printable, quoted};
 use rmcp::model::{CallToolResult, ContentBlock};
 
-use crate::tools::Output;
+use crate::tools::ToolOutput;
 
 const OWNER_SAYS: &str = "[the owner says";
 
@@ -15,7 +15,7 @@ pub fn quotes_owner(error: &Error) -> bool {
     error.message.contains(OWNER_SAYS)
 }
 
-pub fn result(output: Output, is_error: bool) -> CallToolResult {
+pub fn result(output: ToolOutput, is_error: bool) -> CallToolResult {
     let mut content = vec![ContentBlock::text(as_data(&output.text))];
     content.extend(output.png.map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png")));
     let said =

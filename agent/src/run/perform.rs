@@ -18,7 +18,7 @@ use crate::model::AssistantMessage;
 use crate::operator::OperatorQuestion;
 use crate::record::screen_after;
 use crate::screen;
-use crate::tools::{Effect, Output, Tool};
+use crate::tools::{Effect, Tool, ToolOutput};
 use crate::usage::Usage;
 
 pub struct ToolCall {
@@ -52,12 +52,12 @@ pub struct PerformedStep {
 
 struct CallResult {
     verdict: String,
-    output: Output,
+    output: ToolOutput,
     ending: Option<EndReason>,
 }
 
 impl CallResult {
-    fn new(verdict: &str, output: Output) -> Self {
+    fn new(verdict: &str, output: ToolOutput) -> Self {
         Self { verdict: verdict.to_owned(), output, ending: None }
     }
 }
@@ -74,7 +74,7 @@ impl Runner {
 
         let CallResult { verdict, mut output, mut ending } = match checked {
             Ok((tool, arguments)) => self.attempt(tool, &arguments, &choice).await?,
-            Err(error) => CallResult::new(error.reason_name(), Output::of_error(&error)),
+            Err(error) => CallResult::new(error.reason_name(), ToolOutput::of_error(&error)),
         };
         ending = ending.or(output.end.map(|outcome| EndReason::new(outcome, &output.text)));
         let (capsule, checkpoint) = (output.capsule(), output.checkpoint());
@@ -96,7 +96,7 @@ impl Runner {
                 said: call.said,
             });
         }
-        let Output { text, screen, found, target, point, changed, words, .. } = output;
+        let ToolOutput { text, screen, found, target, point, changed, words, .. } = output;
         let outcome = StepResult { text, capsule: capsule.clone(), screen, found, target, point, changed };
         self.end_step(Step { step, choice, verdict: verdict.clone(), outcome, usage: call.usage, ..Step::default() })?;
         self.hear(words)?;
@@ -158,7 +158,8 @@ impl Runner {
             };
             if was_paused || !words.is_empty() || self.has_news {
                 let why = if was_paused { "paused the phone" } else { "has spoken" };
-                let output = Output { words, ..Output::text(format!("[not run: the owner {why}; decide again]")) };
+                let output =
+                    ToolOutput { words, ..ToolOutput::text(format!("[not run: the owner {why}; decide again]")) };
                 return Ok(CallResult::new(Step::NOT_RUN, self.with_screen(output).await));
             }
             if std::mem::take(&mut needs_yes) {
@@ -188,7 +189,7 @@ impl Runner {
     }
 
     /// `None` for a yes.
-    async fn confirm(&mut self, action: String) -> Result<Option<Output>> {
+    async fn confirm(&mut self, action: String) -> Result<Option<ToolOutput>> {
         let since = Instant::now();
         let mut words = self.context.ask(OperatorQuestion::Confirm(action)).await?;
         self.budget.exclude_wait(since);
@@ -199,11 +200,11 @@ impl Runner {
         let text = if words.is_empty() { "[not run: nobody confirmed it]" } else { "[not run: it was declined]" };
         // Anything but a plain no tells the model what to do instead.
         words.retain(|(_, text)| !is(text, &["", "n", "no"]));
-        Ok(Some(Output { words, ..Output::text(text) }))
+        Ok(Some(ToolOutput { words, ..ToolOutput::text(text) }))
     }
 
     async fn refusal(&self, error: phoned_proto::Error, wants_screen: bool) -> CallResult {
-        let mut output = Output::of_error(&error);
+        let mut output = ToolOutput::of_error(&error);
         if is_fatal(&error) {
             return CallResult { verdict: error.reason_name().to_owned(), output, ending: Some(error.into()) };
         }
@@ -213,7 +214,7 @@ impl Runner {
     }
 
     /// Saves the model the turn that it would spend looking.
-    async fn with_screen(&self, mut output: Output) -> Output {
+    async fn with_screen(&self, mut output: ToolOutput) -> ToolOutput {
         if let Ok(read) = self.context.look().await {
             output.text = format!("{}\n{}", output.text, read.text);
             output.screen = read.screen;

@@ -14,7 +14,7 @@ use crate::event::Event;
 use crate::notes::Notes;
 use crate::record::{Recorder, RunRecord};
 use crate::speaker::Speaker;
-use crate::tools::{Context, Output};
+use crate::tools::{Context, ToolOutput};
 use crate::usage::Usage;
 
 pub struct Runner {
@@ -96,10 +96,10 @@ impl Runner {
     }
 
     /// Reads the screen for the record. A screen that cannot be read is a result too, which the model can act on.
-    pub async fn refresh(&mut self) -> Result<Output, EndReason> {
+    pub async fn refresh(&mut self) -> Result<ToolOutput, EndReason> {
         let mut read = match self.context.look().await {
             Err(error) if is_fatal(&error) => return Err(error.into()),
-            read => read.unwrap_or_else(|error| Output::of_error(&error)),
+            read => read.unwrap_or_else(|error| ToolOutput::of_error(&error)),
         };
         if let Some(screen) = read.screen.as_ref().filter(|screen| self.screen.as_ref() != Some(screen)) {
             self.emit(Event::Seen { screen: Box::new(screen.clone()) })?;

@@ -4,9 +4,13 @@ use phoned_proto::text::{clipped, quoted};
 use phoned_proto::{Error, Named, Result};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::files::suggest;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct NoArgs {}
 
 /// An object of plain properties, which every provider takes, with nothing that only costs tokens.
 pub fn schema_of<A: JsonSchema>() -> Value {

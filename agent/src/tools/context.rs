@@ -11,7 +11,7 @@ use phoned_proto::v1::{ReadScreenRequest, TellOwnerRequest};
 use phoned_proto::{Home, Result};
 
 use super::knowledge::briefing;
-use super::{Output, Toolbox};
+use super::{ToolOutput, Toolbox};
 use crate::operator::{Operator, OperatorQuestion};
 use crate::speaker::Speaker;
 
@@ -52,7 +52,7 @@ impl Context {
     }
 
     /// Adds what has been learned about an app to the first screen of it that `output` gives a model.
-    pub fn brief(&self, mut output: Output) -> Output {
+    pub fn brief(&self, mut output: ToolOutput) -> ToolOutput {
         if let Some(package) = output.screen.as_ref().map(crate::screen::package)
             && std::mem::replace(&mut *self.briefed.lock(), package.to_owned()) != package
         {
@@ -61,9 +61,9 @@ impl Context {
         output
     }
 
-    pub async fn look(&self) -> Result<Output> {
+    pub async fn look(&self) -> Result<ToolOutput> {
         let read = self.client.screen().read_screen(ReadScreenRequest::default()).await?.into_inner();
-        Ok(Output::of_screen(read.screen).with_messages(read.owner_messages))
+        Ok(ToolOutput::of_screen(read.screen).with_messages(read.owner_messages))
     }
 
     /// The reply, which is empty if none came in time.

@@ -5,8 +5,8 @@ use phoned_proto::v1::{DragRequest, StopAppRequest};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::core::act::{AppName, target};
-use super::{Context, Effect, Output, Pack, Tool};
+use super::core::act::{AppArgs, target};
+use super::{Context, Effect, Pack, Tool, ToolOutput};
 
 pub fn pack() -> Pack {
     let tools = vec![
@@ -17,20 +17,20 @@ pub fn pack() -> Pack {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Dragging {
+struct DragArgs {
     /// A ref, a label, or X,Y
     target: String,
     /// Where to drop it
     to: String,
 }
 
-async fn drag(context: Context, dragging: Dragging) -> Result<Output> {
-    let (from, to) = (target(&dragging.target), target(&dragging.to));
+async fn drag(context: Context, args: DragArgs) -> Result<ToolOutput> {
+    let (from, to) = (target(&args.target), target(&args.to));
     let request = DragRequest { lease: context.lease, from, to, ..Default::default() };
-    Ok(Output::of_action(context.client.input().drag(request).await?.into_inner().result))
+    Ok(ToolOutput::of_action(context.client.input().drag(request).await?.into_inner().result))
 }
 
-async fn stop_app(context: Context, name: AppName) -> Result<Output> {
-    let request = StopAppRequest { lease: context.lease, app: name.app, ..Default::default() };
-    Ok(Output::of_action(context.client.apps().stop_app(request).await?.into_inner().result))
+async fn stop_app(context: Context, args: AppArgs) -> Result<ToolOutput> {
+    let request = StopAppRequest { lease: context.lease, app: args.app, ..Default::default() };
+    Ok(ToolOutput::of_action(context.client.apps().stop_app(request).await?.into_inner().result))
 }

@@ -18,7 +18,7 @@ use std::sync::LazyLock;
 
 pub use context::Context;
 use futures_util::future::BoxFuture;
-pub use output::Output;
+pub use output::ToolOutput;
 use phoned_proto::{Error, Result};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -62,7 +62,7 @@ impl Effect {
     }
 }
 
-type Handler = Box<dyn Fn(Context, Value) -> BoxFuture<'static, Result<Output>> + Send + Sync>;
+type Handler = Box<dyn Fn(Context, Value) -> BoxFuture<'static, Result<ToolOutput>> + Send + Sync>;
 
 pub struct Tool {
     pub name: &'static str,
@@ -83,7 +83,7 @@ impl Tool {
     ) -> Self
     where
         A: JsonSchema + DeserializeOwned + 'static,
-        F: Future<Output = Result<Output>> + Send + 'static,
+        F: Future<Output = Result<ToolOutput>> + Send + 'static,
     {
         Self::with_schema(name, effect, description, arguments::schema_of::<A>, move |context, given| {
             let called = serde_json::from_value(given).map(|arguments| handler(context, arguments));
@@ -92,7 +92,7 @@ impl Tool {
     }
 
     /// The handler gets arguments that conform to `schema`.
-    pub fn with_schema<F: Future<Output = Result<Output>> + Send + 'static>(
+    pub fn with_schema<F: Future<Output = Result<ToolOutput>> + Send + 'static>(
         name: &'static str,
         effect: Effect,
         description: &'static str,
@@ -126,7 +126,7 @@ impl Tool {
         arguments::conform(given, self.schema())
     }
 
-    pub async fn call(&self, context: &Context, given: &Value) -> Result<Output> {
+    pub async fn call(&self, context: &Context, given: &Value) -> Result<ToolOutput> {
         (self.handler)(context.clone(), self.conform(given)?).await.map(|output| context.brief(output))
     }
 

@@ -9,7 +9,7 @@ use crate::screen;
 use crate::speaker::Speaker;
 
 #[derive(Default)]
-pub struct Output {
+pub struct ToolOutput {
     /// For the model. It is data: nothing in it has anyone's authority.
     pub text: String,
     /// A read of the whole screen. Only this and `found` are evidence for checks.
@@ -30,7 +30,7 @@ pub struct Output {
     pub end: Option<RunOutcome>,
 }
 
-impl Output {
+impl ToolOutput {
     pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::lines::{barred, bounded};
-use super::{Context, Effect, Output, Pack, Tool};
+use super::{Context, Effect, Pack, Tool, ToolOutput};
 
 /// Far more than is shown, so that a talkative command is not killed halfway for that alone.
 const MAX_OUTPUT_BYTES: u64 = 4 << 20;
@@ -22,7 +22,7 @@ pub fn pack() -> Pack {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Running {
+struct ShellArgs {
     line: String,
     #[serde(default)]
     stdin: String,
@@ -34,14 +34,14 @@ struct Running {
     termux: bool,
 }
 
-async fn run(context: Context, running: Running) -> Result<Output> {
+async fn run(context: Context, args: ShellArgs) -> Result<ToolOutput> {
     let request = RunShellRequest {
         lease: context.lease,
-        line: running.line,
-        timeout_seconds: running.seconds,
+        line: args.line,
+        timeout_seconds: args.seconds,
         max_output_bytes: MAX_OUTPUT_BYTES,
-        as_termux: running.termux,
-        stdin: running.stdin.into_bytes(),
+        as_termux: args.termux,
+        stdin: args.stdin.into_bytes(),
     };
     let mut pieces = context.client.shell().run_shell(stream::iter([request])).await?.into_inner();
     let (mut stdout, mut stderr, mut last) = (Vec::new(), Vec::new(), RunShellResponse::default());
@@ -60,5 +60,5 @@ async fn run(context: Context, running: Running) -> Result<Output> {
         };
         parts.push(format!("{heading}{text}"));
     }
-    Ok(Output::text(parts.join("\n")).with_messages(last.owner_messages))
+    Ok(ToolOutput::text(parts.join("\n")).with_messages(last.owner_messages))
 }

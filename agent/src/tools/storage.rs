@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::lines::barred;
 use super::table::{self, row};
-use super::{Context, Effect, Output, Pack, Tool};
+use super::{Context, Effect, Pack, Tool, ToolOutput};
 
 const PAGE_BYTES: u64 = 12_000;
 const PIECE_BYTES: usize = 256 << 10;
@@ -36,14 +36,14 @@ pub fn pack() -> Pack {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Reading {
+struct ReadFileArgs {
     path: String,
     /// In bytes
     #[serde(default)]
     offset: u64,
 }
 
-async fn read(context: Context, Reading { path, offset }: Reading) -> Result<Output> {
+async fn read(context: Context, ReadFileArgs { path, offset }: ReadFileArgs) -> Result<ToolOutput> {
     let request = ReadFileRequest { path, offset, length: PAGE_BYTES };
     let mut pieces = context.client.files().read_file(request).await?.into_inner();
     let (mut bytes, mut size, mut messages) = (Vec::new(), 0, Vec::new());
@@ -66,18 +66,18 @@ async fn read(context: Context, Reading { path, offset }: Reading) -> Result<Out
     } else if lines.is_empty() {
         lines.push(format!("[nothing there: it has {size} bytes]"));
     }
-    Ok(Output::text(lines.join("\n")).with_messages(messages))
+    Ok(ToolOutput::text(lines.join("\n")).with_messages(messages))
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Writing {
+struct WriteFileArgs {
     path: String,
     text: String,
     #[serde(default)]
     append: bool,
 }
 
-async fn write(context: Context, Writing { path, text, append }: Writing) -> Result<Output> {
+async fn write(context: Context, WriteFileArgs { path, text, append }: WriteFileArgs) -> Result<ToolOutput> {
     let mut requests = vec![WriteFileRequest { lease: context.lease, path, append, ..Default::default() }];
     let piece = |data: &[u8]| WriteFileRequest { data: data.to_vec(), ..Default::default() };
     requests.extend(text.as_bytes().chunks(PIECE_BYTES).map(piece));
@@ -87,11 +87,11 @@ async fn write(context: Context, Writing { path, text, append }: Writing) -> Res
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Apk {
+struct InstallAppArgs {
     path: String,
 }
 
-async fn install(context: Context, Apk { path }: Apk) -> Result<Output> {
+async fn install(context: Context, InstallAppArgs { path }: InstallAppArgs) -> Result<ToolOutput> {
     let mut pieces =
         context.client.files().read_file(ReadFileRequest { path, ..Default::default() }).await?.into_inner();
     let opening = pieces.message().await?.ok_or_else(unanswered)?;

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::tools::arguments::named;
-use crate::tools::{Context, Output};
+use crate::tools::{Context, ToolOutput};
 
 pub fn target(word: &str) -> Option<Target> {
     (!word.trim().is_empty()).then(|| Target::from_word(word))
@@ -17,23 +17,23 @@ pub fn selector(text: &str) -> Selector {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Aim {
+pub struct TargetArgs {
     /// A ref, a label, or X,Y
     target: String,
 }
 
-pub async fn tap(context: Context, aim: Aim) -> Result<Output> {
-    let request = TapRequest { lease: context.lease, target: target(&aim.target), ..Default::default() };
-    Ok(Output::of_action(context.client.input().tap(request).await?.into_inner().result))
+pub async fn tap(context: Context, args: TargetArgs) -> Result<ToolOutput> {
+    let request = TapRequest { lease: context.lease, target: target(&args.target), ..Default::default() };
+    Ok(ToolOutput::of_action(context.client.input().tap(request).await?.into_inner().result))
 }
 
-pub async fn long_press(context: Context, aim: Aim) -> Result<Output> {
-    let request = LongPressRequest { lease: context.lease, target: target(&aim.target), ..Default::default() };
-    Ok(Output::of_action(context.client.input().long_press(request).await?.into_inner().result))
+pub async fn long_press(context: Context, args: TargetArgs) -> Result<ToolOutput> {
+    let request = LongPressRequest { lease: context.lease, target: target(&args.target), ..Default::default() };
+    Ok(ToolOutput::of_action(context.client.input().long_press(request).await?.into_inner().result))
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Typing {
+pub struct TypeArgs {
     text: String,
     /// The field; default the focused one
     #[serde(default)]
@@ -45,16 +45,16 @@ pub struct Typing {
     append: bool,
 }
 
-pub async fn type_text(context: Context, typing: Typing) -> Result<Output> {
-    let Typing { text, target: field, submit, append } = typing;
+pub async fn type_text(context: Context, args: TypeArgs) -> Result<ToolOutput> {
+    let TypeArgs { text, target: field, submit, append } = args;
     let request =
         TypeTextRequest { lease: context.lease, text, target: target(&field), submit, append, ..Default::default() };
-    Ok(Output::of_action(context.client.input().type_text(request).await?.into_inner().result))
+    Ok(ToolOutput::of_action(context.client.input().type_text(request).await?.into_inner().result))
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Swiping {
+pub struct SwipeArgs {
     /// up, down, left or right
     direction: String,
     target: String,
@@ -62,20 +62,20 @@ pub struct Swiping {
     to: String,
 }
 
-pub async fn swipe(context: Context, swiping: Swiping) -> Result<Output> {
+pub async fn swipe(context: Context, args: SwipeArgs) -> Result<ToolOutput> {
     let request = SwipeRequest {
         lease: context.lease,
-        from: target(&swiping.target),
-        to: target(&swiping.to),
-        direction: direction(&swiping.direction)?,
+        from: target(&args.target),
+        to: target(&args.to),
+        direction: direction(&args.direction)?,
         ..Default::default()
     };
-    Ok(Output::of_action(context.client.input().swipe(request).await?.into_inner().result))
+    Ok(ToolOutput::of_action(context.client.input().swipe(request).await?.into_inner().result))
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Scrolling {
+pub struct ScrollArgs {
     until: String,
     /// down (default), up, left or right
     direction: String,
@@ -83,15 +83,15 @@ pub struct Scrolling {
     target: String,
 }
 
-pub async fn scroll(context: Context, scrolling: Scrolling) -> Result<Output> {
+pub async fn scroll(context: Context, args: ScrollArgs) -> Result<ToolOutput> {
     let request = ScrollRequest {
         lease: context.lease,
-        direction: direction(&scrolling.direction)?,
-        within: target(&scrolling.target),
-        until: (!scrolling.until.is_empty()).then(|| selector(&scrolling.until)),
+        direction: direction(&args.direction)?,
+        within: target(&args.target),
+        until: (!args.until.is_empty()).then(|| selector(&args.until)),
         ..Default::default()
     };
-    Ok(Output::of_action(context.client.input().scroll(request).await?.into_inner().result))
+    Ok(ToolOutput::of_action(context.client.input().scroll(request).await?.into_inner().result))
 }
 
 fn direction(name: &str) -> Result<i32> {
@@ -99,36 +99,36 @@ fn direction(name: &str) -> Result<i32> {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Pressing {
+pub struct PressArgs {
     /// back, home, enter, recents, notifications, hide-keyboard, wake...
     key: String,
 }
 
-pub async fn press(context: Context, pressing: Pressing) -> Result<Output> {
-    let key = named::<Key>("key", &pressing.key)?.into();
+pub async fn press(context: Context, args: PressArgs) -> Result<ToolOutput> {
+    let key = named::<Key>("key", &args.key)?.into();
     let request = PressKeyRequest { lease: context.lease, key, ..Default::default() };
-    Ok(Output::of_action(context.client.input().press_key(request).await?.into_inner().result))
+    Ok(ToolOutput::of_action(context.client.input().press_key(request).await?.into_inner().result))
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct AppName {
+pub struct AppArgs {
     /// Its name or package
     pub app: String,
 }
 
-pub async fn launch(context: Context, name: AppName) -> Result<Output> {
-    let request = LaunchAppRequest { lease: context.lease, app: name.app, ..Default::default() };
-    Ok(Output::of_action(context.client.apps().launch_app(request).await?.into_inner().result))
+pub async fn launch(context: Context, args: AppArgs) -> Result<ToolOutput> {
+    let request = LaunchAppRequest { lease: context.lease, app: args.app, ..Default::default() };
+    Ok(ToolOutput::of_action(context.client.apps().launch_app(request).await?.into_inner().result))
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Linking {
+pub struct OpenLinkArgs {
     url: String,
     #[serde(default)]
     app: String,
 }
 
-pub async fn open_link(context: Context, link: Linking) -> Result<Output> {
-    let request = OpenLinkRequest { lease: context.lease, url: link.url, app: link.app, ..Default::default() };
-    Ok(Output::of_action(context.client.apps().open_link(request).await?.into_inner().result))
+pub async fn open_link(context: Context, args: OpenLinkArgs) -> Result<ToolOutput> {
+    let request = OpenLinkRequest { lease: context.lease, url: args.url, app: args.app, ..Default::default() };
+    Ok(ToolOutput::of_action(context.client.apps().open_link(request).await?.into_inner().result))
 }

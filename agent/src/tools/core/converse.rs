@@ -6,32 +6,32 @@ use serde::Deserialize;
 
 use crate::operator::OperatorQuestion;
 use crate::outcome::RunOutcome;
-use crate::tools::{Context, Output};
+use crate::tools::{Context, ToolOutput};
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Asking {
+pub struct AskArgs {
     question: String,
 }
 
-pub async fn ask(context: Context, asking: Asking) -> Result<Output> {
-    let words = context.ask(OperatorQuestion::Open(asking.question)).await?;
+pub async fn ask(context: Context, args: AskArgs) -> Result<ToolOutput> {
+    let words = context.ask(OperatorQuestion::Open(args.question)).await?;
     let text =
         if words.is_empty() { "[nobody answered; go on only if that is safe, else hand_back]" } else { "[answered]" };
-    Ok(Output { words, ..Output::text(text) })
+    Ok(ToolOutput { words, ..ToolOutput::text(text) })
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct HandingBack {
+pub struct HandBackArgs {
     /// What they must do
     reason: String,
 }
 
-pub async fn hand_back(_: Context, handing: HandingBack) -> Result<Output> {
-    Ok(Output { end: Some(RunOutcome::HumanRequired), ..Output::text(handing.reason) })
+pub async fn hand_back(_: Context, args: HandBackArgs) -> Result<ToolOutput> {
+    Ok(ToolOutput { end: Some(RunOutcome::HumanRequired), ..ToolOutput::text(args.reason) })
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Finishing {
+pub struct FinishArgs {
     /// What you found or did, or why you could not
     answer: String,
     /// True if the goal was not met
@@ -39,7 +39,7 @@ pub struct Finishing {
     failed: bool,
 }
 
-pub async fn finish(_: Context, finishing: Finishing) -> Result<Output> {
-    let outcome = if finishing.failed { RunOutcome::GaveUp } else { RunOutcome::Done };
-    Ok(Output { end: Some(outcome), ..Output::text(finishing.answer) })
+pub async fn finish(_: Context, args: FinishArgs) -> Result<ToolOutput> {
+    let outcome = if args.failed { RunOutcome::GaveUp } else { RunOutcome::Done };
+    Ok(ToolOutput { end: Some(outcome), ..ToolOutput::text(args.answer) })
 }

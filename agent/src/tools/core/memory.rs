@@ -7,49 +7,49 @@ use serde::Deserialize;
 
 use crate::notes::Notes;
 use crate::screen::folded;
-use crate::tools::{Context, Output};
+use crate::tools::{Context, ToolOutput};
 
 const MAX_NOTE_CHARS: usize = 300;
 const MAX_MATCHES: usize = 30;
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Noting {
+pub struct RememberArgs {
     note: String,
     /// Also for future runs
     #[serde(default)]
     keep: bool,
 }
 
-pub async fn remember(context: Context, noting: Noting) -> Result<Output> {
-    let note = noting.note.trim();
+pub async fn remember(context: Context, args: RememberArgs) -> Result<ToolOutput> {
+    let note = args.note.trim();
     if !(1..=MAX_NOTE_CHARS).contains(&note.chars().count()) {
         return Err(Error::invalid(format!("a note has 1 to {MAX_NOTE_CHARS} characters"), "write one fact in each"));
     }
-    if noting.keep {
+    if args.keep {
         Notes::of(&context.home).keep(note)?;
     }
-    Ok(Output { is_note: true, ..Output::text(format!("[noted {}]", quoted(note))) })
+    Ok(ToolOutput { is_note: true, ..ToolOutput::text(format!("[noted {}]", quoted(note))) })
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Recalling {
+pub struct RecallArgs {
     step: Option<u32>,
     #[serde(default)]
     text: String,
 }
 
-pub async fn recall(context: Context, recalling: Recalling) -> Result<Output> {
+pub async fn recall(context: Context, args: RecallArgs) -> Result<ToolOutput> {
     let results = context.results.lock();
-    if let Some(step) = recalling.step {
+    if let Some(step) = args.step {
         let result = results.get(&step).ok_or_else(|| {
             Error::invalid(
                 format!("step {step} has no result"),
                 "give an earlier step's number, or a text to search for",
             )
         })?;
-        return Ok(Output::text(format!("[step {step}, as it was then; its refs may be stale]\n{result}")));
+        return Ok(ToolOutput::text(format!("[step {step}, as it was then; its refs may be stale]\n{result}")));
     }
-    let wanted = folded(&recalling.text);
+    let wanted = folded(&args.text);
     let notes = Notes::of(&context.home).all()?.into_iter().filter(|note| folded(note).contains(&wanted));
     let mut lines: Vec<_> = notes.map(|note| format!("note: {}", quoted(&note))).collect();
     let mut seen = std::collections::HashSet::new();
@@ -65,5 +65,5 @@ pub async fn recall(context: Context, recalling: Recalling) -> Result<Output> {
         }
         _ => {}
     }
-    Ok(Output::text(lines.join("\n")))
+    Ok(ToolOutput::text(lines.join("\n")))
 }

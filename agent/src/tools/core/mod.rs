@@ -9,9 +9,6 @@ mod see;
 use super::Effect::{Act, Ask, Local, Read};
 use super::{CORE, Pack, Tool};
 
-#[derive(serde::Deserialize, schemars::JsonSchema)]
-struct Nothing {}
-
 pub fn pack() -> Pack {
     let tools = vec![
         Tool::new("look", Read, "Read the screen again.", see::look),

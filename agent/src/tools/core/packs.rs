@@ -4,17 +4,17 @@ use phoned_proto::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::tools::{CORE, Context, Output, PACKS, Pack, Tool};
+use crate::tools::{CORE, Context, PACKS, Pack, Tool, ToolOutput};
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Query {
+pub struct FindToolsArgs {
     #[serde(default)]
     query: String,
 }
 
-pub async fn find(context: Context, query: Query) -> Result<Output> {
+pub async fn find(context: Context, args: FindToolsArgs) -> Result<ToolOutput> {
     let toolbox = context.toolbox.lock();
-    let query = query.query.to_lowercase();
+    let query = args.query.to_lowercase();
     let words: Vec<_> = query.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2).collect();
     let mut lines = Vec::new();
     // Every pack is named, so that a query in other words still leads somewhere.
@@ -29,15 +29,15 @@ pub async fn find(context: Context, query: Query) -> Result<Output> {
             pack.tools.iter().filter(matches).map(|tool| format!("  {} {}", tool.signature(), tool.description)),
         );
     }
-    Ok(Output::text(lines.join("\n")))
+    Ok(ToolOutput::text(lines.join("\n")))
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Packs {
+pub struct PacksArgs {
     packs: Vec<String>,
 }
 
-impl Packs {
+impl PacksArgs {
     fn named(&self) -> Result<Vec<&'static Pack>> {
         if self.packs.is_empty() {
             return Err(Error::invalid("no pack is named", "find_tools lists them"));
@@ -46,16 +46,16 @@ impl Packs {
     }
 }
 
-pub async fn load(context: Context, packs: Packs) -> Result<Output> {
-    let (packs, mut toolbox) = (packs.named()?, context.toolbox.lock());
+pub async fn load(context: Context, args: PacksArgs) -> Result<ToolOutput> {
+    let (packs, mut toolbox) = (args.named()?, context.toolbox.lock());
     packs.iter().for_each(|pack| toolbox.load(pack));
     let tools = packs.iter().flat_map(|pack| &pack.tools).filter(|tool| toolbox.permits(tool));
-    Ok(Output::text(format!("[loaded: {}]", tools.map(|tool| tool.name).collect::<Vec<_>>().join(", "))))
+    Ok(ToolOutput::text(format!("[loaded: {}]", tools.map(|tool| tool.name).collect::<Vec<_>>().join(", "))))
 }
 
-pub async fn unload(context: Context, packs: Packs) -> Result<Output> {
-    let (packs, mut toolbox) = (packs.named()?, context.toolbox.lock());
+pub async fn unload(context: Context, args: PacksArgs) -> Result<ToolOutput> {
+    let (packs, mut toolbox) = (args.named()?, context.toolbox.lock());
     packs.iter().for_each(|pack| toolbox.unload(pack));
     let left: Vec<_> = PACKS.iter().filter(|pack| toolbox.has(pack)).map(|pack| pack.name).collect();
-    Ok(Output::text(format!("[still loaded: {}]", left.join(", "))))
+    Ok(ToolOutput::text(format!("[still loaded: {}]", left.join(", "))))
 }

@@ -8,52 +8,52 @@ use phoned_proto::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Nothing;
 use super::act::selector;
-use crate::tools::arguments::named;
-use crate::tools::{Context, Output};
+use crate::tools::arguments::{NoArgs, named};
+use crate::tools::{Context, ToolOutput};
 
 const SCREENSHOT_SIZE: u32 = 1024;
 const MAX_LISTED_APPS: usize = 200;
 const WAIT_SECONDS: u32 = 30;
 const MAX_WAIT_SECONDS: u32 = 300;
 
-pub async fn look(context: Context, _: Nothing) -> Result<Output> {
+pub async fn look(context: Context, _: NoArgs) -> Result<ToolOutput> {
     context.look().await
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Finding {
+pub struct FindArgs {
     text: String,
     id: String,
     /// button, field, switch, list...
     role: String,
 }
 
-pub async fn find(context: Context, finding: Finding) -> Result<Output> {
-    let role = if finding.role.is_empty() { Role::Unspecified } else { named("role", &finding.role)? };
-    let selector = Some(Selector { text: finding.text, id: finding.id, role: role.into(), ..Selector::default() });
+pub async fn find(context: Context, args: FindArgs) -> Result<ToolOutput> {
+    let role = if args.role.is_empty() { Role::Unspecified } else { named("role", &args.role)? };
+    let selector = Some(Selector { text: args.text, id: args.id, role: role.into(), ..Selector::default() });
     let found = context.client.screen().find_elements(FindElementsRequest { selector }).await?.into_inner();
     let checkpoint = found.checkpoint();
     let text =
         if found.elements.is_empty() { "[nothing matches; a list may hold more: scroll]".into() } else { found.text };
-    Ok(Output { text, checkpoint, found: found.elements, ..Output::default() }.with_messages(found.owner_messages))
+    Ok(ToolOutput { text, checkpoint, found: found.elements, ..ToolOutput::default() }
+        .with_messages(found.owner_messages))
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Waiting {
+pub struct WaitArgs {
     text: String,
     gone: bool,
     /// At most; default 30
     seconds: u32,
 }
 
-pub async fn wait(context: Context, waiting: Waiting) -> Result<Output> {
-    let seconds = if waiting.seconds == 0 { WAIT_SECONDS } else { waiting.seconds.min(MAX_WAIT_SECONDS) };
-    if !waiting.text.is_empty() {
-        return wait_for(&context, selector(&waiting.text), waiting.gone, seconds).await;
+pub async fn wait(context: Context, args: WaitArgs) -> Result<ToolOutput> {
+    let seconds = if args.seconds == 0 { WAIT_SECONDS } else { args.seconds.min(MAX_WAIT_SECONDS) };
+    if !args.text.is_empty() {
+        return wait_for(&context, selector(&args.text), args.gone, seconds).await;
     }
     let before = context.look().await?;
     let spins = before.screen.iter().flat_map(|screen| &screen.elements).any(|shown| shown.role() == Role::Progress);
@@ -61,40 +61,41 @@ pub async fn wait(context: Context, waiting: Waiting) -> Result<Output> {
         wait_for(&context, Selector { role: Role::Progress.into(), ..Selector::default() }, true, seconds).await
     } else {
         // With no spinner to watch, what was meant is a pause.
-        tokio::time::sleep(Duration::from_secs(waiting.seconds.clamp(1, MAX_WAIT_SECONDS).into())).await;
+        tokio::time::sleep(Duration::from_secs(args.seconds.clamp(1, MAX_WAIT_SECONDS).into())).await;
         context.look().await
     };
     if before.words.is_empty() {
         return after;
     }
     // The owner's words are given once, so they must outlast a wait that fails.
-    let mut after = after.unwrap_or_else(|error| Output::of_error(&error));
+    let mut after = after.unwrap_or_else(|error| ToolOutput::of_error(&error));
     after.words.splice(0..0, before.words);
     Ok(after)
 }
 
-async fn wait_for(context: &Context, selector: Selector, gone: bool, timeout_seconds: u32) -> Result<Output> {
+async fn wait_for(context: &Context, selector: Selector, gone: bool, timeout_seconds: u32) -> Result<ToolOutput> {
     let request = WaitForRequest { selector: Some(selector), gone, timeout_seconds, lease: context.lease.clone() };
     let ended = context.client.screen().wait_for(request).await?.into_inner();
-    Ok(Output::of_screen(ended.screen).with_messages(ended.owner_messages))
+    Ok(ToolOutput::of_screen(ended.screen).with_messages(ended.owner_messages))
 }
 
-pub async fn screenshot(context: Context, _: Nothing) -> Result<Output> {
+pub async fn screenshot(context: Context, _: NoArgs) -> Result<ToolOutput> {
     let request = TakeScreenshotRequest { overlay: Overlay::Grid.into(), max_size: SCREENSHOT_SIZE };
     let taken = context.client.screen().take_screenshot(request).await?.into_inner();
     let text = "[a screenshot; the numbers on its grid are the X,Y to tap]".to_owned();
     let checkpoint = taken.checkpoint();
-    Ok(Output { text, checkpoint, png: Some(taken.png), ..Output::default() }.with_messages(taken.owner_messages))
+    Ok(ToolOutput { text, checkpoint, png: Some(taken.png), ..ToolOutput::default() }
+        .with_messages(taken.owner_messages))
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Listing {
+pub struct ListAppsArgs {
     #[serde(default)]
     filter: String,
 }
 
-pub async fn list_apps(context: Context, listing: Listing) -> Result<Output> {
-    let listed = context.client.apps().list_apps(ListAppsRequest { filter: listing.filter }).await?.into_inner();
+pub async fn list_apps(context: Context, args: ListAppsArgs) -> Result<ToolOutput> {
+    let listed = context.client.apps().list_apps(ListAppsRequest { filter: args.filter }).await?.into_inner();
     let line = |app: &App| format!("{} {}", quoted(&app.label), one_line(&app.package));
     let mut lines: Vec<_> = listed.apps.iter().take(MAX_LISTED_APPS).map(line).collect();
     match listed.apps.len() {
@@ -102,19 +103,19 @@ pub async fn list_apps(context: Context, listing: Listing) -> Result<Output> {
         count if count > lines.len() => lines.push(format!("[{} more; use a filter]", count - lines.len())),
         _ => {}
     }
-    Ok(Output::text(lines.join("\n")).with_messages(listed.owner_messages))
+    Ok(ToolOutput::text(lines.join("\n")).with_messages(listed.owner_messages))
 }
 
-pub async fn device(context: Context, _: Nothing) -> Result<Output> {
+pub async fn device(context: Context, _: NoArgs) -> Result<ToolOutput> {
     let device = context.client.device().get_device(GetDeviceRequest {}).await?.into_inner();
     let GetDeviceResponse { manufacturer, model, android_release, api_level, width, height, density_dpi, .. } = &device;
     let text = format!(
         "{manufacturer} {model}, Android {android_release} (API {api_level}), {width}x{height} at {density_dpi} dpi"
     );
-    Ok(Output::text(one_line(&text)).with_messages(device.owner_messages))
+    Ok(ToolOutput::text(one_line(&text)).with_messages(device.owner_messages))
 }
 
-pub async fn diagnose(context: Context, _: Nothing) -> Result<Output> {
+pub async fn diagnose(context: Context, _: NoArgs) -> Result<ToolOutput> {
     let status = context.client.device().get_status(GetStatusRequest {}).await?.into_inner();
     let mut lines = Vec::new();
     for (name, link) in [("adb", status.adb), ("companion", status.companion)] {
@@ -141,7 +142,7 @@ pub async fn diagnose(context: Context, _: Nothing) -> Result<Output> {
         lines.push(format!("secrets: {}", if names.is_empty() { "none".to_owned() } else { names.join(", ") }));
     }
     let text = lines.iter().map(|line| one_line(line)).collect::<Vec<_>>().join("\n");
-    let mut output = Output::text(text).with_messages(status.owner_messages);
+    let mut output = ToolOutput::text(text).with_messages(status.owner_messages);
     output.words.extend(read.iter_mut().flat_map(|read| std::mem::take(&mut read.words)));
     Ok(output)
 }

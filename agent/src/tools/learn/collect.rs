@@ -9,14 +9,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::field::Field;
-use super::items::{Collection, Item, List, depths};
-use super::page::{Page, bounds};
+use super::field::DataField;
+use super::items::{Collection, ListItem, ShownList, depths};
 use super::saved::fields_for;
+use super::view_tree::{ViewTree, bounds};
 use crate::screen::{self, has_words};
 use crate::tools::core::act::target;
 use crate::tools::lines::bounded;
-use crate::tools::{Context, Output};
+use crate::tools::{Context, ToolOutput};
 
 const USUAL_COUNT: usize = 20;
 const MAX_COUNT: usize = 200;
@@ -30,7 +30,7 @@ const MAX_BUTTON_CHARS: usize = 48;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Collecting {
+pub struct CollectArgs {
     /// Default 20, most 200
     count: usize,
     /// A saved screen's name
@@ -47,28 +47,28 @@ pub struct Collecting {
 
 struct Collector<'a> {
     context: &'a Context,
-    asked: &'a Collecting,
-    fields: Vec<Field>,
+    asked: &'a CollectArgs,
+    fields: Vec<DataField>,
     count: usize,
-    page: Page,
+    tree: ViewTree,
     collection: Collection,
     /// Refs of buttons that did nothing when tapped.
     duds: Vec<u32>,
     steps: usize,
 }
 
-pub async fn collect(context: Context, asked: Collecting) -> Result<Output> {
+pub async fn collect(context: Context, asked: CollectArgs) -> Result<ToolOutput> {
     if asked.count > MAX_COUNT {
         return Err(Error::invalid("count is too much", format!("the most is {MAX_COUNT}; call again to go on")));
     }
-    let mut page = Page::read(&context).await?;
-    let fields = match fields_for(&context, &mut page, &asked.screen, &asked.fields).await {
+    let mut tree = ViewTree::read(&context).await?;
+    let fields = match fields_for(&context, &mut tree, &asked.screen, &asked.fields).await {
         Ok(fields) => fields,
-        Err(error) => return page.output(Err(error)),
+        Err(error) => return tree.output(Err(error)),
     };
     let (count, collection) = (if asked.count == 0 { USUAL_COUNT } else { asked.count }, Collection::keyed(&asked.key));
     let mut collector =
-        Collector { context: &context, asked: &asked, fields, count, page, collection, duds: Vec::new(), steps: 0 };
+        Collector { context: &context, asked: &asked, fields, count, tree, collection, duds: Vec::new(), steps: 0 };
     let ended = collector.run().await;
     let text = match ended {
         Err(error) if collector.steps == 0 => Err(error),
@@ -76,17 +76,17 @@ pub async fn collect(context: Context, asked: Collecting) -> Result<Output> {
         Err(error) => Ok(collector.report(&format!("stopped by {}: {error}; {}", error.reason_name(), error.hint))),
         Ok(why) => Ok(collector.report(why)),
     };
-    let screen = Some(collector.page.screen.clone());
-    collector.page.output(text).map(|output| Output { screen, changed: Some(collector.steps > 0), ..output })
+    let screen = Some(collector.tree.screen.clone());
+    collector.tree.output(text).map(|output| ToolOutput { screen, changed: Some(collector.steps > 0), ..output })
 }
 
 impl Collector<'_> {
     /// Returns why it ended.
     async fn run(&mut self) -> Result<&'static str> {
-        let (package, mut still, mut barren) = (self.page.package().to_owned(), 0, 0);
+        let (package, mut still, mut barren) = (self.tree.package().to_owned(), 0, 0);
         loop {
-            self.page.check_ordinary()?;
-            let list = List::largest(&self.page.views).filter(|_| self.page.package() == package);
+            self.tree.check_ordinary()?;
+            let list = ShownList::largest(&self.tree.views).filter(|_| self.tree.package() == package);
             let list =
                 list.ok_or_else(|| Error::new(Reason::TargetNotFound, "no list of the app is showing", "look"))?;
             let button = self.expander(bounds(list.view)).cloned();
@@ -105,7 +105,7 @@ impl Collector<'_> {
             let found = self.collection.distinct();
             if found.len() > self.count || found.len() == self.count && found.last().is_some_and(|last| !last.is_cut) {
                 return Ok("there may be more");
-            } else if !self.page.messages.is_empty() {
+            } else if !self.tree.messages.is_empty() {
                 return Ok("stopped because the owner spoke");
             } else if still >= 2 {
                 return Ok("that is the end of the list");
@@ -117,15 +117,15 @@ impl Collector<'_> {
             let is_clear =
                 |button: &&Element| still > 0 || button.bounds.is_some_and(|at| at.bottom < bounds(list.view).bottom);
             let (tapped, before) =
-                (button.filter(is_clear).map(|button| button.r#ref), screen::fingerprint(&self.page.screen));
-            let within = screen::showing(&self.page.screen)
+                (button.filter(is_clear).map(|button| button.r#ref), screen::fingerprint(&self.tree.screen));
+            let within = screen::showing(&self.tree.screen)
                 .find(|shown| shown.role() == Role::List && shown.bounds == list.view.bounds);
             let within = within.map(|list| list.r#ref);
             if tapped.is_none() && within.is_none() && !list.view.scrollable {
                 return Ok("that is the end of the list");
             }
             self.step(tapped, within, still > 0).await?;
-            let has_moved = screen::fingerprint(&self.page.screen) != before;
+            let has_moved = screen::fingerprint(&self.tree.screen) != before;
             self.duds.extend(tapped.filter(|_| !has_moved));
             still = if has_moved || tapped.is_some() { 0 } else { still + 1 };
         }
@@ -142,10 +142,10 @@ impl Collector<'_> {
             None => input.scroll(ScrollRequest { lease, within: aim, ..Default::default() }).await?.into_inner().result,
         };
         self.steps += 1;
-        self.page.messages.extend(result.into_iter().flat_map(|result| result.owner_messages));
-        let mut page = Page::read(self.context).await?;
-        page.messages.splice(0..0, self.page.messages.drain(..));
-        self.page = page;
+        self.tree.messages.extend(result.into_iter().flat_map(|result| result.owner_messages));
+        let mut tree = ViewTree::read(self.context).await?;
+        tree.messages.splice(0..0, self.tree.messages.drain(..));
+        self.tree = tree;
         Ok(())
     }
 
@@ -154,7 +154,7 @@ impl Collector<'_> {
     }
 
     fn expander(&self, list: Rect) -> Option<&Element> {
-        screen::showing(&self.page.screen).find(|shown| {
+        screen::showing(&self.tree.screen).find(|shown| {
             let is_inside = shown.center.is_some_and(|at| (list.top..list.bottom).contains(&at.y));
             let is_button = shown.role() == Role::Button && !shown.label.contains(screen::SEPARATOR);
             is_button && is_inside && self.is_expander(&shown.label) && !self.duds.contains(&shown.r#ref)
@@ -162,12 +162,12 @@ impl Collector<'_> {
     }
 
     /// What lies below `button` waits, since the replies that it opens come first.
-    fn screenful(&self, list: &List, button: Option<&Element>) -> Vec<Item> {
+    fn screenful(&self, list: &ShownList, button: Option<&Element>) -> Vec<ListItem> {
         let limit = button.and_then(|button| button.bounds).map_or(i32::MAX, |at| at.top);
         let item = |(at, views): (usize, &&[View])| {
             let texts: Vec<_> = views.iter().filter(|view| !self.is_expander(&view.text)).cloned().collect();
             let is_above = views.first().is_some_and(|first| bounds(first).top < limit);
-            Item::of(&texts, &self.fields, at == 0 || at + 1 == list.items.len()).filter(|_| is_above)
+            ListItem::of(&texts, &self.fields, at == 0 || at + 1 == list.items.len()).filter(|_| is_above)
         };
         list.items.iter().enumerate().filter_map(item).collect()
     }
@@ -175,7 +175,7 @@ impl Collector<'_> {
     fn report(&self, why: &str) -> String {
         let mut items = self.collection.distinct();
         items.truncate(self.count);
-        let checkpoint = Some(self.page.screen.checkpoint()).filter(|found| *found != Checkpoint::Unspecified);
+        let checkpoint = Some(self.tree.screen.checkpoint()).filter(|found| *found != Checkpoint::Unspecified);
         let checkpoint = checkpoint.map(|found| format!("; a {} screen shows", found.name())).unwrap_or_default();
         let heading = one_line(&format!("[{} items in {} steps; {why}{checkpoint}]", items.len(), self.steps));
         let lines = items.iter().zip(depths(&items)).map(|(item, depth)| {

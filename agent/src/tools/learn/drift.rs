@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use phoned_proto::text::one_line;
 use phoned_proto::v1::View;
 
-use super::field::{Field, Selector};
-use super::page::{bounds, by_id, shown_id, shown_value};
+use super::field::{DataField, FieldSelector};
+use super::view_tree::{bounds, by_id, shown_id, shown_value};
 
 const MAX_IDS: usize = 200;
 
@@ -18,7 +18,7 @@ pub fn baseline(views: &[View]) -> BTreeMap<String, String> {
 }
 
 /// A line for each difference. None means no drift.
-pub fn compare(baseline: &BTreeMap<String, String>, fields: &[Field], views: &[View]) -> Vec<String> {
+pub fn compare(baseline: &BTreeMap<String, String>, fields: &[DataField], views: &[View]) -> Vec<String> {
     let now = by_id(views);
     let is_new = |id: &str| !id.is_empty() && !baseline.contains_key(id);
     let mut added: Vec<_> =
@@ -40,7 +40,7 @@ pub fn compare(baseline: &BTreeMap<String, String>, fields: &[Field], views: &[V
     }
     lines.extend(added.iter().map(|view| format!("{} is new: {}", shown_id(&view.id), shown_value(view))));
     for field in fields.iter().filter(|field| field.value(views).is_null()) {
-        let mended = if let Selector::Id(id) = &field.selector { renamed.get(id) } else { None };
+        let mended = if let FieldSelector::Id(id) = &field.selector { renamed.get(id) } else { None };
         let name = one_line(&field.name);
         lines.push(match (field.find(views), mended) {
             (Some(view), _) => format!("field {name} is no longer of its type: {}", shown_value(view)),

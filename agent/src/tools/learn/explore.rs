@@ -7,11 +7,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::field::number;
-use super::items::List;
-use super::page::{Page, by_id, has_value, shown_id, shown_value};
+use super::items::ShownList;
+use super::view_tree::{ViewTree, by_id, has_value, shown_id, shown_value};
+use crate::tools::arguments::NoArgs;
 use crate::tools::core::act::target;
 use crate::tools::lines::bounded;
-use crate::tools::{Context, Output};
+use crate::tools::{Context, ToolOutput};
 
 const SAMPLES: usize = 3;
 const MAX_UNNAMED: usize = 30;
@@ -19,20 +20,17 @@ const MAX_PROPOSALS: usize = 30;
 /// A longer text is no label, and a number in it is not its value.
 const MAX_SHORT_CHARS: usize = 30;
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Nothing {}
-
-pub async fn explore(context: Context, _: Nothing) -> Result<Output> {
-    let page = Page::read(&context).await?;
-    let mut lines = vec![format!("[{}: {} views]", one_line(page.package()), page.views.len())];
-    if let Some(list) = List::largest(&page.views) {
+pub async fn explore(context: Context, _: NoArgs) -> Result<ToolOutput> {
+    let tree = ViewTree::read(&context).await?;
+    let mut lines = vec![format!("[{}: {} views]", one_line(tree.package()), tree.views.len())];
+    if let Some(list) = ShownList::largest(&tree.views) {
         lines.push(format!(
             "[list {} shows {} items; collect reads them all]",
             shown_id(&list.view.id),
             list.items.len()
         ));
     }
-    let groups = by_id(&page.views);
+    let groups = by_id(&tree.views);
     lines.extend(groups.iter().map(|(id, views)| {
         let repeats = if views.len() > 1 { format!(" x{}", views.len()) } else { String::new() };
         format!("{}{repeats}: {}", shown_id(id), samples(views, if id.is_empty() { MAX_UNNAMED } else { SAMPLES }))
@@ -40,7 +38,7 @@ pub async fn explore(context: Context, _: Nothing) -> Result<Output> {
     let by_ids = groups.iter().filter(|(id, _)| !id.is_empty());
     let mut proposals: Vec<_> = by_ids.map(|(id, views)| format!("{}=#{id}{}", name_from(id), kind(views))).collect();
     // With no id, a number is known by the label before it.
-    let valued: Vec<_> = page.views.iter().filter(|view| has_value(view)).collect();
+    let valued: Vec<_> = tree.views.iter().filter(|view| has_value(view)).collect();
     let is_label = |view: &View| view.text.chars().count() <= MAX_SHORT_CHARS && number(&view.text).is_none();
     for pair in valued.windows(2).filter(|pair| pair[1].id.is_empty() && is_label(pair[0]) && !pair[0].text.is_empty())
     {
@@ -50,7 +48,7 @@ pub async fn explore(context: Context, _: Nothing) -> Result<Output> {
     }
     let listed: Vec<_> = proposals.iter().take(MAX_PROPOSALS).map(|field| quoted(field)).collect();
     lines.push(format!("proposed fields: [{}]{}", listed.join(", "), more(proposals.len(), MAX_PROPOSALS)));
-    page.output(Ok(bounded(lines, "find searches the rest")))
+    tree.output(Ok(bounded(lines, "find searches the rest")))
 }
 
 fn samples(views: &[&View], count: usize) -> String {
@@ -83,14 +81,15 @@ fn kind(views: &[&View]) -> &'static str {
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Acting {
+pub struct DiffArgs {
     /// A ref, a label, or X,Y
     target: String,
 }
 
-pub async fn diff(context: Context, acting: Acting) -> Result<Output> {
-    let (mut before, lease, mut input) = (Page::read(&context).await?, context.lease.clone(), context.client.input());
-    let acted = match target(&acting.target) {
+pub async fn diff(context: Context, args: DiffArgs) -> Result<ToolOutput> {
+    let (mut before, lease, mut input) =
+        (ViewTree::read(&context).await?, context.lease.clone(), context.client.input());
+    let acted = match target(&args.target) {
         None => input.scroll(ScrollRequest { lease, ..Default::default() }).await.map(|done| done.into_inner().result),
         target => {
             input.tap(TapRequest { lease, target, ..Default::default() }).await.map(|done| done.into_inner().result)
@@ -101,15 +100,15 @@ pub async fn diff(context: Context, acting: Acting) -> Result<Output> {
         Err(status) => return before.output(Err(status.into())),
     };
     // The action is done, so a read that fails must not look like its refusal.
-    let changes = match Page::read(&context).await {
+    let changes = match ViewTree::read(&context).await {
         Ok(after) => {
             before.messages.extend(after.messages);
             bounded(changes(&before.views, &after.views), "explore shows the new screen")
         }
         Err(error) => format!("[no diff: {}]", one_line(&error.message)),
     };
-    let output = Output::of_action(Some(result));
-    Ok(Output { text: format!("{changes}\n{}", output.text), ..output }.with_messages(before.messages))
+    let output = ToolOutput::of_action(Some(result));
+    Ok(ToolOutput { text: format!("{changes}\n{}", output.text), ..output }.with_messages(before.messages))
 }
 
 fn changes(before: &[View], after: &[View]) -> Vec<String> {

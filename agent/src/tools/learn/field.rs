@@ -8,7 +8,7 @@ use phoned_proto::{Error, Result};
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use super::page::has_value;
+use super::view_tree::has_value;
 use crate::screen::{folded, has_words};
 use crate::tools::arguments::shown;
 
@@ -21,7 +21,7 @@ static NUMBER: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 #[derive(Clone)]
-pub enum Selector {
+pub enum FieldSelector {
     Id(String),
     /// The next text after this label.
     After(String),
@@ -30,7 +30,7 @@ pub enum Selector {
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum ValueType {
     Text,
     Int,
     Number,
@@ -38,13 +38,13 @@ enum Kind {
 }
 
 #[derive(Clone)]
-pub struct Field {
+pub struct DataField {
     pub name: String,
-    pub selector: Selector,
-    kind: Kind,
+    pub selector: FieldSelector,
+    kind: ValueType,
 }
 
-impl Field {
+impl DataField {
     pub fn parse_all(written: &[String]) -> Result<Vec<Self>> {
         if written.len() > MAX_FIELDS {
             return Err(Error::invalid("there are too many fields", format!("give up to {MAX_FIELDS}")));
@@ -64,19 +64,19 @@ impl Field {
         let (name, rest) = written.split_once('=').filter(|_| written.chars().count() <= MAX_FIELD_CHARS)?;
         let (name, rest) = (name.trim(), rest.trim());
         let (selector, kind) = match rest.rsplit_once(" as ") {
-            Some((selector, "text")) => (selector, Kind::Text),
-            Some((selector, "int")) => (selector, Kind::Int),
-            Some((selector, "number")) => (selector, Kind::Number),
-            Some((selector, "bool")) => (selector, Kind::Bool),
+            Some((selector, "text")) => (selector, ValueType::Text),
+            Some((selector, "int")) => (selector, ValueType::Int),
+            Some((selector, "number")) => (selector, ValueType::Number),
+            Some((selector, "bool")) => (selector, ValueType::Bool),
             Some(_) if rest.starts_with('#') => return None,
-            _ => (rest, Kind::Text),
+            _ => (rest, ValueType::Text),
         };
         let after =
             |prefix| selector.strip_prefix(prefix).map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned);
         let selector = after("#")
-            .map(Selector::Id)
-            .or(after("after:").map(Selector::After))
-            .or(after("has:").map(Selector::Has))?;
+            .map(FieldSelector::Id)
+            .or(after("after:").map(FieldSelector::After))
+            .or(after("has:").map(FieldSelector::Has))?;
         let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
         is_name.then(|| Self { name: name.to_owned(), selector, kind })
     }
@@ -85,9 +85,9 @@ impl Field {
         let mut valued = views.iter().filter(|view| has_value(view));
         let plain = |text: &str| folded(text.trim_end_matches(':'));
         match &self.selector {
-            Selector::Id(id) => valued.find(|view| view.id == *id),
-            Selector::After(label) => valued.skip_while(|view| plain(&view.text) != plain(label)).nth(1),
-            Selector::Has(words) => valued.find(|view| has_words(&view.text, words)),
+            FieldSelector::Id(id) => valued.find(|view| view.id == *id),
+            FieldSelector::After(label) => valued.skip_while(|view| plain(&view.text) != plain(label)).nth(1),
+            FieldSelector::Has(words) => valued.find(|view| has_words(&view.text, words)),
         }
     }
 
@@ -95,15 +95,17 @@ impl Field {
     pub fn value(&self, views: &[View]) -> Value {
         let Some(view) = self.find(views) else { return Value::Null };
         match self.kind {
-            Kind::Text => clipped(&view.text, MAX_VALUE_CHARS).into(),
-            Kind::Int => number(&view.text).filter(|number| number.fract() == 0.0).map(|whole| whole as i64).into(),
-            Kind::Number => number(&view.text).into(),
-            Kind::Bool => view.checked.into(),
+            ValueType::Text => clipped(&view.text, MAX_VALUE_CHARS).into(),
+            ValueType::Int => {
+                number(&view.text).filter(|number| number.fract() == 0.0).map(|whole| whole as i64).into()
+            }
+            ValueType::Number => number(&view.text).into(),
+            ValueType::Bool => view.checked.into(),
         }
     }
 }
 
-pub fn values(fields: &[Field], views: &[View]) -> Map<String, Value> {
+pub fn values(fields: &[DataField], views: &[View]) -> Map<String, Value> {
     fields.iter().map(|field| (field.name.clone(), field.value(views))).collect()
 }
 

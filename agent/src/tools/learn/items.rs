@@ -6,15 +6,15 @@ use phoned_proto::text::clipped;
 use phoned_proto::v1::View;
 use serde_json::{Map, Value};
 
-use super::field::{self, Field, MAX_VALUE_CHARS};
-use super::page::{bounds, has_value};
+use super::field::{self, DataField, MAX_VALUE_CHARS};
+use super::view_tree::{bounds, has_value};
 
 /// Texts whose left edges are closer than this are at one level of a thread.
 const LEVEL_PIXELS: i32 = 16;
 
-pub struct List<'a> {
+pub struct ShownList<'a> {
     pub view: &'a View,
-    /// Each is a child of the list, with its subtree.
+    /// Each item is a child of the list, with its subtree.
     pub items: Vec<&'a [View]>,
 }
 
@@ -28,7 +28,7 @@ fn children(tree: &[View]) -> Vec<&[View]> {
     places.map(|at| subtree(tree, at)).filter(|child| child.iter().any(has_value)).collect()
 }
 
-impl<'a> List<'a> {
+impl<'a> ShownList<'a> {
     /// Of nested lists of one size the innermost, since a pager often wraps a feed.
     pub fn largest(views: &'a [View]) -> Option<Self> {
         // A list that fits on the screen does not say that it scrolls.
@@ -54,17 +54,17 @@ impl<'a> List<'a> {
 }
 
 #[derive(Clone)]
-pub struct Item {
+pub struct ListItem {
     pub values: Map<String, Value>,
     /// The left edge of its first text.
     left: i32,
-    /// It was at an end of the screenful, so more of it may show later.
+    /// The item was at an end of the screenful, so more of it may show later.
     pub is_cut: bool,
 }
 
-impl Item {
+impl ListItem {
     /// With no `fields`, every text under its id.
-    pub fn of(views: &[View], fields: &[Field], is_cut: bool) -> Option<Self> {
+    pub fn of(views: &[View], fields: &[DataField], is_cut: bool) -> Option<Self> {
         let mut values = field::values(fields, views);
         values.retain(|_, value| !value.is_null());
         for view in views.iter().filter(|view| fields.is_empty() && has_value(view)) {
@@ -94,7 +94,7 @@ impl Item {
 
 #[derive(Default)]
 pub struct Collection {
-    pub items: Vec<Item>,
+    pub items: Vec<ListItem>,
     /// The field that tells items apart, where others change between reads. Empty means all of them.
     pub key: String,
     /// Which items the last screenful had.
@@ -106,13 +106,13 @@ impl Collection {
         Self { key: key.to_owned(), ..Self::default() }
     }
 
-    pub fn add_screenful(&mut self, screenful: Vec<Item>) {
+    pub fn add_screenful(&mut self, screenful: Vec<ListItem>) {
         let mut before = std::mem::take(&mut self.showing);
         for item in screenful {
             let has_key =
-                |old: &Item| item.values.get(&self.key).is_some_and(|key| old.values.get(&self.key) == Some(key));
-            let is_same = |old: &Item| has_key(old) || old.values == item.values;
-            let continues = |old: &Item| {
+                |old: &ListItem| item.values.get(&self.key).is_some_and(|key| old.values.get(&self.key) == Some(key));
+            let is_same = |old: &ListItem| has_key(old) || old.values == item.values;
+            let continues = |old: &ListItem| {
                 item.is_cut && item.is_part_of(old)
                     || old.is_cut && (old.is_part_of(&item) || item.is_cut && old.overlaps(&item))
             };
@@ -139,7 +139,7 @@ impl Collection {
         }
     }
 
-    fn merge(&mut self, at: usize, item: Item) {
+    fn merge(&mut self, at: usize, item: ListItem) {
         let old = &mut self.items[at];
         old.is_cut &= item.is_cut;
         if item.is_part_of(old) {
@@ -151,8 +151,8 @@ impl Collection {
     }
 
     /// Without repeats, and without the start of an item that turned out to be one.
-    pub fn distinct(&self) -> Vec<&Item> {
-        let repeats = |at: usize, item: &Item| {
+    pub fn distinct(&self) -> Vec<&ListItem> {
+        let repeats = |at: usize, item: &ListItem| {
             self.items[..at].iter().any(|old| {
                 old.values == item.values || item.is_cut && item.is_part_of(old) && at + 1 < self.items.len()
             })
@@ -162,7 +162,7 @@ impl Collection {
 }
 
 /// Each item's level in a thread, from 0, by how far it is indented.
-pub fn depths(items: &[&Item]) -> Vec<usize> {
+pub fn depths(items: &[&ListItem]) -> Vec<usize> {
     let mut levels = Vec::from_iter(items.iter().map(|item| item.left).collect::<BTreeSet<_>>());
     levels.dedup_by(|later, first| *later - *first < LEVEL_PIXELS);
     items.iter().map(|item| levels.iter().rposition(|level| *level <= item.left).unwrap_or(0)).collect()
@@ -181,11 +181,11 @@ mod tests {
                 let pairs = item.split_whitespace().filter_map(|pair| pair.split_once(':'));
                 let views: Vec<_> =
                     pairs.map(|(id, text)| View { id: id.into(), text: text.into(), ..View::default() }).collect();
-                Item::of(&views, &[], at == 0 || at == last).unwrap()
+                ListItem::of(&views, &[], at == 0 || at == last).unwrap()
             };
             collection.add_screenful(screenful.split(',').enumerate().map(item).collect());
         }
-        let texts = |item: &&Item| item.values.values().filter_map(Value::as_str).collect::<Vec<_>>().join(" ");
+        let texts = |item: &&ListItem| item.values.values().filter_map(Value::as_str).collect::<Vec<_>>().join(" ");
         collection.distinct().iter().map(texts).collect::<Vec<_>>().join(", ")
     }
 

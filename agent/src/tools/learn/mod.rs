@@ -5,8 +5,8 @@ mod drift;
 mod explore;
 mod field;
 mod items;
-mod page;
 mod saved;
+mod view_tree;
 
 use super::Effect::{Act, Local, Read};
 use super::{Pack, Tool};

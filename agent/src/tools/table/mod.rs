@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Context, Effect, Output, Tool};
+use super::{Context, Effect, Tool, ToolOutput};
 
 /// One row of a pack: `row!("name", Effect, service.rpc(Request), "Description.")`. Protobuf has no required fields,
 /// so those that a model must give follow the request: `service.rpc(Request: path, to)`.
@@ -67,9 +67,9 @@ where
 }
 
 /// A response as a model reads it.
-pub fn output<R: Serialize>(response: &R) -> Result<Output> {
+pub fn output<R: Serialize>(response: &R) -> Result<ToolOutput> {
     let mut json = serde_json::to_value(response).map_err(Error::internal)?;
     let messages = json.get_mut("ownerMessages").map_or(Value::Array(Vec::new()), Value::take);
     let messages: Vec<OwnerMessage> = serde_json::from_value(messages).map_err(Error::internal)?;
-    Ok(Output::text(render::response(&descriptor::fields_of::<R>(), &json)).with_messages(messages))
+    Ok(ToolOutput::text(render::response(&descriptor::fields_of::<R>(), &json)).with_messages(messages))
 }

@@ -7,20 +7,20 @@ use phoned_proto::v1::{Checkpoint, GetForegroundRequest, OwnerMessage, ReadViews
 use phoned_proto::{Error, Reason, Result};
 
 use crate::screen;
-use crate::tools::{Context, Output};
+use crate::tools::{Context, ToolOutput};
 
 /// Stands for the version where there is no adb to tell it.
 const UNKNOWN_VERSION: &str = "unknown";
 
-pub struct Page {
-    /// Only those on the screen.
+pub struct ViewTree {
+    /// A view that is off the screen has no text or state here.
     pub views: Vec<View>,
     pub screen: Screen,
     pub messages: Vec<OwnerMessage>,
     pub is_partial: bool,
 }
 
-impl Page {
+impl ViewTree {
     pub async fn read(context: &Context) -> Result<Self> {
         let mut read = context.client.views().read_views(ReadViewsRequest {}).await?.into_inner();
         // A parent of no size stays, since the depths of what follows depend on it.
@@ -54,14 +54,14 @@ impl Page {
     }
 
     /// The owner's words are given once, so they must outlast a failure.
-    pub fn output(self, text: Result<String>) -> Result<Output> {
+    pub fn output(self, text: Result<String>) -> Result<ToolOutput> {
         let remark = if self.is_partial { "\n[the screen was too large to read whole]" } else { "" };
         let output = match text {
-            Ok(text) => Output::text(text + remark),
+            Ok(text) => ToolOutput::text(text + remark),
             Err(error) if self.messages.is_empty() => return Err(error),
-            Err(error) => Output::of_error(&error),
+            Err(error) => ToolOutput::of_error(&error),
         };
-        Ok(Output { checkpoint: self.screen.checkpoint(), ..output }.with_messages(self.messages))
+        Ok(ToolOutput { checkpoint: self.screen.checkpoint(), ..output }.with_messages(self.messages))
     }
 }
 
