@@ -29,7 +29,7 @@ pub fn request(model: &Model, prompt: &Prompt) -> Value {
             None => messages.push(json!({ "role": "user", "content": [block] })),
         }
     }
-    // The mark on the system prompt keeps it and the tools cached when the history is shrunk.
+    // The mark on the system prompt keeps it and the tools cached when the conversation is shrunk.
     let mark = json!({ "type": "ephemeral" });
     if let Some(block) = last_user_blocks(&mut messages).and_then(|blocks| blocks.last_mut()) {
         block["cache_control"] = mark.clone();

@@ -3,10 +3,10 @@
 //! Invariants: a task reaches the daemon only with its caller's token, which is never written down; a caller finds
 //! only its own tasks; and an event is in the task's log before anyone sees it.
 
+mod admission;
 mod convert;
 mod drive;
 mod log;
-mod request;
 pub mod rpc;
 pub mod view;
 
@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use admission::mode_within;
 pub use convert::{budgets, mode, start_request};
 use futures_util::stream::BoxStream;
 use log::{TaskLog, TaskLogHeader};
@@ -22,7 +23,6 @@ use phoned_proto::client::Address;
 use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Home, Reason, Result};
-pub use request::mode_within;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -88,7 +88,7 @@ impl TaskManager {
     }
 
     pub fn start(&self, caller: &TaskCaller, request: StartTaskRequest) -> Result<StartTaskResponse> {
-        request::check_length("request id", &request.request_id, MAX_REQUEST_ID_CHARS)?;
+        admission::check_length("request id", &request.request_id, MAX_REQUEST_ID_CHARS)?;
         let mut by_id = self.by_id.lock();
         let own = of_caller(&by_id, caller);
         let is_repeat = |log: &&Arc<TaskLog>| log.header.request.request_id == request.request_id;
@@ -99,7 +99,7 @@ impl TaskManager {
             return Ok(StartTaskResponse { task: Some(first.task()), already_started: true });
         }
         check_room(&own)?;
-        let job = request::job(&request, &self.settings)?;
+        let job = admission::job(&request, &self.settings)?;
         let (id, time) = (job.id.clone(), record::timestamp());
         let TaskCaller { identity, agent, .. } = caller.clone();
         let header = TaskLogHeader { version: files::VERSION, id, time, caller: identity, agent, request };
@@ -123,8 +123,8 @@ impl TaskManager {
             |result: &TaskResult| result.outcome() == TaskOutcome::Done && result.verdict() != TaskVerdict::Fail;
         if !view::is_active(&task) && !task.result.as_ref().is_some_and(is_met) {
             check_room(&of_caller(&by_id, caller))?;
-            let asked = request::with_budgets(log.header.request.clone(), request.budgets.unwrap_or_default());
-            let mut job = request::job(&asked, &self.settings)?;
+            let asked = admission::with_budgets(log.header.request.clone(), request.budgets.unwrap_or_default());
+            let mut job = admission::job(&asked, &self.settings)?;
             job.resumes = self.records(&log).pop();
             self.launch(&log, job, caller);
         }
@@ -146,7 +146,7 @@ impl TaskManager {
 
     pub fn reply(&self, caller: &TaskCaller, request: ReplyToTaskRequest) -> Result<Task> {
         let log = self.find(caller, &request.task_id)?;
-        request::check_length("reply", &request.text, MAX_REPLY_CHARS)?;
+        admission::check_length("reply", &request.text, MAX_REPLY_CHARS)?;
         if request.text.trim().is_empty() {
             return Err(Error::invalid("the reply is empty", "give the answer as its text"));
         }

@@ -24,7 +24,7 @@ pub struct ToolOutput {
     pub checkpoint: Checkpoint,
     /// What people said. It is kept apart from `text`, so that nothing else can pass for it.
     pub words: Vec<(Speaker, String)>,
-    /// `text` is a note, which stays whole when the history is shrunk.
+    /// `text` is a note, which stays whole when the conversation is shrunk.
     pub is_note: bool,
     /// The run is over, and `text` is its answer.
     pub end: Option<RunOutcome>,

@@ -13,7 +13,7 @@ use crate::tools::{Context, ToolOutput};
 const UNKNOWN_VERSION: &str = "unknown";
 
 pub struct ViewTree {
-    /// A view that is off the screen has no text or state here.
+    /// A view of no size has its text and state removed.
     pub views: Vec<View>,
     pub screen: Screen,
     pub messages: Vec<OwnerMessage>,
