@@ -9,14 +9,15 @@ use serde_json::json;
 use super::{Globals, Grants, terminal};
 use crate::checks::Checks;
 use crate::config::Settings;
-use crate::files;
 use crate::macros::{self, Macro};
 use crate::model::Model;
-use crate::record::{self, Record};
+use crate::record::{self, RunRecord};
 use crate::run::Job;
+use crate::task::TaskSpec;
+use crate::{files, folders};
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub enum MacroCommand {
     /// Write a macro from a run that passed its checks
     Make {
         /// An id, either end of one, or a record's path
@@ -30,13 +31,13 @@ pub enum Command {
         force: bool,
     },
     /// Replay a macro
-    Run(Box<Replay>),
+    Run(Box<MacroRunArgs>),
     /// List the macros, with their parameters
     List,
 }
 
 #[derive(clap::Args)]
-pub struct Replay {
+pub struct MacroRunArgs {
     /// A name, or a path that ends in .toml
     name: String,
     /// Give a parameter another value
@@ -53,7 +54,7 @@ pub struct Replay {
     checks: Checks,
 }
 
-impl Command {
+impl MacroCommand {
     pub async fn run(self, globals: &Globals) -> Result<ExitCode> {
         match self {
             Self::Run(replay) => return replay.run(globals).await,
@@ -65,7 +66,7 @@ impl Command {
                         "choose another name, or add --force",
                     ));
                 }
-                let made = macros::make(&Record::find(&globals.home, &run)?)?;
+                let made = macros::make(&RunRecord::find(&globals.home, &run)?)?;
                 made.save(&path)?;
                 super::print_path(globals, &path);
                 let values: String = made.parameters.keys().map(|name| format!(" --set {name}=...")).collect();
@@ -77,15 +78,16 @@ impl Command {
     }
 }
 
-impl Replay {
+impl MacroRunArgs {
     async fn run(self, globals: &Globals) -> Result<ExitCode> {
         let pair = |given: &String| match given.split_once('=') {
             Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
             None => Err(Error::invalid(format!("{} has no value", quoted(given)), "write it like --set message=Hello")),
         };
         let values: Vec<_> = self.values.iter().map(pair).collect::<Result<_>>()?;
-        let (mut task, steps) = Macro::load(&Macro::path(&globals.home, &self.name)?)?.filled(&values)?;
-        task.checks = task.checks.and(self.checks);
+        let path = Macro::path(&globals.home, &self.name)?;
+        let Macro { goal, allow, apps, steps, checks, .. } = Macro::load(&path)?.filled(&values)?;
+        let mut task = TaskSpec { goal, allow, apps, checks: checks.and(self.checks), ..TaskSpec::default() };
         self.grants.add_to(&mut task);
         let settings = self.settings.over_config(&globals.home)?;
         let model = self.take_over.then(|| Model::new(&settings)).transpose()?;
@@ -96,7 +98,7 @@ impl Replay {
 
 fn list(globals: &Globals) -> Result<()> {
     let mut all = Vec::new();
-    for path in files::list(&Macro::folder(&globals.home), "toml")? {
+    for path in files::list(&folders::macros(&globals.home), "toml")? {
         match Macro::load(&path) {
             Ok(loaded) => all.push((files::stem(&path), loaded)),
             Err(error) => terminal::progress(&one_line(&format!("skipped {error}"))),

@@ -7,11 +7,11 @@ use phoned_proto::client::Address;
 
 use super::{Globals, Grants, run, terminal};
 use crate::config::Settings;
-use crate::mcp::{self, Options};
-use crate::task::Task;
+use crate::mcp::{self, McpOptions};
+use crate::task::TaskSpec;
 
 #[derive(clap::Args)]
-pub struct Mcp {
+pub struct McpArgs {
     #[command(flatten)]
     grants: Grants,
     /// Give the phone back after this long with no call
@@ -24,11 +24,11 @@ pub struct Mcp {
     settings: Settings,
 }
 
-impl Mcp {
+impl McpArgs {
     pub async fn run(self, globals: &Globals) -> Result<()> {
-        let mut grants = Task::default();
+        let mut grants = TaskSpec::default();
         self.grants.add_to(&mut grants);
-        let options = Options {
+        let options = McpOptions {
             home: globals.home.clone(),
             address: Address::choose(globals.phone.as_deref())?,
             agent: run::agent_name(),

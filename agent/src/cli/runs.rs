@@ -6,24 +6,25 @@ use std::process::ExitCode;
 use phoned_proto::text::{clipped, one_line};
 use phoned_proto::{Error, Result};
 
-use super::run::{CHECKS_FAILED, INCONCLUSIVE};
 use super::{Globals, terminal};
-use crate::checks::{Checks, Label};
+use crate::checks::{CheckStatus, Checks};
+use crate::event::Event;
 use crate::files;
-use crate::record::{Event, Record, report};
-use crate::task::Task;
+use crate::outcome::{CHECKS_FAILED, INCONCLUSIVE};
+use crate::record::{RunRecord, judge, report};
+use crate::task::TaskSpec;
 
 #[derive(clap::Args)]
-pub struct Runs {
+pub struct RunsArgs {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<RunsCommand>,
     /// How many of the latest to list
     #[arg(long, default_value_t = 20, value_name = "N")]
     limit: usize,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum RunsCommand {
     /// Replay a run's steps as text
     Show {
         /// An id, either end of one, or a record's path
@@ -44,16 +45,16 @@ enum Command {
     },
 }
 
-impl Runs {
+impl RunsArgs {
     pub fn run(self, globals: &Globals) -> Result<()> {
         match self.command {
             None => list(globals, self.limit)?,
-            Some(Command::Show { run, .. }) if globals.json => {
-                terminal::json(&serde_json::json!(Record::find(&globals.home, &run)?.events));
+            Some(RunsCommand::Show { run, .. }) if globals.json => {
+                terminal::json(&serde_json::json!(RunRecord::find(&globals.home, &run)?.events));
             }
-            Some(Command::Show { run, full }) => show(&Record::find(&globals.home, &run)?, full),
-            Some(Command::Report { run, output }) => {
-                let record = Record::find(&globals.home, &run)?;
+            Some(RunsCommand::Show { run, full }) => show(&RunRecord::find(&globals.home, &run)?, full),
+            Some(RunsCommand::Report { run, output }) => {
+                let record = RunRecord::find(&globals.home, &run)?;
                 let path = output.unwrap_or_else(|| record.path.with_extension("html"));
                 files::write_private(&path, report::page(&record))?;
                 super::print_path(globals, &path);
@@ -64,17 +65,17 @@ impl Runs {
 }
 
 fn list(globals: &Globals, limit: usize) -> Result<()> {
-    let paths = Record::list(&globals.home)?;
+    let paths = RunRecord::list(&globals.home)?;
     let open = |path: &PathBuf| {
-        Record::open(path).inspect_err(|error| terminal::progress(&one_line(&format!("skipped {error}")))).ok()
+        RunRecord::open(path).inspect_err(|error| terminal::progress(&one_line(&format!("skipped {error}")))).ok()
     };
     let records: Vec<_> = paths.iter().rev().take(limit).filter_map(open).collect();
     if globals.json {
-        terminal::json(&records.iter().map(Record::summary).collect());
+        terminal::json(&records.iter().map(RunRecord::summary).collect());
     } else if paths.is_empty() {
         terminal::progress("no runs yet; start one with `phone-agent run GOAL`");
     } else {
-        let row = |record: &Record| {
+        let row = |record: &RunRecord| {
             vec![
                 record.start.id.clone(),
                 record.status().to_owned(),
@@ -93,7 +94,7 @@ fn list(globals: &Globals, limit: usize) -> Result<()> {
     Ok(())
 }
 
-fn show(record: &Record, in_full: bool) {
+fn show(record: &RunRecord, in_full: bool) {
     let start = &record.start;
     terminal::result(&one_line(&format!("run {}, {} {}", start.id, start.time, start.model)));
     terminal::result(&format!("goal: {}", one_line(&start.goal)));
@@ -118,7 +119,7 @@ fn show(record: &Record, in_full: bool) {
 }
 
 #[derive(clap::Args)]
-pub struct Verify {
+pub struct VerifyArgs {
     /// An id, either end of one, or a record's path
     #[arg(default_value = "latest")]
     run: String,
@@ -129,10 +130,10 @@ pub struct Verify {
     checks: Checks,
 }
 
-impl Verify {
+impl VerifyArgs {
     pub fn run(self, globals: &Globals) -> Result<ExitCode> {
-        let record = Record::find(&globals.home, &self.run)?;
-        let task = self.task.as_deref().map(Task::load).transpose()?.unwrap_or_default();
+        let record = RunRecord::find(&globals.home, &self.run)?;
+        let task = self.task.as_deref().map(TaskSpec::load).transpose()?.unwrap_or_default();
         let given = Some(task.checks.and(self.checks)).filter(|checks| !checks.is_empty());
         let checks =
             given.unwrap_or_else(|| record.verdict().map_or(&record.start.checks, |last| &last.checks).clone());
@@ -143,7 +144,7 @@ impl Verify {
             ));
         }
         checks.validate()?;
-        let verdict = checks.judge(&Record::history(&record.path)?);
+        let verdict = judge(&checks, &RunRecord::events_with_earlier_runs(&record.path)?);
         record.add_verdict(verdict.clone())?;
         if globals.json {
             terminal::json(&serde_json::json!(verdict))
@@ -151,9 +152,9 @@ impl Verify {
             terminal::result(&verdict.to_text())
         }
         Ok(ExitCode::from(match verdict.label {
-            Label::Pass => 0,
-            Label::Fail => CHECKS_FAILED,
-            Label::Inconclusive => INCONCLUSIVE,
+            CheckStatus::Pass => 0,
+            CheckStatus::Fail => CHECKS_FAILED,
+            CheckStatus::Inconclusive => INCONCLUSIVE,
         }))
     }
 }

@@ -11,10 +11,9 @@ use phoned_proto::{Error, Reason, Result};
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::run::{CHECKS_FAILED, INCONCLUSIVE};
 use super::{Globals, terminal};
 use crate::config::{Mode, Settings};
-use crate::record::Outcome;
+use crate::outcome::{CHECKS_FAILED, INCONCLUSIVE, RunOutcome};
 use crate::serve::{self, view};
 
 const RECONNECT_PATIENCE: Duration = Duration::from_secs(60);
@@ -22,7 +21,7 @@ const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
 
 /// Starts `task` at the phone's task service, or resumes one there, and shows it to its end.
 pub async fn delegate(
-    task: &crate::task::Task,
+    task: &crate::task::TaskSpec,
     resume: Option<&str>,
     settings: &Settings,
     globals: &Globals,
@@ -46,7 +45,7 @@ pub async fn delegate(
         Some(name) => {
             let earlier = named(&client, name).await?;
             let request = ResumeTaskRequest { task_id: earlier.id.clone(), budgets: Some(serve::budgets(settings)) };
-            let after = if view::is_going(&earlier) { 0 } else { earlier.last_sequence };
+            let after = if view::is_active(&earlier) { 0 } else { earlier.last_sequence };
             (client.tasks().resume_task(request).await?.into_inner().task, after)
         }
         None => {
@@ -73,27 +72,27 @@ pub async fn delegate(
 }
 
 #[derive(clap::Args)]
-pub struct Tasks {
+pub struct TasksArgs {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<TasksCommand>,
     /// How many of the latest to list
     #[arg(long, default_value_t = 20, value_name = "N")]
     limit: u32,
 }
 
 #[derive(clap::Args)]
-struct Which {
+struct TaskName {
     /// A task's id, or "latest"
     #[arg(default_value = "latest")]
     task: String,
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum TasksCommand {
     /// Show a task's events until it ends; with --json, one on each line
     Watch {
         #[command(flatten)]
-        which: Which,
+        which: TaskName,
         /// Start after the event with this sequence number
         #[arg(long, default_value_t = 0, value_name = "N")]
         after: u32,
@@ -101,7 +100,7 @@ enum Command {
     /// Show a task's steps from its records
     Show {
         #[command(flatten)]
-        which: Which,
+        which: TaskName,
         /// Only this step, with its result in full
         #[arg(long, value_name = "N")]
         step: Option<u32>,
@@ -114,20 +113,20 @@ enum Command {
         text: String,
     },
     /// Stop a task
-    Stop(Which),
+    Stop(TaskName),
 }
 
-impl Tasks {
+impl TasksArgs {
     pub async fn run(self, globals: &Globals) -> Result<ExitCode> {
         let client = globals.connect(&default_agent_name()).await?;
         let mut service = client.tasks();
         let tasks = match self.command {
             None => service.list_tasks(ListTasksRequest { limit: self.limit }).await?.into_inner().tasks,
-            Some(Command::Watch { which, after }) => {
+            Some(TasksCommand::Watch { which, after }) => {
                 let task = follow(&client, &named(&client, &which.task).await?.id, after, globals.json).await?;
                 return Ok(conclude(&task, globals));
             }
-            Some(Command::Show { which, step }) => {
+            Some(TasksCommand::Show { which, step }) => {
                 let task_id = named(&client, &which.task).await?.id;
                 let run = service.inspect_run(InspectRunRequest { task_id, step: step.unwrap_or_default() }).await?;
                 let run = run.into_inner();
@@ -138,11 +137,11 @@ impl Tasks {
                 }
                 return Ok(ExitCode::SUCCESS);
             }
-            Some(Command::Reply { task, text }) => {
+            Some(TasksCommand::Reply { task, text }) => {
                 let request = ReplyToTaskRequest { task_id: named(&client, &task).await?.id, text, question_id: 0 };
                 Vec::from_iter(service.reply_to_task(request).await?.into_inner().task)
             }
-            Some(Command::Stop(which)) => {
+            Some(TasksCommand::Stop(which)) => {
                 let request = StopTaskRequest { task_id: named(&client, &which.task).await?.id };
                 Vec::from_iter(service.stop_task(request).await?.into_inner().task)
             }
@@ -174,7 +173,7 @@ async fn follow(client: &Client, id: &str, mut after: u32, as_json: bool) -> Res
     let mut lost_since = None;
     loop {
         let error = match show_events(client, id, &mut after, as_json, &mut lost_since).await {
-            Ok(task) if !view::is_going(&task) && task.last_sequence == after => return Ok(task),
+            Ok(task) if !view::is_active(&task) && task.last_sequence == after => return Ok(task),
             Ok(_) => None,
             Err(error) if matches!(error.reason, Reason::DaemonUnreachable | Reason::NoTaskService) => Some(error),
             Err(error) => return Err(error),
@@ -254,6 +253,6 @@ fn conclude(task: &Task, globals: &Globals) -> ExitCode {
     ExitCode::from(match (result.outcome(), result.verdict()) {
         (TaskOutcome::Done, TaskVerdict::Fail) => CHECKS_FAILED,
         (TaskOutcome::Done, TaskVerdict::Inconclusive) => INCONCLUSIVE,
-        _ => Outcome::ALL.iter().find(|(_, known, _)| *known == name).map_or(1, |(.., code)| *code),
+        _ => RunOutcome::ALL.iter().find(|(_, known, _)| *known == name).map_or(1, |(.., code)| *code),
     })
 }

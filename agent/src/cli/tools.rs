@@ -13,12 +13,14 @@ use serde_json::{Value, json};
 
 use super::terminal::{self, Terminal};
 use super::{Globals, Grants};
-use crate::record::{Event, Outcome, Record};
-use crate::tools::{CORE, Context, Effect, Output, PACKS, Pack, Tool, Toolbox};
+use crate::event::Event;
+use crate::outcome::RunOutcome;
+use crate::record::RunRecord;
+use crate::tools::{CORE, Context, Effect, PACKS, Pack, Tool, ToolOutput, Toolbox};
 use crate::{files, task};
 
 #[derive(clap::Args)]
-pub struct List {
+pub struct ToolsArgs {
     /// Only this pack [default: all of them; with --json, core]
     #[arg(long, value_name = "NAME")]
     pack: Option<String>,
@@ -27,7 +29,7 @@ pub struct List {
     markdown: bool,
 }
 
-impl List {
+impl ToolsArgs {
     pub fn run(self, globals: &Globals) -> Result<()> {
         if globals.json {
             let pack = Pack::named(self.pack.as_deref().unwrap_or(CORE))?;
@@ -57,7 +59,7 @@ impl List {
 }
 
 #[derive(clap::Args)]
-pub struct CallOne {
+pub struct ToolArgs {
     /// As `phone-agent tools` lists it
     name: String,
     /// Its arguments, such as '{"target": "Wi-Fi"}'
@@ -70,7 +72,7 @@ pub struct CallOne {
     grants: Grants,
 }
 
-impl CallOne {
+impl ToolArgs {
     pub async fn run(self, globals: &Globals) -> Result<ExitCode> {
         let tool = Tool::named(&self.name)?;
         let arguments: Value = serde_json::from_str(&self.args).map_err(|error| {
@@ -83,7 +85,7 @@ impl CallOne {
         let operator = Arc::new(Terminal { shows_steps: false });
         let mut context = Context::new(client.clone(), globals.home.clone(), operator, Toolbox::new(&[], false)?);
         if tool.name == "recall" {
-            let events = Record::find(&globals.home, "latest").map(|record| record.events).unwrap_or_default();
+            let events = RunRecord::find(&globals.home, "latest").map(|record| record.events).unwrap_or_default();
             context.results.lock().extend(events.into_iter().filter_map(|event| match event {
                 Event::Step(step) => Some((step.step, step.outcome.text)),
                 _ => None,
@@ -114,11 +116,11 @@ impl CallOne {
                 last_words.iter().for_each(|message| terminal::progress(&message.to_text()));
                 Err(error)
             }
-            None => Ok(Outcome::Interrupted.exit_code().into()),
+            None => Ok(RunOutcome::Interrupted.exit_code().into()),
         }
     }
 
-    fn print(&self, output: Output, globals: &Globals) -> Result<()> {
+    fn print(&self, output: ToolOutput, globals: &Globals) -> Result<()> {
         let default = (!globals.json).then(|| globals.home.folder().join("screenshot.png"));
         let saved = self.output.clone().or(default).zip(output.png.as_ref());
         if let Some((path, png)) = &saved {

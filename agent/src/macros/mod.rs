@@ -1,25 +1,23 @@
 //! A verified run as a file that can be edited, and replayed with no model.
 
-mod locate;
+pub mod locate;
 mod make;
-mod replay;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-pub use locate::Locator;
+use locate::Locator;
 pub use make::make;
 use phoned_proto::text::quoted;
 use phoned_proto::{Error, Home, Result};
 use regex::{Captures, Regex};
-pub use replay::replay;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::checks::Checks;
 use crate::files::{self, one_or_many, suggest};
-use crate::task::Task;
+use crate::folders;
 use crate::tools::Tool;
 
 /// `{{secret:NAME}}` has a colon, so it is left for the daemon.
@@ -54,8 +52,8 @@ pub struct MacroStep {
     /// Texts that must be showing.
     #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub screen: Vec<String>,
-    /// The state that a tap should leave its switch in. One that is so already is left alone.
-    pub turn: Option<Turn>,
+    /// The state that a tap should leave its switch in. A switch that is in that state already is not tapped.
+    pub turn: Option<SwitchState>,
     pub target: Option<Locator>,
     /// Where a swipe or a drag ends.
     pub to: Option<Locator>,
@@ -65,7 +63,7 @@ pub struct MacroStep {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Turn {
+pub enum SwitchState {
     On,
     Off,
 }
@@ -87,17 +85,13 @@ impl MacroStep {
         Tool::named(&self.tool)?.conform(&Value::Object(arguments)).map(drop)
     }
 
-    /// Each with the argument that it fills.
-    fn locators(&self) -> impl Iterator<Item = (&'static str, &Locator)> {
+    /// Each locator, with the name of the argument that it fills.
+    pub fn locators(&self) -> impl Iterator<Item = (&'static str, &Locator)> {
         [("target", &self.target), ("to", &self.to)].into_iter().filter_map(|(key, given)| Some((key, given.as_ref()?)))
     }
 }
 
 impl Macro {
-    pub fn folder(home: &Home) -> PathBuf {
-        home.folder().join("macros")
-    }
-
     /// The file of a name. Something that ends in `.toml` is a path already.
     pub fn path(home: &Home, name: &str) -> Result<PathBuf> {
         if name.ends_with(".toml") {
@@ -107,7 +101,7 @@ impl Macro {
             let hint = "use letters, digits, hyphens and underscores, or a path that ends in .toml";
             return Err(Error::invalid(format!("{} is no name for a macro", quoted(name)), hint));
         }
-        Ok(Self::folder(home).join(format!("{name}.toml")))
+        Ok(folders::macros(home).join(format!("{name}.toml")))
     }
 
     pub fn load(path: &Path) -> Result<Self> {
@@ -126,8 +120,8 @@ impl Macro {
         files::write_private(path, toml::to_string(self).map_err(Error::internal)?)
     }
 
-    /// The task and its steps, with each `{{name}}` replaced.
-    pub fn filled(mut self, given: &[(String, String)]) -> Result<(Task, Vec<MacroStep>)> {
+    /// The macro with each `{{name}}` replaced.
+    pub fn filled(mut self, given: &[(String, String)]) -> Result<Self> {
         let mut values = std::mem::take(&mut self.parameters);
         let unknown = |name: &str, values: &BTreeMap<String, String>| {
             let hint = suggest(name, values.keys().map(String::as_str));
@@ -151,8 +145,7 @@ impl Macro {
         if let Some(name) = missing {
             return Err(unknown(&name, &values));
         }
-        let Self { goal, allow, apps, steps, checks, .. } = self;
-        Ok((Task { goal, allow, apps, checks, ..Task::default() }, steps))
+        Ok(self)
     }
 
     /// Every text that may hold a placeholder. The goal is the first.
@@ -176,12 +169,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_documented_task_and_macro_are_valid() {
+    fn the_documented_macro_is_valid() {
         let manual = include_str!("../../../docs/runs.md");
-        let example = |number| manual.split("```toml\n").nth(number).unwrap().split("```").next().unwrap();
-        files::parse_toml::<Task>(example(1)).unwrap().validate().unwrap();
+        let example = manual.split("```toml\n").nth(2).unwrap().split("```").next().unwrap();
         let given = [("search_settings".to_owned(), "{{x}}".to_owned())];
-        let (_, steps) = files::parse_toml::<Macro>(example(2)).unwrap().filled(&given).unwrap();
+        let steps = files::parse_toml::<Macro>(example).unwrap().filled(&given).unwrap().steps;
         MacroStep::validate_all(&steps).unwrap();
         assert_eq!(steps[1].arguments["text"], "{{x}}");
     }

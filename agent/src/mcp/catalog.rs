@@ -4,22 +4,90 @@ use phoned_proto::{Error, Result};
 use rmcp::model::ToolAnnotations;
 use serde_json::{Value, json};
 
-use super::delegate::Verb;
 use crate::tools::{Effect, Tool, Toolbox};
 
 pub const ANY_TOOL: &str = "phone_tool";
-/// They end the loop's run. An assistant has none, so here they end its lease.
+/// These tools end the loop's run. An assistant has no run, so here they end its lease.
 pub const ENDINGS: [&str; 2] = ["finish", "hand_back"];
-/// A list may not change as the result of a call.
+/// These tools would change the tool list, which a call may not do.
 pub const UNAVAILABLE: [&str; 2] = ["load_tools", "drop_tools"];
 
 #[derive(Clone, Copy)]
-pub enum Risk {
-    /// A client may approve it unasked.
+enum Risk {
+    /// A client may approve the tool unasked.
     None,
-    /// It changes something, but destroys nothing.
+    /// The tool changes something, but destroys nothing.
     Harmless,
     Destructive,
+}
+
+/// The tools that hand a goal to another model.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TaskTool {
+    Start,
+    Status,
+    Stop,
+    Reply,
+    Inspect,
+}
+
+impl TaskTool {
+    pub const ALL: [Self; 5] = [Self::Start, Self::Status, Self::Stop, Self::Reply, Self::Inspect];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|tool| tool.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Start => "phone_task",
+            Self::Status => "phone_task_status",
+            Self::Stop => "phone_task_stop",
+            Self::Reply => "phone_reply",
+            Self::Inspect => "phone_run_inspect",
+        }
+    }
+
+    fn about(self) -> (&'static str, Risk) {
+        match self {
+            Self::Start => (
+                "Hand a whole goal to a model beside the phone. Returns its answer, question or status.",
+                Risk::Destructive,
+            ),
+            Self::Status => ("Wait for a task's answer or question. With no task, list them.", Risk::None),
+            Self::Stop => ("Stop a task.", Risk::Harmless),
+            // A yes lets an action run.
+            Self::Reply => ("Answer a task's question, and wait again.", Risk::Destructive),
+            Self::Inspect => ("A task's steps, or one step's full result.", Risk::None),
+        }
+    }
+
+    pub fn schema(self) -> Value {
+        let (text, number) = (json!({ "type": "string" }), json!({ "type": "integer" }));
+        let about = |description: &str| json!({ "type": "string", "description": description });
+        let (properties, required) = match self {
+            Self::Start => {
+                let properties = json!({
+                    "goal": text,
+                    "mode": about("auto, ask (you confirm each change) or readonly"),
+                    "expect": about("Check: a regex that the answer must match"),
+                    "on_screen": about("Check: text that must be on the last screen"),
+                    "max_steps": number,
+                    "resume": about("A task to go on with, instead of a goal"),
+                });
+                (properties, vec![])
+            }
+            Self::Status => (json!({ "task": text }), vec![]),
+            Self::Stop => (json!({ "task": text }), vec!["task"]),
+            Self::Reply => (json!({ "task": text, "text": text }), vec!["task", "text"]),
+            Self::Inspect => (json!({ "task": text, "step": number }), vec!["task"]),
+        };
+        let mut schema = json!({ "type": "object", "properties": properties });
+        if !required.is_empty() {
+            schema["required"] = required.into();
+        }
+        schema
+    }
 }
 
 fn entry(name: &'static str, description: &'static str, schema: &Value, risk: Risk) -> rmcp::model::Tool {
@@ -47,7 +115,7 @@ fn direct(tool: &Tool) -> rmcp::model::Tool {
         (_, Effect::Act | Effect::Local) => (tool.description, Risk::Destructive),
     };
     let no_arguments = json!({ "type": "object", "properties": {} });
-    entry(tool.name, description, if ENDINGS.contains(&tool.name) { &no_arguments } else { &tool.schema }, risk)
+    entry(tool.name, description, if ENDINGS.contains(&tool.name) { &no_arguments } else { tool.schema() }, risk)
 }
 
 pub fn list(packs: &[String], is_readonly: bool) -> Result<Vec<rmcp::model::Tool>> {
@@ -60,9 +128,9 @@ pub fn list(packs: &[String], is_readonly: bool) -> Result<Vec<rmcp::model::Tool
     let properties = json!({ "name": { "type": "string" }, "arguments": { "type": "object" } });
     let schema = json!({ "type": "object", "properties": properties, "required": ["name"] });
     tools.push(entry(ANY_TOOL, "Call any tool that find_tools lists.", &schema, Risk::Destructive));
-    tools.extend(Verb::ALL.map(|verb| {
-        let (description, risk) = verb.about();
-        entry(verb.name(), description, &verb.schema(), risk)
+    tools.extend(TaskTool::ALL.map(|tool| {
+        let (description, risk) = tool.about();
+        entry(tool.name(), description, &tool.schema(), risk)
     }));
     Ok(tools)
 }

@@ -3,30 +3,29 @@
 //! Invariants: a line is on disk before anything acts on it; and a reader takes what it can, so a record that was cut
 //! short still opens.
 
-mod event;
+mod evidence;
 #[cfg(test)]
 mod fuzz;
+mod judge;
 pub mod report;
 
-use std::fs::{File, OpenOptions};
-use std::io::Write;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
-pub use event::*;
+pub use evidence::screen_after;
+pub use judge::judge;
+use parking_lot::Mutex;
 use phoned_proto::text::quoted;
-use phoned_proto::unix;
 use phoned_proto::v1::Screen;
-use phoned_proto::{Error, Home, Result};
+use phoned_proto::{Error, Home, Result, jsonl, unix};
 
-use crate::checks::{Label, Verdict};
-use crate::files;
-use crate::model::Usage;
+use crate::checks::{CheckStatus, RunVerdict};
+use crate::event::{Choice, End, Event, Start, Step};
+use crate::outcome::RunOutcome;
+use crate::usage::Usage;
+use crate::{files, folders};
 
 const EXTENSION: &str = "jsonl";
-
-fn folder(home: &Home) -> PathBuf {
-    home.folder().join("runs")
-}
 
 fn now() -> chrono::DateTime<chrono::Utc> {
     std::time::SystemTime::now().into()
@@ -42,46 +41,43 @@ pub fn timestamp() -> String {
 }
 
 pub struct Recorder {
-    file: File,
+    log: Mutex<jsonl::Writer>,
     pub path: PathBuf,
 }
 
 impl Recorder {
     pub fn create(home: &Home, id: &str) -> Result<Self> {
-        let path = folder(home).join(format!("{id}.{EXTENSION}"));
-        let file = files::open_private(&path, OpenOptions::new().append(true).create_new(true))
-            .map_err(|error| files::failed("create", &path, error))?;
+        let path = folders::runs(home).join(format!("{id}.{EXTENSION}"));
+        let log = jsonl::Writer::open(&path).map_err(|error| files::failed("create", &path, error))?;
+        if log.length() > 0 {
+            return Err(files::failed("create", &path, "another run has that id"));
+        }
         // The lock goes with the process, so it tells a live run from one that was killed.
-        let _ = unix::lock(&file);
-        Ok(Self { file, path })
+        let _ = unix::lock(log.file());
+        Ok(Self { log: Mutex::new(log), path })
     }
 
     pub fn write(&self, event: &Event) -> Result<()> {
-        self.write_after("", event)
-    }
-
-    fn write_after(&self, lead: &str, event: &Event) -> Result<()> {
-        let line = format!("{lead}{}\n", serde_json::to_string(event).map_err(Error::internal)?);
-        let written = (&self.file).write_all(line.as_bytes());
+        let mut log = self.log.lock();
         // An intent must outlast a flat battery, since its action will.
-        let synced = || if matches!(event, Event::Intent { .. }) { self.file.sync_data() } else { Ok(()) };
-        written.and_then(|()| synced()).map_err(|error| files::failed("write", &self.path, error))
+        let must_sync = matches!(event, Event::Intent { .. });
+        let written = log.append(event).and_then(|()| if must_sync { log.sync() } else { Ok(()) });
+        written.map_err(|error| files::failed("write", &self.path, error))
     }
 }
 
-pub struct Record {
+pub struct RunRecord {
     pub path: PathBuf,
     pub start: Start,
     pub events: Vec<Event>,
     pub damaged_lines: usize,
     pub is_running: bool,
-    is_torn: bool,
 }
 
-impl Record {
+impl RunRecord {
     /// The paths of all records, oldest first.
     pub fn list(home: &Home) -> Result<Vec<PathBuf>> {
-        files::list(&folder(home), EXTENSION)
+        files::list(&folders::runs(home), EXTENSION)
     }
 
     /// By `latest`, by an id or either end of one, or by a path.
@@ -107,7 +103,7 @@ impl Record {
         let file = File::open(path).map_err(|error| files::failed("read", path, error))?;
         let is_running = unix::is_locked(&file);
         let bytes = std::fs::read(path).map_err(|error| files::failed("read", path, error))?;
-        let lines: Vec<_> = bytes.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty()).collect();
+        let lines: Vec<_> = jsonl::lines(&bytes).collect();
         let first = lines.first().and_then(|line| serde_json::from_slice::<serde_json::Value>(line).ok());
         let version = first.and_then(|first| first["version"].as_u64()).unwrap_or_default();
         files::check_version(version).map_err(|error| files::within(path, error))?;
@@ -116,12 +112,12 @@ impl Record {
             Some(Event::Start(start)) => (**start).clone(),
             _ => Start { id: files::stem(path), ..Start::default() },
         };
-        let (damaged_lines, is_torn) = (lines.len() - events.len(), bytes.last().is_some_and(|last| *last != b'\n'));
-        Ok(Self { path: path.to_owned(), start, events, damaged_lines, is_running, is_torn })
+        let damaged_lines = lines.len() - events.len();
+        Ok(Self { path: path.to_owned(), start, events, damaged_lines, is_running })
     }
 
     /// What checks judge: the events of the runs that this one resumes, without their ends, and then its own.
-    pub fn history(path: &Path) -> Result<Vec<Event>> {
+    pub fn events_with_earlier_runs(path: &Path) -> Result<Vec<Event>> {
         let Self { mut events, mut start, .. } = Self::open(path)?;
         let mut seen = vec![start.id.clone()];
         while let Some(id) = start.resumes.filter(|id| !seen.contains(id)) {
@@ -134,14 +130,12 @@ impl Record {
     }
 
     /// Labels the run afterwards. Earlier verdicts stay in the file.
-    pub fn add_verdict(&self, verdict: Verdict) -> Result<()> {
+    pub fn add_verdict(&self, verdict: RunVerdict) -> Result<()> {
         if self.is_running {
             return Err(Error::invalid("that run is still going", "verify it once it has ended"));
         }
-        let file = OpenOptions::new().append(true).open(&self.path);
-        let file = file.map_err(|error| files::failed("write", &self.path, error))?;
-        let lead = if self.is_torn { "\n" } else { "" };
-        Recorder { file, path: self.path.clone() }.write_after(lead, &Event::Verdict(verdict))
+        let written = jsonl::Writer::open(&self.path).and_then(|mut log| log.append(&Event::Verdict(verdict)));
+        written.map_err(|error| files::failed("write", &self.path, error))
     }
 
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
@@ -156,7 +150,7 @@ impl Record {
                 Event::Seen { screen } => before = Some(&**screen),
                 Event::Step(step) => {
                     steps.push((&**step, before));
-                    before = step.screen_after(before);
+                    before = screen_after(step, before);
                 }
                 _ => {}
             }
@@ -177,20 +171,20 @@ impl Record {
     }
 
     /// The latest.
-    pub fn verdict(&self) -> Option<&Verdict> {
+    pub fn verdict(&self) -> Option<&RunVerdict> {
         self.events
             .iter()
             .rev()
             .find_map(|event| if let Event::Verdict(verdict) = event { Some(verdict) } else { None })
     }
 
-    pub fn label(&self) -> Label {
-        self.verdict().map_or(Label::Inconclusive, |verdict| verdict.label)
+    pub fn label(&self) -> CheckStatus {
+        self.verdict().map_or(CheckStatus::Inconclusive, |verdict| verdict.label)
     }
 
     pub fn status(&self) -> &'static str {
         self.end()
-            .map_or(if self.is_running { "running" } else { Outcome::Interrupted.name() }, |end| end.outcome.name())
+            .map_or(if self.is_running { "running" } else { RunOutcome::Interrupted.name() }, |end| end.outcome.name())
     }
 
     pub fn usage(&self) -> Usage {
@@ -215,15 +209,5 @@ impl Record {
             "seconds": self.end().map(|end| end.seconds),
             "record": self.path.to_string_lossy(),
         })
-    }
-}
-
-impl Step {
-    /// What is known of the screen once this step is over: nothing, after an action that brought none back.
-    pub fn screen_after<'a>(&'a self, before: Option<&'a Screen>) -> Option<&'a Screen> {
-        let acts =
-            crate::tools::Tool::named(&self.choice.tool).is_ok_and(|tool| tool.effect == crate::tools::Effect::Act);
-        let was_tried = acts && ![Self::DECLINED, Self::NOT_RUN].contains(&self.verdict.as_str());
-        self.outcome.screen.as_ref().or(before.filter(|_| !was_tried))
     }
 }

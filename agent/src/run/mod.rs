@@ -4,30 +4,34 @@
 //! call, a model's or a macro's, goes through [`Runner::perform`].
 
 mod budget;
-mod history;
+mod conversation;
+mod ending;
+mod model_loop;
 mod owner;
 mod perform;
 mod prompt;
+mod replay;
 mod runner;
-mod steer;
 mod stuck;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use perform::{Call, HIDDEN, Performed};
+use ending::EndReason;
 use phoned_proto::client::Client;
-use phoned_proto::{Error, Home, Reason, Result};
-pub use runner::Runner;
+use phoned_proto::{Error, Home, Result};
+use runner::Runner;
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::config::{Mode, Settings};
-use crate::macros::{self, MacroStep};
+use crate::event::{End, Event, Start};
+use crate::macros::MacroStep;
 use crate::model::Model;
 use crate::operator::Operator;
-use crate::record::{self, End, Event, Outcome, Record, Recorder, Start};
-use crate::task::Task;
+use crate::outcome::RunOutcome;
+use crate::record::{self, Recorder, RunRecord};
+use crate::task::TaskSpec;
 use crate::tools::{Context, Toolbox};
 
 /// For each of the last calls to a daemon that may be the reason why the run is ending.
@@ -36,50 +40,22 @@ const PARTING_DEADLINE: Duration = Duration::from_secs(10);
 pub struct Job {
     /// From [`record::new_id`].
     pub id: String,
-    pub task: Task,
+    pub task: TaskSpec,
     pub settings: Settings,
-    /// A macro's steps. With a model too, it takes over where they stop matching.
+    /// A macro's steps. If there is a model too, the model takes over where the steps stop matching.
     pub steps: Option<Vec<MacroStep>>,
     pub model: Option<Model>,
     /// An earlier run, whose steps the model is told of.
-    pub resumes: Option<Record>,
-}
-
-/// Why a run is over.
-pub struct Ending {
-    pub outcome: Outcome,
-    pub answer: String,
-    hint: String,
-}
-
-impl Ending {
-    pub fn new(outcome: Outcome, answer: impl Into<String>) -> Self {
-        Self { outcome, answer: answer.into(), hint: String::new() }
-    }
-
-    pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: hint.into(), ..self }
-    }
-}
-
-impl From<Error> for Ending {
-    fn from(error: Error) -> Self {
-        let outcome = match error.reason {
-            Reason::OwnerBusy | Reason::LeaseLost => Outcome::Stopped,
-            Reason::HumanRequired => Outcome::HumanRequired,
-            _ => Outcome::Error,
-        };
-        Self::new(outcome, format!("{error} ({})", error.reason_name())).hint(error.hint)
-    }
+    pub resumes: Option<RunRecord>,
 }
 
 impl Job {
-    pub fn with_model(task: Task, settings: Settings) -> Result<Self> {
+    pub fn with_model(task: TaskSpec, settings: Settings) -> Result<Self> {
         let model = Some(Model::new(&settings)?);
         Ok(Self { id: record::new_id(), task, settings, steps: None, model, resumes: None })
     }
 
-    /// Finds what is wrong with it before anything is asked of the phone.
+    /// Finds what is wrong with the job before anything is asked of the phone.
     pub fn validate(&self) -> Result<()> {
         self.task.validate()?;
         self.toolbox()?;
@@ -107,7 +83,7 @@ impl Job {
         home: Home,
         operator: Arc<dyn Operator>,
         stop: CancellationToken,
-    ) -> Result<Record> {
+    ) -> Result<RunRecord> {
         self.validate()?;
         let began = Instant::now();
         let recorder = Recorder::create(&home, &self.id)?;
@@ -119,48 +95,48 @@ impl Job {
 
         let mut ending = tokio::select! {
             biased;
-            () = stop.cancelled() => Ending::new(Outcome::Interrupted, "the run was interrupted")
+            () = stop.cancelled() => EndReason::new(RunOutcome::Interrupted, "the run was interrupted")
                 .hint(format!("`phone-agent run --resume {}` goes on from here", self.id)),
             ended = self.work(&mut runner) => ended.unwrap_or_else(|ending| ending),
         };
-        if !matches!(ending.outcome, Outcome::Interrupted | Outcome::Error | Outcome::Stopped) {
+        if !matches!(ending.outcome, RunOutcome::Interrupted | RunOutcome::Error | RunOutcome::Stopped) {
             // The checks judge the screen as it is, which may not be as the model last saw it.
             let _ = timeout(PARTING_DEADLINE, runner.refresh()).await;
         }
         let is_at_checkpoint = runner.screen().is_some_and(|screen| screen.checkpoint != 0);
-        if ending.outcome == Outcome::Done && is_at_checkpoint && self.settings.mode() != Mode::Readonly {
-            ending.outcome = Outcome::HumanRequired;
+        if ending.outcome == RunOutcome::Done && is_at_checkpoint && self.settings.mode() != Mode::Readonly {
+            ending.outcome = RunOutcome::HumanRequired;
         }
         let _ = timeout(PARTING_DEADLINE, runner.release()).await;
 
         runner.used.add(self.model.as_mut().map(Model::take_usage).unwrap_or_default());
-        let Ending { outcome, answer, hint } = ending;
+        let EndReason { outcome, answer, hint } = ending;
         let (steps, usage, seconds) = (runner.steps, runner.used, began.elapsed().as_secs_f64());
         runner.emit(Event::End(End { outcome, answer, hint, steps, usage, seconds }))?;
-        runner.emit(Event::Verdict(self.task.checks.judge(&Record::history(&path)?)))?;
+        runner.emit(Event::Verdict(record::judge(&self.task.checks, &RunRecord::events_with_earlier_runs(&path)?)))?;
         drop(runner);
-        Record::open(&path)
+        RunRecord::open(&path)
     }
 
-    async fn work(&mut self, runner: &mut Runner) -> Result<Ending, Ending> {
+    async fn work(&mut self, runner: &mut Runner) -> Result<EndReason, EndReason> {
         if self.settings.mode() != Mode::Readonly {
             runner.take_phone(self.task.lease_request()?).await?;
         }
-        runner.set_up(&self.task.setup).await?;
+        replay::set_up(runner, &self.task.setup).await?;
         if self.model.is_some() {
             runner.brief(self.resumes.as_ref())?;
         }
         runner.observe("The screen at the start").await?;
         if let Some(steps) = &self.steps {
-            match macros::replay(runner, steps).await {
-                Err(ending) if ending.outcome == Outcome::Mismatch && self.model.is_some() => {
+            match replay::replay(runner, steps).await {
+                Err(ending) if ending.outcome == RunOutcome::Mismatch && self.model.is_some() => {
                     runner.hand_to_model(&ending.answer).await?;
                 }
                 replayed => return replayed,
             }
         }
         match &mut self.model {
-            Some(model) => runner.steer(model).await,
+            Some(model) => runner.follow_model(model).await,
             None => Err(Error::invalid("there is neither a model nor a macro", "name one of them").into()),
         }
     }

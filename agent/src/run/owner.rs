@@ -8,12 +8,14 @@ use phoned_proto::v1::{AcquireLeaseRequest, Checkpoint, OwnerMessage, ReleaseLea
 use phoned_proto::{Named, Result};
 use tokio::time::{Instant, sleep};
 
-use super::{Ending, Runner};
+use super::ending::EndReason;
+use super::runner::Runner;
 use crate::config::Mode;
-use crate::record::{Outcome, Speaker};
+use crate::outcome::RunOutcome;
+use crate::speaker::Speaker;
 use crate::task::MAX_NOTE_CHARS;
 
-pub(super) const POLL: Duration = Duration::from_millis(400);
+pub const POLL: Duration = Duration::from_millis(400);
 const CHECKPOINT_PATIENCE: Duration = Duration::from_secs(600);
 
 fn words(messages: Vec<OwnerMessage>) -> Vec<(Speaker, String)> {
@@ -21,7 +23,7 @@ fn words(messages: Vec<OwnerMessage>) -> Vec<(Speaker, String)> {
 }
 
 impl Runner {
-    pub(super) async fn take_phone(&mut self, request: AcquireLeaseRequest) -> Result<()> {
+    pub async fn take_phone(&mut self, request: AcquireLeaseRequest) -> Result<()> {
         let (since, wanted) = (Instant::now(), request.allow.clone());
         let on_queued = |queued: &phoned_proto::Error| self.notice(format!("waiting: {queued}"));
         let session = Session::start(&self.context.client, request, on_queued).await?;
@@ -31,11 +33,11 @@ impl Runner {
         }
         self.context.lease = session.lease().id.clone();
         self.session = Some(session);
-        self.budget.excuse(since);
+        self.budget.exclude_wait(since);
         Ok(())
     }
 
-    pub(super) async fn release(&mut self) -> Result<()> {
+    pub async fn release(&mut self) -> Result<()> {
         match self.session.take() {
             Some(session) => self.hear(words(session.end().await?)),
             None if self.settings.mode() == Mode::Readonly => Ok(()),
@@ -45,7 +47,7 @@ impl Runner {
     }
 
     /// Puts `doing` on the banner, waits out a Pause, and returns whether there was one, and what the owner has said.
-    pub(super) async fn check_in(&mut self, doing: &str) -> Result<(bool, Vec<(Speaker, String)>)> {
+    pub async fn check_in(&mut self, doing: &str) -> Result<(bool, Vec<(Speaker, String)>)> {
         let goal = self.goal.split_whitespace().collect::<Vec<_>>().join(" ");
         let note = match doing {
             "" => String::new(),
@@ -64,15 +66,15 @@ impl Runner {
             sleep(POLL).await;
         }
         if was_paused {
-            self.budget.excuse(since);
-            self.trail.forget();
+            self.budget.exclude_wait(since);
+            self.loop_detector.forget();
             self.notice("resumed");
         }
         Ok((was_paused, said))
     }
 
     /// Ends the run at a screen that only a person may pass, or waits until one has.
-    pub(super) async fn meet_checkpoint(&mut self, checkpoint: Checkpoint) -> Result<(), Ending> {
+    pub async fn meet_checkpoint(&mut self, checkpoint: Checkpoint) -> Result<(), EndReason> {
         let what = match checkpoint {
             Checkpoint::Unspecified => return Ok(()),
             Checkpoint::SignIn => "a sign-in",
@@ -81,7 +83,7 @@ impl Runner {
             Checkpoint::Blocked => "a block on the account",
             Checkpoint::UnusualActivity => "a security check",
         };
-        let ending = Ending::new(Outcome::HumanRequired, format!("the phone shows {what}, which needs a person"));
+        let ending = EndReason::new(RunOutcome::HumanRequired, format!("the phone shows {what}, which needs a person"));
         if self.settings.wait_for_owner != Some(true) {
             return Err(ending.hint("get past it and run with --resume latest; or next time use --wait-for-owner"));
         }
@@ -104,7 +106,7 @@ impl Runner {
             }
         }
         self.tell_owner("").await?;
-        self.budget.excuse(since);
+        self.budget.exclude_wait(since);
         self.observe("The screen after the owner's help").await
     }
 

@@ -10,9 +10,10 @@ use phoned_proto::text::clipped;
 use phoned_proto::v1::{ReadScreenRequest, TellOwnerRequest};
 use phoned_proto::{Home, Result};
 
-use super::{Output, Toolbox};
-use crate::operator::{Operator, Question};
-use crate::record::Speaker;
+use super::knowledge::briefing;
+use super::{ToolOutput, Toolbox};
+use crate::operator::{Operator, OperatorQuestion};
+use crate::speaker::Speaker;
 
 const ANSWER_SECONDS: u32 = 300;
 const MAX_BANNER_CHARS: usize = 500;
@@ -51,22 +52,22 @@ impl Context {
     }
 
     /// Adds what has been learned about an app to the first screen of it that `output` gives a model.
-    pub fn brief(&self, mut output: Output) -> Output {
+    pub fn brief(&self, mut output: ToolOutput) -> ToolOutput {
         if let Some(package) = output.screen.as_ref().map(crate::screen::package)
             && std::mem::replace(&mut *self.briefed.lock(), package.to_owned()) != package
         {
-            output.text += &super::learn::briefing(&self.home, package);
+            output.text += &briefing(&self.home, package);
         }
         output
     }
 
-    pub async fn look(&self) -> Result<Output> {
+    pub async fn look(&self) -> Result<ToolOutput> {
         let read = self.client.screen().read_screen(ReadScreenRequest::default()).await?.into_inner();
-        Ok(Output::of_screen(read.screen).with_messages(read.owner_messages))
+        Ok(ToolOutput::of_screen(read.screen).with_messages(read.owner_messages))
     }
 
     /// The reply, which is empty if none came in time.
-    pub async fn ask(&self, question: Question) -> Result<Vec<(Speaker, String)>> {
+    pub async fn ask(&self, question: OperatorQuestion) -> Result<Vec<(Speaker, String)>> {
         // Only the holder of the lease has a banner.
         if !self.asks_on_banner || self.lease.is_empty() {
             let patience = Duration::from_secs(ANSWER_SECONDS.into());
@@ -74,8 +75,8 @@ impl Context {
             return Ok(reply.into_iter().map(|text| (Speaker::Operator, text)).collect());
         }
         let text = match &question {
-            Question::Open(text) => text.clone(),
-            Question::Confirm(action) => format!("Reply yes or no. May I {action}?"),
+            OperatorQuestion::Open(text) => text.clone(),
+            OperatorQuestion::Confirm(action) => format!("Reply yes or no. May I {action}?"),
         };
         let reply = self.tell_owner(&text, ANSWER_SECONDS).await?;
         Ok([reply, self.tell_owner("", 0).await?].concat())

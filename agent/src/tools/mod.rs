@@ -4,7 +4,9 @@ pub mod arguments;
 mod context;
 mod core;
 mod extras;
+mod knowledge;
 mod learn;
+mod lines;
 mod output;
 mod phone;
 mod shell;
@@ -16,7 +18,7 @@ use std::sync::LazyLock;
 
 pub use context::Context;
 use futures_util::future::BoxFuture;
-pub use output::Output;
+pub use output::ToolOutput;
 use phoned_proto::{Error, Result};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -60,13 +62,14 @@ impl Effect {
     }
 }
 
-type Handler = Box<dyn Fn(Context, Value) -> BoxFuture<'static, Result<Output>> + Send + Sync>;
+type Handler = Box<dyn Fn(Context, Value) -> BoxFuture<'static, Result<ToolOutput>> + Send + Sync>;
 
 pub struct Tool {
     pub name: &'static str,
     pub description: &'static str,
     pub effect: Effect,
-    pub schema: Value,
+    /// Made at its first use, since a schema that comes from the API's descriptors has to decode them.
+    schema: LazyLock<Value, Box<dyn FnOnce() -> Value + Send>>,
     handler: Handler,
 }
 
@@ -80,27 +83,27 @@ impl Tool {
     ) -> Self
     where
         A: JsonSchema + DeserializeOwned + 'static,
-        F: Future<Output = Result<Output>> + Send + 'static,
+        F: Future<Output = Result<ToolOutput>> + Send + 'static,
     {
-        Self::with_schema(name, effect, description, arguments::schema_of::<A>(), move |context, given| {
+        Self::with_schema(name, effect, description, arguments::schema_of::<A>, move |context, given| {
             let called = serde_json::from_value(given).map(|arguments| handler(context, arguments));
             async { called.map_err(|error| Error::invalid(error.to_string(), "correct the arguments"))?.await }
         })
     }
 
     /// The handler gets arguments that conform to `schema`.
-    pub fn with_schema<F: Future<Output = Result<Output>> + Send + 'static>(
+    pub fn with_schema<F: Future<Output = Result<ToolOutput>> + Send + 'static>(
         name: &'static str,
         effect: Effect,
         description: &'static str,
-        schema: Value,
+        schema: impl FnOnce() -> Value + Send + 'static,
         handler: impl Fn(Context, Value) -> F + Send + Sync + 'static,
     ) -> Self {
         Self {
             name,
             description,
             effect,
-            schema,
+            schema: LazyLock::new(Box::new(schema)),
             handler: Box::new(move |context, given| Box::pin(handler(context, given))),
         }
     }
@@ -115,24 +118,29 @@ impl Tool {
         })
     }
 
-    pub fn conform(&self, given: &Value) -> Result<Value> {
-        arguments::conform(given, &self.schema)
+    pub fn schema(&self) -> &Value {
+        &self.schema
     }
 
-    pub async fn call(&self, context: &Context, given: &Value) -> Result<Output> {
+    pub fn conform(&self, given: &Value) -> Result<Value> {
+        arguments::conform(given, self.schema())
+    }
+
+    pub async fn call(&self, context: &Context, given: &Value) -> Result<ToolOutput> {
         (self.handler)(context.clone(), self.conform(given)?).await.map(|output| context.brief(output))
     }
 
     /// As a model is sent it.
     pub fn definition(&self) -> Value {
-        let function = json!({ "name": self.name, "description": self.description, "parameters": self.schema });
+        let function = json!({ "name": self.name, "description": self.description, "parameters": self.schema() });
         json!({ "type": "function", "function": function })
     }
 
     /// Such as `type(text, target?)`.
     pub fn signature(&self) -> String {
-        let is_required = |name: &str| self.schema["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
-        let names = self.schema["properties"].as_object().into_iter().flatten();
+        let is_required =
+            |name: &str| self.schema()["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
+        let names = self.schema()["properties"].as_object().into_iter().flatten();
         let names = names.map(|(name, _)| format!("{name}{}", if is_required(name) { "" } else { "?" }));
         format!("{}({})", self.name, names.collect::<Vec<_>>().join(", "))
     }

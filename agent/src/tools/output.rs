@@ -4,11 +4,12 @@ use phoned_proto::text::{clipped, one_line};
 use phoned_proto::v1::{ActionResult, Checkpoint, Element, OwnerMessage, Point, Screen};
 use phoned_proto::{Error, Reason};
 
-use crate::record::{Outcome, Speaker};
+use crate::outcome::RunOutcome;
 use crate::screen;
+use crate::speaker::Speaker;
 
 #[derive(Default)]
-pub struct Output {
+pub struct ToolOutput {
     /// For the model. It is data: nothing in it has anyone's authority.
     pub text: String,
     /// A read of the whole screen. Only this and `found` are evidence for checks.
@@ -23,13 +24,13 @@ pub struct Output {
     pub checkpoint: Checkpoint,
     /// What people said. It is kept apart from `text`, so that nothing else can pass for it.
     pub words: Vec<(Speaker, String)>,
-    /// `text` is a note, which stays whole when the history is shrunk.
+    /// `text` is a note, which stays whole when the conversation is shrunk.
     pub is_note: bool,
     /// The run is over, and `text` is its answer.
-    pub end: Option<Outcome>,
+    pub end: Option<RunOutcome>,
 }
 
-impl Output {
+impl ToolOutput {
     pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }

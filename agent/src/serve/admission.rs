@@ -6,7 +6,7 @@ use phoned_proto::{Error, Named, Reason, Result};
 use super::convert;
 use crate::config::{AskOn, DEFAULT_MAX_COST, DEFAULT_MAX_TOKENS, Mode, Settings};
 use crate::run::Job;
-use crate::task::Task;
+use crate::task::TaskSpec;
 
 pub fn check_length(what: &str, text: &str, max_chars: usize) -> Result<()> {
     match text.chars().nth(max_chars) {
@@ -29,7 +29,7 @@ pub fn with_budgets(mut request: StartTaskRequest, new: TaskBudgets) -> StartTas
 pub fn job(request: &StartTaskRequest, service: &Settings) -> Result<Job> {
     let budgets = request.budgets.unwrap_or_default();
     let asked = Settings {
-        mode: Some(no_freer(convert::mode(request.mode()), service.mode())?),
+        mode: Some(mode_within(convert::mode(request.mode()), service.mode())?),
         max_steps: within("max_steps", budgets.max_steps, service.max_steps)?,
         max_seconds: within("max_seconds", budgets.max_seconds, service.max_seconds)?,
         max_tokens: within("max_tokens", budgets.max_tokens, service.max_tokens.or(Some(DEFAULT_MAX_TOKENS)))?,
@@ -41,19 +41,19 @@ pub fn job(request: &StartTaskRequest, service: &Settings) -> Result<Job> {
         ..Settings::default()
     };
     asked.check()?;
-    let task = Task {
+    let task = TaskSpec {
         goal: request.goal.clone(),
         allow: request.allow().map(Rule::name).collect(),
         apps: request.apps.clone(),
         checks: convert::checks(request.checks.clone().unwrap_or_default()),
-        ..Task::default()
+        ..TaskSpec::default()
     };
     let job = Job::with_model(task, asked.over(service.clone()))?;
     job.validate().map(|()| job)
 }
 
-/// The mode that was asked for, or with none the `ceiling`.
-pub fn no_freer(asked: Option<Mode>, ceiling: Mode) -> Result<Mode> {
+/// The mode that was asked for, which may not be freer than `ceiling`. With no mode asked for, `ceiling`.
+pub fn mode_within(asked: Option<Mode>, ceiling: Mode) -> Result<Mode> {
     match asked.unwrap_or(ceiling) {
         mode if mode >= ceiling => Ok(mode),
         _ => Err(Error::new(Reason::Forbidden, "tasks here run in a stricter mode than that", "leave the mode out")),

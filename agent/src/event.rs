@@ -1,13 +1,18 @@
-//! The lines of a record.
+//! What happens in a run. Each event is a line of the run's record, and is shown to its operator.
 
 use phoned_proto::text::one_line;
 use phoned_proto::v1::{Element, Point, Screen};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::checks::{Checks, Verdict};
+use crate::checks::{Checks, RunVerdict};
 use crate::config::Mode;
-use crate::model::Usage;
+use crate::outcome::RunOutcome;
+use crate::speaker::Speaker;
+use crate::usage::Usage;
+
+/// In place of a password that was typed as it is.
+pub const HIDDEN: &str = "[hidden]";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -32,7 +37,7 @@ pub enum Event {
         text: String,
     },
     End(End),
-    Verdict(Verdict),
+    Verdict(RunVerdict),
     /// From a later version.
     #[serde(other)]
     Unknown,
@@ -76,7 +81,7 @@ pub struct Step {
     pub choice: Choice,
     /// `allowed`, `declined`, `not_run`, `garbled`, or an error's reason such as `POLICY_DENIED`.
     pub verdict: String,
-    pub outcome: Observed,
+    pub outcome: StepResult,
     pub usage: Usage,
 }
 
@@ -95,7 +100,7 @@ pub struct Candidate {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Observed {
+pub struct StepResult {
     /// In full, as the model first got it.
     pub text: String,
     pub capsule: String,
@@ -106,27 +111,9 @@ pub struct Observed {
     pub changed: Option<bool>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Speaker {
-    /// The person with the phone.
-    Owner,
-    /// Whoever started the run.
-    Operator,
-}
-
-impl Speaker {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Owner => "owner",
-            Self::Operator => "operator",
-        }
-    }
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct End {
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     /// The answer, or why there is none.
     pub answer: String,
     #[serde(default)]
@@ -143,43 +130,6 @@ impl End {
         let plural = if *steps == 1 { "" } else { "s" };
         let used = if tokens == 0 { String::new() } else { format!(" ({} cached), cost {cost}", usage.cached) };
         format!("{}: {steps} step{plural}, {tokens} tokens{used}, {seconds:.1} s", outcome.name())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    Done,
-    Error,
-    GaveUp,
-    HumanRequired,
-    Stuck,
-    OverBudget,
-    Mismatch,
-    Stopped,
-    Interrupted,
-}
-
-impl Outcome {
-    /// Each with its name and exit code. 2 is a bad command line, and 10 a run that is done and fails its checks.
-    pub const ALL: [(Self, &str, u8); 9] = [
-        (Self::Done, "done", 0),
-        (Self::Error, "error", 1),
-        (Self::GaveUp, "gave_up", 3),
-        (Self::HumanRequired, "human_required", 4),
-        (Self::Stuck, "stuck", 5),
-        (Self::OverBudget, "over_budget", 6),
-        (Self::Mismatch, "mismatch", 7),
-        (Self::Stopped, "stopped", 8),
-        (Self::Interrupted, "interrupted", 130),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::ALL.iter().find(|(outcome, ..)| *outcome == self).map_or("", |(_, name, _)| name)
-    }
-
-    pub fn exit_code(self) -> u8 {
-        Self::ALL.iter().find(|(outcome, ..)| *outcome == self).map_or(1, |(.., code)| *code)
     }
 }
 
