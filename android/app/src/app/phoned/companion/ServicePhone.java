@@ -21,7 +21,7 @@ import app.phoned.companion.link.Outcome;
 import app.phoned.companion.link.Phone;
 import app.phoned.companion.link.Server;
 import app.phoned.companion.overlay.Scene;
-import app.phoned.companion.owner.InputGuard;
+import app.phoned.companion.owner.OwnerGuard;
 import app.phoned.companion.owner.Owner;
 import app.phoned.companion.owner.OwnerCalls;
 import app.phoned.companion.screen.ChangeFilter;
@@ -53,7 +53,7 @@ final class ServicePhone implements Phone {
     private final Clipboard clipboard;
     private final Apps apps;
     private final OwnerCalls controls;
-    private final InputGuard guard;
+    private final OwnerGuard guard;
     private final Status status = new Status();
     /** The screen going off or unlocking need not change any window. */
     private final BroadcastReceiver powerChanges = new BroadcastReceiver() {
@@ -75,7 +75,7 @@ final class ServicePhone implements Phone {
         apps = new Apps(service);
         Owner owner = new Owner(service, server, gestures);
         controls = new OwnerCalls(service, server, owner);
-        guard = new InputGuard(owner);
+        guard = new OwnerGuard(owner);
     }
 
     void start(int port) {
@@ -133,7 +133,7 @@ final class ServicePhone implements Phone {
     }
 
     @Override
-    public void onDaemonArrived(String name) {
+    public void onDaemonConnected(String name) {
         // It may have replaced its own connection.
         controls.onConnectionEnded();
         screen.setWatching(true);
@@ -141,7 +141,7 @@ final class ServicePhone implements Phone {
     }
 
     @Override
-    public void onDaemonLeft() {
+    public void onDaemonDisconnected() {
         controls.onConnectionEnded();
         screen.setWatching(false);
         status.setDaemon(null);

@@ -46,7 +46,7 @@ public final class Clipboard {
 
     /** One clear pixel that borrows focus. Unlike an activity, it does not pause the app in front. */
     private final class FocusWindow implements ViewTreeObserver.OnWindowFocusChangeListener {
-        private final Answer<Boolean> focused = new Answer<>();
+        private final CallbackResult<Boolean> focused = new CallbackResult<>();
         /** Only the service's own window manager holds the token that an accessibility overlay needs. */
         private final WindowManager windows = service.getSystemService(WindowManager.class);
         private View view;
@@ -78,7 +78,7 @@ public final class Clipboard {
         @Override
         public void onWindowFocusChanged(boolean hasFocus) {
             if (hasFocus) {
-                focused.give(true);
+                focused.set(true);
             }
         }
 
@@ -93,7 +93,7 @@ public final class Clipboard {
                 windows.addView(view, new WindowManager.LayoutParams(
                         1, 1, WindowManager.LayoutParams.TYPE_ACCESSIBILITY_OVERLAY, flags, PixelFormat.TRANSLUCENT));
             } catch (WindowManager.BadTokenException serviceWasTurnedOff) {
-                focused.give(false);
+                focused.set(false);
             }
         }
     }

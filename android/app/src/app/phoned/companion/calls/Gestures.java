@@ -124,22 +124,22 @@ public final class Gestures {
 
     /** One gesture, from its finger landing to its lifting. */
     private final class Run extends AccessibilityService.GestureResultCallback {
-        private final Answer<Boolean> strokeCompleted = new Answer<>();
+        private final CallbackResult<Boolean> strokeCompleted = new CallbackResult<>();
         private final CountDownLatch abandoned = new CountDownLatch(1);
 
         @Override
         public void onCompleted(GestureDescription gesture) {
-            strokeCompleted.give(true);
+            strokeCompleted.set(true);
         }
 
         @Override
         public void onCancelled(GestureDescription gesture) {
-            strokeCompleted.give(false);
+            strokeCompleted.set(false);
         }
 
         void abandon() {
             abandoned.countDown();
-            strokeCompleted.give(false);
+            strokeCompleted.set(false);
         }
 
         void send(StrokeDescription stroke, Failure ifDeclined) throws CallFailure {

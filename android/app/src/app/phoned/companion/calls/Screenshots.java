@@ -65,20 +65,20 @@ public final class Screenshots {
     }
 
     private static final class Capture implements AccessibilityService.TakeScreenshotCallback {
-        final Answer<Capture> finished = new Answer<>();
+        final CallbackResult<Capture> finished = new CallbackResult<>();
         ScreenshotResult result;
         int error;
 
         @Override
         public void onSuccess(ScreenshotResult screenshot) {
             result = screenshot;
-            finished.give(this);
+            finished.set(this);
         }
 
         @Override
         public void onFailure(int errorCode) {
             error = errorCode;
-            finished.give(this);
+            finished.set(this);
         }
 
         boolean wasTooSoon() {

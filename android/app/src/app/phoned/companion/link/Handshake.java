@@ -17,7 +17,7 @@ final class Handshake {
 
     final Frames frames;
     private final Deadline deadline;
-    private volatile boolean greeted;
+    private volatile boolean helloReceived;
     private String ownProof;
     private int protocol;
     private String daemonId;
@@ -35,7 +35,7 @@ final class Handshake {
         if (!NONCE.matcher(theirs).matches()) {
             throw new ProtocolException("malformed nonce");
         }
-        greeted = true;
+        helloReceived = true;
         String ours = Secrets.random();
         frames.write(new JSONObject().put("challenge", new JSONObject().put("nonce", ours)).toString());
 
@@ -50,8 +50,8 @@ final class Handshake {
         daemonName = name.substring(0, Math.min(name.length(), MAX_NAME_CHARS));
     }
 
-    boolean hasGreeted() {
-        return greeted;
+    boolean hasSentHello() {
+        return helloReceived;
     }
 
     boolean speaksOurProtocol() {

@@ -14,10 +14,10 @@ public interface Phone {
     /** The server keeps trying. */
     void onCannotListen();
 
-    /** Comes again, with no {@link #onDaemonLeft} between, when a daemon replaces its own connection. */
-    void onDaemonArrived(String name);
+    /** Comes again, with no {@link #onDaemonDisconnected} between, when a daemon replaces its own connection. */
+    void onDaemonConnected(String name);
 
-    void onDaemonLeft();
+    void onDaemonDisconnected();
 
     /** May block: see {@link Lanes} for what then waits. */
     Outcome serve(Call call) throws CallFailure, IOException, JSONException, InterruptedException;

@@ -26,7 +26,7 @@ public final class Server {
     private final int handshakeMs;
     private final int silenceMs;
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final Lobby lobby = new Lobby();
+    private final PendingHandshakes handshakes = new PendingHandshakes();
     private final Lanes lanes = new Lanes();
     private volatile ServerSocket listener;
     private volatile Session session;
@@ -58,7 +58,7 @@ public final class Server {
     public void stop() {
         threads.shutdownNow();
         lanes.stop();
-        lobby.dismissAll();
+        handshakes.closeAll();
         synchronized (this) {
             if (session != null) {
                 session.close();
@@ -81,7 +81,7 @@ public final class Server {
     public void screenChanged() {
         Session current = session;
         if (current != null) {
-            current.outbox.screenChanged();
+            current.sendQueue.screenChanged();
         }
     }
 
@@ -89,7 +89,7 @@ public final class Server {
     public void ownerActed(String eventJson) {
         Session current = session;
         if (current != null) {
-            current.outbox.ownerActed(eventJson);
+            current.sendQueue.ownerActed(eventJson);
         }
     }
 
@@ -103,7 +103,8 @@ public final class Server {
                 String token = phone.token();
                 phone.onListening(socket.getLocalPort());
                 while (!threads.isShutdown()) {
-                    receive(new Handshake(new Frames(socket.accept()), Deadline.inMillis(handshakeMs)), token);
+                    Frames frames = new Frames(socket.accept());
+                    startHandshake(new Handshake(frames, Deadline.inMillis(handshakeMs)), token);
                 }
             } catch (IOException e) {
                 if (!threads.isShutdown()) {
@@ -115,13 +116,13 @@ public final class Server {
         }
     }
 
-    private void receive(final Handshake caller, final String token) throws InterruptedException {
+    private void startHandshake(final Handshake caller, final String token) throws InterruptedException {
         try {
-            lobby.enter(caller);
+            handshakes.add(caller);
             threads.execute(new Runnable() {
                 @Override
                 public void run() {
-                    converse(caller, token);
+                    serveConnection(caller, token);
                 }
             });
         } catch (InterruptedException | RejectedExecutionException stopped) {
@@ -130,12 +131,12 @@ public final class Server {
         }
     }
 
-    private void converse(Handshake caller, String token) {
+    private void serveConnection(Handshake caller, String token) {
         try {
             try {
                 caller.authenticate(token);
             } finally {
-                lobby.leave(caller);
+                handshakes.remove(caller);
             }
             Session admitted = admit(caller);
             if (admitted != null) {
@@ -170,7 +171,7 @@ public final class Server {
             session.close();
         }
         session = new Session(caller, phone, lanes, silenceMs);
-        phone.onDaemonArrived(caller.daemonName());
+        phone.onDaemonConnected(caller.daemonName());
         return session;
     }
 
@@ -182,7 +183,7 @@ public final class Server {
         ended.close();
         if (ended.equals(session)) {
             session = null;
-            phone.onDaemonLeft();
+            phone.onDaemonDisconnected();
             notifyAll();
         }
     }

@@ -10,7 +10,7 @@ final class Session {
     private static final int MAX_REQUEST_BYTES = 1 << 20;
 
     final Handshake daemon;
-    final Outbox outbox;
+    final SendQueue sendQueue;
     private final Phone phone;
     private final Lanes lanes;
     private final int silenceMs;
@@ -18,7 +18,7 @@ final class Session {
 
     Session(Handshake daemon, Phone phone, Lanes lanes, int silenceMs) {
         this.daemon = daemon;
-        this.outbox = new Outbox(daemon.frames);
+        this.sendQueue = new SendQueue(daemon.frames);
         this.phone = phone;
         this.lanes = lanes;
         this.silenceMs = silenceMs;
@@ -26,13 +26,13 @@ final class Session {
 
     /** Ends when the daemon hangs up, falls silent, stops reading, or sends a frame that has no id to answer. */
     void serveUntilClosed() throws IOException, JSONException, InterruptedException {
-        while (outbox.reserveReply(silenceMs)) {
+        while (sendQueue.reserveReply(silenceMs)) {
             JSONObject request = daemon.frames.read("request", MAX_REQUEST_BYTES, Deadline.inMillis(silenceMs));
             long id = request.getLong("id");
             try {
                 dispatch(id, Call.of(request));
             } catch (CallFailure failure) {
-                outbox.reply(id, failure.outcome());
+                sendQueue.reply(id, failure.outcome());
             }
         }
     }
@@ -40,12 +40,12 @@ final class Session {
     void close() {
         closed = true;
         daemon.frames.close();
-        outbox.close();
+        sendQueue.close();
     }
 
     private void dispatch(final long id, final Call call) {
         if ("ping".equals(call.name())) {
-            outbox.reply(id, Outcome.DONE);
+            sendQueue.reply(id, Outcome.DONE);
             return;
         }
         lanes.of(call).execute(new Runnable() {
@@ -53,7 +53,7 @@ final class Session {
             public void run() {
                 // An input that was still queued when its daemon left must not land later.
                 if (!closed) {
-                    outbox.reply(id, outcomeOf(call));
+                    sendQueue.reply(id, outcomeOf(call));
                 }
             }
         });

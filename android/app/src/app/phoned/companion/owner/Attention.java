@@ -50,7 +50,7 @@ final class Attention {
         }
         wake(WakeActivity.DISMISS);
         Deadline deadline = Deadline.inMillis(WAKE_TIMEOUT_MS);
-        while ((!isAwake() || WakeActivity.AT_WORK.get()) && !deadline.hasPassed()) {
+        while ((!isAwake() || WakeActivity.RUNNING.get()) && !deadline.hasPassed()) {
             Thread.sleep(POLL_MS);
         }
     }
@@ -62,7 +62,7 @@ final class Attention {
     /** Tries both ways: newer versions may ignore the wake lock, and some vendors block the activity. */
     @SuppressWarnings("deprecation") // The activity is its successor.
     private void wake(String action) {
-        WakeActivity.AT_WORK.set(true);
+        WakeActivity.RUNNING.set(true);
         power.newWakeLock(PowerManager.SCREEN_BRIGHT_WAKE_LOCK | PowerManager.ACQUIRE_CAUSES_WAKEUP
                 | PowerManager.ON_AFTER_RELEASE, "phoned:wake").acquire(LIT_MS);
         context.startActivity(new Intent(context, WakeActivity.class).setAction(action).addFlags(

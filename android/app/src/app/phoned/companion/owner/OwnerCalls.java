@@ -6,7 +6,7 @@ import android.os.Handler;
 import android.os.Looper;
 import android.util.Log;
 import android.view.accessibility.AccessibilityEvent;
-import app.phoned.companion.calls.Answer;
+import app.phoned.companion.calls.CallbackResult;
 import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Failure;
 import app.phoned.companion.link.Outcome;
@@ -103,7 +103,7 @@ public final class OwnerCalls {
             @Override
             void perform() throws CallFailure {
                 if (overlay.isInUse()) {
-                    throw InputGuard.inUse();
+                    throw OwnerGuard.inUse();
                 }
                 overlay.moveClearOf(avoid);
             }
@@ -169,7 +169,7 @@ public final class OwnerCalls {
 
     /** A change to the overlay, which is done once the window has settled. */
     private abstract class Step implements Runnable {
-        private final Answer<Outcome> outcome = new Answer<>();
+        private final CallbackResult<Outcome> outcome = new CallbackResult<>();
 
         abstract void perform() throws CallFailure;
 
@@ -204,20 +204,20 @@ public final class OwnerCalls {
                     }
                 });
             } catch (CallFailure failure) {
-                outcome.give(failure.outcome());
+                outcome.set(failure.outcome());
             } catch (RuntimeException e) {
                 // A crash would take the Resume button with it, and Android would not start the service again.
                 Log.w(Server.LOG_TAG, "the overlay failed", e);
-                outcome.give(new CallFailure(Failure.INTERNAL, e.toString()).outcome());
+                outcome.set(new CallFailure(Failure.INTERNAL, e.toString()).outcome());
             }
         }
 
         private void conclude() {
             try {
                 verify();
-                outcome.give(result());
+                outcome.set(result());
             } catch (CallFailure failure) {
-                outcome.give(failure.outcome());
+                outcome.set(failure.outcome());
             }
         }
     }

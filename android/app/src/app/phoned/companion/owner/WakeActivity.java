@@ -12,7 +12,7 @@ public final class WakeActivity extends Activity {
     static final String LIGHT = "app.phoned.companion.LIGHT";
     static final String DISMISS = "app.phoned.companion.DISMISS";
     /** Set by whoever starts it, and cleared as it finishes. */
-    static final AtomicBoolean AT_WORK = new AtomicBoolean();
+    static final AtomicBoolean RUNNING = new AtomicBoolean();
 
     /** It takes every touch while it is up, so it goes even if Android never answers. */
     private static final int MAX_LIFE_MS = 2_000;
@@ -47,7 +47,7 @@ public final class WakeActivity extends Activity {
     public void finish() {
         super.finish();
         main.removeCallbacksAndMessages(null);
-        AT_WORK.set(false);
+        RUNNING.set(false);
     }
 
     private final class FinishWhenAnswered extends KeyguardManager.KeyguardDismissCallback {

@@ -23,8 +23,8 @@ final class ReaderPhone implements Phone, UiAutomation.OnAccessibilityEventListe
     private final String token = Secrets.random();
     private final Server server = new Server(this);
     private final ChangeFilter changes = new ChangeFilter();
-    private final CountDownLatch arrived = new CountDownLatch(1);
-    private final CountDownLatch left = new CountDownLatch(1);
+    private final CountDownLatch connected = new CountDownLatch(1);
+    private final CountDownLatch disconnected = new CountDownLatch(1);
     private final ScreenSource screen;
     private final ScreenReader reader;
     private final PrintStream out;
@@ -36,13 +36,13 @@ final class ReaderPhone implements Phone, UiAutomation.OnAccessibilityEventListe
     }
 
     /** Returns true when the daemon has hung up, or false if none came in time. */
-    boolean serveOneDaemon(int patienceMs) throws InterruptedException {
+    boolean serveOneDaemon(int connectTimeoutMs) throws InterruptedException {
         server.start(0);
         try {
-            if (!arrived.await(patienceMs, TimeUnit.MILLISECONDS)) {
+            if (!connected.await(connectTimeoutMs, TimeUnit.MILLISECONDS)) {
                 return false;
             }
-            left.await();
+            disconnected.await();
             return true;
         } finally {
             server.stop();
@@ -78,13 +78,13 @@ final class ReaderPhone implements Phone, UiAutomation.OnAccessibilityEventListe
     }
 
     @Override
-    public void onDaemonArrived(String name) {
-        arrived.countDown();
+    public void onDaemonConnected(String name) {
+        connected.countDown();
     }
 
     @Override
-    public void onDaemonLeft() {
-        left.countDown();
+    public void onDaemonDisconnected() {
+        disconnected.countDown();
     }
 
     @Override

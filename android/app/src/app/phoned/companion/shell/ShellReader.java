@@ -9,7 +9,7 @@ import java.lang.reflect.InvocationTargetException;
  * Started with {@code CLASSPATH=APK app_process / app.phoned.companion.shell.ShellReader}.
  */
 public final class ShellReader {
-    private static final int PATIENCE_MS = 10_000;
+    private static final int CONNECT_TIMEOUT_MS = 10_000;
 
     private ShellReader() {}
 
@@ -20,20 +20,20 @@ public final class ShellReader {
         new Thread("reader") {
             @Override
             public void run() {
-                System.exit(serve(System.out, System.err, PATIENCE_MS));
+                System.exit(serve(System.out, System.err, CONNECT_TIMEOUT_MS));
             }
         }.start();
         Looper.loop();
     }
 
     /** Returns the exit status. An uncaught exception would reach only the log, and the daemon would see "Killed". */
-    static int serve(PrintStream out, PrintStream err, int patienceMs) {
+    static int serve(PrintStream out, PrintStream err, int connectTimeoutMs) {
         try {
             Automation automation = Automation.connect();
             try {
                 ReaderPhone phone = new ReaderPhone(automation, out);
                 automation.watch(phone);
-                return phone.serveOneDaemon(patienceMs) ? 0 : fail(err, "no daemon connected");
+                return phone.serveOneDaemon(connectTimeoutMs) ? 0 : fail(err, "no daemon connected");
             } finally {
                 automation.disconnect();
             }

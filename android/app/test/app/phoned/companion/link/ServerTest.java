@@ -88,9 +88,9 @@ public final class ServerTest {
         int port = listen();
         Daemon daemon = new Daemon(port);
         String nonce = daemon.greet();
-        List<Daemon> crowd = Stream.generate(() -> new Daemon(port)).limit(3 * Lobby.CAPACITY).toList();
+        List<Daemon> crowd = Stream.generate(() -> new Daemon(port)).limit(3 * PendingHandshakes.CAPACITY).toList();
         MainLoop.runUntil("the crowd is thinned",
-                () -> crowd.stream().filter(stranger -> !stranger.wasHungUpOn()).count() < Lobby.CAPACITY);
+                () -> crowd.stream().filter(stranger -> !stranger.wasHungUpOn()).count() < PendingHandshakes.CAPACITY);
         daemon.prove(Daemon.mac(TOKEN, "daemon", nonce), "desk", 1);
         assertEquals("done", daemon.result("{ping:{}}"));
         assertEquals("done", Daemon.welcomed(port, TOKEN, "desk").result("{ping:{}}"));
@@ -237,12 +237,12 @@ public final class ServerTest {
         }
 
         @Override
-        public void onDaemonArrived(String name) {
+        public void onDaemonConnected(String name) {
             log.add(name + " arrived");
         }
 
         @Override
-        public void onDaemonLeft() {
+        public void onDaemonDisconnected() {
             log.add("left");
         }
 

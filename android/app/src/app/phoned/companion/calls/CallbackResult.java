@@ -7,10 +7,10 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 
 /** Carries the result of one of Android's callbacks to the call that waits for it. The first result counts. */
-public final class Answer<T> {
+public final class CallbackResult<T> {
     private final BlockingQueue<T> slot = new ArrayBlockingQueue<>(1);
 
-    public void give(T value) {
+    public void set(T value) {
         slot.offer(value);
     }
 

@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Writes to the daemon on a thread of its own, so that a slow daemon blocks nothing else. Its queue is bounded. */
-final class Outbox {
+final class SendQueue {
     private static final int MAX_UNANSWERED = 16;
     private static final int CHANGE_GAP_MS = 20;
 
@@ -19,7 +19,7 @@ final class Outbox {
     private final AtomicBoolean changeQueued = new AtomicBoolean();
     private volatile Deadline nextChange = Deadline.inMillis(0);
 
-    Outbox(Frames frames) {
+    SendQueue(Frames frames) {
         this.frames = frames;
     }
 

@@ -7,10 +7,10 @@ import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Failure;
 
 /** Refuses input on the owner's behalf. The daemon checks too, but hears of a finger only after it has landed. */
-public final class InputGuard implements Gestures.Guard {
+public final class OwnerGuard implements Gestures.Guard {
     private final Owner owner;
 
-    public InputGuard(Owner owner) {
+    public OwnerGuard(Owner owner) {
         this.owner = owner;
     }
 

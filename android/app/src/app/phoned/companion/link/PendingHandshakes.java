@@ -5,17 +5,17 @@ import java.util.List;
 
 /**
  * The callers that have not proved themselves yet. Any app can open the port, so their number is bounded; and a
- * newcomer pushes one out instead of waiting, so that idle strangers cannot keep the daemon from its turn.
+ * new one drops an old one instead of waiting, so that idle connections cannot keep the daemon out.
  */
-final class Lobby {
+final class PendingHandshakes {
     static final int CAPACITY = 32;
 
     private final List<Handshake> oldestFirst = new ArrayList<>();
 
-    /** Waits until the thread of the caller that was pushed out has left, which bounds the threads too. */
-    synchronized void enter(Handshake caller) throws InterruptedException {
+    /** Waits until the thread of the caller that was dropped has ended, which bounds the threads too. */
+    synchronized void add(Handshake caller) throws InterruptedException {
         if (oldestFirst.size() >= CAPACITY) {
-            leastPromising().frames.close();
+            nextToDrop().frames.close();
         }
         while (oldestFirst.size() >= CAPACITY) {
             wait();
@@ -23,21 +23,21 @@ final class Lobby {
         oldestFirst.add(caller);
     }
 
-    synchronized void leave(Handshake caller) {
+    synchronized void remove(Handshake caller) {
         oldestFirst.remove(caller);
         notifyAll();
     }
 
-    synchronized void dismissAll() {
+    synchronized void closeAll() {
         for (Handshake caller : oldestFirst) {
             caller.frames.close();
         }
     }
 
     /** The oldest silent caller; but the newer half is spared, since their hellos may be on the way. */
-    private Handshake leastPromising() {
+    private Handshake nextToDrop() {
         for (Handshake caller : oldestFirst.subList(0, CAPACITY / 2)) {
-            if (!caller.hasGreeted()) {
+            if (!caller.hasSentHello()) {
                 return caller;
             }
         }
