@@ -28,6 +28,8 @@ public final class Server {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final PendingHandshakes handshakes = new PendingHandshakes();
     private final Lanes lanes = new Lanes();
+    /** Held while a reply is queued, and throughout an act of the owner's. Never held while writing to a socket. */
+    private final Object sendOrder = new Object();
     private volatile ServerSocket listener;
     private volatile Session session;
 
@@ -85,11 +87,17 @@ public final class Server {
         }
     }
 
-    /** Never blocks. With no daemon it does nothing: the next one asks for what it has missed. */
-    public void ownerActed(String eventJson) {
-        Session current = session;
-        if (current != null) {
-            current.sendQueue.ownerActed(eventJson);
+    /**
+     * Carries out an act of the owner's and queues its event, with no reply in between: a daemon that has a reply has
+     * heard of every act that began before it. With no daemon nothing is sent, and the next one asks what it missed.
+     */
+    public void reportOwnerAct(Runnable act, String eventJson) {
+        synchronized (sendOrder) {
+            act.run();
+            Session current = session;
+            if (current != null) {
+                current.sendQueue.ownerActed(eventJson);
+            }
         }
     }
 
@@ -170,7 +178,7 @@ public final class Server {
         if (session != null) {
             session.close();
         }
-        session = new Session(caller, phone, lanes, silenceMs);
+        session = new Session(caller, phone, lanes, sendOrder, silenceMs);
         phone.onDaemonConnected(caller.daemonName());
         return session;
     }

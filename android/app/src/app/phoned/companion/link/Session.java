@@ -13,14 +13,16 @@ final class Session {
     final SendQueue sendQueue;
     private final Phone phone;
     private final Lanes lanes;
+    private final Object sendOrder;
     private final int silenceMs;
     private volatile boolean closed;
 
-    Session(Handshake daemon, Phone phone, Lanes lanes, int silenceMs) {
+    Session(Handshake daemon, Phone phone, Lanes lanes, Object sendOrder, int silenceMs) {
         this.daemon = daemon;
         this.sendQueue = new SendQueue(daemon.frames);
         this.phone = phone;
         this.lanes = lanes;
+        this.sendOrder = sendOrder;
         this.silenceMs = silenceMs;
     }
 
@@ -32,7 +34,7 @@ final class Session {
             try {
                 dispatch(id, Call.of(request));
             } catch (CallFailure failure) {
-                sendQueue.reply(id, failure.outcome());
+                reply(id, failure.outcome());
             }
         }
     }
@@ -45,7 +47,7 @@ final class Session {
 
     private void dispatch(final long id, final Call call) {
         if ("ping".equals(call.name())) {
-            sendQueue.reply(id, Outcome.DONE);
+            reply(id, Outcome.DONE);
             return;
         }
         lanes.of(call).execute(new Runnable() {
@@ -53,10 +55,17 @@ final class Session {
             public void run() {
                 // An input that was still queued when its daemon left must not land later.
                 if (!closed) {
-                    sendQueue.reply(id, outcomeOf(call));
+                    reply(id, outcomeOf(call));
                 }
             }
         });
+    }
+
+    /** Waits for an act of the owner's that is under way, so that its event goes first. */
+    private void reply(long id, Outcome outcome) {
+        synchronized (sendOrder) {
+            sendQueue.reply(id, outcome);
+        }
     }
 
     /** A crash would get the service marked as crashed, after which Android no longer starts it. */

@@ -34,23 +34,25 @@ public final class Owner implements Controls {
     @Override
     public void pause() {
         if (!state.isPaused()) {
-            setPaused(true);
-            report("pause", "");
+            reportPaused("pause", true);
         }
     }
 
     @Override
     public void resume() {
-        setPaused(false);
-        report("resume", "");
+        reportPaused("resume", false);
     }
 
     @Override
-    public void stop(String agent) {
-        JSONObject event = OwnerState.event("stop", "");
-        state.addStop(event, agent);
-        gestures.interrupt();
-        server.ownerActed(event.toString());
+    public void stop(final String agent) {
+        final JSONObject event = OwnerState.event("stop", "");
+        server.reportOwnerAct(new Runnable() {
+            @Override
+            public void run() {
+                state.addStop(event, agent);
+                gestures.interrupt();
+            }
+        }, event.toString());
     }
 
     @Override
@@ -90,9 +92,24 @@ public final class Owner implements Controls {
         overlay.show(overlay.scene(), paused);
     }
 
+    private void reportPaused(String act, final boolean paused) {
+        final JSONObject event = OwnerState.event(act, "");
+        server.reportOwnerAct(new Runnable() {
+            @Override
+            public void run() {
+                setPaused(paused);
+                state.add(event);
+            }
+        }, event.toString());
+    }
+
     private void report(String act, String fields) {
-        JSONObject event = OwnerState.event(act, fields);
-        state.add(event);
-        server.ownerActed(event.toString());
+        final JSONObject event = OwnerState.event(act, fields);
+        server.reportOwnerAct(new Runnable() {
+            @Override
+            public void run() {
+                state.add(event);
+            }
+        }, event.toString());
     }
 }
