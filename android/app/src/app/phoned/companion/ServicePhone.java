@@ -11,34 +11,30 @@ import android.view.accessibility.AccessibilityEvent;
 import app.phoned.companion.calls.Apps;
 import app.phoned.companion.calls.Clipboard;
 import app.phoned.companion.calls.Gestures;
+import app.phoned.companion.calls.Guard;
 import app.phoned.companion.calls.Packages;
 import app.phoned.companion.calls.Screenshots;
 import app.phoned.companion.calls.Typing;
 import app.phoned.companion.link.Call;
 import app.phoned.companion.link.CallFailure;
+import app.phoned.companion.link.CallTable;
 import app.phoned.companion.link.Failure;
 import app.phoned.companion.link.Outcome;
 import app.phoned.companion.link.Phone;
 import app.phoned.companion.link.Server;
 import app.phoned.companion.overlay.Scene;
-import app.phoned.companion.owner.OwnerGuard;
 import app.phoned.companion.owner.Owner;
 import app.phoned.companion.owner.OwnerCalls;
+import app.phoned.companion.owner.OwnerGuard;
 import app.phoned.companion.screen.ChangeFilter;
 import app.phoned.companion.screen.PhoneState;
 import app.phoned.companion.screen.ScreenReader;
 import app.phoned.companion.screen.Toasts;
 import java.io.IOException;
-import java.util.Arrays;
-import java.util.HashSet;
-import java.util.Set;
 import org.json.JSONException;
 
 /** Joins the server to the service, for as long as Android keeps the service connected. */
 final class ServicePhone implements Phone {
-    private static final Set<String> INPUTS = new HashSet<>(Arrays.asList(
-            "gesture", "global", "set_text", "editor_action", "set_clipboard", "launch", "open_link", "wake",
-            "open_test_screen"));
     private static final int MAX_RECTS_TO_AVOID = 64;
 
     private final AccessibilityService service;
@@ -53,7 +49,7 @@ final class ServicePhone implements Phone {
     private final Clipboard clipboard;
     private final Apps apps;
     private final OwnerCalls controls;
-    private final OwnerGuard guard;
+    private final OwnerGuard ownerGuard;
     private final Status status = new Status();
     /** The screen going off or unlocking need not change any window. */
     private final BroadcastReceiver powerChanges = new BroadcastReceiver() {
@@ -75,7 +71,7 @@ final class ServicePhone implements Phone {
         apps = new Apps(service);
         Owner owner = new Owner(service, server, gestures);
         controls = new OwnerCalls(service, server, owner);
-        guard = new OwnerGuard(owner);
+        ownerGuard = new OwnerGuard(owner);
     }
 
     void start(int port) {
@@ -149,33 +145,37 @@ final class ServicePhone implements Phone {
 
     @Override
     public Outcome serve(Call call) throws CallFailure, IOException, JSONException, InterruptedException {
-        if (INPUTS.contains(call.name())) {
-            guard.checkInput();
+        CallTable.Kind kind = CallTable.kindOf(call);
+        if (kind == CallTable.Kind.READ) {
+            return serveRead(call);
         }
+        if (kind == CallTable.Kind.OWNER_CONTROL) {
+            return serveControl(call);
+        }
+        return serveInput(call, InputGuard.admit(call, ownerGuard, screen));
+    }
+
+    private Outcome serveRead(Call call) throws CallFailure, IOException, JSONException, InterruptedException {
         switch (call.name()) {
             case "read":
                 return reader.read(state(), call.has("skip_windows") && call.flag("skip_windows"));
-            case "gesture":
-                return gestures.perform(
-                        call.point("from"), call.point("to"), call.millis("hold_ms"), call.millis("move_ms"), guard);
-            case "global":
-                return gestures.global(call.text("action"));
-            case "set_text":
-                return typing.setText(call.rect("field"), call.text("text"), call.flag("append"), call.text("via"));
-            case "editor_action":
-                return typing.editorAction();
             case "screenshot":
                 return screenshots.take();
             case "get_clipboard":
                 return clipboard.get();
-            case "set_clipboard":
-                return clipboard.set(call.text("text"));
-            case "launch":
-                return apps.launch(call.text("package"));
-            case "open_link":
-                return apps.openLink(call.text("url"), call.text("package"));
             case "list_apps":
                 return apps.list();
+            case "describe_packages":
+                return new Packages(service).describe();
+            case "describe_resume":
+                return controls.describeResume();
+            default:
+                throw unknownCall();
+        }
+    }
+
+    private Outcome serveControl(Call call) throws CallFailure, InterruptedException {
+        switch (call.name()) {
             case "show":
                 return controls.show(Scene.of(call));
             case "move_banner":
@@ -186,28 +186,45 @@ final class ServicePhone implements Phone {
                 return controls.sync();
             case "ack":
                 return controls.ack(call.text("id"));
-            case "wake":
-                return controls.wake();
-            default:
-                return serveDoctor(call);
-        }
-    }
-
-    private Outcome serveDoctor(Call call) throws CallFailure, JSONException, InterruptedException {
-        switch (call.name()) {
-            case "describe_packages":
-                return new Packages(service).describe();
-            case "describe_resume":
-                return controls.describeResume();
-            case "open_test_screen":
-                TestActivity.open(service);
-                return Outcome.DONE;
             case "close_test_screen":
                 TestActivity.close();
                 return Outcome.DONE;
             default:
-                throw new CallFailure(Failure.UNSUPPORTED, "this version of the companion has no such call");
+                throw unknownCall();
         }
+    }
+
+    /** The guard has just been asked. An input that goes straight to Android has no need to ask it again. */
+    private Outcome serveInput(Call call, Guard guard) throws CallFailure, InterruptedException {
+        switch (call.name()) {
+            case "gesture":
+                return gestures.perform(
+                        call.point("from"), call.point("to"), call.millis("hold_ms"), call.millis("move_ms"), guard);
+            case "global":
+                return gestures.global(call.text("action"));
+            case "set_text":
+                return typing.setText(
+                        call.rect("field"), call.text("text"), call.flag("append"), call.text("via"), guard);
+            case "editor_action":
+                return typing.editorAction(guard);
+            case "set_clipboard":
+                return clipboard.set(call.text("text"));
+            case "launch":
+                return apps.launch(call.text("package"), guard);
+            case "open_link":
+                return apps.openLink(call.text("url"), call.text("package"));
+            case "wake":
+                return controls.wake(guard);
+            case "open_test_screen":
+                TestActivity.open(service);
+                return Outcome.DONE;
+            default:
+                throw unknownCall();
+        }
+    }
+
+    private static CallFailure unknownCall() {
+        return new CallFailure(Failure.UNSUPPORTED, "this version of the companion has no such call");
     }
 
     private PhoneState state() {

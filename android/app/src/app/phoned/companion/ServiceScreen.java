@@ -32,7 +32,7 @@ final class ServiceScreen extends ScreenSource {
     }
 
     @Override
-    public void forgetNodes() {
+    protected void clearCache() {
         if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.TIRAMISU) {
             service.clearCache();
         } else {
@@ -42,7 +42,7 @@ final class ServiceScreen extends ScreenSource {
     }
 
     @Override
-    public List<AccessibilityWindowInfo> windows() {
+    protected List<AccessibilityWindowInfo> cachedWindows() {
         return service.getWindows();
     }
 

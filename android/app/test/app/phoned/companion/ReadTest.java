@@ -9,6 +9,7 @@ import android.app.KeyguardManager;
 import android.graphics.Rect;
 import android.os.Build;
 import android.os.PowerManager;
+import android.os.SystemClock;
 import android.view.View;
 import android.view.ViewGroup;
 import android.view.WindowManager;
@@ -32,6 +33,7 @@ import org.junit.Test;
 import org.junit.runner.RunWith;
 import org.robolectric.RobolectricTestRunner;
 import org.robolectric.annotation.Config;
+import org.robolectric.shadows.ShadowSystemClock;
 
 @RunWith(RobolectricTestRunner.class)
 public final class ReadTest {
@@ -120,6 +122,27 @@ public final class ReadTest {
     }
 
     @Test
+    public void namesEachWindowEvenWhenOnlyTheActiveOneIsKnown() {
+        device.show(new Window(8, AccessibilityWindowInfo.TYPE_SYSTEM, new Rect(0, 0, 1080, 120), false, null));
+        Daemon daemon = device.connect();
+        assertEquals(List.of("8", "7"), windowIds(daemon.read()));
+        device.system.listNoWindows();
+        assertEquals(List.of("7"), windowIds(daemon.read()));
+    }
+
+    @Test
+    public void givesTheUptimeAtTheEndOfTheReadWithSleepIncluded() {
+        Daemon daemon = device.connect();
+        for (boolean skipWindows : new boolean[] {false, true}) {
+            long began = SystemClock.elapsedRealtime();
+            device.system.duringNext("getWindows", () -> ShadowSystemClock.simulateDeepSleep(Duration.ofHours(1)));
+            Json screen = daemon.outcome(daemon.request("{read:{skip_windows:%b}}", skipWindows)).at("screen");
+            long uptime = screen.number("uptime_ms");
+            assertTrue(uptime >= began + Duration.ofHours(1).toMillis() && uptime <= SystemClock.elapsedRealtime());
+        }
+    }
+
+    @Test
     public void anAppThatDoesNotAnswerMakesTheReadTruncated() {
         device.show(new Window(8, AccessibilityWindowInfo.TYPE_APPLICATION, new Rect(0, 0, 500, 500), false, null));
         Json screen = device.connect().read();
@@ -201,6 +224,10 @@ public final class ReadTest {
         AccessibilityEvent event = new AccessibilityEvent(type);
         event.setWindowId(windowId);
         return event;
+    }
+
+    private static List<String> windowIds(Json screen) {
+        return screen.list("windows").stream().map(window -> window.text("id")).toList();
     }
 
     private static List<Flag> flags(Json node) {

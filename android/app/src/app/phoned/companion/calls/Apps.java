@@ -39,13 +39,14 @@ public final class Apps {
         return Outcome.of("apps", "apps", apps);
     }
 
-    public Outcome launch(String packageName) throws CallFailure {
+    public Outcome launch(String packageName, Guard guard) throws CallFailure {
         // An empty name would match every app.
         Intent intent =
                 packageName.isEmpty() ? null : context.getPackageManager().getLaunchIntentForPackage(packageName);
         if (intent == null) {
             throw new CallFailure(Failure.NOT_FOUND, "no such app, or it has no launcher entry");
         }
+        guard.check();
         // Made equal to a launcher's intent, so that a running task comes back as it was instead of growing.
         return start(intent.setPackage(null).addFlags(Intent.FLAG_ACTIVITY_RESET_TASK_IF_NEEDED));
     }

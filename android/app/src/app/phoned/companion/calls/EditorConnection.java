@@ -21,7 +21,7 @@ final class EditorConnection {
         this.service = service;
     }
 
-    void commit(AccessibilityNodeInfo field, String text, boolean append) throws CallFailure {
+    void commit(AccessibilityNodeInfo field, String text, boolean append, Guard guard) throws CallFailure {
         if (Build.VERSION.SDK_INT < Build.VERSION_CODES.TIRAMISU) {
             throw new CallFailure(Failure.UNSUPPORTED, "the input connection needs Android 13");
         }
@@ -30,6 +30,7 @@ final class EditorConnection {
             throw new CallFailure(Failure.UNSUPPORTED, "the focused view has no input connection");
         }
         SurroundingText content = connection.getSurroundingText(REACH_CHARS, REACH_CHARS, 0);
+        guard.check();
         if (content != null && content.getText().length() < REACH_CHARS) {
             int end = content.getText().length();
             connection.setSelection(append ? end : 0, end);
@@ -42,7 +43,7 @@ final class EditorConnection {
     }
 
     /** Presses the keyboard's action key. False if there is no connection to do it through. */
-    boolean performAction(AccessibilityNodeInfo field) {
+    boolean performAction(AccessibilityNodeInfo field, Guard guard) throws CallFailure {
         if (Build.VERSION.SDK_INT < Build.VERSION_CODES.TIRAMISU) {
             return false;
         }
@@ -51,6 +52,7 @@ final class EditorConnection {
         if (editor == null) {
             return false;
         }
+        guard.check();
         connection.performEditorAction(
                 editor.actionId == 0 ? editor.imeOptions & EditorInfo.IME_MASK_ACTION : editor.actionId);
         return true;

@@ -23,11 +23,6 @@ public final class Gestures {
     /** Null between gestures. Guarded by this object's lock, which is never held while waiting. */
     private Run running;
 
-    /** Has the last word, at the moment that the finger would land. */
-    public interface Guard {
-        void checkGesture(Point from, Point to) throws CallFailure;
-    }
-
     public Gestures(AccessibilityService service, ScreenSource screen) {
         this.service = service;
         this.screen = screen;
@@ -52,7 +47,7 @@ public final class Gestures {
         Run run = new Run();
         try {
             synchronized (this) {
-                guard.checkGesture(from, to);
+                guard.checkLanding(from, to);
                 run.send(first, Failure.REJECTED);
                 running = run;
             }

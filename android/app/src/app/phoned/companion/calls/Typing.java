@@ -27,7 +27,7 @@ public final class Typing {
     }
 
     /** Success does not mean that the field kept the text: it may have a filter. */
-    public Outcome setText(Rect expected, String text, boolean append, String route) throws CallFailure {
+    public Outcome setText(Rect expected, String text, boolean append, String route, Guard guard) throws CallFailure {
         boolean byAction = "action".equals(route);
         if (!byAction && !"input_connection".equals(route)) {
             throw Call.malformed("via");
@@ -38,26 +38,27 @@ public final class Typing {
             throw new CallFailure(Failure.NOT_FOCUSED, "input focus is not on the expected field");
         }
         if (byAction) {
-            setByAction(field, text, append);
+            setByAction(field, text, append, guard);
         } else {
-            editor.commit(field, text, append);
+            editor.commit(field, text, append, guard);
         }
         return Outcome.DONE;
     }
 
-    public Outcome editorAction() throws CallFailure {
+    public Outcome editorAction(Guard guard) throws CallFailure {
         AccessibilityNodeInfo field = focusedField();
         // The accessibility action is second best: a TextView passes it on as "unspecified", which some apps ignore.
-        if (!editor.performAction(field)) {
+        if (!editor.performAction(field, guard)) {
             if (!field.getActionList().contains(AccessibilityAction.ACTION_IME_ENTER)) {
                 throw new CallFailure(Failure.UNSUPPORTED, "the focused view has no editor action");
             }
-            perform(field, AccessibilityAction.ACTION_IME_ENTER, null);
+            perform(field, AccessibilityAction.ACTION_IME_ENTER, null, guard);
         }
         return Outcome.DONE;
     }
 
-    private static void setByAction(AccessibilityNodeInfo field, String text, boolean append) throws CallFailure {
+    private static void setByAction(AccessibilityNodeInfo field, String text, boolean append, Guard guard)
+            throws CallFailure {
         if (!field.isEditable() && !field.getActionList().contains(AccessibilityAction.ACTION_SET_TEXT)) {
             throw new CallFailure(Failure.UNSUPPORTED, "the focused view takes no text by action");
         }
@@ -69,18 +70,18 @@ public final class Typing {
         Bundle arguments = new Bundle();
         arguments.putCharSequence(
                 AccessibilityNodeInfo.ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE, keep ? field.getText() + text : text);
-        perform(field, AccessibilityAction.ACTION_SET_TEXT, arguments);
+        perform(field, AccessibilityAction.ACTION_SET_TEXT, arguments, guard);
     }
 
-    private static void perform(AccessibilityNodeInfo field, AccessibilityAction action, Bundle arguments)
+    private static void perform(AccessibilityNodeInfo field, AccessibilityAction action, Bundle arguments, Guard guard)
             throws CallFailure {
+        guard.check();
         if (!field.performAction(action.getId(), arguments)) {
             throw new CallFailure(Failure.REJECTED, "the field declined");
         }
     }
 
     private AccessibilityNodeInfo focusedField() throws CallFailure {
-        screen.forgetNodes();
         AccessibilityNodeInfo root = focusedRoot();
         AccessibilityNodeInfo focus = root == null ? null : root.findFocus(AccessibilityNodeInfo.FOCUS_INPUT);
         if (focus != null && focus.isEditable()) {
@@ -95,7 +96,7 @@ public final class Typing {
     }
 
     private AccessibilityNodeInfo focusedRoot() {
-        for (AccessibilityWindowInfo window : screen.windows()) {
+        for (AccessibilityWindowInfo window : screen.freshWindows()) {
             if (window.isFocused()) {
                 AccessibilityNodeInfo root = NodeWalk.rootOf(window);
                 return ScreenReader.isOwnOverlay(window, root) ? null : root;

@@ -11,10 +11,13 @@ import org.json.JSONObject;
 public final class Call {
     private final String name;
     private final JSONObject arguments;
+    /** The request's {@code valid}, not yet parsed. May be null. */
+    private final Object valid;
 
-    private Call(String name, JSONObject arguments) {
+    private Call(String name, JSONObject arguments, Object valid) {
         this.name = name;
         this.arguments = arguments;
+        this.valid = valid;
     }
 
     static Call of(JSONObject request) throws CallFailure {
@@ -23,11 +26,20 @@ public final class Call {
             throw malformed("call");
         }
         String name = call.keys().next();
-        return new Call(name, as(JSONObject.class, call.opt(name), "call"));
+        Object valid = request.isNull("valid") ? null : request.opt("valid");
+        return new Call(name, as(JSONObject.class, call.opt(name), "call"), valid);
     }
 
     public String name() {
         return name;
+    }
+
+    /** Fails if the request has none. */
+    public Validity validity() throws CallFailure {
+        if (valid == null) {
+            throw new CallFailure(Failure.UNSUPPORTED, "`" + name + "` is not a read, so its request needs `valid`");
+        }
+        return new Validity(new Call("valid", as(JSONObject.class, valid, "valid"), null));
     }
 
     public boolean has(String key) {
@@ -36,7 +48,7 @@ public final class Call {
 
     /** An argument that has fields of its own. */
     public Call part(String key) throws CallFailure {
-        return new Call(key, as(JSONObject.class, arguments.opt(key), key));
+        return new Call(key, as(JSONObject.class, arguments.opt(key), key), null);
     }
 
     /** From zero to 2^63 - 1: org.json would round anything larger. */
@@ -72,6 +84,11 @@ public final class Call {
             throw malformed(key);
         }
         return millis;
+    }
+
+    /** Null if it is left out. */
+    Integer optionalInteger(String key) throws CallFailure {
+        return has(key) ? as(Integer.class, arguments.opt(key), key) : null;
     }
 
     public Point point(String key) throws CallFailure {

@@ -11,6 +11,8 @@ public enum Failure {
     PAUSED,
     OWNER_ACTIVE,
     ON_OVERLAY,
+    EXPIRED,
+    WINDOW_CHANGED,
     CANCELLED,
     INTERNAL
 }

@@ -9,7 +9,7 @@ import org.json.JSONObject;
 
 /** One caller's hello, challenge and proof. Until its proof holds, a caller is sent nothing but a nonce. */
 final class Handshake {
-    private static final int PROTOCOL = 1;
+    private static final int PROTOCOL = 2;
     private static final int MAX_FRAME_BYTES = 1024;
     /** Short enough that a welcome which names the daemon fits a handshake frame, however it is escaped. */
     private static final int MAX_NAME_CHARS = 80;

@@ -1,6 +1,5 @@
 package app.phoned.companion.link;
 
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
@@ -15,21 +14,23 @@ final class Lanes {
     private final ExecutorService controls = Executors.newSingleThreadExecutor();
     private final ExecutorService inputs = Executors.newSingleThreadExecutor();
 
-    Executor of(Call call) {
-        switch (call.name()) {
-            case "read":
-                return reads;
-            case "screenshot":
-            case "list_apps":
-            case "describe_packages":
-                return slowReads;
-            case "show":
-            case "sync":
-            case "ack":
-            case "set_paused":
-                return controls;
-            default:
-                return inputs;
+    void run(CallTable.Lane lane, Runnable call) {
+        switch (lane) {
+            case IMMEDIATE:
+                call.run();
+                break;
+            case READS:
+                reads.execute(call);
+                break;
+            case SLOW_READS:
+                slowReads.execute(call);
+                break;
+            case CONTROLS:
+                controls.execute(call);
+                break;
+            case INPUTS:
+                inputs.execute(call);
+                break;
         }
     }
 

@@ -19,6 +19,6 @@ public interface Phone {
 
     void onDaemonDisconnected();
 
-    /** May block: see {@link Lanes} for what then waits. */
+    /** May block: see {@link CallTable} for what then waits. */
     Outcome serve(Call call) throws CallFailure, IOException, JSONException, InterruptedException;
 }

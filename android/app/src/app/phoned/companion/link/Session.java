@@ -46,11 +46,7 @@ final class Session {
     }
 
     private void dispatch(final long id, final Call call) {
-        if ("ping".equals(call.name())) {
-            reply(id, Outcome.DONE);
-            return;
-        }
-        lanes.of(call).execute(new Runnable() {
+        lanes.run(CallTable.laneOf(call), new Runnable() {
             @Override
             public void run() {
                 // An input that was still queued when its daemon left must not land later.
@@ -71,7 +67,7 @@ final class Session {
     /** A crash would get the service marked as crashed, after which Android no longer starts it. */
     private Outcome outcomeOf(Call call) {
         try {
-            return phone.serve(call);
+            return "ping".equals(call.name()) ? Outcome.DONE : phone.serve(call);
         } catch (CallFailure failure) {
             return failure.outcome();
         } catch (IOException | JSONException | InterruptedException | RuntimeException | OutOfMemoryError e) {

@@ -7,6 +7,8 @@ import android.media.AudioAttributes;
 import android.os.PowerManager;
 import android.os.VibrationEffect;
 import android.os.Vibrator;
+import app.phoned.companion.calls.Guard;
+import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Deadline;
 
 /** Lights the screen, vibrates, and clears a lock screen that asks for nothing. */
@@ -44,10 +46,11 @@ final class Attention {
     }
 
     /** Returns when that is done, or after a few seconds: the next read tells which. */
-    void wakeAndDismissLock() throws InterruptedException {
+    void wakeAndDismissLock(Guard guard) throws CallFailure, InterruptedException {
         if (isAwake()) {
             return;
         }
+        guard.check();
         wake(WakeActivity.DISMISS);
         Deadline deadline = Deadline.inMillis(WAKE_TIMEOUT_MS);
         while ((!isAwake() || WakeActivity.RUNNING.get()) && !deadline.hasPassed()) {

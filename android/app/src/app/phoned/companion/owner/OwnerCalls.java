@@ -7,6 +7,7 @@ import android.os.Looper;
 import android.util.Log;
 import android.view.accessibility.AccessibilityEvent;
 import app.phoned.companion.calls.CallbackResult;
+import app.phoned.companion.calls.Guard;
 import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Failure;
 import app.phoned.companion.link.Outcome;
@@ -150,8 +151,8 @@ public final class OwnerCalls {
         return Outcome.DONE;
     }
 
-    public Outcome wake() throws InterruptedException {
-        attention.wakeAndDismissLock();
+    public Outcome wake(Guard guard) throws CallFailure, InterruptedException {
+        attention.wakeAndDismissLock(guard);
         return Outcome.DONE;
     }
 

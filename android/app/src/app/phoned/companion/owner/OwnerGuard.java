@@ -2,12 +2,11 @@ package app.phoned.companion.owner;
 
 import android.graphics.Point;
 import android.graphics.Rect;
-import app.phoned.companion.calls.Gestures;
 import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Failure;
 
 /** Refuses input on the owner's behalf. The daemon checks too, but hears of a finger only after it has landed. */
-public final class OwnerGuard implements Gestures.Guard {
+public final class OwnerGuard {
     private final Owner owner;
 
     public OwnerGuard(Owner owner) {
@@ -26,7 +25,6 @@ public final class OwnerGuard implements Gestures.Guard {
         }
     }
 
-    @Override
     public void checkGesture(Point from, Point to) throws CallFailure {
         checkInput();
         if (crosses(from, to, owner.overlay.covered())) {

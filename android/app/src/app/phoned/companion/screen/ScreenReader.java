@@ -1,6 +1,7 @@
 package app.phoned.companion.screen;
 
 import android.graphics.Rect;
+import android.os.SystemClock;
 import android.util.JsonWriter;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
@@ -33,7 +34,6 @@ public final class ScreenReader {
     }
 
     public Outcome read(PhoneState state, boolean skipWindows) throws IOException {
-        source.forgetNodes();
         Rect display = source.displayBounds();
         Budget budget = new Budget();
         StringWriter text = new StringWriter();
@@ -45,17 +45,20 @@ public final class ScreenReader {
             state.write(json, budget);
             json.name("windows").beginArray();
             if (skipWindows) {
-                changes.ignoreStatusBars(statusBars(source.windows(), display));
+                changes.ignoreStatusBars(statusBars(source.freshWindows(), display));
             } else {
                 writeWindows(new TreeWriter(json, display, budget), display, budget);
             }
-            json.endArray().name("truncated").value(budget.isTruncated()).endObject();
+            json.endArray()
+                    .name("truncated").value(budget.isTruncated())
+                    .name("uptime_ms").value(SystemClock.elapsedRealtime())
+                    .endObject();
         }
         return Outcome.of("screen", text.toString());
     }
 
     private void writeWindows(TreeWriter tree, Rect display, Budget budget) throws IOException {
-        List<AccessibilityWindowInfo> windows = source.windows();
+        List<AccessibilityWindowInfo> windows = source.freshWindows();
         Set<Integer> overlays = new HashSet<>();
         for (AccessibilityWindowInfo window : windows) {
             AccessibilityNodeInfo root = budget.takeNode() ? NodeWalk.rootOf(window) : null;

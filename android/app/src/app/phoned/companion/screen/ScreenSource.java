@@ -9,16 +9,27 @@ import java.util.List;
 
 /** What an accessibility service and a UiAutomation both offer, though they share no type. */
 public abstract class ScreenSource {
-    /** Drops cached nodes. Only events invalidate them, and events come late or, from some apps, never. */
-    public abstract void forgetNodes();
+    private final Object windowCache = new Object();
+
+    /** Drops cached nodes and windows. Only events invalidate them, and events come late or, from some apps, never. */
+    protected abstract void clearCache();
 
     /** Topmost first. */
-    public abstract List<AccessibilityWindowInfo> windows();
+    protected abstract List<AccessibilityWindowInfo> cachedWindows();
 
     /** May be null. */
     public abstract AccessibilityNodeInfo activeRoot();
 
     public abstract Display display();
+
+    /** Topmost first. Nodes that are fetched after this are fresh too. */
+    public final List<AccessibilityWindowInfo> freshWindows() {
+        // Or a read on another thread could put an older list into the cache between the two steps.
+        synchronized (windowCache) {
+            clearCache();
+            return cachedWindows();
+        }
+    }
 
     /** The whole display in its current rotation, system bars included. */
     public final Rect displayBounds() {

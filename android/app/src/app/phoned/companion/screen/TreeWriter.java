@@ -9,6 +9,8 @@ import java.util.Arrays;
 
 /** Writes windows and their nodes as the wire crate's {@code Window} and {@code Node}. */
 public final class TreeWriter {
+    static final String OTHER_KIND = "other";
+
     private static final char PASSWORD_DOT = '•';
 
     private final JsonWriter json;
@@ -36,7 +38,7 @@ public final class TreeWriter {
 
     /** A window with a null root is still listed, since it covers what lies below. */
     void window(AccessibilityWindowInfo window, AccessibilityNodeInfo root) throws IOException {
-        json.beginObject().name("kind").value(kindOf(window));
+        json.beginObject().name("id").value(window.getId()).name("kind").value(kindOf(window));
         text("title", window.getTitle());
         rect("bounds", boundsOf(window, display));
         json.name("active").value(window.isActive()).name("focused").value(window.isFocused());
@@ -48,7 +50,7 @@ public final class TreeWriter {
 
     /** The active window, when its root is all that is known of it. */
     void activeWindow(AccessibilityNodeInfo root) throws IOException {
-        json.beginObject().name("kind").value("application");
+        json.beginObject().name("id").value(root.getWindowId()).name("kind").value("application");
         rect("bounds", boundsOf(root, display));
         json.name("active").value(true).name("focused").value(true);
         contents(root);
@@ -103,7 +105,7 @@ public final class TreeWriter {
         return bounds.intersect(display) ? bounds : new Rect();
     }
 
-    private static String kindOf(AccessibilityWindowInfo window) {
+    static String kindOf(AccessibilityWindowInfo window) {
         switch (window.getType()) {
             case AccessibilityWindowInfo.TYPE_APPLICATION:
                 return "application";
@@ -112,7 +114,7 @@ public final class TreeWriter {
             case AccessibilityWindowInfo.TYPE_SYSTEM:
                 return "system";
             default:
-                return "other";
+                return OTHER_KIND;
         }
     }
 }

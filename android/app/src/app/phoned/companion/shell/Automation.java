@@ -58,7 +58,7 @@ final class Automation extends ScreenSource {
     }
 
     @Override
-    public void forgetNodes() {
+    protected void clearCache() {
         if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.UPSIDE_DOWN_CAKE) {
             automation.clearCache();
         } else {
@@ -68,7 +68,7 @@ final class Automation extends ScreenSource {
     }
 
     @Override
-    public List<AccessibilityWindowInfo> windows() {
+    protected List<AccessibilityWindowInfo> cachedWindows() {
         return automation.getWindows();
     }
 

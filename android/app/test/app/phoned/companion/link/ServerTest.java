@@ -1,5 +1,6 @@
 package app.phoned.companion.link;
 
+import static app.phoned.companion.rig.Daemon.PROTOCOL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertNotEquals;
@@ -47,8 +48,8 @@ public final class ServerTest {
 
     @Test
     public void welcomesADaemonThatKnowsTheToken() {
-        Json welcome = new Daemon(listen()).shakeHands(TOKEN, "desk", 1);
-        assertEquals(1, welcome.number("protocol"));
+        Json welcome = new Daemon(listen()).shakeHands(TOKEN, "desk", PROTOCOL);
+        assertEquals(PROTOCOL, welcome.number("protocol"));
         assertEquals(Version.CODE, welcome.number("app_version"));
         assertEquals(Build.VERSION.SDK_INT, welcome.number("api_level"));
         assertEquals(420, welcome.number("density_dpi"));
@@ -59,12 +60,12 @@ public final class ServerTest {
         int port = listen();
         Daemon wrong = new Daemon(port);
         String firstNonce = wrong.greet();
-        wrong.prove(Daemon.mac("guess", "daemon", firstNonce), "desk", 1);
+        wrong.prove(Daemon.mac("guess", "daemon", firstNonce), "desk", PROTOCOL);
         Daemon reflected = new Daemon(port);
-        reflected.prove(Daemon.mac(TOKEN, "companion", reflected.greet()), "desk", 1);
+        reflected.prove(Daemon.mac(TOKEN, "companion", reflected.greet()), "desk", PROTOCOL);
         Daemon replayed = new Daemon(port);
         assertNotEquals(firstNonce, replayed.greet());
-        replayed.prove(Daemon.mac(TOKEN, "daemon", firstNonce), "desk", 1);
+        replayed.prove(Daemon.mac(TOKEN, "daemon", firstNonce), "desk", PROTOCOL);
         for (Daemon stranger : List.of(wrong, reflected, replayed)) {
             assertEquals(List.of(), stranger.awaitHangUp());
         }
@@ -91,7 +92,7 @@ public final class ServerTest {
         List<Daemon> crowd = Stream.generate(() -> new Daemon(port)).limit(3 * PendingHandshakes.CAPACITY).toList();
         MainLoop.runUntil("the crowd is thinned",
                 () -> crowd.stream().filter(stranger -> !stranger.wasHungUpOn()).count() < PendingHandshakes.CAPACITY);
-        daemon.prove(Daemon.mac(TOKEN, "daemon", nonce), "desk", 1);
+        daemon.prove(Daemon.mac(TOKEN, "daemon", nonce), "desk", PROTOCOL);
         assertEquals("done", daemon.result("{ping:{}}"));
         assertEquals("done", Daemon.welcomed(port, TOKEN, "desk").result("{ping:{}}"));
     }
@@ -105,7 +106,7 @@ public final class ServerTest {
     @Test
     public void dropsASilentDaemon() {
         Daemon daemon = new Daemon(listen(new Server(phone, NEVER_MS, 50)));
-        daemon.shakeHands(TOKEN, "desk", 1);
+        daemon.shakeHands(TOKEN, "desk", PROTOCOL);
         assertEquals(List.of(), daemon.awaitHangUp());
         MainLoop.runUntil("the phone is told", () -> phone.log.contains("left"));
     }
@@ -115,7 +116,7 @@ public final class ServerTest {
         int port = listen();
         Daemon first = Daemon.welcomed(port, TOKEN, "desk");
         Daemon second = new Daemon(port);
-        assertEquals("desk daemon", second.shakeHands(TOKEN, "laptop", 1).text("busy_with"));
+        assertEquals("desk daemon", second.shakeHands(TOKEN, "laptop", PROTOCOL).text("busy_with"));
         second.awaitHangUp();
         assertEquals("done", first.result("{ping:{}}"));
         first.hangUp();
@@ -143,7 +144,7 @@ public final class ServerTest {
         int port = listen();
         Daemon served = Daemon.welcomed(port, TOKEN, "desk");
         Daemon newer = new Daemon(port);
-        assertEquals(1, newer.shakeHands(TOKEN, "desk", 2).number("protocol"));
+        assertEquals(PROTOCOL, newer.shakeHands(TOKEN, "desk", PROTOCOL + 1).number("protocol"));
         newer.awaitHangUp();
         assertEquals("done", served.result("{ping:{}}"));
     }

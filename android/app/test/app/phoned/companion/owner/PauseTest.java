@@ -1,5 +1,6 @@
 package app.phoned.companion.owner;
 
+import static app.phoned.companion.rig.Inputs.HOME;
 import static app.phoned.companion.rig.OverlayViews.awaitArmed;
 import static app.phoned.companion.rig.OverlayViews.press;
 import static app.phoned.companion.rig.OverlayViews.shows;
@@ -8,18 +9,24 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertTrue;
+import static org.robolectric.Shadows.shadowOf;
 
+import android.accessibilityservice.AccessibilityService;
+import android.app.KeyguardManager;
 import android.graphics.Rect;
 import android.view.MotionEvent;
 import app.phoned.companion.R;
 import app.phoned.companion.rig.Daemon;
 import app.phoned.companion.rig.Device;
 import app.phoned.companion.rig.Finger;
+import app.phoned.companion.rig.Inputs;
+import app.phoned.companion.rig.Json;
 import app.phoned.companion.rig.MainLoop;
 import app.phoned.companion.rig.OverlayViews;
 import app.phoned.companion.rig.Scenes;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.Before;
 import org.junit.Rule;
 import org.junit.Test;
@@ -30,12 +37,6 @@ import org.robolectric.RobolectricTestRunner;
 @RunWith(RobolectricTestRunner.class)
 public final class PauseTest {
     private static final String GESTURE = "{gesture:{from:{x:%d,y:%d},to:{x:%d,y:%d},hold_ms:%d,move_ms:%d}}";
-    private static final String HOME = "{global:{action:home}}";
-    private static final List<String> INPUTS = List.of(
-            String.format(GESTURE, 500, 2000, 500, 2000, 10, 0), HOME,
-            "{set_text:{field:[0,0,1,1],text:x,append:false,via:action}}", "{editor_action:{}}",
-            "{launch:{package:'app.phoned.companion'}}", "{open_link:{url:'geo:0,0',package:''}}",
-            "{set_clipboard:{text:x}}", "{wake:{}}");
 
     @Rule
     public final Device device = new Device();
@@ -53,6 +54,21 @@ public final class PauseTest {
         daemon.assertActs("{pause:{}}");
         assertAllInputs("paused");
         assertEquals("Probe", daemon.read().texts().get(0));
+    }
+
+    @Test
+    public void readsAndTheOwnersControlsGoOnWhilePausedAndNeedNoValidity() {
+        press(R.id.pause);
+        // These two then fail at once, for reasons of their own.
+        shadowOf(device.service().getSystemService(KeyguardManager.class)).setIsDeviceLocked(true);
+        device.shadow().failScreenshots(AccessibilityService.ERROR_TAKE_SCREENSHOT_SECURE_WINDOW);
+        List<String> results = Stream.of(
+                "{get_clipboard:{}}", "{screenshot:{}}", "{ping:{}}", "{read:{}}", "{list_apps:{}}",
+                "{describe_packages:{}}", "{describe_resume:{}}", "{sync:{}}", "{show:{}}", "{ack:{id:x}}",
+                "{move_banner:{avoid:[]}}", "{close_test_screen:{}}", "{set_paused:{paused:true}}")
+                .map(call -> daemon.result(daemon.request(null, Json.of(call)))).toList();
+        assertEquals("rejected secure done screen apps packages resume owner done done done done done",
+                String.join(" ", results));
     }
 
     @Test
@@ -188,8 +204,9 @@ public final class PauseTest {
 
     private void assertAllInputs(String refusal) {
         device.touches.clear();
-        for (String input : INPUTS) {
+        for (String input : Inputs.ALL) {
             assertEquals(input, refusal, daemon.result(input));
+            assertEquals(input, refusal, daemon.result(daemon.request(null, Json.of(input))));
         }
         assertEquals(List.of(), device.touches);
         assertEquals(List.of(), device.shadow().getGlobalActionsPerformed());

@@ -20,6 +20,7 @@ import org.json.JSONObject;
 
 /** The daemon's end of a connection. It shares no code with the app. */
 public final class Daemon {
+    public static final int PROTOCOL = 2;
     public static final String NONCE = "5a".repeat(32);
 
     /** The frames that nobody has waited for yet, changes aside. */
@@ -40,7 +41,7 @@ public final class Daemon {
 
     public static Daemon welcomed(int port, String token, String id) {
         Daemon daemon = new Daemon(port);
-        assertEquals("", daemon.shakeHands(token, id, 1).text("busy_with"));
+        assertEquals("", daemon.shakeHands(token, id, PROTOCOL).text("busy_with"));
         // The ping is answered only once the session is fully set up.
         assertEquals("done", daemon.result("{ping:{}}"));
         return daemon;
@@ -70,10 +71,15 @@ public final class Daemon {
         return welcome;
     }
 
-    /** Sends a call, written as for {@link Json#of}, and returns its id. */
+    /** Sends a call, written as for {@link Json#of}, that is valid for ever and on any screen. Returns its id. */
     public int request(String call, Object... arguments) {
+        return request(Json.of("{until_ms:%d}", Long.MAX_VALUE), Json.of(call, arguments));
+    }
+
+    /** With a null {@code valid}, the request has none. */
+    public int request(Json valid, Json call) {
         lastId++;
-        send(Json.of("{request:{id:%d,call:%s}}", lastId, Json.of(call, arguments)));
+        send(Json.of("{request:{id:%d,call:%s%s}}", lastId, call, valid == null ? "" : ",valid:" + valid));
         return lastId;
     }
 
@@ -93,7 +99,7 @@ public final class Daemon {
     }
 
     public Json read() {
-        Json outcome = outcome(request("{read:{}}"));
+        Json outcome = outcome(request(null, Json.of("{read:{}}")));
         assertEquals("", outcome.text("failed"));
         return outcome.at("screen");
     }

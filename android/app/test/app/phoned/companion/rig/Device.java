@@ -67,7 +67,6 @@ public final class Device extends ExternalResource {
         } catch (IOException | XmlPullParserException e) {
             throw new AssertionError(e);
         }
-        shadow().setWindows(system.windows());
         shadow().deliverTo(event -> {
             touches.add(event);
             activity.getWindow().getDecorView().dispatchTouchEvent(event);
@@ -108,7 +107,6 @@ public final class Device extends ExternalResource {
 
     public void show(SystemServer.Window window) {
         system.addOnTop(window);
-        shadow().setWindows(system.windows());
     }
 
     /** Delivers an event if the service has asked for its type. */

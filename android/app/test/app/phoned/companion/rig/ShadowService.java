@@ -7,11 +7,15 @@ import android.accessibilityservice.GestureDescription.MotionEventGenerator;
 import android.accessibilityservice.GestureDescription.TouchPoint;
 import android.graphics.ColorSpace;
 import android.hardware.HardwareBuffer;
+import android.os.Build;
 import android.os.Handler;
 import android.os.Looper;
 import android.os.SystemClock;
 import android.view.InputDevice;
 import android.view.MotionEvent;
+import android.view.accessibility.AccessibilityInteractionClient;
+import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityWindowInfo;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -19,6 +23,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.robolectric.annotation.Implementation;
 import org.robolectric.annotation.Implements;
+import org.robolectric.annotation.RealObject;
 import org.robolectric.shadows.ShadowAccessibilityService;
 import org.robolectric.util.ReflectionHelpers;
 import org.robolectric.util.ReflectionHelpers.ClassParameter;
@@ -31,6 +36,8 @@ import org.robolectric.util.ReflectionHelpers.ClassParameter;
 public class ShadowService extends ShadowAccessibilityService {
     private static final int SAMPLE_MS = 16;
 
+    @RealObject
+    private AccessibilityService service;
     private final Handler main = new Handler(Looper.getMainLooper());
     private final Queue<Integer> screenshotErrors = new ConcurrentLinkedQueue<>();
     private Consumer<MotionEvent> screen;
@@ -92,6 +99,28 @@ public class ShadowService extends ShadowAccessibilityService {
             cancellation = null;
             callback.onCompleted(gesture);
         }, lastMs);
+    }
+
+    /** Through Android's own cache, which Robolectric's shadow leaves out. */
+    @Implementation
+    @Override
+    protected List<AccessibilityWindowInfo> getWindows() {
+        return AccessibilityInteractionClient.getInstance().getWindows(connectionId());
+    }
+
+    @Implementation
+    @Override
+    protected AccessibilityNodeInfo getRootInActiveWindow() {
+        AccessibilityInteractionClient client = AccessibilityInteractionClient.getInstance();
+        if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.TIRAMISU) {
+            return client.getRootInActiveWindow(connectionId(), 0);
+        }
+        return ReflectionHelpers.callInstanceMethod(
+                client, "getRootInActiveWindow", ClassParameter.from(int.class, connectionId()));
+    }
+
+    private int connectionId() {
+        return ReflectionHelpers.getField(service, "mConnectionId");
     }
 
     /** The next screenshots fail with these codes. */

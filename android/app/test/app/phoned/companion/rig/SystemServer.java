@@ -15,6 +15,8 @@ import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.robolectric.util.ReflectionHelpers;
 import org.robolectric.util.ReflectionHelpers.ClassParameter;
@@ -30,6 +32,8 @@ public final class SystemServer implements InvocationHandler {
     public final int connectionId;
     private final boolean seesSensitiveViews;
     private final List<Window> topmostFirst = new CopyOnWriteArrayList<>();
+    private final Map<String, Runnable> delays = new ConcurrentHashMap<>();
+    private volatile boolean listsWindows = true;
     private volatile AccessibilityServiceInfo info = new AccessibilityServiceInfo();
 
     public SystemServer(int connectionId, boolean seesSensitiveViews) {
@@ -53,11 +57,25 @@ public final class SystemServer implements InvocationHandler {
         topmostFirst.add(0, window);
     }
 
+    public void remove(int windowId) {
+        topmostFirst.removeIf(window -> window.id() == windowId);
+    }
+
+    /** As before the window manager's first report. The active window still answers. */
+    public void listNoWindows() {
+        listsWindows = false;
+    }
+
+    /** Runs that on the asker's thread, while the next question of that name waits for its answer. */
+    public void duringNext(String question, Runnable meanwhile) {
+        delays.put(question, meanwhile);
+    }
+
     public AccessibilityServiceInfo serviceInfo() {
         return info;
     }
 
-    List<AccessibilityWindowInfo> windows() {
+    private List<AccessibilityWindowInfo> windows() {
         List<AccessibilityWindowInfo> windows = new ArrayList<>();
         for (Window window : topmostFirst) {
             AccessibilityWindowInfo described = new AccessibilityWindowInfo();
@@ -77,6 +95,10 @@ public final class SystemServer implements InvocationHandler {
     @Override
     public Object invoke(Object proxy, Method method, Object[] in) throws ReflectiveOperationException {
         String name = method.getName();
+        Runnable meanwhile = delays.remove(name);
+        if (meanwhile != null) {
+            meanwhile.run();
+        }
         return switch (name) {
             case "getServiceInfo" -> info;
             case "setServiceInfo" -> {
@@ -86,7 +108,9 @@ public final class SystemServer implements InvocationHandler {
             case "getWindows" -> {
                 AccessibilityWindowInfo.WindowListSparseArray byDisplay =
                         new AccessibilityWindowInfo.WindowListSparseArray();
-                byDisplay.put(0, windows());
+                if (listsWindows) {
+                    byDisplay.put(0, windows());
+                }
                 yield byDisplay;
             }
             case "findAccessibilityNodeInfoByAccessibilityId" ->
@@ -104,8 +128,9 @@ public final class SystemServer implements InvocationHandler {
     /** Later versions add optional parameters at the end, which are left null. */
     @SuppressWarnings("PMD.AvoidAccessibilityAlteration") // The framework's class is not public.
     private boolean ask(String question, Object windowId, Object... arguments) throws ReflectiveOperationException {
+        boolean wantsActive = windowId.equals(AccessibilityWindowInfo.ACTIVE_WINDOW_ID);
         for (Window window : topmostFirst) {
-            if (windowId.equals(window.id()) && window.root() != null) {
+            if ((wantsActive ? window.focused() : windowId.equals(window.id())) && window.root() != null) {
                 Object app = ReflectionHelpers.callConstructor(
                         Class.forName("android.view.ViewRootImpl$AccessibilityInteractionConnection"),
                         ClassParameter.from(ViewRootImpl.class, window.root().getViewRootImpl()));

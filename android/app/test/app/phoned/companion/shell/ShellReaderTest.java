@@ -65,6 +65,8 @@ public final class ShellReaderTest {
         Daemon daemon = Daemon.welcomed(Integer.parseInt(greeting.group(1)), greeting.group(2), "desk");
         Json screen = daemon.read();
         assertEquals(2400, screen.number("height"));
+        assertEquals(String.valueOf(Device.APP_WINDOW), screen.list("windows").get(0).text("id"));
+        assertTrue(screen.number("uptime_ms") > 0);
         assertEquals(Build.VERSION.SDK_INT >= 34, screen.node("Pay now").has(Json.Flag.SENSITIVE));
         assertFalse(screen.node("Count").has(Json.Flag.SENSITIVE));
         assertEquals("unsupported", daemon.result("{global:{action:back}}"));

@@ -1,0 +1,48 @@
+package app.phoned.companion.screen;
+
+import android.graphics.Point;
+import android.graphics.Rect;
+import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityWindowInfo;
+import java.util.List;
+
+/**
+ * Names the windows that the wire crate's {@code Tree::focused_window} and {@code Tree::window_at} would find in a read
+ * made now. It asks no app for its nodes unless the window list is empty, so a hung app does not hold it up.
+ */
+public final class WindowLookup {
+    private final List<AccessibilityWindowInfo> topmostFirst;
+    /** What a read reports in place of an empty list. Otherwise null. */
+    private final AccessibilityNodeInfo activeRoot;
+    private final Rect display;
+
+    public WindowLookup(ScreenSource screen) {
+        topmostFirst = screen.freshWindows();
+        activeRoot = topmostFirst.isEmpty() ? screen.activeRoot() : null;
+        display = screen.displayBounds();
+    }
+
+    /** The app's own overlay counts, though a read leaves it out: while that has focus, no listed window does. */
+    public boolean isFocused(int id) {
+        for (AccessibilityWindowInfo window : topmostFirst) {
+            if (window.isFocused()) {
+                return window.getId() == id;
+            }
+        }
+        return isActiveRoot(id);
+    }
+
+    public boolean isTopmostAt(int id, Point point) {
+        for (AccessibilityWindowInfo window : topmostFirst) {
+            if (!TreeWriter.OTHER_KIND.equals(TreeWriter.kindOf(window))
+                    && TreeWriter.boundsOf(window, display).contains(point.x, point.y)) {
+                return window.getId() == id;
+            }
+        }
+        return isActiveRoot(id) && TreeWriter.boundsOf(activeRoot, display).contains(point.x, point.y);
+    }
+
+    private boolean isActiveRoot(int id) {
+        return activeRoot != null && activeRoot.getWindowId() == id;
+    }
+}
