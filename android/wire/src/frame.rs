@@ -35,16 +35,9 @@ const MAX_REPLY_OBJECTS: usize = MAX_NODES + 1000;
 #[allow(clippy::large_enum_variant, reason = "as for Call")]
 pub enum ToCompanion {
     /// The first frame. `nonce` is 32 random bytes in lower-case hex.
-    Hello {
-        nonce: String,
-    },
+    Hello { nonce: String },
     /// The answer to a challenge. A daemon that returns with the same `daemon_id` replaces its old connection.
-    Proof {
-        mac: String,
-        protocol: u32,
-        daemon_id: String,
-        daemon_name: String,
-    },
+    Proof { mac: String, protocol: u32, daemon_id: String, daemon_name: String },
     Request {
         id: u64,
         call: Call,

@@ -8,6 +8,8 @@ pub mod frame;
 mod geometry;
 mod handshake;
 pub mod owner;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use geometry::{Point, Rect};

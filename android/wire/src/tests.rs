@@ -1,0 +1,32 @@
+//! What the companion's Java must match: the JSON of a validity, and which window a tree names.
+
+use serde_json::json;
+
+use crate::frame::{Call, Failure, ToCompanion, Validity};
+use crate::{Point, Tree};
+
+#[test]
+fn a_request_leaves_out_what_is_not_set() {
+    let request = |valid| json!(ToCompanion::Request { id: 1, call: Call::Wake {}, valid })["request"].clone();
+    assert_eq!(request(None), json!({"id": 1, "call": {"wake": {}}}));
+    assert_eq!(request(Some(Validity { until_ms: 9, ..Validity::default() }))["valid"], json!({"until_ms": 9}));
+    let full = Validity { until_ms: 9, rotation: Some(0), focused_window: Some(7), touched_window: Some(8) };
+    let expected = json!({"until_ms": 9, "rotation": 0, "focused_window": 7, "touched_window": 8});
+    assert_eq!(request(Some(full))["valid"], expected);
+    assert_eq!(json!([Failure::Expired, Failure::WindowChanged]), json!(["expired", "window_changed"]));
+}
+
+#[test]
+fn a_tree_names_the_focused_window_and_the_topmost_at_a_point() {
+    let tree: Tree = serde_json::from_value(json!({"windows": [
+        {"id": 9, "kind": "other", "bounds": [0, 0, 100, 200]},
+        {"id": 8, "kind": "keyboard", "bounds": [0, 150, 100, 200]},
+        {"kind": "system", "bounds": [0, 0, 100, 10]},
+        {"id": 7, "kind": "application", "bounds": [0, 0, 100, 200], "focused": true},
+    ]}))
+    .unwrap();
+    assert_eq!((tree.focused_window(), Tree::default().focused_window()), (Some(7), None));
+    for (y, expected) in [(9, None), (10, Some(7)), (149, Some(7)), (150, Some(8)), (200, None)] {
+        assert_eq!(tree.window_at(Point::new(50, y)), expected, "y = {y}");
+    }
+}
