@@ -57,6 +57,8 @@ pub struct Device {
     changes: watch::Sender<Changes>,
     /// Cancelled, and replaced, to cut every adb connection.
     adb_links: Mutex<CancellationToken>,
+    /// Held by the call that runs on the companion's input thread, which outlives connections.
+    pub input_lane: Arc<tokio::sync::Mutex<()>>,
     /// Dropped to close its ports.
     pub wireless_debugging: Mutex<Option<DropGuard>>,
     /// The shell reader's port on the phone's loopback, and its queue of connections.
@@ -70,6 +72,7 @@ impl Device {
             changes: watch::Sender::new(phone.changes),
             phone: Mutex::new(phone),
             adb_links: Mutex::default(),
+            input_lane: Arc::default(),
             wireless_debugging: Mutex::default(),
             reader_listener: Mutex::default(),
         });
@@ -178,6 +181,7 @@ impl Device {
         *self.wireless_debugging.lock() = None;
         self.update(|phone| {
             (phone.faults.tcpip_off, phone.companion.awaits_first_unlock) = (true, true);
+            phone.restart_uptime();
             phone.lock();
         });
         self.cut_adb_links();

@@ -123,6 +123,7 @@ impl<R: AsyncRead + Unpin> Connection<R> {
             let (their_id, our_id) = (packet.arg0, packet.arg1);
             match (&packet.command, streams.get(&our_id)) {
                 (b"OPEN", _) => {
+                    stall_if_asked(&self.device, &packet.text()).await;
                     streams.retain(|_, stream| stream.is_open());
                     last_id = last_id.checked_add(1).ok_or(io::ErrorKind::QuotaExceeded)?;
                     let closed = CancellationToken::new();
@@ -141,5 +142,13 @@ impl<R: AsyncRead + Unpin> Connection<R> {
                 _ => {}
             }
         }
+    }
+}
+
+/// The line waits, with all that follows it, as if it were still on its way.
+async fn stall_if_asked(device: &Device, destination: &str) {
+    if services::shell_line(destination).is_some_and(|line| device.phone().faults.take_stall(line)) {
+        device.update(|phone| phone.faults.freeze = true);
+        device.until(|phone| !phone.faults.freeze).await;
     }
 }

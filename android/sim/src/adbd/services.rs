@@ -36,6 +36,12 @@ struct ShellMode {
     terminal: bool,
 }
 
+/// None if the destination is another service.
+pub fn shell_line(destination: &str) -> Option<&str> {
+    let (name, line) = destination.split_once(':')?;
+    matches!(name.split(',').next()?, "shell" | "exec").then_some(line)
+}
+
 /// Starts the service, and returns the far end of its pipe. None if there is no such service, or nothing listens.
 pub fn open(device: &Arc<Device>, destination: &str, closed: CancellationToken) -> Option<DuplexStream> {
     let (name, argument) = destination.split_once(':')?;

@@ -64,6 +64,7 @@ fn write_windows(tree: &Tree, api: u32) -> String {
     let mut xml = String::from("<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><displays><display id=\"0\">");
     for (index, window) in tree.windows.iter().enumerate() {
         let Window { title, bounds, active, focused, .. } = window;
+        let id = window.id.unwrap_or_default();
         let layer = tree.windows.len() - 1 - index;
         let kind = match window.kind {
             WindowKind::Application => "TYPE_APPLICATION",
@@ -80,7 +81,7 @@ fn write_windows(tree: &Tree, api: u32) -> String {
         let hierarchy = document.split_once("?>").map_or("", |(_, hierarchy)| hierarchy);
         xml += &format!(
             "<window index=\"{index}\" title=\"{title}\" bounds=\"{bounds}\" active=\"{active}\" focused=\"{focused}\" \
-             accessibility-focused=\"false\" id=\"{index}\" layer=\"{layer}\" type=\"{kind}\">{hierarchy}</window>"
+             accessibility-focused=\"false\" id=\"{id}\" layer=\"{layer}\" type=\"{kind}\">{hierarchy}</window>"
         );
     }
     xml + "</display></displays>"

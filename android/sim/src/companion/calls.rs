@@ -21,17 +21,14 @@ pub fn failed(code: Failure, message: &str) -> Outcome {
     Outcome::Failed { code, message: message.to_owned() }
 }
 
-pub fn is_input(call: &Call) -> bool {
+/// Whether an app gets it, which is when `drop_link_after_input` fires.
+pub fn reaches_an_app(call: &Call) -> bool {
     use Call::{EditorAction, Gesture, Global, Launch, OpenLink, SetText};
     matches!(call, Gesture { .. } | Global { .. } | SetText { .. } | EditorAction {} | Launch { .. } | OpenLink { .. })
 }
 
+/// The call has been admitted.
 pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
-    if (is_input(&call) || matches!(call, Call::SetClipboard { .. } | Call::Wake {} | Call::OpenTestScreen {}))
-        && let Some((code, message)) = device.phone().input_refusal()
-    {
-        return failed(code, message);
-    }
     match call {
         Call::Ping {} | Call::Read { .. } => failed(Failure::Internal, "the session answers this call"),
         Call::Show(overlay) => {

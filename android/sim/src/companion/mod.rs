@@ -2,13 +2,17 @@
 
 mod calls;
 mod handshake;
+mod outgoing;
 mod reader;
+mod request;
 mod session;
 
 #[cfg(test)]
 mod overlay_tests;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod validity_tests;
 
 use std::io;
 use std::sync::Arc;

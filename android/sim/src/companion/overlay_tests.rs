@@ -1,11 +1,11 @@
 use std::time::Duration;
 
-use phoned_wire::frame::{Call, Failure, FromCompanion, GlobalAction, Outcome, ToCompanion};
+use phoned_wire::frame::{Call, Failure, FromCompanion, GlobalAction, Outcome};
 use phoned_wire::owner::{Answer, Approval, Banner, Card, Overlay, OwnerAct, OwnerEvent};
 use phoned_wire::{Point, Rect};
 use serde_json::json;
 
-use super::tests::{DONE, Daemon, press};
+use super::tests::{ALWAYS, DONE, Daemon, press};
 use crate::device::Stroke;
 use crate::phone::Phone;
 use crate::phone::log::Via;
@@ -97,7 +97,7 @@ async fn injected_touches_can_refuse_but_never_allow() {
 #[tokio::test(start_paused = true)]
 async fn pause_ends_a_gesture_and_is_pushed() {
     let (rig, mut daemon) = showing(37, banner()).await;
-    daemon.send(ToCompanion::Request { id: 7, call: press(rig.centre("Count"), 300) }).await;
+    daemon.request(7, press(rig.centre("Count"), 300), ALWAYS).await;
     rig.0.until(|phone| phone.touch_landed().is_some()).await;
     rig.0.update(|phone| phone.press_as_owner(Button::Pause)).unwrap();
     assert!(matches!(daemon.receive().await, Some(FromCompanion::Owner(OwnerEvent { act: OwnerAct::Pause {}, .. }))));
@@ -108,6 +108,17 @@ async fn pause_ends_a_gesture_and_is_pushed() {
     }
     touch(&rig, Button::Resume, Via::Finger).await;
     assert_eq!(daemon.call(HOME).await, DONE);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_event_is_written_before_any_later_reply() {
+    let (rig, mut daemon) = showing(36, banner()).await;
+    for call in [Call::Ping {}, Call::Read { skip_windows: true }, Call::Read { skip_windows: false }] {
+        rig.0.update(|phone| phone.talk("Not that one")).unwrap();
+        daemon.request(7, call, ALWAYS).await;
+        assert!(matches!(daemon.receive().await, Some(FromCompanion::Owner(_))));
+        assert_eq!(daemon.reply().await.0, 7);
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -4,19 +4,20 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use phoned_wire::frame::{self, Call, Failure, FromCompanion, MAX_REQUEST_BYTES, Outcome, ToCompanion};
-use phoned_wire::owner::OwnerEvent;
-use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use phoned_wire::frame::{Call, Failure, MAX_REQUEST_BYTES, Outcome};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{mpsc, watch};
-use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use super::calls::{self, failed};
+use super::outgoing::{self, Outgoing};
 use super::read_frame;
+use super::request::{Kind, Lane, Request};
 use crate::device::Device;
-use crate::phone::{Changes, clock};
+use crate::phone::Changes;
 
 const SILENCE_LIMIT: Duration = Duration::from_secs(20);
+const MAX_QUEUED_INPUTS: usize = 16;
 /// Android's apps hold content events back for up to 100 ms.
 const CONTENT_EVENT_DELAY: Duration = Duration::from_millis(90);
 
@@ -24,14 +25,6 @@ const CONTENT_EVENT_DELAY: Duration = Duration::from_millis(90);
 pub enum Role {
     Service,
     Reader,
-}
-
-enum Outgoing {
-    Reply(u64, Outcome),
-    Screen(u64),
-    Changed,
-    Owner(OwnerEvent),
-    HangUp,
 }
 
 /// Returns when either side ends the conversation.
@@ -43,13 +36,14 @@ pub async fn run(
 ) -> io::Result<()> {
     let (reader, writer) = tokio::io::split(stream);
     let (outbox, outgoing) = mpsc::channel(64);
+    let (inputs, queued_inputs) = mpsc::channel(MAX_QUEUED_INPUTS);
     let earlier_events = device.phone().controls.events_made;
     tokio::select! {
         biased;
-        result = answer_requests(device, reader, role, &outbox) => result,
-        _ = announce_owner(device, earlier_events, &outbox), if role == Role::Service => Ok(()),
+        result = answer_requests(device, reader, role, &inputs, &outbox) => result,
+        _ = run_input_lane(device, queued_inputs, &outbox) => Ok(()),
         _ = announce_changes(device, changes, &outbox) => Ok(()),
-        result = send_all(device, writer, role, outgoing) => result,
+        result = outgoing::send_all(device, writer, role, earlier_events, outgoing) => result,
     }
 }
 
@@ -57,71 +51,71 @@ async fn answer_requests(
     device: &Arc<Device>,
     mut reader: impl AsyncRead + Unpin,
     role: Role,
+    inputs: &mpsc::Sender<Request>,
     outbox: &mpsc::Sender<Outgoing>,
 ) -> io::Result<()> {
-    let mut gestures = JoinSet::new();
     loop {
         let body = timeout(SILENCE_LIMIT, read_frame(&mut reader, MAX_REQUEST_BYTES)).await??;
+        let request = Request::parse(&body).ok_or(io::ErrorKind::InvalidData)?;
+        let is_input = role == Role::Service && request.kind == Kind::Input;
+        if is_input && std::mem::take(&mut device.phone().faults.stall_next_input) {
+            device.update(|phone| phone.faults.companion_frozen = true);
+        }
         // What reaches a frozen process waits in its socket, and is done when it thaws.
         device.until(|phone| !phone.faults.companion_frozen).await;
-        let reply = match serde_json::from_slice(&body) {
-            Ok(ToCompanion::Request { id, call }) => match call {
-                Call::Read { skip_windows: true } => {
-                    Outgoing::Reply(id, device.scene().read_without_windows(role == Role::Service))
-                }
-                Call::Read { .. } => Outgoing::Screen(id),
-                Call::Ping {} => Outgoing::Reply(id, Outcome::Done {}),
-                _ if role == Role::Reader => {
-                    Outgoing::Reply(id, failed(Failure::Unsupported, "the shell reader only reads"))
-                }
-                Call::Gesture { .. } => {
-                    let (device, outbox) = (device.clone(), outbox.clone());
-                    while gestures.try_join_next().is_some() {}
-                    gestures.spawn(async move { outbox.send(perform(&device, id, call).await).await.is_ok() });
-                    continue;
-                }
-                _ => perform(device, id, call).await,
-            },
-            other => {
-                let message: serde_json::Value = serde_json::from_slice(&body)?;
-                let id = message["request"]["id"].as_u64().ok_or(io::ErrorKind::InvalidData)?;
-                let problem = other.err().map(|error| error.to_string()).unwrap_or_default();
-                let name = message["request"]["call"].as_object().and_then(|call| call.keys().next());
-                let is_unknown = name.is_some_and(|name| problem.starts_with(&format!("unknown variant `{name}`")));
-                Outgoing::Reply(
-                    id,
-                    failed(if is_unknown { Failure::Unsupported } else { Failure::BadRequest }, &problem),
-                )
-            }
-        };
-        let _ = outbox.send(reply).await;
+        if role == Role::Service && request.lane == Lane::Inputs {
+            let _ = inputs.send(request).await;
+            // On a phone the input's thread may start it before a hang-up behind it is read. Here it always does.
+            tokio::task::yield_now().await;
+        } else {
+            let _ = outbox.send(answer(device, role, request).await).await;
+        }
+    }
+}
+
+/// One call at a time. When the connection ends, the running one goes on and the queued ones are dropped.
+async fn run_input_lane(
+    device: &Arc<Device>,
+    mut queue: mpsc::Receiver<Request>,
+    outbox: &mpsc::Sender<Outgoing>,
+) -> Option<()> {
+    loop {
+        let request = queue.recv().await?;
+        let turn = device.input_lane.clone().lock_owned().await;
+        device.until(|phone| !phone.faults.companion_frozen).await;
+        let device = device.clone();
+        let running = tokio::spawn(async move {
+            let _turn = turn;
+            answer(&device, Role::Service, request).await
+        });
+        outbox.send(running.await.ok()?).await.ok()?;
+    }
+}
+
+async fn answer(device: &Arc<Device>, role: Role, request: Request) -> Outgoing {
+    let id = request.id;
+    let only_reads = || Outgoing::Reply(id, failed(Failure::Unsupported, "the shell reader only reads"));
+    if role == Role::Reader && request.kind != Kind::Read {
+        return only_reads();
+    }
+    let admitted = request.admit(&mut device.phone());
+    match admitted {
+        Err((code, message)) => Outgoing::Reply(id, Outcome::Failed { code, message }),
+        Ok(Call::Read { skip_windows }) => Outgoing::Screen { id, skip_windows },
+        Ok(Call::Ping {}) => Outgoing::Reply(id, Outcome::Done {}),
+        Ok(_) if role == Role::Reader => only_reads(),
+        Ok(call) => perform(device, id, call).await,
     }
 }
 
 async fn perform(device: &Arc<Device>, id: u64, call: Call) -> Outgoing {
-    let is_input = calls::is_input(&call);
+    let reaches_an_app = calls::reaches_an_app(&call);
     let outcome = calls::perform(device, call).await;
-    let was_refused =
-        matches!(outcome, Outcome::Failed { code: Failure::Paused | Failure::OwnerActive | Failure::OnOverlay, .. });
-    if is_input && !was_refused && device.drops_link_after_input() {
+    let was_refused = matches!(outcome, Outcome::Failed { code: Failure::OnOverlay, .. });
+    if reaches_an_app && !was_refused && device.drops_link_after_input() {
         Outgoing::HangUp
     } else {
         Outgoing::Reply(id, outcome)
-    }
-}
-
-/// Events from before the connection are left for `Sync`.
-async fn announce_owner(device: &Device, mut announced: u64, outbox: &mpsc::Sender<Outgoing>) -> Option<()> {
-    loop {
-        device.until(|phone| phone.controls.events_made > announced && !phone.faults.companion_frozen).await;
-        let fresh: Vec<_> = {
-            let controls = &device.phone().controls;
-            let since = std::mem::replace(&mut announced, controls.events_made);
-            controls.outbox.iter().filter(|(place, _)| *place > since).map(|(_, event)| event.clone()).collect()
-        };
-        for event in fresh {
-            outbox.send(Outgoing::Owner(event)).await.ok()?;
-        }
     }
 }
 
@@ -143,39 +137,4 @@ async fn announce_changes(
             outbox.send(Outgoing::Changed).await.ok()?;
         }
     }
-}
-
-async fn send_all(
-    device: &Device,
-    mut writer: impl AsyncWrite + Unpin,
-    role: Role,
-    mut outgoing: mpsc::Receiver<Outgoing>,
-) -> io::Result<()> {
-    while let Some(message) = outgoing.recv().await {
-        let bytes = match message {
-            Outgoing::Reply(id, outcome) => frame::encode(&FromCompanion::Reply { id, outcome })?,
-            Outgoing::Screen(id) => screen_frame(device, id, role),
-            Outgoing::Changed => {
-                device.phone().last_event_unix_us = clock::unix_us();
-                frame::encode(&FromCompanion::Changed {})?
-            }
-            Outgoing::Owner(event) => frame::encode(&FromCompanion::Owner(event))?,
-            Outgoing::HangUp => break,
-        };
-        writer.write_all(&bytes).await?;
-    }
-    Ok(())
-}
-
-/// Put together by hand around the scene's ready-made JSON.
-fn screen_frame(device: &Device, id: u64, role: Role) -> Vec<u8> {
-    match role {
-        Role::Service => device.phone().counters.companion_reads += 1,
-        Role::Reader => device.phone().counters.reader_reads += 1,
-    }
-    let scene = device.scene();
-    let (head, outcome, tail) =
-        (format!(r#"{{"reply":{{"id":{id},"outcome":"#), scene.read_json(role == Role::Service), "}}");
-    let length = (head.len() + outcome.len() + tail.len()) as u32;
-    [&length.to_be_bytes(), head.as_bytes(), outcome.as_bytes(), tail.as_bytes()].concat()
 }

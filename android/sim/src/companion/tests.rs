@@ -1,15 +1,17 @@
 use phoned_wire::frame::{
     self, Call, Failure, FromCompanion, Handshake, MAX_REPLY_BYTES, Outcome, PACKAGE, PROTOCOL, Prover, READER_CLASS,
-    ReaderGreeting, TextRoute, ToCompanion, Welcome,
+    ReaderGreeting, TextRoute, ToCompanion, Validity, Welcome,
 };
 use phoned_wire::{Point, Tree};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::io::{AsyncWriteExt, DuplexStream};
 
 use crate::phone::companion::random_hex;
 use crate::testing::Rig;
 
 pub const DONE: Outcome = Outcome::Done {};
+pub const ALWAYS: Validity =
+    Validity { until_ms: i64::MAX as u64, rotation: None, focused_window: None, touched_window: None };
 
 pub struct Daemon(DuplexStream);
 
@@ -28,6 +30,17 @@ impl Daemon {
 
     pub async fn send(&mut self, message: ToCompanion) {
         self.0.write_all(&frame::encode(&message).unwrap()).await.unwrap();
+    }
+
+    pub async fn request(&mut self, id: u64, call: Call, valid: Validity) {
+        self.send(ToCompanion::Request { id, call, valid: Some(valid) }).await;
+    }
+
+    /// For requests that the wire crate cannot express.
+    pub async fn raw_failure(&mut self, call: &Value, valid: &Value) -> Option<Failure> {
+        let request = json!({"request": {"id": 5, "call": call, "valid": valid}});
+        self.0.write_all(&frame::encode(&request).unwrap()).await.unwrap();
+        if let (5, Outcome::Failed { code, .. }) = self.reply().await { Some(code) } else { None }
     }
 
     /// None once the companion has hung up.
@@ -56,7 +69,7 @@ impl Daemon {
     }
 
     pub async fn call(&mut self, call: Call) -> Outcome {
-        self.send(ToCompanion::Request { id: 1, call }).await;
+        self.request(1, call, ALWAYS).await;
         self.reply().await.1
     }
 
@@ -76,7 +89,7 @@ impl Daemon {
     }
 
     async fn is_served(&mut self) -> bool {
-        let ping = frame::encode(&ToCompanion::Request { id: 0, call: Call::Ping {} }).unwrap();
+        let ping = frame::encode(&ToCompanion::Request { id: 0, call: Call::Ping {}, valid: None }).unwrap();
         self.0.write_all(&ping).await.is_ok() && self.receive().await.is_some()
     }
 }
@@ -122,7 +135,7 @@ async fn one_daemon_is_served_at_a_time() {
 async fn reads_overtake_a_gesture_and_changes_are_announced() {
     let rig = Rig::showing(36, "Probe").await;
     let (mut daemon, _) = Daemon::connect(&rig, "a").await;
-    daemon.send(ToCompanion::Request { id: 7, call: press(rig.centre("Count"), 50) }).await;
+    daemon.request(7, press(rig.centre("Count"), 50), ALWAYS).await;
     assert!(daemon.sees("Count: 0").await);
     assert_eq!(daemon.reply().await, (7, DONE));
     assert_eq!(daemon.receive().await, Some(FromCompanion::Changed {}));
@@ -141,8 +154,7 @@ async fn a_call_that_cannot_be_read_fails_alone() {
     for (call, expected) in
         [(json!({"fly": {}}), Failure::Unsupported), (json!({"global": {"action": "fly"}}), Failure::BadRequest)]
     {
-        daemon.0.write_all(&frame::encode(&json!({"request": {"id": 5, "call": call}})).unwrap()).await.unwrap();
-        assert!(matches!(daemon.reply().await, (5, Outcome::Failed { code, .. }) if code == expected));
+        assert_eq!(daemon.raw_failure(&call, &json!(ALWAYS)).await, Some(expected));
     }
 }
 
@@ -200,6 +212,9 @@ async fn the_reader_sees_sensitive_views_and_leaves_with_its_daemon() {
     reader.greet(&greeting.token, "a").await.unwrap();
 
     assert!(reader.sees("Pay now").await);
+    let (by_reader, by_service) = (reader.read().await, Daemon::connect(&rig, "a").await.0.read().await);
+    assert_eq!((by_reader.uptime_ms, by_reader.focused_window()), (by_service.uptime_ms, by_service.focused_window()));
+    assert!(by_reader.uptime_ms > 0 && by_reader.focused_window().is_some());
     assert_eq!(reader.failure(Call::ListApps {}).await, Some(Failure::Unsupported));
     assert_eq!(rig.run("uiautomator dump").await.status, 137);
     assert!(rig.0.phone().companion_bound());

@@ -6,13 +6,28 @@ use serde_json::{Map, Value};
 
 use super::catalog::{AppSpec, Page};
 use super::editor::Focus;
+use super::window_ids;
+
+/// A page or a dialog, in a window of its own.
+#[derive(Clone, Copy)]
+pub struct OpenPage {
+    pub name: &'static str,
+    pub window_id: i32,
+}
+
+impl OpenPage {
+    pub fn new(name: &'static str) -> Self {
+        Self { name, window_id: window_ids::next() }
+    }
+}
 
 pub struct App {
     pub spec: &'static AppSpec,
     pub state: Map<String, Value>,
+    main: OpenPage,
     /// The pages opened over `main`.
-    pub stack: Vec<&'static str>,
-    pub dialog: Option<&'static str>,
+    pub stack: Vec<OpenPage>,
+    pub dialog: Option<OpenPage>,
     pub focus: Option<Focus>,
     /// How far each list is scrolled, by its id.
     pub scrolls: HashMap<&'static str, i32>,
@@ -20,7 +35,15 @@ pub struct App {
 
 impl App {
     pub fn new(spec: &'static AppSpec) -> Self {
-        Self { spec, state: spec.state.clone(), stack: Vec::new(), dialog: None, focus: None, scrolls: HashMap::new() }
+        Self {
+            spec,
+            state: spec.state.clone(),
+            main: OpenPage::new("main"),
+            stack: Vec::new(),
+            dialog: None,
+            focus: None,
+            scrolls: HashMap::new(),
+        }
     }
 
     /// What a force-stop does: the state stays, as though it were on disk.
@@ -28,8 +51,12 @@ impl App {
         *self = Self { state: std::mem::take(&mut self.state), ..Self::new(self.spec) };
     }
 
+    pub fn top_page(&self) -> OpenPage {
+        self.stack.last().copied().unwrap_or(self.main)
+    }
+
     pub fn page_name(&self) -> &'static str {
-        self.stack.last().copied().unwrap_or("main")
+        self.top_page().name
     }
 
     pub fn page(&self) -> Option<&'static Page> {
@@ -37,7 +64,7 @@ impl App {
     }
 
     pub fn dialog_page(&self) -> Option<&'static Page> {
-        self.spec.pages.get(self.dialog?)
+        self.spec.pages.get(self.dialog?.name)
     }
 
     pub fn text(&self, key: &str) -> String {

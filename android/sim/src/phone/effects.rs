@@ -6,6 +6,7 @@ use phoned_wire::Toast;
 use serde_json::Value;
 
 use super::Phone;
+use super::app::OpenPage;
 use super::catalog::{CompanionChange, Effect};
 use super::keys::Key;
 
@@ -44,12 +45,12 @@ impl Phone {
                     app.set(&key, [app.entries(&key), vec![app.fill(template, &extras)]].concat());
                 }
                 Effect::Open(page) => {
-                    app.stack.push(page);
+                    app.stack.push(OpenPage::new(page));
                     app.focus = None;
                     self.leave_page();
                 }
                 Effect::Dialog(page) => {
-                    (app.dialog, app.focus) = (Some(page.as_str()), None);
+                    (app.dialog, app.focus) = (Some(OpenPage::new(page)), None);
                     self.leave_page();
                 }
                 Effect::Back => _ = self.close_page(index),

@@ -4,6 +4,9 @@ use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+/// What makes a shell line an input, for `stall_next_input`.
+const INPUT_COMMANDS: [&str; 3] = ["input ", "am start", "am force-stop"];
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Faults {
@@ -19,6 +22,9 @@ pub struct Faults {
     pub short_display: bool,
     pub inject_blocked: bool,
     pub drop_link_after_input: bool,
+    pub stall_next_input: bool,
+    pub stall_line: Option<String>,
+    pub slow_line: Option<String>,
     pub freeze: bool,
     pub offline: bool,
     pub tcpip_off: bool,
@@ -61,6 +67,19 @@ impl Faults {
         Ok(())
     }
 
+    /// Whether `line` stalls its link. The faults that say so are spent.
+    pub fn take_stall(&mut self, line: &str) -> bool {
+        let is_input = INPUT_COMMANDS.iter().any(|command| line.contains(command));
+        let by_text = self.stall_line.take_if(|text| find(line, text).is_some()).is_some();
+        let by_input = is_input && std::mem::take(&mut self.stall_next_input);
+        by_text || by_input
+    }
+
+    /// Where in `line` the text of `slow_line` begins.
+    pub fn slow_from(&self, line: &str) -> Option<usize> {
+        find(line, self.slow_line.as_deref()?)
+    }
+
     pub fn refuses_plain_adb(&self) -> bool {
         self.offline || self.tcpip_off
     }
@@ -68,6 +87,11 @@ impl Faults {
     pub fn override_size(&self) -> Option<(i32, i32)> {
         parse_size(self.size_override.as_deref()?)
     }
+}
+
+/// An empty text is a fault that has been cleared.
+fn find(line: &str, text: &str) -> Option<usize> {
+    line.find(text).filter(|_| !text.is_empty())
 }
 
 pub fn parse_size(text: &str) -> Option<(i32, i32)> {

@@ -19,6 +19,8 @@ pub mod processes;
 pub mod scene;
 mod timers;
 pub mod touch;
+mod validity;
+mod window_ids;
 
 #[cfg(test)]
 mod app_tests;
@@ -77,7 +79,10 @@ impl Replay {
     /// Bytes that are no dump are replayed too, as an empty screen, since phones do produce such things.
     pub fn new(bytes: Vec<u8>) -> (Self, Option<dump::DumpError>) {
         match dump::parse(&bytes) {
-            Ok(tree) => (Self { bytes, tree }, None),
+            Ok(mut tree) => {
+                tree.windows.iter_mut().for_each(|window| window.id = Some(window_ids::next()));
+                (Self { bytes, tree }, None)
+            }
             Err(error) => (Self { bytes, tree: Tree::default() }, Some(error)),
         }
     }
@@ -88,6 +93,8 @@ pub struct Counters {
     pub dumps: u64,
     pub companion_reads: u64,
     pub reader_reads: u64,
+    /// Those that the companion failed as `Expired` or `WindowChanged`.
+    pub dropped_inputs: u64,
 }
 
 /// How often the screen has changed. Android reports the two kinds with different delays.
@@ -246,7 +253,8 @@ fn without_status_bar(tree: &Tree) -> impl Iterator<Item = &phoned_wire::Window>
 
 /// All of a tree but its nodes, and the overlay's bounds: the companion does not report its own windows.
 fn outline(tree: &Tree) -> impl PartialEq {
-    let windows: Vec<_> = tree.windows.iter().map(|window| (&window.title, &window.package, window.bounds)).collect();
+    let windows: Vec<_> =
+        tree.windows.iter().map(|window| (window.id, &window.title, &window.package, window.bounds)).collect();
     (
         windows,
         tree.rotation,

@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::Phone;
+use super::app::OpenPage;
 use super::catalog::{AppSpec, LAUNCHER};
 use super::log::Via;
 
@@ -52,10 +53,10 @@ impl Phone {
         self.leave_page();
         let app = self.app_mut();
         if page.dialog {
-            (app.dialog, app.focus) = (Some(name.as_str()), None);
+            (app.dialog, app.focus) = (Some(OpenPage::new(name)), None);
         } else {
             app.stop();
-            app.stack.extend((name != "main").then_some(name.as_str()));
+            app.stack.extend((name != "main").then(|| OpenPage::new(name)));
         }
         Some(())
     }
@@ -109,7 +110,7 @@ impl Phone {
 
     pub(super) fn show_recents(&mut self) {
         self.go_home();
-        self.app_mut().stack.push("recents");
+        self.app_mut().stack.push(OpenPage::new("recents"));
     }
 
     pub(super) fn go_back(&mut self) {

@@ -5,10 +5,11 @@ use std::sync::OnceLock;
 use phoned_wire::frame::Outcome;
 use phoned_wire::{Flags, Node, Point, Rect, Tree, Window, WindowKind};
 
+use super::app::OpenPage;
 use super::catalog::{KEYBOARD, SYSTEM_UI, ViewSpec};
 use super::layout::{DESIGN_WIDTH, Layout};
 use super::overlay::panels::{Button, Panel};
-use super::{Phone, clock};
+use super::{Phone, clock, window_ids};
 
 pub const STATUS_BAR: &str = "StatusBar";
 pub const STATUS_BAR_HEIGHT: i32 = 96;
@@ -54,7 +55,7 @@ pub struct Scene {
     pub layers: Vec<Layer>,
     /// The companion's windows, which lie over every layer. Topmost first.
     pub panels: Vec<Panel>,
-    /// All that either reader can learn.
+    /// All that either reader can learn, but for `uptime_ms`, which each read fills in.
     pub tree: Tree,
     hides_sensitive: bool,
     service_json: OnceLock<String>,
@@ -78,8 +79,14 @@ impl Scene {
         self.active_window()?.nodes.iter().find(|node| node.flags.contains(Flags::EDITABLE | Flags::FOCUSED))
     }
 
-    /// The outcome of a read, as JSON. It is made once per scene, so that benchmarks time the daemon and not this.
-    pub fn read_json(&self, as_service: bool) -> &str {
+    /// The outcome of a read, as JSON.
+    pub fn read_json(&self, as_service: bool, uptime_ms: u64) -> String {
+        // No text on the screen can pass for this key, since its quotes would be escaped.
+        self.timeless_json(as_service).replacen(r#""uptime_ms":0"#, &format!(r#""uptime_ms":{uptime_ms}"#), 1)
+    }
+
+    /// Made once per scene, so that benchmarks time the daemon and not this.
+    fn timeless_json(&self, as_service: bool) -> &str {
         let json = |tree| serde_json::to_string(&Outcome::Screen(tree)).unwrap_or_default();
         if as_service {
             let visible = if self.hides_sensitive { without_sensitive_views } else { std::convert::identity };
@@ -90,9 +97,9 @@ impl Scene {
     }
 
     /// The outcome of a read that skips the windows.
-    pub fn read_without_windows(&self, as_service: bool) -> Outcome {
+    pub fn read_without_windows(&self, as_service: bool, uptime_ms: u64) -> Outcome {
         let (overlay, toasts) = (self.tree.overlay.clone(), self.tree.toasts.clone());
-        let tree = Tree { windows: Vec::new(), overlay, toasts, ..self.tree };
+        let tree = Tree { windows: Vec::new(), overlay, toasts, uptime_ms, ..self.tree };
         Outcome::Screen(if as_service { tree } else { without_service_facts(tree) })
     }
 }
@@ -129,6 +136,7 @@ impl Phone {
             overlay: panels.iter().map(|panel| panel.bounds).collect(),
             owner_active: self.owner_active(),
             truncated: false,
+            uptime_ms: 0,
             windows: layers.iter().take(visible).map(|layer| window_of(layer, hides_sensitive)).collect(),
             toasts: self.toasts.clone(),
         };
@@ -155,11 +163,12 @@ impl Phone {
             ("release", self.identity.release()),
         ];
         let layout = |app: usize| Layout::new(&self.apps[app], &facts, short_side);
-        let layer = |app: usize, page: &str, title: &str, kind, bounds, content| {
+        let layer = |app: usize, open: OpenPage, title: &str, kind, bounds, content| {
             let spec = self.apps[app].spec;
-            let page = spec.pages.get(page);
+            let page = spec.pages.get(open.name);
             Layer {
                 window: Window {
+                    id: Some(open.window_id),
                     kind,
                     title: title.into(),
                     package: page.and_then(|page| page.package.as_ref()).unwrap_or(&spec.package).clone(),
@@ -178,15 +187,18 @@ impl Phone {
         };
 
         if self.locked || self.shade_open {
-            let page = if self.locked { "lock" } else { "shade" };
+            let page = OpenPage { name: if self.locked { "lock" } else { "shade" }, window_id: window_ids::SHADE };
             return vec![in_front(layer(SYSTEM_UI, page, "NotificationShade", WindowKind::System, display, below_bar))];
         }
-        let mut layers = vec![layer(SYSTEM_UI, "main", STATUS_BAR, WindowKind::System, bar, bar)];
+        let main_page = |window_id| OpenPage { name: "main", window_id };
+        let mut layers =
+            vec![layer(SYSTEM_UI, main_page(window_ids::STATUS_BAR), STATUS_BAR, WindowKind::System, bar, bar)];
         let app = self.app();
         let mut content = below_bar;
         if self.keyboard_up {
             let keys = self.keyboard_bounds();
-            layers.push(layer(KEYBOARD, "main", "InputMethod", WindowKind::Keyboard, keys, keys));
+            let page = main_page(window_ids::KEYBOARD);
+            layers.push(layer(KEYBOARD, page, "InputMethod", WindowKind::Keyboard, keys, keys));
             if app.page().is_some_and(|page| page.resizes) {
                 content.bottom = keys.top;
             }
@@ -194,13 +206,13 @@ impl Phone {
         let app_layer = |page, bounds, content| {
             layer(self.foreground, page, &app.spec.label, WindowKind::Application, bounds, content)
         };
-        let main = app_layer(app.page_name(), display, content);
-        match app.dialog.and_then(|name| Some((name, app.spec.pages.get(name)?))) {
-            Some((name, page)) => {
+        let main = app_layer(app.top_page(), display, content);
+        match app.dialog.zip(app.dialog_page()) {
+            Some((dialog, page)) => {
                 let (half_width, half_height) = (short_side * 2 / 5, layout(self.foreground).natural_height(page) / 2);
                 let Point { x, y } = display.center();
                 let bounds = Rect::new(x - half_width, y - half_height, x + half_width, y + half_height);
-                layers.extend([in_front(app_layer(name, bounds, bounds)), main]);
+                layers.extend([in_front(app_layer(dialog, bounds, bounds)), main]);
             }
             None => layers.push(in_front(main)),
         }

@@ -10,6 +10,11 @@ use super::{Phone, clock};
 pub const FRAME: Duration = Duration::from_millis(16);
 const RESTLESS_STEP: Duration = Duration::from_millis(100);
 const TOAST_MS: u64 = 3500;
+/// Far from zero, so that a daemon which mistakes its own clock for the phone's is caught.
+const UPTIME_AT_START_MS: u64 = 12_345_000;
+const UPTIME_AFTER_REBOOT_MS: u64 = 20_000;
+/// The second number in `/proc/uptime` adds up the idle time of every core.
+const IDLE_CORES: u64 = 6;
 
 struct Delayed {
     due: Instant,
@@ -18,7 +23,8 @@ struct Delayed {
 }
 
 pub struct Timers {
-    booted: Instant,
+    /// A moment on the monotonic clock, and the uptime in milliseconds at that moment.
+    uptime_origin: (Instant, u64),
     next_restless_step: Instant,
     last_activity: Instant,
     delayed: Vec<Delayed>,
@@ -27,7 +33,12 @@ pub struct Timers {
 impl Timers {
     pub fn new() -> Self {
         let now = Instant::now();
-        Self { booted: now, next_restless_step: now, last_activity: now, delayed: Vec::new() }
+        Self {
+            uptime_origin: (now, UPTIME_AT_START_MS),
+            next_restless_step: now,
+            last_activity: now,
+            delayed: Vec::new(),
+        }
     }
 
     /// Puts off the screen's timeout.
@@ -36,7 +47,13 @@ impl Timers {
     }
 
     pub fn uptime_ms(&self) -> u64 {
-        self.booted.elapsed().as_millis() as u64
+        let (origin, origin_ms) = self.uptime_origin;
+        origin_ms + origin.elapsed().as_millis() as u64
+    }
+
+    fn when_uptime_is(&self, uptime_ms: u64) -> Instant {
+        let (origin, origin_ms) = self.uptime_origin;
+        origin + Duration::from_millis(uptime_ms.saturating_sub(origin_ms))
     }
 
     pub fn schedule(&mut self, delay: Duration, app: usize, effects: &'static [Effect]) {
@@ -49,6 +66,24 @@ impl Timers {
 }
 
 impl Phone {
+    /// Android's `elapsedRealtime`.
+    pub fn uptime_ms(&self) -> u64 {
+        self.timers.uptime_ms()
+    }
+
+    /// Like Linux, it rounds down to hundredths of a second.
+    pub fn proc_uptime(&self) -> String {
+        let seconds = |millis: u64| format!("{}.{:02}", millis / 1000, millis % 1000 / 10);
+        let uptime_ms = self.uptime_ms();
+        format!("{} {}\n", seconds(uptime_ms), seconds(uptime_ms * IDLE_CORES))
+    }
+
+    /// Toasts go too, since they are timed by the uptime.
+    pub fn restart_uptime(&mut self) {
+        self.timers.uptime_origin = (Instant::now(), UPTIME_AFTER_REBOOT_MS);
+        self.toasts.clear();
+    }
+
     /// Whether the page that shows never stops changing.
     pub fn is_restless(&self) -> bool {
         let covered = self.locked || self.shade_open || self.replay.is_some();
@@ -65,7 +100,7 @@ impl Phone {
     pub fn next_deadline(&self) -> Instant {
         let timers = &self.timers;
         let delayed = timers.delayed.iter().map(|delayed| delayed.due);
-        let toasts = self.toasts.iter().map(|toast| timers.booted + Duration::from_millis(toast.at_ms + TOAST_MS));
+        let toasts = self.toasts.iter().map(|toast| timers.when_uptime_is(toast.at_ms + TOAST_MS));
         let fling = self.fling.as_ref().map(|fling| fling.next_frame);
         let restless = self.is_restless().then_some(timers.next_restless_step);
         let others = [fling, restless, self.controls.next_tick(), self.screen_times_out()].into_iter().flatten();

@@ -6,6 +6,8 @@ mod io;
 mod parse;
 
 #[cfg(test)]
+mod daemon_line_tests;
+#[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
@@ -35,6 +37,8 @@ pub struct Shell {
     stderr: Sink,
     /// What `/dev/tty` leads to, if there is a terminal.
     terminal: Option<Sink>,
+    /// What adb sent.
+    line: Arc<str>,
     variables: HashMap<String, String>,
     status: Status,
     substitution_status: Status,
@@ -59,6 +63,7 @@ impl Shell {
             terminal: has_terminal.then(|| stdout.clone()),
             stdout,
             stderr,
+            line: Arc::default(),
             variables: environment.map(|(name, value)| (name.to_owned(), value.to_owned())).into(),
             status: 0,
             substitution_status: 0,
@@ -90,6 +95,7 @@ impl Shell {
             "-" | "/dev/stdin" => Ok(self.stdin.clone()),
             "/dev/null" => Ok(Source::default()),
             "/dev/zero" => Ok(Source::repeating(&[0])),
+            "/proc/uptime" => Ok(Source::of(self.device.phone().proc_uptime().into_bytes().into())),
             _ => self.device.phone().files.read(path).map(Source::of),
         }
     }
@@ -126,11 +132,23 @@ impl Shell {
     pub async fn run_process(mut self, line: String) -> Status {
         let (pid, signal) = self.device.phone().processes.start(&line);
         self.variables.insert("$".into(), pid.to_string());
+        self.line = line.as_str().into();
+        let running = async {
+            let status = if line.is_empty() { self.run_stdin().await } else { self.run(&line).await };
+            self.hang_while_slow(line.len()).await;
+            status
+        };
         tokio::select! {
             biased;
             Ok(signal) = signal => 128 + signal,
-            status = async { if line.is_empty() { self.run_stdin().await } else { self.run(&line).await } } => status,
+            status = running => status,
         }
+    }
+
+    /// Waits while the text of the `slow_line` fault begins before `end`. Earlier commands run, so that a line can
+    /// still print the pid by which it is killed.
+    async fn hang_while_slow(&self, end: usize) {
+        self.device.until(|phone| phone.faults.slow_from(&self.line).is_none_or(|start| start >= end)).await;
     }
 
     /// Runs a program on behalf of another.
@@ -215,7 +233,10 @@ impl Shell {
     async fn run_command(&mut self, command: &Command) -> Status {
         self.substitution_status = 0;
         let arguments = match &command.body {
-            Body::Simple { words, .. } => self.arguments(words).await,
+            Body::Simple { words, .. } => {
+                self.hang_while_slow(command.end).await;
+                self.arguments(words).await
+            }
             _ => Vec::new(),
         };
         let streams = (self.stdin.clone(), self.stdout.clone(), self.stderr.clone());

@@ -18,6 +18,8 @@ pub struct Pipeline {
 pub struct Command {
     pub body: Body,
     pub redirects: Vec<Redirect>,
+    /// Where it ends in the text that was parsed, in bytes.
+    pub end: usize,
 }
 
 pub enum Body {
@@ -72,15 +74,20 @@ type Parsed<T> = Result<T, SyntaxError>;
 const NO_CLOSING_QUOTE: SyntaxError = SyntaxError::Unclosed("no closing quote");
 
 pub fn parse(text: &str) -> Parsed<Script> {
-    Parser { rest: text, depth: 0 }.script(None)
+    Parser::new(text, 0).script(None)
 }
 
 struct Parser<'a> {
+    length: usize,
     rest: &'a str,
     depth: usize,
 }
 
 impl<'a> Parser<'a> {
+    fn new(text: &'a str, depth: usize) -> Self {
+        Self { length: text.len(), rest: text, depth }
+    }
+
     fn peek(&self) -> Option<char> {
         self.rest.chars().next()
     }
@@ -199,7 +206,7 @@ impl<'a> Parser<'a> {
                 None => words.push(self.word()?),
             }
         }
-        Ok(Command { body, redirects })
+        Ok(Command { body, redirects, end: self.length - self.rest.len() })
     }
 
     fn redirect(&mut self) -> Parsed<Option<Redirect>> {
@@ -264,7 +271,7 @@ impl<'a> Parser<'a> {
     /// What starts with `character`: an expansion, or just that character.
     fn expansion(&mut self, character: char, quoted: bool) -> Parsed<Part> {
         let piece = match (character, self.peek()) {
-            ('`', _) => Piece::Substitution(Parser { rest: self.until('`')?, depth: self.depth }.script(None)?),
+            ('`', _) => Piece::Substitution(Parser::new(self.until('`')?, self.depth).script(None)?),
             ('$', _) if self.eat("(") => Piece::Substitution(self.script(Some(')'))?),
             ('$', _) if self.eat("{") => match self.until('}')? {
                 name if is_name(name) || name == "?" => Piece::Variable(name.into()),

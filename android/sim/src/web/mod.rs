@@ -13,6 +13,7 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
+use phoned_wire::Tree;
 use phoned_wire::dump::MAX_DUMP_BYTES;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -39,7 +40,7 @@ pub async fn serve(listener: TcpListener, device: Arc<Device>, keys: Arc<Keys>) 
     let routes = Router::new()
         .route("/", get(page))
         .route("/picture", get(async |State(web): State<Web>| Json(Picture::of(&web.device.scene()))))
-        .route("/tree", get(async |State(web): State<Web>| Json(web.device.scene().tree.clone())))
+        .route("/tree", get(tree))
         .route("/state", get(state))
         .route("/faults", post(set_faults))
         .route("/replay", post(start_replay).delete(end_replay))
@@ -75,6 +76,11 @@ fn bad_request(error: impl std::fmt::Display) -> Refusal {
 /// Whatever the content type, so that a bare `curl -d` works.
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
     serde_json::from_slice(body).map_err(bad_request)
+}
+
+async fn tree(State(web): State<Web>) -> Json<Tree> {
+    let phone = web.device.phone();
+    Json(Tree { uptime_ms: phone.uptime_ms(), ..phone.scene.tree.clone() })
 }
 
 async fn state(State(web): State<Web>) -> Json<Value> {

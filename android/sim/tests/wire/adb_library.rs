@@ -8,11 +8,11 @@ use phoned_wire::frame::PACKAGE;
 
 use crate::harness::{COMPANION_APK, Sim, apk, assert_companion_answers, wait_until};
 
-fn connect(sim: &Sim) -> adb_client::Result<ADBTcpDevice> {
+pub fn connect(sim: &Sim) -> adb_client::Result<ADBTcpDevice> {
     ADBTcpDevice::new_with_custom_private_key(sim.adb, sim.folder.path().join("missing-key"))
 }
 
-fn shell(device: &ADBTcpDevice, line: &str) -> adb_client::Result<String> {
+pub fn shell(device: &ADBTcpDevice, line: &str) -> adb_client::Result<String> {
     let mut output = Vec::new();
     device.shell_command(line, Some(&mut output), None)?;
     Ok(String::from_utf8(output).unwrap())

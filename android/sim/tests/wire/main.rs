@@ -4,4 +4,5 @@
 mod adb_library;
 mod adb_program;
 mod harness;
+mod stalls;
 mod web;
