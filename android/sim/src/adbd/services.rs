@@ -49,9 +49,10 @@ pub fn open(device: &Arc<Device>, destination: &str, closed: CancellationToken) 
     let (near, far) = tokio::io::duplex(MAX_PAYLOAD);
     let device = device.clone();
     match *options.first()? {
-        service @ ("shell" | "exec") => {
-            let terminal = service == "exec" || options.contains(&"pty");
-            let mode = ShellMode { framed: options.contains(&"v2"), terminal };
+        "shell" | "exec" => {
+            // Without the v2 protocol, adbd needs a terminal in order to hang up on the command.
+            let framed = options.contains(&"v2");
+            let mode = ShellMode { framed, terminal: !framed || options.contains(&"pty") };
             tokio::spawn(run_shell(device, argument.to_owned(), mode, near, closed));
         }
         "tcpip" => _ = tokio::spawn(restart(device, format!("TCP mode port: {argument}"), near)),

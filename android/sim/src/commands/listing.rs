@@ -6,11 +6,16 @@ use crate::phone::clock;
 use crate::phone::files::{Content, Entry, FileError, Resolve, join};
 use crate::shell::{Shell, Status};
 
+const TERMINAL_WIDTH: usize = 80;
+
 pub fn ls(shell: &Shell, arguments: &[&str]) -> Status {
     let arguments = Arguments::parse(arguments, &[]);
     let has = |letter| arguments.has_letter(letter);
     let paths = if arguments.operands.is_empty() { &["."][..] } else { &arguments.operands };
-    let line = |name: &str, entry: &Entry| if has('l') { long_line(name, entry) } else { format!("{name}\n") };
+    // On a terminal, toybox escapes spaces and fills columns.
+    let on_terminal = shell.writes_to_terminal();
+    let shown = |name: &str| if on_terminal { name.replace(' ', "\\ ") } else { name.to_owned() };
+    let line = |name: &str, entry: &Entry| if has('l') { long_line(&shown(name), entry) } else { shown(name) + "\n" };
     print_each(shell, "ls", paths, |files, path| {
         let follows = has('L') || has('H') || !(has('l') || has('d'));
         let own = files.own_entry(path)?;
@@ -28,9 +33,28 @@ pub fn ls(shell: &Shell, arguments: &[&str]) -> Status {
             listing +=
                 &format!("total {}\n", entries.iter().map(|(_, entry)| entry.size().div_ceil(4096) * 4).sum::<usize>());
         }
-        listing.extend(entries.into_iter().map(|(name, entry)| line(name, entry)));
+        if on_terminal && !has('l') && !has('1') {
+            listing += &in_columns(&entries.iter().map(|(name, _)| shown(name)).collect::<Vec<_>>());
+        } else {
+            listing.extend(entries.into_iter().map(|(name, entry)| line(name, entry)));
+        }
         Ok(listing)
     })
+}
+
+/// Down each column in turn, in as few rows as fit.
+fn in_columns(names: &[String]) -> String {
+    let widths = |rows: usize| {
+        names.chunks(rows).map(|column| column.iter().map(|name| name.chars().count() + 2).max().unwrap_or(0))
+    };
+    let fewest = names.len().div_ceil(TERMINAL_WIDTH).max(1);
+    let rows = (fewest..names.len()).find(|rows| widths(*rows).sum::<usize>() <= TERMINAL_WIDTH).unwrap_or(names.len());
+    let widths: Vec<_> = widths(rows.max(1)).collect();
+    let row = |first: usize| {
+        let cells = names.iter().skip(first).step_by(rows).zip(&widths);
+        cells.map(|(name, width)| format!("{name:width$}")).collect::<String>().trim_end().to_owned() + "\n"
+    };
+    (0..rows).map(row).collect()
 }
 
 fn long_line(name: &str, entry: &Entry) -> String {

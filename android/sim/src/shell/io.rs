@@ -51,6 +51,10 @@ pub enum Sink {
 }
 
 impl Sink {
+    pub fn is_same_pipe(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Pipe(_, one), Self::Pipe(_, other)) if one.chunks.same_channel(&other.chunks))
+    }
+
     /// For output of a modest size: it never waits, and a failure goes unnoticed.
     pub fn write(&self, device: &Device, bytes: &[u8]) {
         let _ = self.try_write(device, bytes);

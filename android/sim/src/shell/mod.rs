@@ -85,6 +85,10 @@ impl Shell {
         self.stdout.stream(&self.device, bytes).await
     }
 
+    pub fn writes_to_terminal(&self) -> bool {
+        self.terminal.as_ref().is_some_and(|terminal| terminal.is_same_pipe(&self.stdout))
+    }
+
     pub fn without_stderr(&self) -> Self {
         Self { stderr: Sink::Null, ..self.clone() }
     }

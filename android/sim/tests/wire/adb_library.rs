@@ -56,6 +56,16 @@ fn files_installs_and_forwards() {
 }
 
 #[test]
+fn ls_prints_columns_since_this_service_has_a_terminal() {
+    let sim = Sim::start(&[]);
+    let device = connect(&sim).unwrap();
+    shell(&device, "touch /data/local/tmp/a '/data/local/tmp/b c'").unwrap();
+    assert_eq!(shell(&device, "ls /data/local/tmp").unwrap(), "a  b\\ c\n");
+    assert_eq!(shell(&device, "ls -1 /data/local/tmp").unwrap(), "a\nb\\ c\n");
+    assert_eq!(shell(&device, "ls /data/local/tmp | cat").unwrap(), "a\nb c\n");
+}
+
+#[test]
 fn a_dropped_link_loses_the_reply_but_not_the_input() {
     let sim = Sim::start(&[]);
     sim.post("/faults", r#"{"drop_link_after_input": true}"#);
