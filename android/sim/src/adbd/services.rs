@@ -36,6 +36,12 @@ struct ShellMode {
     terminal: bool,
 }
 
+/// None if the destination is another service.
+pub fn shell_line(destination: &str) -> Option<&str> {
+    let (name, line) = destination.split_once(':')?;
+    matches!(name.split(',').next()?, "shell" | "exec").then_some(line)
+}
+
 /// Starts the service, and returns the far end of its pipe. None if there is no such service, or nothing listens.
 pub fn open(device: &Arc<Device>, destination: &str, closed: CancellationToken) -> Option<DuplexStream> {
     let (name, argument) = destination.split_once(':')?;
@@ -43,9 +49,10 @@ pub fn open(device: &Arc<Device>, destination: &str, closed: CancellationToken) 
     let (near, far) = tokio::io::duplex(MAX_PAYLOAD);
     let device = device.clone();
     match *options.first()? {
-        service @ ("shell" | "exec") => {
-            let terminal = service == "exec" || options.contains(&"pty");
-            let mode = ShellMode { framed: options.contains(&"v2"), terminal };
+        "shell" | "exec" => {
+            // Without the v2 protocol, adbd needs a terminal in order to hang up on the command.
+            let framed = options.contains(&"v2");
+            let mode = ShellMode { framed, terminal: !framed || options.contains(&"pty") };
             tokio::spawn(run_shell(device, argument.to_owned(), mode, near, closed));
         }
         "tcpip" => _ = tokio::spawn(restart(device, format!("TCP mode port: {argument}"), near)),

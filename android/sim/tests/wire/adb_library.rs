@@ -8,11 +8,11 @@ use phoned_wire::frame::PACKAGE;
 
 use crate::harness::{COMPANION_APK, Sim, apk, assert_companion_answers, wait_until};
 
-fn connect(sim: &Sim) -> adb_client::Result<ADBTcpDevice> {
+pub fn connect(sim: &Sim) -> adb_client::Result<ADBTcpDevice> {
     ADBTcpDevice::new_with_custom_private_key(sim.adb, sim.folder.path().join("missing-key"))
 }
 
-fn shell(device: &ADBTcpDevice, line: &str) -> adb_client::Result<String> {
+pub fn shell(device: &ADBTcpDevice, line: &str) -> adb_client::Result<String> {
     let mut output = Vec::new();
     device.shell_command(line, Some(&mut output), None)?;
     Ok(String::from_utf8(output).unwrap())
@@ -53,6 +53,16 @@ fn files_installs_and_forwards() {
     std::fs::write(&path, COMPANION_APK).unwrap();
     device.install(&path, None).unwrap();
     assert_eq!(sim.state()["companion"]["installed"], true);
+}
+
+#[test]
+fn ls_prints_columns_since_this_service_has_a_terminal() {
+    let sim = Sim::start(&[]);
+    let device = connect(&sim).unwrap();
+    shell(&device, "touch /data/local/tmp/a '/data/local/tmp/b c'").unwrap();
+    assert_eq!(shell(&device, "ls /data/local/tmp").unwrap(), "a  b\\ c\n");
+    assert_eq!(shell(&device, "ls -1 /data/local/tmp").unwrap(), "a\nb\\ c\n");
+    assert_eq!(shell(&device, "ls /data/local/tmp | cat").unwrap(), "a\nb c\n");
 }
 
 #[test]

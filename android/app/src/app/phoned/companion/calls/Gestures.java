@@ -23,11 +23,6 @@ public final class Gestures {
     /** Null between gestures. Guarded by this object's lock, which is never held while waiting. */
     private Run running;
 
-    /** Has the last word, at the moment that the finger would land. */
-    public interface Guard {
-        void checkGesture(Point from, Point to) throws CallFailure;
-    }
-
     public Gestures(AccessibilityService service, ScreenSource screen) {
         this.service = service;
         this.screen = screen;
@@ -52,7 +47,7 @@ public final class Gestures {
         Run run = new Run();
         try {
             synchronized (this) {
-                guard.checkGesture(from, to);
+                guard.checkLanding(from, to);
                 run.send(first, Failure.REJECTED);
                 running = run;
             }
@@ -124,22 +119,22 @@ public final class Gestures {
 
     /** One gesture, from its finger landing to its lifting. */
     private final class Run extends AccessibilityService.GestureResultCallback {
-        private final Answer<Boolean> strokeCompleted = new Answer<>();
+        private final CallbackResult<Boolean> strokeCompleted = new CallbackResult<>();
         private final CountDownLatch abandoned = new CountDownLatch(1);
 
         @Override
         public void onCompleted(GestureDescription gesture) {
-            strokeCompleted.give(true);
+            strokeCompleted.set(true);
         }
 
         @Override
         public void onCancelled(GestureDescription gesture) {
-            strokeCompleted.give(false);
+            strokeCompleted.set(false);
         }
 
         void abandon() {
             abandoned.countDown();
-            strokeCompleted.give(false);
+            strokeCompleted.set(false);
         }
 
         void send(StrokeDescription stroke, Failure ifDeclined) throws CallFailure {

@@ -26,8 +26,10 @@ public final class Server {
     private final int handshakeMs;
     private final int silenceMs;
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final Lobby lobby = new Lobby();
+    private final PendingHandshakes handshakes = new PendingHandshakes();
     private final Lanes lanes = new Lanes();
+    /** Held while a reply is queued, and throughout an act of the owner's. Never held while writing to a socket. */
+    private final Object sendOrder = new Object();
     private volatile ServerSocket listener;
     private volatile Session session;
 
@@ -58,7 +60,7 @@ public final class Server {
     public void stop() {
         threads.shutdownNow();
         lanes.stop();
-        lobby.dismissAll();
+        handshakes.closeAll();
         synchronized (this) {
             if (session != null) {
                 session.close();
@@ -81,15 +83,21 @@ public final class Server {
     public void screenChanged() {
         Session current = session;
         if (current != null) {
-            current.outbox.screenChanged();
+            current.sendQueue.screenChanged();
         }
     }
 
-    /** Never blocks. With no daemon it does nothing: the next one asks for what it has missed. */
-    public void ownerActed(String eventJson) {
-        Session current = session;
-        if (current != null) {
-            current.outbox.ownerActed(eventJson);
+    /**
+     * Carries out an act of the owner's and queues its event, with no reply in between: a daemon that has a reply has
+     * heard of every act that began before it. With no daemon nothing is sent, and the next one asks what it missed.
+     */
+    public void reportOwnerAct(Runnable act, String eventJson) {
+        synchronized (sendOrder) {
+            act.run();
+            Session current = session;
+            if (current != null) {
+                current.sendQueue.ownerActed(eventJson);
+            }
         }
     }
 
@@ -103,7 +111,8 @@ public final class Server {
                 String token = phone.token();
                 phone.onListening(socket.getLocalPort());
                 while (!threads.isShutdown()) {
-                    receive(new Handshake(new Frames(socket.accept()), Deadline.inMillis(handshakeMs)), token);
+                    Frames frames = new Frames(socket.accept());
+                    startHandshake(new Handshake(frames, Deadline.inMillis(handshakeMs)), token);
                 }
             } catch (IOException e) {
                 if (!threads.isShutdown()) {
@@ -115,13 +124,13 @@ public final class Server {
         }
     }
 
-    private void receive(final Handshake caller, final String token) throws InterruptedException {
+    private void startHandshake(final Handshake caller, final String token) throws InterruptedException {
         try {
-            lobby.enter(caller);
+            handshakes.add(caller);
             threads.execute(new Runnable() {
                 @Override
                 public void run() {
-                    converse(caller, token);
+                    serveConnection(caller, token);
                 }
             });
         } catch (InterruptedException | RejectedExecutionException stopped) {
@@ -130,12 +139,12 @@ public final class Server {
         }
     }
 
-    private void converse(Handshake caller, String token) {
+    private void serveConnection(Handshake caller, String token) {
         try {
             try {
                 caller.authenticate(token);
             } finally {
-                lobby.leave(caller);
+                handshakes.remove(caller);
             }
             Session admitted = admit(caller);
             if (admitted != null) {
@@ -169,8 +178,8 @@ public final class Server {
         if (session != null) {
             session.close();
         }
-        session = new Session(caller, phone, lanes, silenceMs);
-        phone.onDaemonArrived(caller.daemonName());
+        session = new Session(caller, phone, lanes, sendOrder, silenceMs);
+        phone.onDaemonConnected(caller.daemonName());
         return session;
     }
 
@@ -182,7 +191,7 @@ public final class Server {
         ended.close();
         if (ended.equals(session)) {
             session = null;
-            phone.onDaemonLeft();
+            phone.onDaemonDisconnected();
             notifyAll();
         }
     }

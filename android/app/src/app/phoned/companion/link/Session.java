@@ -10,29 +10,31 @@ final class Session {
     private static final int MAX_REQUEST_BYTES = 1 << 20;
 
     final Handshake daemon;
-    final Outbox outbox;
+    final SendQueue sendQueue;
     private final Phone phone;
     private final Lanes lanes;
+    private final Object sendOrder;
     private final int silenceMs;
     private volatile boolean closed;
 
-    Session(Handshake daemon, Phone phone, Lanes lanes, int silenceMs) {
+    Session(Handshake daemon, Phone phone, Lanes lanes, Object sendOrder, int silenceMs) {
         this.daemon = daemon;
-        this.outbox = new Outbox(daemon.frames);
+        this.sendQueue = new SendQueue(daemon.frames);
         this.phone = phone;
         this.lanes = lanes;
+        this.sendOrder = sendOrder;
         this.silenceMs = silenceMs;
     }
 
     /** Ends when the daemon hangs up, falls silent, stops reading, or sends a frame that has no id to answer. */
     void serveUntilClosed() throws IOException, JSONException, InterruptedException {
-        while (outbox.reserveReply(silenceMs)) {
+        while (sendQueue.reserveReply(silenceMs)) {
             JSONObject request = daemon.frames.read("request", MAX_REQUEST_BYTES, Deadline.inMillis(silenceMs));
             long id = request.getLong("id");
             try {
                 dispatch(id, Call.of(request));
             } catch (CallFailure failure) {
-                outbox.reply(id, failure.outcome());
+                reply(id, failure.outcome());
             }
         }
     }
@@ -40,29 +42,32 @@ final class Session {
     void close() {
         closed = true;
         daemon.frames.close();
-        outbox.close();
+        sendQueue.close();
     }
 
     private void dispatch(final long id, final Call call) {
-        if ("ping".equals(call.name())) {
-            outbox.reply(id, Outcome.DONE);
-            return;
-        }
-        lanes.of(call).execute(new Runnable() {
+        lanes.run(CallTable.laneOf(call), new Runnable() {
             @Override
             public void run() {
                 // An input that was still queued when its daemon left must not land later.
                 if (!closed) {
-                    outbox.reply(id, outcomeOf(call));
+                    reply(id, outcomeOf(call));
                 }
             }
         });
     }
 
+    /** Waits for an act of the owner's that is under way, so that its event goes first. */
+    private void reply(long id, Outcome outcome) {
+        synchronized (sendOrder) {
+            sendQueue.reply(id, outcome);
+        }
+    }
+
     /** A crash would get the service marked as crashed, after which Android no longer starts it. */
     private Outcome outcomeOf(Call call) {
         try {
-            return phone.serve(call);
+            return "ping".equals(call.name()) ? Outcome.DONE : phone.serve(call);
         } catch (CallFailure failure) {
             return failure.outcome();
         } catch (IOException | JSONException | InterruptedException | RuntimeException | OutOfMemoryError e) {

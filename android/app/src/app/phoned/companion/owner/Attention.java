@@ -7,6 +7,8 @@ import android.media.AudioAttributes;
 import android.os.PowerManager;
 import android.os.VibrationEffect;
 import android.os.Vibrator;
+import app.phoned.companion.calls.Guard;
+import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Deadline;
 
 /** Lights the screen, vibrates, and clears a lock screen that asks for nothing. */
@@ -44,13 +46,14 @@ final class Attention {
     }
 
     /** Returns when that is done, or after a few seconds: the next read tells which. */
-    void wakeAndDismissLock() throws InterruptedException {
+    void wakeAndDismissLock(Guard guard) throws CallFailure, InterruptedException {
         if (isAwake()) {
             return;
         }
+        guard.check();
         wake(WakeActivity.DISMISS);
         Deadline deadline = Deadline.inMillis(WAKE_TIMEOUT_MS);
-        while ((!isAwake() || WakeActivity.AT_WORK.get()) && !deadline.hasPassed()) {
+        while ((!isAwake() || WakeActivity.RUNNING.get()) && !deadline.hasPassed()) {
             Thread.sleep(POLL_MS);
         }
     }
@@ -62,7 +65,7 @@ final class Attention {
     /** Tries both ways: newer versions may ignore the wake lock, and some vendors block the activity. */
     @SuppressWarnings("deprecation") // The activity is its successor.
     private void wake(String action) {
-        WakeActivity.AT_WORK.set(true);
+        WakeActivity.RUNNING.set(true);
         power.newWakeLock(PowerManager.SCREEN_BRIGHT_WAKE_LOCK | PowerManager.ACQUIRE_CAUSES_WAKEUP
                 | PowerManager.ON_AFTER_RELEASE, "phoned:wake").acquire(LIT_MS);
         context.startActivity(new Intent(context, WakeActivity.class).setAction(action).addFlags(
