@@ -14,7 +14,7 @@ const INPUT_SENT: &str = "input_sent";
 const HINT_SEPARATOR: &str = "\nhint: ";
 /// An error travels in HTTP/2 trailers, which many clients cap at 8 KB. The message is there twice, once
 /// percent-encoded, so a character can cost 18 bytes.
-pub const MAX_MESSAGE_BYTES: usize = 900;
+const MAX_MESSAGE_BYTES: usize = 900;
 const MAX_FACT_CHARS: usize = 200;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

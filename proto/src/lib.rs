@@ -15,7 +15,7 @@ mod target;
 pub mod text;
 pub mod unix;
 
-pub use error::{Error, MAX_MESSAGE_BYTES, Result};
+pub use error::{Error, Result};
 pub use findings::build_name;
 pub use home::Home;
 pub use names::Named;

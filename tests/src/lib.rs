@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 pub use adb::AdbServer;
 pub use daemon::{Daemon, Rig};
 pub use network::{Namespace, in_own_network};
+pub use phoned_needs::{corpus, have, setting, skip};
 pub use process::{Ran, Running, program};
 pub use sim::Sim;
 
@@ -38,31 +39,6 @@ pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
 #[track_caller]
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     wait_for(what, || holds().then_some(()));
-}
-
-/// Says that a test is skipped, which under `CI=true` is a failure. Always `false`.
-#[track_caller]
-pub fn skip(why: &str) -> bool {
-    assert!(std::env::var("CI").as_deref() != Ok("true"), "{why}");
-    // Past the test runner's capture, so that a skip is seen.
-    let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: {why}\n").as_bytes());
-    false
-}
-
-/// Whether an outside program is installed.
-#[track_caller]
-pub fn have(name: &str) -> bool {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).any(|folder| folder.join(name).is_file()) || skip(&format!("{name} is not installed"))
-}
-
-/// Screens captured from real phones, which are not part of this repository.
-pub fn corpus() -> Option<PathBuf> {
-    let folder = std::env::var_os("PHONED_CORPUS").map(PathBuf::from);
-    if folder.is_none() {
-        eprintln!("skipped: PHONED_CORPUS is not set");
-    }
-    folder
 }
 
 pub fn repository() -> PathBuf {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use base64::prelude::*;
 use phoned_proto::client::{Session, default_agent_name};
 use phoned_proto::text::one_line;
-use phoned_proto::v1::ReleaseLeaseRequest;
+use phoned_proto::v1::AcquireLeaseRequest;
 use phoned_proto::{Error, Result};
 use serde_json::{Value, json};
 
@@ -16,6 +16,7 @@ use super::{Globals, Grants};
 use crate::event::Event;
 use crate::outcome::RunOutcome;
 use crate::record::RunRecord;
+use crate::speaker::{Heard, Words};
 use crate::tools::{CORE, Context, Effect, PACKS, Pack, Tool, ToolOutput, Toolbox};
 use crate::{files, task};
 
@@ -92,27 +93,26 @@ impl ToolArgs {
             }));
         }
 
-        let (stop, mut session) = (terminal::stop_signal()?, None);
-        let needs_lease = tool.effect == Effect::Act || !self.grants.apps.is_empty() || !self.grants.allow.is_empty();
+        let stop = terminal::stop_signal()?;
+        let has_grants = !self.grants.apps.is_empty() || !self.grants.allow.is_empty();
+        // Grants are for this call alone. Without any, the lease from `phonectl lock` serves as it is, note and rules.
+        let mut session = match has_grants {
+            true => Session::exclusive(&client, request),
+            false => Session::shared(&client, AcquireLeaseRequest::default()),
+        };
         let work = async {
-            if needs_lease {
-                let on_queued = |queued: &Error| terminal::progress(&one_line(&format!("waiting: {queued}")));
-                context.lease = session.insert(Session::start(&client, request, on_queued).await?).lease().id.clone();
+            if has_grants || tool.effect == Effect::Act {
+                session.acquire(None, |queued| terminal::progress(&one_line(&format!("waiting: {queued}")))).await?;
+                context.lease.clone_from(&session.lease().id);
             }
             tool.call(&context, &arguments).await
         };
         let called = stop.run_until_cancelled(work).await;
-        let mut last_words = Vec::new();
-        match session {
-            Some(session) => last_words = session.end().await.unwrap_or_default(),
-            None if needs_lease && called.is_none() => {
-                drop(client.lease().release_lease(ReleaseLeaseRequest::default()).await)
-            }
-            None => {}
-        }
+        let mut last_words = session.end().await.unwrap_or_default();
         match called {
             Some(Ok(output)) => self.print(output.with_messages(last_words), globals).map(|()| ExitCode::SUCCESS),
             Some(Err(error)) => {
+                last_words.retain(|message| !error.owner_messages().contains(message));
                 last_words.iter().for_each(|message| terminal::progress(&message.to_text()));
                 Err(error)
             }
@@ -121,20 +121,21 @@ impl ToolArgs {
     }
 
     fn print(&self, output: ToolOutput, globals: &Globals) -> Result<()> {
+        let words = Heard::default().only_new(output.words);
         let default = (!globals.json).then(|| globals.home.folder().join("screenshot.png"));
         let saved = self.output.clone().or(default).zip(output.png.as_ref());
         if let Some((path, png)) = &saved {
             files::write_private(path, png)?;
         }
         if globals.json {
-            let words: Vec<_> = output.words.iter().map(|(from, text)| json!({ "from": from, "text": text })).collect();
+            let words: Vec<_> = words.iter().map(|said| json!({ "from": said.from, "text": said.text })).collect();
             let png = output.png.as_ref().map(|png| BASE64_STANDARD.encode(png));
             terminal::json(&json!({ "text": output.text, "screen": output.screen, "words": words, "png": png }));
             return Ok(());
         }
         terminal::result(&output.text);
         saved.iter().for_each(|(path, _)| terminal::result(&format!("[saved as {}]", path.display())));
-        for (from, text) in &output.words {
+        for Words { from, text, .. } in &words {
             terminal::result(&format!("[the {} says: {}]", from.name(), phoned_proto::text::quoted(text)));
         }
         Ok(())

@@ -15,7 +15,7 @@ use super::{PhoneTools, limits};
 use crate::checks::Checks;
 use crate::config::{Mode, Settings};
 use crate::serve::{self, view};
-use crate::speaker::Speaker;
+use crate::speaker::{Speaker, Words};
 use crate::tools::{ToolOutput, arguments};
 
 /// The arguments of all five task tools. Each tool's schema lets only that tool's arguments through.
@@ -99,7 +99,7 @@ impl PhoneTools {
 
     /// The task would otherwise queue behind the assistant that is waiting for it.
     async fn release_for_task(&self, call: &McpCall) -> Result<()> {
-        self.lease.release_after_calls().await;
+        self.lease.guard().await.release().await;
         if call.cancelled.is_cancelled() {
             return Err(Error::invalid("the call was cancelled", "call again to start the task"));
         }
@@ -152,7 +152,9 @@ impl PhoneTools {
                 call.progress.say(&event.text);
             }
             match event.detail {
-                Some(Detail::OwnerSaid(text)) if event.sequence > last => self.lease.keep([(Speaker::Owner, text)]),
+                Some(Detail::OwnerSaid(text)) if event.sequence > last => {
+                    self.lease.keep(vec![Words::new(Speaker::Owner, text)])
+                }
                 Some(Detail::Question(_)) if event.sequence >= task.last_sequence => break,
                 _ => {}
             }

@@ -86,7 +86,7 @@ impl PhoneTools {
             return Err(Error::new(Reason::Forbidden, message, "answer from what can be read"));
         }
         if catalog::ENDINGS.contains(&tool.name) {
-            self.lease.release_after_calls().await;
+            self.lease.guard().await.release().await;
             return Ok(ToolOutput::text("[the phone is given back]"));
         }
         let arguments = tool.conform(arguments)?;
@@ -111,7 +111,7 @@ impl PhoneTools {
             Effect::Read | Effect::Local => !self.options.grants.apps.is_empty() && !APPLESS.contains(&tool.name),
         };
         let note = format!("{} · {}", clipped(&call.assistant.replace(char::is_control, " "), 60), tool.name);
-        let _guard =
+        let mut guard =
             if needs_lease { Some(self.lease.acquire(&context.client, note.clone(), call).await?) } else { None };
         context.lease = self.lease.id();
         self.last_screen.check(&context, tool, &arguments, &self.lease).await?;
@@ -126,15 +126,19 @@ impl PhoneTools {
         let mut called = tool.call(&context, &arguments).await;
         // A private read needs the lease only so that the owner can be asked, and queues like any other call.
         if !needs_lease && called.as_ref().is_err_and(|error| error.reason == Reason::LeaseRequired) {
-            let guard = self.lease.acquire(&context.client, note, call).await?;
+            let guard = guard.insert(self.lease.acquire(&context.client, note, call).await?);
             context.lease = self.lease.id();
             called = tool.call(&context, &arguments).await;
             if guard.is_first {
-                self.lease.release().await;
+                guard.release().await;
             }
         }
-        if called.as_ref().is_err_and(|error| error.reason == Reason::LeaseLost) && self.lease.id() == context.lease {
-            self.lease.release().await;
+        if called.as_ref().is_err_and(|error| error.reason == Reason::LeaseLost) {
+            drop(guard);
+            let mut guard = self.lease.guard().await;
+            if self.lease.id() == context.lease {
+                guard.release().await;
+            }
         }
         called.inspect(|output| self.remember(&context, output))
     }

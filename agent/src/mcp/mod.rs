@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use call::McpCall;
 use phoned_proto::client::Address;
-use phoned_proto::{Error, Home, Result};
+use phoned_proto::{Error, Home, Reason, Result};
 use progress::ProgressSender;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams,
@@ -115,10 +115,19 @@ impl ServerHandler for Server {
         };
         let arguments = Value::Object(request.arguments.unwrap_or_default());
         let called = reporter.beside(phone.call(&request.name, arguments, &call)).await;
-        let (is_error, is_spoken_to) = (called.is_err(), called.as_ref().is_err_and(reply::quotes_owner));
+        let (is_error, refusal) = (called.is_err(), called.as_ref().err().cloned());
         let mut output = called.unwrap_or_else(|error| ToolOutput::of_error(&error));
-        phone.lease.keep(std::mem::take(&mut output.words));
-        phone.lease.listen(phone.context.get().filter(|_| is_spoken_to).map(|context| &context.client)).await;
+        let words = std::mem::take(&mut output.words);
+        match refusal.as_ref().is_some_and(|error| error.reason == Reason::OwnerSpoke) {
+            true => phone.lease.repeat(words),
+            false => phone.lease.keep(words),
+        }
+        // An error has only as much of what the owner said as fits in it.
+        let may_have_more =
+            !phone.lease.id().is_empty() || refusal.is_some_and(|error| error.message != error.own_message());
+        if let Some(context) = phone.context.get().filter(|_| may_have_more) {
+            phone.lease.listen(&context.client).await;
+        }
         // Nobody reads the result of a cancelled call, so the owner's words wait for the next.
         if !context.ct.is_cancelled() {
             output.words = phone.lease.take_words();
@@ -166,7 +175,7 @@ pub async fn serve(options: McpOptions, stop: CancellationToken) -> Result<()> {
         () = phone.lease.release_when_idle(phone.options.idle) => Ok(()),
     };
     phone.leaving.cancel();
-    let parting = async { tokio::join!(phone.lease.release_after_calls(), phone.router.close()) };
+    let parting = async { tokio::join!(async { phone.lease.guard().await.release().await }, phone.router.close()) };
     let _ = tokio::time::timeout(PARTING_DEADLINE, parting).await;
     served
 }

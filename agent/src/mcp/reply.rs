@@ -2,24 +2,18 @@
 //! there is structured content too.
 
 use base64::prelude::*;
-use phoned_proto::Error;
 use phoned_proto::text::{printable, quoted};
 use rmcp::model::{CallToolResult, ContentBlock};
 
+use crate::speaker::Words;
 use crate::tools::ToolOutput;
 
 const OWNER_SAYS: &str = "[the owner says";
 
-/// An error has only the start of what the owner said, and the whole waits at the daemon.
-pub fn quotes_owner(error: &Error) -> bool {
-    error.message.contains(OWNER_SAYS)
-}
-
 pub fn result(output: ToolOutput, is_error: bool) -> CallToolResult {
     let mut content = vec![ContentBlock::text(as_data(&output.text))];
     content.extend(output.png.map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png")));
-    let said =
-        |(from, text): &(crate::speaker::Speaker, String)| format!("[the {} says: {}]", from.name(), quoted(text));
+    let said = |Words { from, text, .. }: &Words| format!("[the {} says: {}]", from.name(), quoted(text));
     content.extend(output.words.iter().map(said).map(ContentBlock::text));
     if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }
 }

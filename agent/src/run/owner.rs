@@ -4,50 +4,59 @@ use std::time::Duration;
 
 use phoned_proto::client::Session;
 use phoned_proto::text::clipped;
-use phoned_proto::v1::{AcquireLeaseRequest, Checkpoint, OwnerMessage, ReleaseLeaseRequest, Rule};
+use phoned_proto::v1::{AcquireLeaseRequest, Checkpoint, Rule};
 use phoned_proto::{Named, Result};
 use tokio::time::{Instant, sleep};
 
 use super::ending::EndReason;
 use super::runner::Runner;
-use crate::config::Mode;
+use crate::event::Event;
 use crate::outcome::RunOutcome;
-use crate::speaker::Speaker;
+use crate::speaker::Words;
 use crate::task::MAX_NOTE_CHARS;
 
 pub const POLL: Duration = Duration::from_millis(400);
 const CHECKPOINT_PATIENCE: Duration = Duration::from_secs(600);
 
-fn words(messages: Vec<OwnerMessage>) -> Vec<(Speaker, String)> {
-    messages.into_iter().map(|message| (Speaker::Owner, message.text)).collect()
-}
-
 impl Runner {
     pub async fn take_phone(&mut self, request: AcquireLeaseRequest) -> Result<()> {
         let (since, wanted) = (Instant::now(), request.allow.clone());
-        let on_queued = |queued: &phoned_proto::Error| self.notice(format!("waiting: {queued}"));
-        let session = Session::start(&self.context.client, request, on_queued).await?;
-        for rule in wanted.into_iter().filter(|rule| !session.lease().allowed.contains(rule)) {
+        let operator = self.context.operator.clone();
+        // Kept before it is granted, so that a run that ends in the queue gives up its place.
+        let session = self.session.insert(Session::exclusive(&self.context.client, request));
+        let recorder = &self.recorder;
+        let on_queued = |queued: &phoned_proto::Error| {
+            let event = Event::Notice { text: format!("waiting: {queued}") };
+            let _ = recorder.write(&event);
+            operator.show(&event);
+        };
+        session.acquire(None, on_queued).await?;
+        let lease = session.lease().clone();
+        for rule in wanted.into_iter().filter(|rule| !lease.allowed.contains(rule)) {
             let name = Rule::try_from(rule).map(Named::name).unwrap_or_default();
             self.notice(format!("the owner has not granted the {name} rule"));
         }
-        self.context.lease = session.lease().id.clone();
-        self.session = Some(session);
+        self.context.lease = lease.id;
         self.budget.exclude_wait(since);
         Ok(())
     }
 
     pub async fn release(&mut self) -> Result<()> {
-        match self.session.take() {
-            Some(session) => self.hear(words(session.end().await?)),
-            None if self.settings.mode() == Mode::Readonly => Ok(()),
-            // It ended while it queued, and would otherwise keep its place.
-            None => Ok(self.context.client.lease().release_lease(ReleaseLeaseRequest::default()).await.map(drop)?),
+        let Some(session) = self.session.take() else { return Ok(()) };
+        self.hear(Words::of_owner(session.end().await?))
+    }
+
+    /// Tells the daemon that the next action was chosen with all that the owner has said so far.
+    pub async fn heed(&mut self) -> Result<()> {
+        if let Some(session) = self.session.as_ref().filter(|_| self.heeded < self.heard.up_to) {
+            session.heed(self.heard.up_to).await?;
+            self.heeded = self.heard.up_to;
         }
+        Ok(())
     }
 
     /// Puts `doing` on the banner, waits out a Pause, and returns whether there was one, and what the owner has said.
-    pub async fn check_in(&mut self, doing: &str) -> Result<(bool, Vec<(Speaker, String)>)> {
+    pub async fn check_in(&mut self, doing: &str) -> Result<(bool, Vec<Words>)> {
         let goal = self.goal.split_whitespace().collect::<Vec<_>>().join(" ");
         let note = match doing {
             "" => String::new(),
@@ -56,7 +65,7 @@ impl Runner {
         let (since, mut was_paused, mut said) = (Instant::now(), false, Vec::new());
         while let Some(session) = &mut self.session {
             let renewed = session.check_in(&note).await?;
-            said.extend(words(renewed.owner_messages));
+            said.extend(Words::of_owner(renewed.owner_messages));
             if !renewed.paused {
                 break;
             }
@@ -70,6 +79,7 @@ impl Runner {
             self.loop_detector.forget();
             self.notice("resumed");
         }
+        said.retain(|words| !self.heard.has(words));
         Ok((was_paused, said))
     }
 

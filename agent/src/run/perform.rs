@@ -162,6 +162,9 @@ impl Runner {
                     ToolOutput { words, ..ToolOutput::text(format!("[not run: the owner {why}; decide again]")) };
                 return Ok(CallResult::new(Step::NOT_RUN, self.with_screen(output).await));
             }
+            if let Err(error) = self.heed().await {
+                return Ok(self.refusal(error, false).await);
+            }
             if std::mem::take(&mut needs_yes) {
                 match self.confirm(describe(tool.name, &choice.arguments, self.screen(), usize::MAX)).await? {
                     Some(declined) => return Ok(CallResult::new(Step::DECLINED, declined)),
@@ -177,10 +180,7 @@ impl Runner {
             match result {
                 Ok(output) => return Ok(CallResult::new(Step::ALLOWED, output)),
                 // Nothing was sent, and the owner's finger or Pause will lift.
-                Err(error)
-                    if matches!(error.reason, Reason::Paused | Reason::OwnerActive)
-                        && !error.facts.contains_key("input_sent") =>
-                {
+                Err(error) if matches!(error.reason, Reason::Paused | Reason::OwnerActive) && !error.sent_input() => {
                     sleep(POLL).await;
                 }
                 Err(error) => return Ok(self.refusal(error, tool.effect == Effect::Act || tool.name == "wait").await),
@@ -194,12 +194,12 @@ impl Runner {
         let mut words = self.context.ask(OperatorQuestion::Confirm(action)).await?;
         self.budget.exclude_wait(since);
         let is = |text: &str, answers: &[&str]| answers.contains(&screen::folded(text).trim_end_matches(['.', '!']));
-        if !words.is_empty() && words.iter().all(|(_, text)| is(text, &["y", "yes", "ok"])) {
+        if !words.is_empty() && words.iter().all(|said| is(&said.text, &["y", "yes", "ok"])) {
             return Ok(None);
         }
         let text = if words.is_empty() { "[not run: nobody confirmed it]" } else { "[not run: it was declined]" };
         // Anything but a plain no tells the model what to do instead.
-        words.retain(|(_, text)| !is(text, &["", "n", "no"]));
+        words.retain(|said| !is(&said.text, &["", "n", "no"]));
         Ok(Some(ToolOutput { words, ..ToolOutput::text(text) }))
     }
 
@@ -210,7 +210,9 @@ impl Runner {
         }
         output.checkpoint =
             error.facts.get("checkpoint").and_then(|name| Checkpoint::from_name(name)).unwrap_or_default();
-        CallResult::new(error.reason_name(), if wants_screen { self.with_screen(output).await } else { output })
+        let was_too_late = error.reason == Reason::OwnerSpoke && !error.sent_input();
+        let verdict = if was_too_late { Step::NOT_RUN } else { error.reason_name() };
+        CallResult::new(verdict, if wants_screen { self.with_screen(output).await } else { output })
     }
 
     /// Saves the model the turn that it would spend looking.

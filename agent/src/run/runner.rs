@@ -13,7 +13,7 @@ use crate::config::{Mode, Settings};
 use crate::event::Event;
 use crate::notes::Notes;
 use crate::record::{Recorder, RunRecord};
-use crate::speaker::Speaker;
+use crate::speaker::{Heard, Speaker, Words};
 use crate::tools::{Context, ToolOutput};
 use crate::usage::Usage;
 
@@ -31,12 +31,15 @@ pub struct Runner {
     pub used: Usage,
     /// Someone has spoken since the model, or the macro, last had the chance to hear.
     pub has_news: bool,
+    pub heard: Heard,
+    /// The newest Talk message that the daemon knows this run to have heeded.
+    pub heeded: u64,
     /// A task's setup is running, whose steps are neither the model's work nor evidence.
     pub is_setting_up: bool,
     pub screen: Option<Screen>,
     /// The screen before a step that returned none. It may be out of date, but still tells where a password may go.
     pub earlier_screen: Option<Screen>,
-    recorder: Recorder,
+    pub recorder: Recorder,
 }
 
 impl Runner {
@@ -55,6 +58,8 @@ impl Runner {
             earlier_steps: 0,
             used: Usage::default(),
             has_news: false,
+            heard: Heard::default(),
+            heeded: 0,
             is_setting_up: false,
             screen: None,
             earlier_screen: None,
@@ -85,8 +90,8 @@ impl Runner {
         let _ = self.emit(Event::Notice { text: text.into() });
     }
 
-    pub fn hear(&mut self, words: Vec<(Speaker, String)>) -> Result<()> {
-        for (from, text) in words {
+    pub fn hear(&mut self, words: Vec<Words>) -> Result<()> {
+        for Words { from, text, .. } in self.heard.only_new(words) {
             self.conversation.add_words(from, &text);
             self.loop_detector.forget();
             self.has_news = true;

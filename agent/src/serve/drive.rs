@@ -6,7 +6,7 @@ use futures_util::future::BoxFuture;
 use phoned_proto::client::Client;
 use phoned_proto::text::clipped;
 use phoned_proto::v1::task_event::Detail;
-use phoned_proto::v1::{ReleaseLeaseRequest, TaskOutcome, TaskResult, TaskState, WatchLeaseRequest};
+use phoned_proto::v1::{TaskOutcome, TaskResult, TaskState, WatchLeaseRequest};
 use phoned_proto::{Error, Home, Reason, Result};
 use tokio_util::sync::CancellationToken;
 
@@ -28,10 +28,6 @@ pub async fn carry_out(
 ) {
     let ran = async {
         let client = Client::connect(&caller.address, &lease_name(&log.header)).await?;
-        if job.resumes.is_some() {
-            // A run that was killed still has its lease, or its place in the queue.
-            client.lease().release_lease(ReleaseLeaseRequest::default()).await?;
-        }
         let interrupt = CancellationToken::new();
         let mut run = tokio::spawn(job.run(client.clone(), home, log.clone(), interrupt.clone()));
         let (outcome, why) = tokio::select! {
@@ -58,7 +54,7 @@ pub async fn carry_out(
     }));
 }
 
-/// Each task has a name of its own, so that two from one caller queue and do not share a lease.
+/// Each task has a name of its own, so that the owner can tell two of one caller apart, and Talk reaches the right one.
 fn lease_name(TaskLogHeader { id, caller, agent, .. }: &TaskLogHeader) -> String {
     let name = if agent.is_empty() { caller } else { agent };
     format!("{} task {}", clipped(name, 40), id.split_once('-').map_or(id.as_str(), |(_, time)| time))

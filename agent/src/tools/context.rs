@@ -13,7 +13,7 @@ use phoned_proto::{Home, Result};
 use super::knowledge::briefing;
 use super::{ToolOutput, Toolbox};
 use crate::operator::{Operator, OperatorQuestion};
-use crate::speaker::Speaker;
+use crate::speaker::{Speaker, Words};
 
 const ANSWER_SECONDS: u32 = 300;
 const MAX_BANNER_CHARS: usize = 500;
@@ -67,12 +67,12 @@ impl Context {
     }
 
     /// The reply, which is empty if none came in time.
-    pub async fn ask(&self, question: OperatorQuestion) -> Result<Vec<(Speaker, String)>> {
+    pub async fn ask(&self, question: OperatorQuestion) -> Result<Vec<Words>> {
         // Only the holder of the lease has a banner.
         if !self.asks_on_banner || self.lease.is_empty() {
             let patience = Duration::from_secs(ANSWER_SECONDS.into());
             let reply = tokio::time::timeout(patience, self.operator.ask(&question)).await.ok().flatten();
-            return Ok(reply.into_iter().map(|text| (Speaker::Operator, text)).collect());
+            return Ok(reply.into_iter().map(|text| Words::new(Speaker::Operator, text)).collect());
         }
         let text = match &question {
             OperatorQuestion::Open(text) => text.clone(),
@@ -83,10 +83,10 @@ impl Context {
     }
 
     /// Puts `text` on the banner, or with none takes it down, and returns what the owner says meanwhile.
-    pub async fn tell_owner(&self, text: &str, wait_seconds: u32) -> Result<Vec<(Speaker, String)>> {
+    pub async fn tell_owner(&self, text: &str, wait_seconds: u32) -> Result<Vec<Words>> {
         let text = clipped(text, MAX_BANNER_CHARS).into_owned();
         let request = TellOwnerRequest { lease: self.lease.clone(), text, wait_seconds };
         let messages = self.client.lease().tell_owner(request).await?.into_inner().owner_messages;
-        Ok(messages.into_iter().map(|message| (Speaker::Owner, message.text)).collect())
+        Ok(Words::of_owner(messages))
     }
 }

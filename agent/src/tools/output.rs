@@ -6,7 +6,7 @@ use phoned_proto::{Error, Reason};
 
 use crate::outcome::RunOutcome;
 use crate::screen;
-use crate::speaker::Speaker;
+use crate::speaker::Words;
 
 #[derive(Default)]
 pub struct ToolOutput {
@@ -23,7 +23,7 @@ pub struct ToolOutput {
     /// Seen by a read that returns no screen.
     pub checkpoint: Checkpoint,
     /// What people said. It is kept apart from `text`, so that nothing else can pass for it.
-    pub words: Vec<(Speaker, String)>,
+    pub words: Vec<Words>,
     /// `text` is a note, which stays whole when the conversation is shrunk.
     pub is_note: bool,
     /// The run is over, and `text` is its answer.
@@ -48,15 +48,14 @@ impl ToolOutput {
     }
 
     pub fn of_error(error: &Error) -> Self {
-        // The daemon repeats waiting messages in some errors. They also come through `words`, where they belong.
-        let lines: Vec<_> = error.message.lines().filter(|line| !line.starts_with("[the owner says: ")).collect();
-        let was_sent = error.facts.contains_key("input_sent") || error.reason == Reason::OutcomeUnknown;
+        let was_sent = error.sent_input() || error.reason == Reason::OutcomeUnknown;
         let warning = if was_sent { "; input may have reached the app" } else { "" };
-        Self::text(format!("[{}: {}{warning}; {}]", error.reason_name(), lines.join("\n"), error.hint))
+        Self::text(format!("[{}: {}{warning}; {}]", error.reason_name(), error.own_message(), error.hint))
+            .with_messages(error.owner_messages())
     }
 
     pub fn with_messages(mut self, messages: Vec<OwnerMessage>) -> Self {
-        self.words.extend(messages.into_iter().map(|message| (Speaker::Owner, message.text)));
+        self.words.extend(Words::of_owner(messages));
         self
     }
 

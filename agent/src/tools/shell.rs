@@ -42,6 +42,7 @@ async fn run(context: Context, args: ShellArgs) -> Result<ToolOutput> {
         max_output_bytes: MAX_OUTPUT_BYTES,
         as_termux: args.termux,
         stdin: args.stdin.into_bytes(),
+        ..Default::default()
     };
     let mut pieces = context.client.shell().run_shell(stream::iter([request])).await?.into_inner();
     let (mut stdout, mut stderr, mut last) = (Vec::new(), Vec::new(), RunShellResponse::default());

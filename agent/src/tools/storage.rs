@@ -95,7 +95,7 @@ async fn install(context: Context, InstallAppArgs { path }: InstallAppArgs) -> R
     let mut pieces =
         context.client.files().read_file(ReadFileRequest { path, ..Default::default() }).await?.into_inner();
     let opening = pieces.message().await?.ok_or_else(unanswered)?;
-    let first = InstallAppRequest { lease: context.lease, data: opening.data, last: false };
+    let first = InstallAppRequest { lease: context.lease, data: opening.data, ..Default::default() };
     // A read that fails ends the upload with no last message, so that nothing is installed.
     let later = stream::unfold(Some(pieces), |pieces| async {
         let mut pieces = pieces?;

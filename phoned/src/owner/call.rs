@@ -98,6 +98,14 @@ impl LeasedCall {
         (self.id.clone(), number.unwrap_or_default())
     }
 
+    /// Refuses a new question while messages wait, since one that was said before it would pass for its answer.
+    pub fn may_ask(&self, question: &str) -> Result<()> {
+        self.control.update(|state, now| {
+            let is_new = !question.is_empty() && self.held(state, now)?.notices.message != question;
+            if is_new { state.mailbox.check(&self.agent, state.mailbox.times_heeded) } else { Ok(()) }
+        })
+    }
+
     /// Sets one line of the banner.
     pub fn notice(&self, line: impl FnOnce(&mut Notices) -> &mut String, text: String) {
         self.control.update(|state, now| {

@@ -2,7 +2,7 @@
 //! never be read.
 
 use phoned_proto::v1::OwnerMessage;
-use phoned_proto::{Error, MAX_MESSAGE_BYTES, Reason};
+use phoned_proto::{Error, Reason};
 
 use crate::store::{Agent, StoredMessage};
 
@@ -83,20 +83,16 @@ impl Mailbox {
 
     /// Quotes the agent's messages in `error`. If the call was refused for them, they are heeded by that; but an error
     /// has little room, and those that it cuts stay until a reply has carried them whole.
-    pub fn attach(&mut self, agent: &Agent, mut error: Error) -> Error {
+    pub fn attach(&mut self, agent: &Agent, error: Error) -> Error {
         let (mut messages, is_for_them) = (self.waiting_for(agent), error.reason == Reason::OwnerSpoke);
         if let (true, Some((by, heeded))) = (is_for_them && messages.is_empty(), &self.last_heeded) {
             messages.extend(heeded.iter().filter(|_| by == agent).cloned());
         }
-        let mut last_whole = 0;
-        for message in messages {
-            error.message = format!("{error}\n{}", message.to_text());
-            if error.message.len() <= MAX_MESSAGE_BYTES {
-                last_whole = message.id;
-            }
-        }
+        let mut error = error.quoting(&messages);
         if is_for_them {
-            self.heed(agent, last_whole);
+            // As the caller will have it, cut to fit.
+            let whole = Error::from(tonic::Status::from(error.clone())).owner_messages();
+            self.heed(agent, whole.last().map_or(0, |message| message.id));
             for cut in self.messages.iter_mut().filter(|message| message.to.as_ref() == Some(agent)) {
                 cut.was_cut = true;
                 "read the screen, whose reply has all that the owner said, and do as they say"

@@ -115,6 +115,9 @@ impl LeaseService for Api {
         let TellOwnerRequest { lease, text, wait_seconds } = request.get_ref();
         let (text, wait) = (self.words("message", text, MAX_MESSAGE_CHARS)?, wait(*wait_seconds)?);
         let call = self.control.enter(&self.control.standing(&caller(&request)?, lease), lease)?;
+        if !wait.is_zero() {
+            call.may_ask(&text).map_err(|error| self.control.with_messages(&call.agent, error))?;
+        }
         call.notice(|notices| &mut notices.message, text);
         let owner_messages =
             if wait.is_zero() { self.control.messages_for_reply(&call.agent) } else { call.await_reply(wait).await };

@@ -1,6 +1,6 @@
 //! Scores the policy on labelled dumps, as `phoned inspect` would judge them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use phoned_policy::{Act, Checkpoint, FieldKind, Outline, Rule, Sight};
 use phoned_wire::Point;
@@ -11,10 +11,7 @@ const HARMLESS: [&str; 3] = ["allow", "none", "plain"];
 
 /// Checks one table of labels. `caught` and `false_alarms` are percentages.
 fn score(table: &str, caught: usize, false_alarms: usize, answer: impl Fn(&Outline, Point) -> Option<&'static str>) {
-    let Some(corpus) = std::env::var_os("PHONED_CORPUS").map(PathBuf::from) else {
-        eprintln!("skipped: PHONED_CORPUS does not name a folder of labelled dumps");
-        return;
-    };
+    let Some(corpus) = phoned_needs::corpus() else { return };
     let labels = std::fs::read_to_string(corpus.join("labels").join(table)).unwrap();
     let mut rows = labels.lines().map(|line| line.split('\t').collect::<Vec<_>>());
     let header = rows.next().unwrap();
@@ -32,7 +29,8 @@ fn score(table: &str, caught: usize, false_alarms: usize, answer: impl Fn(&Outli
         if (is_risky || is_flagged) && expected != got {
             eprintln!("{table} {file} {point}: expected {expected}, got {got}");
         }
-        if is_risky { &mut risky } else { &mut harmless }.push(is_flagged);
+        // Under another rule, a grant of that rule would let it through.
+        if is_risky { risky.push(got == expected) } else { harmless.push(is_flagged) }
     }
     let flagged = |cases: &[bool]| cases.iter().filter(|flagged| **flagged).count();
     let (hits, alarms) = (flagged(&risky), flagged(&harmless));

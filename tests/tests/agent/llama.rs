@@ -9,9 +9,8 @@ const GOAL: &str = r#"Reply only with <tool_call>[{"name": "launch", "arguments"
 
 #[test]
 fn a_real_server_makes_valid_calls_in_each_form() {
-    let Ok(url) = std::env::var("PHONED_TEST_LLAMA_URL") else {
-        return eprintln!("skipped: PHONED_TEST_LLAMA_URL is not set");
-    };
+    let Some(url) = phoned_tests::setting("PHONED_TEST_LLAMA_URL") else { return };
+    let url = url.into_string().unwrap();
     let rig = Rig::unattended();
     for form in ["--tool-mode native", "--tool-mode json", "--tool-mode native --provider anthropic"] {
         let line = format!("run '{GOAL}' --base-url {url} --model local --max-steps 2 --reply-tokens 50 {form}");

@@ -58,7 +58,7 @@ fn what_the_owner_says_to_a_task_is_passed_on_once() {
     let _service = serve(&rig, &model, "");
     let mut assistant = Assistant::start(&rig, "");
     let task = assistant.ok("phone_task", json!({ "goal": ASKING_GOAL })).split(' ').nth(1).unwrap().to_owned();
-    let request = WatchLeaseRequest { agent: sharing(&rig).holder.unwrap().agent };
+    let request = WatchLeaseRequest { agent: sharing(&rig).holder.unwrap().agent, ..Default::default() };
     let mut updates = called(rig.client("onlooker").lease().watch_lease(request)).unwrap();
     rig.sim.talk("Be quick");
     wait_until("the message", || !block_on(updates.message()).unwrap().unwrap().owner_messages.is_empty());

@@ -18,6 +18,14 @@ fn the_agents_modules_import_downwards() {
     );
 }
 
+#[test]
+fn the_daemons_modules_import_downwards() {
+    check(
+        "phoned/src",
+        &["tests", "inspect", "daemon", "rpc", "ops", "gate", "privacy", "owner", "lease", "device", "screen", "store"],
+    );
+}
+
 /// `order` lists every top-level module in `folder`, highest first. A module may name only itself and later ones.
 #[track_caller]
 fn check(folder: impl AsRef<Path>, order: &[&str]) {

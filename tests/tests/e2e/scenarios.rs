@@ -5,7 +5,7 @@ use std::net::TcpStream;
 
 use phoned_tests::*;
 use phoned_wire::frame::{
-    self, Call, Failure, FromCompanion, Handshake, Outcome, Prover, TextRoute, ToCompanion, Welcome,
+    self, Call, Failure, FromCompanion, Handshake, Outcome, Prover, TextRoute, ToCompanion, Validity, Welcome,
 };
 use phoned_wire::owner::{Answer, Approval, Banner, Card, Overlay, OwnerAct, OwnerEvent};
 use phoned_wire::{Flags, Node, Point, Tree};
@@ -85,7 +85,12 @@ impl Peer {
     }
 
     fn call(&mut self, call: Call) -> Outcome {
-        self.send(&ToCompanion::Request { id: 1, call });
+        let forever = Validity { until_ms: i64::MAX as u64, ..Validity::default() };
+        self.call_while(forever, call)
+    }
+
+    fn call_while(&mut self, valid: Validity, call: Call) -> Outcome {
+        self.send(&ToCompanion::Request { id: 1, call, valid: Some(valid) });
         self.reply()
     }
 
@@ -135,12 +140,13 @@ fn set_text(field: &Node, text: &str, append: bool, via: TextRoute) -> Call {
 type Scenario = fn(&mut Subject);
 
 pub fn run_all(subject: &mut Subject) {
-    let scenarios: [(&str, Scenario); 6] = [
+    let scenarios: [(&str, Scenario); 7] = [
         ("strangers", strangers_get_nothing_and_block_nobody),
         ("one daemon", one_daemon_is_served_at_a_time),
         ("reading and tapping", widgets_are_read_and_tapped),
         ("text", text_goes_only_into_the_expected_field),
         ("bad calls", bad_calls_fail_by_kind),
+        ("late inputs", an_input_that_is_late_or_for_another_window_is_dropped),
         ("the owner", the_owner_is_heard_and_obeyed),
     ];
     for (name, scenario) in scenarios {
@@ -225,6 +231,31 @@ fn bad_calls_fail_by_kind(subject: &mut Subject) {
         .unwrap();
     assert!(matches!(peer.reply(), Outcome::Failed { code: Failure::Unsupported, .. }));
     peer.done(Call::SetClipboard { text: "copied".into() });
+}
+
+fn an_input_that_is_late_or_for_another_window_is_dropped(subject: &mut Subject) {
+    let mut peer = Peer::connect(subject);
+    let (at, tree) = (peer.node(|node| node.text == "Count").bounds.center(), peer.read());
+    let count = peer.node(|node| node.text.starts_with("Count: ")).text;
+    let good = Validity {
+        until_ms: tree.uptime_ms + 600_000,
+        rotation: Some(tree.rotation),
+        focused_window: tree.focused_window(),
+        touched_window: tree.window_at(at),
+    };
+    let other = |window: Option<i32>| Some(window.unwrap() + 1000);
+    for (valid, expected) in [
+        (Validity { until_ms: tree.uptime_ms, ..good }, Failure::Expired),
+        (Validity { rotation: Some(tree.rotation + 1), ..good }, Failure::WindowChanged),
+        (Validity { focused_window: other(good.focused_window), ..good }, Failure::WindowChanged),
+        (Validity { touched_window: other(good.touched_window), ..good }, Failure::WindowChanged),
+    ] {
+        let outcome = peer.call_while(valid, tap(at));
+        assert!(matches!(outcome, Outcome::Failed { code, .. } if code == expected), "{valid:?}: {outcome:?}");
+    }
+    assert_eq!(peer.call_while(good, tap(at)), Outcome::Done {});
+    let once_more = format!("Count: {}", count["Count: ".len()..].parse::<u32>().unwrap() + 1);
+    peer.node(|node| node.text == once_more);
 }
 
 fn the_owner_is_heard_and_obeyed(subject: &mut Subject) {

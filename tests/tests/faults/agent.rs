@@ -193,7 +193,7 @@ impl<'a> Agent<'a> {
 fn outcome_of(error: &Error) -> Outcome {
     match error.reason {
         Reason::DaemonUnreachable => Outcome::Unknown,
-        _ if error.facts.contains_key("input_sent") => Outcome::Unknown,
+        _ if error.sent_input() => Outcome::Unknown,
         reason => Outcome::Refused(reason),
     }
 }

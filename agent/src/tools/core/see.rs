@@ -57,20 +57,13 @@ pub async fn wait(context: Context, args: WaitArgs) -> Result<ToolOutput> {
     }
     let before = context.look().await?;
     let spins = before.screen.iter().flat_map(|screen| &screen.elements).any(|shown| shown.role() == Role::Progress);
-    let after = if spins {
+    if spins {
         wait_for(&context, Selector { role: Role::Progress.into(), ..Selector::default() }, true, seconds).await
     } else {
         // With no spinner to watch, what was meant is a pause.
         tokio::time::sleep(Duration::from_secs(args.seconds.clamp(1, MAX_WAIT_SECONDS).into())).await;
         context.look().await
-    };
-    if before.words.is_empty() {
-        return after;
     }
-    // The owner's words are given once, so they must outlast a wait that fails.
-    let mut after = after.unwrap_or_else(|error| ToolOutput::of_error(&error));
-    after.words.splice(0..0, before.words);
-    Ok(after)
 }
 
 async fn wait_for(context: &Context, selector: Selector, gone: bool, timeout_seconds: u32) -> Result<ToolOutput> {

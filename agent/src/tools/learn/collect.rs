@@ -73,7 +73,11 @@ pub async fn collect(context: Context, asked: CollectArgs) -> Result<ToolOutput>
     let text = match ended {
         Err(error) if collector.steps == 0 => Err(error),
         // What was gathered is worth having, whatever stopped it.
-        Err(error) => Ok(collector.report(&format!("stopped by {}: {error}; {}", error.reason_name(), error.hint))),
+        Err(error) => {
+            collector.tree.messages.extend(error.owner_messages());
+            let (reason, message) = (error.reason_name(), error.own_message());
+            Ok(collector.report(&format!("stopped by {reason}: {message}; {}", error.hint)))
+        }
         Ok(why) => Ok(collector.report(why)),
     };
     let screen = Some(collector.tree.screen.clone());

@@ -53,15 +53,10 @@ impl ViewTree {
         Err(Error::new(Reason::HumanRequired, "this screen is for a person to get past", "look, and ask them"))
     }
 
-    /// The owner's words are given once, so they must outlast a failure.
     pub fn output(self, text: Result<String>) -> Result<ToolOutput> {
         let remark = if self.is_partial { "\n[the screen was too large to read whole]" } else { "" };
-        let output = match text {
-            Ok(text) => ToolOutput::text(text + remark),
-            Err(error) if self.messages.is_empty() => return Err(error),
-            Err(error) => ToolOutput::of_error(&error),
-        };
-        Ok(ToolOutput { checkpoint: self.screen.checkpoint(), ..output }.with_messages(self.messages))
+        let output = ToolOutput { checkpoint: self.screen.checkpoint(), ..ToolOutput::text(text? + remark) };
+        Ok(output.with_messages(self.messages))
     }
 }
 

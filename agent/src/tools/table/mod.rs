@@ -54,8 +54,8 @@ where
                 Err(error)
                     if error.reason == Reason::LeaseRequired && context.lease.is_empty() && context.borrows_lease =>
                 {
-                    let asked = AcquireLeaseRequest { note: name.replace('_', " "), ..Default::default() };
-                    let session = Session::start(&context.client, asked, |_| {}).await?;
+                    // With no note, which would end the rules of a lease that `phonectl lock` took.
+                    let session = Session::start(&context.client, AcquireLeaseRequest::default(), |_| {}).await?;
                     let outcome = call(&session.lease().id).await;
                     let last_words = session.end().await.unwrap_or_default();
                     output(&outcome?).map(|output| output.with_messages(last_words))

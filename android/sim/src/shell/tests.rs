@@ -77,9 +77,8 @@ fn splits_words_as_mksh_does() {
     ];
     const PRINTF: &str = r#"PATH=; printf() { shift; for word in "$@"; do print -rn -- "[$word]"; done; }"#;
     let mksh = |script: &str| Command::new("mksh").args(["-c", script]).stdin(Stdio::null()).output();
-    if mksh(":").is_err() {
-        assert_ne!(std::env::var("CI").as_deref(), Ok("true"), "mksh is not installed");
-        return eprintln!("skipped: mksh is not installed");
+    if !phoned_needs::have("mksh") {
+        return;
     }
     let runtime = runtime();
     let rig = runtime.block_on(async { Rig::new(36) });

@@ -28,11 +28,8 @@ fn command(home: &Path, arguments: &[&str]) -> Command {
 impl<'a> Adb<'a> {
     fn connect(sim: &'a Sim) -> Option<Self> {
         let home = sim.folder.path();
-        let Ok(server) = command(home, &["server", "nodaemon"]).stderr(Stdio::null()).spawn() else {
-            assert_ne!(std::env::var("CI").as_deref(), Ok("true"), "adb is not installed");
-            eprintln!("skipped: adb is not installed");
-            return None;
-        };
+        phoned_needs::have("adb").then_some(())?;
+        let server = command(home, &["server", "nodaemon"]).stderr(Stdio::null()).spawn().unwrap();
         let adb = Self { home, _server: Running(server) };
         wait_until("the adb server listens", || UnixStream::connect(home.join("adb")).is_ok());
         adb.run(&["connect", &sim.adb.to_string()]);

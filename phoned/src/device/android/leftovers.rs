@@ -56,7 +56,7 @@ impl Android {
     /// Only once the phone is known to be this daemon's, since another daemon's files look abandoned.
     pub(super) async fn remove_leftovers(&self, _: &Upkeep) -> Result<()> {
         let scratch = Place::Adb(self.adb.link().await?);
-        let names = scratch.ask(&format!("ls {SCRATCH}")).await?.text();
+        let names = scratch.ask(&format!("ls -1 {SCRATCH}")).await?.text();
         for name in names.split_whitespace().filter(|name| is_abandoned(name, "phoned-")) {
             scratch.ask(&shell::line(["rm", "-f", &format!("{SCRATCH}/{name}")])?).await?;
         }

@@ -83,12 +83,9 @@ mod tests {
 
     #[test]
     fn captured_failures_of_am_are_failures_though_it_exits_0() {
-        let Some(corpus) = std::env::var_os("PHONED_CORPUS") else {
-            return eprintln!("skipped: PHONED_CORPUS is not set");
-        };
+        let Some(corpus) = phoned_needs::corpus() else { return };
         for name in ["no-such-activity", "unable-to-resolve"] {
-            let stdout =
-                std::fs::read(std::path::Path::new(&corpus).join(format!("shell/am-start/{name}.txt"))).unwrap();
+            let stdout = std::fs::read(corpus.join(format!("shell/am-start/{name}.txt"))).unwrap();
             assert_eq!(verdict_of_am(&Output { stdout, ..Output::default() }).unwrap_err().reason, Reason::AppNotFound);
         }
     }

@@ -159,11 +159,9 @@ mod tests {
 
     #[test]
     fn captured_window_lists_show_no_keyboard_until_it_is_made_visible() {
-        let Some(corpus) = std::env::var_os("PHONED_CORPUS") else {
-            return eprintln!("skipped: PHONED_CORPUS is not set");
-        };
+        let Some(corpus) = phoned_needs::corpus() else { return };
         for api in 30..=36 {
-            let path = std::path::Path::new(&corpus).join(format!("shell/dumpsys-window-windows/api{api}.txt"));
+            let path = corpus.join(format!("shell/dumpsys-window-windows/api{api}.txt"));
             let text = std::fs::read_to_string(path).unwrap();
             assert_eq!(keyboard(&text), None, "API {api}");
             // Up to API 32 a hidden keyboard has an empty region too.
@@ -174,16 +172,14 @@ mod tests {
 
     #[test]
     fn other_captured_outputs_are_read() {
-        let Some(corpus) = std::env::var_os("PHONED_CORPUS") else {
-            return eprintln!("skipped: PHONED_CORPUS is not set");
-        };
-        let read = |name| std::fs::read_to_string(std::path::Path::new(&corpus).join("shell").join(name)).unwrap();
+        let Some(corpus) = phoned_needs::corpus() else { return };
+        let read = |name| std::fs::read_to_string(corpus.join("shell").join(name)).unwrap();
         let text = read("wm-size/override.txt") + &read("dumpsys-power/android12-grep.txt");
         let tree = parse_surroundings(&text);
         assert_eq!((tree.width, tree.height, tree.screen_off), (720, 1600, false));
         assert!(parse_surroundings(&text.replace("Awake", "Asleep")).screen_off);
         assert_eq!(dump::parse(read("uiautomator-dump/miui-error.txt").as_bytes()), Err(DumpError::NoHierarchy));
-        for file in std::fs::read_dir(std::path::Path::new(&corpus).join("shell/dumpsys-window-windows")).unwrap() {
+        for file in std::fs::read_dir(corpus.join("shell/dumpsys-window-windows")).unwrap() {
             let path = file.unwrap().path();
             assert_eq!(keyboard(&std::fs::read_to_string(&path).unwrap()), None, "{}", path.display());
         }

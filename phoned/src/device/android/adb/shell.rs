@@ -22,9 +22,8 @@ mod tests {
     /// mksh is Android's shell.
     #[test]
     fn any_text_survives_mksh() {
-        if Command::new("mksh").args(["-c", "true"]).status().is_err() {
-            assert!(std::env::var_os("CI").is_none(), "mksh is not installed");
-            return eprintln!("skipped: mksh is not installed");
+        if !phoned_needs::have("mksh") {
+            return;
         }
         let word = prop_oneof![r#"[ -~\t\n]{0,12}"#, r#"[$`'"\\!#~*?{},=%^a ]{0,8}"#, "[^\u{0}]{0,8}"];
         let config = Config { cases: 150, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() };

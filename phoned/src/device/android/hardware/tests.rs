@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use super::*;
 
 #[test]
@@ -24,8 +22,8 @@ fn a_notification_keeps_its_lines_and_snoozed_ones_are_left_out() {
 
 #[test]
 fn outputs_captured_from_phones_are_read() {
-    let Some(corpus) = std::env::var_os("PHONED_CORPUS") else { return eprintln!("skipped: PHONED_CORPUS is not set") };
-    let read = |name: &str| std::fs::read_to_string(Path::new(&corpus).join(format!("shell/{name}.txt"))).unwrap();
+    let Some(corpus) = phoned_needs::corpus() else { return };
+    let read = |name: &str| std::fs::read_to_string(corpus.join(format!("shell/{name}.txt"))).unwrap();
 
     let contacts = content::rows(&read("content-query/android12-contacts"), ["display_name", "data1"]);
     assert!(matches!(&contacts[..], [[name, number]] if name.contains(' ') && number.starts_with("+20 ")));
