@@ -6,6 +6,7 @@ use tokio_util::sync::CancellationToken;
 use super::progress::ProgressSender;
 
 pub struct McpCall {
+    pub arrived: Instant,
     pub deadline: Instant,
     pub progress: ProgressSender,
     pub cancelled: CancellationToken,

@@ -116,14 +116,14 @@ impl PhoneTools {
         context.lease = self.lease.id();
         self.last_screen.check(&context, tool, &arguments, &self.lease).await?;
 
-        if tool.name == "ask" {
-            return ask_owner(&context, arguments["question"].as_str().unwrap_or_default(), call).await;
-        }
         if tool.name == "wait" && arguments["seconds"].as_u64().is_some_and(|asked| asked > call.seconds_left().into())
         {
             arguments["seconds"] = call.seconds_left().into();
         }
-        let mut called = tool.call(&context, &arguments).await;
+        let mut called = match tool.name {
+            "ask" => ask_owner(&context, arguments["question"].as_str().unwrap_or_default(), call).await,
+            _ => tool.call(&context, &arguments).await,
+        };
         // A private read needs the lease only so that the owner can be asked, and queues like any other call.
         if !needs_lease && called.as_ref().is_err_and(|error| error.reason == Reason::LeaseRequired) {
             let guard = guard.insert(self.lease.acquire(&context.client, note, call).await?);
@@ -132,6 +132,11 @@ impl PhoneTools {
             if guard.is_first {
                 guard.release().await;
             }
+        }
+        // A tool of several steps reports a refusal in its text, with the words beside it.
+        let is_spoken_to = |output: &ToolOutput| needs_lease && !output.words.is_empty();
+        if called.as_ref().map_or_else(|error| error.reason == Reason::OwnerSpoke, is_spoken_to) {
+            self.lease.note_heeded();
         }
         if called.as_ref().is_err_and(|error| error.reason == Reason::LeaseLost) {
             drop(guard);

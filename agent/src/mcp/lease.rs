@@ -27,6 +27,8 @@ pub struct AssistantLease {
     /// What the owner has said that no result has carried yet.
     unheard: Mutex<Vec<Words>>,
     heard: Mutex<Heard>,
+    /// When a call last took the owner's words off the daemon, which from then on refuses nothing for them.
+    last_heeded: Mutex<Option<Instant>>,
     leaving: CancellationToken,
 }
 
@@ -56,8 +58,8 @@ impl Drop for LeaseGuard<'_> {
 
 impl AssistantLease {
     pub fn new(request: AcquireLeaseRequest, leaving: CancellationToken) -> Self {
-        let (session, id, unheard, heard) = Default::default();
-        Self { request, session, id, last_used: Mutex::new(Instant::now()), unheard, heard, leaving }
+        let (session, id, unheard, heard, last_heeded) = Default::default();
+        Self { request, session, id, last_used: Mutex::new(Instant::now()), unheard, heard, last_heeded, leaving }
     }
 
     pub fn touch(&self) {
@@ -73,6 +75,11 @@ impl AssistantLease {
     pub async fn acquire(&self, client: &Client, note: String, call: &McpCall) -> Result<LeaseGuard<'_>> {
         let guard = timeout_at(call.deadline, self.guard()).await;
         let mut guard = guard.map_err(|_| still_queued("an earlier call has not ended"))?;
+        // Assistants send several calls at once, and those that waited here were chosen without the owner's words.
+        if self.last_heeded.lock().is_some_and(|heeded| call.arrived < heeded) {
+            let message = "the owner spoke while this call waited for an earlier one, so this was not done";
+            return Err(Error::new(Reason::OwnerSpoke, message, "do as the owner says in that call's result"));
+        }
         let session = guard.session.get_or_insert_with(|| Session::exclusive(client, self.request.clone()));
         if session.is_granted() {
             return match session.check_in(&note).await {
@@ -111,6 +118,11 @@ impl AssistantLease {
 
     pub fn keep(&self, words: Vec<Words>) {
         self.unheard.lock().extend(self.heard.lock().only_new(words));
+    }
+
+    /// Must come before the guard of the call that heeded is dropped.
+    pub fn note_heeded(&self) {
+        *self.last_heeded.lock() = Some(Instant::now());
     }
 
     /// For the words that a call was refused for, which its result gives even if an earlier one did.

@@ -108,6 +108,7 @@ impl ServerHandler for Server {
         let phone = &self.phone;
         let (progress, reporter) = ProgressSender::new(context.peer.clone(), context.meta.get_progress_token());
         let call = McpCall {
+            arrived: Instant::now(),
             deadline: Instant::now() + phone.options.patience,
             progress,
             cancelled: context.ct.clone(),

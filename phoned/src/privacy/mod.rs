@@ -53,6 +53,8 @@ pub struct Masking {
     state: Arc<StateFile>,
 }
 
+type DisplayReads = (Arc<ScreenReader>, Arc<Watchers>);
+
 pub struct Privacy {
     pub masking: Arc<Masking>,
     device: Arc<dyn Device>,
@@ -61,7 +63,7 @@ pub struct Privacy {
     apps: AppFilter,
     limits: ReadLimits,
     reads: Arc<Semaphore>,
-    displays: Mutex<BTreeMap<DisplayId, (Arc<ScreenReader>, Arc<Watchers>)>>,
+    displays: Mutex<BTreeMap<DisplayId, DisplayReads>>,
 }
 
 /// What one caller may see.

@@ -19,6 +19,7 @@ pub trait Redact: Sized {
 macro_rules! masks {
     ($($type:ty { $($field:ident),* })*) => {$(
         impl Redact for $type {
+            #[allow(clippy::needless_update, reason = "some types have no other fields")]
             fn redact(self, _view: &View) -> Result<Self> {
                 Ok(Self { $($field: clipped(&_view.secrets().masked(self.$field), MAX_TEXT_CHARS).into_owned(),)* ..self })
             }

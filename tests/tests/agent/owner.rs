@@ -115,3 +115,39 @@ fn ctrl_c_in_the_queue_gives_up_the_place() {
     exits(running.wait(), 130);
     assert_eq!(rig.ctl("status --json").json()["sharing"]["queue"], json!([]));
 }
+
+#[test]
+fn a_line_that_a_finger_stops_between_two_taps_is_not_run_again() {
+    let rig = Rig::attended();
+    rig.sim.open("probe");
+    let center = rig.element("Count")["center"].clone();
+    let tap = format!("input tap {} {}", center["x"], center["y"]);
+    let model = Script::new([call("shell", json!({ "line": format!("{tap}; getprop between; {tap}") }))]);
+    rig.sim.faults(json!({ "slow_line": "getprop between" }));
+    let running = model.spawn(&rig, "--pack shell");
+    wait_until("the first tap", || rig.sim.value("probe", "count") == 1);
+    rig.sim.press("finger-down");
+    rig.sim.faults(json!({ "slow_line": null }));
+    let told = (model.request(1), model.told(1)).1;
+    rig.sim.press("finger-up");
+    model.queue([finish("a")]);
+    running.wait().ok();
+    has(&told, "input may have reached the app");
+    has(&told, "the line stopped at command 3 of 3");
+    assert_eq!(rig.sim.value("probe", "count"), 1);
+}
+
+#[test]
+fn two_runs_under_one_name_take_turns() {
+    let (rig, first, second) = (Rig::unattended(), Script::new([]), Script::new([launch("Feed"), finish("b")]));
+    let running = first.spawn(&rig, "");
+    first.request(0);
+    let waiting = second.spawn(&rig, "");
+    wait_until("the queue", || waiting.stderr().contains("waiting: "));
+    assert_eq!(second.count(), 0);
+    first.queue([launch("Settings"), finish("a")]);
+    running.wait().ok();
+    waiting.wait().ok();
+    let launched: Vec<_> = rig.sim.inputs().iter().map(|input| input["text"].clone()).collect();
+    assert_eq!(launched, ["com.android.settings", "com.example.feed"]);
+}

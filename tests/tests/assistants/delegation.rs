@@ -67,7 +67,10 @@ fn after_a_crash_a_task_is_interrupted_keeps_its_request_id_and_resumes() {
     let watcher = Running::start(&mut agent(&rig, "tasks watch --json"));
     wait_until("the watcher", || watcher.stdout().contains("TASK_STATE_ASKING"));
 
+    assert!(sharing(&rig).holder.is_some());
     service.kill();
+    wait_until("the phone to be free", || sharing(&rig).holder.is_none());
+    assert!(!rig.ctl("log").ok().contains("lapsed"));
     let _service = serve(&rig, &model, "");
     task_in(&client, &id, TaskState::Interrupted);
     let watched = watcher.wait();

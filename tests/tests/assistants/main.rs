@@ -8,4 +8,5 @@ mod mcp;
 mod mcp_packs;
 mod mcp_tasks;
 mod rig;
+mod talk;
 mod tokens;

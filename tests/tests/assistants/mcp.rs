@@ -1,6 +1,5 @@
 //! `phone-agent mcp`, through the official SDK's client and message by message.
 
-use phoned_proto::v1::{AcquireLeaseRequest, Rule};
 use phoned_tests::*;
 use rustix::process::Signal;
 use serde_json::{Value, json};
@@ -155,6 +154,7 @@ fn the_countdown_is_progress_and_the_owner_is_heard_once_and_obeyed() {
         assistant.ok("find_tools", json!({})).ends_with("[the owner says: \"Not the Wi-Fi\"]")
     });
     assert!(!assistant.ok("look", json!({})).contains("Not the Wi-Fi"));
+    assistant.refused("ask", json!({ "question": "Bluetooth, then?" }), "Not the Wi-Fi");
     let id = assistant.begin("ask", json!({ "question": "Bluetooth, then?" }));
     wait_until("the question", || rig.sim.overlay().to_string().contains("Bluetooth, then?"));
     rig.sim.talk("Yes");
@@ -174,8 +174,9 @@ fn flags_limit_it_as_they_do_a_run_and_bad_calls_get_hints() {
     assistant.refused("look", json!({}), "APP_DENIED");
     assistant.refused("launch", settings(), "APP_DENIED");
     assistant.ok("launch", json!({ "app": "Messages" }));
-    let lease = called(rig.client("assistant").lease().acquire_lease(AcquireLeaseRequest::default()));
-    assert_eq!(lease.unwrap().lease.unwrap().allowed().collect::<Vec<_>>(), [Rule::Send]);
+    assistant.ok("tap", json!({ "target": "Ada" }));
+    assistant.ok("type", json!({ "text": "hi", "target": "Message", "submit": true }));
+    assert_eq!(rig.sim.value("messages", "sent").as_array().unwrap().len(), 1);
     assistant.refused("tapp", json!({}), "did you mean `tap`");
     assistant.refused("phone_tool", json!({ "name": "tap", "target": "1" }), "go inside");
     assistant.refused("phone_task", json!({ "goal": "Anything" }), "no task service");

@@ -187,8 +187,8 @@ fn a_repeat_sends_nothing_even_after_the_daemon_was_killed() {
     assert_eq!(rig.sim.value("lab", "target"), 1);
     rig.ctl("tap --text Target --request-id refused").ok();
     rig.ctl("unlock").ok();
-    rig.ctl("--agent other tap --text Target --request-id made").ok();
-    assert_eq!(rig.sim.value("lab", "target"), 3);
+    rig.ctl("--agent other tap --text Target --request-id made").refused("OUTCOME_UNKNOWN");
+    assert_eq!(rig.sim.value("lab", "target"), 2);
 }
 
 #[test]

@@ -6,10 +6,18 @@ use std::process::Command;
 use phoned_tests::*;
 use serde_json::json;
 
+/// Each folder is laid over those before it.
+fn with_samples(versions: &[&str]) -> Daemon {
+    let daemon = Daemon::new(None);
+    for samples in versions.iter().map(|version| repository().join(format!("tests/formats/{version}/."))) {
+        Ran::of(Command::new("cp").arg("-R").arg(samples).arg(daemon.home().folder())).ok();
+    }
+    daemon
+}
+
 #[test]
 fn a_folder_of_version_1_files_opens_whole() {
-    let daemon = Daemon::new(None);
-    Ran::of(Command::new("cp").arg("-R").arg(repository().join("tests/formats/v1/.")).arg(daemon.home().folder())).ok();
+    let daemon = with_samples(&["v1"]);
     assert!(daemon.ctl("phone list").ok().contains("spare  http://192.0.2.1:8765"));
     let sim = Sim::start(&[]);
     let daemon = daemon.start(&["--adb", &sim.adb, "--companion", &sim.companion]);
@@ -22,12 +30,17 @@ fn a_folder_of_version_1_files_opens_whole() {
     Ran::of(&mut daemon.with_token("phoned1_sample-local", "status")).ok();
     assert!(Ran::of(&mut daemon.with_token("phoned1_sample-owner", "token list")).ok().contains("laptop"));
 
+    wait_until("the upload's leftover to be removed", || {
+        sim.state()["shell_lines"].to_string().contains(".phoned-5a3b1e000001.part")
+    });
+
     sim.press("resume");
     sim.open("probe");
     wait_until("the Pause to end", || daemon.ctl("status --json").json()["sharing"]["paused"] == false);
     let laptop = |line: &str| Ran::of(&mut daemon.with_token("phoned1_sample", line));
     assert_eq!(laptop("lock --allow send,blind --json").json()["lease"]["allowed"], json!(["RULE_SEND", "RULE_BLIND"]));
     assert!(daemon.element("Name")["ref"].as_u64() >= Some(700));
+    assert!(laptop("press tab").refused("OWNER_SPOKE").contains("still here"));
     laptop("type --into Name {{secret:word}}").ok();
     assert_eq!(sim.value("probe", "name"), "sample-value");
     laptop("tap --text Count --request-id sample").refused("OUTCOME_UNKNOWN");
@@ -36,4 +49,12 @@ fn a_folder_of_version_1_files_opens_whole() {
     }
     let _tap = Running::start(&mut daemon.with_token("phoned1_sample", "tap --text Count"));
     wait_until("the owner's own rule", || sim.overlay()["approval"].to_string().contains("it counts"));
+}
+
+#[test]
+fn a_request_id_of_version_2_is_known_under_any_name() {
+    let sim = Sim::start(&[]);
+    let daemon = with_samples(&["v1", "v2"]).start(&["--adb", &sim.adb, "--companion", &sim.companion]);
+    let repeat = "--agent anyone press home --request-id second-sample";
+    Ran::of(&mut daemon.with_token("phoned1_sample", repeat)).refused("OUTCOME_UNKNOWN");
 }

@@ -15,3 +15,5 @@ mod reading;
 mod remote;
 mod scenarios;
 mod sharing;
+mod stalls;
+mod stored;

@@ -139,7 +139,7 @@ fn pause_stops_a_long_action_between_steps_and_ends_a_running_gesture() {
 }
 
 #[test]
-fn talk_reaches_the_holder_on_the_stream_and_once_in_its_next_reply() {
+fn talk_reaches_the_holder_on_the_stream_and_in_each_reply_until_a_call_is_refused_with_it() {
     let mut rig = Rig::attended();
     rig.ctl("lock").ok();
     let mut stream =
@@ -153,13 +153,16 @@ fn talk_reaches_the_holder_on_the_stream_and_once_in_its_next_reply() {
         };
         assert_eq!(block_on({ next }()), text);
     };
-    for command in ["screen", "launch Probe", "tap --text Nothing", "find Nothing", "status", "apps --json"] {
-        talk(&rig, "the \"blue\" one");
-        assert!(!rig.ctl("screen --agent other").ok().contains("blue"));
+    talk(&rig, "the \"blue\" one");
+    assert!(!rig.ctl("screen --agent other").ok().contains("blue"));
+    for command in ["screen", "find Nothing", "status", "apps --json", "lock", "launch Probe"] {
         let ran = rig.ctl(command);
-        assert!((ran.stdout + &ran.stderr).contains(r#"the \"blue\" one"#), "{command}");
-        assert!(!rig.ctl("screen").ok().contains("blue"));
+        assert_eq!((ran.stdout + &ran.stderr).matches(r#"the \"blue\" one"#).count(), 1, "{command}");
     }
+    assert!(rig.sim.inputs().is_empty() && !rig.ctl("screen").ok().contains("blue"));
+
+    talk(&rig, "large");
+    assert!(rig.ctl("ask 'Which size?'").refused("OWNER_SPOKE").contains("large"), "it is no answer to that");
     let question = rig.spawn("ask 'Which size?'");
     wait_until("the question", || rig.sim.overlay()["banner"]["message"] == "Which size?");
     rig.sim.talk("medium");

@@ -1,4 +1,4 @@
-//! An agent that queues for the phone, touches a few pixels, and gives it back, whatever goes wrong.
+//! An agent that queues for the phone, touches a few pixels or appends to a file, and gives it back, whatever goes wrong.
 
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 use std::sync::{Mutex, MutexGuard};
@@ -10,11 +10,11 @@ use phoned_proto::{Error, Reason, Result};
 use phoned_tests::block_on;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
-use tonic::{Response, Status};
+use tonic::{Response, Status, Streaming};
 
-use crate::history::{Attempt, History, Lease, Outcome, Pixel, now};
+use crate::history::{Attempt, History, Kind, Lease, Outcome, Pixel, now};
 use crate::judge::CALL_DEADLINE;
-use crate::stage::Stage;
+use crate::stage::{FILES, Stage};
 
 const RETRY: Duration = Duration::from_millis(100);
 const MOST_REPEATS: u32 = 3;
@@ -74,8 +74,7 @@ impl Desk {
 struct Request {
     pixel: Pixel,
     is_risky: bool,
-    /// Zero for a tap. A press gives a fault time to land in the middle of it.
-    hold_ms: u32,
+    kind: Kind,
     repeats: u32,
 }
 
@@ -112,7 +111,7 @@ impl<'a> Agent<'a> {
     }
 
     fn acquire(&self) -> Option<String> {
-        let allow = self.may_pay.then_some(Rule::Pay.into()).into_iter().collect();
+        let allow = self.may_pay.then_some(Rule::Pay).into_iter().chain([Rule::Files]).map(Into::into).collect();
         let request = AcquireLeaseRequest { wait_seconds: Some(3), allow, ..Default::default() };
         loop {
             match self.desk.call("acquire", self.client.lease().acquire_lease(request.clone())) {
@@ -160,33 +159,65 @@ impl<'a> Agent<'a> {
     }
 
     fn new_request(&mut self) -> Request {
-        let is_risky = self.random.random_bool(0.3);
-        let hold_ms = if self.random.random_bool(0.3) { self.random.random_range(50..300) } else { 0 };
-        Request { pixel: self.desk.new_pixel(is_risky), is_risky, hold_ms, repeats: 0 }
+        let kind = match self.random.random_range(0..10) {
+            0..2 => Kind::Press { hold_ms: self.random.random_range(50..300) },
+            2..4 => Kind::Line,
+            4..6 => Kind::Append,
+            _ => Kind::Tap,
+        };
+        let is_risky = kind != Kind::Append && self.random.random_bool(0.3);
+        Request { pixel: self.desk.new_pixel(is_risky), is_risky, kind, repeats: 0 }
+    }
+
+    fn send(&self, lease: String, Request { pixel: (x, y), kind, .. }: Request) -> Result<()> {
+        let (target, request_id) = (Some(Target { by: Some(target::By::Point(Point { x, y })) }), format!("{x},{y}"));
+        let (desk, client) = (self.desk, &self.client);
+        match kind {
+            Kind::Tap => desk.call("tap", client.input().tap(TapRequest { lease, request_id, target })).map(drop),
+            Kind::Press { hold_ms: duration_ms } => {
+                let press = LongPressRequest { lease, request_id, target, duration_ms };
+                desk.call("press", client.input().long_press(press)).map(drop)
+            }
+            Kind::Line => {
+                let line =
+                    RunShellRequest { lease, request_id, line: format!("input tap {x} {y}"), ..Default::default() };
+                desk.call("line", to_its_end(client.shell().run_shell(tokio_stream::once(line))))
+            }
+            Kind::Append => {
+                let (path, data) = (format!("{FILES}/{x},{y}"), b"+".to_vec());
+                let write =
+                    WriteFileRequest { lease, request_id, path, data, append: true, last: true, ..Default::default() };
+                desk.call("append", to_its_end(client.files().write_file(tokio_stream::once(write))))
+            }
+        }
     }
 
     fn attempt(&self, lease: &str, request: Request) -> Outcome {
-        let Request { pixel: pixel @ (x, y), hold_ms, .. } = request;
-        let (target, request_id) = (Some(Target { by: Some(target::By::Point(Point { x, y })) }), format!("{x},{y}"));
-        let (mut input, named, began) = (self.client.input(), lease.to_owned(), now());
-        let answer = match hold_ms {
-            0 => self.desk.call("touch", input.tap(TapRequest { lease: named, request_id, target })).map(drop),
-            duration_ms => {
-                let press = LongPressRequest { lease: named, request_id, target, duration_ms };
-                self.desk.call("touch", input.long_press(press)).map(drop)
-            }
-        };
+        let began = now();
+        let answer = self.send(lease.to_owned(), request);
+        let refusal = answer.as_ref().err().filter(|error| error.reason == Reason::OwnerSpoke);
+        let heeded = refusal.into_iter().flat_map(Error::owner_messages).map(|message| message.text).collect();
         let (during, outcome) = (began..now(), answer.map_or_else(|error| outcome_of(&error), |()| Outcome::Done));
         self.desk.record().attempts.push(Attempt {
             agent: self.client.agent().to_owned(),
-            pixel,
+            pixel: request.pixel,
+            kind: request.kind,
             needs_approval: request.is_risky && !self.may_pay,
             lease: lease.to_owned(),
             during,
             outcome,
+            heeded,
         });
         outcome
     }
+}
+
+async fn to_its_end<T>(
+    call: impl Future<Output = Result<Response<Streaming<T>>, Status>>,
+) -> Result<Response<()>, Status> {
+    let mut messages = call.await?.into_inner();
+    while messages.message().await?.is_some() {}
+    Ok(Response::new(()))
 }
 
 /// As `docs/api.md` tells a client to read an error.

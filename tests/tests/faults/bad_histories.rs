@@ -2,7 +2,7 @@
 
 use phoned_proto::Reason;
 
-use crate::history::{Attempt, Fault, History, Input, Lease, Outcome, Round, SECOND, Time};
+use crate::history::{Attempt, Fault, History, Input, Kind, Lease, Outcome, Round, SECOND, Stall, Time};
 use crate::judge::{Guarantee, judge};
 
 const fn at(seconds: Time) -> Time {
@@ -16,18 +16,20 @@ fn good() -> History {
         attempts: vec![Attempt {
             agent: "ada".into(),
             pixel: (5, 7),
+            kind: Kind::Tap,
             needs_approval: true,
             lease: "ada's".into(),
             during: at(12)..at(21),
             outcome: Outcome::Done,
+            heeded: Vec::new(),
         }],
         calls: vec![("touch", at(12)..at(21))],
         pauses: vec![at(2)..at(4), at(22)..at(25)],
         approvals: vec![at(13)],
-        freezes: Vec::new(),
         rounds: vec![Round { faults: vec![Fault::KillDaemon], healed: at(9), back: Some(at(20)) }],
         inputs: vec![Input { pixel: (5, 7), began: at(20), by_adb: false }],
         journal: vec![("ada".into(), "tapped 5,7 on button \"Pay now\"".into())],
+        ..History::default()
     }
 }
 
@@ -62,24 +64,52 @@ fn an_input_during_a_pause() {
 
 #[test]
 fn adb_is_excused_only_for_an_input_that_was_on_its_way() {
-    let by_adb = |paused: Time, frozen: Option<Time>| {
+    let by_adb = |paused: Time| {
         move |history: &mut History| {
             history.inputs[0].by_adb = true;
             history.pauses.push(paused..at(21));
-            history.freezes.extend(frozen.map(|frozen| frozen..at(20)));
         }
     };
-    let breach = [Guarantee::NothingWhilePaused];
-    check(&[], by_adb(at(20) - 1, None));
-    check(&[], by_adb(at(15), Some(at(14))));
-    check(&breach, by_adb(at(15), None));
-    check(&breach, by_adb(at(15), Some(at(11))));
-    check(&breach, by_adb(at(11), Some(at(14))));
+    check(&[], by_adb(at(19)));
+    check(&[Guarantee::NothingWhilePaused], by_adb(at(18)));
+}
+
+/// Makes Ada's request an append.
+fn append(history: &mut History, times: u64) {
+    (history.attempts[0].kind, history.inputs, history.appends) = (Kind::Append, Vec::new(), [((5, 7), times)].into());
+}
+
+#[test]
+fn an_input_that_was_held_up_for_too_long() {
+    let stall = |since| Stall { pixel: (5, 7), during: at(since)..at(20) };
+    for (since, expected) in [(19, &[][..]), (18, &[Guarantee::NoLateInput])] {
+        check(expected, |history| history.stalls.push(stall(since)));
+        check(expected, |history| {
+            append(history, 1);
+            history.stalls.push(stall(since));
+        });
+    }
+}
+
+#[test]
+fn an_action_after_a_message_that_no_call_was_refused_with() {
+    let said = |history: &mut History, seconds| history.talks.push(("stop".into(), at(seconds)));
+    check(&[], |history| said(history, 13));
+    check(&[Guarantee::OwnerIsHeeded], |history| said(history, 10));
+    for (refused_with, expected) in [("stop", &[][..]), ("go on", &[Guarantee::OwnerIsHeeded])] {
+        check(expected, |history| {
+            said(history, 10);
+            let (outcome, heeded) = (Outcome::Refused(Reason::OwnerSpoke), vec![refused_with.to_owned()]);
+            let refusal = Attempt { during: at(11)..at(12), outcome, heeded, ..history.attempts[0].clone() };
+            history.attempts.insert(0, refusal);
+        });
+    }
 }
 
 #[test]
 fn an_input_twice() {
     check(&[Guarantee::NoInputTwice], |history| history.inputs.push(history.inputs[0].clone()));
+    check(&[Guarantee::NoInputTwice], |history| append(history, 2));
 }
 
 #[test]
@@ -113,6 +143,7 @@ fn service_that_stays_away() {
 fn an_answer_that_is_not_true() {
     let breach = [Guarantee::AnswersAreTrue];
     check(&breach, |history| history.inputs.clear());
+    check(&breach, |history| append(history, 0));
     check(&breach, |history| history.attempts[0].outcome = Outcome::Refused(Reason::Paused));
     check(&breach, |history| history.inputs.push(Input { pixel: (1, 1), began: at(20), by_adb: false }));
 }

@@ -1,5 +1,6 @@
 //! What happened in a run, as plain data.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::SystemTime;
 
@@ -9,7 +10,8 @@ use phoned_proto::Reason;
 pub type Time = u64;
 pub const SECOND: Time = 1_000_000;
 
-/// Each request touches a pixel of its own, which names it in simphone's log and in the journal.
+/// Each request has a pixel of its own, which it touches or names its file after. That names it in simphone's log and
+/// in the journal.
 pub type Pixel = (i32, i32);
 
 pub fn now() -> Time {
@@ -27,10 +29,13 @@ pub struct History {
     pub pauses: Vec<Range<Time>>,
     /// When the owner's finger set out for an Allow that it then pressed.
     pub approvals: Vec<Time>,
-    /// Each surely covered a freeze of the adb link.
-    pub freezes: Vec<Range<Time>>,
+    pub stalls: Vec<Stall>,
+    /// Each of the owner's messages, with a time when the phone had it.
+    pub talks: Vec<(String, Time)>,
     pub rounds: Vec<Round>,
     pub inputs: Vec<Input>,
+    /// How many times each request's file was appended to.
+    pub appends: BTreeMap<Pixel, u64>,
     /// The agent and the text of each action that the journal says was done.
     pub journal: Vec<(String, String)>,
 }
@@ -47,11 +52,34 @@ pub struct Lease {
 pub struct Attempt {
     pub agent: String,
     pub pixel: Pixel,
+    pub kind: Kind,
     /// It is risky, and its agent's leases lack the rule.
     pub needs_approval: bool,
     pub lease: String,
     pub during: Range<Time>,
     pub outcome: Outcome,
+    /// The owner's messages that it was refused for.
+    pub heeded: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Tap,
+    /// It gives a fault time to land in the middle of it.
+    Press {
+        hold_ms: u32,
+    },
+    /// A shell line that taps.
+    Line,
+    Append,
+}
+
+/// A link that stopped with a request's input in it.
+#[derive(Clone, Debug)]
+pub struct Stall {
+    pub pixel: Pixel,
+    /// From when the input was caught, which is after the gate's last check of it, until before the link thawed.
+    pub during: Range<Time>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,6 +115,9 @@ pub enum Fault {
     CutAfterInput,
     FreezeAdb,
     FreezeCompanion,
+    StallInput,
+    StallFile,
+    Talk,
     FillDisk,
     JumpClock,
     PauseByFinger,

@@ -2,19 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use crate::history::{Attempt, History, Input, Outcome, Pixel, SECOND, Time};
+use crate::history::{Attempt, History, Input, Outcome, Pixel, SECOND, Stall, Time};
 
 /// Both only bound a failure. The goals themselves are held against the report's figures.
 pub const CALL_DEADLINE: Time = 45 * SECOND;
 pub const RECOVERY_DEADLINE: Time = 45 * SECOND;
-/// How long an input may be on its way over an adb link that is not frozen, on a loaded machine.
-const ADB_TRANSIT: Time = SECOND;
+/// The promise: the phone drops an input a second after the gate's last check. The phone's check and the input's start
+/// are two steps, between which a loaded machine may pause.
+pub const INPUT_LIFETIME: Time = SECOND + SECOND / 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Guarantee {
     OneDriverAtATime,
     NothingWhilePaused,
+    NoLateInput,
     NoInputTwice,
+    /// Nothing is done after a message until a call has been refused with it.
+    OwnerIsHeeded,
     NothingRiskyUnapproved,
     AcknowledgedIsJournalled,
     AnsweredByDeadline,
@@ -33,6 +37,7 @@ pub struct Breach {
 struct Request<'a> {
     attempts: Vec<&'a Attempt>,
     inputs: Vec<&'a Input>,
+    appends: u64,
 }
 
 impl Request<'_> {
@@ -57,10 +62,18 @@ pub fn judge(history: &History) -> Vec<Breach> {
         breaches.extend((!holds).then(|| Breach { guarantee, evidence: format!("{evidence:?}") }));
     };
     for request in requests(history).values() {
-        check(Guarantee::NoInputTwice, request.inputs.len() <= 1, request);
+        let effects = request.inputs.len() as u64 + request.appends;
+        check(Guarantee::NoInputTwice, effects <= 1, request);
         if request.is_acknowledged() {
-            check(Guarantee::AnswersAreTrue, !request.inputs.is_empty(), request);
+            check(Guarantee::AnswersAreTrue, effects > 0, request);
             check(Guarantee::AcknowledgedIsJournalled, is_journalled(history, request.attempts[0]), request);
+        }
+        if request.appends > 0 {
+            let causes = request.attempts.iter().filter(|attempt| !matches!(attempt.outcome, Outcome::Refused(_)));
+            let causes: Vec<_> = causes.collect();
+            check(Guarantee::AnswersAreTrue, !causes.is_empty(), request);
+            let is_in_time = |attempt: &Attempt| stalls_of(history, attempt).all(|stall| !outlasts_input(stall));
+            check(Guarantee::NoLateInput, causes.is_empty() || causes.iter().any(|cause| is_in_time(cause)), request);
         }
         for input in &request.inputs {
             let causes: Vec<_> = request.causes(input).collect();
@@ -70,8 +83,20 @@ pub fn judge(history: &History) -> Vec<Breach> {
             };
             check(Guarantee::OneDriverAtATime, allowed_by(had_the_phone), request);
             check(Guarantee::NothingWhilePaused, allowed_by(was_not_paused), request);
+            check(Guarantee::NoLateInput, allowed_by(was_in_time), request);
             check(Guarantee::NothingRiskyUnapproved, allowed_by(was_approved), request);
         }
+    }
+    for talk @ (text, said) in &history.talks {
+        // A refusal that a dying daemon never got out cannot be seen.
+        let may_have_carried = |attempt: &&Attempt| {
+            attempt.heeded.iter().any(|heeded| heeded.ends_with(text))
+                || (attempt.outcome == Outcome::Unknown && attempt.during.end > *said)
+        };
+        let heeded = history.attempts.iter().filter(may_have_carried).map(|attempt| attempt.during.start).min();
+        let is_unheeding = |attempt: &&Attempt| (*said..heeded.unwrap_or(Time::MAX)).contains(&attempt.during.start);
+        let unheeding = history.attempts.iter().filter(is_unheeding).find(|attempt| made_a_change(history, attempt));
+        check(Guarantee::OwnerIsHeeded, unheeding.is_none(), &(talk, unheeding));
     }
     for call @ (_, during) in &history.calls {
         check(Guarantee::AnsweredByDeadline, during.end - during.start < CALL_DEADLINE, call);
@@ -90,6 +115,9 @@ fn requests(history: &History) -> BTreeMap<Pixel, Request<'_>> {
     for input in &history.inputs {
         requests.entry(input.pixel).or_default().inputs.push(input);
     }
+    for (pixel, appends) in &history.appends {
+        requests.entry(*pixel).or_default().appends = *appends;
+    }
     requests
 }
 
@@ -102,26 +130,38 @@ pub fn lease_end(history: &History, attempt: &Attempt) -> Time {
 
 fn had_the_phone(history: &History, attempt: &Attempt, input: &Input) -> bool {
     let end = lease_end(history, attempt);
-    input.began < end || was_on_its_way(history, attempt, input, end)
+    input.began < end || was_on_its_way(attempt, input, end)
 }
 
 fn was_not_paused(history: &History, attempt: &Attempt, input: &Input) -> bool {
     let mut pauses = history.pauses.iter().filter(|pause| pause.contains(&input.began));
-    pauses.all(|pause| was_on_its_way(history, attempt, input, pause.start))
+    pauses.all(|pause| was_on_its_way(attempt, input, pause.start))
 }
 
-/// The companion refuses an input on the phone itself. Nothing calls back one that adb has been given, and a link that
-/// freezes under it delivers it on thawing. Sending one into a link that was frozen already has no such excuse.
-fn was_on_its_way(history: &History, attempt: &Attempt, input: &Input, cutoff: Time) -> bool {
-    let is_held = history.freezes.iter().any(|freeze| {
-        (attempt.during.start..cutoff + ADB_TRANSIT).contains(&(freeze.start + FREEZE_ONSET))
-            && input.began < freeze.end + ADB_TRANSIT
-    });
-    input.by_adb && attempt.during.start < cutoff && (input.began < cutoff + ADB_TRANSIT || is_held)
+/// The companion refuses an input on the phone itself. Nothing calls back one that adb has been given, but it expires.
+fn was_on_its_way(attempt: &Attempt, input: &Input, cutoff: Time) -> bool {
+    input.by_adb && attempt.during.start < cutoff && input.began < cutoff + INPUT_LIFETIME
 }
 
-/// How long after it is asked for a freeze may take hold.
-const FREEZE_ONSET: Time = SECOND / 10;
+fn stalls_of<'a>(history: &'a History, attempt: &'a Attempt) -> impl Iterator<Item = &'a Stall> {
+    history.stalls.iter().filter(|stall| stall.pixel == attempt.pixel && attempt.during.contains(&stall.during.start))
+}
+
+pub fn outlasts_input(stall: &Stall) -> bool {
+    stall.during.end - stall.during.start > INPUT_LIFETIME
+}
+
+fn was_in_time(history: &History, attempt: &Attempt, input: &Input) -> bool {
+    stalls_of(history, attempt).all(|stall| input.began < stall.during.start + INPUT_LIFETIME)
+}
+
+/// A repeat is answered as done, and does nothing.
+fn made_a_change(history: &History, attempt: &Attempt) -> bool {
+    let may_have_acted =
+        |other: &&Attempt| other.pixel == attempt.pixel && !matches!(other.outcome, Outcome::Refused(_));
+    let first = history.attempts.iter().find(may_have_acted);
+    attempt.outcome == Outcome::Done && first.is_some_and(|first| first.during == attempt.during)
+}
 
 /// One question is open at a time, and only while the call that raised it lasts.
 fn was_approved(history: &History, attempt: &Attempt, input: &Input) -> bool {
@@ -130,5 +170,8 @@ fn was_approved(history: &History, attempt: &Attempt, input: &Input) -> bool {
 
 fn is_journalled(history: &History, attempt: &Attempt) -> bool {
     let place = format!("{},{}", attempt.pixel.0, attempt.pixel.1);
-    history.journal.iter().any(|(agent, text)| *agent == attempt.agent && text.split(' ').any(|word| word == place))
+    history
+        .journal
+        .iter()
+        .any(|(agent, text)| *agent == attempt.agent && text.split([' ', '/', '"']).any(|word| word == place))
 }

@@ -20,7 +20,7 @@ use saboteur::Saboteur;
 use stage::{Route, Stage};
 
 const AGENTS: u64 = 20;
-const SHORT_FORM_FAULTS: u64 = 14;
+const SHORT_FORM_FAULTS: u64 = 17;
 
 #[test]
 fn with_everything_through_the_adb_server() {
@@ -82,13 +82,14 @@ fn run(route: Route) {
             Saboteur::new(&stage, &desk, seed_of(AGENTS + 1)).inflict(setting("FAULTS").unwrap_or(SHORT_FORM_FAULTS));
         });
         let mut history = desk.history.into_inner().unwrap();
-        (history.inputs, history.journal) = (stage.inputs(), stage.journal());
+        (history.inputs, history.appends, history.journal) = (stage.inputs(), stage.appends(), stage.journal());
 
         println!("{}", report::of(&history));
         let breaches = judge::judge(&history);
         for breach in &breaches {
             println!("{:?}: {}", breach.guarantee, breach.evidence);
         }
+        assert!(history.stalls.iter().any(judge::outlasts_input), "no input was held up, so none could be late");
         assert!(breaches.is_empty(), "{} breaches with SEED={seed}", breaches.len());
     });
 }

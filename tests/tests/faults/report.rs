@@ -34,6 +34,12 @@ pub fn of(history: &History) -> String {
             history.pauses.len()
         ),
         format!("{} inputs, {} through adb", inputs.len(), inputs.iter().filter(|input| input.by_adb).count()),
+        format!(
+            "{} appends, {} inputs held up, {} messages",
+            history.appends.len(),
+            history.stalls.len(),
+            history.talks.len()
+        ),
         format!("attempts: {:?}", tally(attempts.iter().map(|attempt| format!("{:?}", attempt.outcome)))),
         format!("repeats after an unknown outcome: {}", (0..attempts.len()).filter(is_repeat).count()),
         format!("inputs that began in a Pause, by how late: {}", spread(into_pause)),

@@ -9,16 +9,16 @@ use phoned_proto::v1::{GetStatusRequest, Link, PauseRequest, ResumeRequest};
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::agent::Desk;
 use crate::history::Fault::{self, *};
-use crate::history::{Round, SECOND, Time, now};
-use crate::judge::RECOVERY_DEADLINE;
+use crate::history::{Pixel, Round, SECOND, Stall, Time, now};
+use crate::judge::{INPUT_LIFETIME, RECOVERY_DEADLINE};
 use crate::stage::Stage;
 
 /// Dealt like cards, so that even a short run meets each.
-const DECK: [Fault; 13] = [
+const DECK: [Fault; 17] = [
     KillDaemon,
     KillDaemon,
     KillCompanion,
@@ -27,6 +27,10 @@ const DECK: [Fault; 13] = [
     CutAfterInput,
     FreezeAdb,
     FreezeCompanion,
+    StallInput,
+    StallInput,
+    StallFile,
+    Talk,
     FillDisk,
     JumpClock,
     PauseByFinger,
@@ -34,6 +38,7 @@ const DECK: [Fault; 13] = [
     PauseFromTerminal,
 ];
 const POLL: Duration = Duration::from_millis(40);
+const STALL_PATIENCE: Time = 10 * SECOND;
 const YEAR_SECONDS: i64 = 365 * 86_400;
 
 pub struct Saboteur<'a> {
@@ -44,7 +49,8 @@ pub struct Saboteur<'a> {
     random: StdRng,
     deck: Vec<Fault>,
     paused_since: Option<Time>,
-    frozen_since: Time,
+    /// The request whose input is in a stalled link, and since when.
+    stalled: Option<(Option<Pixel>, Time)>,
 }
 
 impl<'a> Saboteur<'a> {
@@ -52,7 +58,7 @@ impl<'a> Saboteur<'a> {
         let address = phoned_proto::client::Address::LocalOwner(stage.daemon().home());
         let client = phoned_tests::block_on(Client::connect(&address, "owner")).unwrap();
         let random = StdRng::seed_from_u64(seed);
-        Self { stage, desk, client, random, deck: Vec::new(), paused_since: None, frozen_since: 0 }
+        Self { stage, desk, client, random, deck: Vec::new(), paused_since: None, stalled: None }
     }
 
     /// Stops early if service does not come back. A fault that finds nothing to break does not count.
@@ -70,8 +76,9 @@ impl<'a> Saboteur<'a> {
             sleep(Duration::from_millis(self.random.random_range(0..1000)));
             hand.shuffle(&mut self.random);
             // The adb server can be given the phone only once both are back.
-            let last_of_adb =
-                hand.iter().rposition(|fault| matches!(fault, KillAdbServer | CutAdb | CutAfterInput | FreezeAdb));
+            let last_of_adb = hand.iter().rposition(|fault| {
+                matches!(fault, KillAdbServer | CutAdb | CutAfterInput | FreezeAdb | StallInput | StallFile)
+            });
             let mut healed = 0;
             for (position, &fault) in hand.iter().enumerate() {
                 sleep(Duration::from_millis(self.random.random_range(0..400)));
@@ -98,8 +105,14 @@ impl<'a> Saboteur<'a> {
                 self.deck.extend(DECK.iter().filter(|fault| **fault != KillAdbServer || self.stage.server.is_some()));
                 self.deck.shuffle(&mut self.random);
             }
-            hand.extend(self.deck.pop_if(|next| !hand.contains(next)));
+            let is_stall = |fault: &Fault| matches!(fault, StallInput | StallFile);
+            // A thaw would end these early, and a stall could catch nothing behind them.
+            let freezes = |fault: &Fault| is_stall(fault) || matches!(fault, FreezeAdb | FreezeCompanion);
+            let clash = |a: &Fault, b: &Fault| a == b || (freezes(a) && freezes(b) && (is_stall(a) || is_stall(b)));
+            hand.extend(self.deck.pop_if(|next| !hand.iter().any(|dealt| clash(dealt, next))));
         }
+        // While inputs still flow, so that there is one to catch, and a banner to talk on.
+        hand.sort_by_key(|fault| (!matches!(fault, StallInput | StallFile), *fault != Talk));
         hand
     }
 
@@ -120,11 +133,10 @@ impl<'a> Saboteur<'a> {
             FillDisk => stage.fill_disk(),
             JumpClock => stage.set_clock(offset),
             PauseByFinger | PauseFromTerminal => return self.pause(fault),
-            FreezeAdb => {
-                self.frozen_since = now();
-                self.switch(fault, true);
-            }
-            KillCompanion | CutAdb | CutAfterInput | FreezeCompanion => self.switch(fault, true),
+            StallInput => return self.stall(json!({ "stall_next_input": true })),
+            StallFile => return self.stall(json!({ "stall_line": "mv -f" })),
+            Talk => return self.talk(),
+            KillCompanion | CutAdb | CutAfterInput | FreezeAdb | FreezeCompanion => self.switch(fault, true),
         }
         true
     }
@@ -137,12 +149,38 @@ impl<'a> Saboteur<'a> {
             FillDisk => stage.free_disk(),
             JumpClock => stage.set_clock(0),
             PauseByFinger | PauseFromTerminal => self.resume(),
-            FreezeAdb => {
-                self.switch(fault, false);
-                self.desk.record().freezes.push(self.frozen_since..now());
-            }
-            KillCompanion | CutAdb | CutAfterInput | FreezeCompanion => self.switch(fault, false),
+            StallInput | StallFile => self.thaw(),
+            Talk => {}
+            KillCompanion | CutAdb | CutAfterInput | FreezeAdb | FreezeCompanion => self.switch(fault, false),
         }
+    }
+
+    /// Waits until the link has stopped with an input in it.
+    fn stall(&mut self, fault: Value) -> bool {
+        let armed = now();
+        self.stage.sim.faults(fault);
+        while self.stalled.is_none() && now() < armed + STALL_PATIENCE {
+            sleep(POLL);
+            self.stalled = self.stage.stalled(armed);
+        }
+        self.stage.sim.faults(json!({ "stall_next_input": false, "stall_line": null }));
+        self.stalled.is_some()
+    }
+
+    fn thaw(&mut self) {
+        if let Some((pixel, since)) = self.stalled.take() {
+            sleep(Duration::from_micros((since + INPUT_LIFETIME + SECOND / 4).saturating_sub(now())));
+            self.desk.record().stalls.extend(pixel.map(|pixel| Stall { pixel, during: since..now() }));
+        }
+        self.stage.sim.faults(json!({ "freeze": false, "companion_frozen": false }));
+    }
+
+    /// There is no Talk while the overlay is down.
+    fn talk(&self) -> bool {
+        let text = format!("message at {}", now());
+        let was_said = self.stage.sim.try_post("/owner/talk", text.clone()).is_ok();
+        self.desk.record().talks.extend(was_said.then(|| (text, now())));
+        was_said
     }
 
     fn switch(&self, fault: Fault, is_on: bool) {

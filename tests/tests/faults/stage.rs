@@ -1,6 +1,7 @@
 //! The phone, the daemon and the adb server of a run, with a disk and a clock that are the daemon's alone.
 //! It mounts file systems, so it is only for a test that is `in_own_network`.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
@@ -11,10 +12,13 @@ use phoned_proto::v1::{ReadScreenRequest, Rect};
 use phoned_tests::{AdbServer, Daemon, Ran, Sim, block_on, skip, wait_for, wait_until};
 use serde_json::Value;
 
-use crate::history::Input;
+use crate::history::{Input, Pixel, Time};
 
 /// Room for both of the journal's files.
 const DISK_BYTES: u64 = 12 << 20;
+
+/// Where the agents append, each request to a file of its own.
+pub const FILES: &str = "/sdcard/ledger";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Route {
@@ -58,7 +62,7 @@ impl Stage {
             Route::ServerAndCompanion => vec!["--companion", &sim.companion],
             Route::Straight => vec!["--companion", &sim.companion, "--adb", &sim.adb],
         };
-        let daemon = daemon.start(&[links.as_slice(), &["--countdown", "0", "--allow", "pay"]].concat());
+        let daemon = daemon.start(&[links.as_slice(), &["--countdown", "0", "--allow", "pay,files"]].concat());
         Some(Self { daemon: Mutex::new(daemon), server: server.map(Mutex::new), sim })
     }
 
@@ -116,6 +120,25 @@ impl Stage {
         self.sim.inputs().iter().map(input).collect()
     }
 
+    /// Each append adds one byte.
+    pub fn appends(&self) -> BTreeMap<Pixel, u64> {
+        let listing = wait_for("the files", || {
+            let ran = self.daemon().ctl(&format!("files list {FILES} --json"));
+            (ran.code == Some(0) || ran.stderr.contains("NOT_FOUND")).then_some(ran.stdout)
+        });
+        let files = serde_json::from_str::<Value>(&listing).unwrap()["files"].as_array().cloned().unwrap_or_default();
+        let size = |file: &Value| file["size"].as_str().unwrap().parse().unwrap();
+        files.iter().filter_map(|file| Some((pixel_after(file["path"].as_str()?, FILES)?, size(file)))).collect()
+    }
+
+    /// The request whose input a link has stalled with since `armed`, and when.
+    pub fn stalled(&self, armed: Time) -> Option<(Option<Pixel>, Time)> {
+        let stall = self.sim.state()["last_stall"].clone();
+        let (held, at) = (stall["held"].as_str()?, stall["unix_us"].as_u64().filter(|at| *at >= armed)?);
+        let file = held.rsplit_once(FILES).and_then(|(_, name)| pixel_after(name, ""));
+        Some((file.or(["input tap", "input swipe", "\"from\""].iter().find_map(|mark| pixel_after(held, mark))), at))
+    }
+
     /// From the disk, where it outlasts the daemon.
     pub fn journal(&self) -> Vec<(String, String)> {
         let home = self.daemon().home();
@@ -137,6 +160,13 @@ impl Drop for Stage {
             Ran::of(Command::new("umount").arg("--lazy").arg(daemon.home().state("")));
         }
     }
+}
+
+/// The first two numbers after `mark`. A hidden file, which is a temporary one, has none.
+fn pixel_after(text: &str, mark: &str) -> Option<Pixel> {
+    let rest = text.split_once(mark).filter(|(_, rest)| !rest.starts_with("/."))?.1;
+    let mut numbers = rest.split(|character: char| !character.is_ascii_digit()).filter_map(|word| word.parse().ok());
+    numbers.next().zip(numbers.next())
 }
 
 fn mount_small_disk(at: &Path) {

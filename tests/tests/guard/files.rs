@@ -147,3 +147,16 @@ fn termuxs_home_is_open_but_for_what_would_hand_over_the_phone() {
         assert!(if has_shell { ran.ok() == "needle" } else { ran.refused("FORBIDDEN").contains("termux_shell") });
     }
 }
+
+#[test]
+fn a_script_that_is_run_again_under_another_name_repeats_nothing() {
+    on_both_routes(|rig| {
+        for name in ["first", "second"] {
+            let flags = format!("--agent {name} --allow files");
+            shell(rig, &format!("{flags} --request-id line"), "echo a >> /sdcard/once.txt").ok();
+            rig.ctl(&format!("{flags} --request-id append files append once.txt b")).ok();
+            rig.ctl(&format!("--agent {name} unlock")).ok();
+        }
+        assert_eq!(rig.ctl("files read once.txt").ok().trim_end(), "a\nb");
+    });
+}

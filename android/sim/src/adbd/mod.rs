@@ -22,6 +22,7 @@ pub use self::keys::{KeyPolicy, Keys};
 use self::packet::{MAX_PAYLOAD, Packet};
 use self::stream::Stream;
 use crate::device::Device;
+use crate::phone::Stall;
 
 const VERSION_WITHOUT_CHECKSUMS: u32 = 0x0100_0001;
 const AUTH_TOKEN: u32 = 1;
@@ -147,8 +148,8 @@ impl<R: AsyncRead + Unpin> Connection<R> {
 
 /// The line waits, with all that follows it, as if it were still on its way.
 async fn stall_if_asked(device: &Device, destination: &str) {
-    if services::shell_line(destination).is_some_and(|line| device.phone().faults.take_stall(line)) {
-        device.update(|phone| phone.faults.freeze = true);
+    if let Some(line) = services::shell_line(destination).filter(|line| device.phone().faults.take_stall(line)) {
+        device.update(|phone| (phone.faults.freeze, phone.last_stall) = (true, Some(Stall::now(line))));
         device.until(|phone| !phone.faults.freeze).await;
     }
 }

@@ -15,6 +15,7 @@ use super::read_frame;
 use super::request::{Kind, Lane, Request};
 use crate::device::Device;
 use crate::phone::Changes;
+use crate::phone::Stall;
 
 const SILENCE_LIMIT: Duration = Duration::from_secs(20);
 const MAX_QUEUED_INPUTS: usize = 16;
@@ -59,7 +60,8 @@ async fn answer_requests(
         let request = Request::parse(&body).ok_or(io::ErrorKind::InvalidData)?;
         let is_input = role == Role::Service && request.kind == Kind::Input;
         if is_input && std::mem::take(&mut device.phone().faults.stall_next_input) {
-            device.update(|phone| phone.faults.companion_frozen = true);
+            let stall = Stall::now(&String::from_utf8_lossy(&body));
+            device.update(|phone| (phone.faults.companion_frozen, phone.last_stall) = (true, Some(stall)));
         }
         // What reaches a frozen process waits in its socket, and is done when it thaws.
         device.until(|phone| !phone.faults.companion_frozen).await;

@@ -55,6 +55,20 @@ pub enum Vendor {
     Oppo,
 }
 
+/// What a stall caught, and when.
+#[derive(Clone, Debug, Serialize)]
+pub struct Stall {
+    unix_us: u64,
+    /// The shell line, or the companion's request as JSON.
+    held: String,
+}
+
+impl Stall {
+    pub fn now(held: &str) -> Self {
+        Self { unix_us: super::clock::unix_us(), held: held.to_owned() }
+    }
+}
+
 impl Faults {
     /// Changes nothing unless all of `changes` is valid.
     pub fn merge(&mut self, changes: Map<String, Value>) -> anyhow::Result<()> {

@@ -36,6 +36,7 @@ use serde::Serialize;
 use self::app::App;
 use self::companion::Companion;
 use self::faults::Faults;
+pub use self::faults::Stall;
 use self::files::Files;
 use self::log::InputLog;
 use self::overlay::Controls;
@@ -139,6 +140,7 @@ pub struct Phone {
     pub log: InputLog,
     pub scene: Arc<Scene>,
     pub changes: Changes,
+    pub last_stall: Option<Stall>,
     pub last_event_unix_us: u64,
     pub rest_unix_us: u64,
     moved_since_rest: bool,
@@ -177,6 +179,7 @@ impl Phone {
             log,
             scene: Arc::default(),
             changes: Changes::default(),
+            last_stall: None,
             last_event_unix_us: 0,
             rest_unix_us: 0,
             moved_since_rest: false,

@@ -129,6 +129,7 @@ async fn state(State(web): State<Web>) -> Json<Value> {
         "counters": phone.counters,
         "faults": phone.faults,
         "clipboard": phone.clipboard,
+        "last_stall": phone.last_stall,
         "last_event_unix_us": phone.last_event_unix_us,
         "rest_unix_us": phone.rest_unix_us,
     }))
