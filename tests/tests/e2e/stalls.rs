@@ -70,11 +70,12 @@ fn a_shell_line_or_a_file_call_that_is_held_up_changes_nothing() {
         ("mv -f", "files write kept.txt new"),
         ("mv -", "files move kept.txt moved.txt"),
         ("rm ", "files delete kept.txt"),
-        ("rm ", "shell rm /sdcard/kept.txt"),
+        ("rm /sdcard/kept.txt", "shell rm /sdcard/kept.txt"),
         ("sh -c", "shell -n \"sh -c 'echo new > /sdcard/kept.txt'\""),
     ] {
         println!("{line}");
         held_up(&rig, json!({ "stall_line": text }), line, 1100, || {}).refused("INPUT_EXPIRED");
+        assert!(rig.sim.state()["last_stall"]["held"].as_str().unwrap().contains("kept.txt"));
         assert_eq!(rig.ctl("files read kept.txt").ok().trim(), "old");
     }
 }

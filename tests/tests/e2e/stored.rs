@@ -3,6 +3,7 @@
 use std::fs;
 
 use phoned_tests::*;
+use serde_json::json;
 
 #[test]
 fn phones_that_are_added_at_once_are_all_kept() {
@@ -19,16 +20,16 @@ fn phones_that_are_added_at_once_are_all_kept() {
 fn temporary_files_that_a_kill_left_are_removed_at_the_next_start() {
     let mut rig = Rig::start(Daemon::new(None), &[], &["--unattended", "--allow", "files"]);
     let listing = |rig: &Rig| rig.ctl("shell ls -a /sdcard/Download").stdout;
-    let mut upload = rig.spawn("--allow files files write Download/note.txt");
-    upload.write(&"x".repeat(600_000));
+    rig.sim.faults(json!({ "slow_line": "mv -f" }));
+    let _upload = rig.spawn("--allow files files write Download/note.txt text");
     wait_until("the part", || listing(&rig).contains(".part"));
-    let drafts = [".phoned-draft-a1B2c3", "secrets.0badf00d.new"].map(|name| rig.home().state(name));
+    let drafts = [".phoned-draft-a1B2c3", ".tmpA1b2C3"].map(|name| rig.home().state(name));
     drafts.iter().for_each(|draft| fs::write(draft, "a secret").unwrap());
 
     rig.daemon.restart();
     assert!(drafts.iter().all(|draft| !draft.exists()));
     wait_until("the part to go", || {
         let listing = listing(&rig);
-        listing.contains("..") && !listing.contains(".part")
+        listing.contains("..") && !listing.contains(".part") && !listing.contains("note.txt")
     });
 }

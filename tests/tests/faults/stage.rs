@@ -18,7 +18,7 @@ use crate::history::{Input, Pixel, Time};
 const DISK_BYTES: u64 = 12 << 20;
 
 /// Where the agents append, each request to a file of its own.
-pub const FILES: &str = "/sdcard/ledger";
+pub const FILES: &str = "/storage/emulated/0/ledger";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Route {
