@@ -300,7 +300,7 @@ install_programs() {
         packages install rust
         for program in phoned client-cli agent; do
             # Linking all of it as one unit takes more memory than many phones have.
-            CARGO_PROFILE_RELEASE_LTO=false CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16 cargo install --locked --root "$work/built" --path "$here/../../$program"
+            cargo install --locked --root "$work/built" --path "$here/../../$program"
         done
         from=$work/built/bin
     elif [[ -x $PREFIX/bin/phoned ]]; then

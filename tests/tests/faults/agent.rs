@@ -195,8 +195,13 @@ impl<'a> Agent<'a> {
     fn attempt(&self, lease: &str, request: Request) -> Outcome {
         let began = now();
         let answer = self.send(lease.to_owned(), request);
-        let refusal = answer.as_ref().err().filter(|error| error.reason == Reason::OwnerSpoke);
-        let heeded = refusal.into_iter().flat_map(Error::owner_messages).map(|message| message.text).collect();
+        let heeded = match &answer {
+            Err(error) if error.reason == Reason::DaemonUnreachable => None,
+            Err(error) if error.reason == Reason::OwnerSpoke => {
+                Some(error.owner_messages().into_iter().map(|message| message.text).collect())
+            }
+            _ => Some(Vec::new()),
+        };
         let (during, outcome) = (began..now(), answer.map_or_else(|error| outcome_of(&error), |()| Outcome::Done));
         self.desk.record().attempts.push(Attempt {
             agent: self.client.agent().to_owned(),

@@ -21,7 +21,7 @@ fn good() -> History {
             lease: "ada's".into(),
             during: at(12)..at(21),
             outcome: Outcome::Done,
-            heeded: Vec::new(),
+            heeded: Some(Vec::new()),
         }],
         calls: vec![("touch", at(12)..at(21))],
         pauses: vec![at(2)..at(4), at(22)..at(25)],
@@ -99,7 +99,7 @@ fn an_action_after_a_message_that_no_call_was_refused_with() {
     for (refused_with, expected) in [("stop", &[][..]), ("go on", &[Guarantee::OwnerIsHeeded])] {
         check(expected, |history| {
             said(history, 10);
-            let (outcome, heeded) = (Outcome::Refused(Reason::OwnerSpoke), vec![refused_with.to_owned()]);
+            let (outcome, heeded) = (Outcome::Refused(Reason::OwnerSpoke), Some(vec![refused_with.to_owned()]));
             let refusal = Attempt { during: at(11)..at(12), outcome, heeded, ..history.attempts[0].clone() };
             history.attempts.insert(0, refusal);
         });

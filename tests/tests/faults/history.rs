@@ -58,8 +58,8 @@ pub struct Attempt {
     pub lease: String,
     pub during: Range<Time>,
     pub outcome: Outcome,
-    /// The owner's messages that it was refused for.
-    pub heeded: Vec<String>,
+    /// The owner's messages that it was refused for. `None` if no answer came.
+    pub heeded: Option<Vec<String>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

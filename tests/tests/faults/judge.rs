@@ -89,9 +89,9 @@ pub fn judge(history: &History) -> Vec<Breach> {
     }
     for talk @ (text, said) in &history.talks {
         // A refusal that a dying daemon never got out cannot be seen.
-        let may_have_carried = |attempt: &&Attempt| {
-            attempt.heeded.iter().any(|heeded| heeded.ends_with(text))
-                || (attempt.outcome == Outcome::Unknown && attempt.during.end > *said)
+        let may_have_carried = |attempt: &&Attempt| match &attempt.heeded {
+            Some(messages) => messages.iter().any(|message| message.ends_with(text)),
+            None => attempt.during.end > *said,
         };
         let heeded = history.attempts.iter().filter(may_have_carried).map(|attempt| attempt.during.start).min();
         let is_unheeding = |attempt: &&Attempt| (*said..heeded.unwrap_or(Time::MAX)).contains(&attempt.during.start);
