@@ -299,7 +299,6 @@ install_programs() {
         packages upgrade
         packages install rust
         for program in phoned client-cli agent; do
-            # Linking all of it as one unit takes more memory than many phones have.
             cargo install --locked --root "$work/built" --path "$here/../../$program"
         done
         from=$work/built/bin
