@@ -8,7 +8,7 @@ use phoned_proto::v1::{EntryKind, OwnerMessage};
 use phoned_proto::{Error, Result};
 use tokio::time::Instant;
 
-use super::{Control, Standing, State};
+use super::{Control, ControlState, Standing};
 use crate::device::DisplayId;
 use crate::lease::{Approval, Claim, Notices, Question};
 use crate::store::{Agent, Record};
@@ -35,11 +35,11 @@ impl Control {
 }
 
 impl LeasedCall {
-    fn held<'a>(&self, state: &'a mut State, now: Instant) -> Result<&'a mut Claim> {
+    fn held<'a>(&self, state: &'a mut ControlState, now: Instant) -> Result<&'a mut Claim> {
         state.display(now, self.display).held(&self.agent.principal, &self.id)
     }
 
-    fn check_in(&self, state: &mut State, now: Instant) -> Result<()> {
+    fn check_in(&self, state: &mut ControlState, now: Instant) -> Result<()> {
         state.display(now, self.display).check(&self.agent.principal, &self.id)?;
         state.mailbox.check(&self.agent, self.times_heeded)
     }
@@ -122,7 +122,7 @@ impl LeasedCall {
             state.display(now, self.display).put_question(now, &self.agent.principal, &self.id, question)
         })?;
         let mut shown = ShownQuestion { call: self, id, text, is_decided: false };
-        let decision = |state: &mut State, now| match self.check_in(state, now) {
+        let decision = |state: &mut ControlState, now| match self.check_in(state, now) {
             Ok(()) => state.display(now, self.display).answer_to(id).map(Ok),
             Err(error) => Some(Err(error)),
         };
@@ -133,7 +133,7 @@ impl LeasedCall {
 
     /// Waits up to `patience` for the owner to say something. The caller asked for it, so it counts as heeded.
     pub async fn await_reply(&self, patience: Duration) -> Vec<OwnerMessage> {
-        let reply = |state: &mut State, now| {
+        let reply = |state: &mut ControlState, now| {
             let messages = state.mailbox.waiting_for(&self.agent);
             state.mailbox.heed(&self.agent, u64::MAX);
             (!messages.is_empty() || self.held(state, now).is_err()).then_some(messages)

@@ -18,7 +18,7 @@ pub use overlay::OverlayKeeper;
 use parking_lot::Mutex;
 use phoned_proto::{Error, Result, v1};
 use saver::Saver;
-use state::State;
+use state::ControlState;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -30,7 +30,7 @@ use crate::store::{Agent, Journal, StateFile, random_hex};
 const OBSTACLE_PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Control {
-    state: Mutex<State>,
+    state: Mutex<ControlState>,
     /// Signalled after each change.
     changed: watch::Sender<()>,
     saver: Saver,
@@ -53,7 +53,8 @@ impl Control {
     /// With no `countdown`, the phone is unattended.
     pub fn start(countdown: Option<Duration>, file: Arc<StateFile>, journal: Arc<Journal>) -> Arc<Self> {
         let (saver, durable) = Saver::start(file);
-        let state = Mutex::new(State::new(Instant::now(), countdown, durable, saver::since_epoch().as_secs() * 1000));
+        let state =
+            Mutex::new(ControlState::new(Instant::now(), countdown, durable, saver::since_epoch().as_secs() * 1000));
         let (changed, is_attended) = (watch::Sender::new(()), countdown.is_some());
         let control = Arc::new(Self { state, changed, saver, journal, is_attended });
         tokio::spawn(control.clone().keep_time());
@@ -61,7 +62,7 @@ impl Control {
     }
 
     /// Time is applied before and after, so nothing is ever decided on a lease that should have lapsed.
-    fn update<T>(&self, change: impl FnOnce(&mut State, Instant) -> T) -> T {
+    fn update<T>(&self, change: impl FnOnce(&mut ControlState, Instant) -> T) -> T {
         let mut state = self.state.lock();
         let (now, revision) = (Instant::now(), state.revision());
         state.advance(now);
@@ -77,7 +78,7 @@ impl Control {
     }
 
     /// The first answer of `look`, which is asked again after each change.
-    async fn until<T>(&self, mut look: impl FnMut(&mut State, Instant) -> Option<T>) -> T {
+    async fn until<T>(&self, mut look: impl FnMut(&mut ControlState, Instant) -> Option<T>) -> T {
         let mut changed = self.changes();
         loop {
             if let Some(answer) = self.update(&mut look) {
@@ -123,7 +124,7 @@ impl Control {
             return Ok(grant);
         }
         let mut call = WaitingCall { control: self, display, agent, session, answered: false };
-        let decision = |state: &mut State, now| {
+        let decision = |state: &mut ControlState, now| {
             let decided = state.display(now, display).decision(agent, session)?;
             Some(decided.or_else(|left| state.check_not_busy(now).and(Err(left))))
         };

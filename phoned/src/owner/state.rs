@@ -25,7 +25,7 @@ pub struct Durable {
     pub messages: Vec<StoredMessage>,
 }
 
-pub struct State {
+pub struct ControlState {
     pub displays: BTreeMap<DisplayId, Machine>,
     pub is_paused: bool,
     pub busy_until: Option<Instant>,
@@ -35,7 +35,7 @@ pub struct State {
     first_id: u64,
 }
 
-impl State {
+impl ControlState {
     /// `first_id` lies past the id of any card, question or message from before a restart.
     pub fn new(now: Instant, countdown: Option<Duration>, durable: Durable, first_id: u64) -> Self {
         Self {

@@ -19,7 +19,7 @@ fn agent(name: impl ToString) -> Agent {
 
 /// The state with a clock, and a phone that shows each card at once.
 struct Bench {
-    state: State,
+    state: ControlState,
     now: Instant,
     is_locked: bool,
     asked: u32,
@@ -28,7 +28,7 @@ struct Bench {
 impl Bench {
     fn new(countdown: Option<Duration>) -> Self {
         let now = Instant::now();
-        Self { state: State::new(now, countdown, Durable::default(), 0), now, is_locked: false, asked: 0 }
+        Self { state: ControlState::new(now, countdown, Durable::default(), 0), now, is_locked: false, asked: 0 }
     }
 
     fn machine(&mut self) -> &mut Machine {
@@ -274,7 +274,7 @@ fn talk_waits_for_its_agent_through_a_handover_and_a_restart() {
     let mut bench = Bench::new(None);
     bench.ask("a");
     bench.owner(OwnerAct::Talk { text: "the blue one".into() });
-    let restarted = State::new(bench.now, None, bench.state.durable(), 0);
+    let restarted = ControlState::new(bench.now, None, bench.state.durable(), 0);
     assert_eq!(restarted.mailbox.waiting_for(&agent("b")), []);
     assert_eq!(restarted.mailbox.waiting_for(&agent("a"))[0].text, "the blue one");
 }
@@ -452,7 +452,7 @@ proptest! {
                         (busy_until, latest, waiting) = (bench.now + BUSY, None, Vec::new());
                     }
                     Step::Restart => {
-                        bench.state = State::new(bench.now, countdown, bench.state.durable(), 0);
+                        bench.state = ControlState::new(bench.now, countdown, bench.state.durable(), 0);
                         (latest, waiting) = (None, Vec::new());
                     }
                 }

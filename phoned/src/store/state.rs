@@ -11,7 +11,7 @@ const VERSION: u32 = 1;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct State {
+pub struct DaemonState {
     /// By this the phone knows a restarted daemon from a second one.
     pub daemon_id: String,
     /// Every ref given out so far is below this.
@@ -43,9 +43,9 @@ pub struct StoredMessage {
 
 pub struct StateFile {
     path: PathBuf,
-    state: Mutex<State>,
+    state: Mutex<DaemonState>,
     /// What the file holds. Locked during a write, which so delays no reader of `state`.
-    on_disk: Mutex<State>,
+    on_disk: Mutex<DaemonState>,
 }
 
 impl StateFile {
@@ -53,7 +53,7 @@ impl StateFile {
         let state = match load_json(&path, VERSION)? {
             Some(state) => state,
             None => {
-                let state = State { daemon_id: random_hex(16), ..State::default() };
+                let state = DaemonState { daemon_id: random_hex(16), ..DaemonState::default() };
                 save_json(&path, VERSION, &state)?;
                 state
             }
@@ -61,7 +61,7 @@ impl StateFile {
         Ok(Self { path, state: Mutex::new(state.clone()), on_disk: Mutex::new(state) })
     }
 
-    pub fn get(&self) -> State {
+    pub fn get(&self) -> DaemonState {
         self.state.lock().clone()
     }
 
@@ -71,7 +71,7 @@ impl StateFile {
 
     /// A full disk must not stop the phone or its Pause, so the change holds in memory even if this fails, and the next
     /// update tries to store it again.
-    pub fn update(&self, change: impl FnOnce(&mut State)) -> anyhow::Result<()> {
+    pub fn update(&self, change: impl FnOnce(&mut DaemonState)) -> anyhow::Result<()> {
         change(&mut self.state.lock());
         let mut on_disk = self.on_disk.lock();
         let state = self.get();

@@ -22,7 +22,7 @@ const MOST_REPEATS: u32 = 3;
 const MARGIN: i32 = 10;
 
 /// What the actors of one run share.
-pub struct Desk {
+pub struct Shared {
     pub history: Mutex<History>,
     pub is_over: AtomicBool,
     /// How many touches have been asked for under a lease.
@@ -32,7 +32,7 @@ pub struct Desk {
     risky: Rect,
 }
 
-impl Desk {
+impl Shared {
     pub fn new(stage: &Stage) -> Self {
         Self {
             history: Mutex::default(),
@@ -79,7 +79,7 @@ struct Request {
 }
 
 pub struct Agent<'a> {
-    desk: &'a Desk,
+    shared: &'a Shared,
     client: Client,
     random: StdRng,
     /// Its leases ask for the rule that the daemon's config grants.
@@ -89,13 +89,13 @@ pub struct Agent<'a> {
 }
 
 impl<'a> Agent<'a> {
-    pub fn new(stage: &Stage, desk: &'a Desk, number: u64, seed: u64) -> Self {
+    pub fn new(stage: &Stage, shared: &'a Shared, number: u64, seed: u64) -> Self {
         let client = stage.daemon().client(&format!("agent-{number}"));
-        Self { desk, client, random: StdRng::seed_from_u64(seed), may_pay: number.is_multiple_of(4), unsettled: None }
+        Self { shared, client, random: StdRng::seed_from_u64(seed), may_pay: number.is_multiple_of(4), unsettled: None }
     }
 
     pub fn work(mut self) {
-        while self.desk.is_open() {
+        while self.shared.is_open() {
             let Some(lease) = self.acquire() else {
                 std::thread::sleep(RETRY * 2);
                 continue;
@@ -114,15 +114,15 @@ impl<'a> Agent<'a> {
         let allow = self.may_pay.then_some(Rule::Pay).into_iter().chain([Rule::Files]).map(Into::into).collect();
         let request = AcquireLeaseRequest { wait_seconds: Some(3), allow, ..Default::default() };
         loop {
-            match self.desk.call("acquire", self.client.lease().acquire_lease(request.clone())) {
+            match self.shared.call("acquire", self.client.lease().acquire_lease(request.clone())) {
                 Ok(granted) => {
-                    let (id, granted, mut history) = (granted.lease.unwrap().id, now(), self.desk.record());
+                    let (id, granted, mut history) = (granted.lease.unwrap().id, now(), self.shared.record());
                     if history.leases.iter().all(|known| known.id != id) {
                         history.leases.push(Lease { id: id.clone(), granted, released: None });
                     }
                     return Some(id);
                 }
-                Err(error) if error.facts.contains_key("position") && self.desk.is_open() => {}
+                Err(error) if error.facts.contains_key("position") && self.shared.is_open() => {}
                 Err(_) => return None,
             }
         }
@@ -130,17 +130,17 @@ impl<'a> Agent<'a> {
 
     fn release(&self, lease: &str) {
         let request = ReleaseLeaseRequest { lease: lease.to_owned(), ..Default::default() };
-        if self.desk.call("release", self.client.lease().release_lease(request)).is_ok() {
+        if self.shared.call("release", self.client.lease().release_lease(request)).is_ok() {
             let released = Some(now());
-            self.desk.record().leases.iter_mut().rfind(|known| known.id == lease).unwrap().released = released;
+            self.shared.record().leases.iter_mut().rfind(|known| known.id == lease).unwrap().released = released;
         }
     }
 
     fn drive(&mut self, lease: &str) {
         let mut left = self.random.random_range(1..=2);
-        while left > 0 && self.desk.is_open() {
+        while left > 0 && self.shared.is_open() {
             let request = self.unsettled.take().unwrap_or_else(|| self.new_request());
-            self.desk.touches.fetch_add(1, Ordering::Relaxed);
+            self.shared.touches.fetch_add(1, Ordering::Relaxed);
             let outcome = self.attempt(lease, request);
             let repeat =
                 Some(Request { repeats: request.repeats + 1, ..request }).filter(|_| request.repeats < MOST_REPEATS);
@@ -166,28 +166,28 @@ impl<'a> Agent<'a> {
             _ => Kind::Tap,
         };
         let is_risky = kind != Kind::Append && self.random.random_bool(0.3);
-        Request { pixel: self.desk.new_pixel(is_risky), is_risky, kind, repeats: 0 }
+        Request { pixel: self.shared.new_pixel(is_risky), is_risky, kind, repeats: 0 }
     }
 
     fn send(&self, lease: String, Request { pixel: (x, y), kind, .. }: Request) -> Result<()> {
         let (target, request_id) = (Some(Target { by: Some(target::By::Point(Point { x, y })) }), format!("{x},{y}"));
-        let (desk, client) = (self.desk, &self.client);
+        let (shared, client) = (self.shared, &self.client);
         match kind {
-            Kind::Tap => desk.call("tap", client.input().tap(TapRequest { lease, request_id, target })).map(drop),
+            Kind::Tap => shared.call("tap", client.input().tap(TapRequest { lease, request_id, target })).map(drop),
             Kind::Press { hold_ms: duration_ms } => {
                 let press = LongPressRequest { lease, request_id, target, duration_ms };
-                desk.call("press", client.input().long_press(press)).map(drop)
+                shared.call("press", client.input().long_press(press)).map(drop)
             }
             Kind::Line => {
                 let line =
                     RunShellRequest { lease, request_id, line: format!("input tap {x} {y}"), ..Default::default() };
-                desk.call("line", to_its_end(client.shell().run_shell(tokio_stream::once(line))))
+                shared.call("line", to_its_end(client.shell().run_shell(tokio_stream::once(line))))
             }
             Kind::Append => {
                 let (path, data) = (format!("{FILES}/{x},{y}"), b"+".to_vec());
                 let write =
                     WriteFileRequest { lease, request_id, path, data, append: true, last: true, ..Default::default() };
-                desk.call("append", to_its_end(client.files().write_file(tokio_stream::once(write))))
+                shared.call("append", to_its_end(client.files().write_file(tokio_stream::once(write))))
             }
         }
     }
@@ -203,7 +203,7 @@ impl<'a> Agent<'a> {
             _ => Some(Vec::new()),
         };
         let (during, outcome) = (began..now(), answer.map_or_else(|error| outcome_of(&error), |()| Outcome::Done));
-        self.desk.record().attempts.push(Attempt {
+        self.shared.record().attempts.push(Attempt {
             agent: self.client.agent().to_owned(),
             pixel: request.pixel,
             kind: request.kind,

@@ -14,7 +14,7 @@ mod stage;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use agent::{Agent, Desk};
+use agent::{Agent, Shared};
 use phoned_tests::in_own_network;
 use saboteur::Saboteur;
 use stage::{Route, Stage};
@@ -55,10 +55,10 @@ fn setting(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
 }
 
-/// Sends the agents home even if the saboteur panics.
-struct Bell<'a>(&'a AtomicBool);
+/// Ends the run for every actor, even if the saboteur panics.
+struct EndOnDrop<'a>(&'a AtomicBool);
 
-impl Drop for Bell<'_> {
+impl Drop for EndOnDrop<'_> {
     fn drop(&mut self) {
         self.0.store(true, Ordering::Relaxed);
     }
@@ -69,19 +69,19 @@ fn run(route: Route) {
         let seed = setting("SEED").unwrap_or(1);
         println!("{route:?}, SEED={seed}");
         let Some(stage) = Stage::set(route) else { return };
-        let desk = Desk::new(&stage);
+        let shared = Shared::new(&stage);
         // Each route meets other faults under the same seed.
         let seed_of = |actor: u64| seed.wrapping_mul(1000).wrapping_add(route as u64 * 100 + actor);
         std::thread::scope(|scope| {
-            let _bell = Bell(&desk.is_over);
+            let _end = EndOnDrop(&shared.is_over);
             for number in 0..AGENTS {
-                let agent = Agent::new(&stage, &desk, number, seed_of(number));
+                let agent = Agent::new(&stage, &shared, number, seed_of(number));
                 scope.spawn(|| agent.work());
             }
-            scope.spawn(|| owner::answer_approvals(&stage.sim, &desk, seed_of(AGENTS)));
-            Saboteur::new(&stage, &desk, seed_of(AGENTS + 1)).inflict(setting("FAULTS").unwrap_or(SHORT_FORM_FAULTS));
+            scope.spawn(|| owner::answer_approvals(&stage.sim, &shared, seed_of(AGENTS)));
+            Saboteur::new(&stage, &shared, seed_of(AGENTS + 1)).inflict(setting("FAULTS").unwrap_or(SHORT_FORM_FAULTS));
         });
-        let mut history = desk.history.into_inner().unwrap();
+        let mut history = shared.history.into_inner().unwrap();
         (history.inputs, history.appends, history.journal) = (stage.inputs(), stage.appends(), stage.journal());
 
         println!("{}", report::of(&history));

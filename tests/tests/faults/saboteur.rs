@@ -11,7 +11,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::agent::Desk;
+use crate::agent::Shared;
 use crate::history::Fault::{self, *};
 use crate::history::{Pixel, Round, SECOND, Stall, Time, now};
 use crate::judge::{INPUT_LIFETIME, RECOVERY_DEADLINE};
@@ -43,7 +43,7 @@ const YEAR_SECONDS: i64 = 365 * 86_400;
 
 pub struct Saboteur<'a> {
     stage: &'a Stage,
-    desk: &'a Desk,
+    shared: &'a Shared,
     /// With the owner's token.
     client: Client,
     random: StdRng,
@@ -54,11 +54,11 @@ pub struct Saboteur<'a> {
 }
 
 impl<'a> Saboteur<'a> {
-    pub fn new(stage: &'a Stage, desk: &'a Desk, seed: u64) -> Self {
+    pub fn new(stage: &'a Stage, shared: &'a Shared, seed: u64) -> Self {
         let address = phoned_proto::client::Address::LocalOwner(stage.daemon().home());
         let client = phoned_tests::block_on(Client::connect(&address, "owner")).unwrap();
         let random = StdRng::seed_from_u64(seed);
-        Self { stage, desk, client, random, deck: Vec::new(), paused_since: None, stalled: None }
+        Self { stage, shared, client, random, deck: Vec::new(), paused_since: None, stalled: None }
     }
 
     /// Stops early if service does not come back. A fault that finds nothing to break does not count.
@@ -91,7 +91,7 @@ impl<'a> Saboteur<'a> {
             }
             let back = self.wait_for_service(healed);
             inflicted += faults.len() as u64;
-            self.desk.record().rounds.push(Round { faults, healed, back });
+            self.shared.record().rounds.push(Round { faults, healed, back });
             if back.is_none() {
                 return;
             }
@@ -118,8 +118,8 @@ impl<'a> Saboteur<'a> {
 
     /// So that the first fault lands in the middle of an action.
     fn wait_for_a_touch(&self) {
-        let (touches, limit) = (self.desk.touches.load(Ordering::Relaxed), now() + 2 * SECOND);
-        while self.desk.touches.load(Ordering::Relaxed) == touches && now() < limit {
+        let (touches, limit) = (self.shared.touches.load(Ordering::Relaxed), now() + 2 * SECOND);
+        while self.shared.touches.load(Ordering::Relaxed) == touches && now() < limit {
             sleep(Duration::from_millis(2));
         }
     }
@@ -170,7 +170,7 @@ impl<'a> Saboteur<'a> {
     fn thaw(&mut self) {
         if let Some((pixel, since)) = self.stalled.take() {
             sleep(Duration::from_micros((since + INPUT_LIFETIME + SECOND / 4).saturating_sub(now())));
-            self.desk.record().stalls.extend(pixel.map(|pixel| Stall { pixel, during: since..now() }));
+            self.shared.record().stalls.extend(pixel.map(|pixel| Stall { pixel, during: since..now() }));
         }
         self.stage.sim.faults(json!({ "freeze": false, "companion_frozen": false }));
     }
@@ -179,7 +179,7 @@ impl<'a> Saboteur<'a> {
     fn talk(&self) -> bool {
         let text = format!("message at {}", now());
         let was_said = self.stage.sim.try_post("/owner/talk", text.clone()).is_ok();
-        self.desk.record().talks.extend(was_said.then(|| (text, now())));
+        self.shared.record().talks.extend(was_said.then(|| (text, now())));
         was_said
     }
 
@@ -202,16 +202,16 @@ impl<'a> Saboteur<'a> {
                 let pressed = self.stage.sim.try_post("/owner/pause", "").ok();
                 pressed.and_then(|()| self.stage.sim.overlay()["paused_unix_us"].as_u64())
             }
-            _ => self.desk.call("pause", self.client.owner().pause(PauseRequest {})).ok().map(|_| now()),
+            _ => self.shared.call("pause", self.client.owner().pause(PauseRequest {})).ok().map(|_| now()),
         };
         self.paused_since = self.paused_since.or(since);
         since.is_some()
     }
 
     fn resume(&mut self) {
-        self.desk.record().pauses.extend(self.paused_since.take().map(|since| since..now()));
+        self.shared.record().pauses.extend(self.paused_since.take().map(|since| since..now()));
         if self.stage.sim.try_post("/owner/resume", "").is_err() {
-            let _ = self.desk.call("resume", self.client.owner().resume(ResumeRequest {}));
+            let _ = self.shared.call("resume", self.client.owner().resume(ResumeRequest {}));
         }
     }
 
@@ -233,7 +233,7 @@ impl<'a> Saboteur<'a> {
     }
 
     fn has_both_links(&self) -> bool {
-        let status = self.desk.call("status", self.client.device().get_status(GetStatusRequest {}));
+        let status = self.shared.call("status", self.client.device().get_status(GetStatusRequest {}));
         let is_up = |link: Option<Link>| link.is_some_and(|link| link.connected);
         status.is_ok_and(|status| is_up(status.adb) && is_up(status.companion))
     }

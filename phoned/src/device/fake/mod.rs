@@ -20,7 +20,7 @@ use super::{Device, Display, DisplayId, Keys, OverlayLink, PhoneTime, Sealed};
 pub const PACKAGE: &str = "com.example.app";
 
 #[derive(Default)]
-pub struct State {
+pub struct FakeState {
     /// Top to bottom, 200 pixels each. A row in square brackets is a button, and one in braces is the focused field.
     pub rows: Vec<String>,
     /// The field's.
@@ -33,7 +33,7 @@ pub struct State {
     /// A finger is on the overlay.
     pub owner_active: bool,
     /// Runs once, when the next change lands.
-    pub after_next: Option<fn(&mut State)>,
+    pub after_next: Option<fn(&mut FakeState)>,
     /// The owner's acts that the daemon has not acknowledged.
     pub outbox: Vec<OwnerEvent>,
     pub is_paused: bool,
@@ -52,7 +52,7 @@ pub enum Stall {
 }
 
 pub struct Fake {
-    state: Arc<Mutex<State>>,
+    state: Arc<Mutex<FakeState>>,
     booted: Instant,
     stall: watch::Sender<Stall>,
     /// Something has run into the stall.
@@ -76,7 +76,7 @@ impl Fake {
         (self.clone(), Keys::new())
     }
 
-    pub fn state(&self) -> MutexGuard<'_, State> {
+    pub fn state(&self) -> MutexGuard<'_, FakeState> {
         self.state.lock()
     }
 
@@ -117,7 +117,7 @@ impl Fake {
     }
 
     /// Makes a change as a phone does: only if it is still in time, and in the window that it was meant for.
-    async fn land<T>(&self, check: &SendCheck, change: impl FnOnce(&mut State) -> (String, T)) -> Result<T> {
+    async fn land<T>(&self, check: &SendCheck, change: impl FnOnce(&mut FakeState) -> (String, T)) -> Result<T> {
         let time =
             check.screen.as_ref().map_or_else(|| PhoneTime::received_now(self.uptime_ms()), |screen| screen.time);
         let landing = async {

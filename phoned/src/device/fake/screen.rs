@@ -10,7 +10,7 @@ use phoned_wire::owner::{Overlay, OwnerEvent};
 use phoned_wire::{Flags, Node, Rect, Tree, Window};
 use tokio::sync::{Notify, watch};
 
-use super::{Fake, PACKAGE, Stall, State};
+use super::{Fake, FakeState, PACKAGE, Stall};
 use crate::device::{
     Abilities, Display, Input, OverlayLink, Permit, PhoneTime, Reading, Screenshot, Sealed, TextInput, Upkeep,
 };
@@ -96,7 +96,7 @@ impl Display for Fake {
     }
 
     async fn send(&self, Permit { change, check }: Permit<Input>) -> Result<Channel> {
-        let words = |state: &mut State| match change {
+        let words = |state: &mut FakeState| match change {
             Input::Touch { gesture, .. } => {
                 format!("tap {}", state.rows.get((gesture.from.y / ROW) as usize).map_or("nothing", |row| label(row)))
             }
@@ -117,7 +117,7 @@ impl Display for Fake {
 }
 
 pub struct Controls {
-    pub state: Arc<Mutex<State>>,
+    pub state: Arc<Mutex<FakeState>>,
     pub event: Arc<Notify>,
 }
 

@@ -18,7 +18,7 @@ use super::relay::Relay;
 
 static THREADS: Semaphore = Semaphore::const_new(48);
 
-pub struct Device(Option<Arc<ADBTcpDevice>>);
+pub struct Transport(Option<Arc<ADBTcpDevice>>);
 
 /// A loopback port that leads to the phone, closed when this is dropped. Connections made through it stay.
 pub struct Forward {
@@ -26,7 +26,7 @@ pub struct Forward {
     local: String,
 }
 
-impl Device {
+impl Transport {
     /// While the owner has not accepted the key, this waits 10 s and fails with `PHONE_UNAUTHORIZED`.
     pub async fn connect(address: SocketAddr, key: PathBuf) -> Result<Self> {
         let relay = Relay::to(address).await.map_err(Error::internal)?;
@@ -77,7 +77,7 @@ impl Device {
 }
 
 /// Closing joins adb_client's threads, which an async task must not wait for.
-impl Drop for Device {
+impl Drop for Transport {
     fn drop(&mut self) {
         let device = self.0.take();
         drop(in_thread(move || drop(device)));

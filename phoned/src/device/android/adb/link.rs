@@ -29,8 +29,8 @@ pub struct Tunnel {
 }
 
 pub enum Transport {
-    Server(server::Device),
-    Direct(direct::Device),
+    Server(server::Transport),
+    Direct(direct::Transport),
 }
 
 #[derive(Clone, Debug, Default)]

@@ -103,12 +103,12 @@ impl DeviceLists {
     }
 }
 
-pub struct Device {
+pub struct Transport {
     pub server: ServerAddress,
     pub serial: String,
 }
 
-impl Device {
+impl Transport {
     pub async fn shell(&self, line: &str, stdin: Option<&[u8]>) -> Result<mpsc::Receiver<Chunk>> {
         let mut stream = self.open(&format!("shell,v2,raw:{line}")).await?.map_err(|_| cut())?;
         if let Some(stdin) = stdin {

@@ -123,7 +123,7 @@ impl Supervisor {
         let home = home.clone();
         let key =
             tokio::task::spawn_blocking(move || store::credentials::adb_key(&home)).await.map_err(Error::internal)?;
-        let mut handshake = std::pin::pin!(direct::Device::connect(peer, key.map_err(Error::internal)?));
+        let mut handshake = std::pin::pin!(direct::Transport::connect(peer, key.map_err(Error::internal)?));
         let device = match timeout(SLOW_HANDSHAKE, &mut handshake).await {
             Ok(device) => device?,
             Err(_) => {
@@ -169,7 +169,7 @@ impl Supervisor {
         let mut phones: Vec<(Link, Listed)> = Vec::new();
         let mut silent = None;
         for listed in wanted.iter().filter(|listed| listed.state == "device") {
-            let device = server::Device { server: server.clone(), serial: listed.serial.clone() };
+            let device = server::Transport { server: server.clone(), serial: listed.serial.clone() };
             let description = format!("{} through the adb server", one_line(&listed.serial));
             match Link::open(Transport::Server(device), description).await {
                 // One phone can be listed twice, over USB and over Wi-Fi.
