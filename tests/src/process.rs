@@ -19,7 +19,7 @@ pub fn program(name: &str) -> &'static Path {
         cargo.args(["build", "--workspace", "--bins", "--message-format=json-render-diagnostics"]);
         // An example brings in the tests' own dependencies, so that the libraries are not built a second time with
         // other features. What is measured is built as it is released.
-        cargo.arg(if cfg!(debug_assertions) { "--example=demo" } else { "--profile=dist" });
+        cargo.arg(if cfg!(debug_assertions) { "--example=demo" } else { "--profile=bench" });
         cargo.current_dir(repository()).stderr(Stdio::inherit());
         // Build scripts watch the variables that cargo sets for this package, and would run again for each test.
         for (name, _) in std::env::vars_os() {
