@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use phoned_proto::client::{Client, Session};
-use phoned_proto::v1::{Lease, ReleaseLeaseRequest, TellOwnerRequest};
+use phoned_proto::v1::{GetStatusRequest, Lease, ReleaseLeaseRequest, TellOwnerRequest};
 use phoned_proto::{Error, Named, Reason, Result, unix};
 
 use crate::cli::Driving;
@@ -61,8 +61,13 @@ pub async fn lock(driver: &Driver, driving: &Driving, command: &[String], phone:
 pub async fn unlock(client: &Client, out: Output) -> Result<()> {
     let released = client.lease().release_lease(ReleaseLeaseRequest::default()).await?.into_inner();
     let agent = client.agent();
-    out.show_with(&released.owner_messages, &released, || {
-        if released.released { "released".to_owned() } else { format!("{agent} did not have the phone") }
+    let sharing = client.device().get_status(GetStatusRequest {}).await.map(|status| status.into_inner().sharing);
+    let holder = sharing.ok().flatten().and_then(|sharing| sharing.holder);
+    let namesake_drives = holder.is_some_and(|holder| holder.agent == agent);
+    out.show_with(&released.owner_messages, &released, || match (released.released, namesake_drives) {
+        (true, false) => "released".to_owned(),
+        (true, true) => format!("released, but another program that is also named {agent} has the phone"),
+        (false, _) => format!("{agent} did not have the phone"),
     });
     Ok(())
 }

@@ -35,7 +35,7 @@ impl Output {
     }
 
     pub fn progress(self, text: &str) {
-        eprintln!("{}", printable(text));
+        report(&printable(text));
     }
 
     pub fn waiting(self, queued: &Error) {
@@ -44,12 +44,13 @@ impl Output {
 
     pub fn fail(self, error: &Error) -> ExitCode {
         let (reason, Error { message, hint, facts, .. }) = (error.reason_name(), error);
-        self.show(
-            &json!({ "error": { "reason": reason, "message": message, "hint": hint, "metadata": facts } }),
-            String::new,
-        );
+        if self.json {
+            // Not `write`, which ends with success when the reader has gone.
+            let error = json!({ "error": { "reason": reason, "message": message, "hint": hint, "metadata": facts } });
+            let _ = writeln!(std::io::stdout(), "{error}");
+        }
         self.progress(&format!("error: {reason}: {message}\nhint: {hint}"));
-        ExitCode::from(exit_code(error.reason))
+        ExitCode::from(exit_code(error))
     }
 }
 
@@ -69,13 +70,26 @@ pub fn write(bytes: &[u8]) {
     if let Err(error) = out.write_all(bytes).and_then(|()| out.flush()) {
         let is_failure = error.kind() != std::io::ErrorKind::BrokenPipe;
         if is_failure {
-            eprintln!("error: cannot write the output: {error}");
+            report(&format!("error: cannot write the output: {error}"));
         }
         std::process::exit(is_failure.into());
     }
 }
 
-pub fn exit_code(reason: Reason) -> u8 {
+/// Unlike `eprintln!`, this does not panic when standard error is closed, so the exit code still tells what happened.
+fn report(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+pub fn exit_code(error: &Error) -> u8 {
+    match code_of(error.reason) {
+        // Scripts retry on these two, which would repeat the part that was done.
+        3 | 5 if error.sent_input() => 7,
+        code => code,
+    }
+}
+
+fn code_of(reason: Reason) -> u8 {
     use Reason::*;
     match reason {
         Unspecified | Internal | PhoneFailed | ScreenNotIdle | ScreenUnreadable => 1,

@@ -4,9 +4,9 @@ use std::io::{IsTerminal, Read, Write};
 use std::process::ExitCode;
 
 use clap::Args;
-use phoned_proto::Result;
 use phoned_proto::text::is_disruptive;
 use phoned_proto::v1::{RunShellRequest, RunShellResponse};
+use phoned_proto::{Error, Result};
 use tokio::sync::mpsc::Sender;
 
 use crate::driver::{self, Driver, Exchange, PIECE_BYTES};
@@ -32,6 +32,10 @@ pub struct ShellArgs {
 }
 
 pub async fn run(driver: &Driver, arguments: ShellArgs) -> Result<ExitCode> {
+    if arguments.line.iter().any(|word| word.split('=').next() == Some("--request-id")) {
+        let hint = "put it before the line; to pass it to the command, quote the whole line";
+        return Err(Error::invalid("--request-id comes after the line, where it would not prevent a repeat", hint));
+    }
     let request = RunShellRequest {
         line: arguments.line.join(" "),
         timeout_seconds: arguments.timeout.unwrap_or_default(),

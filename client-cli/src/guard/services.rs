@@ -205,6 +205,6 @@ impl<W: AsyncWrite + Unpin> Printer<'_, W> {
             return wire::fail(&mut self.to_client, &wire::describe(&error)).await;
         }
         self.write(STDERR, format!("{}\n", wire::describe(&error)).as_bytes()).await?;
-        self.write(EXIT, &[exit_code(error.reason)]).await
+        self.write(EXIT, &[exit_code(&error)]).await
     }
 }

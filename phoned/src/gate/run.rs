@@ -210,6 +210,13 @@ impl Run {
     pub(super) fn finish<T>(&self, outcome: Result<T>) -> Result<T> {
         let mut progress = self.progress.lock();
         progress.is_over = true;
+        let outcome = match outcome {
+            // Only a repeat is left to hear this, and to that caller the daemon is not out of reach.
+            Err(error) if progress.sent > 0 && error == caller_gone() => {
+                Err(Error { reason: Reason::OutcomeUnknown, ..error })
+            }
+            outcome => outcome,
+        };
         outcome.map_err(|error| match (progress.sent, progress.reached.as_str()) {
             (0, _) => error,
             (_, "") => error.after_input(),

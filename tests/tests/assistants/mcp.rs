@@ -108,6 +108,17 @@ fn a_long_wait_says_still_queued_and_a_cancelled_one_leaves_the_queue() {
 }
 
 #[test]
+fn giving_up_a_place_behind_an_assistant_of_the_same_name_says_that_it_still_drives() {
+    let rig = Rig::unattended();
+    let mut assistant = Assistant::start(&rig, "");
+    assistant.ok("launch", settings());
+    let name = format!("--agent '{}'", sharing(&rig).holder.unwrap().agent);
+    rig.ctl(&format!("{name} lock --wait 1")).refused("QUEUED");
+    assert!(rig.ctl(&format!("{name} unlock")).ok().contains("another program"));
+    assert_eq!(rig.ctl(&format!("{name} unlock")).ok(), "released\n");
+}
+
+#[test]
 fn a_tap_chosen_on_a_screen_that_others_have_since_changed_is_refused() {
     let rig = Rig::unattended();
     let mut assistant = Assistant::start(&rig, "");

@@ -41,10 +41,38 @@ fn the_deadline_the_cap_a_hang_up_and_pause_each_kill_it() {
         wait_for_its_end();
         let running = start();
         owner(rig, "pause");
-        running.wait().refused("PAUSED");
+        let stopped = running.wait();
+        assert_eq!(stopped.code, Some(7), "a script would take 5 as leave to run it again: {stopped:?}");
+        stopped.refused("PAUSED");
         wait_for_its_end();
         wait_until("no leftovers", || shell(rig, "", "ls /data/local/tmp").ok().matches("phoned-").count() <= 1);
     });
+}
+
+#[test]
+fn the_repeat_of_a_line_whose_caller_was_killed_has_an_unknown_outcome() {
+    let rig = Rig::start(Daemon::new(None), &[], &["--countdown", "0", "--allow", "shell"]);
+    let line = "--allow shell --request-id once shell -n 'echo $(echo up); sleep 600'";
+    let mut first = rig.spawn(line);
+    first.line_with("up");
+    first.kill();
+    rig.ctl(line).refused("OUTCOME_UNKNOWN");
+}
+
+#[test]
+fn a_request_id_after_the_line_is_not_taken_for_part_of_it() {
+    let rig = Rig::unattended();
+    for line in ["shell echo a --request-id 1", "shell 'echo a' --request-id=1"] {
+        rig.ctl(line).refused("put it before the line");
+    }
+    assert_eq!(rig.ctl("shell 'echo a --request-id 1'").ok(), "a --request-id 1\n");
+}
+
+#[test]
+fn an_error_that_cannot_be_written_keeps_its_exit_code() {
+    let rig = Rig::unattended();
+    let full = r#""$0" --json shell --timeout 1 sleep 600 >/dev/full 2>&1"#;
+    assert_eq!(Ran::of(rig.outside_command("sh").args(["-c", full]).arg(program("phonectl"))).code, Some(4));
 }
 
 #[test]
