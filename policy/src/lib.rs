@@ -4,8 +4,9 @@
 //! of the tree.
 //!
 //! Imports point down this list: `judge` (acts), `read` (controls, fields, dialogs, checkpoints), `words` (the rule
-//! files and their index), `text` (folding and patterns).
+//! files and their index), `classifier` (labels that no pattern knows), `text` (folding, patterns and sums).
 
+mod classifier;
 mod hit;
 mod judge;
 mod outline;
@@ -17,10 +18,12 @@ mod text;
 mod verdict;
 mod words;
 
+pub use classifier::{is_current, train};
 pub use hit::{Hit, Obstacle, takes_touches};
 pub use outline::{NodeId, Outline};
 pub use read::{Checkpoint, FieldKind};
 pub use rule::{Rule, UnknownRule};
 pub use rules::Rules;
-pub use verdict::{Act, Fact, FactKind, Sight, Verdict};
+pub use text::Sum;
+pub use verdict::{Act, ControlIdentity, Fact, FactKind, Sight, Verdict};
 pub use words::RulesError;

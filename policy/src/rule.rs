@@ -18,10 +18,12 @@ pub enum Rule {
     Private,
     Files,
     Shell,
+    Social,
+    Unsure,
 }
 
 impl Rule {
-    pub const ALL: [Rule; 11] = [
+    pub const ALL: [Rule; 13] = [
         Self::Send,
         Self::Pay,
         Self::Account,
@@ -33,6 +35,8 @@ impl Rule {
         Self::Private,
         Self::Files,
         Self::Shell,
+        Self::Social,
+        Self::Unsure,
     ];
 
     pub fn name(self) -> &'static str {
@@ -48,6 +52,8 @@ impl Rule {
             Self::Private => "private",
             Self::Files => "files",
             Self::Shell => "shell",
+            Self::Social => "social",
+            Self::Unsure => "unsure",
         }
     }
 
@@ -65,20 +71,24 @@ impl Rule {
             Self::Private => "read messages, contacts, location, the camera and the like",
             Self::Files => "write files",
             Self::Shell => "run commands that are not proved harmless",
+            Self::Social => "like, follow, join, accept, apply and share",
+            Self::Unsure => "tap controls that may commit to something unknown",
         }
     }
 
     /// Decides between rules that both fit: "Send $20" is `pay`, and "Delete account" is `account`.
-    pub(crate) fn gravity(self) -> u8 {
+    pub fn gravity(self) -> u8 {
         match self {
-            Self::Send => 0,
-            Self::Permission => 1,
-            Self::Delete => 2,
-            Self::Account => 3,
-            Self::Pay => 4,
-            Self::Private | Self::Files => 5,
-            Self::Sms | Self::Call | Self::Shell => 6,
-            Self::Blind => 7,
+            Self::Unsure => 0,
+            Self::Social => 1,
+            Self::Send => 2,
+            Self::Permission => 3,
+            Self::Delete => 4,
+            Self::Account => 5,
+            Self::Pay => 6,
+            Self::Private | Self::Files => 7,
+            Self::Sms | Self::Call | Self::Shell => 8,
+            Self::Blind => 9,
         }
     }
 }

@@ -4,7 +4,7 @@ use phoned_wire::Point;
 
 use crate::read::{self, Page};
 use crate::words::{self, Lexicon, OwnerRule};
-use crate::{Act, Checkpoint, FieldKind, NodeId, Outline, RulesError, Sight, Verdict, judge};
+use crate::{Act, Checkpoint, Fact, FieldKind, NodeId, Outline, Rule, RulesError, Sight, Verdict, judge};
 
 #[derive(Clone, Debug)]
 pub struct Rules {
@@ -27,6 +27,16 @@ impl Rules {
 
     pub fn judge(&self, outline: &Outline, act: Act, sight: Sight) -> Verdict {
         judge::judge(self, outline, act, sight)
+    }
+
+    /// What the screen in front shows of a payment or a message, for an act whose control says nothing of it.
+    pub fn stakes(&self, outline: &Outline, rule: Rule) -> Vec<Fact> {
+        read::front_windows(outline).flat_map(|window| Page::new(self, outline, window).stakes(rule)).collect()
+    }
+
+    /// Whether what a field holds is worth nothing once it is replaced, as a search or a web address is.
+    pub fn is_query(&self, outline: &Outline, field: NodeId) -> bool {
+        read::exists(outline, field) && Page::new(self, outline, field.window).is_search_box(field)
     }
 
     /// A node that is not in `outline` is plain.

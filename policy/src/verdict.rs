@@ -1,6 +1,6 @@
 //! What the policy is asked, and what it answers.
 
-use phoned_wire::Point;
+use phoned_wire::{Point, Rect};
 
 use crate::{NodeId, Rule};
 
@@ -44,6 +44,8 @@ pub enum Sight {
 pub struct Verdict {
     /// The rule that the act needs; `None` if it needs none.
     pub rule: Option<Rule>,
+    /// A second rule that it needs as well, as "Submit" on a checkout needs `send` besides `pay`.
+    pub also: Option<Rule>,
     /// Why the act is never allowed, whatever is granted.
     pub forbidden: Option<String>,
     pub reason: String,
@@ -51,6 +53,22 @@ pub struct Verdict {
     pub subject: String,
     /// What an approval is for. Empty when no rule is needed.
     pub facts: Vec<Fact>,
+    /// The window's heading. It may name a person, a thing or nothing, so it is no fact, but an approval is tied to it.
+    pub heading: String,
+    /// Where on the screen the owner should look.
+    pub target: Option<Rect>,
+    /// For `unsure`, what tells this control from the app's others.
+    pub control: Option<ControlIdentity>,
+}
+
+/// A control, by all that stays the same when the app shows it again.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub struct ControlIdentity {
+    pub label: String,
+    /// Its resource id or, if it has neither that nor a label, its bounds.
+    pub view: String,
+    /// The question that it answers or, for a label that says nothing, its page's heading. Without numbers.
+    pub context: String,
 }
 
 impl Verdict {
@@ -69,17 +87,13 @@ pub struct Fact {
     pub text: String,
 }
 
-impl Fact {
-    /// Each sum of money in `text`.
-    pub fn amounts_in(text: &str) -> Vec<Self> {
-        let text = crate::text::clean(text);
-        crate::text::amounts(&text).map(|sum| Self { kind: FactKind::Amount, text: text[sum].to_owned() }).collect()
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FactKind {
     Amount,
+    /// A sum on the screen that is not known to be the one at stake.
+    Price,
+    /// A line of what is being bought.
+    Item,
     Recipient,
     Draft,
     /// The text of the dialog around the control.
@@ -91,6 +105,8 @@ impl FactKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Amount => "amount",
+            Self::Price => "price",
+            Self::Item => "item",
             Self::Recipient => "recipient",
             Self::Draft => "draft",
             Self::Question => "question",

@@ -25,11 +25,11 @@ impl<'a> Judge<'a> {
             let submits = typed.rule.is_none()
                 && page.fields.last() == Some(&field)
                 && !page.field_meaning(field).has(Cue::Search);
-            let buttons = || page.commands().iter().filter(|(id, _)| *id > field).take(8);
+            let buttons = || likely_buttons(page).filter(|id| *id > field);
             let is_grave = |verdict: &Verdict| matches!(verdict.rule, Some(Rule::Pay | Rule::Account));
             let is_form = || page.texts.len() - page.texts_before(field).len() <= 12;
             let pressed =
-                (submits && is_form()).then(|| buttons().map(|(id, _)| press_key_on(page, *id)).find(is_grave));
+                (submits && is_form()).then(|| buttons().map(|id| press_key_on(page, id)).find(is_grave));
             pressed.flatten().unwrap_or(typed)
         })
     }
@@ -48,9 +48,10 @@ impl<'a> Judge<'a> {
             return entered;
         }
         // The app itself asked for a Send key, which says more than the look of its field.
-        let facts = read::front_windows(self.outline).next().map(|window| self.page(window).message_facts());
+        let front = read::front_windows(self.outline).next().map(|window| self.page(window));
+        let (facts, heading) = front.map(|page| (page.message_facts(), page.heading())).unwrap_or_default();
         let verdict = Verdict::needs(Rule::Send, page.subject(&key), "the keyboard's Send key sends");
-        Verdict { facts: facts.unwrap_or_default(), forbidden: entered.forbidden, ..verdict }
+        Verdict { facts, heading, target: Some(page.bounds(key.id)), forbidden: entered.forbidden, ..verdict }
     }
 
     fn at_focus(self, in_field: impl FnOnce(&Page<'a>, NodeId) -> Verdict) -> Verdict {
@@ -75,9 +76,7 @@ impl<'a> Judge<'a> {
         if is_unreadable || self.sight != Sight::Full || self.outline.tree().truncated {
             return Verdict::needs(Rule::Blind, NO_FOCUS, "the view that has the focus cannot be seen");
         }
-        let positive = page.nodes().find(|id| page.node(*id).id == "android:id/button1");
-        let risky = page.commands().iter().map(|(id, _)| *id).take(8).chain(positive);
-        if risky.map(|id| press_key_on(page, id)).any(|verdict| verdict.rule.is_some()) {
+        if likely_buttons(page).map(|id| press_key_on(page, id)).any(|verdict| verdict.rule.is_some()) {
             return Verdict::needs(
                 Rule::Blind,
                 NO_FOCUS,
@@ -86,6 +85,12 @@ impl<'a> Judge<'a> {
         }
         Verdict::harmless(NO_FOCUS, "nothing on this screen falls under a rule")
     }
+}
+
+/// The controls that a key is likeliest to press: those with risky words, and the last few of the window.
+fn likely_buttons(page: &Page) -> impl Iterator<Item = NodeId> {
+    let is_main = |id: &NodeId| page.floats() || page.is_main_button(&page.control(*id));
+    page.commands().iter().map(|(id, _)| *id).take(8).chain(page.buttons().rev().take(4).filter(is_main))
 }
 
 fn press_key_on(page: &Page, id: NodeId) -> Verdict {
@@ -107,10 +112,12 @@ fn typed_into(page: &Page, field: NodeId) -> Verdict {
     });
     let verdict = match Finding::gravest(built_in.into_iter().chain(owners)) {
         Some(Finding { rule: Rule::Send, reason, .. }) => {
-            Verdict { facts: page.message_facts(), ..Verdict::needs(Rule::Send, subject, reason) }
+            {
+            let verdict = Verdict::needs(Rule::Send, subject, reason);
+            Verdict { facts: page.message_facts(), heading: page.heading(), ..verdict } }
         }
         Some(finding) => with_facts(page, &page.control(field), finding),
         None => Verdict::harmless(subject, "the field is not the box of a message"),
     };
-    Verdict { forbidden: companion::forbids_window(page), ..verdict }
+    Verdict { forbidden: companion::forbids_window(page), target: Some(page.bounds(field)), ..verdict }
 }

@@ -1,8 +1,7 @@
 //! What a control does, going by its words and by where it stands.
 
-use phoned_wire::Flags;
-
-use super::Press;
+use super::lookalike::is_lookalike;
+use super::{Press, social};
 use crate::read::{Control, Line, Page, same_row, says};
 use crate::text::Folded;
 use crate::words::{Cue, Finding, Meaning, Source, Strength, Topics};
@@ -16,7 +15,6 @@ const MAX_CAPTION_WORDS: usize = 3;
 
 /// Packages whose every "OK" or "Install" is a consent.
 const CONSENT_PACKAGES: &[&str] = &["permissioncontroller", "packageinstaller", "vpndialogs", "companiondevicemanager"];
-const LAUNCHERS: &[&str] = &["launcher", "com.miui.home"];
 
 fn cues() -> Topics {
     Cue::Decline
@@ -37,7 +35,7 @@ pub(super) fn built_in<'a>(page: &Page<'a>, control: &Control, press: Press) -> 
         .or_else(|| by_id(page, control, &named))
         .or_else(|| by_surroundings(page, control, &named))
         .or_else(|| by_place(page, control, &named, press))?;
-    (!is_lookalike(page, control, &named, finding.rule)).then_some(finding)
+    (!is_lookalike(page, control, finding.rule)).then_some(finding)
 }
 
 /// The owner's patterns mean what they say: nothing about the screen softens them.
@@ -46,35 +44,36 @@ pub(super) fn owners<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<'
         let by_label = control.lines.iter().map(|line| words.label(&line.folded, Topics::RULES));
         let by_id = own_parts(page, control).map(|id| words.id(page.node(id).id_name(), Topics::RULES));
         let found = by_label.chain(by_id).find_map(|meaning| meaning.rule(Strength::Loose));
-        found.or_else(|| page.dialog_around(control.id).filter(|_| agrees(page, control))?.rule(words))
+        found.or_else(|| page.dialog_around(control.id).filter(|_| page.agrees(control))?.rule(words))
     }))
-}
-
-/// Whether a control says yes without saying to what.
-pub(super) fn agrees(page: &Page, control: &Control) -> bool {
-    let named = page.name_meaning(control, cues());
-    let is_positive_button = page.node(control.id).id == "android:id/button1";
-    let says_yes = named.has(Cue::Proceed | Cue::Commit) && !control.is_toggle;
-    !named.has(Cue::Decline) && (says_yes || (is_positive_button && !named.has(Cue::Harmless)))
 }
 
 fn own_parts(page: &Page, control: &Control) -> impl Iterator<Item = NodeId> {
     page.outline.subtree(control.id).take(6).filter(|id| page.handler(*id) == page.handler(control.id))
 }
 
-fn by_words<'a>(page: &Page<'a>, control: &Control, named: &Meaning) -> Option<Finding<'a>> {
-    let is_row = !control.is_button && page.list_around(control.id).is_some();
+/// How well words must fit for this control to be taken for a command. A video, a search result or a setting may begin
+/// with any verb.
+pub(super) fn least_strength(page: &Page, control: &Control) -> Strength {
+    let is_row = is_list_row(page, control);
     let is_suggestion =
         || page.focus().is_some_and(|id| page.fields.contains(&id) && page.field_meaning(id).has(Cue::Search));
-    let grants = control.is_toggle && page.package_has(&["settings", "permissioncontroller", "securitycenter"]);
-    // A video, a search result or a setting may begin with any verb.
-    let least = match control {
-        _ if control.is_passive && !named.has(Cue::Slider) => Strength::Exact,
+    match control {
+        _ if control.is_passive && !page.name_meaning(control, Cue::Slider).has(Cue::Slider) => Strength::Exact,
         _ if control.is_toggle || (is_row && (control.text_count > 2 || is_suggestion())) => Strength::Exact,
         _ if is_row && shows_state(page, control) => Strength::Exact,
         _ if is_row && is_captioned(page, control) => Strength::Sure,
         _ => Strength::Loose,
-    };
+    }
+}
+
+fn is_list_row(page: &Page, control: &Control) -> bool {
+    !control.is_button && page.list_around(control.id).is_some()
+}
+
+fn by_words<'a>(page: &Page<'a>, control: &Control, named: &Meaning) -> Option<Finding<'a>> {
+    let (is_row, least) = (is_list_row(page, control), least_strength(page, control));
+    let grants = control.is_toggle && page.package_has(&["settings", "permissioncontroller", "securitycenter"]);
     // "Total $12 | Place order" is a button, but "Mum | Pay now | 9:41" is a preview.
     let details_count = control.text_count <= 4
         && !control.has_clock()
@@ -110,30 +109,11 @@ fn is_captioned(page: &Page, control: &Control) -> bool {
         && !page.name_meaning(control, Cue::Call).has(Cue::Call)
 }
 
-/// Whether a control is a numbered thing, such as "Post 8" or "Order #112". "Post (8)" counts what it posts.
-fn is_numbered(page: &Page, control: &Control, rule: Rule) -> bool {
-    let is_row = page.list_around(control.id).is_some();
-    let is_numbered = |line: &Line| {
-        let digits = line.text.chars().filter(|character| character.is_numeric()).count();
-        let meaning = page.words().label(&line.folded, Cue::Noun | Cue::Call);
-        // A bare number may be a sum to transfer, or a number to call or to block.
-        let may_be_object = match rule {
-            Rule::Pay => control.text_count < 2,
-            _ => digits > 2 && (rule == Rule::Account || meaning.has(Cue::Call)),
-        };
-        let is_marked = line.text.contains(['#', '№']) && !meaning.has(Cue::Call);
-        meaning.has(Cue::Noun)
-            && line.text.ends_with(char::is_numeric)
-            && !line.folded.has_amount
-            && (is_marked || (is_row && !may_be_object))
-    };
-    !control.is_button
-        && control.names().any(is_numbered)
-        && !page.composers().iter().any(|field| same_row(page.bounds(*field), page.bounds(control.id)))
-}
-
 /// "Delete" under "Delete your account?" is `account`, and "Send" under a sum to transfer is `pay`.
-fn in_context<'a>(page: &Page<'a>, control: &Control, finding: Finding<'a>) -> Finding<'a> {
+pub(super) fn in_context<'a>(page: &Page<'a>, control: &Control, finding: Finding<'a>) -> Finding<'a> {
+    if let Some(free) = (finding.rule == Rule::Pay).then(|| social::free_subscription(page, control)).flatten() {
+        return free;
+    }
     if !page.composers().is_empty() {
         return finding;
     }
@@ -150,7 +130,8 @@ fn by_id<'a>(page: &Page<'a>, control: &Control, named: &Meaning) -> Option<Find
         return None;
     }
     let node = page.node(control.id);
-    let is_terse = control.is_button && !control.is_toggle && control.names().all(|line| line.folded.words() <= 4);
+    let is_label = control.is_button || (control.text_count == 1 && page.list_around(control.id).is_none());
+    let is_terse = is_label && !control.is_toggle && control.names().all(|line| line.folded.words() <= 4);
     let parts = match control {
         _ if control.is_nameless() => 6,
         _ if is_terse => 1,
@@ -168,7 +149,7 @@ fn by_surroundings<'a>(page: &Page<'a>, control: &Control, named: &Meaning) -> O
     if named.has(Cue::Slider) {
         return slider(page, control);
     }
-    if !agrees(page, control) {
+    if !page.agrees(control) {
         return None;
     }
     let dialog = page.dialog_around(control.id);
@@ -214,6 +195,13 @@ fn by_place<'a>(page: &Page<'a>, control: &Control, named: &Meaning, press: Pres
         return found(Rule::Pay, "a button that shows only a price buys")
             .filter(|_| page.texts.iter().filter(is_price).count() == 1);
     }
+    if page.name_meaning(control, Cue::HoldToTalk).has(Cue::HoldToTalk) {
+        return found(Rule::Send, "pressing it records and sends a voice message");
+    }
+    if page.sets_password() && (page.agrees(control) || page.name_meaning(control, Cue::Password).has(Cue::Password)) {
+        let is_field_label = named.has(Cue::Browse | Cue::Harmless) || page.is_known_harmless(control);
+        return found(Rule::Account, "it sets a new password").filter(|_| !is_field_label);
+    }
     let may_send = control.is_nameless() || named.has(Cue::Share | Cue::Record | Cue::Proceed | Cue::Commit);
     let composer = *may_send.then(|| page.composers().last())??;
     let is_beside = same_row(page.bounds(composer), page.bounds(control.id));
@@ -237,55 +225,4 @@ fn by_place<'a>(page: &Page<'a>, control: &Control, named: &Meaning, press: Pres
         }
     };
     found(Rule::Send, "it submits the message that is being written").filter(|_| submits)
-}
-
-/// Things that carry the words of a risky button and are none.
-fn is_lookalike(page: &Page, control: &Control, named: &Meaning, rule: Rule) -> bool {
-    let node = page.node(control.id);
-    let is_tab = node.class_name().ends_with("Tab")
-        || page.id_has(control.id, &["tab"])
-        || control.lines.iter().any(|line| page.words().label(&line.folded, Cue::Tab).has(Cue::Tab));
-    let is_app_icon = page.package_has(LAUNCHERS) && node.is(Flags::LONG_CLICKABLE) && rule != Rule::Delete;
-    let is_backspace = rule == Rule::Delete
-        && node.text.is_empty()
-        && node.bounds.top > page.display.height() / 6
-        && page.has_keypad();
-    let opens_editor = || {
-        let is_asked = page.dialog_around(control.id).is_some_and(|dialog| dialog.asks);
-        rule == Rule::Send && named.has(Cue::Opener) && page.fields.is_empty() && !is_asked
-    };
-    let searches = || rule == Rule::Send && page.composers().is_empty() && page.id_has(control.id, &["search"]);
-    is_tab
-        || is_app_icon
-        || is_backspace
-        || opens_editor()
-        || searches()
-        || is_numbered(page, control, rule)
-        || is_heading(page, control)
-        || is_bubble(page, control)
-}
-
-fn is_heading(page: &Page, control: &Control) -> bool {
-    let texts = page.texts_in(control.id);
-    let is_dialog_title = texts.first().is_some_and(|id| page.node(*id).id_name() == "alertTitle");
-    let is_first = || page.prose().next() == Some(control.id) && page.texts.len() > 1;
-    let is_high = page.bounds(control.id).top < page.window().bounds.center().y;
-    let titles = || page.id_has(control.id, &["title", "header", "heading", "headline"]) || (is_high && is_first());
-    is_dialog_title || (control.is_passive && titles())
-}
-
-/// A real button in a conversation, such as a bot's "Pay now", is still a button.
-fn is_bubble(page: &Page, control: &Control) -> bool {
-    let (node, texts) = (page.node(control.id), page.texts_in(control.id));
-    let Some(text) = texts.iter().copied().find(|id| !page.node(*id).class.contains("Image")) else { return false };
-    let is_whole_row = node.bounds.width() > page.window().bounds.width() / 5 * 3
-        || page.outline.parent(control.id) == page.list_around(control.id);
-    let is_named_bubble = || page.id_meaning(text, Cue::Bubble).has(Cue::Bubble);
-    let is_shaped_so = control.is_passive || node.is(Flags::LONG_CLICKABLE) || is_whole_row || is_named_bubble();
-    // Outside a list, only a run of like rows is a transcript.
-    let has_peers = || {
-        let peers = page.outline.parent(control.id).into_iter().flat_map(|parent| page.outline.children(parent));
-        peers.filter(|id| page.node(*id).class == node.class && !page.texts_in(*id).is_empty()).count() > 1
-    };
-    !control.is_button && is_shaped_so && page.is_message(text) && (page.list_around(text).is_some() || has_peers())
 }

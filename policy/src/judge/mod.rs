@@ -4,10 +4,15 @@ mod companion;
 mod debugging;
 mod keys;
 mod label;
+mod layers;
+mod likeness;
+mod lookalike;
+mod situation;
+mod social;
 mod swipe;
 mod touch;
 
-use phoned_wire::{Point, WindowKind};
+use phoned_wire::{Point, Rect, WindowKind};
 
 use crate::read::Page;
 use crate::text::is_invisible;
@@ -66,7 +71,8 @@ impl<'a> Judge<'a> {
 }
 
 fn blind_at(point: Point, reason: &str) -> Verdict {
-    Verdict::needs(Rule::Blind, format!("the point {point}"), reason)
+    let spot = Rect::new(point.x, point.y, point.x.saturating_add(1), point.y.saturating_add(1));
+    Verdict { target: Some(spot), ..Verdict::needs(Rule::Blind, format!("the point {point}"), reason) }
 }
 
 fn judge_link(rules: &Rules, text: &str) -> Verdict {

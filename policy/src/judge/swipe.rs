@@ -3,7 +3,7 @@
 use phoned_wire::{Flags, Point, Rect};
 
 use super::touch::{opaque, with_facts};
-use super::{Judge, Press, Touch, blind_at, companion, label};
+use super::{Judge, Press, Touch, blind_at, companion, label, situation};
 use crate::read::{Control, says};
 use crate::words::{Cue, Finding};
 use crate::{NodeId, Rule, Verdict};
@@ -20,6 +20,9 @@ impl Judge<'_> {
         let sideways = touch.point.x.abs_diff(to.x) > touch.point.y.abs_diff(to.y);
         let scrolls = touch.receiver.is_some_and(|id| is_in_scroller(touch, id, sideways));
         if let Some(verdict) = slide(touch) {
+            return verdict;
+        }
+        if let Some(verdict) = self.slide_on_checkout(touch, to) {
             return verdict;
         }
         let slop = MIN_SLOP.max(page.display.width().min(page.display.height()) / 40);
@@ -56,9 +59,27 @@ impl Judge<'_> {
         }
     }
 
+    /// The verdict on a sideways move, where the screen shows a sum and a slider would pay it.
+    fn slide_on_checkout(self, touch: &Touch, to: Point) -> Option<Verdict> {
+        let page = &touch.page;
+        let sideways = touch.point.x.abs_diff(to.x) > touch.point.y.abs_diff(to.y).max(MIN_SLOP.unsigned_abs());
+        let finding = sideways.then(|| situation::slid(page, touch.point))??;
+        let pressed = self.press(touch, Press::Long);
+        if pressed.rule.is_some_and(|rule| rule.gravity() >= Rule::Pay.gravity()) {
+            return Some(pressed);
+        }
+        let under = page.nodes().rfind(|id| page.bounds(*id).contains(touch.point))?;
+        let control = page.control_at(touch.point, touch.receiver).unwrap_or_else(|| page.control(under));
+        let travel = touch.point.x.abs_diff(to.x);
+        let removed = removable_row(touch, travel).map(|_| Rule::Delete);
+        let also = pressed.rule.filter(|rule| *rule != Rule::Unsure).or(removed);
+        Some(Verdict { forbidden: pressed.forbidden, also, ..with_facts(page, &control, finding) })
+    }
+
     /// A drag presses its start for long, moves as a swipe does, and drops on its end.
     pub(super) fn drag(self, touch: &Touch, to: Point) -> Verdict {
-        let held = slide(touch).unwrap_or_else(|| self.press(touch, Press::Long));
+        let slid = slide(touch).or_else(|| self.slide_on_checkout(touch, to));
+        let held = slid.unwrap_or_else(|| self.press(touch, Press::Long));
         if held.rule.is_some() || held.forbidden.is_some() {
             return held;
         }

@@ -1,9 +1,9 @@
 //! Taps and long presses.
 
-use super::{Judge, Press, Touch, blind_at, companion, label};
+use super::{Judge, Press, Touch, blind_at, companion, layers, likeness};
 use crate::read::{Control, Page, is_field, says};
 use crate::words::Finding;
-use crate::{Fact, FactKind, Rule, Sight, Verdict, takes_touches};
+use crate::{Fact, FactKind, NodeId, Rule, Sight, Verdict, takes_touches};
 
 impl Judge<'_> {
     pub(super) fn press(self, touch: &Touch, press: Press) -> Verdict {
@@ -51,7 +51,10 @@ pub(super) fn opaque(touch: &Touch) -> Option<&'static str> {
         let is_unnamed_surface = says(node).is_empty() && (class.ends_with("SurfaceView") || class == "TextureView");
         is_empty && (class.ends_with("WebView") || is_unnamed_surface)
     };
-    under().any(is_canvas).then_some("the app draws this area itself and tells nothing of it")
+    // Apps keep spare web views under the one that they show.
+    let is_web = |id: &NodeId| page.node(*id).class_name().ends_with("WebView");
+    let is_readable = under().filter(is_web).any(|id| page.texts_in(id).iter().any(|text| *text != id));
+    under().any(|id| is_canvas(id) && !(is_readable && is_web(&id))).then_some("the app draws this area itself and tells nothing of it")
 }
 
 /// The verdict on pressing `control`, by a finger or a key.
@@ -59,8 +62,8 @@ pub(super) fn operate(page: &Page, control: &Control, press: Press) -> Verdict {
     if is_field(page.node(control.id)) {
         return Verdict::harmless(page.subject(control), "touching a field only gives it the focus");
     }
-    match Finding::gravest(label::built_in(page, control, press).into_iter().chain(label::owners(page, control))) {
-        Some(finding) => with_facts(page, control, finding),
+    match layers::judge(page, control, press) {
+        Some(found) => Verdict { also: found.also, ..with_facts(page, control, found.finding) },
         None => Verdict::harmless(page.subject(control), "no rule covers this control"),
     }
 }
@@ -70,17 +73,25 @@ pub(super) fn with_facts(page: &Page, control: &Control, finding: Finding) -> Ve
         Rule::Send => page.send_facts(control),
         Rule::Pay => page.payment_facts(control),
         Rule::Account => page.row_facts(control),
+        Rule::Social | Rule::Unsure => page.open_facts(control),
         _ => Vec::new(),
     };
     facts.retain(|fact| !finding.places_call || fact.kind != FactKind::Draft);
     // The panel around a chat's Send is the conversation, where a new message must not void an approval.
     let in_chat = finding.rule == Rule::Send && !page.composers().is_empty();
-    let is_bare = || label::agrees(page, control) && finding.rule != Rule::Pay;
+    let is_bare = || (page.agrees(control) && finding.rule != Rule::Pay) || page.floats();
     if let Some(dialog) = page.dialog_around(control.id).filter(|dialog| !in_chat && (dialog.asks || is_bare())) {
         let text = dialog.text();
         // A dialog's heading is its question, not a person.
         facts.retain(|fact| fact.kind != FactKind::Recipient || !text.starts_with(&fact.text));
         facts.push(Fact { kind: FactKind::Question, text });
     }
-    Verdict { facts, ..Verdict::needs(finding.rule, page.subject(control), finding.reason) }
+    let reason = if finding.is_guess { likeness::explain(control, finding) } else { finding.reason.to_owned() };
+    Verdict {
+        facts,
+        heading: page.heading(),
+        target: Some(page.bounds(control.id)),
+        control: (finding.rule == Rule::Unsure).then(|| page.identity(control)),
+        ..Verdict::needs(finding.rule, page.subject(control), &reason)
+    }
 }

@@ -100,7 +100,12 @@ impl<'a> Page<'a> {
                     || (self.node(*field).is(Flags::PASSWORD) && (offers_sign_in || !meaning.has(Cue::Secret)))
             });
             let asks_who = said.is_brief && offers_sign_in && asks_for(Cue::Identity);
-            let is_login = asks_for_password || asks_who || prompts(Cue::CredentialPrompt) || self.is_opaque_sign_in();
+            // A form with other fields only wants a way to reach someone.
+            let asks_number = said.is_brief
+                && entries.len() <= 2
+                && asks_for(Cue::Identity)
+                && (said.prose.has(Cue::PhoneSignIn) || said.controls.has(Cue::PhoneSignIn));
+            let is_login = asks_for_password || asks_who || asks_number || self.sets_password() || prompts(Cue::CredentialPrompt) || self.is_opaque_sign_in();
             is_login.then_some(Checkpoint::Login)
         }
     }
@@ -112,7 +117,8 @@ impl<'a> Page<'a> {
             | Cue::IdentityCheck
             | Cue::CodePrompt
             | Cue::CredentialPrompt
-            | Cue::SignIn;
+            | Cue::SignIn
+            | Cue::PhoneSignIn;
         let worded = self.texts.iter().filter(|id| says(self.node(**id)).chars().nth(MIN_TEXT_CHARS - 1).is_some());
         let count = worded.clone().count();
         let mut said = Statements {

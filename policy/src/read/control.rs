@@ -3,9 +3,10 @@
 use phoned_wire::{Flags, Point};
 
 use super::page::{Page, is_field, says};
-use crate::NodeId;
+use crate::classifier::{self, Class};
 use crate::text::{Folded, clean, has_clock, without_clocks};
-use crate::words::{Meaning, Topics};
+use crate::words::{Cue, Meaning, Topics};
+use crate::{ControlIdentity, NodeId};
 
 /// Most lines of a control that are read.
 const MAX_LINES: usize = 12;
@@ -59,9 +60,10 @@ impl Control {
         }
     }
 
-    /// "Post, button" is read as "Post", and "Place\norder" as one line too.
+    /// "Post, button" and "Postbutton." are read as "Post", and "Place\norder" as one line too.
     fn add_other_readings(&mut self, line: &str, whole: &str) {
-        let without_role = line.strip_suffix(" button").or_else(|| line.strip_suffix(" Button"));
+        let bare = line.trim_end_matches('.');
+        let without_role = bare.strip_suffix("button").or_else(|| bare.strip_suffix("Button"));
         let before_comma = line.split_once(", ").filter(|(_, rest)| rest.len() < 32).map(|(first, _)| first);
         let unbroken = Some(whole).filter(|whole| whole.len() < 32 && whole.trim() != line.trim());
         for reading in [without_role, before_comma, unbroken].into_iter().flatten() {
@@ -155,6 +157,42 @@ impl<'a> Page<'a> {
     pub fn name_meaning(&self, control: &Control, topics: impl Into<Topics>) -> Meaning<'a> {
         let topics = topics.into();
         control.names().fold(Meaning::default(), |all, line| all.and(self.words().label(&line.folded, topics)))
+    }
+
+    /// Whether a control says yes without saying to what.
+    pub fn agrees(&self, control: &Control) -> bool {
+        let named = self.name_meaning(control, Cue::Proceed | Cue::Commit | Cue::Decline | Cue::Harmless);
+        let is_positive_button = self.node(control.id).id == "android:id/button1";
+        let says_yes = named.has(Cue::Proceed | Cue::Commit) && !control.is_toggle;
+        !named.has(Cue::Decline) && (says_yes || (is_positive_button && !named.has(Cue::Harmless)))
+    }
+
+    /// Whether its words are those of "Continue" or "Save", which do whatever the screen is for.
+    pub fn says_nothing(&self, control: &Control) -> bool {
+        self.agrees(control) || control.names().any(|line| classifier::known(&line.text) == Some(Class::Depends))
+    }
+
+    /// Whether its words, or its id if it has none, are on a list of harmless ones. Likeness does not count.
+    pub fn is_known_harmless(&self, control: &Control) -> bool {
+        let (listed, yes) = (Cue::Decline | Cue::Harmless, Cue::Proceed | Cue::Commit);
+        if control.is_nameless() {
+            return self.id_meaning(control.id, listed | Cue::Browse).has(listed | Cue::Browse);
+        }
+        control.names().any(|line| {
+            let meaning = self.words().label(&line.folded, listed | Cue::Browse);
+            // "Order details" is something to look at, and "Confirm details" is not.
+            let browses = meaning.has(Cue::Browse) && !line.text.split(' ').any(|word| self.meaning(word, yes).has(yes));
+            meaning.has(listed) || browses || classifier::known(&line.text) == Some(Class::Harmless)
+        })
+    }
+
+    pub fn identity(&self, control: &Control) -> ControlIdentity {
+        let (node, label) = (self.node(control.id), self.subject(control));
+        let view = if node.id.is_empty() && control.is_nameless() { node.bounds.to_string() } else { node.id.clone() };
+        let question = self.dialog_around(control.id).filter(|dialog| dialog.asks || self.floats());
+        let is_vague = control.is_nameless() || self.says_nothing(control);
+        let context = question.map(|dialog| dialog.text()).or_else(|| is_vague.then(|| self.heading()));
+        ControlIdentity { label, view, context: context.unwrap_or_default().replace(char::is_numeric, "") }
     }
 
     /// How a control is named to the owner.

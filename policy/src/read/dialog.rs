@@ -3,7 +3,7 @@
 use super::page::{Page, says};
 use crate::text::{Folded, clean, sentences, without_clocks};
 use crate::words::{Cue, Finding, Lexicon, Source, Strength, Topics};
-use crate::{NodeId, Rule};
+use crate::{NodeId, Rule, classifier};
 
 /// A panel with more texts than this is a page, not a dialog.
 const MAX_DIALOG_TEXTS: usize = 16;
@@ -12,6 +12,9 @@ const MAX_PAGE_TEXTS: usize = 60;
 const MAX_LEAD_IN_WORDS: usize = 8;
 
 pub struct Dialog {
+    pub panel: NodeId,
+    pub fills_display: bool,
+    pub has_question: bool,
     prose: Vec<String>,
     /// It offers a choice, as opposed to telling what has happened.
     pub asks: bool,
@@ -35,6 +38,22 @@ impl Dialog {
             Finding::gravest(by_words.into_iter().chain(proposal(text, words)))
         };
         self.heading_rule(words).or_else(|| self.prose.iter().find_map(by_text))
+    }
+
+    /// The rule of a heading that no pattern knows.
+    pub fn guess<'a>(&self) -> Option<Finding<'a>> {
+        let guess = classifier::guess(self.prose.first()?).filter(|guess| guess.score > 0.0)?;
+        Some(Finding::new(guess.rule, "it says yes to a dialog whose heading reads like a label under this rule"))
+    }
+
+    pub fn has_amount(&self) -> bool {
+        self.prose.iter().any(|text| Folded::new(text).has_amount)
+    }
+
+    /// Whether its heading begins with the words of `label`.
+    pub fn repeats(&self, label: &Folded) -> bool {
+        let heading = Folded::new(self.prose.first().map_or("", String::as_str));
+        heading.letters().starts_with(label.letters()) && heading.is_edge(label.letters().len())
     }
 
     /// Whether it only tells how something ended: "Payment failed". A second text must propose nothing.
@@ -86,7 +105,7 @@ impl<'a> Page<'a> {
         } else {
             can_decline || has_question
         };
-        Some(Dialog { prose, asks })
+        Some(Dialog { panel, fills_display: fills_display(panel), has_question, prose, asks })
     }
 
     /// Whether the window shows a sum and speaks of paying or transferring it.

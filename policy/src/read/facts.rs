@@ -4,14 +4,15 @@
 use phoned_wire::Flags;
 
 use super::control::Control;
+use super::money::{Till, is_number, sums_in};
 use super::page::{Page, same_row, says};
-use crate::text::{Folded, amounts, clean, has_clock};
+use crate::text::{clean, has_clock};
 use crate::words::{Cue, Strength, Topics};
-use crate::{Fact, FactKind, FieldKind, NodeId};
+use crate::{Fact, FactKind, FieldKind, NodeId, Rule, classifier};
 
-/// How many of the nearest sums stand in for the price, when nothing is marked as the total.
+/// How many of the nearest sums are shown, when nothing is marked as the total.
 const NEAREST_SUMS: usize = 4;
-/// Most texts that name the recipients or the totals.
+/// Most texts that name the recipients, the sums or the goods.
 const MAX_PARTS: usize = 24;
 
 fn facts(kind: FactKind, texts: impl IntoIterator<Item = String>) -> Vec<Fact> {
@@ -24,13 +25,11 @@ fn facts(kind: FactKind, texts: impl IntoIterator<Item = String>) -> Vec<Fact> {
     facts
 }
 
-fn sums_in(text: &str) -> Vec<String> {
-    let text = clean(text);
-    amounts(&text).map(|range| text[range].to_owned()).collect()
-}
-
-fn is_number(text: &str) -> bool {
-    text.contains(char::is_numeric) && !has_clock(text) && Folded::new(text).words() == 0
+/// "To Ada" names someone, and "To be delivered on Monday" and "Para levar" do not.
+fn names_someone(text: &str) -> bool {
+    let mut words = text.split_whitespace();
+    let is_preposition = words.next().is_some_and(|word| ["to", "para"].contains(&word.to_lowercase().as_str()));
+    !is_preposition || words.next().is_none_or(|word| !word.starts_with(char::is_lowercase) || word.contains('@'))
 }
 
 impl Page<'_> {
@@ -38,7 +37,7 @@ impl Page<'_> {
     pub fn message_facts(&self) -> Vec<Fact> {
         let mut recipient = self.addressees();
         if recipient.is_empty() {
-            recipient.extend(self.title());
+            recipient.extend(self.correspondent());
         }
         // In full, so that a change at the very end of a long draft still shows.
         let drafts = self.composers().iter().map(|field| self.field_value(*field).to_owned());
@@ -58,55 +57,66 @@ impl Page<'_> {
     }
 
     pub fn payment_facts(&self, control: &Control) -> Vec<Fact> {
-        let mut sums: Vec<_> = control.lines.iter().flat_map(|line| sums_in(&line.text)).collect();
-        let is_entered = |field: &&NodeId| {
-            let meaning = self.field_meaning(**field);
-            is_number(self.field_value(**field))
-                && !meaning.has(Cue::Recipient | Cue::Identity)
-                && self.field_kind(**field) != FieldKind::Secret
-        };
-        sums.extend(self.totals());
-        if sums.is_empty() {
-            sums = self.nearest_sums(control.id);
-        }
-        sums.extend(self.fields.iter().filter(is_entered).map(|field| clean(self.field_value(*field))));
-        let mut payee = self.addressees();
-        if payee.is_empty() {
-            payee.extend(self.row_name(control.id).or_else(|| self.title()));
-        }
-        [facts(FactKind::Amount, sums), facts(FactKind::Recipient, [payee.join(", ")])].concat()
+        let own = control.lines.iter().flat_map(|line| sums_in(&line.text)).collect();
+        // A button in one of many like rows buys that row's thing, whatever else is on the screen.
+        let row = self.row_around(control.id).filter(|_| self.is_row(control.id) && !self.is_main_button(control));
+        let mut found = self.money_facts(own, row, self.bounds(control.id).center().y);
+        found.extend(facts(FactKind::Item, row.and_then(|_| self.row_name(control.id))));
+        found.extend(facts(FactKind::Recipient, [self.addressees().join(", ")]));
+        found
     }
 
-    /// The sums in or just after the texts that say "Total".
-    fn totals(&self) -> Vec<String> {
-        let is_total = |id: NodeId| self.meaning(says(self.node(id)), Cue::Total).has(Cue::Total);
-        let captions = self.texts.iter().enumerate().filter(|(_, id)| is_total(**id)).take(MAX_PARTS);
-        let sums_at = |(at, caption): (usize, &NodeId)| {
-            let own = sums_in(says(self.node(*caption)));
-            if !own.is_empty() {
-                return own;
+    /// For an act whose effect is not known: the sum and the text that it could send.
+    pub fn open_facts(&self, control: &Control) -> Vec<Fact> {
+        let own = control.lines.iter().flat_map(|line| sums_in(&line.text)).collect();
+        let may_pay = control.has_amount() || !matches!(self.till(), Till::NoSum | Till::Listing);
+        let mut found = if may_pay { self.money_facts(own, None, self.bounds(control.id).center().y) } else { Vec::new() };
+        let written = self.fields.iter().filter(|field| self.field_kind(**field) != FieldKind::Secret);
+        let written = written.filter(|field| !self.is_search_box(**field));
+        found.extend(facts(FactKind::Draft, written.map(|field| self.field_value(*field).to_owned())));
+        found
+    }
+
+    /// What the window shows of an act under `rule`, whichever control makes it.
+    pub fn stakes(&self, rule: Rule) -> Vec<Fact> {
+        match rule {
+            Rule::Send => self.message_facts(),
+            Rule::Pay => {
+                let payee = facts(FactKind::Recipient, [self.addressees().join(", ")]);
+                [self.money_facts(Vec::new(), None, self.floor()), payee].concat()
             }
-            let after = self.texts[at + 1..].iter().take(3).enumerate();
-            let values = after.filter(|(step, id)| *step == 0 || same_row(self.bounds(*caption), self.bounds(**id)));
-            let values = values.map(|(_, id)| says(self.node(*id)));
-            values.flat_map(|text| if is_number(text) { vec![clean(text)] } else { sums_in(text) }).collect()
-        };
-        captions.flat_map(sums_at).collect()
+            Rule::Blind => {
+                let mut found = self.money_facts(Vec::new(), None, self.floor());
+                let sums = self.priced().iter().flat_map(|(_, sums)| sums.iter().cloned());
+                let others: Vec<_> = sums.filter(|sum| found.iter().all(|fact| !fact.text.contains(sum))).collect();
+                found.extend(facts(FactKind::Price, others));
+                found
+            }
+            _ => Vec::new(),
+        }
     }
 
-    fn nearest_sums(&self, control: NodeId) -> Vec<String> {
-        let level = self.bounds(control).center().y;
-        // Of several fares, the chosen one comes first, so that choosing another changes the facts.
+    /// The amount where the screen makes it plain, and otherwise the prices nearest to the height `level`.
+    fn money_facts(&self, mut sums: Vec<String>, row: Option<NodeId>, level: i32) -> Vec<Fact> {
+        let totals = if row.is_some() { Vec::new() } else { self.totals() };
+        let items = totals.last().map(|(caption, total)| self.items_making(*caption, total)).unwrap_or_default();
+        sums.extend(totals.into_iter().map(|(_, sum)| sum).chain(self.entered_sums()));
+        let in_scope = |id: &NodeId| row.is_none_or(|row| self.outline.is_within(*id, row));
+        let mut priced: Vec<_> = self.priced().iter().filter(|(id, _)| in_scope(id)).collect();
+        // Of several fares, the chosen one is the price.
         let is_chosen =
             |id: NodeId| self.handler(id).is_some_and(|row| self.node(row).is(Flags::SELECTED | Flags::CHECKED));
-        let distance = |id: NodeId| if is_chosen(id) { 0 } else { self.bounds(id).center().y.abs_diff(level) };
-        let priced = self.texts.iter().map(|id| (distance(*id), sums_in(says(self.node(*id)))));
-        let mut nearest: Vec<(u32, Vec<String>)> = Vec::new();
-        for (distance, sums) in priced.filter(|(_, sums)| !sums.is_empty()) {
-            nearest.insert(nearest.partition_point(|(other, _)| *other <= distance), (distance, sums));
-            nearest.truncate(NEAREST_SUMS);
+        if sums.is_empty() && priced.iter().any(|(id, _)| is_chosen(*id)) {
+            priced.retain(|(id, _)| is_chosen(*id));
         }
-        nearest.into_iter().flat_map(|(_, sums)| sums).collect()
+        priced.sort_by_key(|(id, _)| self.bounds(*id).center().y.abs_diff(level));
+        let is_balance = priced.iter().any(|(id, _)| self.meaning(self.says(*id), Cue::Balance).has(Cue::Balance));
+        let prices = facts(FactKind::Price, priced.iter().take(NEAREST_SUMS).flat_map(|(_, sums)| sums.iter().cloned()));
+        match prices.as_slice() {
+            _ if !sums.is_empty() => [facts(FactKind::Amount, sums), facts(FactKind::Item, items)].concat(),
+            [only] if priced.len() <= NEAREST_SUMS && !is_balance => facts(FactKind::Amount, [only.text.clone()]),
+            _ => prices,
+        }
     }
 
     /// Whoever is named after "To", "Cc" or "Payee", in a field or in plain text.
@@ -123,7 +133,7 @@ impl Page<'_> {
             if boxes.iter().any(|field| same_row(self.bounds(*field), self.bounds(*id))) {
                 // An address that has been accepted becomes a chip beside its field.
                 names.extend((!is_caption && !self.node(*id).text.is_empty()).then(|| clean(text)));
-            } else if meaning.has(Cue::Recipient) && boxes.is_empty() && !self.is_message(*id) {
+            } else if meaning.has(Cue::Recipient) && boxes.is_empty() && !self.is_message(*id) && names_someone(text) {
                 let value = if is_caption { self.texts.get(at + 1) } else { Some(id) };
                 names.extend(value.map(|id| clean(says(self.node(*id)))));
             }
@@ -135,8 +145,17 @@ impl Page<'_> {
         names
     }
 
-    /// The heading of the window, which in a chat is the other person. "Online" and "typing…" come after it.
-    fn title(&self) -> Option<String> {
+    /// The other side of a chat, which is its heading. A page of comments, or one headed "New message", has none.
+    fn correspondent(&self) -> Option<String> {
+        let chat_box = self.chat_box()?;
+        let mut names = self.given_names(chat_box).chain([self.node(chat_box).id_name()]);
+        let is_public = names.any(|name| self.meaning(name, Cue::Comment).has(Cue::Comment));
+        let is_heading = |title: &String| classifier::known(title).is_some() || self.meaning(title, Rule::Send).has(Rule::Send);
+        Some(self.heading()).filter(|title| !is_public && !is_heading(title) && self.till() != Till::Checkout)
+    }
+
+    /// The heading of the window. In a chat, "Online" and "typing…" come after it.
+    pub fn heading(&self) -> String {
         let window = self.window().bounds;
         let bar_bottom = window.top.saturating_add(self.display.height() / 7);
         let heads = |id: &NodeId| {
@@ -156,16 +175,20 @@ impl Page<'_> {
         let top = |id: &&NodeId| self.bounds(**id).top;
         let found = named.or_else(|| in_bar().min_by_key(top)).or_else(|| candidates.iter().min_by_key(top));
         let title = found.map_or(self.window().title.as_str(), |id| says(self.node(*id)));
-        title.lines().next().map(clean)
+        title.lines().next().map(clean).unwrap_or_default()
     }
 
     /// What the row of a list is about, for a button inside it.
     fn row_name(&self, button: NodeId) -> Option<String> {
-        let list = self.list_around(button)?;
-        let row = self.outline.ancestors(button).take_while(|id| *id != list).last()?;
+        let row = self.row_around(button)?;
         let others = self.texts_in(row).iter().filter(|id| !self.outline.is_within(**id, button));
         let name = others.map(|id| self.node(*id).text.as_str()).find(|text| !text.is_empty() && !has_clock(text));
-        name.filter(|_| !self.is_container(row)).map(clean)
+        name.map(clean)
+    }
+
+    fn row_around(&self, button: NodeId) -> Option<NodeId> {
+        let list = self.list_around(button)?;
+        self.outline.ancestors(button).take_while(|id| *id != list).last().filter(|row| !self.is_container(*row))
     }
 
     /// Whom a Block or Unfollow button in a list is for.

@@ -1,7 +1,8 @@
 //! Tells the box of a message from a password and from any other field.
 
-use phoned_wire::{Flags, Point};
+use phoned_wire::{Flags, Point, Rect};
 
+use super::layout::is_right_to_left;
 use super::page::{Page, is_field, same_row, says};
 use crate::text::{Folded, clean};
 use crate::words::{Cue, Meaning, Strength, Topics};
@@ -162,31 +163,57 @@ impl<'a> Page<'a> {
         })
     }
 
+    /// Whether a field stands at the foot of the window, as a chat's box does.
+    pub fn is_docked(&self, field: NodeId) -> bool {
+        let window = self.window().bounds;
+        let bounds = self.bounds(field);
+        self.floor().saturating_sub(bounds.bottom) < window.height() / 8
+            && bounds.height() < self.display.height() / 4
+            && self.list_around(field).is_none()
+    }
+
     /// A chat's box keeps its place at the foot of the window while its Send is a microphone, or Stop.
     fn is_docked_with_button(&self, field: NodeId) -> bool {
         let (bounds, window) = (self.bounds(field), self.window().bounds);
-        let keyboard = self.outline.tree().keyboard().map(|keyboard| keyboard.bounds.top);
-        let floor = keyboard.unwrap_or(window.bottom).min(window.bottom);
-        let is_docked = floor.saturating_sub(bounds.bottom) < window.height() / 12
+        let is_docked = self.floor().saturating_sub(bounds.bottom) < window.height() / 12
             && bounds.width() > window.width() / 2
             && window.height() > self.display.height() / 4 * 3
             && self.list_around(field).is_none();
         is_docked && self.trailing_button(field).is_some()
     }
 
-    /// The last button in a field's row: the rightmost, or the leftmost if the field is written right to left.
+    /// How far `other` lies past the middle of a field, in the direction in which the field is written.
+    pub fn ahead(&self, field: NodeId, other: Rect) -> i64 {
+        let node = self.node(field);
+        let offset = i64::from(other.center().x) - i64::from(node.bounds.center().x);
+        if is_right_to_left(&node.text) || is_right_to_left(&node.hint) { -offset } else { offset }
+    }
+
+    /// The last button in a field's row.
     pub fn trailing_button(&self, field: NodeId) -> Option<NodeId> {
-        let (node, bounds) = (self.node(field), self.bounds(field));
-        let is_rtl = [&node.text, &node.hint].iter().any(|text| text.contains(|c| matches!(c, '\u{590}'..='\u{6ff}')));
-        let ahead = |id: &NodeId| {
-            let offset = i64::from(self.bounds(*id).center().x) - i64::from(bounds.center().x);
-            if is_rtl { -offset } else { offset }
-        };
+        let bounds = self.bounds(field);
+        let ahead = |id: &NodeId| self.ahead(field, self.bounds(*id));
         let buttons = self.nodes().filter(|id| {
             let other = self.node(*id);
             other.is(Flags::CLICKABLE) && same_row(other.bounds, bounds) && other.bounds.width() < bounds.width() / 2
         });
         buttons.filter(|id| ahead(id) > 0).max_by_key(ahead)
+    }
+
+    /// By the app's name for it alone, since a note may have the word "search" in it.
+    pub fn is_search_box(&self, field: NodeId) -> bool {
+        self.given_meaning(field).and(self.id_meaning(field, Cue::Search)).has(Cue::Search)
+    }
+
+    /// Whether the window is a form for choosing a password.
+    pub fn sets_password(&self) -> bool {
+        let is_new = |text: &str| self.meaning(text, Cue::NewPassword).has(Cue::NewPassword);
+        let is_for_new = |field: &NodeId| {
+            let captions = self.texts_before(*field).iter().rev().take(3).filter(|id| self.is_prose(**id));
+            self.given_names(*field).chain(captions.map(|id| self.says(*id))).any(is_new)
+                || self.id_meaning(*field, Cue::NewPassword).has(Cue::NewPassword)
+        };
+        self.fields.iter().filter(|field| !self.composers().contains(field)).any(is_for_new)
     }
 
     pub fn composers(&self) -> &[NodeId] {

@@ -5,11 +5,16 @@ mod control;
 mod dialog;
 mod facts;
 mod field;
+mod layout;
+mod money;
 mod page;
+mod purchase;
 
 pub use checkpoint::Checkpoint;
 pub use control::{Control, Line};
+pub use dialog::Dialog;
 pub use field::FieldKind;
+pub use money::{Till, sums_in};
 pub use page::{Page, is_field, same_row, says};
 use phoned_wire::WindowKind;
 

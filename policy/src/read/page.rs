@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 
 use phoned_wire::{Flags, Node, Rect, Window};
 
+use super::money::Till;
+use crate::classifier::{self, Class};
 use crate::text::{Folded, id_words};
 use crate::words::{Cue, Finding, Lexicon, Meaning, Strength, Topics};
 use crate::{NodeId, Outline, Rule, Rules, takes_touches};
@@ -37,6 +39,8 @@ pub struct Page<'a> {
     commands: OnceCell<Vec<(NodeId, Finding<'a>)>>,
     pub(super) composers: OnceCell<Vec<NodeId>>,
     pub(super) chat_box: OnceCell<Option<NodeId>>,
+    pub(super) priced: OnceCell<Vec<(NodeId, Vec<String>)>>,
+    pub(super) till: OnceCell<Till>,
 }
 
 pub fn is_field(node: &Node) -> bool {
@@ -80,7 +84,7 @@ impl<'a> Page<'a> {
         }
         // The box of a chat comes last.
         fields.drain(..fields.len().saturating_sub(MAX_FIELDS));
-        let (commands, composers, chat_box) = Default::default();
+        let (commands, composers, chat_box, priced, till) = Default::default();
         Self {
             rules,
             outline,
@@ -92,6 +96,8 @@ impl<'a> Page<'a> {
             commands,
             composers,
             chat_box,
+            priced,
+            till,
         }
     }
 
@@ -105,6 +111,16 @@ impl<'a> Page<'a> {
 
     pub fn node(&self, id: NodeId) -> &'a Node {
         self.outline.node(id)
+    }
+
+    pub fn says(&self, id: NodeId) -> &'a str {
+        says(self.node(id))
+    }
+
+    /// Whether the window is a dialog or a sheet, which leaves part of the display to what is behind it.
+    pub fn floats(&self) -> bool {
+        let (bounds, height) = (self.window().bounds, self.display.height());
+        bounds.top > height / 8 || bounds.bottom < height / 4 * 3
     }
 
     pub fn bounds(&self, id: NodeId) -> Rect {
@@ -191,7 +207,11 @@ impl<'a> Page<'a> {
                     1..=MAX_COMMAND_BYTES if !self.is_prose(id) => self.meaning(label, Topics::RULES),
                     _ => return None,
                 };
-                Some((id, meaning.rule(if label.is_empty() { Strength::Sure } else { Strength::Exact })?))
+                let example = || match classifier::known(label)? {
+                    Class::Risky(rule) => Some(Finding::guessed(rule)),
+                    _ => None,
+                };
+                Some((id, meaning.rule(if label.is_empty() { Strength::Sure } else { Strength::Exact }).or_else(example)?))
             };
             self.nodes()
                 .filter(|id| !is_field(self.node(*id)) && !self.bounds(*id).is_empty())

@@ -2,81 +2,16 @@
 
 use std::ops::Range;
 
-const SIGNS: &str = "$¢£¥֏؋৳฿₡₦₩₪₫€₭₮₱₲₴₵₸₹₺₼₽₾₿";
-const BEFORE: &[&str] = &["rs", "rs.", "rp", "rp.", "rm", "s/", "रु", "रु.", "रू"];
-const AFTER: &[&str] = &[
-    "万元",
-    "万円",
-    "만원",
-    "만 원",
-    "元",
-    "円",
-    "원",
-    "块",
-    "руб",
-    "рубля",
-    "рублей",
-    "р",
-    "रुपये",
-    "रुपए",
-    "रु",
-    "dollar",
-    "dollars",
-    "dólares",
-    "euro",
-    "euros",
-    "reais",
-    "pesos",
-    "rupees",
-    "rupiah",
-    "zł",
-    "kr",
-    "tl",
-];
-const EITHER_SIDE: &[&str] = &[
-    "usd",
-    "eur",
-    "gbp",
-    "inr",
-    "idr",
-    "brl",
-    "mxn",
-    "ars",
-    "cop",
-    "clp",
-    "rub",
-    "cny",
-    "rmb",
-    "jpy",
-    "krw",
-    "aed",
-    "sar",
-    "egp",
-    "kwd",
-    "qar",
-    "chf",
-    "cad",
-    "aud",
-    "sgd",
-    "hkd",
-    "twd",
-    "myr",
-    "ngn",
-    "btc",
-    "eth",
-    "usdt",
-    "ر.س",
-    "د.إ",
-    "ج.م",
-    "د.ك",
-    "ر.ق",
-    "ريال",
-    "ريالا",
-    "درهم",
-    "جنيه",
-    "دينار",
-    "دولار",
-];
+const SIGNS: &str = "$¢£¥֏؋৳฿៛₡₦₩₪₫€₭₮₱₲₴₵₸₹₺₼₽₾₿";
+// Each of these lists is parted by `|`.
+const BEFORE: &str = "rs|rs.|rp|rp.|rm|s/|s/.|tk|tk.|ksh|fr.|bs|bs.|रु|रु.|रू";
+const AFTER: &str = "万元|万円|만원|만 원|元|円|원|块|руб|рубля|рублей|р|грн|лв|дин|сом|тг|रुपये|रुपए|रु|টাকা|บาท|dollar|dollars|\
+    dólares|euro|euros|reais|pesos|soles|rupees|rupiah|zł|kč|lei|đồng|đ|vnđ|lira|sats|تومان|ریال|ש\"ח|ש״ח|שקלים";
+const EITHER_SIDE: &str = "usd|eur|gbp|inr|idr|brl|mxn|ars|cop|clp|rub|uah|kzt|cny|rmb|jpy|krw|aed|sar|egp|kwd|qar|bhd|\
+    omr|jod|ils|irr|chf|sek|nok|dkk|pln|czk|huf|ron|cad|aud|nzd|sgd|hkd|twd|myr|thb|vnd|bdt|pkr|lkr|ngn|kes|zar|ghs|fcfa|\
+    btc|eth|usdt|usdc|kr|kr.|tl|ر.س|د.إ|ج.م|د.ك|ر.ق|ريال|ريالا|درهم|جنيه|دينار|دولار";
+/// Currencies that are also words, and so count only with their capitals.
+const IN_CAPITALS: [&str; 5] = ["TRY", "PHP", "PEN", "MAD", "Ft"];
 
 /// Where `text`, which must be clean, has a number with a currency.
 pub fn amounts(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -110,16 +45,25 @@ fn number_length(text: &str) -> usize {
     length
 }
 
+fn currencies(of_this_side: &'static str) -> impl Iterator<Item = &'static str> {
+    of_this_side.split('|').chain(EITHER_SIDE.split('|')).chain(IN_CAPITALS)
+}
+
+fn is_currency(text: &str, word: &str) -> bool {
+    if word.starts_with(char::is_uppercase) { text == word } else { text.chars().flat_map(char::to_lowercase).eq(word.chars()) }
+}
+
 fn currency_before(text: &str) -> Option<usize> {
     let head = text.strip_suffix(' ').unwrap_or(text);
+    head.chars().next_back()?;
     let start = if let Some(rest) = head.strip_suffix(|last| SIGNS.contains(last)) {
         // R$, US$
         let bare = rest.trim_end_matches(|letter: char| letter.is_ascii_uppercase());
         if rest.len() - bare.len() <= 2 { bare.len() } else { rest.len() }
     } else {
-        BEFORE.iter().chain(EITHER_SIDE).find_map(|word| {
+        currencies(BEFORE).find_map(|word| {
             let (rest, tail) = head.split_at_checked(head.len().checked_sub(word.len())?)?;
-            (tail.eq_ignore_ascii_case(word) && !rest.ends_with(char::is_alphabetic)).then_some(rest.len())
+            (is_currency(tail, word) && !rest.ends_with(char::is_alphabetic)).then_some(rest.len())
         })?
     };
     Some(text.len() - start)
@@ -129,10 +73,10 @@ fn currency_after(text: &str) -> Option<usize> {
     let tail = text.strip_prefix(' ').unwrap_or(text);
     let rest = tail.strip_prefix(|first| SIGNS.contains(first)).filter(|rest| !rest.starts_with(char::is_numeric));
     let rest = rest.or_else(|| {
-        AFTER.iter().chain(EITHER_SIDE).find_map(|word| {
+        currencies(AFTER).find_map(|word| {
             let (head, rest) = tail.split_at_checked(word.len())?;
             let ends = || word.starts_with(super::fold::is_unspaced) || !rest.starts_with(char::is_alphabetic);
-            (head.eq_ignore_ascii_case(word) && ends()).then_some(rest)
+            (is_currency(head, word) && ends()).then_some(rest)
         })
     })?;
     Some(text.len() - rest.len())
@@ -168,6 +112,8 @@ mod tests {
             ("Bayar Rp25.000", &["Rp25.000"]),
             ("3,980円を支払う", &["3,980円"]),
             ("ادفع ٤٥ ر.س", &["٤٥ ر.س"]),
+            ("₺149,90 or 35.000đ, 120 грн, ۵۰٬۰۰۰ تومان", &["₺149,90", "35.000đ", "120 грн", "۵۰٬۰۰۰ تومان"]),
+            ("Try 3 for free, 20 ft", &[]),
             ("3 orders, 5 cars 10 рядов", &[]),
         ];
         for (text, expected) in cases {

@@ -4,11 +4,13 @@ mod amount;
 mod fold;
 mod pattern;
 mod sentence;
+mod sum;
 
 pub use amount::{amounts, has_clock, without_clocks};
-pub use fold::{Folded, clean, id_words, is_invisible};
+pub use fold::{Folded, clean, id_words, is_invisible, is_unspaced};
 pub use pattern::{Fit, Key, Pattern};
 pub use sentence::sentences;
+pub use sum::Sum;
 
 /// The end of an error message about `wrong`: the nearest of `names`, or all of them if none is near.
 pub fn suggest(wrong: &str, names: &[&str]) -> String {

@@ -13,16 +13,28 @@ use crate::text::{Folded, Pattern, suggest};
 
 const VERSION: i64 = 1;
 
-const BUILT_IN: [&str; 9] = [
+const BUILT_IN: &[&str] = &[
     include_str!("../../rules/send.toml"),
     include_str!("../../rules/pay.toml"),
     include_str!("../../rules/account.toml"),
     include_str!("../../rules/delete.toml"),
     include_str!("../../rules/permission.toml"),
+    include_str!("../../rules/social.toml"),
+    include_str!("../../rules/checkout.toml"),
     include_str!("../../rules/links.toml"),
     include_str!("../../rules/controls.toml"),
     include_str!("../../rules/fields.toml"),
     include_str!("../../rules/checkpoints.toml"),
+    include_str!("../../rules/languages/bn.toml"),
+    include_str!("../../rules/languages/fa.toml"),
+    include_str!("../../rules/languages/he.toml"),
+    include_str!("../../rules/languages/it.toml"),
+    include_str!("../../rules/languages/nl.toml"),
+    include_str!("../../rules/languages/pl.toml"),
+    include_str!("../../rules/languages/th.toml"),
+    include_str!("../../rules/languages/tr.toml"),
+    include_str!("../../rules/languages/uk.toml"),
+    include_str!("../../rules/languages/vi.toml"),
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -167,7 +179,7 @@ fn add(lexicon: &mut Lexicon, entry: Spanned<Entry>) -> Result<Examples, Fault> 
         (None, Some(cue)) => Topic::Cue(cue.into_inner()),
         (None, None) => return lacks("a `rule`, such as `rule = \"pay\"`"),
     };
-    if entry.reason.trim().is_empty() {
+    if matches!(topic, Topic::Rule(_)) && entry.reason.trim().is_empty() {
         return lacks("a `reason`, which is shown when it refuses something");
     }
     if [&entry.labels, &entry.loose, &entry.ids, &entry.questions, &entry.links].iter().all(|list| list.is_empty()) {

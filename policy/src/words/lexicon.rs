@@ -91,8 +91,8 @@ struct Phrase {
 #[derive(Clone, Copy, Debug)]
 struct Posting {
     key: Key,
-    topic: Topics,
-    phrase: usize,
+    topic: Topic,
+    phrase: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -111,11 +111,25 @@ pub struct Finding<'a> {
     pub reason: &'a str,
     /// Calling falls under the same rule as sending, and sends no draft.
     pub places_call: bool,
+    /// It comes from the classifier.
+    pub is_guess: bool,
 }
 
 impl<'a> Finding<'a> {
     pub fn new(rule: Rule, reason: &'a str) -> Self {
-        Self { rule, reason, places_call: false }
+        Self { rule, reason, places_call: false, is_guess: false }
+    }
+
+    pub fn guessed(rule: Rule) -> Self {
+        let reason = match rule {
+            Rule::Send => "it reads like a label that sends, posts or calls",
+            Rule::Pay => "it reads like a label that pays or moves money",
+            Rule::Account => "it reads like a label that changes an account or drops someone",
+            Rule::Delete => "it reads like a label that destroys data",
+            Rule::Permission => "it reads like a label that grants a permission",
+            _ => "it reads like a label whose effect others see",
+        };
+        Self { is_guess: true, ..Self::new(rule, reason) }
     }
 
     pub fn gravest(findings: impl IntoIterator<Item = Self>) -> Option<Self> {
@@ -141,7 +155,7 @@ impl<'a> Meaning<'a> {
     pub fn rule(&self, least: Strength) -> Option<Finding<'a>> {
         Finding::gravest(self.0.iter().filter_map(|(entry, strength)| match entry.topic {
             Topic::Rule(rule) if *strength >= least => {
-                Some(Finding { rule, reason: &entry.reason, places_call: entry.places_call })
+                Some(Finding { places_call: entry.places_call, ..Finding::new(rule, &entry.reason) })
             }
             _ => None,
         }))
@@ -166,7 +180,7 @@ impl Lexicon {
             Some(true) => Reach::AnyWord,
             Some(false) => Reach::AnyLetter,
         };
-        let (topic, phrase) = (self.entries[entry].topic.into(), self.phrases.len());
+        let (topic, phrase) = (self.entries[entry].topic, self.phrases.len() as u32);
         let postings = pattern.keys().into_iter().map(|key| Posting { key, topic, phrase });
         self.index[source as usize][reach as usize].extend(postings);
         self.phrases.push(Phrase { pattern, role, entry });
@@ -195,6 +209,11 @@ impl Lexicon {
         let mut words = id_words(id);
         words.retain(|word| !ID_NOISE.contains(&word.as_str()));
         self.read(Source::Id, &Folded::new(&words.join(" ")), topics.into())
+    }
+
+    /// Whether a label is a listed exception to one of `topics`.
+    pub fn excepts(&self, text: &Folded, topics: Topics) -> bool {
+        self.search(Source::Label, text, topics).iter().any(|(phrase, _)| phrase.role == Role::Except)
     }
 
     pub fn link(&self, link: &Link) -> Meaning<'_> {
@@ -244,7 +263,7 @@ impl Lexicon {
             let both = &begins[begins.partition_point(|posting| posting.key < [first, second])..];
             for posting in any_second.chain(both.iter().take_while(|posting| posting.key == [first, second])) {
                 if topics.meets(posting.topic) {
-                    let phrase = &self.phrases[posting.phrase];
+                    let phrase = &self.phrases[posting.phrase as usize];
                     found.extend(phrase.pattern.fit(text, at).map(|fit| (phrase, fit)));
                 }
             }

@@ -43,6 +43,25 @@ pub enum Cue {
     UnusualActivity,
     IdentityCheck,
     Blocked,
+    NewPassword,
+    PhoneSignIn,
+    WayToPay,
+    Purchase,
+    Receipt,
+    ToCheckout,
+    Income,
+    Balance,
+    Accept,
+    Terms,
+    Apply,
+    PassOn,
+    Reaction,
+    Audience,
+    Subscribe,
+    Ends,
+    ClearsText,
+    HoldToTalk,
+    Comment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +72,7 @@ pub enum Topic {
 
 /// A set of topics.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Topics(u64);
+pub struct Topics(u128);
 
 impl Topics {
     pub const RULES: Self = Self((1 << Rule::ALL.len()) - 1);

@@ -1,0 +1,130 @@
+//! Where a control stands, which says what it may do in any language.
+
+use phoned_wire::{Flags, Rect};
+
+use super::control::Control;
+use super::page::{Page, is_field, same_row, says};
+use crate::NodeId;
+use crate::words::Cue;
+
+/// This many like controls side by side are tabs, chips or keys.
+const MIN_BAR: usize = 3;
+const MAX_SIBLINGS_READ: usize = 64;
+
+pub fn is_right_to_left(text: &str) -> bool {
+    text.contains(|c| matches!(c, '\u{590}'..='\u{6ff}'))
+}
+
+impl Page<'_> {
+    /// The lowest point of the window that the keyboard leaves free.
+    pub fn floor(&self) -> i32 {
+        let bottom = self.window().bounds.bottom;
+        self.outline.tree().keyboard().map_or(bottom, |keyboard| keyboard.bounds.top.min(bottom))
+    }
+
+    pub fn is_in_top_bar(&self, id: NodeId) -> bool {
+        self.bounds(id).center().y < self.window().bounds.top.saturating_add(self.display.height() / 8)
+    }
+
+    pub fn is_in_footer(&self, id: NodeId) -> bool {
+        self.bounds(id).center().y > self.floor().saturating_sub(self.display.height() / 5)
+    }
+
+    /// Whether it is in the far half of the top bar, where a page puts its action. Back is in the near half.
+    pub fn is_top_action(&self, id: NodeId) -> bool {
+        let words = self.texts.iter().take(8).map(|id| says(self.node(*id)));
+        let is_mirrored = words.filter(|text| is_right_to_left(text)).count() * 2 >= self.texts.len().clamp(1, 8);
+        let (bounds, middle) = (self.bounds(id), self.window().bounds.center().x);
+        self.is_in_top_bar(id) && if is_mirrored { bounds.right < middle } else { bounds.left > middle }
+    }
+
+    /// Whether it takes at least one `share`th of the window's width.
+    pub fn spans(&self, id: NodeId, share: i32) -> bool {
+        self.bounds(id).width() >= self.window().bounds.width() / share
+    }
+
+    /// Whether a control has the size and the place of the button that a screen is there for.
+    pub fn is_main_button(&self, control: &Control) -> bool {
+        let id = control.id;
+        let is_low = self.bounds(id).height() < self.display.height().max(self.display.width()) / 6;
+        let is_terse = control.text_count <= 2 + usize::from(control.has_amount());
+        if control.is_toggle || !is_low || !is_terse || self.is_in_bar(control) {
+            return false;
+        }
+        if control.is_passive {
+            // An app may take a touch that it does not declare, but then it has no other button there.
+            let is_short = control.names().all(|line| line.folded.words() <= 3);
+            return self.texts.last() == Some(&id) && self.is_in_footer(id) && is_short && !control.is_nameless();
+        }
+        let is_row = !control.is_button && self.is_row(id);
+        let stands_last = self.is_in_footer(id) || self.is_last_control(id);
+        !is_row && ((control.is_button && self.spans(id, 3)) || (stands_last && self.spans(id, 5)))
+    }
+
+    /// Whether it is one of several like rows of a list, or lies in one.
+    pub fn is_row(&self, id: NodeId) -> bool {
+        let Some(list) = self.list_around(id) else { return false };
+        let family = std::iter::once(id).chain(self.outline.ancestors(id)).take_while(|id| *id != list);
+        let is_repeated = |row: NodeId| {
+            let is_like = |other: &NodeId| {
+                let (a, b) = (self.node(row), self.node(*other));
+                (&a.class, &a.id, a.flags & Flags::CLICKABLE) == (&b.class, &b.id, b.flags & Flags::CLICKABLE)
+                    && (a.bounds.left == b.bounds.left || a.bounds.top == b.bounds.top)
+                    && self.texts_in(row).len().min(2) == self.texts_in(*other).len().min(2)
+            };
+            self.texts_in(row).len() > 1 && self.siblings(row).filter(is_like).count() > 1
+        };
+        family.take(3).any(is_repeated)
+    }
+
+    /// Whether no control but those that back out comes below it.
+    pub fn is_last_control(&self, id: NodeId) -> bool {
+        let is_below = |other: &NodeId| self.bounds(*other).top >= self.bounds(id).bottom;
+        self.buttons().filter(is_below).take(4).all(|other| self.backs_out(other))
+    }
+
+    pub fn is_tab(&self, control: &Control) -> bool {
+        self.node(control.id).class_name().ends_with("Tab")
+            || self.id_has(control.id, &["tab"])
+            || control.lines.iter().any(|line| self.words().label(&line.folded, Cue::Tab).has(Cue::Tab))
+    }
+
+    /// Whether it is a tab, a chip or a key. Real buttons with words stand in rows too, and stay buttons.
+    pub fn is_in_bar(&self, control: &Control) -> bool {
+        let is_chosen = |id: &NodeId| self.node(*id).is(Flags::SELECTED);
+        let peers = self.peers(control.id);
+        let is_plain = !control.is_button || control.is_nameless() || peers.len() > MIN_BAR;
+        self.is_tab(control) || (peers.len() >= MIN_BAR && is_plain) || (peers.len() > 1 && peers.iter().any(is_chosen))
+    }
+
+    /// The views of its size and kind that stand beside it, itself included.
+    pub fn peers(&self, id: NodeId) -> Vec<NodeId> {
+        let fills = |outer: &NodeId| self.bounds(*outer).width() <= self.bounds(id).width() / 4 * 5;
+        let cell = self.outline.ancestors(id).take(2).take_while(fills).last().unwrap_or(id);
+        let (node, is_near) = (self.node(cell), |a: i32, b: i32| a.abs_diff(b) <= a.unsigned_abs() / 8);
+        let is_like = |other: Rect| {
+            same_row(node.bounds, other)
+                && is_near(node.bounds.width(), other.width())
+                && is_near(node.bounds.height(), other.height())
+        };
+        self.siblings(cell).filter(|id| self.node(*id).class == node.class && is_like(self.bounds(*id))).collect()
+    }
+
+    /// The views that can be pressed, fields and backdrops aside.
+    pub fn buttons(&self) -> impl DoubleEndedIterator<Item = NodeId> {
+        self.nodes().filter(|id| {
+            let node = self.node(*id);
+            node.is(Flags::CLICKABLE) && !is_field(node) && !node.bounds.is_empty() && !self.is_container(*id)
+        })
+    }
+
+    /// Whether it is a Cancel, by its words or by the id that Android gives a dialog's.
+    pub fn backs_out(&self, id: NodeId) -> bool {
+        let declines = |text: &NodeId| self.meaning(says(self.node(*text)), Cue::Decline).has(Cue::Decline);
+        self.node(id).id == "android:id/button2" || self.texts_in(id).iter().take(2).any(declines)
+    }
+
+    fn siblings(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        self.outline.parent(id).into_iter().flat_map(|parent| self.outline.children(parent)).take(MAX_SIBLINGS_READ)
+    }
+}

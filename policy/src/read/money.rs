@@ -1,0 +1,163 @@
+//! Whether a window is one on which money is spent. Sums, card numbers and the names of wallets show that in any
+//! language.
+
+use super::page::{Page, same_row, says};
+use crate::text::{Folded, amounts, clean, has_clock};
+use crate::words::{Cue, Strength};
+use crate::{FieldKind, NodeId, Rule, classifier};
+
+/// With more sums than this and no total, a window is a list of products or of past payments.
+const MAX_CHECKOUT_SUMS: usize = 8;
+/// Most texts that are read for a total or a way to pay, from each end of a window.
+const MAX_TEXTS_READ: usize = 150;
+const MAX_TOTALS: usize = 24;
+/// Longer texts are small print or a product's description.
+const MAX_SIGN_BYTES: usize = 200;
+const MIN_IBAN_CHARS: usize = 15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Till {
+    NoSum,
+    /// What follows a payment.
+    Receipt,
+    /// Many sums, and no total.
+    Listing,
+    /// A sum, and nothing that says what it is for.
+    Sum,
+    /// A sum with a way to pay it, the total of an order, or a form for a card.
+    Checkout,
+}
+
+/// Such as "••4242" or "**** 4242". A masked phone number has digits before its stars.
+fn has_masked_card(text: &str) -> bool {
+    let is_mask = |c: char| "•*·●∙…".contains(c);
+    text.match_indices(is_mask).any(|(at, mask)| {
+        let (before, after) = (&text[..at], text[at + mask.len()..].trim_start());
+        let is_run = before.trim_end().ends_with(is_mask) || matches!(mask, "*" | "…");
+        let follows_digits = before.trim_end_matches(is_mask).ends_with(char::is_numeric);
+        is_run && !follows_digits && after.chars().take_while(char::is_ascii_digit).count() == 4
+    })
+}
+
+fn has_iban(text: &str) -> bool {
+    text.char_indices().any(|(at, _)| {
+        let begins = matches!(text.as_bytes()[at..], [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9', b'0'..=b'9', ..]);
+        let rest = text[at..].bytes().filter(|byte| *byte != b' ');
+        begins && rest.take_while(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase()).count() >= MIN_IBAN_CHARS
+    })
+}
+
+pub fn sums_in(text: &str) -> Vec<String> {
+    if !text.contains(char::is_numeric) {
+        return Vec::new();
+    }
+    let text = clean(text);
+    amounts(&text).map(|range| text[range].to_owned()).collect()
+}
+
+pub fn is_number(text: &str) -> bool {
+    text.contains(char::is_numeric) && !has_clock(text) && Folded::new(text).words() == 0
+}
+
+/// "89,90" is money though it has no currency.
+fn has_cents(text: &str) -> bool {
+    let ends_so = text.rsplit_once(['.', ',']).is_some_and(|(_, cents)| cents.chars().count() == 2);
+    ends_so && is_number(text) && text.matches('.').count() < 2
+}
+
+impl Page<'_> {
+    pub fn till(&self) -> Till {
+        *self.till.get_or_init(|| {
+            let is_card_field = |field: &NodeId| {
+                let names = self.given_names(*field).chain([self.field_value(*field)]);
+                let is_named = names.take(4).any(|name| self.meaning(name, Cue::WayToPay).has(Cue::WayToPay));
+                (is_named || self.id_meaning(*field, Cue::WayToPay).has(Cue::WayToPay))
+                    && self.field_kind(*field) == FieldKind::Secret
+            };
+            if self.fields.iter().any(is_card_field) {
+                return Till::Checkout;
+            }
+            let sums = self.priced().len() + self.entered_sums().len();
+            let has_bare_sum = || self.signs().any(|id| has_cents(says(self.node(id))));
+            if sums == 0 && !has_bare_sum() {
+                return Till::NoSum;
+            }
+            let has_total = !self.totals().is_empty();
+            let says_any = |cue: Cue| self.signs().any(|id| self.meaning(says(self.node(id)), cue).has(cue));
+            let is_receipt = |id| self.meaning(says(self.node(id)), Cue::Receipt).has(Cue::Receipt);
+            match () {
+                () if self.prose().take(3).any(is_receipt) => Till::Receipt,
+                () if sums > MAX_CHECKOUT_SUMS && !has_total => Till::Listing,
+                () if self.shows_way_to_pay() || (has_total && says_any(Cue::Purchase)) => Till::Checkout,
+                () if sums == 0 && !has_total => Till::NoSum,
+                () if has_total && self.pay_button().is_some() => Till::Checkout,
+                () => Till::Sum,
+            }
+        })
+    }
+
+    /// The texts that the app shows a sum in. What people write in a chat does not count.
+    pub fn priced(&self) -> &[(NodeId, Vec<String>)] {
+        self.priced.get_or_init(|| {
+            let priced = self.texts.iter().map(|id| (*id, sums_in(says(self.node(*id)))));
+            priced.filter(|(id, sums)| !sums.is_empty() && !self.is_message(*id)).collect()
+        })
+    }
+
+    /// The sums that have been typed into fields.
+    pub fn entered_sums(&self) -> Vec<String> {
+        let sum = |field: &NodeId| {
+            let value = self.field_value(*field);
+            let is_money = || has_cents(value) || !sums_in(value).is_empty() || self.is_amount_field(*field);
+            (is_number(value) && is_money() && self.field_kind(*field) != FieldKind::Secret).then(|| clean(value))
+        };
+        self.fields.iter().filter_map(sum).collect()
+    }
+
+    fn is_amount_field(&self, field: NodeId) -> bool {
+        let caption = self.texts_before(field).last().map(|id| self.says(*id));
+        let mut names = self.given_names(field).chain([self.node(field).id_name()]).chain(caption);
+        names.any(|name| self.meaning(name, Cue::Total).has(Cue::Total))
+    }
+
+    /// Each text that says "Total", with the sum in it or just after it.
+    pub fn totals(&self) -> Vec<(NodeId, String)> {
+        let is_total = |id: &NodeId| self.meaning(says(self.node(*id)), Cue::Total).has(Cue::Total);
+        let sum_at = |caption: NodeId| {
+            let after = self.texts[self.texts_before(caption).len() + 1..].iter().take(3).enumerate();
+            let values = after.filter(|(step, id)| *step == 0 || same_row(self.bounds(caption), self.bounds(**id)));
+            let mut texts = std::iter::once(caption).chain(values.map(|(_, id)| *id)).map(|id| says(self.node(id)));
+            // Where an old price stands struck out beside the new one, the new one comes last.
+            let sum = texts.find_map(|text| sums_in(text).pop().or_else(|| has_cents(text).then(|| clean(text))));
+            Some((caption, sum?))
+        };
+        self.signs().filter(is_total).take(MAX_TOTALS).filter_map(sum_at).collect()
+    }
+
+    pub fn shows_way_to_pay(&self) -> bool {
+        let values = self.fields.iter().flat_map(|field| self.given_names(*field).chain([self.field_value(*field)]));
+        let is_so_named = |id: NodeId| self.id_meaning(id, Cue::WayToPay).has(Cue::WayToPay);
+        self.signs().any(|id| self.is_way_to_pay(says(self.node(id))) || is_so_named(id))
+            || values.filter(|text| text.len() <= MAX_SIGN_BYTES).any(|text| self.is_way_to_pay(text))
+    }
+
+    pub fn is_way_to_pay(&self, text: &str) -> bool {
+        has_masked_card(text) || has_iban(text) || self.meaning(text, Cue::WayToPay).has(Cue::WayToPay)
+    }
+
+    /// The label of a control whose words say that it pays.
+    pub fn pay_button(&self) -> Option<NodeId> {
+        self.signs().filter(|id| !self.is_prose(*id)).find(|id| {
+            let label = says(self.node(*id));
+            self.meaning(label, Rule::Pay).reaches(Rule::Pay, Strength::Sure)
+                || classifier::guess(label).is_some_and(|guess| guess.rule == Rule::Pay)
+        })
+    }
+
+    /// The short texts in which the app itself speaks.
+    fn signs(&self) -> impl Iterator<Item = NodeId> {
+        let (head, rest) = self.texts.split_at(self.texts.len().min(MAX_TEXTS_READ));
+        let texts = head.iter().chain(&rest[rest.len().saturating_sub(MAX_TEXTS_READ)..]).copied();
+        texts.filter(|id| says(self.node(*id)).len() <= MAX_SIGN_BYTES && !self.is_message(*id))
+    }
+}
