@@ -12,6 +12,7 @@ use image::{ExtendedColorType, ImageEncoder};
 use phoned_wire::{Flags, Node, Rect, WindowKind};
 use serde::Serialize;
 
+use crate::phone::overlay::mark::{Mark, grown};
 use crate::phone::overlay::panels::{Button, Panel};
 use crate::phone::scene::Scene;
 
@@ -28,6 +29,7 @@ const ACCENT: Colour = [38, 94, 200];
 const OVERLAY: Colour = [44, 38, 74];
 const GO: Colour = [24, 128, 72];
 const HALT: Colour = [190, 48, 48];
+const AMBER: Colour = [255, 196, 0];
 /// The font is enlarged this many times.
 const ZOOM: i32 = 2;
 /// A replayed dump may claim any size.
@@ -50,11 +52,19 @@ struct Shape {
     text: String,
     ink: Colour,
     centred: bool,
+    /// With this, only the edge is filled.
+    edge: Option<Edge>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+struct Edge {
+    width: i32,
+    round: bool,
 }
 
 impl Shape {
     fn block(bounds: Rect, fill: Colour) -> Self {
-        Self { bounds, fill: Some(fill), text: String::new(), ink: INK, centred: false }
+        Self { bounds, fill: Some(fill), text: String::new(), ink: INK, centred: false, edge: None }
     }
 }
 
@@ -84,19 +94,35 @@ impl Picture {
                 ..Shape::block(bounds, INK)
             });
         }
+        scene.mark.into_iter().for_each(|mark| picture.add_mark(mark));
         scene.panels.iter().rev().for_each(|panel| picture.add_panel(panel));
         picture.pause = scene.buttons().find(|(button, _)| *button == Button::Pause).map(|(_, bounds)| bounds);
         picture
     }
 
+    /// A bright line on a dark one, so that one of the two stands out on anything.
+    fn add_mark(&mut self, Mark { bounds, line_width, is_ring }: Mark) {
+        for (inset, colour) in [(0, BLACK), (line_width / 4, AMBER)] {
+            let edge = Some(Edge { width: line_width - 2 * inset, round: is_ring });
+            self.shapes.push(Shape { edge, ..Shape::block(grown(bounds, -inset), colour) });
+        }
+    }
+
     fn add_panel(&mut self, panel: &Panel) {
         self.shapes.push(Shape::block(panel.bounds, OVERLAY));
         for (text, bounds) in &panel.lines {
-            self.shapes.push(Shape { bounds: *bounds, fill: None, text: text.clone(), ink: WHITE, centred: false });
+            self.shapes.push(Shape {
+                bounds: *bounds,
+                fill: None,
+                text: text.clone(),
+                ink: WHITE,
+                centred: false,
+                edge: None,
+            });
         }
         for (button, bounds) in &panel.buttons {
             let fill = match button {
-                Button::Go | Button::Resume | Button::AllowOnce | Button::AllowForTask => GO,
+                Button::Go | Button::Resume | Button::AllowOnce | Button::AllowForTask | Button::AllowAlways => GO,
                 Button::Busy | Button::Stop | Button::Deny => HALT,
                 Button::Pause | Button::Talk | Button::SendTalk | Button::CloseTalk => ACCENT,
             };
@@ -111,7 +137,7 @@ impl Picture {
 
     fn add(&mut self, node: &Node) {
         let text = if node.text.is_empty() { &node.description } else { &node.text }.clone();
-        let mut shape = Shape { bounds: node.bounds, fill: None, text, ink: INK, centred: false };
+        let mut shape = Shape { bounds: node.bounds, fill: None, text, ink: INK, centred: false, edge: None };
         if node.is(Flags::EDITABLE) {
             shape.fill = Some(if node.is(Flags::FOCUSED) { FOCUS } else { PANEL });
             shape.ink = if node.is(Flags::SHOWING_HINT) { GREY } else { INK };
@@ -135,8 +161,10 @@ impl Picture {
         let mut canvas = Canvas { pixels: vec![0; self.width as usize * self.height as usize * 3], width: self.width };
         for shape in &self.shapes {
             let bounds = shape.bounds.intersection(Rect::new(0, 0, self.width, self.height));
-            if let Some(fill) = shape.fill {
-                canvas.fill(bounds, fill);
+            match (shape.fill, shape.edge) {
+                (Some(fill), Some(edge)) => canvas.outline(shape.bounds, edge, bounds, fill),
+                (Some(fill), None) => canvas.fill(bounds, fill),
+                (None, _) => {}
             }
             canvas.write(shape, bounds);
         }
@@ -159,6 +187,23 @@ impl Canvas {
         for y in area.top..area.bottom {
             let start = (y * self.width + area.left) as usize * 3;
             self.pixels[start..start + row.len()].copy_from_slice(&row);
+        }
+    }
+
+    /// A round `area` is as high as it is wide. `clip` lies within the canvas.
+    fn outline(&mut self, area: Rect, edge: Edge, clip: Rect, colour: Colour) {
+        // Where a shape begins and ends in row `y`, if it reaches that row.
+        let span = |shape: Rect, y: i32| {
+            let (radius, rise) = (shape.width() / 2, y - shape.center().y);
+            let indent = if edge.round { radius - (radius * radius - rise * rise).max(0).isqrt() } else { 0 };
+            (shape.top..shape.bottom).contains(&y).then_some((shape.left + indent, shape.right - indent))
+        };
+        for y in clip.top..clip.bottom {
+            let Some((left, right)) = span(area, y) else { continue };
+            let (hole_left, hole_right) = span(grown(area, -edge.width), y).unwrap_or((right, right));
+            for (from, to) in [(left, hole_left), (hole_right, right)] {
+                self.fill(Rect::new(from, y, to, y + 1).intersection(clip), colour);
+            }
         }
     }
 

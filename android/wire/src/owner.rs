@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Rect;
+
 /// All that the daemon wants on the screen. Each replaces the last, and all of it comes down when the daemon goes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -54,6 +56,12 @@ pub struct Approval {
     /// Such as "Amount: $12.99".
     pub facts: Vec<String>,
     pub remaining_ms: u64,
+    /// What would be touched, which the phone outlines while it asks. For a touch on nothing known, one pixel.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<Rect>,
+    /// Whether to offer "Always allow this control in this app".
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub offers_always: bool,
 }
 
 /// The companion stores each until the daemon acknowledges it, so one may arrive twice but none is lost.
@@ -90,5 +98,6 @@ pub enum OwnerAct {
 pub enum Answer {
     AllowOnce,
     AllowForTask,
+    AllowAlways,
     Deny,
 }

@@ -1,9 +1,10 @@
-//! What the companion's Java must match: the JSON of a validity, and which window a tree names.
+//! What the companion's Java must match: the JSON of a validity and an approval, and which window a tree names.
 
 use serde_json::json;
 
 use crate::frame::{Call, Failure, ToCompanion, Validity};
-use crate::{Point, Tree};
+use crate::owner::{Answer, Approval};
+use crate::{Point, Rect, Tree};
 
 #[test]
 fn a_request_leaves_out_what_is_not_set() {
@@ -14,6 +15,14 @@ fn a_request_leaves_out_what_is_not_set() {
     let expected = json!({"until_ms": 9, "rotation": 0, "focused_window": 7, "touched_window": 8});
     assert_eq!(request(Some(full))["valid"], expected);
     assert_eq!(json!([Failure::Expired, Failure::WindowChanged]), json!(["expired", "window_changed"]));
+}
+
+#[test]
+fn an_approval_leaves_out_what_is_not_set() {
+    assert_eq!(json!(Approval::default()), json!({"id": 0, "question": "", "facts": [], "remaining_ms": 0}));
+    let full = json!(Approval { target: Some(Rect::new(1, 2, 3, 4)), offers_always: true, ..Approval::default() });
+    assert_eq!((&full["target"], &full["offers_always"]), (&json!([1, 2, 3, 4]), &json!(true)));
+    assert_eq!(json!(Answer::AllowAlways), "allow_always");
 }
 
 #[test]

@@ -8,6 +8,8 @@ mod request;
 mod session;
 
 #[cfg(test)]
+mod mark_tests;
+#[cfg(test)]
 mod overlay_tests;
 #[cfg(test)]
 mod tests;

@@ -14,23 +14,24 @@ use crate::testing::Rig;
 
 const HOME: Call = Call::Global { action: GlobalAction::Home };
 
-fn banner() -> Overlay {
+pub fn banner() -> Overlay {
     let banner = Banner { agent: "Secret agent".into(), note: "Secret note".into(), ..Banner::default() };
     Overlay { banner: Some(banner), ..Overlay::default() }
 }
 
-fn card(id: u64) -> Overlay {
+pub fn card(id: u64) -> Overlay {
     let grants = vec!["send Secret messages".into()];
     let card = Card { id, agent: "Secret agent".into(), remaining_ms: 15_000, grants, ..Card::default() };
     Overlay { card: Some(card), ..Overlay::default() }
 }
 
 fn approval(id: u64) -> Overlay {
-    let approval = Approval { id, question: "Secret?".into(), facts: vec!["Secret".into()], remaining_ms: u64::MAX };
+    let (question, facts) = ("Secret?".into(), vec!["Secret".into()]);
+    let approval = Approval { id, question, facts, remaining_ms: u64::MAX, target: None, offers_always: true };
     Overlay { approval: Some(approval), ..banner() }
 }
 
-async fn showing(api: u32, overlay: Overlay) -> (Rig, Daemon) {
+pub async fn showing(api: u32, overlay: Overlay) -> (Rig, Daemon) {
     let rig = Rig::showing(api, "Probe").await;
     let (mut daemon, _) = Daemon::connect(&rig, "a").await;
     assert_eq!(daemon.call(Call::Show(overlay)).await, DONE);
@@ -83,8 +84,8 @@ async fn injected_touches_can_refuse_but_never_allow() {
     }
     touch(&rig, Button::Go, Via::Finger).await;
     daemon.call(Call::Show(approval(9))).await;
-    use Button::{AllowForTask, AllowOnce, Deny, Pause, Resume, Stop, Talk};
-    for button in [AllowOnce, AllowForTask, Deny, Talk, Pause, Resume, Stop] {
+    use Button::{AllowAlways, AllowForTask, AllowOnce, Deny, Pause, Resume, Stop, Talk};
+    for button in [AllowOnce, AllowForTask, AllowAlways, Deny, Talk, Pause, Resume, Stop] {
         touch(&rig, button, Via::Adb).await;
     }
     let deny = OwnerAct::Answer { approval: 9, answer: Answer::Deny };
@@ -92,6 +93,15 @@ async fn injected_touches_can_refuse_but_never_allow() {
     assert_eq!(acts(&mut daemon).await, expected);
     assert!(sync(&mut daemon).await.0 && !daemon.read().await.owner_active);
     assert!(rig.0.phone().app().focus.is_none(), "the field under the banner got no touch");
+}
+
+#[tokio::test(start_paused = true)]
+async fn always_is_answered_only_when_it_is_offered() {
+    let (rig, mut daemon) = showing(36, Overlay { approval: Some(Approval::default()), ..banner() }).await;
+    assert!(rig.0.update(|phone| phone.press_as_owner(Button::AllowAlways)).is_err());
+    daemon.call(Call::Show(approval(9))).await;
+    touch(&rig, Button::AllowAlways, Via::Finger).await;
+    assert_eq!(acts(&mut daemon).await, [OwnerAct::Answer { approval: 9, answer: Answer::AllowAlways }]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -8,6 +8,7 @@ use phoned_wire::{Flags, Node, Point, Rect, Tree, Window, WindowKind};
 use super::app::OpenPage;
 use super::catalog::{KEYBOARD, SYSTEM_UI, ViewSpec};
 use super::layout::{DESIGN_WIDTH, Layout};
+use super::overlay::mark::Mark;
 use super::overlay::panels::{Button, Panel};
 use super::{Phone, clock, window_ids};
 
@@ -55,6 +56,8 @@ pub struct Scene {
     pub layers: Vec<Layer>,
     /// The companion's windows, which lie over every layer. Topmost first.
     pub panels: Vec<Panel>,
+    /// Only drawn: it takes no touches, and no reader learns of it.
+    pub mark: Option<Mark>,
     /// All that either reader can learn, but for `uptime_ms`, which each read fills in.
     pub tree: Tree,
     hides_sensitive: bool,
@@ -140,7 +143,7 @@ impl Phone {
             windows: layers.iter().take(visible).map(|layer| window_of(layer, hides_sensitive)).collect(),
             toasts: self.toasts.clone(),
         };
-        Scene { layers, panels, tree, hides_sensitive, ..Scene::default() }
+        Scene { layers, panels, mark: self.mark(), tree, hides_sensitive, ..Scene::default() }
     }
 
     /// Where the keyboard is when it is up.

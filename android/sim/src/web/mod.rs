@@ -114,6 +114,7 @@ async fn state(State(web): State<Web>) -> Json<Value> {
             "approval": controls.shown.approval,
             "paused": controls.paused,
             "bounds": phone.scene.tree.overlay,
+            "mark": phone.scene.mark.map(|mark| mark.bounds),
             "talking": controls.talk.is_some(),
             "outbox": controls.outbox.len(),
             "vibrations": controls.vibrations,

@@ -103,6 +103,7 @@ pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<Str
             return Ok(Json(json!({"allowed": allowed})));
         }
         "allow-task" => press(Button::AllowForTask)?,
+        "allow-always" => press(Button::AllowAlways)?,
         "deny" => press(Button::Deny)?,
         "go" => press(Button::Go)?,
         "busy" => press(Button::Busy)?,

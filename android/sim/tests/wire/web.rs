@@ -68,9 +68,10 @@ fn exchange(socket: &mut TcpStream, message: Value, kind: &str) -> Value {
 #[test]
 fn the_owner_presses_only_what_is_on_the_screen_and_only_injections_are_logged() {
     let sim = Sim::start(&[]);
-    let buttons = ["go", "busy", "allow", "allow-task", "deny", "talk", "finger-down", "pause", "resume", "stop"];
+    let buttons =
+        ["go", "busy", "allow", "allow-task", "allow-always", "deny", "talk", "finger-down", "pause", "resume", "stop"];
     let press_all = || buttons.map(|button| sim.post(&format!("/owner/{button}"), "Hello"));
-    assert_eq!(press_all(), [409; 10]);
+    assert_eq!(press_all(), [409; 11]);
 
     let (mut socket, state, nonce) = (TcpStream::connect(sim.companion).unwrap(), sim.state(), "0".repeat(64));
     let challenge = exchange(&mut socket, json!({"hello": {"nonce": nonce}}), "challenge");
@@ -79,12 +80,15 @@ fn the_owner_presses_only_what_is_on_the_screen_and_only_injections_are_logged()
     let mac = Handshake { token, daemon_nonce: &nonce, companion_nonce }.prove(Prover::Daemon);
     let proof = json!({"mac": mac, "protocol": PROTOCOL, "daemon_id": "a", "daemon_name": "a"});
     exchange(&mut socket, json!({"proof": proof}), "welcome");
-    let show = json!({"show": {"card": {"id": 1}, "banner": {"agent": "Ada"}, "approval": {"id": 2}}});
+    let approval = json!({"id": 2, "target": [1, 2, 3, 4], "offers_always": true});
+    let show = json!({"show": {"card": {"id": 1}, "banner": {"agent": "Ada"}, "approval": approval}});
     exchange(&mut socket, json!({"request": {"id": 1, "call": show}}), "reply");
 
-    assert_eq!(press_all(), [200; 10]);
+    assert_eq!(press_all(), [200; 11]);
     let overlay = &sim.state()["overlay"];
-    assert_eq!((&overlay["outbox"], &overlay["banner"]["agent"]), (&json!(9), &json!("Ada")));
+    assert_eq!((&overlay["outbox"], &overlay["banner"]["agent"]), (&json!(10), &json!("Ada")));
+    assert_eq!(overlay["approval"]["target"], approval["target"]);
+    assert_eq!(overlay["approval"]["offers_always"], true);
     assert_eq!((sim.post("/owner/talk-open", ""), sim.post("/owner/type", "Hi")), (200, 200));
     let adb = adb_client::tcp::ADBTcpDevice::new_with_custom_private_key(sim.adb, sim.folder.path().join("no-key"));
     adb_client::ADBDeviceExt::shell_command(&adb.unwrap(), "input tap 500 120; input text a", None, None).unwrap();

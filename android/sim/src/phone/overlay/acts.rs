@@ -82,6 +82,7 @@ impl Phone {
             Button::Busy => Some(OwnerAct::Busy {}),
             Button::AllowOnce => answer(Answer::AllowOnce),
             Button::AllowForTask => answer(Answer::AllowForTask),
+            Button::AllowAlways => answer(Answer::AllowAlways),
             Button::Deny => answer(Answer::Deny),
             Button::Pause | Button::Resume => {
                 self.set_paused(button == Button::Pause);

@@ -1,6 +1,7 @@
 //! The owner's controls, which the companion draws over every app: what is up, Pause, and the events not yet delivered.
 
 mod acts;
+pub mod mark;
 pub mod panels;
 
 use std::time::Duration;
@@ -21,6 +22,8 @@ pub struct Controls {
     pub shown: Overlay,
     card_ends: Option<Instant>,
     approval_ends: Option<Instant>,
+    /// The display's bounds and rotation when the approval's target came. None once they change, even if they return.
+    target_geometry: Option<(Rect, u8)>,
     /// Where the banner was moved to.
     banner_top: Option<i32>,
     /// What is typed in Talk, while that is open.
@@ -70,6 +73,7 @@ fn seconds_until(end: Instant) -> u64 {
 impl Phone {
     pub fn show(&mut self, overlay: Overlay) {
         self.release_screen();
+        let geometry = self.geometry();
         let controls = &mut self.controls;
         let (old, new) = (&controls.shown, &overlay);
         let new_card = new.card.as_ref().is_some_and(|card| old.card.as_ref().is_none_or(|old| old.id != card.id));
@@ -84,6 +88,13 @@ impl Phone {
         let news = is_news(|banner| &banner.message) || is_news(|banner| &banner.needs_owner);
         if new.banner.as_ref().is_none_or(|banner| old.banner.as_ref().is_some_and(|old| old.agent != banner.agent)) {
             controls.stopped_by = None;
+        }
+        let target = |overlay: &Overlay| overlay.approval.as_ref().and_then(|asked| asked.target);
+        if new_approval || target(new) != target(old) {
+            controls.target_geometry = Some(geometry);
+        }
+        if new_card || new_approval {
+            controls.banner_top = None;
         }
         controls.cards_shown += u64::from(new_card);
         controls.approvals_shown += u64::from(new_approval);
@@ -117,7 +128,9 @@ impl Phone {
         if self.companion.client.is_none() {
             self.take_overlay_down();
         }
+        let geometry = self.geometry();
         let controls = &mut self.controls;
+        controls.target_geometry.take_if(|then| *then != geometry);
         if controls.shown.banner.is_none() {
             (controls.banner_top, controls.talk, controls.finger_resting) = (None, None, false);
         } else if self.locked {

@@ -30,6 +30,7 @@ pub enum Button {
     CloseTalk,
     AllowOnce,
     AllowForTask,
+    AllowAlways,
     Deny,
 }
 
@@ -46,6 +47,7 @@ impl Button {
             Self::CloseTalk => "Cancel",
             Self::AllowOnce => "Allow once",
             Self::AllowForTask => "Allow for this task",
+            Self::AllowAlways => "Always allow this control in this app",
             Self::Deny => "Deny",
         }
     }
@@ -57,6 +59,17 @@ pub struct Panel {
     pub buttons: Vec<(Button, Rect)>,
 }
 
+impl Panel {
+    pub(super) fn move_to(&mut self, top: i32) {
+        let down = top - self.bounds.top;
+        let lines = self.lines.iter_mut().map(|(_, bounds)| bounds);
+        let buttons = self.buttons.iter_mut().map(|(_, bounds)| bounds);
+        for bounds in lines.chain(buttons).chain([&mut self.bounds]) {
+            (bounds.top, bounds.bottom) = (bounds.top + down, bounds.bottom + down);
+        }
+    }
+}
+
 impl Phone {
     /// Topmost first.
     pub(in crate::phone) fn panels(&self) -> Vec<Panel> {
@@ -64,17 +77,22 @@ impl Phone {
             return Vec::new();
         }
         let (controls, shown) = (&self.controls, &self.controls.shown);
+        let mut banner = shown.banner.as_ref().map(|banner| self.banner(banner));
+        let mut approval = shown.approval.as_ref().map(|approval| self.approval(approval));
+        if let Some(approval) = &mut approval {
+            self.clear_the_mark(banner.as_mut(), approval);
+        }
         let panels = [
             controls.paused.then(|| self.resume()),
             controls.talk.as_deref().map(|draft| self.talk_box(draft)),
-            shown.approval.as_ref().map(|approval| self.approval(approval)),
+            approval,
             shown.card.as_ref().map(|card| self.card(card)),
-            shown.banner.as_ref().map(|banner| self.banner(banner)),
+            banner,
         ];
         panels.into_iter().flatten().collect()
     }
 
-    fn px(&self, size: i32) -> i32 {
+    pub(super) fn px(&self, size: i32) -> i32 {
         let display = self.display();
         size * display.right.min(display.bottom) / DESIGN_WIDTH
     }
@@ -145,7 +163,15 @@ impl Phone {
             );
         }
         let texts = [std::slice::from_ref(&approval.question), &approval.facts].concat();
-        self.dialog(&texts, status, &[Button::Deny, Button::AllowForTask, Button::AllowOnce])
+        let mut dialog = self.dialog(&texts, status, &[Button::Deny, Button::AllowForTask, Button::AllowOnce]);
+        if approval.offers_always {
+            // Its label needs a row of its own.
+            let row = self.px(BUTTON_HEIGHT + PADDING);
+            dialog.bounds.bottom += row;
+            dialog.buttons.extend(self.panel(dialog.bounds, Vec::new(), &[Button::AllowAlways]).buttons);
+            dialog.move_to(dialog.bounds.top - row / 2);
+        }
+        dialog
     }
 
     fn dialog(&self, texts: &[String], status: String, buttons: &[Button]) -> Panel {
