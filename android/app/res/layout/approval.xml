@@ -25,6 +25,12 @@
             android:text="@string/allow_once" />
     </LinearLayout>
 
-    <app.phoned.companion.overlay.HumanButton android:id="@+id/allow_for_task" style="@style/Action"
-        android:text="@string/allow_for_task" />
+    <!-- These share a row, because in landscape a third row would leave the question no room. -->
+    <LinearLayout style="@style/Line.Actions" android:layout_marginTop="0dp">
+        <app.phoned.companion.overlay.HumanButton android:id="@+id/allow_for_task" style="@style/Action"
+            android:layout_width="0dp" android:layout_weight="1" android:text="@string/allow_for_task" />
+        <app.phoned.companion.overlay.HumanButton android:id="@+id/allow_always" style="@style/Action"
+            android:layout_width="0dp" android:layout_weight="1" android:layout_marginStart="8dp"
+            android:maxLines="2" android:text="@string/allow_always" />
+    </LinearLayout>
 </LinearLayout>

@@ -53,5 +53,6 @@
     <string name="approval_locked">An agent needs your approval. Unlock to see what for.</string>
     <string name="allow_once">Allow once</string>
     <string name="allow_for_task">Allow for this task</string>
+    <string name="allow_always">Always allow this control in this app</string>
     <string name="deny">Deny</string>
 </resources>

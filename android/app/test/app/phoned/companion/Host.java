@@ -30,7 +30,8 @@ public final class Host {
     private static final int PATIENCE_MS = 10_000;
     private static final Map<String, Integer> BUTTONS = Map.of(
             "go", R.id.go, "busy", R.id.busy, "pause", R.id.pause, "resume", R.id.resume, "stop", R.id.stop,
-            "allow", R.id.allow_once, "allow-task", R.id.allow_for_task, "deny", R.id.deny);
+            "allow", R.id.allow_once, "allow-task", R.id.allow_for_task, "allow-always", R.id.allow_always,
+            "deny", R.id.deny);
 
     @Rule
     public final Device device = new Device();

@@ -14,7 +14,7 @@ final class ApprovalPanel extends Panel {
 
     ApprovalPanel(ViewGroup parent, Controls controls) {
         super(parent, R.layout.approval, controls);
-        listenTo(R.id.allow_once, R.id.allow_for_task, R.id.deny);
+        listenTo(R.id.allow_once, R.id.allow_for_task, R.id.allow_always, R.id.deny);
     }
 
     /** Null hides it. */
@@ -34,8 +34,10 @@ final class ApprovalPanel extends Panel {
         setText(R.id.approval_hint, context.getString(locked ? R.string.approval_locked : R.string.approval_hint));
         setShown(R.id.allow_once, !locked);
         setShown(R.id.allow_for_task, !locked);
+        setShown(R.id.allow_always, !locked && approval.offersAlways);
 
-        List<Object> asking = Arrays.<Object>asList(approval.id, approval.question, approval.facts, locked);
+        List<Object> asking = Arrays.<Object>asList(
+                approval.id, approval.question, approval.facts, approval.target, approval.offersAlways, locked);
         if (!asking.equals(asked)) {
             asked = asking;
             view.findViewById(R.id.approval_details).scrollTo(0, 0);
@@ -46,6 +48,7 @@ final class ApprovalPanel extends Panel {
     void disarm() {
         disarm(R.id.allow_once);
         disarm(R.id.allow_for_task);
+        disarm(R.id.allow_always);
     }
 
     @Override
@@ -53,6 +56,8 @@ final class ApprovalPanel extends Panel {
         disarm();
         if (button.getId() == R.id.deny) {
             controls.answer(approvalId, "deny");
+        } else if (button.getId() == R.id.allow_always) {
+            controls.answer(approvalId, "allow_always");
         } else {
             controls.answer(approvalId, button.getId() == R.id.allow_once ? "allow_once" : "allow_for_task");
         }

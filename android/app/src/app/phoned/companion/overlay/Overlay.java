@@ -19,6 +19,7 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     private final Controls controls;
     private final OverlayRoot root;
     private final OverlayWindow window;
+    private final Mark mark;
     private final Placement placement = new Placement();
     private final Handler main = new Handler(Looper.getMainLooper());
     private final Runnable tick = new Runnable() {
@@ -47,6 +48,7 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
         this.controls = controls;
         root = new OverlayRoot(service, this);
         window = new OverlayWindow(service, root);
+        mark = new Mark(service, tick);
     }
 
     public Scene scene() {
@@ -129,6 +131,7 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
         if (panels != null) {
             panels.show(scene, paused, locked, talking);
         }
+        showMark();
         if (!scene.isEmpty() || paused) {
             place();
         }
@@ -186,15 +189,26 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
         root.addView(panels.view);
     }
 
+    private void showMark() {
+        if (mark.show(scene.approval, locked || talking || scene.card != null)) {
+            // A `show` is answered only once the display has caught up with the mark too.
+            window.unsettle();
+            if (!mark.bounds().isEmpty()) {
+                placement.reset();
+            }
+        }
+    }
+
     private void place() {
         Rect area = window.usableArea();
-        Rect frame = placement.frame(panels.fitInto(area), area);
+        Rect frame = placement.frame(panels.fitInto(area), area, mark.bounds());
         if (!frame.equals(window.frame())) {
             panels.disarm();
         }
         // A locked phone may be in a pocket, and may stay locked for hours: only a countdown keeps it lit.
         boolean keepAwake = locked ? scene.card != null && !scene.card.needsUnlock : !scene.isEmpty();
         window.place(frame, talking, keepAwake);
+        mark.keepOff(frame);
     }
 
     /** A dark screen counts as locked: the lock may engage unannounced, and the first lit frame must hide all. */

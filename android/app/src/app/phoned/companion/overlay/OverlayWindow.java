@@ -135,7 +135,8 @@ final class OverlayWindow {
         }
     }
 
-    private void unsettle() {
+    /** Starts the wait for the display to catch up. */
+    void unsettle() {
         settled = false;
         main.removeCallbacksAndMessages(null);
         main.post(awaitLayout);
@@ -162,7 +163,7 @@ final class OverlayWindow {
         }
     }
 
-    private static LayoutParams params(Rect frame, int flags) {
+    static LayoutParams params(Rect frame, int flags) {
         LayoutParams params = new LayoutParams(frame.width(), frame.height(), frame.left, frame.top,
                 LayoutParams.TYPE_ACCESSIBILITY_OVERLAY, flags, PixelFormat.TRANSLUCENT);
         // These three make x and y the display's own coordinates, in any language and rotation.

@@ -3,9 +3,10 @@ package app.phoned.companion.overlay;
 import android.graphics.Point;
 import android.graphics.Rect;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
-/** Where on the display the overlay goes: top centre, until it is asked to move or is dragged. */
+/** Where on the display the overlay goes: top centre or clear of the mark, until it is moved or dragged. */
 final class Placement {
     private Point corner;
 
@@ -17,17 +18,28 @@ final class Placement {
         corner = new Point(left, top);
     }
 
-    Rect frame(Point size, Rect area) {
+    /** {@code mark} may be empty. */
+    Rect frame(Point size, Rect area, Rect mark) {
         int left = corner == null ? area.centerX() - size.x / 2 : corner.x;
         int top = corner == null ? area.top : corner.y;
         Rect frame = new Rect(0, 0, size.x, size.y);
         frame.offsetTo(Math.max(area.left, Math.min(left, area.right - size.x)),
                 Math.max(area.top, Math.min(top, area.bottom - size.y)));
-        return frame;
+        Rect clear = corner == null ? clearPlace(Collections.singletonList(mark), frame, area) : null;
+        return clear == null ? frame : clear;
     }
 
-    /** Stays if it can, else prefers the top, then the bottom. False if no place is clear. */
+    /** False if no place is clear. */
     boolean avoid(List<Rect> obstacles, Rect current, Rect area) {
+        Rect clear = clearPlace(obstacles, current, area);
+        if (clear != null) {
+            moveTo(clear.left, clear.top);
+        }
+        return clear != null;
+    }
+
+    /** Stays if it can, else prefers the top, then the bottom. Null if no place is clear. */
+    private static Rect clearPlace(List<Rect> obstacles, Rect current, Rect area) {
         List<Integer> tops = new ArrayList<>();
         List<Integer> lefts = new ArrayList<>();
         tops.add(current.top);
@@ -45,12 +57,11 @@ final class Placement {
             for (int top : tops) {
                 candidate.offsetTo(left, top);
                 if (area.contains(candidate) && isClear(candidate, obstacles)) {
-                    moveTo(left, top);
-                    return true;
+                    return candidate;
                 }
             }
         }
-        return false;
+        return null;
     }
 
     static boolean isClear(Rect frame, List<Rect> obstacles) {

@@ -1,5 +1,6 @@
 package app.phoned.companion.overlay;
 
+import android.graphics.Rect;
 import android.os.SystemClock;
 import app.phoned.companion.link.Call;
 import app.phoned.companion.link.CallFailure;
@@ -111,11 +112,16 @@ public final class Scene {
     static final class Approval extends Question {
         final String question;
         final List<String> facts;
+        /** Null if there is nothing to mark. */
+        final Rect target;
+        final boolean offersAlways;
 
         Approval(Call part) throws CallFailure {
             super(part);
             question = text(part, "question");
             facts = texts(part, "facts");
+            target = part.has("target") ? part.rect("target") : null;
+            offersAlways = part.has("offers_always") && part.flag("offers_always");
         }
     }
 

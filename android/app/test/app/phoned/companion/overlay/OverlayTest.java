@@ -134,7 +134,8 @@ public final class OverlayTest {
     @Test
     public void aMalformedShowChangesNothing() {
         for (String part : List.of("card:5", "card:{id:-1}", "card:{id:18446744073709551615}", "banner:{agent:5}",
-                "approval:{facts:[1]}", "card:{grants:[" + "a,".repeat(32) + "a]}")) {
+                "approval:{facts:[1]}", "approval:{target:[1,2]}", "approval:{offers_always:1}",
+                "card:{grants:[" + "a,".repeat(32) + "a]}")) {
             assertEquals(part, "bad_request", daemon.result("{show:{%s}}", part));
         }
         assertNull(window());

@@ -64,6 +64,8 @@ public final class PicturesTest {
         assertDraws("card-grants", 2);
         daemon.show(Scenes.BANNER, Scenes.APPROVAL);
         assertDraws("approval", 6);
+        daemon.show(Scenes.BANNER, Scenes.APPROVAL_WITH_ALWAYS);
+        assertDraws("approval-always", 7);
         shadowOf(device.service().getSystemService(KeyguardManager.class)).setKeyguardLocked(true);
         daemon.show(Scenes.UNLOCK_CARD);
         assertDraws("card-unlock", 1);
@@ -109,11 +111,24 @@ public final class PicturesTest {
         assertDrawsLongText("landscape");
     }
 
+    @Test
+    @Config(qualifiers = "w640dp-h360dp-land-xxhdpi")
+    public void hugeLettersLeaveTheButtonsOnTheDisplayInLandscape() throws IOException {
+        RuntimeEnvironment.setFontScale(2);
+        daemon.show(Scenes.BANNER, Scenes.APPROVAL_WITH_ALWAYS);
+        assertDraws("stress/approval-always-landscape-huge", 7);
+    }
+
     private void assertDrawsLongText(String name) throws IOException {
         daemon.show(LONG_BANNER, String.format("card:{agent:'%s',note:'%1$s',grants:%s}", LONG, LONG_LIST));
         assertDraws("stress/card-" + name, 5);
         daemon.show(LONG_BANNER, String.format("approval:{question:'%s',facts:%s}", LONG, LONG_LIST));
         assertDraws("stress/approval-" + name, 6);
+        daemon.show(LONG_BANNER,
+                String.format("approval:{question:'%s',facts:%s,offers_always:true}", LONG, LONG_LIST));
+        assertDraws("stress/approval-always-" + name, 7);
+        Button always = OverlayViews.view(R.id.allow_always);
+        assertTrue(name, always.getLineCount() <= 2 && always.getLayout().getHeight() <= always.getHeight());
         daemon.show(LONG_BANNER);
         assertDraws("stress/banner-" + name, 3);
         OverlayViews.draft(LONG);

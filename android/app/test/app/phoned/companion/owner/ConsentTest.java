@@ -7,7 +7,9 @@ import static app.phoned.companion.rig.OverlayViews.view;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
+import static org.robolectric.Shadows.shadowOf;
 
+import android.app.KeyguardManager;
 import android.view.KeyEvent;
 import android.view.MotionEvent;
 import android.view.View;
@@ -60,6 +62,30 @@ public final class ConsentTest {
         daemon.show(Scenes.BANNER, Scenes.APPROVAL);
         assertOnlyAFingerPresses(R.id.allow_once, "{answer:{approval:9,answer:allow_once}}");
         assertOnlyAFingerPresses(R.id.allow_for_task, "{answer:{approval:9,answer:allow_for_task}}");
+    }
+
+    @Test
+    public void onlyAFingerAllowsAlwaysAndOnlyWhenOfferedAndUnlocked() {
+        daemon.show(Scenes.APPROVAL);
+        assertFalse(shows(R.id.allow_always));
+        daemon.show(Scenes.APPROVAL_WITH_ALWAYS);
+        assertOnlyAFingerPresses(R.id.allow_always, "{answer:{approval:9,answer:allow_always}}");
+        shadowOf(device.service().getSystemService(KeyguardManager.class)).setKeyguardLocked(true);
+        daemon.show(Scenes.APPROVAL_WITH_ALWAYS);
+        assertFalse(shows(R.id.allow_always));
+    }
+
+    @Test
+    public void anOfferOrATargetThatChangesUnderTheFingerIsNotAnswered() {
+        daemon.show(Scenes.APPROVAL);
+        Finger.HUMAN.touch(awaitArmed(R.id.allow_once), MotionEvent.ACTION_DOWN);
+        daemon.show(Scenes.APPROVAL_WITH_ALWAYS);
+        Finger.HUMAN.touch(awaitArmed(R.id.allow_once), MotionEvent.ACTION_UP);
+
+        Finger.HUMAN.touch(awaitArmed(R.id.allow_always), MotionEvent.ACTION_DOWN);
+        daemon.show(Scenes.approval(",offers_always:true,target:[300,2000,800,2150]"));
+        Finger.HUMAN.touch(awaitArmed(R.id.allow_always), MotionEvent.ACTION_UP);
+        daemon.assertActs();
     }
 
     @Test

@@ -9,13 +9,19 @@ public final class Scenes {
             "card:{id:7," + TASK + ",remaining_ms:15000,grants:['send messages','pay and place orders']}";
     public static final String UNLOCK_CARD = "card:{id:7," + TASK + ",needs_unlock:true}";
     public static final String BANNER = banner("");
-    public static final String APPROVAL = "approval:{id:9,question:'trip-planner wants to tap Pay now in Rail',"
-            + "facts:['Amount: €42.00','Paris to Lyon, Friday 8:15'],remaining_ms:120000}";
+    public static final String APPROVAL = approval("");
+    public static final String APPROVAL_WITH_ALWAYS = approval(",offers_always:true");
 
     private Scenes() {}
 
     /** {@code more} is further fields, each after a comma. */
     public static String banner(String more) {
         return "banner:{" + TASK + ",doing:'Tapping Search',waiting:2" + more + "}";
+    }
+
+    /** {@code more} is further fields, each after a comma. */
+    public static String approval(String more) {
+        return "approval:{id:9,question:'trip-planner wants to tap Pay now in Rail',"
+                + "facts:['Amount: €42.00','Paris to Lyon, Friday 8:15'],remaining_ms:120000" + more + "}";
     }
 }
