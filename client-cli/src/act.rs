@@ -11,8 +11,8 @@ use crate::target;
 /// Far above what the daemon accepts, so that it gives the reason.
 const MAX_STDIN_BYTES: u64 = 1 << 18;
 
-pub async fn run(driver: &Driver, command: Act) -> Result<()> {
-    let (result, verified) = perform(driver, command).await?;
+pub async fn run(driver: &Driver, command: Act, effect: Rule) -> Result<()> {
+    let (result, verified) = perform(driver, command, effect.into()).await?;
     driver.hear(&result.owner_messages);
     let mut report = json!(result);
     if let Some(verified) = verified {
@@ -22,7 +22,7 @@ pub async fn run(driver: &Driver, command: Act) -> Result<()> {
     Ok(())
 }
 
-async fn perform(driver: &Driver, command: Act) -> Result<(ActionResult, Option<bool>)> {
+async fn perform(driver: &Driver, command: Act, effect: i32) -> Result<(ActionResult, Option<bool>)> {
     // The request is built first, so that a mistake in it never takes the phone.
     macro_rules! call {
         ($service:ident.$method:ident($request:expr)) => {{
@@ -47,19 +47,21 @@ async fn perform(driver: &Driver, command: Act) -> Result<(ActionResult, Option<
     let mut verified = None;
     let result = match command {
         Act::Tap(target) => {
-            call!(input.tap(TapRequest { target: Some(target.target()?), ..Default::default() })).result
+            call!(input.tap(TapRequest { target: Some(target.target()?), effect, ..Default::default() })).result
         }
         Act::LongPress { target, duration } => {
             let request = LongPressRequest {
                 target: Some(target.target()?),
                 duration_ms: duration.unwrap_or_default(),
+                effect,
                 ..Default::default()
             };
             call!(input.long_press(request)).result
         }
         Act::Swipe(path) => {
             let ((from, to, direction), duration_ms) = (target::path(&path.words)?, path.duration.unwrap_or_default());
-            let request = SwipeRequest { from, to, direction: direction.into(), duration_ms, ..Default::default() };
+            let request =
+                SwipeRequest { from, to, direction: direction.into(), duration_ms, effect, ..Default::default() };
             call!(input.swipe(request)).result
         }
         Act::Drag(path) => {
@@ -67,7 +69,7 @@ async fn perform(driver: &Driver, command: Act) -> Result<(ActionResult, Option<
                 return Err(Error::invalid("a drag needs a place to drop", "give two targets, or X1 Y1 X2 Y2"));
             };
             let request =
-                DragRequest { from, to, duration_ms: path.duration.unwrap_or_default(), ..Default::default() };
+                DragRequest { from, to, duration_ms: path.duration.unwrap_or_default(), effect, ..Default::default() };
             call!(input.drag(request)).result
         }
         Act::Scroll { direction, within, until, max } => {
@@ -82,15 +84,19 @@ async fn perform(driver: &Driver, command: Act) -> Result<(ActionResult, Option<
         }
         Act::Type { text, into, append, submit, .. } => {
             let (text, target) = (text.map_or_else(read_stdin, Ok)?, into.as_deref().map(Target::from_word));
-            let typed = call!(input.type_text(TypeTextRequest { text, target, append, submit, ..Default::default() }));
+            let request = TypeTextRequest { text, target, append, submit, effect, ..Default::default() };
+            let typed = call!(input.type_text(request));
             verified = Some(typed.verified);
             typed.result
         }
-        Act::Press { key } => call!(input.press_key(PressKeyRequest { key: key.into(), ..Default::default() })).result,
+        Act::Press { key } => {
+            call!(input.press_key(PressKeyRequest { key: key.into(), effect, ..Default::default() })).result
+        }
         Act::Launch { app } => call!(apps.launch_app(LaunchAppRequest { app, ..Default::default() })).result,
         Act::Stop { app } => call!(apps.stop_app(StopAppRequest { app, ..Default::default() })).result,
         Act::Open { url, app } => {
-            call!(apps.open_link(OpenLinkRequest { url, app: app.unwrap_or_default(), ..Default::default() })).result
+            let request = OpenLinkRequest { url, app: app.unwrap_or_default(), effect, ..Default::default() };
+            call!(apps.open_link(request)).result
         }
     };
     Ok((result.unwrap_or_default(), verified))

@@ -61,6 +61,9 @@ pub struct Driving {
     /// Ask for a rule, such as send or pay
     #[arg(long, global = true, value_name = "RULE", value_delimiter = ',', value_parser = named::<Rule>(), hide_possible_values = true)]
     pub allow: Vec<Rule>,
+    /// Say what a tap, swipe, text, key or link will do: send, pay, account, delete, permission or social. It then needs that rule too
+    #[arg(long, global = true, value_name = "RULE", value_parser = named::<Rule>(), hide_possible_values = true)]
+    pub effect: Option<Rule>,
     /// Read and drive only this app
     #[arg(long = "app", global = true, value_name = "PACKAGE", value_delimiter = ',')]
     pub apps: Vec<String>,
@@ -252,6 +255,12 @@ pub enum Act {
         #[arg(long = "in", value_name = "APP")]
         app: Option<String>,
     },
+}
+
+impl Act {
+    pub fn takes_effect(&self) -> bool {
+        !matches!(self, Self::Scroll { .. } | Self::Launch { .. } | Self::Stop { .. })
+    }
 }
 
 #[derive(Args)]

@@ -41,6 +41,11 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
         output::write(&script);
         return Ok(ExitCode::SUCCESS);
     }
+    // Ignoring it would let through what the caller meant to be asked about.
+    if cli.driving.effect.is_some() && !matches!(&cli.command, Command::Act(act) if act.takes_effect()) {
+        let hint = "give it to tap, long-press, swipe, drag, type, press or open";
+        return Err(Error::invalid("this command takes no --effect", hint));
+    }
     let address = match Address::choose(cli.phone.as_deref()) {
         // An agent's shell has no terminal, so one that copies the flag from a hint gets no further.
         Ok(Address::Local(_)) if cli.owner && !std::io::stdin().is_terminal() && !std::io::stderr().is_terminal() => {
@@ -69,7 +74,7 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
         Command::Read(command) => read::run(&connect().await?, command, out).await?,
         Command::Act(command) => {
             let driver = driver().await?;
-            driver.conclude(act::run(&driver, command).await)?
+            driver.conclude(act::run(&driver, command, cli.driving.effect.unwrap_or_default()).await)?
         }
         Command::Lock { command } => {
             return lease::lock(&driver().await?, &cli.driving, &command, cli.phone.as_deref()).await;

@@ -1,11 +1,11 @@
-//! The owner's verbs: Pause, tokens, secrets and the journal.
+//! The owner's verbs: Pause, tokens, secrets, allowed controls and the journal.
 
 use std::io::IsTerminal;
 
 use base64::Engine;
 use clap::Subcommand;
 use phoned_proto::client::Client;
-use phoned_proto::text::one_line;
+use phoned_proto::text::{one_line, quoted};
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Named, Result};
 use serde_json::json;
@@ -35,6 +35,17 @@ pub enum Owner {
     /// Keep values that agents can type as {{secret:NAME}} but not read
     #[command(subcommand)]
     Secret(SecretCommand),
+    /// List and withdraw the answers "Always allow this control in this app" (owner)
+    #[command(subcommand)]
+    Allowed(AllowedCommand),
+}
+
+#[derive(Subcommand)]
+pub enum AllowedCommand {
+    /// List the controls, each with its id
+    List,
+    /// Have a control ask again
+    Withdraw { id: u32 },
 }
 
 #[derive(Subcommand)]
@@ -113,6 +124,14 @@ pub async fn run(client: &Client, command: Owner, driving: &Driving, out: Output
         Owner::Secret(SecretCommand::Delete { name }) => {
             out.show(owner.delete_secret(DeleteSecretRequest { name }).await?.get_ref(), || "deleted".to_owned())
         }
+        Owner::Allowed(AllowedCommand::List) => {
+            let listed = owner.list_allowed_controls(ListAllowedControlsRequest {}).await?.into_inner();
+            out.show(&listed, || lines(&listed.controls, allowed_control, "no control is always allowed"));
+        }
+        Owner::Allowed(AllowedCommand::Withdraw { id }) => {
+            let withdrawn = owner.withdraw_allowed_control(WithdrawAllowedControlRequest { id }).await?;
+            out.show(withdrawn.get_ref(), || "withdrawn".to_owned())
+        }
     }
     Ok(())
 }
@@ -168,4 +187,10 @@ fn token(token: &Token) -> String {
     let (apps, rules) = (token.apps.clone().unwrap_or_default(), token.allow().map(Named::name).collect::<Vec<_>>());
     let limits = [clause("allows", &rules), clause("only", &apps.only), clause("never", &apps.deny)].concat();
     format!("{}  {}; made {}{limits}", token.name, token.access().name(), local_time(&token.created))
+}
+
+fn allowed_control(control: &AllowedControl) -> String {
+    let under = if control.context.is_empty() { String::new() } else { format!(" under {}", quoted(&control.context)) };
+    let AllowedControl { id, package, label, created, .. } = control;
+    format!("{id}  {package}  {}{under}; since {}", quoted(label), local_time(created))
 }

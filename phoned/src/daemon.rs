@@ -14,7 +14,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use crate::device::{self, Device, Keys};
-use crate::gate::Gate;
+use crate::gate::{Gate, Stores};
 use crate::owner::{Control, OverlayKeeper};
 use crate::privacy::Privacy;
 use crate::rpc::Api;
@@ -22,7 +22,7 @@ use crate::rpc::listen::Addresses;
 use crate::rpc::server::Services;
 use crate::rpc::tasks::TaskHost;
 use crate::store::config::Config;
-use crate::store::{Journal, RequestLog, Rulebook, Secrets, StateFile, Tokens};
+use crate::store::{AllowedControls, Journal, OwnFiles, RequestLog, Rulebook, Secrets, StateFile, Tokens};
 
 /// How long calls in flight get to finish when the daemon stops.
 const DRAIN: Duration = Duration::from_secs(1);
@@ -79,14 +79,18 @@ pub fn assemble(
     addresses: Addresses,
 ) -> anyhow::Result<Api> {
     let (tokens, secrets) = (Tokens::open(home)?, Secrets::open(home.state("secrets.json"))?);
-    let request_log = RequestLog::open(home.state("requests.jsonl")).context("cannot read requests.jsonl")?;
+    let stores = Stores {
+        requests: RequestLog::open(home.state("requests.jsonl")).context("cannot read requests.jsonl")?,
+        allowed_controls: AllowedControls::open(home.state("allowed.json"))?,
+        own_files: OwnFiles::new(home.state("files.jsonl")),
+    };
     let control =
         Control::start(config.countdown(), state.clone(), Arc::new(Journal::new(home.state("journal.jsonl"))));
     let overlay = OverlayKeeper::start(control.clone(), device.clone(), upkeep);
     let privacy = Privacy::new((device.clone(), reads), control.clone(), config, state, rulebook, secrets);
     let (masking, granted) = (privacy.masking.clone(), config.allow.iter().copied().collect());
     Ok(Api {
-        gate: Gate::new((device.clone(), permits), privacy, control.clone(), overlay.clone(), request_log, granted),
+        gate: Gate::new((device.clone(), permits), privacy, control.clone(), overlay.clone(), stores, granted),
         device,
         control,
         overlay,

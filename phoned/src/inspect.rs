@@ -9,6 +9,7 @@ use phoned_proto::{Error, Home, Result};
 use phoned_wire::{Point, Tree, dump};
 use serde_json::json;
 
+use crate::lease::name_rules;
 use crate::screen::{self, Origin, Refs, Screen, Selector};
 use crate::store::Rulebook;
 
@@ -54,6 +55,7 @@ impl Inspect {
                     verdict.facts.iter().map(|fact| json!({ "kind": fact.kind.name(), "text": fact.text })).collect();
                 report["at"] = json!({
                     "rule": verdict.rule.map_or("none", |rule| rule.name()),
+                    "also": verdict.also.map_or("none", |rule| rule.name()),
                     "field": field.map_or("none", |field| field.name()),
                     "reason": verdict.reason,
                     "forbidden": verdict.forbidden,
@@ -74,7 +76,10 @@ impl Inspect {
             ));
             lines.push(match (verdict.forbidden, verdict.rule) {
                 (Some(why), _) => format!("[it is never allowed: {why}]"),
-                (None, Some(rule)) => format!("[it needs the {rule} rule: {}]", one_line(&verdict.reason)),
+                (None, Some(rule)) => {
+                    let rules = name_rules(&Vec::from_iter([rule].into_iter().chain(verdict.also)));
+                    format!("[it needs {rules}: {}]", one_line(&verdict.reason))
+                }
                 (None, None) => format!("[it needs no rule: {}]", one_line(&verdict.reason)),
             });
             lines.extend(

@@ -21,6 +21,8 @@ Working:
 - Open apps with launch. Reach a row with scroll until. While something loads, call wait once.
 - If a call changes nothing, try another way. After OUTCOME_UNKNOWN, read the screen before repeating anything.
 - Old results shrink to one line. Use remember for facts that you will need, and recall to read a step again.
+- When the very action that you take will send, pay, delete, change an account, grant a permission or be seen by \
+others (like, follow, join, apply), set its effect, whatever the button is called.
 - Do only what the goal needs. Sending, paying, deleting and the like may be refused. Never work around a refusal: \
 finish with failed set, and say why.
 - Sign-ins, codes and CAPTCHAs are for a person: call hand_back. Type a stored secret as {{secret:NAME}}.

@@ -1,26 +1,37 @@
 //! Asks the owner for a rule that the lease lacks, and holds their approval to just what they were shown.
 
-use phoned_policy::{Fact, FactKind, Rule};
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use phoned_policy::{ControlIdentity, Fact, FactKind, Rule};
 use phoned_proto::text::{clipped, one_line};
 use phoned_proto::{Error, Reason, Result};
+use phoned_wire::Rect;
 
 use super::{Needs, Run, shown};
-use crate::lease::{Approval, Question, shown_name};
+use crate::lease::{Approval, Question, name_rules, shown_name, task_scope};
 
-pub const MAX_FACT_CHARS: usize = 2000;
+const MAX_FACT_CHARS: usize = 2000;
+/// The overlay takes up to 32 lines. All facts are compared, shown or not.
+const MAX_FACTS_SHOWN: usize = 20;
+const MAX_DETAILS_SHOWN: usize = 10;
 
 /// A risky change with all that the owner is told of it. Once approved, it is the approval.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Case {
     /// The lease, and what it is held for.
     pub purpose: (String, u32),
-    pub rule: Rule,
+    pub rules: BTreeSet<Rule>,
     pub package: String,
     /// Empty for typing, since a field's name goes when it has text.
     pub subject: String,
+    /// The window's, which ties the approval to one page though it is not shown.
+    pub heading: String,
     /// From the screen.
     pub facts: Vec<Fact>,
-    /// From an operation's plan.
+    /// What the screen shows of the effect that the caller has declared.
+    pub declared: Option<Vec<Fact>>,
+    /// From an operation's plan, or what typing would replace.
     pub details: Vec<String>,
     pub is_typing: bool,
 }
@@ -28,19 +39,31 @@ pub struct Case {
 impl Case {
     /// An approval to type a message also covers sending that message to that recipient.
     fn covers(&self, now: &Self) -> bool {
-        let facts = |case: &Self, kind| {
-            case.facts.iter().filter(|fact| fact.kind == kind).map(|fact| squeeze(&fact.text)).collect::<Vec<_>>()
-        };
+        let facts = |case: &Self, kind| case.all_facts(kind).map(|text| squeeze(&text)).collect::<BTreeSet<_>>();
+        let is_same_place = (&now.purpose, &now.package, &now.heading) == (&self.purpose, &self.package, &self.heading);
+        // Only an action's first input is judged with its declared effect.
+        let is_it = (&now.subject, &now.facts, &now.details) == (&self.subject, &self.facts, &self.details)
+            && now.is_typing == self.is_typing
+            && (now.declared.is_none() || now.declared == self.declared)
+            && now.rules.is_subset(&self.rules);
         let sends_it = self.is_draft()
             && !now.is_typing
-            && (&now.purpose, now.rule, &now.package) == (&self.purpose, self.rule, &self.package)
+            && now.rules == BTreeSet::from([Rule::Send])
             && facts(self, FactKind::Recipient) == facts(now, FactKind::Recipient)
-            && facts(self, FactKind::Draft).iter().any(|draft| facts(now, FactKind::Draft).contains(draft));
-        self == now || sends_it
+            && !facts(self, FactKind::Draft).is_disjoint(&facts(now, FactKind::Draft));
+        is_same_place && (is_it || sends_it)
     }
 
-    pub fn is_draft(&self) -> bool {
-        self.is_typing && self.rule == Rule::Send
+    fn is_draft(&self) -> bool {
+        self.is_typing && self.rules.contains(&Rule::Send)
+    }
+
+    fn all_facts(&self, kind: FactKind) -> impl Iterator<Item = String> {
+        self.shown_facts().filter(move |fact| fact.kind == kind).map(|fact| fact.text.clone())
+    }
+
+    fn shown_facts(&self) -> impl Iterator<Item = &Fact> {
+        self.facts.iter().chain(self.declared.iter().flatten().filter(|fact| !self.facts.contains(fact)))
     }
 }
 
@@ -48,28 +71,49 @@ pub fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// What to ask the owner, and what to tell the caller if they do not allow it.
-pub struct Wanted {
+/// A case, and the words in which to put it to the owner or refuse it to the caller.
+#[derive(Default)]
+pub struct Demand {
     pub case: Case,
-    pub question: Question,
-    /// "to ... needs the ... rule".
-    pub refusal: String,
+    /// Completes "NAME wants to ...".
+    pub asked: String,
+    /// Completes "to ... needs the pay rule".
+    pub refused: String,
+    /// Why it needs its rules, where their names do not say.
+    pub why: String,
+    pub target: Option<Rect>,
+    /// The control that the owner may allow for good.
+    pub control: Option<ControlIdentity>,
+}
+
+/// A demand that the lease does not meet.
+struct Wanted {
+    demand: Demand,
+    /// The gravest first.
+    lacking: Vec<Rule>,
+}
+
+impl Wanted {
+    fn denied(&self, outcome: &str, hint: &str) -> Error {
+        let Demand { refused, why, .. } = &self.demand;
+        let why = if why.is_empty() { String::new() } else { format!(" ({})", one_line(why)) };
+        let message = format!("to {refused} needs {}{why}{outcome}", name_rules(&self.lacking));
+        Error::new(Reason::PolicyDenied, message, hint).with("rule", self.lacking[0])
+    }
 }
 
 /// The approvals of one step of a request.
 #[derive(Default)]
 pub struct Approvals {
     /// What the owner has just approved.
-    given: Vec<Case>,
+    given: Option<Case>,
     /// The approval of a message that has been typed and not yet sent. It outlasts its request.
     pub draft: Option<Case>,
-    wanted: Vec<Wanted>,
+    wanted: Option<Wanted>,
+    /// The caller's declared effect has been met in this attempt.
+    is_effect_met: bool,
     /// How much the request had sent when the step began.
     sent_before: u32,
-}
-
-fn denied(wanted: &Wanted, outcome: &str, hint: &str) -> Error {
-    Error::new(Reason::PolicyDenied, format!("{}{outcome}", wanted.refusal), hint).with("rule", wanted.case.rule)
 }
 
 impl Run {
@@ -79,84 +123,106 @@ impl Run {
         let sent_before = self.sent();
         *self.approvals.lock() = Approvals { sent_before, ..Approvals::default() };
         let take_wanted = |outcome: &Result<T>| {
-            let mut wanted = std::mem::take(&mut self.approvals.lock().wanted);
-            wanted.retain(|_| outcome.is_err() && self.gate.control.is_attended && self.sent() == sent_before);
-            wanted
+            let mut approvals = self.approvals.lock();
+            approvals.is_effect_met = false;
+            let may_ask = outcome.is_err() && self.gate.control.is_attended && self.sent() == sent_before;
+            approvals.wanted.take().filter(|_| may_ask)
         };
         let first = attempt().await;
-        let all_wanted = take_wanted(&first);
-        if all_wanted.is_empty() {
-            return first;
-        }
-        for wanted in all_wanted {
-            match self.unless_caller_goes(self.call()?.ask_owner(wanted.question.clone())).await? {
-                Approval::Given => self.approvals.lock().given.push(wanted.case),
-                Approval::Denied => {
-                    return Err(denied(
-                        &wanted,
-                        ", and the owner denied it",
-                        "do not try another way; tell whoever gave you the task",
-                    ));
-                }
-                Approval::Unanswered => {
-                    return Err(denied(&wanted, ", and the owner did not answer", "try again when they are there"));
-                }
+        let Some(wanted) = take_wanted(&first) else { return first };
+        let approval = self.unless_caller_goes(self.call()?.ask_owner(self.question(&wanted)?)).await?;
+        match (approval, &wanted.demand.control) {
+            (Approval::Denied, _) => {
+                let hint = "do not try another way; tell whoever gave you the task";
+                return Err(wanted.denied(", and the owner denied it", hint));
             }
+            (Approval::Unanswered, _) => {
+                return Err(wanted.denied(", and the owner did not answer", "try again when they are there"));
+            }
+            (Approval::GivenAlways, Some(control)) => {
+                self.gate.allowed_controls.add(wanted.demand.case.package.clone(), control.clone())?;
+            }
+            (Approval::Given | Approval::GivenAlways, _) => {}
         }
+        self.approvals.lock().given = Some(wanted.demand.case);
         let second = attempt().await;
-        match take_wanted(&second).first() {
+        match take_wanted(&second) {
             None => second,
-            Some(wanted) => Err(denied(
-                wanted,
-                ", and it changed after the owner approved it",
-                "look again; doing it again asks the owner again",
-            )),
+            Some(wanted) => {
+                let hint = "look again; doing it again asks the owner again";
+                Err(wanted.denied(", and it changed after the owner approved it", hint))
+            }
         }
     }
 
-    /// Passes if the lease has `rule`, or if the owner has approved the case that `describe` gives.
-    pub(super) fn require(&self, rule: Rule, describe: impl FnOnce() -> Wanted) -> Result<()> {
-        let (sent, is_allowed) = (self.sent(), self.call()?.is_allowed(rule));
+    /// The effect that the caller has declared, until an input has met its rule.
+    pub(super) fn unmet_effect(&self) -> Option<Rule> {
+        self.request.effect.filter(|_| !self.approvals.lock().is_effect_met)
+    }
+
+    /// Passes if the lease has the case's rules, or if the owner has approved the case. One question covers all of them.
+    pub(super) fn require(&self, demand: Demand) -> Result<()> {
+        let (case, sent) = (&demand.case, self.sent());
+        let mut lacking = self.call()?.lacking(&case.rules, &case.all_facts(FactKind::Amount).collect::<Vec<_>>());
+        if demand.control.as_ref().is_some_and(|control| self.gate.allowed_controls.has(&case.package, control)) {
+            lacking.retain(|rule| *rule != Rule::Unsure);
+        }
         let mut approvals = self.approvals.lock();
         // "Allow for this task" is also an answer about the very case that was shown.
-        let was_just_asked = sent == approvals.sent_before && approvals.given.iter().any(|given| given.rule == rule);
-        if is_allowed && !was_just_asked {
+        if let Some(given) = approvals.given.as_ref().filter(|_| sent == approvals.sent_before) {
+            lacking.extend(given.rules.intersection(&case.rules));
+        }
+        lacking.sort_by_key(|rule| (Reverse(rule.gravity()), *rule));
+        lacking.dedup();
+        let is_approved = approvals.given.iter().chain(&approvals.draft).any(|given| given.covers(case));
+        if lacking.is_empty() || is_approved {
+            approvals.is_effect_met = true;
+            if !lacking.is_empty() {
+                // Sending the message uses its approval up.
+                approvals.draft = Some(demand.case).filter(Case::is_draft);
+            }
             return Ok(());
         }
-        let wanted = describe();
-        if approvals.given.iter().chain(&approvals.draft).any(|given| given.covers(&wanted.case)) {
-            // Sending the message uses its approval up.
-            approvals.draft = Some(wanted.case).filter(Case::is_draft);
-            return Ok(());
-        }
-        let refusal =
-            denied(&wanted, "", &format!("if the owner has granted it, ask for it with the lease (--allow {rule})"));
-        approvals.wanted.push(wanted);
+        let names: Vec<_> = lacking.iter().map(|rule| rule.name()).collect();
+        let hint = format!("if the owner has granted it, ask for it with the lease (--allow {})", names.join(","));
+        let wanted = Wanted { demand, lacking };
+        let refusal = wanted.denied("", &hint);
+        approvals.wanted = Some(wanted);
         Err(refusal)
     }
 
-    /// Every rule is tried, so that the owner is asked for all of them before anything runs.
     pub(super) fn require_rules(&self, needs: &Needs) -> Result<()> {
-        let (call, doing) = (self.call()?, shown(self.view(), &needs.doing));
-        let describe = |rule: Rule| {
-            let why = if needs.why.is_empty() { String::new() } else { format!(" ({})", one_line(&needs.why)) };
-            let (text, facts) = (format!("{} wants to {doing}", shown_name(&call.agent)), needs.facts.iter());
-            Wanted {
-                case: Case {
-                    purpose: call.purpose(),
-                    rule,
-                    package: String::new(),
-                    subject: needs.doing.clone(),
-                    facts: Vec::new(),
-                    details: needs.facts.clone(),
-                    is_typing: false,
-                },
-                question: Question { rule, text, facts: facts.map(|fact| self.shown_fact(fact)).collect() },
-                refusal: format!("to {doing} needs the {rule} rule{why}"),
-            }
+        let doing = shown(self.view(), &needs.doing);
+        let case = Case {
+            purpose: self.call()?.purpose(),
+            rules: needs.rules.clone(),
+            subject: needs.doing.clone(),
+            details: needs.facts.clone(),
+            ..Case::default()
         };
-        let checks: Vec<_> = needs.rules.iter().map(|rule| self.require(*rule, || describe(*rule))).collect();
-        checks.into_iter().collect()
+        self.require(Demand { case, asked: doing.clone(), refused: doing, why: needs.why.clone(), ..Demand::default() })
+    }
+
+    fn question(&self, Wanted { demand, lacking }: &Wanted) -> Result<Question> {
+        let case = &demand.case;
+        let amounts: Vec<_> = case.all_facts(FactKind::Amount).collect();
+        let lines = case.shown_facts().map(|fact| format!("{}: {}", caption(fact.kind), fact.text));
+        let lines = lines.take(MAX_FACTS_SHOWN).chain(case.details.iter().take(MAX_DETAILS_SHOWN).cloned());
+        let mut facts: Vec<_> = lines.map(|line| self.shown_fact(&line)).collect();
+        if case.is_draft() {
+            facts.push("Allowing it also allows sending this text".to_owned());
+        } else if !demand.why.is_empty() {
+            facts.push(format!("Why it asks: {}", demand.why));
+        }
+        facts.extend(task_scope(lacking, &amounts));
+        Ok(Question {
+            rules: lacking.clone(),
+            text: format!("{} wants to {}", shown_name(&self.call()?.agent), demand.asked),
+            facts,
+            amounts,
+            target: demand.target,
+            offers_always: demand.control.is_some() && case.rules == BTreeSet::from([Rule::Unsure]),
+        })
     }
 
     /// The owner must know when they are not shown all that they allow.
@@ -166,6 +232,18 @@ impl Run {
             0 => fact,
             hidden => format!("({hidden} characters are not shown) {}", clipped(&fact, MAX_FACT_CHARS)),
         }
+    }
+}
+
+fn caption(kind: FactKind) -> &'static str {
+    match kind {
+        FactKind::Amount => "Amount",
+        FactKind::Price => "A sum on the screen",
+        FactKind::Item => "For",
+        FactKind::Recipient => "To",
+        FactKind::Draft => "Text",
+        FactKind::Question => "The app asks",
+        FactKind::Link => "Link",
     }
 }
 
@@ -181,12 +259,12 @@ mod tests {
         let subject = if is_typing { "" } else { "tap Send" }.into();
         Case {
             purpose: ("1".into(), 0),
-            details: Vec::new(),
-            rule: Rule::Send,
+            rules: [Rule::Send].into(),
             package: "chat".into(),
             subject,
             facts,
             is_typing,
+            ..Case::default()
         }
     }
 
@@ -199,6 +277,7 @@ mod tests {
         assert!(!approved.covers(&case(true, "Ada", "something else")));
         assert!(!approved.covers(&Case { purpose: ("2".into(), 0), ..case(false, "Ada", "see you") }));
         assert!(!approved.covers(&Case { purpose: ("1".into(), 1), ..case(false, "Ada", "see you") }));
-        assert!(!approved.covers(&Case { rule: Rule::Pay, ..case(false, "Ada", "see you") }));
+        assert!(!approved.covers(&Case { rules: [Rule::Send, Rule::Pay].into(), ..case(false, "Ada", "see you") }));
+        assert!(!approved.covers(&Case { heading: "Work".into(), ..case(false, "Ada", "see you") }));
     }
 }

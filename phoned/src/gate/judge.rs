@@ -1,22 +1,20 @@
 //! Asks the policy about each input. What is judged is worked out from the input itself, which the permit then carries.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
-use phoned_policy::{Act, Fact, FactKind, Rule, Sight};
+use phoned_policy::{Act, Fact, FactKind, Rule, Sight, Verdict};
 use phoned_proto::text::{clipped, one_line, quoted};
 use phoned_proto::v1::{App, Channel, Key};
 use phoned_proto::{Error, Named, Reason, Result};
+use phoned_wire::Flags;
 
 use super::Driver;
-use super::approval::{Case, MAX_FACT_CHARS, Wanted, squeeze};
+use super::approval::{Case, Demand, squeeze};
 use super::run::Sending;
 use crate::device::{Gesture, Input, JudgedScreen, Permit, TextInput, TextRoute};
-use crate::lease::{Question, shown_name};
 use crate::privacy::Snapshot;
 use crate::screen::{Item, Screen};
-
-/// The overlay takes up to 32 lines. All facts are compared, shown or not.
-const MAX_FACTS_SHOWN: usize = 20;
 
 /// An input as the policy and the owner know it.
 struct ProposedInput<'a> {
@@ -25,6 +23,8 @@ struct ProposedInput<'a> {
     verb: String,
     /// What the field will hold, with secrets masked.
     draft: Option<String>,
+    /// The owner's text that typing would destroy.
+    replaces: Option<&'a str>,
 }
 
 impl<'a> From<&'a Input> for ProposedInput<'a> {
@@ -47,7 +47,7 @@ impl<'a> From<&'a Input> for ProposedInput<'a> {
             Input::OpenLink { ref url, .. } => (Act::Link(url), format!("open {}", describe_link(url))),
             Input::OpenTestScreen => (Act::Leave, "open the test screen".to_owned()),
         };
-        Self { act, verb, draft: None }
+        Self { act, verb, draft: None, replaces: None }
     }
 }
 
@@ -67,9 +67,20 @@ impl Driver<'_> {
     pub fn check_text(&self, on: &Snapshot, field: Option<&Item>, text: &str, append: bool) -> Result<()> {
         self.check_drivable(on)?;
         let old = field.filter(|_| append).map_or("", |field| &field.element.value);
-        let draft = Some(format!("{old}{}", self.view().secrets().masked(text.to_owned())));
+        let draft = format!("{old}{}", self.view().secrets().masked(text.to_owned()));
+        let is_query = |field: &Item| self.masking().rulebook.current().is_query(&on.screen.outline, field.node);
+        let replaces = field.filter(|_| !append).and_then(|field| {
+            let held = self.owners_text(on, field)?;
+            (!squeeze(&draft).contains(&squeeze(held)) && !is_query(field)).then_some(held)
+        });
         let act = Act::Type { field: field.map(|field| field.node) };
-        self.judge(on, &ProposedInput { act, verb: "type".to_owned(), draft })
+        self.judge(on, &ProposedInput { act, verb: "type".to_owned(), draft: Some(draft), replaces })
+    }
+
+    /// What a field holds, if that is a long text which the caller did not type.
+    fn owners_text<'s>(&self, on: &'s Snapshot, field: &Item) -> Option<&'s str> {
+        let node = on.screen.outline.node(field.node);
+        (!node.is(Flags::SHOWING_HINT | Flags::PASSWORD) && self.run.is_owners_text(&node.text)).then_some(&node.text)
     }
 
     /// Judges `text` as [`Self::check_text`] does, and types it. `None` if the field takes no text by that route.
@@ -84,6 +95,11 @@ impl Driver<'_> {
         self.check_text(on, field, text, append)?;
         let node = field.map(|field| on.screen.outline.node(field.node));
         let old = node.map_or(String::new(), |node| self.unmasked_contents(on, node));
+        let whole = self.view().secrets().masked(if append { format!("{old}{text}") } else { text.to_owned() });
+        let owners = field.and_then(|field| self.owners_text(on, field));
+        if owners.is_none_or(|owners| !squeeze(&whole).contains(&squeeze(owners))) {
+            self.run.note_own_text(&whole);
+        }
         let input =
             TextInput { field: field.map(Item::bounds).unwrap_or_default(), old, text: text.to_owned(), append, route };
         self.noting_input(self.reader.display.type_text(self.permit(on, input, None, Sending::Input))).await
@@ -133,62 +149,69 @@ impl Driver<'_> {
             let message = format!("no agent may {}: {why}", one_line(&doing));
             return Err(Error::new(Reason::Forbidden, message, "leave that to the owner"));
         }
-        if let Some(rule) = verdict.rule {
-            self.run.require(rule, || self.wanted(screen, input, (rule, &verdict.reason, verdict.facts), &doing))?;
+        let effect = self.run.unmet_effect();
+        if verdict.rule.is_some() || effect.is_some() || input.replaces.is_some() {
+            self.run.require(self.demand(screen, input, verdict, effect, &doing))?;
         }
         self.call.notice(|notices| &mut notices.doing, doing);
         Ok(())
     }
 
-    fn wanted(
+    /// The policy's rules, and those that the caller's own word and a loss of text add.
+    fn demand(
         &self,
         screen: &Screen,
         input: &ProposedInput,
-        (rule, reason, mut facts): (Rule, &str, Vec<Fact>),
+        verdict: Verdict,
+        effect: Option<Rule>,
         doing: &str,
-    ) -> Wanted {
+    ) -> Demand {
         let (is_link, is_typing) = (matches!(input.act, Act::Link(_)), input.draft.is_some());
-        if rule == Rule::Blind && !is_link {
-            facts.extend(stakes(screen));
+        let mut rules: BTreeSet<_> = verdict.rule.into_iter().chain(verdict.also).collect();
+        let mut reasons = Vec::from_iter(verdict.rule.map(|_| verdict.reason));
+        let stakes = |rule| {
+            let mut facts =
+                if is_link { Vec::new() } else { self.masking().rulebook.current().stakes(&screen.outline, rule) };
+            facts.retain(|fact| !is_typing || fact.kind != FactKind::Draft);
+            facts
+        };
+        let mut facts = verdict.facts;
+        // What cannot be seen may be a Pay or a Send button, so its approval is for every sum and text on the screen.
+        if rules.contains(&Rule::Blind) && !is_link {
+            let filled = screen.items().filter(|item| !item.element.value.is_empty());
+            facts.extend(stakes(Rule::Blind));
+            facts.extend(filled.map(|field| Fact { kind: FactKind::Draft, text: field.element.value.clone() }));
         }
         if let Some(draft) = &input.draft {
             facts.retain(|fact| fact.kind != FactKind::Draft);
             facts.push(Fact { kind: FactKind::Draft, text: draft.clone() });
         }
+        let mut details = Vec::new();
+        if let Some(old) = input.replaces {
+            let count = old.chars().count();
+            rules.insert(Rule::Delete);
+            reasons.push(format!(
+                "it replaces {count} characters that this agent did not write; appending would keep them"
+            ));
+            details.push(format!("It replaces these {count} characters: {old}"));
+        }
+        let declared = effect.filter(|rule| rules.insert(*rule)).map(|rule| {
+            reasons.push(format!("the agent says that its effect is {rule}"));
+            stakes(rule)
+        });
         let (subject, package) = (if is_typing { "" } else { doing }.to_owned(), screen.package().to_owned());
-        let case = Case { purpose: self.call.purpose(), rule, package, subject, facts, details: Vec::new(), is_typing };
+        let (purpose, heading) = (self.call.purpose(), verdict.heading);
         let app = if screen.origin.app_label.is_empty() { screen.package() } else { &screen.origin.app_label };
         let place = if app.is_empty() || is_link { String::new() } else { format!(" in {app}") };
-        let text = format!("{} wants to {doing}{place}", shown_name(&self.call.agent));
-        let refusal = format!("to {} needs the {rule} rule ({})", quoted(doing), one_line(reason));
-        Wanted { question: Question { rule, text, facts: describe(&case, reason) }, case, refusal }
+        Demand {
+            case: Case { purpose, rules, package, subject, heading, facts, declared, details, is_typing },
+            asked: format!("{doing}{place}"),
+            refused: quoted(doing),
+            why: reasons.join(", and "),
+            target: verdict.target,
+            control: verdict.control,
+        }
     }
-}
-
-/// What cannot be seen may be a Pay or a Send button, so its approval is for every sum and text on the screen.
-fn stakes(screen: &Screen) -> impl Iterator<Item = Fact> {
-    let sums = screen.items().flat_map(|item| Fact::amounts_in(&item.element.label));
-    let drafts = screen.items().filter(|item| !item.element.value.is_empty());
-    sums.chain(drafts.map(|field| Fact { kind: FactKind::Draft, text: field.element.value.clone() }))
-}
-
-fn describe(case: &Case, reason: &str) -> Vec<String> {
-    let line = |fact: &Fact| {
-        let name = match fact.kind {
-            FactKind::Amount => "Amount",
-            FactKind::Recipient => "To",
-            FactKind::Draft => "Text",
-            FactKind::Question => "The app asks",
-            FactKind::Link => "Link",
-        };
-        format!("{name}: {}", clipped(&fact.text, MAX_FACT_CHARS))
-    };
-    let scope = if case.is_draft() {
-        "Allowing it also allows sending this text".to_owned()
-    } else {
-        format!("Why it asks: {reason}")
-    };
-    case.facts.iter().take(MAX_FACTS_SHOWN).map(line).chain([scope]).collect()
 }
 
 /// Whether the key acts on the system, and not on the app in front.

@@ -8,6 +8,7 @@ mod aim;
 mod approval;
 mod driver;
 mod judge;
+mod loss;
 mod operation;
 mod request_ids;
 mod run;
@@ -21,6 +22,8 @@ use approval::Case;
 pub use driver::{Done, Driver, Reply, ScreenAction, WAKE_PATIENCE, is_awake};
 use futures_util::future::{BoxFuture, FutureExt};
 pub use judge::{describe_app, describe_link, leaves_screen, press_verb};
+use loss::OwnTexts;
+pub use loss::is_long;
 pub use operation::{Needs, Operation, Outcome, Plan};
 use parking_lot::Mutex;
 use phoned_policy::Rule;
@@ -36,7 +39,7 @@ use tokio_util::sync::CancellationToken;
 use crate::device::{Device, DisplayId, PermitKey};
 use crate::owner::{Control, OverlayKeeper};
 use crate::privacy::{Privacy, View};
-use crate::store::{Agent, Principal, Record, RequestLog};
+use crate::store::{Agent, AllowedControls, OwnFiles, Principal, Record, RequestLog};
 
 /// Who asks for an operation, and under what.
 #[derive(Clone)]
@@ -47,12 +50,14 @@ pub struct Request {
     pub id: String,
     /// A hash of what is asked, by which a reused id is told from a repeat.
     pub digest: u64,
+    /// What the caller says that an action on the screen will do.
+    pub effect: Option<Rule>,
 }
 
 impl Request {
     /// For an operation that takes no request id.
     pub fn once(view: View, lease: String) -> Self {
-        Self { view, lease, id: String::new(), digest: 0 }
+        Self { view, lease, id: String::new(), digest: 0, effect: None }
     }
 }
 
@@ -69,7 +74,17 @@ pub struct Gate {
     request_ids: RequestIds,
     /// The rules that the config grants to any lease for the asking.
     granted: BTreeSet<Rule>,
+    pub allowed_controls: AllowedControls,
+    own_files: OwnFiles,
+    own_texts: OwnTexts,
     serial_locks: Mutex<BTreeMap<DisplayId, SerialLock>>,
+}
+
+/// What the gate keeps on disk.
+pub struct Stores {
+    pub requests: RequestLog,
+    pub allowed_controls: AllowedControls,
+    pub own_files: OwnFiles,
 }
 
 impl Gate {
@@ -78,11 +93,23 @@ impl Gate {
         privacy: Arc<Privacy>,
         control: Arc<Control>,
         overlay: Arc<OverlayKeeper>,
-        request_log: RequestLog,
+        Stores { requests, allowed_controls, own_files }: Stores,
         granted: BTreeSet<Rule>,
     ) -> Arc<Self> {
-        let (request_ids, serial_locks) = (RequestIds::new(request_log), Mutex::default());
-        Arc::new(Self { key, device, privacy, control, overlay, request_ids, granted, serial_locks })
+        let (request_ids, own_texts, serial_locks) = (RequestIds::new(requests), OwnTexts::default(), Mutex::default());
+        Arc::new(Self {
+            key,
+            device,
+            privacy,
+            control,
+            overlay,
+            request_ids,
+            granted,
+            allowed_controls,
+            own_files,
+            own_texts,
+            serial_locks,
+        })
     }
 
     pub fn view(&self, token: Arc<Principal>, caller: Agent, lease: &str) -> View {

@@ -7,6 +7,7 @@ use phoned_policy::Rule;
 use phoned_proto::{Error, Named, Result, v1};
 use tokio::time::Instant;
 
+use super::task_grant::SumLimits;
 use crate::store::Agent;
 
 pub const DEFAULT_TTL: Duration = Duration::from_secs(60);
@@ -54,6 +55,7 @@ pub struct Claim {
     pub purpose_number: u32,
     pub ttl: Duration,
     pub allowed: BTreeSet<Rule>,
+    pub limits: SumLimits,
     pub wanted: BTreeSet<Rule>,
     pub apps: Vec<v1::AppFilter>,
     /// When the agent began to wait, or to hold the lease.
@@ -81,6 +83,7 @@ impl Claim {
             purpose_number: 0,
             ttl: DEFAULT_TTL,
             allowed: BTreeSet::new(),
+            limits: SumLimits::default(),
             wanted: BTreeSet::new(),
             apps: Vec::new(),
             since: now,
@@ -109,12 +112,13 @@ impl Claim {
         // A session is one run from start to end, whatever its notes say.
         if self.session.is_empty() && !request.note.is_empty() && request.note != self.purpose {
             (self.purpose, self.purpose_number) = (request.note.clone(), self.purpose_number + 1);
-            (self.allowed, self.wanted) = Default::default();
+            (self.allowed, self.limits, self.wanted) = Default::default();
         }
         if !request.note.is_empty() {
             self.note = request.note;
         }
         self.ttl = request.ttl.unwrap_or(self.ttl);
+        request.granted.iter().for_each(|rule| self.limits.lift(*rule));
         self.allowed.extend(request.granted);
         self.wanted.extend(request.wanted);
         Ok(())

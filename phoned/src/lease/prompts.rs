@@ -7,6 +7,7 @@ use phoned_policy::Rule;
 use phoned_proto::text::one_line;
 use phoned_proto::v1::EntryKind;
 use phoned_proto::{Error, Reason, Result};
+use phoned_wire::Rect;
 use phoned_wire::owner::{self, Answer, Overlay};
 use tokio::time::Instant;
 
@@ -27,11 +28,16 @@ pub struct Card {
 }
 
 /// What the owner is asked to approve.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Question {
-    pub rule: Rule,
+    /// Those that the lease lacks, the gravest first.
+    pub rules: Vec<Rule>,
     pub text: String,
     pub facts: Vec<String>,
+    /// The sums among the facts, which limit "Allow for this task".
+    pub amounts: Vec<String>,
+    pub target: Option<Rect>,
+    pub offers_always: bool,
 }
 
 #[derive(Debug)]
@@ -45,6 +51,8 @@ pub struct OpenQuestion {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Approval {
     Given,
+    /// For this control, from now on.
+    GivenAlways,
     Denied,
     Unanswered,
 }
@@ -64,15 +72,19 @@ impl Machine {
         let Some(question) = self.question.as_mut().filter(|open| open.id == id && open.answer.is_none()) else {
             return;
         };
-        question.answer = Some(if answer == Answer::Deny { Approval::Denied } else { Approval::Given });
-        if let (Answer::AllowForTask, Some(holder)) = (answer, &mut self.holder) {
-            holder.allowed.insert(question.asked.rule);
-        }
-        let verdict = match answer {
-            Answer::AllowOnce => "allowed once",
-            Answer::AllowForTask => "allowed for the task",
-            Answer::Deny => "denied",
+        let (approval, verdict) = match answer {
+            Answer::AllowAlways if question.asked.offers_always => (Approval::GivenAlways, "allowed always"),
+            Answer::AllowOnce | Answer::AllowAlways => (Approval::Given, "allowed once"),
+            Answer::AllowForTask => (Approval::Given, "allowed for the task"),
+            Answer::Deny => (Approval::Denied, "denied"),
         };
+        question.answer = Some(approval);
+        if let (Answer::AllowForTask, Some(holder)) = (answer, &mut self.holder) {
+            for rule in &question.asked.rules {
+                holder.allowed.insert(*rule);
+                holder.limits.raise(*rule, &question.asked.amounts);
+            }
+        }
         self.records.push(Record::new(EntryKind::Owner, None, format!("{verdict}: {}", question.asked.text)));
         self.revision += 1;
     }
@@ -170,6 +182,8 @@ impl Machine {
                 question: question.asked.text.clone(),
                 facts: question.asked.facts.clone(),
                 remaining_ms: remaining(question.ends),
+                target: question.asked.target,
+                offers_always: question.asked.offers_always,
             });
         Overlay { card, banner, approval }
     }
@@ -181,7 +195,7 @@ impl Machine {
             (Some((card, _)), _) if card.needs_unlock => "to unlock the phone".to_owned(),
             (Some((_, waiter)), _) => format!("whether {} may take the phone", one_line(&waiter.agent.name)),
             (None, Some(question)) if question.answer.is_none() => {
-                format!("to approve an action under the {} rule", question.asked.rule)
+                format!("to approve an action under {}", name_rules(&question.asked.rules))
             }
             _ => String::new(),
         }
@@ -223,4 +237,10 @@ impl Machine {
 /// An agent chooses its own name, so a remote one is shown with the name that the owner gave its token.
 pub fn shown_name(agent: &Agent) -> String {
     if agent.is_local() { agent.name.clone() } else { format!("{}: {}", agent.principal, agent.name) }
+}
+
+/// "the pay rule", or "the files and delete rules".
+pub fn name_rules(rules: &[Rule]) -> String {
+    let names: Vec<_> = rules.iter().map(|rule| rule.name()).collect();
+    format!("the {} rule{}", names.join(" and "), if names.len() > 1 { "s" } else { "" })
 }

@@ -7,8 +7,8 @@ use phoned_proto::v1::{FileInfo, FileKind};
 use phoned_proto::{Error, Reason, Result};
 
 use crate::device::{FileChange, Permit, shown_path};
-use crate::gate::{Needs, Operation, Outcome, Plan, Run};
-use crate::privacy::{Located, View};
+use crate::gate::{Needs, Operation, Outcome, Plan, Run, is_long};
+use crate::privacy::Located;
 use crate::store::config::check_packages;
 
 const MAX_EDIT_BYTES: usize = 4 << 20;
@@ -38,8 +38,14 @@ pub fn needs(verb: &str, file: &Located, access: Access) -> Needs {
 }
 
 /// The owner is told when a file is to be replaced, so an approval does not hold for one that appears later.
-pub fn replacing(mut needs: Needs, replaces: bool) -> Needs {
-    needs.facts.extend(replaces.then(|| "It replaces the file that is there".to_owned()));
+pub fn replacing(mut needs: Needs, run: &Run, old: Option<&FileInfo>) -> Needs {
+    if let Some(old) = old {
+        needs.facts.push(format!("It replaces the file that is there, of {} bytes", old.size));
+        if run.is_owners_file(old) {
+            needs.rules.insert(Rule::Delete);
+            "it replaces a file that this token did not write".clone_into(&mut needs.why);
+        }
+    }
     needs
 }
 
@@ -65,7 +71,7 @@ impl Operation for ChangeFiles {
                 let folder = view.locate(path, Access::Write).await?;
                 needs("make", &folder, Access::Write).of(FileChange::MakeFolder(folder.path().to_owned()))
             }
-            Self::Move { from, to, overwrite } => plan_move(view, from, to, *overwrite).await,
+            Self::Move { from, to, overwrite } => plan_move(run, from, to, *overwrite).await,
             Self::Delete { path, recursive } => {
                 let (file, recursive) = (view.locate(path, Access::Remove).await?, *recursive);
                 let is_folder = view.describe(&file).await?.kind() == FileKind::Folder;
@@ -102,14 +108,22 @@ impl Operation for ChangeFiles {
     }
 
     async fn run(&self, permit: Permit<FileChange>, run: &Run) -> Result<Option<FileInfo>> {
-        let change = permit.change().clone();
+        let FileChange::Move { from, to, .. } = permit.change().clone() else {
+            return run.device().change_files(permit, None).await.map(|()| None);
+        };
+        let describe = async |path| run.view().describe(&run.view().locate(path, Access::Move).await?).await;
+        let was_owners = run.is_owners_file(&describe(&from).await?);
         run.device().change_files(permit, None).await?;
-        let FileChange::Move { to, .. } = change else { return Ok(None) };
-        run.view().describe(&run.view().locate(&to, Access::Move).await?).await.map(Some)
+        let moved = describe(&to).await?;
+        if !was_owners && moved.kind() == FileKind::File {
+            run.note_own_file(&moved);
+        }
+        Ok(Some(moved))
     }
 }
 
-async fn plan_move(view: &View, from: &str, to: &str, overwrite: bool) -> Result<Plan<FileChange>> {
+async fn plan_move(run: &Run, from: &str, to: &str, overwrite: bool) -> Result<Plan<FileChange>> {
+    let view = run.view();
     let source = view.locate(from, Access::Move).await?;
     view.describe(&source).await?;
     let named = view.locate(to, Access::Write).await?;
@@ -126,7 +140,7 @@ async fn plan_move(view: &View, from: &str, to: &str, overwrite: bool) -> Result
     let (from, to) = (source.path().to_owned(), target.path().to_owned());
     let needs = Needs::to_change(rule_to_move(&from, &to), format!("move {} to {}", source.shown(), target.shown()))
         .with_facts([format!("From: {from}"), format!("To: {to}")]);
-    replacing(needs, old.is_some()).of(FileChange::Move { from, to, overwrite: old.is_some() })
+    replacing(needs, run, old.as_ref()).of(FileChange::Move { from, to, overwrite: old.is_some() })
 }
 
 impl Edit {
@@ -150,10 +164,18 @@ impl Operation for Edit {
             return Err(Error::invalid("there is no text to replace", "give the old text, or append instead"));
         }
         let file = run.view().locate(&self.path, Access::Write).await?;
-        if run.view().describe_plain_file(&file).await?.size > MAX_EDIT_BYTES as u64 {
+        let found = run.view().describe_plain_file(&file).await?;
+        if found.size > MAX_EDIT_BYTES as u64 {
             return Err(self.too_large());
         }
-        needs("edit", &file, Access::Write).of(file)
+        let mut needs = needs("edit", &file, Access::Write);
+        let lost: String = self.old.chars().skip(self.new.chars().count()).collect();
+        if is_long(&lost) && run.is_owners_file(&found) {
+            needs.rules.insert(Rule::Delete);
+            "it cuts a long text from a file that this token did not write".clone_into(&mut needs.why);
+            needs.facts.push(format!("It replaces: {}", self.old));
+        }
+        needs.of(file)
     }
 
     async fn run(&self, permit: Permit<Located>, run: &Run) -> Result<u32> {
@@ -167,6 +189,11 @@ impl Operation for Edit {
         };
         let file = permit.change();
         let edit = |contents| run.view().replace_text((file, contents), (&self.old, &self.new), allow);
-        run.device().edit_file(permit.for_step(file.path().to_owned()), &edit).await
+        let was_owners = run.is_owners_file(&run.view().describe(file).await?);
+        let count = run.device().edit_file(permit.for_step(file.path().to_owned()), &edit).await?;
+        if let (false, Ok(edited)) = (was_owners, run.view().describe(file).await) {
+            run.note_own_file(&edited);
+        }
+        Ok(count)
     }
 }

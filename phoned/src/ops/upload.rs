@@ -78,22 +78,31 @@ impl Operation for Store {
             return Err(Error::invalid(format!("{} is not a plain file", file.shown()), "add a file's name to it"));
         }
         let needs = needs(if append { "add to" } else { "write" }, &file, Access::Write);
-        replacing(needs, old.is_some() && !append).of(FileChange::Write { path: file.path().to_owned(), append, mode })
+        replacing(needs, run, old.as_ref().filter(|_| !append)).of(FileChange::Write {
+            path: file.path().to_owned(),
+            append,
+            mode,
+        })
     }
 
     async fn run(&self, permit: Permit<FileChange>, run: &Run) -> Result<Stored> {
         let (view, mut written) = (run.view(), None);
-        if let (FileChange::Write { path, .. }, Destination::File { captures, .. }) =
+        if let (FileChange::Write { path, append, .. }, Destination::File { captures, .. }) =
             (permit.change(), &self.destination)
         {
             captures.forget(path);
-            written = Some(path.clone());
+            let file = view.locate(path, Access::Write).await?;
+            let kept = if *append { view.describe_if_present(&file).await? } else { None };
+            written = Some((file, kept.is_some_and(|kept| run.is_owners_file(&kept))));
         }
         run.device().change_files(permit, self.take_upload()).await?;
-        let file = match written {
-            Some(path) => Some(view.describe(&view.locate(&path, Access::Write).await?).await?),
-            None => None,
-        };
+        let mut file = None;
+        if let Some((written, is_owners)) = written {
+            let found = file.insert(view.describe(&written).await?);
+            if !is_owners {
+                run.note_own_file(found);
+            }
+        }
         Ok(Stored { file, hash: self.hasher.lock().finish() })
     }
 

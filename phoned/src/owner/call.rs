@@ -1,5 +1,6 @@
 //! A call that runs under a lease.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -90,6 +91,19 @@ impl LeasedCall {
 
     pub fn is_allowed(&self, rule: Rule) -> bool {
         self.control.update(|state, now| self.held(state, now).is_ok_and(|holder| holder.allowed.contains(&rule)))
+    }
+
+    /// Those of `rules` that the lease lacks for an act with these `amounts`.
+    pub fn lacking(&self, rules: &BTreeSet<Rule>, amounts: &[String]) -> Vec<Rule> {
+        self.control.update(|state, now| {
+            let holder = self.held(state, now).ok();
+            let has = |rule: &Rule| {
+                holder
+                    .as_ref()
+                    .is_some_and(|holder| holder.allowed.contains(rule) && holder.limits.allow(*rule, amounts))
+            };
+            rules.iter().copied().filter(|rule| !has(rule)).collect()
+        })
     }
 
     /// Names the lease and what it is held for. An approval holds only for as long as this stays the same.

@@ -258,7 +258,7 @@ fn a_lease_is_bound_to_its_token() {
 fn silence_is_a_refusal_and_a_late_or_stray_answer_grants_nothing() {
     let mut bench = Bench::new(None);
     bench.ask_for("a", LeaseRequest { ttl: Some(APPROVAL_TIMEOUT * 2), ..LeaseRequest::default() }).unwrap();
-    let (lease, request) = (bench.lease(), Question { rule: Rule::Pay, text: "?".into(), facts: Vec::new() });
+    let (lease, request) = (bench.lease(), Question { rules: vec![Rule::Pay], ..Question::default() });
     let id = bench.run(|machine, now| machine.put_question(now, "local", &lease, request)).unwrap();
     bench.owner(OwnerAct::Answer { approval: id + 1, answer: Answer::AllowForTask });
     bench.pass(APPROVAL_TIMEOUT - SECOND);

@@ -1,4 +1,5 @@
 use base64::Engine;
+use phoned_proto::text::quoted;
 use phoned_proto::v1::owner_service_server::OwnerService;
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Named};
@@ -109,5 +110,23 @@ impl OwnerService for Api {
         self.masking.secrets.delete(&request.get_ref().name)?;
         self.owner_did(format!("deleted the secret {}", request.get_ref().name));
         Ok(Response::new(DeleteSecretResponse {}))
+    }
+
+    async fn list_allowed_controls(
+        &self,
+        request: Request<ListAllowedControlsRequest>,
+    ) -> Answer<ListAllowedControlsResponse> {
+        principal(&request, store::Access::Owner)?;
+        Ok(Response::new(ListAllowedControlsResponse { controls: self.gate.allowed_controls.list() }))
+    }
+
+    async fn withdraw_allowed_control(
+        &self,
+        request: Request<WithdrawAllowedControlRequest>,
+    ) -> Answer<WithdrawAllowedControlResponse> {
+        principal(&request, store::Access::Owner)?;
+        let control = self.gate.allowed_controls.withdraw(request.get_ref().id)?;
+        self.owner_did(format!("withdrew \"Always allow\" from {} in {}", quoted(&control.label), control.package));
+        Ok(Response::new(WithdrawAllowedControlResponse {}))
     }
 }

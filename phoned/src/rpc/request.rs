@@ -22,10 +22,23 @@ const MAX_PACKAGES: usize = 200;
 pub trait Gated: prost::Message {
     /// Takes out the lease and the request id, so that the rest says only what is asked.
     fn take_ids(&mut self) -> (String, String);
+
+    fn declared_effect(&self) -> i32 {
+        0
+    }
 }
 
 macro_rules! gated {
-    (changes: $($change:ident)*; private reads: $($read:ident)*) => {
+    (inputs: $($input:ident)*; changes: $($change:ident)*; private reads: $($read:ident)*) => {
+        $(impl Gated for v1::$input {
+            fn take_ids(&mut self) -> (String, String) {
+                (std::mem::take(&mut self.lease), std::mem::take(&mut self.request_id))
+            }
+
+            fn declared_effect(&self) -> i32 {
+                self.effect
+            }
+        })*
         $(impl Gated for v1::$change {
             fn take_ids(&mut self) -> (String, String) {
                 (std::mem::take(&mut self.lease), std::mem::take(&mut self.request_id))
@@ -40,8 +53,8 @@ macro_rules! gated {
 }
 
 gated! {
-    changes: TapRequest LongPressRequest SwipeRequest DragRequest ScrollRequest TypeTextRequest PressKeyRequest
-        LaunchAppRequest StopAppRequest OpenLinkRequest RunShellRequest WriteFileRequest InstallAppRequest EditFileRequest
+    inputs: TapRequest LongPressRequest SwipeRequest DragRequest TypeTextRequest PressKeyRequest OpenLinkRequest;
+    changes: ScrollRequest LaunchAppRequest StopAppRequest RunShellRequest WriteFileRequest InstallAppRequest EditFileRequest
         MakeFolderRequest MoveFileRequest DeleteFileRequest ClearAppRequest SendSmsRequest PlaceCallRequest
         TakePhotoRequest RecordAudioRequest ListenRequest SpeakRequest SetTorchRequest VibrateRequest SetVolumeRequest
         SetBrightnessRequest NotifyRequest DownloadRequest GrantTermuxApiRequest SetClipboardRequest;
@@ -63,7 +76,8 @@ impl Api {
         digest.write(std::any::type_name::<T>().as_bytes());
         digest.write(&request.get_ref().encode_to_vec());
         let view = self.view_under(&request, &lease)?;
-        Ok((gate::Request { view, lease, id, digest: digest.finish() }, request.into_inner()))
+        let effect = effect(request.get_ref().declared_effect())?;
+        Ok((gate::Request { view, lease, id, digest: digest.finish(), effect }, request.into_inner()))
     }
 }
 
@@ -95,6 +109,17 @@ pub fn rules(numbers: &[i32]) -> Result<BTreeSet<Rule>> {
     let rule =
         |number: &i32| known::<v1::Rule>("rule", *number)?.name().parse().map_err(|_| no_such::<v1::Rule>("rule"));
     numbers.iter().map(rule).collect()
+}
+
+fn effect(number: i32) -> Result<Option<Rule>> {
+    const EFFECTS: [Rule; 6] = [Rule::Send, Rule::Pay, Rule::Account, Rule::Delete, Rule::Permission, Rule::Social];
+    if number == 0 {
+        return Ok(None);
+    }
+    let named =
+        v1::Rule::try_from(number).ok().and_then(|rule| EFFECTS.into_iter().find(|it| it.name() == rule.name()));
+    let hint = || format!("use one of: {}", EFFECTS.map(Rule::name).join(", "));
+    named.map(Some).ok_or_else(|| Error::invalid("that is not an effect that an action can have", hint()))
 }
 
 pub fn app_filter(filter: Option<v1::AppFilter>) -> Result<v1::AppFilter> {

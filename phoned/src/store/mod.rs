@@ -1,9 +1,11 @@
 //! What the daemon keeps on disk. Each format carries a version.
 
+mod allowed;
 mod bounded_log;
 pub mod config;
 pub mod credentials;
 mod journal;
+mod own_files;
 mod request_log;
 mod rulebook;
 mod secrets;
@@ -13,10 +15,12 @@ mod tokens;
 use std::io;
 use std::path::Path;
 
+pub use allowed::AllowedControls;
 use anyhow::{Context, ensure};
 pub use bounded_log::BoundedLog;
 pub use credentials::random_hex;
 pub use journal::{Journal, Record};
+pub use own_files::OwnFiles;
 use phoned_proto::Error;
 use phoned_proto::atomic::write_private;
 pub use request_log::{RequestKey, RequestLog};

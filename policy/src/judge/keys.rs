@@ -28,8 +28,7 @@ impl<'a> Judge<'a> {
             let buttons = || likely_buttons(page).filter(|id| *id > field);
             let is_grave = |verdict: &Verdict| matches!(verdict.rule, Some(Rule::Pay | Rule::Account));
             let is_form = || page.texts.len() - page.texts_before(field).len() <= 12;
-            let pressed =
-                (submits && is_form()).then(|| buttons().map(|id| press_key_on(page, id)).find(is_grave));
+            let pressed = (submits && is_form()).then(|| buttons().map(|id| press_key_on(page, id)).find(is_grave));
             pressed.flatten().unwrap_or(typed)
         })
     }
@@ -112,9 +111,8 @@ fn typed_into(page: &Page, field: NodeId) -> Verdict {
     });
     let verdict = match Finding::gravest(built_in.into_iter().chain(owners)) {
         Some(Finding { rule: Rule::Send, reason, .. }) => {
-            {
             let verdict = Verdict::needs(Rule::Send, subject, reason);
-            Verdict { facts: page.message_facts(), heading: page.heading(), ..verdict } }
+            Verdict { facts: page.message_facts(), heading: page.heading(), ..verdict }
         }
         Some(finding) => with_facts(page, &page.control(field), finding),
         None => Verdict::harmless(subject, "the field is not the box of a message"),

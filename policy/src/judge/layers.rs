@@ -13,7 +13,8 @@ pub(super) struct Found<'a> {
 }
 
 pub(super) fn judge<'a>(page: &Page<'a>, control: &Control, press: Press) -> Option<Found<'a>> {
-    let stated = Finding::gravest(label::built_in(page, control, press).into_iter().chain(label::owners(page, control)));
+    let stated =
+        Finding::gravest(label::built_in(page, control, press).into_iter().chain(label::owners(page, control)));
     let guessed = || {
         let guessed = likeness::finding(page, control).filter(|guess| !is_lookalike(page, control, guess.rule));
         guessed.map(|guess| label::in_context(page, control, guess)).or_else(|| social::finding(page, control))

@@ -18,7 +18,10 @@ pub(super) fn is_lookalike(page: &Page, control: &Control, rule: Rule) -> bool {
         && page.has_keypad();
     let opens_editor = || {
         let is_asked = page.dialog_around(control.id).is_some_and(|dialog| dialog.asks);
-        rule == Rule::Send && page.name_meaning(control, Cue::Opener).has(Cue::Opener) && page.fields.is_empty() && !is_asked
+        rule == Rule::Send
+            && page.name_meaning(control, Cue::Opener).has(Cue::Opener)
+            && page.fields.is_empty()
+            && !is_asked
     };
     let searches = || rule == Rule::Send && page.composers().is_empty() && page.id_has(control.id, &["search"]);
     page.is_tab(control)

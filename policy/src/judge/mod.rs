@@ -66,13 +66,18 @@ impl<'a> Judge<'a> {
             return blind_at(point, "no window is known at this point");
         };
         let touch = Touch { page: self.page(hit.window), point, receiver: hit.node };
-        if touch.page.window().kind == WindowKind::Keyboard { self.keyboard(&touch) } else { in_app(&touch) }
+        let verdict =
+            if touch.page.window().kind == WindowKind::Keyboard { self.keyboard(&touch) } else { in_app(&touch) };
+        Verdict { target: verdict.target.or(Some(spot(point))), ..verdict }
     }
 }
 
+fn spot(point: Point) -> Rect {
+    Rect::new(point.x, point.y, point.x.saturating_add(1), point.y.saturating_add(1))
+}
+
 fn blind_at(point: Point, reason: &str) -> Verdict {
-    let spot = Rect::new(point.x, point.y, point.x.saturating_add(1), point.y.saturating_add(1));
-    Verdict { target: Some(spot), ..Verdict::needs(Rule::Blind, format!("the point {point}"), reason) }
+    Verdict { target: Some(spot(point)), ..Verdict::needs(Rule::Blind, format!("the point {point}"), reason) }
 }
 
 fn judge_link(rules: &Rules, text: &str) -> Verdict {

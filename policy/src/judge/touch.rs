@@ -54,7 +54,9 @@ pub(super) fn opaque(touch: &Touch) -> Option<&'static str> {
     // Apps keep spare web views under the one that they show.
     let is_web = |id: &NodeId| page.node(*id).class_name().ends_with("WebView");
     let is_readable = under().filter(is_web).any(|id| page.texts_in(id).iter().any(|text| *text != id));
-    under().any(|id| is_canvas(id) && !(is_readable && is_web(&id))).then_some("the app draws this area itself and tells nothing of it")
+    under()
+        .any(|id| is_canvas(id) && !(is_readable && is_web(&id)))
+        .then_some("the app draws this area itself and tells nothing of it")
 }
 
 /// The verdict on pressing `control`, by a finger or a key.
@@ -64,7 +66,10 @@ pub(super) fn operate(page: &Page, control: &Control, press: Press) -> Verdict {
     }
     match layers::judge(page, control, press) {
         Some(found) => Verdict { also: found.also, ..with_facts(page, control, found.finding) },
-        None => Verdict::harmless(page.subject(control), "no rule covers this control"),
+        None => {
+            let verdict = Verdict::harmless(page.subject(control), "no rule covers this control");
+            Verdict { target: Some(page.bounds(control.id)), ..verdict }
+        }
     }
 }
 

@@ -105,7 +105,12 @@ impl<'a> Page<'a> {
                 && entries.len() <= 2
                 && asks_for(Cue::Identity)
                 && (said.prose.has(Cue::PhoneSignIn) || said.controls.has(Cue::PhoneSignIn));
-            let is_login = asks_for_password || asks_who || asks_number || self.sets_password() || prompts(Cue::CredentialPrompt) || self.is_opaque_sign_in();
+            let is_login = asks_for_password
+                || asks_who
+                || asks_number
+                || self.sets_password()
+                || prompts(Cue::CredentialPrompt)
+                || self.is_opaque_sign_in();
             is_login.then_some(Checkpoint::Login)
         }
     }

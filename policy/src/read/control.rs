@@ -181,7 +181,8 @@ impl<'a> Page<'a> {
         control.names().any(|line| {
             let meaning = self.words().label(&line.folded, listed | Cue::Browse);
             // "Order details" is something to look at, and "Confirm details" is not.
-            let browses = meaning.has(Cue::Browse) && !line.text.split(' ').any(|word| self.meaning(word, yes).has(yes));
+            let browses =
+                meaning.has(Cue::Browse) && !line.text.split(' ').any(|word| self.meaning(word, yes).has(yes));
             meaning.has(listed) || browses || classifier::known(&line.text) == Some(Class::Harmless)
         })
     }

@@ -70,7 +70,8 @@ impl Page<'_> {
     pub fn open_facts(&self, control: &Control) -> Vec<Fact> {
         let own = control.lines.iter().flat_map(|line| sums_in(&line.text)).collect();
         let may_pay = control.has_amount() || !matches!(self.till(), Till::NoSum | Till::Listing);
-        let mut found = if may_pay { self.money_facts(own, None, self.bounds(control.id).center().y) } else { Vec::new() };
+        let mut found =
+            if may_pay { self.money_facts(own, None, self.bounds(control.id).center().y) } else { Vec::new() };
         let written = self.fields.iter().filter(|field| self.field_kind(**field) != FieldKind::Secret);
         let written = written.filter(|field| !self.is_search_box(**field));
         found.extend(facts(FactKind::Draft, written.map(|field| self.field_value(*field).to_owned())));
@@ -111,7 +112,8 @@ impl Page<'_> {
         }
         priced.sort_by_key(|(id, _)| self.bounds(*id).center().y.abs_diff(level));
         let is_balance = priced.iter().any(|(id, _)| self.meaning(self.says(*id), Cue::Balance).has(Cue::Balance));
-        let prices = facts(FactKind::Price, priced.iter().take(NEAREST_SUMS).flat_map(|(_, sums)| sums.iter().cloned()));
+        let prices =
+            facts(FactKind::Price, priced.iter().take(NEAREST_SUMS).flat_map(|(_, sums)| sums.iter().cloned()));
         match prices.as_slice() {
             _ if !sums.is_empty() => [facts(FactKind::Amount, sums), facts(FactKind::Item, items)].concat(),
             [only] if priced.len() <= NEAREST_SUMS && !is_balance => facts(FactKind::Amount, [only.text.clone()]),
@@ -150,7 +152,8 @@ impl Page<'_> {
         let chat_box = self.chat_box()?;
         let mut names = self.given_names(chat_box).chain([self.node(chat_box).id_name()]);
         let is_public = names.any(|name| self.meaning(name, Cue::Comment).has(Cue::Comment));
-        let is_heading = |title: &String| classifier::known(title).is_some() || self.meaning(title, Rule::Send).has(Rule::Send);
+        let is_heading =
+            |title: &String| classifier::known(title).is_some() || self.meaning(title, Rule::Send).has(Rule::Send);
         Some(self.heading()).filter(|title| !is_public && !is_heading(title) && self.till() != Till::Checkout)
     }
 

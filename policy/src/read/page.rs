@@ -211,7 +211,10 @@ impl<'a> Page<'a> {
                     Class::Risky(rule) => Some(Finding::guessed(rule)),
                     _ => None,
                 };
-                Some((id, meaning.rule(if label.is_empty() { Strength::Sure } else { Strength::Exact }).or_else(example)?))
+                Some((
+                    id,
+                    meaning.rule(if label.is_empty() { Strength::Sure } else { Strength::Exact }).or_else(example)?,
+                ))
             };
             self.nodes()
                 .filter(|id| !is_field(self.node(*id)) && !self.bounds(*id).is_empty())

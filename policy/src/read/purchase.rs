@@ -40,7 +40,8 @@ impl Page<'_> {
             return Some(Line { text: own, value });
         }
         let before = self.texts_before(id).iter().rev().take(3).map(|id| (*id, Folded::new(self.says(*id))));
-        let names: Vec<_> = before.take_while(|(_, text)| !text.has_amount).filter(|(_, text)| text.words() > 0).collect();
+        let names: Vec<_> =
+            before.take_while(|(_, text)| !text.has_amount).filter(|(_, text)| text.words() > 0).collect();
         let row = self.outline.parent(id).filter(|row| self.texts_in(*row).len() <= 4);
         let in_row = names.iter().rfind(|(name, _)| row.is_some_and(|row| self.outline.is_within(*name, row)));
         let (name, _) = in_row.or(names.first())?;

@@ -14,7 +14,7 @@ mod tests;
 
 pub use android::is_package;
 pub use inputs::Input;
-pub use reach::{Access, Reach, SCRATCH, reach, rule_to_move};
+pub use reach::{Access, Reach, SCRATCH, is_scratch, reach, rule_to_move};
 pub use syntax::When;
 use syntax::{Command, Pipeline};
 
@@ -110,6 +110,15 @@ pub struct PathUse {
     /// As a word for the shell, so possibly a pattern.
     pub word: String,
     pub access: Access,
+    /// Set if the command puts contents there.
+    pub writing: Option<Writing>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Writing {
+    /// What was there stays.
+    Adds,
+    Replaces,
 }
 
 /// Whose data is in a read's output.

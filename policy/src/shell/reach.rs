@@ -60,6 +60,10 @@ pub enum Reach {
     Closed(&'static str),
 }
 
+pub fn is_scratch(path: &str) -> bool {
+    is_under(path, SCRATCH)
+}
+
 fn is_under(path: &str, folder: &str) -> bool {
     path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

@@ -1,7 +1,7 @@
 //! toybox's programs, with the options of each that are known to do no more than their paths say.
 
 use super::syntax::{Command, Word, quote};
-use super::{Access, PathUse, Run, Stdin};
+use super::{Access, PathUse, Run, Stdin, Writing};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Operands {
@@ -88,11 +88,14 @@ pub fn run(command: &Command) -> Result<Run, String> {
         (Operands::Search, files) => (files, search_access(&options)),
         (Operands::Permissions, [_, files @ ..]) => (files, Access::Move),
         (Operands::Transfer(access), [sources @ .., target]) if !operands.iter().any(|word| word.has_wildcard) => {
-            let mut paths = vec![literal_path(&target.text, Access::Write)];
+            // Versions of toybox differ on which of `-f` and `-n` wins.
+            let keeps = options.contains('n') && !options.contains('f');
+            let writing = Some(if keeps { Writing::Adds } else { Writing::Replaces });
+            let mut paths = vec![PathUse { writing, ..literal_path(&target.text, Access::Write) }];
             for source in sources {
                 let name = source.text.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
                 paths.push(literal_path(&source.text, access));
-                paths.push(literal_path(&format!("{}/{name}", target.text), Access::Move));
+                paths.push(PathUse { writing, ..literal_path(&format!("{}/{name}", target.text), Access::Move) });
             }
             return Ok(Run { paths, ..literal });
         }
@@ -132,7 +135,8 @@ pub fn filter(command: &Command) -> Result<Run, String> {
 pub fn sink(command: &Command) -> Option<Run> {
     let (file, appends) = command.output_file()?;
     let line = format!("cat {} {}", if *appends { ">>" } else { ">" }, quote(file));
-    Some(Run { line, paths: vec![literal_path(file, Access::Write)], ..Run::default() })
+    let writing = Some(if *appends { Writing::Adds } else { Writing::Replaces });
+    Some(Run { line, paths: vec![PathUse { writing, ..literal_path(file, Access::Write) }], ..Run::default() })
 }
 
 fn search_access(options: &str) -> Access {
@@ -140,11 +144,11 @@ fn search_access(options: &str) -> Access {
 }
 
 fn path(word: &Word, access: Access) -> PathUse {
-    PathUse { word: word.pattern.clone(), access }
+    PathUse { word: word.pattern.clone(), access, writing: None }
 }
 
 fn literal_path(text: &str, access: Access) -> PathUse {
-    PathUse { word: quote(text), access }
+    PathUse { word: quote(text), access, writing: None }
 }
 
 /// The letters of the options, and the operands. `None` if an option is not listed, or follows an operand, where one

@@ -50,7 +50,11 @@ fn currencies(of_this_side: &'static str) -> impl Iterator<Item = &'static str> 
 }
 
 fn is_currency(text: &str, word: &str) -> bool {
-    if word.starts_with(char::is_uppercase) { text == word } else { text.chars().flat_map(char::to_lowercase).eq(word.chars()) }
+    if word.starts_with(char::is_uppercase) {
+        text == word
+    } else {
+        text.chars().flat_map(char::to_lowercase).eq(word.chars())
+    }
 }
 
 fn currency_before(text: &str) -> Option<usize> {

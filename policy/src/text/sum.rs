@@ -21,8 +21,10 @@ impl Sum {
         let start = text.find(char::is_numeric)?;
         let end = text.rmatch_indices(char::is_numeric).next().map(|(at, digit)| at + digit.len())?;
         let number = &text[start..end];
-        let value = |c: char| ZEROS.iter().find_map(|zero| (c as u32).checked_sub(*zero as u32).filter(|digit| *digit < 10));
-        if number.chars().count() > MAX_DIGITS || number.chars().any(|c| value(c).is_none() && !".,' ٫٬".contains(c)) {
+        let value =
+            |c: char| ZEROS.iter().find_map(|zero| (c as u32).checked_sub(*zero as u32).filter(|digit| *digit < 10));
+        if number.chars().count() > MAX_DIGITS || number.chars().any(|c| value(c).is_none() && !".,' ٫٬".contains(c))
+        {
             return None;
         }
         let digits = number.chars().filter_map(value).fold(0, |all, digit| all * 10 + i128::from(digit));
@@ -49,7 +51,8 @@ impl Sum {
             false => (*self.decimals.end(), *other.decimals.start()),
         };
         let scaled = |digits: i128, decimals: u32| digits.checked_mul(10_i128.pow(decimals));
-        self.unit == other.unit && scaled(other.digits, ours).zip(scaled(self.digits, theirs)).is_some_and(|(a, b)| a <= b)
+        self.unit == other.unit
+            && scaled(other.digits, ours).zip(scaled(self.digits, theirs)).is_some_and(|(a, b)| a <= b)
     }
 }
 

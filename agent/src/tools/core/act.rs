@@ -16,19 +16,38 @@ pub fn selector(text: &str) -> Selector {
     Selector { text: text.to_owned(), ..Selector::default() }
 }
 
+/// Models write "none" where they mean to leave it out.
+fn effect(name: &str) -> Result<i32> {
+    let is_unset = ["", "none"].contains(&name.trim().to_lowercase().as_str());
+    Ok(if is_unset { Rule::Unspecified } else { named("effect", name)? }.into())
+}
+
 #[derive(Deserialize, JsonSchema)]
 pub struct TargetArgs {
     /// A ref, a label, or X,Y
     target: String,
+    /// What it commits to, if anything: send, pay, delete, account, permission or social
+    #[serde(default)]
+    effect: String,
 }
 
 pub async fn tap(context: Context, args: TargetArgs) -> Result<ToolOutput> {
-    let request = TapRequest { lease: context.lease, target: target(&args.target), ..Default::default() };
+    let request = TapRequest {
+        lease: context.lease,
+        target: target(&args.target),
+        effect: effect(&args.effect)?,
+        ..Default::default()
+    };
     Ok(ToolOutput::of_action(context.client.input().tap(request).await?.into_inner().result))
 }
 
 pub async fn long_press(context: Context, args: TargetArgs) -> Result<ToolOutput> {
-    let request = LongPressRequest { lease: context.lease, target: target(&args.target), ..Default::default() };
+    let request = LongPressRequest {
+        lease: context.lease,
+        target: target(&args.target),
+        effect: effect(&args.effect)?,
+        ..Default::default()
+    };
     Ok(ToolOutput::of_action(context.client.input().long_press(request).await?.into_inner().result))
 }
 
@@ -43,12 +62,15 @@ pub struct TypeArgs {
     submit: bool,
     #[serde(default)]
     append: bool,
+    /// As for tap
+    #[serde(default)]
+    effect: String,
 }
 
 pub async fn type_text(context: Context, args: TypeArgs) -> Result<ToolOutput> {
-    let TypeArgs { text, target: field, submit, append } = args;
-    let request =
-        TypeTextRequest { lease: context.lease, text, target: target(&field), submit, append, ..Default::default() };
+    let TypeArgs { text, target: field, submit, append, effect: declared } = args;
+    let (target, effect) = (target(&field), effect(&declared)?);
+    let request = TypeTextRequest { lease: context.lease, text, target, submit, append, effect, ..Default::default() };
     Ok(ToolOutput::of_action(context.client.input().type_text(request).await?.into_inner().result))
 }
 
@@ -60,6 +82,8 @@ pub struct SwipeArgs {
     target: String,
     /// Where to end, instead of a direction
     to: String,
+    /// As for tap
+    effect: String,
 }
 
 pub async fn swipe(context: Context, args: SwipeArgs) -> Result<ToolOutput> {
@@ -67,6 +91,7 @@ pub async fn swipe(context: Context, args: SwipeArgs) -> Result<ToolOutput> {
         lease: context.lease,
         from: target(&args.target),
         to: target(&args.to),
+        effect: effect(&args.effect)?,
         direction: direction(&args.direction)?,
         ..Default::default()
     };
@@ -102,11 +127,14 @@ fn direction(name: &str) -> Result<i32> {
 pub struct PressArgs {
     /// back, home, enter, recents, notifications, hide-keyboard, wake...
     key: String,
+    /// As for tap
+    #[serde(default)]
+    effect: String,
 }
 
 pub async fn press(context: Context, args: PressArgs) -> Result<ToolOutput> {
     let key = named::<Key>("key", &args.key)?.into();
-    let request = PressKeyRequest { lease: context.lease, key, ..Default::default() };
+    let request = PressKeyRequest { lease: context.lease, key, effect: effect(&args.effect)?, ..Default::default() };
     Ok(ToolOutput::of_action(context.client.input().press_key(request).await?.into_inner().result))
 }
 

@@ -105,6 +105,7 @@ impl Captures {
             .change_files(write, Some(Upload { contents: feed_of(contents), modified: Default::default() }))
             .await?;
         let written = view.describe(&file).await?;
+        run.note_own_file(&written);
         if self.has_room_for(&file) {
             self.0.lock().insert(file.path().to_owned(), (file, written));
         }

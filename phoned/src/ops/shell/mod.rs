@@ -5,6 +5,7 @@ mod capture;
 mod needs;
 mod printer;
 mod steps;
+mod writes;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -47,6 +48,8 @@ pub struct Line {
     steps: Vec<Step>,
     /// Files that it replaces or removes with no rule, since they hold nothing but a capture.
     free_captures: Vec<Located>,
+    /// Files that will hold nothing but what the line writes.
+    own_files: Vec<Located>,
     _reading_slot: Option<OwnedSemaphorePermit>,
 }
 
@@ -88,11 +91,13 @@ impl Operation for RunShell {
     async fn run(&self, permit: Permit<Line>, run: &Run) -> Result<Ended> {
         let (deadline, stdin) = (Instant::now() + self.streams.timeout, self.streams.stdin.lock().take());
         let steps = Steps { shell: self, run, permit: &permit, stdin, printer: self.printer(), deadline };
-        tokio::select! {
+        let ended = tokio::select! {
             biased;
-            ended = steps.run_all() => ended,
-            () = run.when_interruptible(|| sleep_until(deadline)) => Err(self.timed_out()),
-        }
+            ended = steps.run_all() => ended?,
+            () = run.when_interruptible(|| sleep_until(deadline)) => return Err(self.timed_out()),
+        };
+        writes::note_own(run, &permit.change().own_files).await;
+        Ok(ended)
     }
 
     async fn repeat(&self, first: Ended) -> Result<Ended> {

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use phoned_policy::Rule;
-use phoned_policy::shell::{self, Access, Input, Judgement, Source, Stdin, Step, When};
+use phoned_policy::shell::{self, Access, Input, Judgement, Source, Stdin, Step, When, Writing};
 use phoned_proto::{Error, Reason, Result};
 
+use super::writes::{Used, Writes};
 use super::{Line, RunShell, actions, capture};
 use crate::device::User;
 use crate::gate::{Needs, Operation, Plan, Run};
@@ -15,6 +16,7 @@ use crate::privacy::Located;
 struct Found {
     rules: BTreeSet<Rule>,
     free_captures: Vec<Located>,
+    writes: Writes,
 }
 
 pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
@@ -28,7 +30,7 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
         Ok(steps) => find_needs(shell, run, &steps).await?.map(|found| (steps, found)),
         Err(why) => Err(why),
     };
-    let (steps, Found { mut rules, free_captures }, why) = match understood {
+    let (steps, Found { mut rules, free_captures, writes }, mut why) = match understood {
         Ok((steps, found)) => (steps, found, String::new()),
         Err(why) => {
             if uses_ui_automation {
@@ -40,6 +42,10 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
             (vec![step], Found { rules: opaque_rules.into_iter().collect(), ..Found::default() }, why)
         }
     };
+    if !writes.lost.is_empty() {
+        rules.insert(Rule::Delete);
+        "it replaces a file that this token did not write".clone_into(&mut why);
+    }
     let drives = rules.iter().any(|rule| *rule != Rule::Private)
         || steps.iter().any(|step| matches!(step.source, Source::Input(_)));
     if drives && run.may_read_private() {
@@ -53,12 +59,14 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
     let takes_input = steps.iter().any(|step| matches!(&step.source, Source::Run(run) if run.stdin != Stdin::Ignored));
     let mut facts = vec![format!("Command: {}", shell.line)];
     facts.extend(takes_input.then(|| "It may be given input that is not shown here".to_owned()));
+    facts.extend(writes.lost.iter().map(|file| format!("It replaces: {}", file.path())));
     // Inputs journal themselves, and a free read is not journalled.
     let doing = if rules.is_empty() { String::new() } else { shell.intent() };
     let reading_slot = if drives { None } else { run.view().reading_slot()? };
     Needs { drives, rules, doing, why, facts, ..Needs::default() }.of(Line {
         steps,
         free_captures,
+        own_files: writes.own,
         _reading_slot: reading_slot,
     })
 }
@@ -67,7 +75,7 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
 async fn find_needs(shell: &RunShell, run: &Run, steps: &[Step]) -> Result<Result<Found, String>> {
     let (view, mut found) = (run.view(), Found::default());
     for step in steps {
-        let mut commands = Vec::from_iter(&step.filter);
+        let mut commands = Vec::new();
         match &step.source {
             Source::Run(command) => commands.push(command),
             Source::Input(Input::Launch { package, activity: Some(activity) }) => {
@@ -83,10 +91,12 @@ async fn find_needs(shell: &RunShell, run: &Run, steps: &[Step]) -> Result<Resul
                     found.free_captures.push(file);
                 } else {
                     found.rules.insert(Rule::Files);
+                    let used = Used { file, access: Access::Write, writing: Some(Writing::Replaces) };
+                    found.writes.add_command(run, &[used]).await?;
                 }
             }
         }
-        for command in commands {
+        for command in commands.into_iter().chain(&step.filter) {
             view.check_command(command)?;
             found.rules.extend(command.rule);
             match add_paths(shell, run, command, &mut found).await {
@@ -99,14 +109,16 @@ async fn find_needs(shell: &RunShell, run: &Run, steps: &[Step]) -> Result<Resul
 }
 
 async fn add_paths(shell: &RunShell, run: &Run, command: &shell::Run, found: &mut Found) -> Result<()> {
-    let (mut words, mut files) = (BTreeMap::<Access, Vec<&str>>::new(), Vec::new());
-    command.paths.iter().for_each(|path| words.entry(path.access).or_default().push(&path.word));
-    for (access, words) in words {
-        files.extend(run.view().locate_words(&words, access).await?.into_iter().map(|file| (access, file)));
+    let (mut words, mut files) = (BTreeMap::<_, Vec<&str>>::new(), Vec::new());
+    command.paths.iter().for_each(|path| words.entry((path.access, path.writing)).or_default().push(&path.word));
+    for ((access, writing), words) in words {
+        let located = run.view().locate_words(&words, access).await?;
+        files.extend(located.into_iter().map(|file| Used { file, access, writing }));
     }
-    let with = |wanted| files.iter().filter(move |(access, _)| *access == wanted).map(|(_, file)| file.path());
+    found.writes.add_command(run, &files).await?;
+    let with = |wanted| files.iter().filter(move |used| used.access == wanted).map(|used| used.file.path());
     found.rules.extend(with(Access::Move).flat_map(|from| with(Access::Write).map(|to| shell::rule_to_move(from, to))));
-    for (access, file) in files {
+    for Used { file, access, .. } in files {
         let is_capture = shell.captures.has(&file) || found.free_captures.contains(&file);
         if access == Access::Remove && is_capture && shell.captures.spares_all_else(run.view(), &file).await? {
             found.free_captures.push(file);

@@ -70,7 +70,8 @@ fn ends_page(page: &Page, control: &Control) -> bool {
 /// Whether it is at an end of the strip of buttons under a field, in the far half of that field.
 fn is_last_under(page: &Page, field: NodeId, id: NodeId) -> bool {
     let (above, bounds) = (page.bounds(field), page.bounds(id));
-    let is_under = (above.center().y..above.bottom.saturating_add(bounds.height().saturating_mul(2))).contains(&bounds.top);
+    let is_under =
+        (above.center().y..above.bottom.saturating_add(bounds.height().saturating_mul(2))).contains(&bounds.top);
     let is_further = |other: NodeId| {
         let theirs = page.bounds(other);
         same_row(theirs, bounds) && page.ahead(field, theirs) > page.ahead(field, bounds)

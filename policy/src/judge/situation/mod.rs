@@ -16,7 +16,8 @@ pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<
     if control.is_toggle || is_heading(page, control) || is_bubble(page, control) {
         return None;
     }
-    let layers = [checkout::finding(page, control), confirmation::finding(page, control), draft::finding(page, control)];
+    let layers =
+        [checkout::finding(page, control), confirmation::finding(page, control), draft::finding(page, control)];
     Finding::gravest(layers.into_iter().flatten())
 }
 
