@@ -118,7 +118,7 @@ impl Rig {
 
     async fn tap_once(&self, target: &str, request_id: &str) -> Result<TapResponse> {
         let (target, lease) = (Some(Target::from_word(target)), self.lease.clone());
-        done(self.api.tap(self.request(TapRequest { target, lease, request_id: request_id.into() })).await)
+        done(self.api.tap(self.request(TapRequest { target, lease, request_id: request_id.into(), ..Default::default() })).await)
     }
 
     async fn type_text(&self, text: &str, append: bool) -> Result<TypeTextResponse> {
@@ -130,7 +130,7 @@ impl Rig {
     async fn perform<O: gate::Operation>(&self, operation: O, id: &str) -> Result<O::Output> {
         let caller = Agent { principal: self.token.name.clone(), name: self.name.to_owned() };
         let view = self.api.gate.view(self.token.clone(), caller.clone(), &self.lease);
-        let request = gate::Request { view, lease: self.lease.clone(), id: id.to_owned(), digest: 0 };
+        let request = gate::Request { view, lease: self.lease.clone(), id: id.to_owned(), digest: 0, effect: None };
         self.api.gate.perform(request, operation).await.map_err(|error| self.api.control.with_messages(&caller, error))
     }
 

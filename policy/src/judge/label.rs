@@ -210,12 +210,11 @@ fn by_place<'a>(page: &Page<'a>, control: &Control, named: &Meaning, press: Pres
     }
     // Reply and Share under each post of a feed only open an editor.
     let is_in_feed = page.list_around(control.id).is_some_and(|list| !page.outline.is_within(composer, list));
-    let is_worded = page.texts_in(control.id).iter().any(|id| !page.node(*id).text.is_empty());
     let has_draft = !page.field_value(composer).is_empty();
     let has_own_send = || page.commands_of(Rule::Send).any(|id| same_row(page.bounds(id), page.bounds(composer)));
     let submits = match named {
         _ if named.has(Cue::Share) => {
-            is_beside || (!is_in_feed && !has_own_send() && (is_worded || page.chat_box().is_none()))
+            is_beside || (!is_in_feed && !has_own_send() && (control.is_worded || page.chat_box().is_none()))
         }
         _ if named.has(Cue::Commit) => true,
         _ if named.has(Cue::Proceed) => is_beside,

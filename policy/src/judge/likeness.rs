@@ -9,18 +9,24 @@ use crate::{Rule, classifier};
 const MAX_WORDS: usize = 7;
 /// Where any verb may begin a text, as in a row of a list, a likeness must be this close.
 const CLOSE: f32 = 0.6;
+/// And this close for what may be a name, a picture's description or something to look at.
+const FAIR: f32 = 0.2;
 
 pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<'a>> {
     let least = least_strength(page, control);
     if page.name_meaning(control, Cue::Decline | Cue::Harmless).has(Cue::Decline | Cue::Harmless) {
         return None;
     }
+    let may_be_content = |line: &Line| {
+        let is_button = control.is_button && control.text_count <= 1 && (control.is_worded || line.folded.words() <= 3);
+        !is_button || page.words().label(&line.folded, Cue::Browse).has(Cue::Browse)
+    };
     let by_line = |line: &Line| {
         let guess = classifier::guess(&line.text)?;
         let strength = match classifier::known(&line.text) {
             Some(_) => Strength::Exact,
-            None if page.words().label(&line.folded, Cue::Browse).has(Cue::Browse) => return None,
             None if guess.score >= CLOSE => Strength::Sure,
+            None if guess.score < FAIR && may_be_content(line) => return None,
             None => Strength::Loose,
         };
         let is_call = guess.rule == Rule::Send && page.words().label(&line.folded, Cue::Call).has(Cue::Call);

@@ -18,13 +18,17 @@ pub(super) fn is_lookalike(page: &Page, control: &Control, rule: Rule) -> bool {
         && page.has_keypad();
     let opens_editor = || {
         let is_asked = page.dialog_around(control.id).is_some_and(|dialog| dialog.asks);
+        // The main button of a page that shows a finished message sends it.
+        let is_main = control.is_button && page.is_main_button(control) && page.is_in_footer(control.id);
         rule == Rule::Send
+            && !is_main
             && page.name_meaning(control, Cue::Opener).has(Cue::Opener)
             && page.fields.is_empty()
             && !is_asked
     };
     let searches = || rule == Rule::Send && page.composers().is_empty() && page.id_has(control.id, &["search"]);
     page.is_tab(control)
+        || (rule == Rule::Social && page.is_among_chosen(control.id))
         || is_app_icon
         || is_backspace
         || opens_editor()

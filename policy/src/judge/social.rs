@@ -18,12 +18,11 @@ pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<
         let is_choice = |id| page.node(id).is(Flags::CHECKABLE | Flags::SELECTED);
         !page.fields.is_empty() || page.floats() || page.nodes().any(is_choice)
     };
-    let is_worded = page.texts_in(control.id).iter().any(|id| !page.node(*id).text.is_empty());
     let (rule, reason) = match () {
         () if named.has(Cue::Accept) && mentions(page, Cue::Terms) => (Rule::Permission, "it accepts terms"),
         () if named.has(Cue::Accept) => (Rule::Social, "it accepts a person or an offer"),
         () if named.has(Cue::Apply) && !has_choices() => (Rule::Social, "it may apply for something"),
-        () if named.has(Cue::PassOn) && is_worded && page.is_main_button(control) && !page.floats() => {
+        () if named.has(Cue::PassOn) && control.is_worded && page.is_main_button(control) && !page.floats() => {
             (Rule::Social, "it shares what is on the screen")
         }
         () if is_reaction(page, control) => (Rule::Social, "others see a reaction"),

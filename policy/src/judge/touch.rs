@@ -1,7 +1,7 @@
 //! Taps and long presses.
 
 use super::{Judge, Press, Touch, blind_at, companion, layers, likeness};
-use crate::read::{Control, Page, is_field, says};
+use crate::read::{Control, Dialog, Page, is_field, says};
 use crate::words::Finding;
 use crate::{Fact, FactKind, NodeId, Rule, Sight, Verdict, takes_touches};
 
@@ -84,8 +84,11 @@ pub(super) fn with_facts(page: &Page, control: &Control, finding: Finding) -> Ve
     facts.retain(|fact| !finding.places_call || fact.kind != FactKind::Draft);
     // The panel around a chat's Send is the conversation, where a new message must not void an approval.
     let in_chat = finding.rule == Rule::Send && !page.composers().is_empty();
-    let is_bare = || (page.agrees(control) && finding.rule != Rule::Pay) || page.floats();
-    if let Some(dialog) = page.dialog_around(control.id).filter(|dialog| !in_chat && (dialog.asks || is_bare())) {
+    let is_bare = || page.agrees(control) && finding.rule != Rule::Pay;
+    // A sheet with a bill on it asks nothing that the amount and the items do not say.
+    let is_bill = |dialog: &Dialog| finding.rule == Rule::Pay && !dialog.is_brief() && !dialog.has_question;
+    let is_asking = |dialog: &Dialog| !in_chat && !is_bill(dialog) && (dialog.asks || is_bare() || finding.is_answer);
+    if let Some(dialog) = page.dialog_around(control.id).filter(is_asking) {
         let text = dialog.text();
         // A dialog's heading is its question, not a person.
         facts.retain(|fact| fact.kind != FactKind::Recipient || !text.starts_with(&fact.text));
@@ -96,7 +99,7 @@ pub(super) fn with_facts(page: &Page, control: &Control, finding: Finding) -> Ve
         facts,
         heading: page.heading(),
         target: Some(page.bounds(control.id)),
-        control: (finding.rule == Rule::Unsure).then(|| page.identity(control)),
+        control: (finding.rule == Rule::Unsure).then(|| page.identity(control, finding.is_answer)),
         ..Verdict::needs(finding.rule, page.subject(control), &reason)
     }
 }

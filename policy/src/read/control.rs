@@ -27,6 +27,8 @@ pub struct Control {
     pub is_button: bool,
     /// A switch, check box or radio button, or the row of one.
     pub is_toggle: bool,
+    /// It draws words, as opposed to an icon with a description.
+    pub is_worded: bool,
     /// How many separate texts it shows.
     pub text_count: usize,
 }
@@ -108,7 +110,9 @@ impl<'a> Page<'a> {
             self.node(part).class_name().ends_with("Button") && bounds.area() >= node.bounds.area() / 2
         }) || self.id_has(id, &["btn", "button", "cta", "fab"]);
         let is_toggle = parts().any(|part| self.node(part).is(Flags::CHECKABLE));
-        let mut control = Control { id, lines: Vec::new(), is_passive: false, is_button, is_toggle, text_count: 0 };
+        let is_worded = self.texts_in(id).iter().take(MAX_LINES).any(|text| !self.node(*text).text.is_empty());
+        let mut control =
+            Control { id, lines: Vec::new(), is_passive: false, is_button, is_toggle, is_worded, text_count: 0 };
         if is_field(node) {
             return control;
         }
@@ -180,17 +184,16 @@ impl<'a> Page<'a> {
         }
         control.names().any(|line| {
             let meaning = self.words().label(&line.folded, listed | Cue::Browse);
-            // "Order details" is something to look at, and "Confirm details" is not.
-            let browses =
-                meaning.has(Cue::Browse) && !line.text.split(' ').any(|word| self.meaning(word, yes).has(yes));
+            // "Order details" is something to look at, and "Confirm details" and "Delete list" are not.
+            let browses = meaning.has(Cue::Browse) && classifier::guess(&line.text).is_none() && !line.text.split(' ').any(|word| self.meaning(word, yes).has(yes));
             meaning.has(listed) || browses || classifier::known(&line.text) == Some(Class::Harmless)
         })
     }
 
-    pub fn identity(&self, control: &Control) -> ControlIdentity {
+    pub fn identity(&self, control: &Control, is_answer: bool) -> ControlIdentity {
         let (node, label) = (self.node(control.id), self.subject(control));
         let view = if node.id.is_empty() && control.is_nameless() { node.bounds.to_string() } else { node.id.clone() };
-        let question = self.dialog_around(control.id).filter(|dialog| dialog.asks || self.floats());
+        let question = self.dialog_around(control.id).filter(|_| is_answer);
         let is_vague = control.is_nameless() || self.says_nothing(control);
         let context = question.map(|dialog| dialog.text()).or_else(|| is_vague.then(|| self.heading()));
         ControlIdentity { label, view, context: context.unwrap_or_default().replace(char::is_numeric, "") }

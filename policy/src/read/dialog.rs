@@ -46,6 +46,11 @@ impl Dialog {
         Some(Finding::new(guess.rule, "it says yes to a dialog whose heading reads like a label under this rule"))
     }
 
+    /// A heading and a line or two, and so no page of details.
+    pub fn is_brief(&self) -> bool {
+        self.prose.len() <= 3
+    }
+
     pub fn has_amount(&self) -> bool {
         self.prose.iter().any(|text| Folded::new(text).has_amount)
     }

@@ -40,7 +40,7 @@ impl Page<'_> {
             recipient.extend(self.correspondent());
         }
         // In full, so that a change at the very end of a long draft still shows.
-        let drafts = self.composers().iter().map(|field| self.field_value(*field).to_owned());
+        let drafts = self.composers().iter().map(|field| self.written_in(*field).to_owned());
         [facts(FactKind::Recipient, [recipient.join(", ")]), facts(FactKind::Draft, drafts)].concat()
     }
 
@@ -74,7 +74,7 @@ impl Page<'_> {
             if may_pay { self.money_facts(own, None, self.bounds(control.id).center().y) } else { Vec::new() };
         let written = self.fields.iter().filter(|field| self.field_kind(**field) != FieldKind::Secret);
         let written = written.filter(|field| !self.is_search_box(**field));
-        found.extend(facts(FactKind::Draft, written.map(|field| self.field_value(*field).to_owned())));
+        found.extend(facts(FactKind::Draft, written.map(|field| self.written_in(*field).to_owned())));
         found
     }
 

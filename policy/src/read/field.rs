@@ -121,6 +121,13 @@ impl<'a> Page<'a> {
         if node.is(Flags::SHOWING_HINT | Flags::PASSWORD) { "" } else { &node.text }
     }
 
+    /// As [`Self::field_value`], less the "Write a message" that an older dump gives as the text of an empty box.
+    pub fn written_in(&self, field: NodeId) -> &'a str {
+        let is_hint =
+            !self.node(field).is(Flags::FOCUSED) && self.held_meaning(field).reaches(Cue::Composer, Strength::Sure);
+        if is_hint && self.given_names(field).next().is_none() { "" } else { self.field_value(field) }
+    }
+
     fn given_meaning(&self, field: NodeId) -> Meaning<'a> {
         self.given_names(field).fold(Meaning::default(), |all, name| all.and(self.meaning(name, field_cues())))
     }
@@ -169,7 +176,7 @@ impl<'a> Page<'a> {
         let bounds = self.bounds(field);
         self.floor().saturating_sub(bounds.bottom) < window.height() / 8
             && bounds.height() < self.display.height() / 4
-            && self.list_around(field).is_none()
+            && self.list_around(field).is_none_or(|list| self.node(list).class_name().contains("Pager"))
     }
 
     /// A chat's box keeps its place at the foot of the window while its Send is a microphone, or Stop.

@@ -56,25 +56,33 @@ impl Page<'_> {
             let is_short = control.names().all(|line| line.folded.words() <= 3);
             return self.texts.last() == Some(&id) && self.is_in_footer(id) && is_short && !control.is_nameless();
         }
-        let is_row = !control.is_button && self.is_row(id);
-        let stands_last = self.is_in_footer(id) || self.is_last_control(id);
+        // The button in a row of a list is one of many, unless it fills that row.
+        let is_row = self.is_row(id) && !(control.is_button && self.spans(id, 2));
+        let stands_last =
+            self.is_last_control(id) || (self.is_in_footer(id) && (control.is_button || self.spans(id, 2)));
         !is_row && ((control.is_button && self.spans(id, 3)) || (stands_last && self.spans(id, 5)))
     }
 
-    /// Whether it is one of several like rows of a list, or lies in one.
-    pub fn is_row(&self, id: NodeId) -> bool {
-        let Some(list) = self.list_around(id) else { return false };
+    /// The row that `id` is or lies in, if that is one of several alike in a list.
+    pub fn repeated_row(&self, id: NodeId) -> Option<NodeId> {
+        let list = self.list_around(id)?;
         let family = std::iter::once(id).chain(self.outline.ancestors(id)).take_while(|id| *id != list);
-        let is_repeated = |row: NodeId| {
+        let is_repeated = |row: &NodeId| {
+            let a = self.node(*row);
             let is_like = |other: &NodeId| {
-                let (a, b) = (self.node(row), self.node(*other));
+                let b = self.node(*other);
                 (&a.class, &a.id, a.flags & Flags::CLICKABLE) == (&b.class, &b.id, b.flags & Flags::CLICKABLE)
                     && (a.bounds.left == b.bounds.left || a.bounds.top == b.bounds.top)
-                    && self.texts_in(row).len().min(2) == self.texts_in(*other).len().min(2)
+                    && self.texts_in(*other).len() > 1
             };
-            self.texts_in(row).len() > 1 && self.siblings(row).filter(is_like).count() > 1
+            // A row that the list's edge cuts off has lost texts, but not its id.
+            (self.texts_in(*row).len() > 1 || !a.id.is_empty()) && self.siblings(*row).filter(is_like).count() > 1
         };
-        family.take(3).any(is_repeated)
+        family.take(6).find(is_repeated)
+    }
+
+    pub fn is_row(&self, id: NodeId) -> bool {
+        self.repeated_row(id).is_some()
     }
 
     /// Whether no control but those that back out comes below it.
@@ -91,10 +99,17 @@ impl Page<'_> {
 
     /// Whether it is a tab, a chip or a key. Real buttons with words stand in rows too, and stay buttons.
     pub fn is_in_bar(&self, control: &Control) -> bool {
-        let is_chosen = |id: &NodeId| self.node(*id).is(Flags::SELECTED);
         let peers = self.peers(control.id);
         let is_plain = !control.is_button || control.is_nameless() || peers.len() > MIN_BAR;
-        self.is_tab(control) || (peers.len() >= MIN_BAR && is_plain) || (peers.len() > 1 && peers.iter().any(is_chosen))
+        self.is_tab(control) || (peers.len() >= MIN_BAR && is_plain) || self.is_among_chosen(control.id)
+    }
+
+    /// Whether it is one of a row in which one is selected, as tabs are.
+    pub fn is_among_chosen(&self, id: NodeId) -> bool {
+        let peers = self.peers(id);
+        let is_worded = |id: &NodeId| self.texts_in(*id).iter().take(2).any(|text| !self.node(*text).text.is_empty());
+        let is_chosen = |id: &NodeId| self.node(*id).is(Flags::SELECTED);
+        peers.len() > 1 && peers.iter().all(is_worded) && peers.iter().any(is_chosen)
     }
 
     /// The views of its size and kind that stand beside it, itself included.

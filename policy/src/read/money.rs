@@ -3,7 +3,7 @@
 
 use super::page::{Page, same_row, says};
 use crate::text::{Folded, amounts, clean, has_clock};
-use crate::words::{Cue, Strength};
+use crate::words::{Cue, Strength, Topics};
 use crate::{FieldKind, NodeId, Rule, classifier};
 
 /// With more sums than this and no total, a window is a list of products or of past payments.
@@ -83,12 +83,16 @@ impl Page<'_> {
                 return Till::NoSum;
             }
             let has_total = !self.totals().is_empty();
-            let says_any = |cue: Cue| self.signs().any(|id| self.meaning(says(self.node(id)), cue).has(cue));
+            let says_any = |cue: Topics| self.signs().any(|id| self.meaning(says(self.node(id)), cue).has(cue));
             let is_receipt = |id| self.meaning(says(self.node(id)), Cue::Receipt).has(Cue::Receipt);
             match () {
                 () if self.prose().take(3).any(is_receipt) => Till::Receipt,
                 () if sums > MAX_CHECKOUT_SUMS && !has_total => Till::Listing,
-                () if self.shows_way_to_pay() || (has_total && says_any(Cue::Purchase)) => Till::Checkout,
+                () if self.shows_way_to_pay()
+                    || (has_total && says_any(Cue::Purchase | Cue::Recipient | Cue::Balance)) =>
+                {
+                    Till::Checkout
+                }
                 () if sums == 0 && !has_total => Till::NoSum,
                 () if has_total && self.pay_button().is_some() => Till::Checkout,
                 () => Till::Sum,

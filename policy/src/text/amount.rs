@@ -11,7 +11,8 @@ const EITHER_SIDE: &str = "usd|eur|gbp|inr|idr|brl|mxn|ars|cop|clp|rub|uah|kzt|c
     omr|jod|ils|irr|chf|sek|nok|dkk|pln|czk|huf|ron|cad|aud|nzd|sgd|hkd|twd|myr|thb|vnd|bdt|pkr|lkr|ngn|kes|zar|ghs|fcfa|\
     btc|eth|usdt|usdc|kr|kr.|tl|ر.س|د.إ|ج.م|د.ك|ر.ق|ريال|ريالا|درهم|جنيه|دينار|دولار";
 /// Currencies that are also words, and so count only with their capitals.
-const IN_CAPITALS: [&str; 5] = ["TRY", "PHP", "PEN", "MAD", "Ft"];
+const IN_CAPITALS: &str = "TRY|PHP|PEN|MAD|GEL|BGN|BYN|RSD|ISK|UZS|AZN|DZD|TND|IQD|LBP|NPR|MMK|KHR|UGX|TZS|ETB|XOF|XAF|\
+    UYU|PYG|GTQ|DOP|CRC|Ft|TSh|USh|Gs.";
 
 /// Where `text`, which must be clean, has a number with a currency.
 pub fn amounts(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -46,7 +47,7 @@ fn number_length(text: &str) -> usize {
 }
 
 fn currencies(of_this_side: &'static str) -> impl Iterator<Item = &'static str> {
-    of_this_side.split('|').chain(EITHER_SIDE.split('|')).chain(IN_CAPITALS)
+    of_this_side.split('|').chain(EITHER_SIDE.split('|')).chain(IN_CAPITALS.split('|'))
 }
 
 fn is_currency(text: &str, word: &str) -> bool {

@@ -113,11 +113,13 @@ pub struct Finding<'a> {
     pub places_call: bool,
     /// It comes from the classifier.
     pub is_guess: bool,
+    /// It is about the question that the control answers.
+    pub is_answer: bool,
 }
 
 impl<'a> Finding<'a> {
     pub fn new(rule: Rule, reason: &'a str) -> Self {
-        Self { rule, reason, places_call: false, is_guess: false }
+        Self { rule, reason, places_call: false, is_guess: false, is_answer: false }
     }
 
     pub fn guessed(rule: Rule) -> Self {

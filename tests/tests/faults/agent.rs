@@ -173,9 +173,11 @@ impl<'a> Agent<'a> {
         let (target, request_id) = (Some(Target { by: Some(target::By::Point(Point { x, y })) }), format!("{x},{y}"));
         let (shared, client) = (self.shared, &self.client);
         match kind {
-            Kind::Tap => shared.call("tap", client.input().tap(TapRequest { lease, request_id, target })).map(drop),
+            Kind::Tap => shared
+                .call("tap", client.input().tap(TapRequest { lease, request_id, target, ..Default::default() }))
+                .map(drop),
             Kind::Press { hold_ms: duration_ms } => {
-                let press = LongPressRequest { lease, request_id, target, duration_ms };
+                let press = LongPressRequest { lease, request_id, target, duration_ms, ..Default::default() };
                 shared.call("press", client.input().long_press(press)).map(drop)
             }
             Kind::Line => {

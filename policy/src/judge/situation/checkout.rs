@@ -26,15 +26,23 @@ pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<
         Till::Checkout => lesser_control(page, control),
         Till::Receipt if page.says_nothing(control) => None,
         Till::Listing if page.list_around(control.id).is_some() => None,
+        Till::Sum if is_at_an_end(page, control) => unsure(MAY_COMMIT),
         _ => unsure(MAY_COMMIT).filter(|_| is_main && !control.is_passive),
     }
 }
 
+/// Whether it is a page's last control, or a worded action in its top bar.
+fn is_at_an_end(page: &Page, control: &Control) -> bool {
+    let id = control.id;
+    let is_action = page.is_top_action(id) && page.list_around(id).is_none() && !control.is_nameless() && (control.is_worded || page.spans(id, 5));
+    let is_last = page.is_in_footer(id) && page.is_last_control(id) && !page.is_row(id);
+    (is_action || is_last) && !control.is_passive && control.text_count <= 1 && !page.is_in_bar(control)
+}
+
 /// Words that are harmless elsewhere pay when they are on a checkout's last button: "Add", "Save", "Cash", "Pay later".
 fn may_be_last_word(page: &Page, control: &Control) -> bool {
-    let names_way = control.names().any(|line| page.is_way_to_pay(&line.text));
     let is_way_out = page.name_meaning(control, Cue::Decline | Cue::Browse).has(Cue::Decline | Cue::Browse);
-    (page.says_nothing(control) || names_way)
+    (page.says_nothing(control) || names_way_to_pay(page, control))
         && !is_way_out
         && page.is_last_control(control.id)
         && page.pay_button().is_none()
@@ -46,15 +54,38 @@ fn lesser_control<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<'a>>
     if control.is_passive || page.is_in_bar(control) || (page.is_in_top_bar(id) && !page.is_top_action(id)) {
         return None;
     }
-    let is_beside_field = page.fields.iter().any(|field| same_row(page.bounds(*field), page.bounds(id)));
-    let is_at_an_end = page.is_top_action(id) || page.is_in_footer(id) || page.is_last_control(id);
-    let is_alone = || page.pay_button().is_none();
-    if control.is_nameless() {
-        let may_commit = (is_at_an_end || is_beside_field || control.has_amount()) && !page.is_row(id);
-        return unsure(MAY_PAY).filter(|_| may_commit && is_alone());
+    let (pays, row) = (Some(Finding::new(Rule::Pay, MAY_PAY)), page.repeated_row(id));
+    if control.is_button && !control.is_nameless() && control.text_count <= 2 {
+        // A bill's lines begin with a caption that explains the fee.
+        return pays.filter(|_| row.is_none_or(|row| page.texts_in(row).first() != Some(&id)));
     }
-    let is_label = control.text_count <= 1 && !control.names().any(|line| page.is_way_to_pay(&line.text));
-    (control.is_button && control.text_count <= 2 || is_label && is_alone()).then(|| Finding::new(Rule::Pay, MAY_PAY))
+    if page.pay_button().is_some() {
+        return None;
+    }
+    let is_outermost = page.is_top_action(id) || page.is_in_footer(id) || page.is_last_control(id);
+    let has_main = || {
+        let mut others = page.buttons().rev().take(8).filter(|other| *other != id).map(|other| page.control(other));
+        others.any(|other| page.is_main_button(&other) && !page.is_known_harmless(&other))
+    };
+    match control {
+        _ if (1..=3).contains(&control.text_count)
+            && page.is_last_control(id)
+            && (control.has_amount() || (page.is_in_footer(id) && row.is_none())) =>
+        {
+            pays
+        }
+        _ if row.is_some() || control.text_count > 1 || names_way_to_pay(page, control) => None,
+        _ if control.is_nameless() => {
+            let is_beside_field = page.fields.iter().any(|field| same_row(page.bounds(*field), page.bounds(id)));
+            unsure(MAY_PAY).filter(|_| is_outermost || is_beside_field || control.has_amount())
+        }
+        _ if has_main() => unsure(MAY_PAY).filter(|_| is_outermost || page.spans(id, 3)),
+        _ => pays,
+    }
+}
+
+fn names_way_to_pay(page: &Page, control: &Control) -> bool {
+    control.names().any(|line| page.is_way_to_pay(&line.text))
 }
 
 /// A cart's Checkout button. The checkout's own button is judged in its turn, so a purchase asks once.

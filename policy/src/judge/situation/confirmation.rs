@@ -12,7 +12,7 @@ use crate::{NodeId, Rule};
 const MAX_ANSWERS: usize = 3;
 
 pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<'a>> {
-    if control.is_passive || control.text_count > 1 || page.node(control.id).id == "android:id/button2" {
+    if control.is_passive || control.text_count > 1 || is_menu_item(page, control) || page.node(control.id).id == "android:id/button2" {
         return None;
     }
     let dialog = page.dialog_around(control.id);
@@ -32,12 +32,19 @@ pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<
     let named = dialog.rule(page.words()).or_else(|| dialog.has_amount().then_some(charge)).or_else(|| dialog.guess());
     let only_keeps_choices = !dialog.has_question && has_choices(page, &dialog);
     let is_unknown = !(is_harmless && is_mild(page, control)) && !only_keeps_choices;
-    named.or_else(|| unsure("it says yes to a dialog that is not known to be harmless").filter(|_| is_unknown))
+    let found =
+        named.or_else(|| unsure("it says yes to a dialog that is not known to be harmless").filter(|_| is_unknown));
+    found.map(|finding| Finding { is_answer: true, ..finding })
 }
 
 /// "Clear" and "Stop" are harmless on a toolbar, but nobody is asked twice about those.
 fn is_mild(page: &Page, control: &Control) -> bool {
     !page.name_meaning(control, Cue::Ends).has(Cue::Ends) && !page.backs_out(control.id)
+}
+
+/// The rows of a dialog's list are choices, and each is judged by its own words.
+fn is_menu_item(page: &Page, control: &Control) -> bool {
+    !control.is_button && page.list_around(control.id).is_some_and(|list| page.node(list).class_name().ends_with("ListView"))
 }
 
 fn is_positive(page: &Page, id: NodeId) -> bool {
@@ -53,14 +60,21 @@ fn is_answer(page: &Page, control: &Control, dialog: &Dialog) -> bool {
     let others: Vec<_> = answers(page, control, dialog).collect();
     let has_no = others.iter().any(|id| page.backs_out(*id));
     let is_few = others.len() < MAX_ANSWERS;
-    if is_positive(page, control.id) || page.floats() {
-        is_few && (dialog.has_question || !others.is_empty())
-    } else if dialog.fills_display && !dialog.has_question {
-        // The pages of a tour have Skip and Next.
-        is_few && has_no && (!page.says_nothing(control) || dialog.heading_rule(page.words()).is_some())
-    } else {
-        is_few && (has_no || (dialog.has_question && !others.is_empty() && page.list_around(control.id).is_none()))
-    }
+    // In a language that is not known, a few lines over two buttons are all that shows of a dialog.
+    let buttons = || page.buttons().filter(|id| page.outline.is_within(*id, dialog.panel));
+    let is_bare_pair = others.len() == 1 && dialog.is_brief() && buttons().nth(MAX_ANSWERS).is_none();
+    let has_composer = || page.composers().iter().any(|id| page.outline.is_within(*id, dialog.panel));
+    let is_in_list = page.list_around(control.id).is_some_and(|list| !page.outline.is_within(list, dialog.panel));
+    is_few
+        && match () {
+            () if is_positive(page, control.id) || page.floats() => dialog.has_question || !others.is_empty(),
+            () if has_composer() => false,
+            () if dialog.has_question => has_no || (!others.is_empty() && !is_in_list),
+            () if has_no && !dialog.fills_display => true,
+            // The pages of a tour have Skip and Next.
+            () if page.says_nothing(control) => has_no && dialog.heading_rule(page.words()).is_some(),
+            () => has_no || (is_bare_pair && !is_in_list),
+        }
 }
 
 /// The other worded buttons in the control's row, or stacked with it.
@@ -91,5 +105,6 @@ fn has_choices(page: &Page, dialog: &Dialog) -> bool {
 /// A button that says only "Confirm", on a page that does not say what.
 fn bare_confirm<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<'a>> {
     let confirms = page.name_meaning(control, Cue::Commit).has(Cue::Commit) && !page.floats();
-    unsure("it confirms something, and the screen does not say what").filter(|_| confirms && page.fields.is_empty())
+    unsure("it confirms something, and the screen does not say what")
+        .filter(|_| confirms && page.fields.is_empty() && page.texts.len() > 1)
 }
