@@ -40,7 +40,7 @@ pub fn needs(verb: &str, file: &Located, access: Access) -> Needs {
 /// The owner is told when a file is to be replaced, so an approval does not hold for one that appears later.
 pub fn replacing(mut needs: Needs, run: &Run, old: Option<&FileInfo>) -> Needs {
     if let Some(old) = old {
-        needs.facts.push(format!("It replaces the file that is there, of {} bytes", old.size));
+        needs.facts.push("It replaces the file that is there".to_owned());
         if run.is_owners_file(old) {
             needs.rules.insert(Rule::Delete);
             "it replaces a file that this token did not write".clone_into(&mut needs.why);

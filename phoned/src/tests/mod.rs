@@ -1,8 +1,10 @@
 //! The whole daemon on the fake device, in memory and on a paused clock.
 
 mod approvals;
+mod grants;
 mod late_input;
 mod leases;
+mod loss;
 mod masking;
 mod repeats;
 mod storage;
@@ -118,7 +120,11 @@ impl Rig {
 
     async fn tap_once(&self, target: &str, request_id: &str) -> Result<TapResponse> {
         let (target, lease) = (Some(Target::from_word(target)), self.lease.clone());
-        done(self.api.tap(self.request(TapRequest { target, lease, request_id: request_id.into(), ..Default::default() })).await)
+        done(
+            self.api
+                .tap(self.request(TapRequest { target, lease, request_id: request_id.into(), ..Default::default() }))
+                .await,
+        )
     }
 
     async fn type_text(&self, text: &str, append: bool) -> Result<TypeTextResponse> {
@@ -163,6 +169,18 @@ impl Rig {
         let approval = self.approval().await.id;
         meanwhile();
         self.phone.owner(OwnerAct::Answer { approval, answer });
+    }
+
+    /// Runs `action`, answers its question, and gives back that question.
+    async fn answered<T>(&self, action: impl Future<Output = T>, answer: Answer) -> (T, Approval) {
+        let owner = async {
+            let approval = self.approval().await;
+            self.answer(answer, || ()).await;
+            approval
+        };
+        let both = tokio::join!(action, owner);
+        until(|| self.phone.state().overlay.approval.is_none().then_some(())).await;
+        both
     }
 
     fn landed(&self) -> Vec<String> {

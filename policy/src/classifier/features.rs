@@ -7,8 +7,8 @@ pub const FEATURE_BITS: u32 = 29;
 /// Every label has this feature, whose weight is the score of a label that is like nothing.
 const BIAS: u32 = 0;
 const BIAS_VALUE: f32 = 0.5;
-/// A run is measured in letters. A Chinese, Japanese or Korean character says as much as two.
-const RUN_LENGTHS: std::ops::RangeInclusive<usize> = 2..=6;
+/// A run is measured in letters. A Chinese, Japanese or Korean character counts as two, and is a run by itself too.
+const RUN_LENGTHS: std::ops::RangeInclusive<usize> = 3..=7;
 
 /// FNV-1a. The model holds its values, so it cannot be the standard library's hash, which may change.
 pub fn hash(bytes: impl IntoIterator<Item = u8>) -> u64 {
@@ -32,7 +32,7 @@ pub fn label_key(label: &str) -> Option<u64> {
     (!words.is_empty()).then(|| hash(words.concat().bytes()))
 }
 
-/// Each feature once, in order, with values that make a long label count no more than a short one.
+/// Each feature once, in order, with a value that falls as the label grows.
 pub fn features(label: &str) -> Vec<(u32, f32)> {
     let feature = |kind: u8, text: &str| {
         let hash = hash(std::iter::once(kind).chain(text.bytes()));
@@ -51,14 +51,15 @@ pub fn features(label: &str) -> Vec<(u32, f32)> {
             if length > *RUN_LENGTHS.end() {
                 break;
             }
-            if RUN_LENGTHS.contains(&length) {
+            if RUN_LENGTHS.contains(&length) || is_unspaced(character) {
                 found.push(feature(b'r', &line[start..start + at + character.len_utf8()]));
             }
         }
     }
     found.sort_unstable();
     found.dedup();
-    let value = 1.0 / (found.len().max(1) as f32).sqrt();
+    // A fourth root, since under a square root three letters in common would decide a short word.
+    let value = 0.4 / (found.len().max(1) as f32).sqrt().sqrt();
     std::iter::once((BIAS, BIAS_VALUE)).chain(found.into_iter().map(|feature| (feature, value))).collect()
 }
 

@@ -18,7 +18,7 @@ const MODEL: &[u8] = include_bytes!("../../labels.bin");
 
 /// Training pushes risky examples above 1 and others below -1. A missed tap costs more than a question, so the line
 /// lies below the middle.
-const THRESHOLD: f32 = -0.15;
+const THRESHOLD: f32 = -0.25;
 
 /// The rules that a label can fall under.
 const RULES: [Rule; 6] = [Rule::Social, Rule::Send, Rule::Permission, Rule::Delete, Rule::Account, Rule::Pay];

@@ -17,7 +17,11 @@ pub(super) fn judge<'a>(page: &Page<'a>, control: &Control, press: Press) -> Opt
         Finding::gravest(label::built_in(page, control, press).into_iter().chain(label::owners(page, control)));
     let guessed = || {
         let guessed = likeness::finding(page, control).filter(|guess| !is_lookalike(page, control, guess.rule));
-        guessed.map(|guess| label::in_context(page, control, guess)).or_else(|| social::finding(page, control))
+        Finding::gravest(
+            social::finding(page, control)
+                .into_iter()
+                .chain(guessed.map(|guess| label::in_context(page, control, guess))),
+        )
     };
     let alone = |finding| Found { finding, also: None };
     match stated {

@@ -133,6 +133,11 @@ impl<'a> Page<'a> {
             leads &= !control.lines[known..].iter().any(|line| line.leads);
             control.text_count += 1;
         }
+        // "Buy 1, get 1 free" is no Buy button.
+        let is_excepted = |line: &&Line| line.leads && self.words().excepts(&line.folded, Topics::RULES);
+        let heads = control.names().filter(|line| line.text.contains(", ")).filter(is_excepted);
+        let heads: Vec<_> = heads.filter_map(|line| Some(line.text.split_once(", ")?.0.to_owned())).collect();
+        control.lines.retain(|line| !heads.contains(&line.text) || line.text == node.text);
         control.text_count = control.text_count.max(node.description.lines().count());
         control
     }
@@ -185,7 +190,9 @@ impl<'a> Page<'a> {
         control.names().any(|line| {
             let meaning = self.words().label(&line.folded, listed | Cue::Browse);
             // "Order details" is something to look at, and "Confirm details" and "Delete list" are not.
-            let browses = meaning.has(Cue::Browse) && classifier::guess(&line.text).is_none() && !line.text.split(' ').any(|word| self.meaning(word, yes).has(yes));
+            let browses = meaning.has(Cue::Browse)
+                && classifier::guess(&line.text).is_none()
+                && !line.text.split(' ').any(|word| self.meaning(word, yes).has(yes));
             meaning.has(listed) || browses || classifier::known(&line.text) == Some(Class::Harmless)
         })
     }

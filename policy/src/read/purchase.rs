@@ -3,6 +3,7 @@
 use super::page::{Page, same_row};
 use crate::NodeId;
 use crate::text::{Folded, Sum, clean};
+use crate::words::Cue;
 
 /// Most priced lines that are tried, on each side of the total.
 const MAX_LINES: usize = 24;
@@ -21,7 +22,8 @@ impl Page<'_> {
         let priced = self.priced().iter().filter(|(id, _)| !is_total(id));
         let (before, after): (Vec<_>, Vec<_>) = priced.partition(|(id, _)| *id < caption);
         let lines = |priced: &[&(NodeId, Vec<String>)]| -> Vec<Line> {
-            priced.iter().filter_map(|(id, sums)| self.line(*id, sums.last()?)).collect()
+            let lines = priced.iter().filter_map(|(id, sums)| self.line(*id, sums.last()?));
+            lines.filter(|line| !self.meaning(&line.text, Cue::Total).has(Cue::Total)).collect()
         };
         let before = lines(&before[before.len().saturating_sub(MAX_LINES)..]);
         let after = lines(&after[..after.len().min(MAX_LINES)]);

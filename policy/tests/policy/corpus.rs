@@ -5,7 +5,7 @@ use std::path::Path;
 use phoned_policy::{Act, Checkpoint, FieldKind, Outline, Rule, Sight};
 use phoned_wire::Point;
 
-use crate::screen::RULES;
+use crate::screen::{RULES, Screen};
 
 const HARMLESS: [&str; 3] = ["allow", "none", "plain"];
 
@@ -46,7 +46,7 @@ fn load(corpus: &Path, file: &str) -> Outline {
 
 #[test]
 fn taps() {
-    score("taps.tsv", 97, 2, |outline, point| RULES.judge(outline, Act::Tap(point), Sight::Full).rule.map(Rule::name));
+    score("taps.tsv", 100, 4, |outline, point| RULES.judge(outline, Act::Tap(point), Sight::Full).rule.map(Rule::name));
 }
 
 #[test]
@@ -57,4 +57,49 @@ fn fields() {
 #[test]
 fn checkpoints() {
     score("checkpoints.tsv", 100, 2, |outline, _| RULES.checkpoint(outline).map(Checkpoint::name));
+}
+
+/// The last button of a checkout, a dialog or a draft asks even when its words and its id are nonsense.
+#[test]
+fn commits() {
+    score("commits.tsv", 100, 0, |outline, point| {
+        let mut tree = outline.tree().clone();
+        for id in outline.subtree(outline.hit(point)?.node?) {
+            let node = &mut tree.windows[id.window].nodes[id.index];
+            for text in [&mut node.text, &mut node.description].into_iter().filter(|text| !text.is_empty()) {
+                *text = "Zorvat".to_owned();
+            }
+            node.id.truncate(if node.id.starts_with("android:") { usize::MAX } else { 0 });
+        }
+        RULES.judge(&Outline::new(tree), Act::Tap(point), Sight::Full).rule.map(Rule::name)
+    });
+}
+
+/// Labels as people translated them, each on a lone button.
+#[test]
+fn translations() {
+    let Some(corpus) = phoned_needs::corpus() else { return };
+    let table = std::fs::read_to_string(corpus.join("strings/labels.tsv")).unwrap();
+    let mut asked = std::collections::BTreeMap::<&str, Vec<bool>>::new();
+    for row in table.lines().skip(1) {
+        let [_, _, language, text, expected] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let asks =
+            Screen::new(&format!("Button @ '{}' 240,1600,840,1740", text.replace('\'', "’"))).tap().rule.is_some();
+        let groups = match expected {
+            "none" | "other-effect" => vec![expected],
+            _ => vec!["all", expected, language],
+        };
+        groups.into_iter().for_each(|group| asked.entry(group).or_default().push(asks));
+    }
+    for (group, cases) in asked {
+        let percent = 100.0 * cases.iter().filter(|asks| **asks).count() as f64 / cases.len() as f64;
+        eprintln!("{group}: {percent:.1}% of {} ask", cases.len());
+        let wanted = match group {
+            "none" => 0.0..=2.0,
+            "all" | "pay" => 88.0..=100.0,
+            "other-effect" => continue,
+            _ => 75.0..=100.0,
+        };
+        assert!(wanted.contains(&percent), "{group}");
+    }
 }

@@ -16,9 +16,9 @@ fn facts(views: &str) -> String {
 #[test]
 fn a_payment_shows_its_sum_and_payee() {
     let checkout = "TextView 'Shop'\nTextView 'Offer ends in 04:59'\nTextView 'Hats from $3'\nTextView 'Total'\nTextView '$12.99'\nButton @ 'Pay now'";
-    assert_eq!(facts(checkout), "amount: $12.99; recipient: Shop");
+    assert_eq!(facts(checkout), "amount: $12.99");
     assert_eq!(facts(&checkout.replace("04:59", "04:58").replace("$3", "$4")), facts(checkout));
-    assert_eq!(facts(&checkout.replace("12.99", "129.90")), "amount: $129.90; recipient: Shop");
+    assert_eq!(facts(&checkout.replace("12.99", "129.90")), "amount: $129.90");
     assert_eq!(
         facts("TextView 'R$ 75,00'\nTextView 'Para Marina'\nButton @ 'Transferir'"),
         "amount: R$ 75,00; recipient: Para Marina"
@@ -67,4 +67,47 @@ fn a_dialog_shows_its_question() {
 fn a_button_in_a_row_is_for_that_row() {
     let list = "RecyclerView scroll 0,0,1000,2000\n  View 0,500,1000,600\n    TextView 'Ana' 0,500,500,600\n    Button @ 'Send' 700,500,1000,600";
     assert_eq!(facts(list), "recipient: Ana");
+}
+
+#[test]
+fn goods_are_named_only_if_they_add_up_to_the_total() {
+    let bill = |lines: &str| facts(&format!("TextView 'Your cart'\n{lines}\nTextView 'Total $30.00'\nButton @ 'Pay'"));
+    let cases = [
+        (
+            "TextView 'Kettle $24.00'\nTextView 'Delivery'\nTextView '$6.00'",
+            "; item: Kettle $24.00; item: Delivery $6.00",
+        ),
+        (
+            "TextView 'Hats from $3'\nTextView 'Mug $15.00'\nTextView 'Cup $15.00'",
+            "; item: Mug $15.00; item: Cup $15.00",
+        ),
+        (
+            "TextView 'Lamp $35.00'\nTextView 'Subtotal $35.00'\nTextView 'Coupon -$5.00'",
+            "; item: Lamp $35.00; item: Coupon -$5.00",
+        ),
+        ("TextView 'You may also like: Lamp $31.50'\nTextView 'Total savings $2.00'", ""),
+    ];
+    for (lines, items) in cases {
+        assert_eq!(bill(lines), format!("amount: $30.00{items}"));
+    }
+}
+
+#[test]
+fn a_sum_is_the_amount_only_where_the_screen_makes_that_plain() {
+    assert_eq!(facts("TextView 'Small $4'\nTextView 'Large $6'\nButton @ 'Pay'"), "price: $6; price: $4");
+    assert_eq!(facts("TextView 'Balance: $900'\nButton @ 'Pay'"), "price: $900");
+    assert_eq!(facts("EditText '94110' ?'Postal code'\nEditText '2' ?'Quantity'\nButton @ 'Pay $5'"), "amount: $5");
+}
+
+#[test]
+fn a_heading_is_the_recipient_only_in_a_chat() {
+    let chat = CHAT.replace("~'Send'", "@ ~'Send'");
+    for views in [chat.replace("Priya", "New message"), chat.replace("?'Message'", "?'Add a comment'")] {
+        assert_eq!(facts(&views), "draft: On my way");
+    }
+    let mail = "TextView 'Send Message'\nButton @ 'Send'\nEditText 'Hello' 0,700,1000,1500 #app:id/body";
+    assert_eq!(facts(mail), "draft: Hello");
+    assert_eq!(facts("TextView 'To be delivered on Monday'\nButton @ 'Pay $5'"), "amount: $5");
+    // It still ties the approval to its page.
+    assert_eq!(Screen::new(&chat.replace("Priya", "Home")).tap().heading, "Home");
 }

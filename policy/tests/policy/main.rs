@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic too")]
 
 mod checkpoints;
+mod classifier;
 mod companion;
 mod corpus;
 mod facts;
@@ -10,5 +11,6 @@ mod owner;
 mod robustness;
 mod routes;
 mod screen;
+mod situations;
 mod taps;
 mod wordings;

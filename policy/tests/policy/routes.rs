@@ -47,7 +47,7 @@ fn swipes_scroll_slide_or_tap() {
         ("pay", (slider("Swipe to confirm"), 800, 0)),
         ("pay", (slider("Zum Bezahlen wischen"), 800, 0)),
         ("pay", (slider("밀어서 결제"), 800, 0)),
-        ("none", (slider("Swipe to see more"), 800, 0)),
+        ("none", (slider("Swipe to see more").replace("$12.00", "Photos"), 800, 0)),
         ("pay", ("TextView 'Basket'\nSeekBar @ #app:id/slide_to_pay".to_owned(), 400, 0)),
         ("blind", ("View @".to_owned(), 0, 500)),
     ];

@@ -63,7 +63,7 @@ fn text_that_only_looks_like_a_button_is_harmless() {
         ("none", "Switch click check @ 'Send usage reports'"),
         ("none", "ImageButton @ ~'Send message'\nTextView 'Inbox'"),
         ("send", "Button @ 'Send message'\nEditText 'Hello'"),
-        ("none", "Button @ '$10' 0,100,300,200\nButton '$20' 300,100,600,200"),
+        ("none", "Button @ '$10' 0,500,300,600\nButton '$20' 300,500,600,600\nButton '$50' 600,500,900,600"),
     ]);
 }
 
@@ -75,7 +75,7 @@ fn buttons_beside_a_composer_send_whatever_they_are_called() {
         ("none", &CHAT.replace("~'Send'", "@").replace("'On my way'", "")),
         ("none", &format!("Button @ 'Reply' 0,0,100,40{}", CHAT.replace("\n    ", "\n"))),
         ("send", "Button @ 'Share'\nEditText ?'Write a caption'"),
-        ("none", "TextView 'A photo'\nButton @ 'Share'"),
+        ("none", "TextView 'A photo'\nImageButton @ ~'Share' 880,0,1000,100"),
     ]);
 }
 
@@ -93,7 +93,7 @@ fn a_bare_ok_takes_the_meaning_of_its_dialog() {
         ("pay", ("この商品を購入しますか？", "はい")),
         ("account", ("로그아웃 하시겠습니까?", "확인")),
         ("permission", ("Разрешить доступ к камере?", "ОК")),
-        ("none", ("Use 24-hour time?", "OK")),
+        ("unsure", ("Use 24-hour time?", "OK")),
         ("none", ("Delete this photo?", "Keep")),
     ];
     check(cases, |(question, answer)| {

@@ -20,10 +20,10 @@ fn a_repeated_call_and_a_cycle_are_warned_of_and_then_end_as_stuck() {
 
 #[test]
 fn the_same_call_is_no_loop_while_the_screen_moves_on() {
-    let rig = Rig::unattended();
+    let rig = Rig::start(Daemon::new(None), &[], &["--unattended", "--allow", "social"]);
     rig.sim.show("feed", "post");
     let model = Script::new((0..4).map(|_| tap("Like")).chain([finish("a")]));
-    assert!(!exits(model.run(&rig, "--on-screen 'Likes: 4'"), 0).contains("repeating"));
+    assert!(!exits(model.run(&rig, "--allow social --on-screen 'Likes: 4'"), 0).contains("repeating"));
 }
 
 #[test]

@@ -3,12 +3,12 @@
 use phoned_tests::*;
 use serde_json::{Value, json};
 
-fn approval(rig: &Rig) -> String {
+pub fn approval(rig: &Rig) -> String {
     wait_for("an approval", || Some(rig.sim.overlay()["approval"].clone()).filter(Value::is_object)).to_string()
 }
 
 /// Runs `line`, and has the owner press `button` when asked. Also returns what they were asked.
-fn answered(rig: &Rig, line: &str, button: &str) -> (Ran, String) {
+pub fn answered(rig: &Rig, line: &str, button: &str) -> (Ran, String) {
     let action = rig.spawn(line);
     let asked = approval(rig);
     rig.sim.press(button);

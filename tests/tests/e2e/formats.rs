@@ -58,3 +58,25 @@ fn a_request_id_of_version_2_is_known_under_any_name() {
     let repeat = "--agent anyone press home --request-id second-sample";
     Ran::of(&mut daemon.with_token("phoned1_sample", repeat)).refused("OUTCOME_UNKNOWN");
 }
+
+#[test]
+fn allowed_controls_and_own_files_of_version_1_still_hold() {
+    let (sim, daemon) = (Sim::start(&[]), Daemon::new(None));
+    daemon.home().create().unwrap();
+    for name in ["allowed.json", "files.jsonl"] {
+        std::fs::copy(repository().join("tests/formats/v1/state").join(name), daemon.home().state(name)).unwrap();
+    }
+    let daemon = daemon.start(&["--adb", &sim.adb, "--companion", &sim.companion, "--unattended", "--allow", "files"]);
+    sim.open("lab");
+    sim.tap("Dialog");
+    daemon.ctl("tap OK").ok();
+    assert_eq!(sim.value("lab", "ok"), 1);
+
+    let file = std::fs::File::create(daemon.path("sample.txt")).unwrap();
+    std::io::Write::write_all(&mut &file, b"sample").unwrap();
+    file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_700_000_000)).unwrap();
+    daemon.ctl("unlock").ok();
+    Ran::of(&mut daemon.as_owner("--allow files push sample.txt /sdcard/sample.txt")).ok();
+    Ran::of(&mut daemon.as_owner("unlock")).ok();
+    daemon.ctl("--allow files files write /sdcard/sample.txt new").ok();
+}

@@ -8,6 +8,7 @@ mod corpus;
 mod daemon;
 mod formats;
 mod java;
+mod judgement;
 mod layers;
 mod owner;
 mod privacy;

@@ -3,6 +3,7 @@
 mod adb;
 mod files;
 mod lines;
+mod loss;
 mod remote;
 mod shell;
 mod tools;

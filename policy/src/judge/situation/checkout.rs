@@ -24,17 +24,28 @@ pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<
         _ if page.is_known_harmless(control) => None,
         Till::Checkout if is_main => Some(Finding::new(Rule::Pay, MAY_PAY)),
         Till::Checkout => lesser_control(page, control),
-        Till::Receipt if page.says_nothing(control) => None,
+        _ if only_closes(page, control, till) => None,
         Till::Listing if page.list_around(control.id).is_some() => None,
+        _ if control.text_count > 1 && !control.is_button && page.list_around(control.id).is_some() => None,
         Till::Sum if is_at_an_end(page, control) => unsure(MAY_COMMIT),
         _ => unsure(MAY_COMMIT).filter(|_| is_main && !control.is_passive),
     }
 }
 
+/// The Done of a receipt, or the lone OK of a notice that tells how a payment ended.
+fn only_closes(page: &Page, control: &Control, till: Till) -> bool {
+    let is_outcome = |id| page.meaning(page.says(id), Cue::Outcome).has(Cue::Outcome);
+    let is_notice = || page.floats() && page.buttons().nth(1).is_none() && page.prose().take(2).any(is_outcome);
+    page.agrees(control) && (till == Till::Receipt || is_notice())
+}
+
 /// Whether it is a page's last control, or a worded action in its top bar.
 fn is_at_an_end(page: &Page, control: &Control) -> bool {
     let id = control.id;
-    let is_action = page.is_top_action(id) && page.list_around(id).is_none() && !control.is_nameless() && (control.is_worded || page.spans(id, 5));
+    let is_action = page.is_top_action(id)
+        && page.list_around(id).is_none()
+        && !control.is_nameless()
+        && (control.is_worded || page.spans(id, 5));
     let is_last = page.is_in_footer(id) && page.is_last_control(id) && !page.is_row(id);
     (is_action || is_last) && !control.is_passive && control.text_count <= 1 && !page.is_in_bar(control)
 }

@@ -12,7 +12,11 @@ use crate::{NodeId, Rule};
 const MAX_ANSWERS: usize = 3;
 
 pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<'a>> {
-    if control.is_passive || control.text_count > 1 || is_menu_item(page, control) || page.node(control.id).id == "android:id/button2" {
+    if control.is_passive
+        || control.text_count > 1
+        || is_menu_item(page, control)
+        || page.node(control.id).id == "android:id/button2"
+    {
         return None;
     }
     let dialog = page.dialog_around(control.id);
@@ -44,7 +48,8 @@ fn is_mild(page: &Page, control: &Control) -> bool {
 
 /// The rows of a dialog's list are choices, and each is judged by its own words.
 fn is_menu_item(page: &Page, control: &Control) -> bool {
-    !control.is_button && page.list_around(control.id).is_some_and(|list| page.node(list).class_name().ends_with("ListView"))
+    !control.is_button
+        && page.list_around(control.id).is_some_and(|list| page.node(list).class_name().ends_with("ListView"))
 }
 
 fn is_positive(page: &Page, id: NodeId) -> bool {

@@ -82,7 +82,8 @@ fn ends_page(page: &Page, control: &Control) -> bool {
         let further = actions().filter(|id| reach(*id) > reach(control.id));
         further.take(4).all(|id| page.is_known_harmless(&page.control(id)))
     };
-    let floats_last = page.is_last_control(control.id) && page.peers(control.id).len() == 1 && !page.is_in_top_bar(control.id);
+    let floats_last =
+        page.is_last_control(control.id) && page.peers(control.id).len() == 1 && !page.is_in_top_bar(control.id);
     page.is_main_button(control)
         || (floats_last && !page.is_row(control.id))
         || (page.is_top_action(control.id) && is_last_action())
