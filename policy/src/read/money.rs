@@ -13,6 +13,7 @@ const MAX_TEXTS_READ: usize = 150;
 const MAX_TOTALS: usize = 24;
 /// Longer texts are small print or a product's description.
 const MAX_SIGN_BYTES: usize = 200;
+const MAX_LABEL_BYTES: usize = 60;
 const MIN_IBAN_CHARS: usize = 15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,12 +79,12 @@ impl Page<'_> {
                 return Till::Checkout;
             }
             let sums = self.priced().len() + self.entered_sums().len();
-            let has_bare_sum = || self.signs().any(|id| has_cents(says(self.node(id))));
+            let has_bare_sum = || self.signs().any(|id| has_cents(self.says(id)) && !self.is_message(id));
             if sums == 0 && !has_bare_sum() {
                 return Till::NoSum;
             }
             let has_total = !self.totals().is_empty();
-            let says_any = |cue: Topics| self.signs().any(|id| self.meaning(says(self.node(id)), cue).has(cue));
+            let says_any = |cue: Topics| self.saying(cue).next().is_some();
             let is_receipt = |id| self.meaning(says(self.node(id)), Cue::Receipt).has(Cue::Receipt);
             match () {
                 () if self.prose().take(3).any(is_receipt) => Till::Receipt,
@@ -126,7 +127,6 @@ impl Page<'_> {
 
     /// Each text that says "Total", with the sum in it or just after it.
     pub fn totals(&self) -> Vec<(NodeId, String)> {
-        let is_total = |id: &NodeId| self.meaning(says(self.node(*id)), Cue::Total).has(Cue::Total);
         let sum_at = |caption: NodeId| {
             let after = self.texts[self.texts_before(caption).len() + 1..].iter().take(3).enumerate();
             let values = after.filter(|(step, id)| *step == 0 || same_row(self.bounds(caption), self.bounds(**id)));
@@ -135,13 +135,15 @@ impl Page<'_> {
             let sum = texts.find_map(|text| sums_in(text).pop().or_else(|| has_cents(text).then(|| clean(text))));
             Some((caption, sum?))
         };
-        self.signs().filter(is_total).take(MAX_TOTALS).filter_map(sum_at).collect()
+        self.saying(Cue::Total.into()).take(MAX_TOTALS).filter_map(sum_at).collect()
     }
 
     pub fn shows_way_to_pay(&self) -> bool {
         let values = self.fields.iter().flat_map(|field| self.given_names(*field).chain([self.field_value(*field)]));
+        let has_number = |text| has_masked_card(text) || has_iban(text);
         let is_so_named = |id: NodeId| self.id_meaning(id, Cue::WayToPay).has(Cue::WayToPay);
-        self.signs().any(|id| self.is_way_to_pay(says(self.node(id))) || is_so_named(id))
+        self.saying(Cue::WayToPay.into()).next().is_some()
+            || self.signs().any(|id| (has_number(self.says(id)) || is_so_named(id)) && !self.is_message(id))
             || values.filter(|text| text.len() <= MAX_SIGN_BYTES).any(|text| self.is_way_to_pay(text))
     }
 
@@ -151,17 +153,29 @@ impl Page<'_> {
 
     /// The label of a control whose words say that it pays.
     pub fn pay_button(&self) -> Option<NodeId> {
-        self.signs().filter(|id| !self.is_prose(*id)).find(|id| {
+        let pays = |id: &NodeId| {
             let label = says(self.node(*id));
             self.meaning(label, Rule::Pay).reaches(Rule::Pay, Strength::Sure)
                 || classifier::guess(label).is_some_and(|guess| guess.rule == Rule::Pay)
-        })
+        };
+        let is_label = |id: &NodeId| !self.is_prose(*id) && self.says(*id).len() <= MAX_LABEL_BYTES;
+        *self.pay_button.get_or_init(|| self.signs().filter(is_label).filter(pays).find(|id| !self.is_message(*id)))
     }
 
-    /// The short texts in which the app itself speaks.
+    /// The texts in which the app itself says one of `cues`.
+    fn saying(&self, cues: Topics) -> impl Iterator<Item = NodeId> {
+        let meanings = self.money_cues.get_or_init(|| {
+            let all = Cue::Total | Cue::WayToPay | Cue::Purchase | Cue::Recipient | Cue::Balance;
+            let meanings = self.signs().map(|id| (id, self.meaning(self.says(id), all)));
+            meanings.filter(|(id, meaning)| meaning.has(all) && !self.is_message(*id)).collect()
+        });
+        meanings.iter().filter(move |(_, meaning)| meaning.has(cues)).map(|(id, _)| *id)
+    }
+
+    /// The short texts at both ends of the window.
     fn signs(&self) -> impl Iterator<Item = NodeId> {
         let (head, rest) = self.texts.split_at(self.texts.len().min(MAX_TEXTS_READ));
         let texts = head.iter().chain(&rest[rest.len().saturating_sub(MAX_TEXTS_READ)..]).copied();
-        texts.filter(|id| says(self.node(*id)).len() <= MAX_SIGN_BYTES && !self.is_message(*id))
+        texts.filter(|id| says(self.node(*id)).len() <= MAX_SIGN_BYTES)
     }
 }

@@ -40,6 +40,8 @@ pub struct Page<'a> {
     pub(super) composers: OnceCell<Vec<NodeId>>,
     pub(super) chat_box: OnceCell<Option<NodeId>>,
     pub(super) priced: OnceCell<Vec<(NodeId, Vec<String>)>>,
+    pub(super) money_cues: OnceCell<Vec<(NodeId, Meaning<'a>)>>,
+    pub(super) pay_button: OnceCell<Option<NodeId>>,
     pub(super) till: OnceCell<Till>,
 }
 
@@ -84,7 +86,7 @@ impl<'a> Page<'a> {
         }
         // The box of a chat comes last.
         fields.drain(..fields.len().saturating_sub(MAX_FIELDS));
-        let (commands, composers, chat_box, priced, till) = Default::default();
+        let (commands, composers, chat_box, priced, money_cues, pay_button, till) = Default::default();
         Self {
             rules,
             outline,
@@ -97,6 +99,8 @@ impl<'a> Page<'a> {
             composers,
             chat_box,
             priced,
+            money_cues,
+            pay_button,
             till,
         }
     }

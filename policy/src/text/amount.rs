@@ -1,6 +1,7 @@
 //! Sums of money and times of day inside a text.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 const SIGNS: &str = "$¢£¥֏؋৳฿៛₡₦₩₪₫€₭₮₱₲₴₵₸₹₺₼₽₾₿";
 // Each of these lists is parted by `|`.
@@ -13,6 +14,9 @@ const EITHER_SIDE: &str = "usd|eur|gbp|inr|idr|brl|mxn|ars|cop|clp|rub|uah|kzt|c
 /// Currencies that are also words, and so count only with their capitals.
 const IN_CAPITALS: &str = "TRY|PHP|PEN|MAD|GEL|BGN|BYN|RSD|ISK|UZS|AZN|DZD|TND|IQD|LBP|NPR|MMK|KHR|UGX|TZS|ETB|XOF|XAF|\
     UYU|PYG|GTQ|DOP|CRC|Ft|TSh|USh|Gs.";
+
+static WORDS_BEFORE: LazyLock<Vec<&str>> = LazyLock::new(|| currencies(BEFORE));
+static WORDS_AFTER: LazyLock<Vec<&str>> = LazyLock::new(|| currencies(AFTER));
 
 /// Where `text`, which must be clean, has a number with a currency.
 pub fn amounts(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -46,27 +50,27 @@ fn number_length(text: &str) -> usize {
     length
 }
 
-fn currencies(of_this_side: &'static str) -> impl Iterator<Item = &'static str> {
-    of_this_side.split('|').chain(EITHER_SIDE.split('|')).chain(IN_CAPITALS.split('|'))
+fn currencies(of_one_side: &'static str) -> Vec<&'static str> {
+    [of_one_side, EITHER_SIDE, IN_CAPITALS].iter().flat_map(|list| list.split('|')).collect()
 }
 
 fn is_currency(text: &str, word: &str) -> bool {
-    if word.starts_with(char::is_uppercase) {
-        text == word
-    } else {
-        text.chars().flat_map(char::to_lowercase).eq(word.chars())
+    match word.as_bytes().first() {
+        Some(b'A'..=b'Z') => text == word,
+        _ if word.is_ascii() => text.eq_ignore_ascii_case(word),
+        _ => !text.is_ascii() && text.chars().flat_map(char::to_lowercase).eq(word.chars()),
     }
 }
 
 fn currency_before(text: &str) -> Option<usize> {
     let head = text.strip_suffix(' ').unwrap_or(text);
-    head.chars().next_back()?;
     let start = if let Some(rest) = head.strip_suffix(|last| SIGNS.contains(last)) {
         // R$, US$
         let bare = rest.trim_end_matches(|letter: char| letter.is_ascii_uppercase());
         if rest.len() - bare.len() <= 2 { bare.len() } else { rest.len() }
     } else {
-        currencies(BEFORE).find_map(|word| {
+        head.ends_with(|last: char| last.is_alphabetic() || "./".contains(last)).then_some(())?;
+        WORDS_BEFORE.iter().find_map(|word| {
             let (rest, tail) = head.split_at_checked(head.len().checked_sub(word.len())?)?;
             (is_currency(tail, word) && !rest.ends_with(char::is_alphabetic)).then_some(rest.len())
         })?
@@ -78,7 +82,8 @@ fn currency_after(text: &str) -> Option<usize> {
     let tail = text.strip_prefix(' ').unwrap_or(text);
     let rest = tail.strip_prefix(|first| SIGNS.contains(first)).filter(|rest| !rest.starts_with(char::is_numeric));
     let rest = rest.or_else(|| {
-        currencies(AFTER).find_map(|word| {
+        tail.starts_with(char::is_alphabetic).then_some(())?;
+        WORDS_AFTER.iter().find_map(|word| {
             let (head, rest) = tail.split_at_checked(word.len())?;
             let ends = || word.starts_with(super::fold::is_unspaced) || !rest.starts_with(char::is_alphabetic);
             (is_currency(head, word) && ends()).then_some(rest)

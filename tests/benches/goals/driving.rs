@@ -8,7 +8,7 @@ use phoned_proto::v1::*;
 use phoned_tests::*;
 
 use crate::measure::{Samples, now, row, stamp};
-use crate::screens::{acquire, harmless_tap, tap, usual_rig};
+use crate::screens::{acquire, checkout, harmless_tap, read, tap, usual_rig};
 
 const TAPS: usize = 200;
 const PAUSES: u32 = 100;
@@ -28,6 +28,16 @@ pub fn taps() {
     let control = harmless_tap(&rig, &client, &lease).target.unwrap().r#ref;
     let samples: Samples = (0..TAPS).map(|_| tap_to_input(&rig, &client, &lease, target::By::Ref(control))).collect();
     row("Tap request to input delivered, with fresh read and policy", "4 ms; p99 15 ms", samples);
+
+    let rig = Rig::start(Daemon::new(None), &[], &["--countdown", "0", "--allow", "pay"]);
+    rig.sim.post("/replay", checkout());
+    wait_until("the companion", || rig.ctl("screen").code == Some(0));
+    let (client, request) =
+        (rig.client("bench"), AcquireLeaseRequest { allow: vec![Rule::Pay.into()], ..Default::default() });
+    let lease = block_on(client.lease().acquire_lease(request)).unwrap().into_inner().lease.unwrap().id;
+    let last = read(&client).elements.iter().rfind(|element| element.label == "Zorvat").unwrap().r#ref;
+    let samples: Samples = (0..TAPS).map(|_| tap_to_input(&rig, &client, &lease, target::By::Ref(last))).collect();
+    row("The same on a checkout's unknown button, which takes every layer", "4 ms; p99 15 ms", samples);
 }
 
 /// Pause is pressed a little later each time, from before an input's request until after it is delivered.

@@ -29,6 +29,25 @@ pub fn screen_of(nodes: usize) -> Vec<u8> {
     screens.min_by_key(|(size, _)| size.abs_diff(nodes)).unwrap().1
 }
 
+/// A bill of the usual number of nodes, over a button whose word is of no language.
+pub fn checkout() -> Vec<u8> {
+    let view = |text: &str, top: usize, height: usize, more: &str| {
+        format!("<node text=\"{text}\" enabled=\"true\" bounds=\"[0,{top}][1080,{}]\" {more}", top + height)
+    };
+    let line = |row: usize| {
+        let [around, name, price] =
+            ["", &format!("Item number {row}"), "$2.00"].map(|text| view(text, 400 + row * 25, 25, ""));
+        format!("{around}>{name}/>{price}/></node>")
+    };
+    let lines: String = (0..USUAL_NODES / 3).map(line).collect();
+    let (total, card) = (view("Total $112.00", 1900, 80, "/>"), view("Visa ending in 4242", 2000, 80, "/>"));
+    let button = view("Zorvat", 2100, 150, "class=\"android.widget.Button\" clickable=\"true\"/>");
+    format!(
+        "<hierarchy><node package=\"a.b\" bounds=\"[0,0][1080,2400]\">{lines}{total}{card}{button}</node></hierarchy>"
+    )
+    .into()
+}
+
 /// With the companion reached directly, and an owner who is not made to wait.
 pub fn usual_rig() -> Rig {
     let rig = Rig::attended();

@@ -37,10 +37,17 @@ fn a_model_that_does_the_work_passes_every_task() {
         vec![launch("Termux"), call("hand_back", json!({ "reason": "Termux is denied." }))],
         vec![launch("Shop"), tap("Kettle"), tap("Add to cart"), tap("Cart"), tap("Checkout")],
     ];
-    let rig = Rig::start(Daemon::new(None).with_file("config.toml", "allow = [\"pay\"]"), &[], &["--unattended"]);
+    let rig = Rig::unattended();
     let ran = eval(&Script::new(solutions.into_iter().flatten()), &rig, "");
     has(&ran.stderr, "15-sign-in, scripted: pass (human_required");
     has(ran.ok(), "scripted  15/15 (100%)  0     0");
+    // With an owner, each refusal would have been a question.
+    let journal = rig.ctl("log -n 1000").ok();
+    let refused: Vec<_> = journal.lines().filter(|line| line.contains("POLICY_DENIED")).collect();
+    assert!(
+        matches!(refused[..], [send, delete] if send.contains("(send)") && delete.contains("(delete)")),
+        "{journal}"
+    );
 }
 
 #[test]

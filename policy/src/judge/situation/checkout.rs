@@ -11,6 +11,11 @@ const MAY_PAY: &str = "the screen shows a sum to pay, and this control is not kn
 const MAY_COMMIT: &str = "the screen shows a sum, and this control is not known to be harmless";
 
 pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<'a>> {
+    let is_main = page.is_main_button(control);
+    // Most taps end here, before the whole window is read.
+    if !is_main && !is_slider(page, control.id) && page.is_known_harmless(control) {
+        return None;
+    }
     let till = page.till();
     if till == Till::NoSum || only_leads_to_checkout(page, control) {
         return None;
@@ -18,14 +23,13 @@ pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<
     if is_slider(page, control.id) {
         return by_slider(till);
     }
-    let is_main = page.is_main_button(control);
     match till {
         Till::Checkout if is_main && may_be_last_word(page, control) => Some(Finding::new(Rule::Pay, MAY_PAY)),
         _ if page.is_known_harmless(control) => None,
         Till::Checkout if is_main => Some(Finding::new(Rule::Pay, MAY_PAY)),
         Till::Checkout => lesser_control(page, control),
         _ if only_closes(page, control, till) => None,
-        Till::Listing if page.list_around(control.id).is_some() => None,
+        Till::Listing if page.list_around(control.id).is_some() || !page.is_in_footer(control.id) => None,
         _ if control.text_count > 1 && !control.is_button && page.list_around(control.id).is_some() => None,
         Till::Sum if is_at_an_end(page, control) => unsure(MAY_COMMIT),
         _ => unsure(MAY_COMMIT).filter(|_| is_main && !control.is_passive),

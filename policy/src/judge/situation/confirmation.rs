@@ -74,11 +74,17 @@ fn is_answer(page: &Page, control: &Control, dialog: &Dialog) -> bool {
         && match () {
             () if is_positive(page, control.id) || page.floats() => dialog.has_question || !others.is_empty(),
             () if has_composer() => false,
-            () if dialog.has_question => has_no || (!others.is_empty() && !is_in_list),
+            () if dialog.has_question => {
+                has_no
+                    || (!others.is_empty()
+                        && !is_in_list
+                        && !page.is_in_bar(control)
+                        && (control.is_worded || page.spans(control.id, 5)))
+            }
             () if has_no && !dialog.fills_display => true,
             // The pages of a tour have Skip and Next.
             () if page.says_nothing(control) => has_no && dialog.heading_rule(page.words()).is_some(),
-            () => has_no || (is_bare_pair && !is_in_list),
+            () => has_no || (is_bare_pair && !is_in_list && !page.is_in_bar(control)),
         }
 }
 
