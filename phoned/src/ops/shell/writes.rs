@@ -33,10 +33,15 @@ impl Writes {
                 moves_owners |= self.was_moved_to(&source.file) || found.is_some_and(|file| run.is_owners_file(&file));
             }
         }
-        let mut filled = Vec::new();
+        let (mut filled, mut plain_files) = (Vec::new(), Vec::new());
         for Used { file, access, writing } in paths {
             let Some(writing) = writing else { continue };
+            // `cp a b` lists both `b` and `b/a`, and the second cannot be if `b` is a file.
+            if file.path().rsplit_once('/').is_some_and(|(folder, _)| plain_files.contains(&folder)) {
+                continue;
+            }
             let old = run.view().describe_if_present(file).await?;
+            plain_files.extend(old.as_ref().filter(|old| old.kind() == FileKind::File).map(|_| file.path()));
             // `cp a folder` writes into the folder. `cp -r a folder` may write over what is in `folder/a`.
             if *access == Access::Write && old.as_ref().is_some_and(|old| old.kind() == FileKind::Folder) {
                 continue;

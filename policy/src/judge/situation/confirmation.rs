@@ -35,9 +35,9 @@ pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<
     let charge = Finding::new(Rule::Pay, "it says yes to a dialog that shows a sum");
     let named = dialog.rule(page.words()).or_else(|| dialog.has_amount().then_some(charge)).or_else(|| dialog.guess());
     let only_keeps_choices = !dialog.has_question && has_choices(page, &dialog);
-    let is_unknown = !(is_harmless && is_mild(page, control)) && !only_keeps_choices;
+    let is_free = only_keeps_choices || (is_harmless && is_mild(page, control));
     let found =
-        named.or_else(|| unsure("it says yes to a dialog that is not known to be harmless").filter(|_| is_unknown));
+        named.or_else(|| unsure("it says yes to a dialog that is not known to be harmless").filter(|_| !is_free));
     found.map(|finding| Finding { is_answer: true, ..finding })
 }
 
