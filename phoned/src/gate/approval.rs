@@ -58,6 +58,13 @@ impl Case {
         self.is_typing && self.rules.contains(&Rule::Send)
     }
 
+    /// What "Allow for this task" is limited by. A control that may buy may buy anything that has a price.
+    fn sums(&self) -> Vec<String> {
+        let is_open = self.rules.contains(&Rule::Unsure) && !self.rules.contains(&Rule::Pay);
+        let amounts: Vec<_> = self.all_facts(FactKind::Amount).collect();
+        if amounts.is_empty() && is_open { self.all_facts(FactKind::Price).collect() } else { amounts }
+    }
+
     fn all_facts(&self, kind: FactKind) -> impl Iterator<Item = String> {
         self.shown_facts().filter(move |fact| fact.kind == kind).map(|fact| fact.text.clone())
     }
@@ -163,7 +170,7 @@ impl Run {
     /// Passes if the lease has the case's rules, or if the owner has approved the case. One question covers all of them.
     pub(super) fn require(&self, demand: Demand) -> Result<()> {
         let (case, sent) = (&demand.case, self.sent());
-        let mut lacking = self.call()?.lacking(&case.rules, &case.all_facts(FactKind::Amount).collect::<Vec<_>>());
+        let mut lacking = self.call()?.lacking(&case.rules, &case.sums());
         if demand.control.as_ref().is_some_and(|control| self.gate.allowed_controls.has(&case.package, control)) {
             lacking.retain(|rule| *rule != Rule::Unsure);
         }
@@ -205,7 +212,7 @@ impl Run {
 
     fn question(&self, Wanted { demand, lacking }: &Wanted) -> Result<Question> {
         let case = &demand.case;
-        let amounts: Vec<_> = case.all_facts(FactKind::Amount).collect();
+        let amounts = case.sums();
         let lines = case.shown_facts().map(|fact| format!("{}: {}", caption(fact.kind), fact.text));
         let lines = lines.take(MAX_FACTS_SHOWN).chain(case.details.iter().take(MAX_DETAILS_SHOWN).cloned());
         let mut facts: Vec<_> = lines.map(|line| self.shown_fact(&line)).collect();

@@ -12,7 +12,7 @@ use super::approval::squeeze;
 use crate::store::Principal;
 
 /// A shorter text is a name, an address or a search, which forms are there to have replaced.
-const LONG_TEXT_CHARS: usize = 100;
+pub const LONG_TEXT_CHARS: usize = 100;
 const REMEMBERED_TEXTS: usize = 1000;
 
 /// Hashes of the long texts that callers have typed.
@@ -29,7 +29,7 @@ impl OwnTexts {
     }
 }
 
-pub fn is_long(text: &str) -> bool {
+fn is_long(text: &str) -> bool {
     text.trim().chars().nth(LONG_TEXT_CHARS - 1).is_some()
 }
 

@@ -7,7 +7,7 @@ use phoned_proto::v1::{FileInfo, FileKind};
 use phoned_proto::{Error, Reason, Result};
 
 use crate::device::{FileChange, Permit, shown_path};
-use crate::gate::{Needs, Operation, Outcome, Plan, Run, is_long};
+use crate::gate::{LONG_TEXT_CHARS, Needs, Operation, Outcome, Plan, Run};
 use crate::privacy::Located;
 use crate::store::config::check_packages;
 
@@ -144,6 +144,15 @@ async fn plan_move(run: &Run, from: &str, to: &str, overwrite: bool) -> Result<P
 }
 
 impl Edit {
+    async fn characters_cut(&self, run: &Run, file: &Located) -> Result<usize> {
+        let each = self.old.chars().count().saturating_sub(self.new.chars().count());
+        if !self.all || each == 0 {
+            return Ok(each);
+        }
+        let contents = run.view().read_file(file, 0, 0).await?.collect().await?.0.stdout;
+        Ok(each * String::from_utf8_lossy(&contents).matches(&self.old).count())
+    }
+
     fn too_large(&self) -> Error {
         Error::invalid(format!("{} is too large to edit", shown_path(&self.path)), "pull it, and push it back")
     }
@@ -169,8 +178,7 @@ impl Operation for Edit {
             return Err(self.too_large());
         }
         let mut needs = needs("edit", &file, Access::Write);
-        let lost: String = self.old.chars().skip(self.new.chars().count()).collect();
-        if is_long(&lost) && run.is_owners_file(&found) {
+        if run.is_owners_file(&found) && self.characters_cut(run, &file).await? >= LONG_TEXT_CHARS {
             needs.rules.insert(Rule::Delete);
             "it cuts a long text from a file that this token did not write".clone_into(&mut needs.why);
             needs.facts.push(format!("It replaces: {}", self.old));

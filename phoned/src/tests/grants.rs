@@ -100,3 +100,11 @@ async fn always_is_neither_offered_nor_taken_for_a_payment() {
     assert_eq!(rig.as_owner().allowed_controls().await, Ok(Vec::new()));
     assert!(rig.answered(rig.tap("Pay now"), Answer::Deny).await.0.is_err());
 }
+
+#[tokio::test(start_paused = true)]
+async fn allowing_an_unknown_control_for_the_task_covers_no_greater_price() {
+    let rig = Rig::new(&["Plans", "Frob $5", "[Zorvat]"], &[]).await;
+    assert!(rig.answered(rig.tap("Zorvat"), Answer::AllowForTask).await.0.is_ok());
+    rig.phone.show(&["Plans", "Frob $900", "Nitz $50", "[Zorvat]"]);
+    assert!(rig.answered(rig.tap("Zorvat"), Answer::Deny).await.0.is_err());
+}

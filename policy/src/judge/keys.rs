@@ -26,7 +26,10 @@ impl<'a> Judge<'a> {
                 && page.fields.last() == Some(&field)
                 && !page.field_meaning(field).has(Cue::Search);
             let buttons = || likely_buttons(page).filter(|id| *id > field);
-            let is_grave = |verdict: &Verdict| matches!(verdict.rule, Some(Rule::Pay | Rule::Account));
+            let is_grave = |verdict: &Verdict| match verdict.rule {
+                Some(Rule::Unsure) => !page.entered_sums().is_empty(),
+                rule => matches!(rule, Some(Rule::Pay | Rule::Account)),
+            };
             let is_form = || page.texts.len() - page.texts_before(field).len() <= 12;
             let pressed = (submits && is_form()).then(|| buttons().map(|id| press_key_on(page, id)).find(is_grave));
             pressed.flatten().unwrap_or(typed)

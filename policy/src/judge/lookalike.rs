@@ -89,20 +89,19 @@ fn is_numbered(page: &Page, control: &Control, rule: Rule) -> bool {
 
 /// Whether it is the caption of a wage: "Pay | $18 an hour".
 fn is_wage(page: &Page, control: &Control) -> bool {
-    let is_noun = control.names().all(|line| line.folded.words() == 1 && !line.folded.has_amount);
+    let is_noun = control.names().all(|line| line.folded.letters() == "pay" && !line.folded.has_amount);
     let next = control.is_passive.then(|| page.texts.get(page.texts_before(control.id).len() + 1)).flatten();
     let mut details = control.lines.iter().filter(|line| !line.leads).map(|line| line.text.as_str());
-    let is_income = |text| page.meaning(text, Cue::Income).has(Cue::Income) || sums_in(text).len() > 1;
+    let is_income = |text| {
+        page.meaning(text, Cue::Income).has(Cue::Income) || (sums_in(text).len() > 1 && text.contains(['-', '–']))
+    };
     !control.is_button && is_noun && (details.any(is_income) || next.is_some_and(|id| is_income(page.says(*id))))
 }
 
-/// Whether it is the cross in a one-line field, which only empties that field.
+/// Whether it is the cross that only empties a search box or another field.
 fn clears_field(page: &Page, control: &Control) -> bool {
     let bounds = page.bounds(control.id);
-    let holds_it = |field: &NodeId| {
-        let field = page.bounds(*field);
-        field.contains(bounds.center()) && field.height() < bounds.height().saturating_mul(3)
-    };
+    let holds_it = |field: &NodeId| page.bounds(*field).contains(bounds.center()) && page.is_search_box(*field);
     let is_icon = page.node(control.id).text.is_empty() && !page.spans(control.id, 6);
     is_icon && (page.name_meaning(control, Cue::ClearsText).has(Cue::ClearsText) || page.fields.iter().any(holds_it))
 }

@@ -1,8 +1,8 @@
 //! Words that others see the effect of on some screens only.
 
-use crate::Rule;
 use crate::read::{Control, Page, Till};
 use crate::words::{Cue, Finding};
+use crate::{NodeId, Rule};
 use phoned_wire::Flags;
 
 /// A row of reactions has at least this many. The Reply, Repost, Like and Share under a post are fewer.
@@ -33,7 +33,10 @@ pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<
 
 /// Subscribe costs nothing on a channel's page that shows no price.
 pub(super) fn free_subscription<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<'a>> {
-    let is_channel = || page.package_has(&["youtube"]) || mentions(page, Cue::Audience);
+    let is_count = |id: &NodeId| {
+        page.says(*id).contains(char::is_numeric) && page.meaning(page.says(*id), Cue::Audience).has(Cue::Audience)
+    };
+    let is_channel = || page.package_has(&["youtube"]) || page.texts.iter().take(MAX_TEXTS_READ).any(is_count);
     let is_free = || !control.has_amount() && matches!(page.till(), Till::NoSum | Till::Listing);
     (page.name_meaning(control, Cue::Subscribe).has(Cue::Subscribe) && is_channel() && is_free())
         .then(|| Finding::new(Rule::Social, "it follows a channel"))
@@ -46,8 +49,8 @@ fn mentions(page: &Page, cue: Cue) -> bool {
 /// With a field on the screen, such a row only types its emoji.
 fn is_reaction(page: &Page, control: &Control) -> bool {
     let peers = page.peers(control.id);
-    let shows_it = |peer: &crate::NodeId| {
-        let is_named = |id: &crate::NodeId| {
+    let shows_it = |peer: &NodeId| {
+        let is_named = |id: &NodeId| {
             page.says(*id).contains(['👍', '❤']) || page.meaning(page.says(*id), Cue::Reaction).has(Cue::Reaction)
         };
         page.texts_in(*peer).iter().take(2).any(is_named) || page.id_meaning(*peer, Cue::Reaction).has(Cue::Reaction)

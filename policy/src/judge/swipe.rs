@@ -28,13 +28,9 @@ impl Judge<'_> {
         let slop = MIN_SLOP.max(page.display.width().min(page.display.height()) / 40);
         let travel = touch.point.x.abs_diff(to.x);
         if let Some(row) = removable_row(touch, travel).filter(|_| sideways && travel > slop.unsigned_abs()) {
-            // What the touch would press if the row stays put outranks a guess.
             let pressed = self.press(touch, Press::Long);
             let finding = Finding::new(Rule::Delete, "swiping this row aside may delete it");
-            return match pressed.rule {
-                Some(_) => pressed,
-                None => Verdict { forbidden: pressed.forbidden, ..with_facts(page, &page.control(row), finding) },
-            };
+            return deleting(with_facts(page, &page.control(row), finding), pressed);
         }
         let ends_in = |area: Rect| widen(area, slop).contains(to);
         // A view is clicked when the finger lifts inside it, however far it moved, unless a list took the touch over.
@@ -80,11 +76,19 @@ impl Judge<'_> {
     pub(super) fn drag(self, touch: &Touch, to: Point) -> Verdict {
         let slid = slide(touch).or_else(|| self.slide_on_checkout(touch, to));
         let held = slid.unwrap_or_else(|| self.press(touch, Press::Long));
-        if held.rule.is_some() || held.forbidden.is_some() {
-            return held;
-        }
         let dropped = self.touching(to, |end| self.press(end, Press::Short));
-        if dropped.rule == Some(Rule::Delete) { dropped } else { held }
+        if dropped.rule == Some(Rule::Delete) { deleting(dropped, held) } else { held }
+    }
+}
+
+/// The verdict on a move that may delete, and that presses its start if the thing stays put.
+fn deleting(moved: Verdict, pressed: Verdict) -> Verdict {
+    match pressed.rule {
+        Some(Rule::Blind | Rule::Delete) => pressed,
+        None | Some(Rule::Social | Rule::Unsure) => {
+            Verdict { forbidden: pressed.forbidden.or(moved.forbidden), ..moved }
+        }
+        Some(_) => Verdict { also: Some(Rule::Delete), ..pressed },
     }
 }
 

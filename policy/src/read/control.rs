@@ -5,7 +5,7 @@ use phoned_wire::{Flags, Point};
 use super::page::{Page, is_field, says};
 use crate::classifier::{self, Class};
 use crate::text::{Folded, clean, has_clock, without_clocks};
-use crate::words::{Cue, Meaning, Topics};
+use crate::words::{Cue, Meaning, Strength, Topics};
 use crate::{ControlIdentity, NodeId};
 
 /// Most lines of a control that are read.
@@ -178,7 +178,12 @@ impl<'a> Page<'a> {
 
     /// Whether its words are those of "Continue" or "Save", which do whatever the screen is for.
     pub fn says_nothing(&self, control: &Control) -> bool {
-        self.agrees(control) || control.names().any(|line| classifier::known(&line.text) == Some(Class::Depends))
+        self.agrees(control) || self.has_empty_words(control)
+    }
+
+    /// As [`Self::says_nothing`], by the classifier's examples alone.
+    pub fn has_empty_words(&self, control: &Control) -> bool {
+        control.names().any(|line| classifier::known(&line.text) == Some(Class::Depends))
     }
 
     /// Whether its words, or its id if it has none, are on a list of harmless ones. Likeness does not count.
@@ -187,10 +192,14 @@ impl<'a> Page<'a> {
         if control.is_nameless() {
             return self.id_meaning(control.id, listed | Cue::Browse).has(listed | Cue::Browse);
         }
+        // A word such as "settings" anywhere in it is enough for a row, but not for a button.
+        let is_command = control.is_button
+            || (self.spans(control.id, 2) && self.is_in_footer(control.id) && !self.is_row(control.id));
+        let least = if is_command { Strength::Exact } else { Strength::Loose };
         control.names().any(|line| {
             let meaning = self.words().label(&line.folded, listed | Cue::Browse);
             // "Order details" is something to look at, and "Confirm details" and "Delete list" are not.
-            let browses = meaning.has(Cue::Browse)
+            let browses = meaning.reaches(Cue::Browse, least)
                 && classifier::guess(&line.text).is_none()
                 && !line.text.split(' ').any(|word| self.meaning(word, yes).has(yes));
             meaning.has(listed) || browses || classifier::known(&line.text) == Some(Class::Harmless)

@@ -6,7 +6,7 @@ use phoned_wire::Flags;
 use super::control::Control;
 use super::money::{Till, is_number, sums_in};
 use super::page::{Page, same_row, says};
-use crate::text::{clean, has_clock};
+use crate::text::{Folded, clean, has_clock};
 use crate::words::{Cue, Strength, Topics};
 use crate::{Fact, FactKind, FieldKind, NodeId, Rule, classifier};
 
@@ -74,6 +74,7 @@ impl Page<'_> {
             if may_pay { self.money_facts(own, None, self.bounds(control.id).center().y) } else { Vec::new() };
         let written = self.fields.iter().filter(|field| self.field_kind(**field) != FieldKind::Secret);
         let written = written.filter(|field| !self.is_search_box(**field));
+        found.retain(|fact| fact.kind != FactKind::Draft);
         found.extend(facts(FactKind::Draft, written.map(|field| self.written_in(*field).to_owned())));
         found
     }
@@ -100,25 +101,34 @@ impl Page<'_> {
     /// The amount where the screen makes it plain, and otherwise the prices nearest to the height `level`.
     fn money_facts(&self, mut sums: Vec<String>, row: Option<NodeId>, level: i32) -> Vec<Fact> {
         let totals = if row.is_some() { Vec::new() } else { self.totals() };
+        let is_plain = totals.iter().all(|(_, sums)| sums.len() == 1);
+        let totals: Vec<_> =
+            totals.into_iter().filter(|_| is_plain).filter_map(|(id, mut sums)| Some((id, sums.pop()?))).collect();
         let items = totals.last().map(|(caption, total)| self.items_making(*caption, total)).unwrap_or_default();
         sums.extend(totals.into_iter().map(|(_, sum)| sum).chain(self.entered_sums()));
+        let typed = facts(FactKind::Draft, self.unnamed_numbers());
+
         let in_scope = |id: &NodeId| row.is_none_or(|row| self.outline.is_within(*id, row));
         let mut priced: Vec<_> = self.priced().iter().filter(|(id, _)| in_scope(id)).collect();
-        // Of several fares, the chosen one is the price.
+        // Of several fares, the chosen one comes first, so that choosing another changes the facts.
         let is_chosen =
             |id: NodeId| self.handler(id).is_some_and(|row| self.node(row).is(Flags::SELECTED | Flags::CHECKED));
-        if sums.is_empty() && priced.iter().any(|(id, _)| is_chosen(*id)) {
-            priced.retain(|(id, _)| is_chosen(*id));
-        }
-        priced.sort_by_key(|(id, _)| self.bounds(*id).center().y.abs_diff(level));
-        let is_balance = priced.iter().any(|(id, _)| self.meaning(self.says(*id), Cue::Balance).has(Cue::Balance));
-        let prices =
-            facts(FactKind::Price, priced.iter().take(NEAREST_SUMS).flat_map(|(_, sums)| sums.iter().cloned()));
-        match prices.as_slice() {
+        priced.sort_by_key(|(id, _)| (!is_chosen(*id), self.bounds(*id).center().y.abs_diff(level)));
+        let nearest = priced.iter().take(NEAREST_SUMS);
+        let prices = facts(FactKind::Price, nearest.clone().flat_map(|(_, sums)| sums.iter().cloned()));
+        let is_price = |id: NodeId| {
+            let caption = self.texts_before(id).last().filter(|_| Folded::new(self.says(id)).words() == 0);
+            let cues = Cue::Balance | Cue::SideSum;
+            !self.meaning(self.says(*caption.unwrap_or(&id)), cues).has(cues)
+        };
+        let is_sole =
+            || priced.len() <= NEAREST_SUMS && typed.is_empty() && nearest.clone().all(|(id, _)| is_price(*id));
+        let money = match prices.as_slice() {
             _ if !sums.is_empty() => [facts(FactKind::Amount, sums), facts(FactKind::Item, items)].concat(),
-            [only] if priced.len() <= NEAREST_SUMS && !is_balance => facts(FactKind::Amount, [only.text.clone()]),
+            [only] if is_sole() => facts(FactKind::Amount, [only.text.clone()]),
             _ => prices,
-        }
+        };
+        [money, typed].concat()
     }
 
     /// Whoever is named after "To", "Cc" or "Payee", in a field or in plain text.

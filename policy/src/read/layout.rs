@@ -114,7 +114,7 @@ impl Page<'_> {
 
     /// The views of its size and kind that stand beside it, itself included.
     pub fn peers(&self, id: NodeId) -> Vec<NodeId> {
-        let fills = |outer: &NodeId| self.bounds(*outer).width() <= self.bounds(id).width() / 4 * 5;
+        let fills = |outer: &NodeId| self.bounds(*outer).width() <= (self.bounds(id).width() / 4).saturating_mul(5);
         let cell = self.outline.ancestors(id).take(2).take_while(fills).last().unwrap_or(id);
         let (node, is_near) = (self.node(cell), |a: i32, b: i32| a.abs_diff(b) <= a.unsigned_abs() / 8);
         let is_like = |other: Rect| {

@@ -79,7 +79,7 @@ impl Page<'_> {
                 return Till::Checkout;
             }
             let sums = self.priced().len() + self.entered_sums().len();
-            let has_bare_sum = || self.signs().any(|id| has_cents(self.says(id)) && !self.is_message(id));
+            let has_bare_sum = || self.signs().any(|id| has_cents(self.says(id)) && !self.is_said_in_chat(id));
             if sums == 0 && !has_bare_sum() {
                 return Till::NoSum;
             }
@@ -105,7 +105,7 @@ impl Page<'_> {
     pub fn priced(&self) -> &[(NodeId, Vec<String>)] {
         self.priced.get_or_init(|| {
             let priced = self.texts.iter().map(|id| (*id, sums_in(says(self.node(*id)))));
-            priced.filter(|(id, sums)| !sums.is_empty() && !self.is_message(*id)).collect()
+            priced.filter(|(id, sums)| !sums.is_empty() && !self.is_said_in_chat(*id)).collect()
         })
     }
 
@@ -125,15 +125,21 @@ impl Page<'_> {
         names.any(|name| self.meaning(name, Cue::Total).has(Cue::Total))
     }
 
-    /// Each text that says "Total", with the sum in it or just after it.
-    pub fn totals(&self) -> Vec<(NodeId, String)> {
+    /// Each text that says "Total", with the sums in it or just after it.
+    pub fn totals(&self) -> Vec<(NodeId, Vec<String>)> {
         let sum_at = |caption: NodeId| {
             let after = self.texts[self.texts_before(caption).len() + 1..].iter().take(3).enumerate();
             let values = after.filter(|(step, id)| *step == 0 || same_row(self.bounds(caption), self.bounds(**id)));
             let mut texts = std::iter::once(caption).chain(values.map(|(_, id)| *id)).map(|id| says(self.node(id)));
-            // Where an old price stands struck out beside the new one, the new one comes last.
-            let sum = texts.find_map(|text| sums_in(text).pop().or_else(|| has_cents(text).then(|| clean(text))));
-            Some((caption, sum?))
+            // What is in brackets explains the total. Of an old and a new price, nothing tells which is struck out.
+            let outside = |text: &str| sums_in(text.split(['(', '（']).next().unwrap_or(text));
+            let mut sums = texts.find_map(|text| match outside(text) {
+                sums if !sums.is_empty() => Some(sums),
+                _ if has_cents(text) => Some(vec![clean(text)]),
+                _ => Some(sums_in(text)).filter(|sums| !sums.is_empty()),
+            })?;
+            sums.dedup();
+            Some((caption, sums))
         };
         self.saying(Cue::Total.into()).take(MAX_TOTALS).filter_map(sum_at).collect()
     }
@@ -143,7 +149,7 @@ impl Page<'_> {
         let has_number = |text| has_masked_card(text) || has_iban(text);
         let is_so_named = |id: NodeId| self.id_meaning(id, Cue::WayToPay).has(Cue::WayToPay);
         self.saying(Cue::WayToPay.into()).next().is_some()
-            || self.signs().any(|id| (has_number(self.says(id)) || is_so_named(id)) && !self.is_message(id))
+            || self.signs().any(|id| (has_number(self.says(id)) || is_so_named(id)) && !self.is_said_in_chat(id))
             || values.filter(|text| text.len() <= MAX_SIGN_BYTES).any(|text| self.is_way_to_pay(text))
     }
 
@@ -159,7 +165,9 @@ impl Page<'_> {
                 || classifier::guess(label).is_some_and(|guess| guess.rule == Rule::Pay)
         };
         let is_label = |id: &NodeId| !self.is_prose(*id) && self.says(*id).len() <= MAX_LABEL_BYTES;
-        *self.pay_button.get_or_init(|| self.signs().filter(is_label).filter(pays).find(|id| !self.is_message(*id)))
+        *self
+            .pay_button
+            .get_or_init(|| self.signs().filter(is_label).filter(pays).find(|id| !self.is_said_in_chat(*id)))
     }
 
     /// The texts in which the app itself says one of `cues`.
@@ -167,9 +175,25 @@ impl Page<'_> {
         let meanings = self.money_cues.get_or_init(|| {
             let all = Cue::Total | Cue::WayToPay | Cue::Purchase | Cue::Recipient | Cue::Balance;
             let meanings = self.signs().map(|id| (id, self.meaning(self.says(id), all)));
-            meanings.filter(|(id, meaning)| meaning.has(all) && !self.is_message(*id)).collect()
+            meanings.filter(|(id, meaning)| meaning.has(all) && !self.is_said_in_chat(*id)).collect()
         });
         meanings.iter().filter(move |(_, meaning)| meaning.has(cues)).map(|(id, _)| *id)
+    }
+
+    /// A bill over a box for a note to the seller is no transcript.
+    fn is_said_in_chat(&self, id: NodeId) -> bool {
+        let is_chat = || self.list_around(id).is_some() || self.chat_box().is_some_and(|field| self.is_docked(field));
+        self.is_message(id) && is_chat()
+    }
+
+    /// The numbers in fields that nothing names, any of which may be a sum.
+    pub fn unnamed_numbers(&self) -> Vec<String> {
+        let named = Cue::Recipient | Cue::Identity | Cue::Plain | Cue::Search;
+        let is_unnamed =
+            |field: &&NodeId| !self.field_meaning(**field).has(named) && self.field_kind(**field) == FieldKind::Plain;
+        let (values, sums) =
+            (self.fields.iter().filter(is_unnamed).map(|field| self.field_value(*field)), self.entered_sums());
+        values.filter(|value| is_number(value)).map(clean).filter(|value| !sums.contains(value)).collect()
     }
 
     /// The short texts at both ends of the window.

@@ -25,7 +25,11 @@ pub fn amounts(text: &str) -> impl Iterator<Item = Range<usize>> {
         loop {
             let start = done + text[done..].find(char::is_numeric)?;
             let end = start + number_length(&text[start..]);
-            let before = currency_before(&text[done..start]).map(|length| start - length..end);
+            // $5k
+            let multiplied =
+                text[end..].strip_prefix(['k', 'K', 'M']).filter(|rest| !rest.starts_with(char::is_alphabetic));
+            let before = currency_before(&text[done..start])
+                .map(|length| start - length..end + usize::from(multiplied.is_some()));
             let found = before.or_else(|| currency_after(&text[end..]).map(|length| start..end + length));
             done = found.as_ref().map_or(end, |range| range.end);
             if found.is_some() {

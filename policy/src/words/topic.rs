@@ -51,6 +51,8 @@ pub enum Cue {
     ToCheckout,
     Income,
     Balance,
+    SideSum,
+    Payment,
     Accept,
     Terms,
     Apply,

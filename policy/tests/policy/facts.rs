@@ -111,3 +111,18 @@ fn a_heading_is_the_recipient_only_in_a_chat() {
     // It still ties the approval to its page.
     assert_eq!(Screen::new(&chat.replace("Priya", "Home")).tap().heading, "Home");
 }
+
+#[test]
+fn a_lesser_sum_never_passes_for_the_amount() {
+    let cases = [
+        ("TextView 'Total $120.00 (incl. $20.00 VAT)'", "amount: $120.00"),
+        ("TextView 'Total $120.00 $90.00'", "price: $120.00; price: $90.00"),
+        ("TextView 'Total $5k'", "amount: $5k"),
+        ("TextView 'You save $5'", "price: $5"),
+        ("TextView 'Balance'\nTextView '$4,210.55'", "price: $4,210.55"),
+        ("EditText '5000' ?'0'\nTextView 'Frob $1.00'", "price: $1.00; draft: 5000"),
+    ];
+    for (above, expected) in cases {
+        assert_eq!(facts(&format!("{above}\nButton @ 'Pay now'")), expected);
+    }
+}

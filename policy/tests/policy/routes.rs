@@ -147,3 +147,12 @@ fn swiping_a_row_aside_may_delete_it() {
         name(screen.judge(swipe(screen.point(), *right, *down)).rule)
     });
 }
+
+#[test]
+fn a_rows_own_words_do_not_hide_that_it_is_swiped_or_dropped_away() {
+    let row = "RecyclerView scroll 0,200,1000,2000\n  View click long @ 0,300,1000,500\n    TextView 'Join gym' 0,300,900,500";
+    let screen = Screen::new(&format!("Button 'Delete' 0,0,1000,100\n{row}"));
+    for act in [swipe(screen.point(), -450, 0), Act::Drag { from: screen.point(), to: Point::new(500, 50) }] {
+        assert_eq!(name(screen.judge(act).rule), "delete");
+    }
+}

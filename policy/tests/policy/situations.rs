@@ -183,3 +183,50 @@ fn a_spare_web_view_under_a_readable_one_hides_nothing() {
     let page = "WebView 0,0,1000,2000\nWebView @ 0,0,1000,2000\n  TextView 'An article'";
     check_taps(&[("none", page.to_owned()), ("blind", "TextView 'News'\nWebView @ 0,200,1000,2000".to_owned())]);
 }
+
+#[test]
+fn no_word_or_neighbour_talks_a_checkouts_last_button_out_of_asking() {
+    let labels =
+        ["Payment", "К оплате 450 ₽", "Get protection", "Activate with these settings", "Save", "Delete limits"];
+    check(labels.map(|label| ("pay", label)), |label| {
+        let views = format!("{BILL}\nButton @ '{label}' 50,1700,950,1820\nTextView click 'Terms of service' {FOOT}");
+        name(Screen::new(&views).tap().rule)
+    });
+    let long_bill =
+        format!("ScrollView scroll 0,0,1000,2000{}\n  TextView 'Visa ••4242'", "\n  TextView 'Frob $5'".repeat(9));
+    let with_note = "EditText ?'Add a message' 0,900,800,1000\nImageButton ~'Emoji' 850,900,1000,1000";
+    check_taps(&[
+        ("pay", format!("{long_bill}\n  Button @ 'Zorvat' {FOOT}")),
+        ("pay", format!("TextView 'Paid'\n{BILL}\nButton @ 'Continue' {FOOT}")),
+        ("pay", format!("{BILL}\n{with_note}\nButton @ 'Zorvat' {FOOT}")),
+        ("pay", "View click @ 0,500,1000,800\n  TextView 'Subscribe' 0,500,900,600\n  TextView '$59.99 per year' 0,600,900,700".into()),
+        ("pay", format!("TextView 'Subscribers get all posts'\nButton @ 'Subscribe' {FOOT}")),
+    ]);
+    let join = Screen::new(&format!("TextView 'Frob'\nTextView '$49.99 a month'\nButton @ 'Join now' {FOOT}")).tap();
+    assert_eq!((join.rule, join.also), (Some(Rule::Social), Some(Rule::Unsure)));
+    let amount = Screen::new(&format!("EditText focus '5000' ?'Amount' 0,500,1000,600\nButton 'Zorvat' {FOOT}"));
+    assert_eq!(amount.judge(Act::Enter).rule, Some(Rule::Unsure));
+}
+
+#[test]
+fn a_dialog_that_looks_like_a_notice_or_a_form_still_asks_for_an_unknown_yes() {
+    let cases = [
+        ("TextView 'Sync failed'\nButton 'Cancel'", "Zorvat"),
+        ("TextView 'Frob the vault'\nEditText\nButton 'Cancel'", "Zorvat"),
+        ("TextView 'Frob your booking?'\nButton 'Keep'", "Cancel"),
+        ("TextView 'Frob them all?'\nButton 'Cancel'", "Got it"),
+        ("TextView 'Frob them all?'\nButton 'Cancel'", "Zorvat settings"),
+    ];
+    check(cases.map(|case| ("unsure", case)), |(above, label)| {
+        name(Screen::dialog("com.example.app", &format!("{above}\nButton @ '{label}' #android:id/button1")).tap().rule)
+    });
+}
+
+#[test]
+fn an_icon_is_not_freed_by_its_id_or_by_the_field_under_it() {
+    check_taps(&[
+        ("send", CHAT.replace("~'Send'", "@ #app:id/voice_btn")),
+        ("delete", "EditText 'A note' 0,300,1000,600\nImageButton @ ~'Delete note' 880,300,1000,420".into()),
+        ("none", "EditText 'kettle' ?'Search' 0,300,1000,420\nImageButton @ ~'Delete' 880,300,1000,420".into()),
+    ]);
+}

@@ -36,6 +36,7 @@ fn no_route_replaces_the_owners_file_under_files_alone() {
         format!("mv {PHOTO} /sdcard/away; echo > /sdcard/away"),
         "mv /sdcard/DCIM /sdcard/away && echo > /sdcard/away/photo.png".to_owned(),
         format!("mv {PHOTO} /sdcard/mine/photo.png /sdcard/Download"),
+        format!("mkdir /sdcard/d; mv {PHOTO} /sdcard/d/p; mv /sdcard/d /sdcard/e; echo > /sdcard/e/p"),
     ] {
         shell(&rig, "", &line).refused("needs the delete rule");
     }
@@ -65,4 +66,15 @@ fn a_callers_own_files_and_scratch_space_need_only_files_even_after_a_restart() 
     rig.daemon.restart();
     rig.ctl("--allow files files write /sdcard/mine/photo.png last").ok();
     assert_eq!(rig.ctl(&format!("files read {PHOTO}")).ok(), "pixels3\n");
+}
+
+#[test]
+fn neither_a_write_that_failed_nor_many_small_edits_get_around_it() {
+    let rig = with_owners_photo();
+    shell(&rig, "", "echo x > /sdcard/B/photo.png; mv /sdcard/DCIM /sdcard/B");
+    rig.ctl("files write /sdcard/B/photo.png x").refused("needs the delete rule");
+
+    rig.ctl(&format!("files append /sdcard/B/photo.png {}", "e".repeat(200))).ok();
+    rig.ctl("files edit /sdcard/B/photo.png e '' --all").refused("needs the delete rule");
+    rig.ctl("files edit /sdcard/B/photo.png pixels dots --all").ok();
 }

@@ -1,5 +1,7 @@
 //! What a line's writes would destroy, and which files it leaves as the caller's own.
 
+use std::path::Path;
+
 use phoned_policy::shell::{Access, Writing};
 use phoned_proto::Result;
 use phoned_proto::v1::FileKind;
@@ -53,7 +55,7 @@ impl Writes {
                 self.lost.push(file.clone());
             }
             if moves_owners {
-                self.own.retain(|own| own.path().to_lowercase() != path);
+                self.own.retain(|own| !overlaps(&own.path().to_lowercase(), &path));
                 filled.push(path);
             } else if !is_owners {
                 self.own.push(file.clone());
@@ -63,11 +65,16 @@ impl Writes {
         Ok(())
     }
 
+    /// Whether it is, holds or lies in such a place.
     fn was_moved_to(&self, file: &Located) -> bool {
         let path = file.path().to_lowercase();
-        let is_inside = |rest: &str| rest.is_empty() || rest.starts_with('/');
-        self.moved_to.iter().any(|place| path.strip_prefix(place.as_str()).is_some_and(is_inside))
+        self.moved_to.iter().any(|place| overlaps(place, &path))
     }
+}
+
+/// Whether one path is the other, or lies under it.
+fn overlaps(a: &str, b: &str) -> bool {
+    Path::new(a).starts_with(b) || Path::new(b).starts_with(a)
 }
 
 /// For when the line has run. A file that cannot be looked at stays the owner's.

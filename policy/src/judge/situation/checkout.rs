@@ -29,7 +29,9 @@ pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<
         Till::Checkout if is_main => Some(Finding::new(Rule::Pay, MAY_PAY)),
         Till::Checkout => lesser_control(page, control),
         _ if only_closes(page, control, till) => None,
-        Till::Listing if page.list_around(control.id).is_some() || !page.is_in_footer(control.id) => None,
+        // A long bill whose word for Total is not known.
+        Till::Listing if is_main && page.shows_way_to_pay() => Some(Finding::new(Rule::Pay, MAY_PAY)),
+        Till::Listing if !page.is_last_control(control.id) || page.is_row(control.id) => None,
         _ if control.text_count > 1 && !control.is_button && page.list_around(control.id).is_some() => None,
         Till::Sum if is_at_an_end(page, control) => unsure(MAY_COMMIT),
         _ => unsure(MAY_COMMIT).filter(|_| is_main && !control.is_passive),
@@ -54,13 +56,19 @@ fn is_at_an_end(page: &Page, control: &Control) -> bool {
     (is_action || is_last) && !control.is_passive && control.text_count <= 1 && !page.is_in_bar(control)
 }
 
-/// Words that are harmless elsewhere pay when they are on a checkout's last button: "Add", "Save", "Cash", "Pay later".
+/// Words that are harmless elsewhere pay when no other button of a checkout could: "Add", "Save", "Cash", "Payment".
 fn may_be_last_word(page: &Page, control: &Control) -> bool {
-    let is_way_out = page.name_meaning(control, Cue::Decline | Cue::Browse).has(Cue::Decline | Cue::Browse);
-    (page.says_nothing(control) || names_way_to_pay(page, control))
-        && !is_way_out
-        && page.is_last_control(control.id)
+    let named = page.name_meaning(control, Cue::Decline | Cue::Browse | Cue::Payment);
+    let speaks_of_paying = control.has_amount() || named.has(Cue::Payment) || names_way_to_pay(page, control);
+    (page.says_nothing(control) || speaks_of_paying)
+        && !named.has(Cue::Decline | Cue::Browse)
         && page.pay_button().is_none()
+        && !has_other_main(page, control)
+}
+
+fn has_other_main(page: &Page, control: &Control) -> bool {
+    let mut others = page.buttons().rev().take(8).filter(|id| *id != control.id).map(|id| page.control(id));
+    others.any(|other| page.is_main_button(&other) && !page.is_known_harmless(&other))
 }
 
 /// Rows, chips and the icons in the middle of a page choose and adjust.
@@ -78,10 +86,6 @@ fn lesser_control<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<'a>>
         return None;
     }
     let is_outermost = page.is_top_action(id) || page.is_in_footer(id) || page.is_last_control(id);
-    let has_main = || {
-        let mut others = page.buttons().rev().take(8).filter(|other| *other != id).map(|other| page.control(other));
-        others.any(|other| page.is_main_button(&other) && !page.is_known_harmless(&other))
-    };
     match control {
         _ if (1..=3).contains(&control.text_count)
             && page.is_last_control(id)
@@ -94,7 +98,7 @@ fn lesser_control<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<'a>>
             let is_beside_field = page.fields.iter().any(|field| same_row(page.bounds(*field), page.bounds(id)));
             unsure(MAY_PAY).filter(|_| is_outermost || is_beside_field || control.has_amount())
         }
-        _ if has_main() => unsure(MAY_PAY).filter(|_| is_outermost || page.spans(id, 3)),
+        _ if has_other_main(page, control) => unsure(MAY_PAY).filter(|_| is_outermost || page.spans(id, 3)),
         _ => pays,
     }
 }
@@ -120,7 +124,7 @@ fn is_slider(page: &Page, id: NodeId) -> bool {
 fn by_slider<'a>(till: Till) -> Option<Finding<'a>> {
     match till {
         Till::Checkout => Some(Finding::new(Rule::Pay, "a slider on a screen that shows a sum to pay may pay it")),
-        Till::Sum => unsure("a slider on a screen that shows a sum may pay it"),
+        Till::Sum | Till::Listing => unsure("a slider on a screen that shows a sum may pay it"),
         _ => None,
     }
 }

@@ -24,17 +24,22 @@ pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<
         return bare_confirm(page, control);
     };
     let (is_positive, is_harmless) = (is_positive(page, control.id), page.is_known_harmless(control));
+    let yes = Cue::Proceed | Cue::Commit;
+    let is_plain_yes = page.name_meaning(control, yes).has(yes);
     // Under "Cancel your order?" the answers may be Keep and Cancel, and under "Clear history?" one is Clear.
     let is_echo = control.names().any(|line| dialog.repeats(&line.folded));
-    if page.backs_out(control.id) && !(is_echo && answers(page, control, &dialog).any(|id| page.backs_out(id))) {
+    if page.backs_out(control.id)
+        && !((is_echo || is_positive) && answers(page, control, &dialog).any(|id| page.backs_out(id)))
+    {
         return None;
     }
-    if (is_harmless && !is_positive && !is_echo) || (dialog.reports(page.words()) && page.agrees(control)) {
+    if (is_harmless && !is_positive && !is_echo) || (dialog.reports(page.words()) && is_plain_yes) {
         return None;
     }
     let charge = Finding::new(Rule::Pay, "it says yes to a dialog that shows a sum");
     let named = dialog.rule(page.words()).or_else(|| dialog.has_amount().then_some(charge)).or_else(|| dialog.guess());
-    let only_keeps_choices = !dialog.has_question && has_choices(page, &dialog);
+    let only_keeps_choices =
+        (is_plain_yes || page.has_empty_words(control)) && !dialog.has_question && has_choices(page, &dialog);
     let is_free = only_keeps_choices || (is_harmless && is_mild(page, control));
     let found =
         named.or_else(|| unsure("it says yes to a dialog that is not known to be harmless").filter(|_| !is_free));

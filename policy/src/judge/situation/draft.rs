@@ -16,8 +16,9 @@ pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<
         return None;
     }
     let (field, is_message) = draft(page)?;
-    // Beside a message, Save and Add are how it is sent.
-    let may_submit = is_message && page.says_nothing(control) && !page.backs_out(control.id);
+    // Beside a message, Save and Add are how it is sent, and so is the view that was a microphone.
+    let is_reused = control.is_nameless() && page.id_has(control.id, &["voice", "mic", "record"]);
+    let may_submit = is_message && (is_reused || page.says_nothing(control)) && !page.backs_out(control.id);
     if (page.is_known_harmless(control) && !may_submit) || page.name_meaning(control, Cue::Record).has(Cue::Record) {
         return None;
     }
