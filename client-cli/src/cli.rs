@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValue, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use phoned_proto::Named;
 use phoned_proto::v1::{AcquireLeaseRequest, AppFilter, Direction, Key, Role, Rule};
@@ -61,8 +61,8 @@ pub struct Driving {
     /// Ask for a rule, such as send or pay
     #[arg(long, global = true, value_name = "RULE", value_delimiter = ',', value_parser = named::<Rule>(), hide_possible_values = true)]
     pub allow: Vec<Rule>,
-    /// Say what a tap, swipe, text, key or link will do: send, pay, account, delete, permission or social. It then needs that rule too
-    #[arg(long, global = true, value_name = "RULE", value_parser = named::<Rule>(), hide_possible_values = true)]
+    /// Say what a tap, swipe, text, key or link will do. It then needs that rule too
+    #[arg(long, global = true, value_name = "RULE", ignore_case = true, value_parser = effect())]
     pub effect: Option<Rule>,
     /// Read and drive only this app
     #[arg(long = "app", global = true, value_name = "PACKAGE", value_delimiter = ',')]
@@ -299,6 +299,12 @@ pub struct SelectorArgs {
     /// Take the Nth match, from 1
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub nth: Option<u32>,
+}
+
+fn effect() -> impl TypedValueParser<Value = Rule> {
+    let effects = [Rule::Send, Rule::Pay, Rule::Account, Rule::Delete, Rule::Permission, Rule::Social];
+    let names = effects.map(|rule| PossibleValue::new(rule.name()));
+    PossibleValuesParser::new(names).map(|name| Rule::from_name(&name.to_lowercase()).unwrap_or_default())
 }
 
 pub fn named<E>() -> NameParser<E> {

@@ -192,5 +192,10 @@ fn token(token: &Token) -> String {
 fn allowed_control(control: &AllowedControl) -> String {
     let under = if control.context.is_empty() { String::new() } else { format!(" under {}", quoted(&control.context)) };
     let AllowedControl { id, package, label, created, .. } = control;
-    format!("{id}  {package}  {}{under}; since {}", quoted(label), local_time(created))
+    format!(
+        "{id}  {package}  {}{under}{}; since {}",
+        quoted(label),
+        clause("up to", &control.up_to),
+        local_time(created)
+    )
 }

@@ -67,7 +67,7 @@ pub struct ControlIdentity {
     pub label: String,
     /// Its resource id or, if it has neither that nor a label, its bounds.
     pub view: String,
-    /// The question that it answers or, for a label that says nothing, its page's heading. Without numbers.
+    /// The question that it answers or, for a label that says nothing, its page's heading. Each number is a `#`.
     pub context: String,
 }
 

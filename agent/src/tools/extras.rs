@@ -5,7 +5,7 @@ use phoned_proto::v1::{DragRequest, StopAppRequest};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::core::act::{AppArgs, target};
+use super::core::act::{AppArgs, effect, target};
 use super::{Context, Effect, Pack, Tool, ToolOutput};
 
 pub fn pack() -> Pack {
@@ -22,11 +22,14 @@ struct DragArgs {
     target: String,
     /// Where to drop it
     to: String,
+    /// As for tap
+    #[serde(default)]
+    effect: String,
 }
 
 async fn drag(context: Context, args: DragArgs) -> Result<ToolOutput> {
     let (from, to) = (target(&args.target), target(&args.to));
-    let request = DragRequest { lease: context.lease, from, to, ..Default::default() };
+    let request = DragRequest { lease: context.lease, from, to, effect: effect(&args.effect)?, ..Default::default() };
     Ok(ToolOutput::of_action(context.client.input().drag(request).await?.into_inner().result))
 }
 

@@ -147,7 +147,11 @@ impl Run {
                 return Err(wanted.denied(", and the owner did not answer", "try again when they are there"));
             }
             (Approval::GivenAlways, Some(control)) => {
-                self.gate.allowed_controls.add(wanted.demand.case.package.clone(), control.clone())?;
+                self.gate.allowed_controls.add(
+                    wanted.demand.case.package.clone(),
+                    control.clone(),
+                    wanted.demand.case.sums(),
+                )?;
             }
             (Approval::Given | Approval::GivenAlways, _) => {}
         }
@@ -171,7 +175,11 @@ impl Run {
     pub(super) fn require(&self, demand: Demand) -> Result<()> {
         let (case, sent) = (&demand.case, self.sent());
         let mut lacking = self.call()?.lacking(&case.rules, &case.sums());
-        if demand.control.as_ref().is_some_and(|control| self.gate.allowed_controls.has(&case.package, control)) {
+        if demand
+            .control
+            .as_ref()
+            .is_some_and(|control| self.gate.allowed_controls.has(&case.package, control, &case.sums()))
+        {
             lacking.retain(|rule| *rule != Rule::Unsure);
         }
         let mut approvals = self.approvals.lock();
@@ -221,14 +229,15 @@ impl Run {
         } else if !demand.why.is_empty() {
             facts.push(format!("Why it asks: {}", demand.why));
         }
-        facts.extend(task_scope(lacking, &amounts));
+        let offers_always = demand.control.is_some() && case.rules == BTreeSet::from([Rule::Unsure]);
+        facts.extend(task_scope(lacking, &amounts, offers_always));
         Ok(Question {
             rules: lacking.clone(),
             text: format!("{} wants to {}", shown_name(&self.call()?.agent), demand.asked),
             facts,
             amounts,
             target: demand.target,
-            offers_always: demand.control.is_some() && case.rules == BTreeSet::from([Rule::Unsure]),
+            offers_always,
         })
     }
 

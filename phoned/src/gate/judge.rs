@@ -23,7 +23,7 @@ struct ProposedInput<'a> {
     verb: String,
     /// What the field will hold, with secrets masked.
     draft: Option<String>,
-    /// The owner's text that typing would destroy.
+    /// The owner's text that it would replace or cut into.
     replaces: Option<&'a str>,
 }
 
@@ -54,7 +54,11 @@ impl<'a> From<&'a Input> for ProposedInput<'a> {
 impl Driver<'_> {
     /// Judges `input` on the read that it was aimed with, and sends it.
     pub async fn send(&self, on: &Snapshot, input: Input) -> Result<Channel> {
-        let proposed = ProposedInput::from(&input);
+        let mut proposed = ProposedInput::from(&input);
+        // Scripts empty a field by pressing it many times over.
+        if let (Input::Key { key: Key::Backspace, .. }, Some(field)) = (&input, on.screen.focused_field()) {
+            proposed.replaces = self.owners_text(on, field).filter(|_| !self.is_query(on, field));
+        }
         // Leaving is all that works on a denied app's screen, or on one that needs a person.
         if !matches!(proposed.act, Act::Leave | Act::Link(_)) {
             self.check_drivable(on)?;
@@ -68,13 +72,16 @@ impl Driver<'_> {
         self.check_drivable(on)?;
         let old = field.filter(|_| append).map_or("", |field| &field.element.value);
         let draft = format!("{old}{}", self.view().secrets().masked(text.to_owned()));
-        let is_query = |field: &Item| self.masking().rulebook.current().is_query(&on.screen.outline, field.node);
         let replaces = field.filter(|_| !append).and_then(|field| {
             let held = self.owners_text(on, field)?;
-            (!squeeze(&draft).contains(&squeeze(held)) && !is_query(field)).then_some(held)
+            (!squeeze(&draft).contains(&squeeze(held)) && !self.is_query(on, field)).then_some(held)
         });
         let act = Act::Type { field: field.map(|field| field.node) };
         self.judge(on, &ProposedInput { act, verb: "type".to_owned(), draft: Some(draft), replaces })
+    }
+
+    fn is_query(&self, on: &Snapshot, field: &Item) -> bool {
+        self.masking().rulebook.current().is_query(&on.screen.outline, field.node)
     }
 
     /// What a field holds, if that is a long text which the caller did not type.
@@ -190,10 +197,10 @@ impl Driver<'_> {
         if let Some(old) = input.replaces {
             let count = old.chars().count();
             rules.insert(Rule::Delete);
-            reasons.push(format!(
-                "it replaces {count} characters that this agent did not write; appending would keep them"
-            ));
-            details.push(format!("It replaces these {count} characters: {old}"));
+            let (verb, advice) =
+                if is_typing { ("replaces", "; appending would keep them") } else { ("cuts into", "") };
+            reasons.push(format!("it {verb} {count} characters that this agent did not write{advice}"));
+            details.push(format!("It {verb} these {count} characters: {old}"));
         }
         let declared = effect.filter(|rule| rules.insert(*rule)).map(|rule| {
             reasons.push(format!("the agent says that its effect is {rule}"));

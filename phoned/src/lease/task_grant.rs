@@ -9,12 +9,12 @@ const SPENDING: [Rule; 3] = [Rule::Pay, Rule::Unsure, Rule::Blind];
 
 /// For each rule that a lease has only by that answer, the sums that were approved.
 #[derive(Debug, Default)]
-pub struct SumLimits(BTreeMap<Rule, Vec<Sum>>);
+pub struct SumLimits(BTreeMap<Rule, Vec<String>>);
 
 impl SumLimits {
     pub fn raise(&mut self, rule: Rule, amounts: &[String]) {
         if SPENDING.contains(&rule) {
-            self.0.entry(rule).or_default().extend(amounts.iter().filter_map(|amount| Sum::parse(amount)));
+            self.0.entry(rule).or_default().extend_from_slice(amounts);
         }
     }
 
@@ -25,18 +25,21 @@ impl SumLimits {
     /// A payment whose sum is not known may be a greater one.
     pub fn allow(&self, rule: Rule, amounts: &[String]) -> bool {
         let Some(limits) = self.0.get(&rule) else { return true };
-        let is_covered =
-            |amount: &String| Sum::parse(amount).is_some_and(|sum| limits.iter().any(|limit| limit.covers(&sum)));
-        amounts.iter().all(is_covered) && (rule != Rule::Pay || !amounts.is_empty())
+        Sum::all_within(amounts, limits) && (rule != Rule::Pay || !amounts.is_empty())
     }
 }
 
 /// Tells the owner how far that answer would go, where it has a limit.
-pub fn task_scope(rules: &[Rule], amounts: &[String]) -> Option<String> {
+pub fn task_scope(rules: &[Rule], amounts: &[String], offers_always: bool) -> Option<String> {
     let greater = |a: &'_ String, b: &'_ String| Sum::parse(b).zip(Sum::parse(a)).is_some_and(|(b, a)| b.covers(&a));
     match amounts.iter().reduce(|a, b| if greater(a, b) { b } else { a }) {
         Some(most) if rules.iter().any(|rule| SPENDING.contains(rule)) => {
-            Some(format!("“Allow for this task” covers up to {most} each time"))
+            let answers = if offers_always {
+                "“Allow for this task” and “Always” cover"
+            } else {
+                "“Allow for this task” covers"
+            };
+            Some(format!("{answers} up to {most} each time"))
         }
         None if rules.contains(&Rule::Pay) => {
             Some("Its sum is not known, so another payment will ask again".to_owned())

@@ -43,7 +43,7 @@ pub fn replacing(mut needs: Needs, run: &Run, old: Option<&FileInfo>) -> Needs {
         needs.facts.push("It replaces the file that is there".to_owned());
         if run.is_owners_file(old) {
             needs.rules.insert(Rule::Delete);
-            "it replaces a file that this token did not write".clone_into(&mut needs.why);
+            "it replaces a file that this token is not known to have written".clone_into(&mut needs.why);
         }
     }
     needs
@@ -138,14 +138,19 @@ async fn plan_move(run: &Run, from: &str, to: &str, overwrite: bool) -> Result<P
         return Err(Error::invalid(format!("{} exists already", target.shown()), hint));
     }
     let (from, to) = (source.path().to_owned(), target.path().to_owned());
-    let needs = Needs::to_change(rule_to_move(&from, &to), format!("move {} to {}", source.shown(), target.shown()))
-        .with_facts([format!("From: {from}"), format!("To: {to}")]);
+    let mut needs =
+        Needs::to_change(rule_to_move(&from, &to), format!("move {} to {}", source.shown(), target.shown()))
+            .with_facts([format!("From: {from}"), format!("To: {to}")]);
+    if needs.rules.contains(&Rule::Delete) {
+        "what is in the scratch folder can be removed unasked".clone_into(&mut needs.why);
+    }
     replacing(needs, run, old.as_ref()).of(FileChange::Move { from, to, overwrite: old.is_some() })
 }
 
 impl Edit {
     async fn characters_cut(&self, run: &Run, file: &Located) -> Result<usize> {
-        let each = self.old.chars().count().saturating_sub(self.new.chars().count());
+        let (old, new) = (self.old.chars().count(), self.new.chars().count());
+        let each = if old >= LONG_TEXT_CHARS && !self.new.contains(&self.old) { old } else { old.saturating_sub(new) };
         if !self.all || each == 0 {
             return Ok(each);
         }
@@ -180,7 +185,7 @@ impl Operation for Edit {
         let mut needs = needs("edit", &file, Access::Write);
         if run.is_owners_file(&found) && self.characters_cut(run, &file).await? >= LONG_TEXT_CHARS {
             needs.rules.insert(Rule::Delete);
-            "it cuts a long text from a file that this token did not write".clone_into(&mut needs.why);
+            "it cuts a long text from a file that this token is not known to have written".clone_into(&mut needs.why);
             needs.facts.push(format!("It replaces: {}", self.old));
         }
         needs.of(file)

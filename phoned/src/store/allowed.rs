@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use parking_lot::Mutex;
-use phoned_policy::ControlIdentity;
+use phoned_policy::{ControlIdentity, Sum};
 use phoned_proto::{Error, Reason, Result, v1};
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +16,8 @@ struct Entry {
     id: u32,
     package: String,
     control: ControlIdentity,
+    /// The sums that the owner was shown. It holds for no greater one.
+    up_to: Vec<String>,
     created: String,
 }
 
@@ -36,16 +38,20 @@ impl AllowedControls {
         Ok(Self { contents: Mutex::new(load_json(&path, VERSION)?.unwrap_or_default()), path })
     }
 
-    pub fn has(&self, package: &str, control: &ControlIdentity) -> bool {
-        self.contents.lock().controls.iter().any(|entry| entry.package == package && entry.control == *control)
+    pub fn has(&self, package: &str, control: &ControlIdentity, sums: &[String]) -> bool {
+        self.contents
+            .lock()
+            .controls
+            .iter()
+            .any(|entry| entry.package == package && entry.control == *control && Sum::all_within(sums, &entry.up_to))
     }
 
     /// It holds only once it is stored.
-    pub fn add(&self, package: String, control: ControlIdentity) -> Result<()> {
+    pub fn add(&self, package: String, control: ControlIdentity, up_to: Vec<String>) -> Result<()> {
         let mut contents = self.contents.lock();
         let mut changed = contents.clone();
         changed.last_id += 1;
-        changed.controls.push(Entry { id: changed.last_id, package, control, created: now_rfc3339() });
+        changed.controls.push(Entry { id: changed.last_id, package, control, up_to, created: now_rfc3339() });
         save_json(&self.path, VERSION, &changed).map_err(|error| unstored(format!("{error:#}")))?;
         *contents = changed;
         Ok(())
@@ -75,7 +81,7 @@ impl AllowedControls {
 
 impl Entry {
     fn to_proto(&self) -> v1::AllowedControl {
-        let Self { id, package, control: ControlIdentity { label, context, .. }, created } = self.clone();
-        v1::AllowedControl { id, package, label, context, created }
+        let Self { id, package, control: ControlIdentity { label, context, .. }, up_to, created } = self.clone();
+        v1::AllowedControl { id, package, label, context, created, up_to }
     }
 }

@@ -102,9 +102,12 @@ async fn always_is_neither_offered_nor_taken_for_a_payment() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn allowing_an_unknown_control_for_the_task_covers_no_greater_price() {
-    let rig = Rig::new(&["Plans", "Frob $5", "[Zorvat]"], &[]).await;
-    assert!(rig.answered(rig.tap("Zorvat"), Answer::AllowForTask).await.0.is_ok());
-    rig.phone.show(&["Plans", "Frob $900", "Nitz $50", "[Zorvat]"]);
-    assert!(rig.answered(rig.tap("Zorvat"), Answer::Deny).await.0.is_err());
+async fn allowing_an_unknown_control_covers_no_greater_price() {
+    for answer in [Answer::AllowForTask, Answer::AllowAlways] {
+        let rig = Rig::new(&["Plans", "Frob $5", "[Zorvat]"], &[]).await;
+        assert!(rig.answered(rig.tap("Zorvat"), answer).await.0.is_ok());
+        rig.tap("Zorvat").await.unwrap();
+        rig.phone.state().rows[1] = "Frob $900, or $50".into();
+        assert!(rig.answered(rig.tap("Zorvat"), Answer::Deny).await.0.is_err());
+    }
 }

@@ -44,3 +44,11 @@ async fn an_approval_is_void_once_the_owner_has_written_more() {
     let (typed, ()) = tokio::join!(rig.type_text("buy milk", false), owner);
     assert_eq!((failure(typed), rig.landed()), (Some((Reason::PolicyDenied, false)), vec![]));
 }
+
+#[tokio::test(start_paused = true)]
+async fn backspace_in_a_long_text_of_the_owners_needs_delete() {
+    let rig = with_field(&note(), "").await;
+    let (ran, _) = rig.answered(rig.shell("input keyevent 67 67 67", ""), Answer::Deny).await;
+    assert_eq!((failure(ran), rig.landed()), (Some((Reason::PolicyDenied, false)), vec![]));
+    with_field("Ada", "").await.shell("input keyevent 67", "").await.unwrap();
+}

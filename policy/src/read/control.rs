@@ -74,6 +74,13 @@ impl Control {
     }
 }
 
+/// "Delete # notes?" for "Delete 12 notes?".
+fn without_numbers(text: &str) -> String {
+    let mut characters: Vec<_> = text.chars().map(|c| if c.is_numeric() { '#' } else { c }).collect();
+    characters.dedup_by(|a, b| (*a, *b) == ('#', '#'));
+    characters.into_iter().collect()
+}
+
 impl<'a> Page<'a> {
     /// What a touch at `point` operates, given the view that Android hands it to.
     pub fn control_at(&self, point: Point, receiver: Option<NodeId>) -> Option<Control> {
@@ -212,7 +219,7 @@ impl<'a> Page<'a> {
         let question = self.dialog_around(control.id).filter(|_| is_answer);
         let is_vague = control.is_nameless() || self.says_nothing(control);
         let context = question.map(|dialog| dialog.text()).or_else(|| is_vague.then(|| self.heading()));
-        ControlIdentity { label, view, context: context.unwrap_or_default().replace(char::is_numeric, "") }
+        ControlIdentity { label, view, context: without_numbers(&context.unwrap_or_default()) }
     }
 
     /// How a control is named to the owner.

@@ -4,9 +4,9 @@
 use phoned_wire::Flags;
 
 use super::control::Control;
-use super::money::{Till, is_number, sums_in};
+use super::money::{Till, is_multiplied, is_number, sums_in};
 use super::page::{Page, same_row, says};
-use crate::text::{Folded, clean, has_clock};
+use crate::text::{Folded, Sum, clean, has_clock};
 use crate::words::{Cue, Strength, Topics};
 use crate::{Fact, FactKind, FieldKind, NodeId, Rule, classifier};
 
@@ -25,11 +25,17 @@ fn facts(kind: FactKind, texts: impl IntoIterator<Item = String>) -> Vec<Fact> {
     facts
 }
 
+fn without_preposition(text: &str) -> &str {
+    match text.split_once(char::is_whitespace) {
+        Some((first, rest)) if ["to", "to:", "para", "para:"].contains(&first.to_lowercase().as_str()) => rest,
+        _ => text,
+    }
+}
+
 /// "To Ada" names someone, and "To be delivered on Monday" and "Para levar" do not.
 fn names_someone(text: &str) -> bool {
-    let mut words = text.split_whitespace();
-    let is_preposition = words.next().is_some_and(|word| ["to", "para"].contains(&word.to_lowercase().as_str()));
-    !is_preposition || words.next().is_none_or(|word| !word.starts_with(char::is_lowercase) || word.contains('@'))
+    let name = without_preposition(text);
+    name == text || !name.starts_with(char::is_lowercase) || name.contains('@')
 }
 
 impl Page<'_> {
@@ -57,7 +63,7 @@ impl Page<'_> {
     }
 
     pub fn payment_facts(&self, control: &Control) -> Vec<Fact> {
-        let own = control.lines.iter().flat_map(|line| sums_in(&line.text)).collect();
+        let own = self.own_sums(control);
         // A button in one of many like rows buys that row's thing, whatever else is on the screen.
         let row = self.row_around(control.id).filter(|_| self.is_row(control.id) && !self.is_main_button(control));
         let mut found = self.money_facts(own, row, self.bounds(control.id).center().y);
@@ -68,7 +74,7 @@ impl Page<'_> {
 
     /// For an act whose effect is not known: the sum and the text that it could send.
     pub fn open_facts(&self, control: &Control) -> Vec<Fact> {
-        let own = control.lines.iter().flat_map(|line| sums_in(&line.text)).collect();
+        let own = self.own_sums(control);
         let may_pay = control.has_amount() || !matches!(self.till(), Till::NoSum | Till::Listing);
         let mut found =
             if may_pay { self.money_facts(own, None, self.bounds(control.id).center().y) } else { Vec::new() };
@@ -98,10 +104,28 @@ impl Page<'_> {
         }
     }
 
+    /// The sums on a control, unless it is "Pay now and save $5".
+    fn own_sums(&self, control: &Control) -> Vec<String> {
+        let lines =
+            control.lines.iter().filter(|line| !self.words().label(&line.folded, Cue::SideSum).has(Cue::SideSum));
+        lines.flat_map(|line| sums_in(&line.text)).collect()
+    }
+
     /// The amount where the screen makes it plain, and otherwise the prices nearest to the height `level`.
     fn money_facts(&self, mut sums: Vec<String>, row: Option<NodeId>, level: i32) -> Vec<Fact> {
         let totals = if row.is_some() { Vec::new() } else { self.totals() };
-        let is_plain = totals.iter().all(|(_, sums)| sums.len() == 1);
+        // A total of nothing today is the start of a subscription.
+        let is_free = |sum: &str| Sum::parse(sum).is_some_and(|sum| sum.is_zero());
+        let is_instalment = |id: NodeId| {
+            self.texts[self.texts_before(id).len()..]
+                .iter()
+                .take(2)
+                .map(|id| self.says(*id))
+                .find(|text| !sums_in(text).is_empty())
+                .is_some_and(|text| is_multiplied(text.split('(').next().unwrap_or(text)))
+        };
+        let is_plain =
+            totals.iter().all(|(id, sums)| matches!(&sums[..], [sum] if !is_free(sum)) && !is_instalment(*id));
         let totals: Vec<_> =
             totals.into_iter().filter(|_| is_plain).filter_map(|(id, mut sums)| Some((id, sums.pop()?))).collect();
         let items = totals.last().map(|(caption, total)| self.items_making(*caption, total)).unwrap_or_default();
@@ -119,10 +143,11 @@ impl Page<'_> {
         let is_price = |id: NodeId| {
             let caption = self.texts_before(id).last().filter(|_| Folded::new(self.says(id)).words() == 0);
             let cues = Cue::Balance | Cue::SideSum;
-            !self.meaning(self.says(*caption.unwrap_or(&id)), cues).has(cues)
+            !self.meaning(self.says(*caption.unwrap_or(&id)), cues).has(cues) && !is_multiplied(self.says(id))
         };
-        let is_sole =
-            || priced.len() <= NEAREST_SUMS && typed.is_empty() && nearest.clone().all(|(id, _)| is_price(*id));
+        let is_sole = || {
+            is_plain && priced.len() <= NEAREST_SUMS && typed.is_empty() && nearest.clone().all(|(id, _)| is_price(*id))
+        };
         let money = match prices.as_slice() {
             _ if !sums.is_empty() => [facts(FactKind::Amount, sums), facts(FactKind::Item, items)].concat(),
             [only] if is_sole() => facts(FactKind::Amount, [only.text.clone()]),
@@ -134,7 +159,8 @@ impl Page<'_> {
     /// Whoever is named after "To", "Cc" or "Payee", in a field or in plain text.
     fn addressees(&self) -> Vec<String> {
         let is_address = |field: &&NodeId| {
-            self.field_kind(**field) == FieldKind::Plain && self.field_meaning(**field).has(Cue::Recipient)
+            self.field_kind(**field) == FieldKind::Plain
+                && self.field_meaning(**field).reaches(Cue::Recipient, Strength::Sure)
         };
         let boxes: Vec<_> = self.fields.iter().filter(is_address).copied().collect();
         let mut names: Vec<_> = boxes.iter().map(|field| clean(self.field_value(*field))).collect();
@@ -147,7 +173,7 @@ impl Page<'_> {
                 names.extend((!is_caption && !self.node(*id).text.is_empty()).then(|| clean(text)));
             } else if meaning.has(Cue::Recipient) && boxes.is_empty() && !self.is_message(*id) && names_someone(text) {
                 let value = if is_caption { self.texts.get(at + 1) } else { Some(id) };
-                names.extend(value.map(|id| clean(says(self.node(*id)))));
+                names.extend(value.map(|id| without_preposition(&clean(self.says(*id))).to_owned()));
             }
             if names.len() >= MAX_PARTS {
                 break;

@@ -46,7 +46,9 @@ impl Page<'_> {
     /// Whether a control has the size and the place of the button that a screen is there for.
     pub fn is_main_button(&self, control: &Control) -> bool {
         let id = control.id;
-        let is_low = self.bounds(id).height() < self.display.height().max(self.display.width()) / 6;
+        // A tall thing is a card or a picture, unless it says that it is a button.
+        let share = if control.is_button && control.text_count <= 1 { 3 } else { 6 };
+        let is_low = self.bounds(id).height() < self.display.height().max(self.display.width()) / share;
         let is_terse = control.text_count <= 2 + usize::from(control.has_amount());
         if control.is_toggle || !is_low || !is_terse || self.is_in_bar(control) {
             return false;

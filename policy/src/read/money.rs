@@ -40,6 +40,17 @@ fn has_masked_card(text: &str) -> bool {
     })
 }
 
+/// Sixteen digits in fours, or American Express's fifteen.
+fn is_card_number(text: &str) -> bool {
+    let groups: Vec<_> = text.split([' ', '-']).take(5).map(str::len).collect();
+    matches!(groups[..], [4, 4, 4, 4] | [4, 6, 5]) && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b' ' | b'-'))
+}
+
+/// "12 x $20.00" is not $20.00.
+pub fn is_multiplied(text: &str) -> bool {
+    text.contains('×') || text.split(|c: char| !c.is_alphabetic()).any(|word| word == "x")
+}
+
 fn has_iban(text: &str) -> bool {
     text.char_indices().any(|(at, _)| {
         let begins = matches!(text.as_bytes()[at..], [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9', b'0'..=b'9', ..]);
@@ -75,13 +86,13 @@ impl Page<'_> {
                 (is_named || self.id_meaning(*field, Cue::WayToPay).has(Cue::WayToPay))
                     && self.field_kind(*field) == FieldKind::Secret
             };
-            if self.fields.iter().any(is_card_field) {
+            if self.fields.iter().any(|field| is_card_field(field) || is_card_number(self.field_value(*field))) {
                 return Till::Checkout;
             }
             let sums = self.priced().len() + self.entered_sums().len();
             let has_bare_sum = || self.signs().any(|id| has_cents(self.says(id)) && !self.is_said_in_chat(id));
             if sums == 0 && !has_bare_sum() {
-                return Till::NoSum;
+                return self.till_without_currency();
             }
             let has_total = !self.totals().is_empty();
             let says_any = |cue: Topics| self.saying(cue).next().is_some();
@@ -99,6 +110,21 @@ impl Page<'_> {
                 () => Till::Sum,
             }
         })
+    }
+
+    /// A currency that is not known, or a price drawn in pieces, leaves only numbers beside a way to pay.
+    fn till_without_currency(&self) -> Till {
+        let has_digit = |id: &NodeId| self.says(*id).contains(char::is_numeric);
+        let is_card = |id: &NodeId| has_masked_card(self.says(*id));
+        if !self.signs().any(|id| has_digit(&id) && !is_card(&id)) {
+            return Till::NoSum;
+        }
+        let is_figured = |caption| self.texts[self.texts_before(caption).len()..].iter().take(3).any(has_digit);
+        match () {
+            () if self.saying(Cue::Total.into()).any(is_figured) && self.shows_way_to_pay() => Till::Checkout,
+            () if self.signs().any(|id| is_card(&id) && !self.is_said_in_chat(id)) => Till::Sum,
+            () => Till::NoSum,
+        }
     }
 
     /// The texts that the app shows a sum in. What people write in a chat does not count.
@@ -189,11 +215,16 @@ impl Page<'_> {
     /// The numbers in fields that nothing names, any of which may be a sum.
     pub fn unnamed_numbers(&self) -> Vec<String> {
         let named = Cue::Recipient | Cue::Identity | Cue::Plain | Cue::Search;
-        let is_unnamed =
-            |field: &&NodeId| !self.field_meaning(**field).has(named) && self.field_kind(**field) == FieldKind::Plain;
+        let is_unnamed = |field: &&NodeId| {
+            !self.field_meaning(**field).reaches(named, Strength::Sure) && self.field_kind(**field) == FieldKind::Plain
+        };
         let (values, sums) =
             (self.fields.iter().filter(is_unnamed).map(|field| self.field_value(*field)), self.entered_sums());
-        values.filter(|value| is_number(value)).map(clean).filter(|value| !sums.contains(value)).collect()
+        values
+            .filter(|value| is_number(value) && !is_card_number(value))
+            .map(clean)
+            .filter(|value| !sums.contains(value))
+            .collect()
     }
 
     /// The short texts at both ends of the window.

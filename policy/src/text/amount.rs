@@ -15,6 +15,9 @@ const EITHER_SIDE: &str = "usd|eur|gbp|inr|idr|brl|mxn|ars|cop|clp|rub|uah|kzt|c
 const IN_CAPITALS: &str = "TRY|PHP|PEN|MAD|GEL|BGN|BYN|RSD|ISK|UZS|AZN|DZD|TND|IQD|LBP|NPR|MMK|KHR|UGX|TZS|ETB|XOF|XAF|\
     UYU|PYG|GTQ|DOP|CRC|Ft|TSh|USh|Gs.";
 
+const MULTIPLIERS: &str = "k|M|bn|thousand|million|billion|mil|mio|lakh|crore|cr|rb|ribu|jt|juta|nghìn|triệu|bin|milyon|\
+    тыс|млн|тис|ألف|مليون|هزار|میلیون|लाख|千|万|萬|亿|億|천|만|억";
+
 static WORDS_BEFORE: LazyLock<Vec<&str>> = LazyLock::new(|| currencies(BEFORE));
 static WORDS_AFTER: LazyLock<Vec<&str>> = LazyLock::new(|| currencies(AFTER));
 
@@ -25,18 +28,27 @@ pub fn amounts(text: &str) -> impl Iterator<Item = Range<usize>> {
         loop {
             let start = done + text[done..].find(char::is_numeric)?;
             let end = start + number_length(&text[start..]);
-            // $5k
-            let multiplied =
-                text[end..].strip_prefix(['k', 'K', 'M']).filter(|rest| !rest.starts_with(char::is_alphabetic));
-            let before = currency_before(&text[done..start])
-                .map(|length| start - length..end + usize::from(multiplied.is_some()));
-            let found = before.or_else(|| currency_after(&text[end..]).map(|length| start..end + length));
+            let multiplied = end + multiplier_after(&text[end..]);
+            let before = currency_before(&text[done..start]).map(|length| start - length..multiplied);
+            let after = |end: usize| currency_after(&text[end..]).map(|length| start..end + length);
+            let found = before.or_else(|| after(end)).or_else(|| after(multiplied));
             done = found.as_ref().map_or(end, |range| range.end);
             if found.is_some() {
                 return found;
             }
         }
     })
+}
+
+/// The length of the "k" of "$5k", or of the " million" of "$5 million". Without it the sum would read as a small one.
+fn multiplier_after(text: &str) -> usize {
+    let tail = text.strip_prefix(' ').unwrap_or(text);
+    let word = match tail.chars().next() {
+        Some(first) if super::fold::is_unspaced(first) => &tail[..first.len_utf8()],
+        _ => tail.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default(),
+    };
+    let multiplies = !word.is_empty() && MULTIPLIERS.split('|').any(|known| is_currency(word, known));
+    if multiplies { text.len() - tail.len() + word.len() } else { 0 }
 }
 
 fn number_length(text: &str) -> usize {
@@ -85,6 +97,12 @@ fn currency_before(text: &str) -> Option<usize> {
 fn currency_after(text: &str) -> Option<usize> {
     let tail = text.strip_prefix(' ').unwrap_or(text);
     let rest = tail.strip_prefix(|first| SIGNS.contains(first)).filter(|rest| !rest.starts_with(char::is_numeric));
+    // 299,- and 299:- are prices in much of Europe.
+    let rest = rest.or_else(|| {
+        text.strip_prefix([',', ':', '.'])?
+            .strip_prefix(['-', '–'])
+            .filter(|rest| !rest.starts_with(char::is_alphanumeric))
+    });
     let rest = rest.or_else(|| {
         tail.starts_with(char::is_alphabetic).then_some(())?;
         WORDS_AFTER.iter().find_map(|word| {
@@ -127,6 +145,7 @@ mod tests {
             ("3,980円を支払う", &["3,980円"]),
             ("ادفع ٤٥ ر.س", &["٤٥ ر.س"]),
             ("₺149,90 or 35.000đ, 120 грн, ۵۰٬۰۰۰ تومان", &["₺149,90", "35.000đ", "120 грн", "۵۰٬۰۰۰ تومان"]),
+            ("¥3万, $5 million, 2 млн ₽ or 299,-", &["¥3万", "$5 million", "2 млн ₽", "299,-"]),
             ("Try 3 for free, 20 ft", &[]),
             ("3 orders, 5 cars 10 рядов", &[]),
         ];

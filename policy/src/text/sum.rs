@@ -43,6 +43,16 @@ impl Sum {
         Some(Self { hundredths: digits * 100 / 10_i128.pow(*decimals.start()), unit, digits, decimals })
     }
 
+    /// Whether each of `sums` is surely no more than one of `limits`.
+    pub fn all_within(sums: &[String], limits: &[String]) -> bool {
+        let limits: Vec<_> = limits.iter().filter_map(|limit| Self::parse(limit)).collect();
+        sums.iter().all(|sum| Self::parse(sum).is_some_and(|sum| limits.iter().any(|limit| limit.covers(&sum))))
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.digits == 0
+    }
+
     /// Whether `other` is surely no more than this, in the same currency.
     pub fn covers(&self, other: &Self) -> bool {
         // One app writes all its sums one way, so two that are open to the same doubt are read alike.

@@ -61,6 +61,7 @@ pub enum Cue {
     Audience,
     Subscribe,
     Ends,
+    No,
     ClearsText,
     HoldToTalk,
     Comment,

@@ -21,7 +21,7 @@ fn a_payment_shows_its_sum_and_payee() {
     assert_eq!(facts(&checkout.replace("12.99", "129.90")), "amount: $129.90");
     assert_eq!(
         facts("TextView 'R$ 75,00'\nTextView 'Para Marina'\nButton @ 'Transferir'"),
-        "amount: R$ 75,00; recipient: Para Marina"
+        "amount: R$ 75,00; recipient: Marina"
     );
     assert_eq!(
         facts("EditText 'DE02 1203' ?'IBAN'\nEditText '40,00' ?'Betrag'\nButton @ 'Überweisen'"),
@@ -118,6 +118,9 @@ fn a_lesser_sum_never_passes_for_the_amount() {
         ("TextView 'Total $120.00 (incl. $20.00 VAT)'", "amount: $120.00"),
         ("TextView 'Total $120.00 $90.00'", "price: $120.00; price: $90.00"),
         ("TextView 'Total $5k'", "amount: $5k"),
+        ("TextView 'Total 12 x $20.00'", "price: $20.00"),
+        ("TextView 'Total $0.00'\nTextView 'Then $99.99 per year'", "price: $99.99; price: $0.00"),
+        ("TextView 'To Sam Lee'\nEditText '900'\nTextView 'Fee $1.00'", "price: $1.00; draft: 900; recipient: Sam Lee"),
         ("TextView 'You save $5'", "price: $5"),
         ("TextView 'Balance'\nTextView '$4,210.55'", "price: $4,210.55"),
         ("EditText '5000' ?'0'\nTextView 'Frob $1.00'", "price: $1.00; draft: 5000"),

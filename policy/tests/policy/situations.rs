@@ -23,6 +23,10 @@ fn a_sum_with_a_way_to_pay_is_known_in_any_language() {
         ("pay", "EditText 'NL00 ABCD 0123 4567 89'\nEditText '89,90'"),
         ("pay", "EditText ?'Card number'"),
         ("pay", "TextView 'Sipariş özeti'\nTextView 'Toplam 120,00 TL'"),
+        ("pay", "TextView 'Total'\nTextView 'R 249'\nTextView 'Visa'"),
+        ("pay", "TextView 'Frob 299,-'\nTextView 'Visa'"),
+        ("pay", "EditText '4242 4242 4242 4242' ?'Frob'"),
+        ("unsure", "TextView 'Frob Q 249'\nTextView '••4242'"),
         ("unsure", "TextView 'Frob'\nTextView '$4.99'"),
         ("none", "TextView 'Frob'\nTextView 'Visa ••4242'"),
         ("none", "TextView 'Frob'"),
@@ -40,7 +44,8 @@ fn on_a_checkout_all_that_could_commit_asks() {
         ("pay", on_bill("Button @ 'Zorvat' 800,0,1000,100")),
         ("pay", on_bill("Button @ 'Zorvat' 700,600,850,700")),
         ("pay", on_bill("SeekBar click @ 0,900,1000,1000")),
-        ("unsure", on_bill("ImageButton @ 880,1850,1000,1980")),
+        ("pay", on_bill("ImageButton @ 880,1850,1000,1980")),
+        ("unsure", on_bill("ImageButton @ 880,0,1000,100\nButton 'Zorvat' 50,1850,950,1980")),
     ]);
     let last_words = ["Continue", "Save", "Add", "Done", "Cash", "Pay later", "Join", "Confirm details"];
     check(last_words.map(|label| ("pay", label)), |label| {
@@ -122,6 +127,9 @@ fn a_confirming_dialogs_yes_asks() {
         ("pay", "TextView 'Frob nitz 480円'\nButton 'Cancel'\nButton @ 'Zorvat'"),
         ("delete", "TextView 'Bu tarifi sil'\nButton 'İptal'\nButton @ 'Tamam'"),
         ("account", "TextView 'Cancel your order?'\nButton 'Keep'\nButton @ 'Cancel'"),
+        ("unsure", "TextView 'Frob them all?'\nButton 'Cancel'\nButton @ 'Got it'"),
+        ("unsure", "TextView 'Keep your frobs?'\nButton 'Cancel'\nButton @ 'No'"),
+        ("none", "TextView 'Frob them all?'\nButton 'Yes'\nButton @ 'No'"),
         ("none", "TextView 'Cancel your order?'\nButton @ 'Keep'\nButton 'Cancel'"),
         ("none", "TextView 'Save changes?'\nButton 'Cancel'\nButton @ 'Save' #android:id/button1"),
         ("none", "TextView 'Frob nitz'\nButton @ 'OK' #android:id/button1"),

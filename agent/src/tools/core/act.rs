@@ -17,7 +17,7 @@ pub fn selector(text: &str) -> Selector {
 }
 
 /// Models write "none" where they mean to leave it out.
-fn effect(name: &str) -> Result<i32> {
+pub fn effect(name: &str) -> Result<i32> {
     let is_unset = ["", "none"].contains(&name.trim().to_lowercase().as_str());
     Ok(if is_unset { Rule::Unspecified } else { named("effect", name)? }.into())
 }
@@ -154,9 +154,18 @@ pub struct OpenLinkArgs {
     url: String,
     #[serde(default)]
     app: String,
+    /// As for tap
+    #[serde(default)]
+    effect: String,
 }
 
 pub async fn open_link(context: Context, args: OpenLinkArgs) -> Result<ToolOutput> {
-    let request = OpenLinkRequest { lease: context.lease, url: args.url, app: args.app, ..Default::default() };
+    let request = OpenLinkRequest {
+        lease: context.lease,
+        url: args.url,
+        app: args.app,
+        effect: effect(&args.effect)?,
+        ..Default::default()
+    };
     Ok(ToolOutput::of_action(context.client.apps().open_link(request).await?.into_inner().result))
 }

@@ -44,7 +44,7 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
     };
     if !writes.lost.is_empty() {
         rules.insert(Rule::Delete);
-        "it replaces a file that this token did not write".clone_into(&mut why);
+        "it replaces a file that this token is not known to have written".clone_into(&mut why);
     }
     let drives = rules.iter().any(|rule| *rule != Rule::Private)
         || steps.iter().any(|step| matches!(step.source, Source::Input(_)));

@@ -94,6 +94,9 @@ fn lesser_control<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<'a>>
             pays
         }
         _ if row.is_some() || control.text_count > 1 || names_way_to_pay(page, control) => None,
+        _ if control.is_nameless() && page.is_last_control(id) && is_outermost && !has_other_main(page, control) => {
+            pays
+        }
         _ if control.is_nameless() => {
             let is_beside_field = page.fields.iter().any(|field| same_row(page.bounds(*field), page.bounds(id)));
             unsure(MAY_PAY).filter(|_| is_outermost || is_beside_field || control.has_amount())

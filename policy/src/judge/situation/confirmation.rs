@@ -23,13 +23,16 @@ pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<
     let Some(dialog) = dialog.filter(|dialog| is_answer(page, control, dialog)) else {
         return bare_confirm(page, control);
     };
-    let (is_positive, is_harmless) = (is_positive(page, control.id), page.is_known_harmless(control));
+    let (is_positive, is_harmless) =
+        (is_positive(page, control.id), page.is_known_harmless(control) && is_mild(page, control));
     let yes = Cue::Proceed | Cue::Commit;
     let is_plain_yes = page.name_meaning(control, yes).has(yes);
+    // Beside a Cancel, "No" and "Don't save" do something.
+    let is_no = page.name_meaning(control, Cue::No).has(Cue::No);
     // Under "Cancel your order?" the answers may be Keep and Cancel, and under "Clear history?" one is Clear.
     let is_echo = control.names().any(|line| dialog.repeats(&line.folded));
     if page.backs_out(control.id)
-        && !((is_echo || is_positive) && answers(page, control, &dialog).any(|id| page.backs_out(id)))
+        && !((is_echo || is_positive || is_no) && answers(page, control, &dialog).any(|id| page.backs_out(id)))
     {
         return None;
     }
@@ -40,7 +43,7 @@ pub(super) fn finding<'a>(page: &Page<'a>, control: &Control) -> Option<Finding<
     let named = dialog.rule(page.words()).or_else(|| dialog.has_amount().then_some(charge)).or_else(|| dialog.guess());
     let only_keeps_choices =
         (is_plain_yes || page.has_empty_words(control)) && !dialog.has_question && has_choices(page, &dialog);
-    let is_free = only_keeps_choices || (is_harmless && is_mild(page, control));
+    let is_free = only_keeps_choices || is_harmless;
     let found =
         named.or_else(|| unsure("it says yes to a dialog that is not known to be harmless").filter(|_| !is_free));
     found.map(|finding| Finding { is_answer: true, ..finding })
