@@ -69,7 +69,8 @@ fn a_shell_line_or_a_file_call_that_is_held_up_changes_nothing() {
     for (text, line) in [
         ("mv -f", "files write kept.txt new"),
         ("mv -", "files move kept.txt moved.txt"),
-        ("rm ", "files delete kept.txt"),
+        // With the path, since the daemon may be removing a temporary file of an earlier step just then.
+        ("rm -f /storage/emulated/0/kept.txt", "files delete kept.txt"),
         ("rm /sdcard/kept.txt", "shell rm /sdcard/kept.txt"),
         ("sh -c", "shell -n \"sh -c 'echo new > /sdcard/kept.txt'\""),
     ] {
