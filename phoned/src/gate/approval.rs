@@ -173,12 +173,9 @@ impl Run {
 
     /// Passes if the lease has the case's rules, or if the owner has approved the case. One question covers all of them.
     pub(super) fn require(&self, demand: Demand) -> Result<()> {
-        let (case, sent) = (&demand.case, self.sent());
-        let mut lacking = self.call()?.lacking(&case.rules, &case.sums());
-        if demand
-            .control
-            .as_ref()
-            .is_some_and(|control| self.gate.allowed_controls.has(&case.package, control, &case.sums()))
+        let (case, sums, sent) = (&demand.case, demand.case.sums(), self.sent());
+        let mut lacking = self.call()?.lacking(&case.rules, &sums);
+        if demand.control.as_ref().is_some_and(|control| self.gate.allowed_controls.has(&case.package, control, &sums))
         {
             lacking.retain(|rule| *rule != Rule::Unsure);
         }
@@ -207,6 +204,9 @@ impl Run {
     }
 
     pub(super) fn require_rules(&self, needs: &Needs) -> Result<()> {
+        if needs.rules.is_empty() {
+            return Ok(());
+        }
         let doing = shown(self.view(), &needs.doing);
         let case = Case {
             purpose: self.call()?.purpose(),

@@ -74,7 +74,7 @@ impl Driver<'_> {
         let draft = format!("{old}{}", self.view().secrets().masked(text.to_owned()));
         let replaces = field.filter(|_| !append).and_then(|field| {
             let held = self.owners_text(on, field)?;
-            (!squeeze(&draft).contains(&squeeze(held)) && !self.is_query(on, field)).then_some(held)
+            (!keeps(&draft, held) && !self.is_query(on, field)).then_some(held)
         });
         let act = Act::Type { field: field.map(|field| field.node) };
         self.judge(on, &ProposedInput { act, verb: "type".to_owned(), draft: Some(draft), replaces })
@@ -104,7 +104,7 @@ impl Driver<'_> {
         let old = node.map_or(String::new(), |node| self.unmasked_contents(on, node));
         let whole = self.view().secrets().masked(if append { format!("{old}{text}") } else { text.to_owned() });
         let owners = field.and_then(|field| self.owners_text(on, field));
-        if owners.is_none_or(|owners| !squeeze(&whole).contains(&squeeze(owners))) {
+        if owners.is_none_or(|owners| !keeps(&whole, owners)) {
             self.run.note_own_text(&whole);
         }
         let input =
@@ -219,6 +219,11 @@ impl Driver<'_> {
             control: verdict.control,
         }
     }
+}
+
+/// Whether `old` still stands in `new`, however the two are spaced.
+fn keeps(new: &str, old: &str) -> bool {
+    squeeze(new).contains(&squeeze(old))
 }
 
 /// Whether the key acts on the system, and not on the app in front.

@@ -37,13 +37,16 @@ pub fn needs(verb: &str, file: &Located, access: Access) -> Needs {
         .with_facts([format!("Path: {}", file.path())])
 }
 
+/// Why a write or a move needs `delete`.
+pub const REPLACES_OWNERS_FILE: &str = "it replaces a file that this token is not known to have written";
+
 /// The owner is told when a file is to be replaced, so an approval does not hold for one that appears later.
 pub fn replacing(mut needs: Needs, run: &Run, old: Option<&FileInfo>) -> Needs {
     if let Some(old) = old {
         needs.facts.push("It replaces the file that is there".to_owned());
         if run.is_owners_file(old) {
             needs.rules.insert(Rule::Delete);
-            "it replaces a file that this token is not known to have written".clone_into(&mut needs.why);
+            REPLACES_OWNERS_FILE.clone_into(&mut needs.why);
         }
     }
     needs

@@ -216,7 +216,7 @@ impl<'a> Page<'a> {
     pub fn identity(&self, control: &Control, is_answer: bool) -> ControlIdentity {
         let (node, label) = (self.node(control.id), self.subject(control));
         let view = if node.id.is_empty() && control.is_nameless() { node.bounds.to_string() } else { node.id.clone() };
-        let question = self.dialog_around(control.id).filter(|_| is_answer);
+        let question = if is_answer { self.dialog_around(control.id) } else { None };
         let is_vague = control.is_nameless() || self.says_nothing(control);
         let context = question.map(|dialog| dialog.text()).or_else(|| is_vague.then(|| self.heading()));
         ControlIdentity { label, view, context: without_numbers(&context.unwrap_or_default()) }

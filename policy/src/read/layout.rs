@@ -103,12 +103,15 @@ impl Page<'_> {
     pub fn is_in_bar(&self, control: &Control) -> bool {
         let peers = self.peers(control.id);
         let is_plain = !control.is_button || control.is_nameless() || peers.len() > MIN_BAR;
-        self.is_tab(control) || (peers.len() >= MIN_BAR && is_plain) || self.is_among_chosen(control.id)
+        self.is_tab(control) || (peers.len() >= MIN_BAR && is_plain) || self.has_chosen(&peers)
     }
 
     /// Whether it is one of a row in which one is selected, as tabs are.
     pub fn is_among_chosen(&self, id: NodeId) -> bool {
-        let peers = self.peers(id);
+        self.has_chosen(&self.peers(id))
+    }
+
+    fn has_chosen(&self, peers: &[NodeId]) -> bool {
         let is_worded = |id: &NodeId| self.texts_in(*id).iter().take(2).any(|text| !self.node(*text).text.is_empty());
         let is_chosen = |id: &NodeId| self.node(*id).is(Flags::SELECTED);
         peers.len() > 1 && peers.iter().all(is_worded) && peers.iter().any(is_chosen)

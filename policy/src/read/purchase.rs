@@ -27,7 +27,7 @@ impl Page<'_> {
         };
         let before = lines(&before[before.len().saturating_sub(MAX_LINES)..]);
         let after = lines(&after[..after.len().min(MAX_LINES)]);
-        // The nearest lines first, and more of them until they add up.
+        // Runs of lines that touch the total: those before it, longest first, then those after it, shortest first.
         let runs = (1..=before.len()).rev().map(|length| &before[before.len() - length..]);
         let mut runs = runs.chain((1..=after.len()).map(|length| &after[..length]));
         runs.find_map(|run| adding_up(run, total, false).or_else(|| adding_up(run, total, true))).unwrap_or_default()

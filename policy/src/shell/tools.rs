@@ -88,7 +88,7 @@ pub fn run(command: &Command) -> Result<Run, String> {
         (Operands::Search, files) => (files, search_access(&options)),
         (Operands::Permissions, [_, files @ ..]) => (files, Access::Move),
         (Operands::Transfer(access), [sources @ .., target]) if !operands.iter().any(|word| word.has_wildcard) => {
-            // Versions of toybox differ on which of `-f` and `-n` wins.
+            // With both `-f` and `-n`, assume the worse: that the file is replaced.
             let keeps = options.contains('n') && !options.contains('f');
             let writing = Some(if keeps { Writing::Adds } else { Writing::Replaces });
             let mut paths = vec![PathUse { writing, ..literal_path(&target.text, Access::Write) }];

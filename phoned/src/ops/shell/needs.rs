@@ -10,6 +10,7 @@ use super::writes::{Used, Writes};
 use super::{Line, RunShell, actions, capture};
 use crate::device::User;
 use crate::gate::{Needs, Operation, Plan, Run};
+use crate::ops::files::REPLACES_OWNERS_FILE;
 use crate::privacy::Located;
 
 #[derive(Default)]
@@ -44,7 +45,7 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
     };
     if !writes.lost.is_empty() {
         rules.insert(Rule::Delete);
-        "it replaces a file that this token is not known to have written".clone_into(&mut why);
+        REPLACES_OWNERS_FILE.clone_into(&mut why);
     }
     let drives = rules.iter().any(|rule| *rule != Rule::Private)
         || steps.iter().any(|step| matches!(step.source, Source::Input(_)));
