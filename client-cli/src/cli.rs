@@ -36,7 +36,7 @@ pub struct Cli {
     /// A phone from `phonectl phone list` [env: PHONED_PHONE]
     #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
     pub phone: Option<String>,
-    /// Act as the phone's owner. It needs a terminal
+    /// Act as the phone's owner. It needs a terminal, and asks before it loosens anything
     #[arg(long, global = true, help_heading = "Global options")]
     pub owner: bool,
     #[command(flatten)]
@@ -95,7 +95,7 @@ impl Driving {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Show the links to the phone, who has it and who waits
+    /// Show the links to the phone, who has it, who waits and who reads
     Status,
     /// Show facts about the phone
     Device,

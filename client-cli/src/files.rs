@@ -44,7 +44,7 @@ pub enum Files {
         #[arg(long, value_name = "N")]
         limit: Option<u32>,
     },
-    /// Print a file
+    /// Print a file, with secrets masked
     #[command(visible_alias = "cat")]
     Read {
         path: String,
@@ -142,30 +142,48 @@ async fn run_files(driver: &Driver, command: Files) -> Result<()> {
     let files = || driver.client.files();
     match command {
         Files::List { path, limit } => {
-            let listed = files().list_files(ListFilesRequest { path, limit: limit.unwrap_or(0) }).await?.into_inner();
+            let listed = transfer::list(driver, path, limit.unwrap_or(0)).await?;
             let name = |file: &FileInfo| row(file, file.path.rsplit('/').next().unwrap_or_default());
             show!(driver, listed, lines(listed.files.iter().map(name), listed.truncated));
         }
         Files::Find { name, path, max_depth, limit } => {
-            let request = FindFilesRequest { path, name, max_depth: max_depth.unwrap_or(0), limit: limit.unwrap_or(0) };
-            let found = files().find_files(request).await?.into_inner();
+            let request = FindFilesRequest {
+                path,
+                name,
+                max_depth: max_depth.unwrap_or(0),
+                limit: limit.unwrap_or(0),
+                ..Default::default()
+            };
+            let found = transfer::find(driver, request).await?;
             show!(driver, found, lines(found.files.iter().map(|file| row(file, &file.path)), found.truncated));
         }
         Files::Grep { pattern, path, ignore_case, literal, limit } => {
-            let request = GrepFilesRequest { path, pattern, literal, ignore_case, limit: limit.unwrap_or(0) };
-            let found = files().grep_files(request).await?.into_inner();
+            let request = GrepFilesRequest {
+                path,
+                pattern,
+                literal,
+                ignore_case,
+                limit: limit.unwrap_or(0),
+                ..Default::default()
+            };
+            let found = driver
+                .call(async |lease| files().grep_files(GrepFilesRequest { lease, ..request.clone() }).await)
+                .await?;
             let line = |found: &FileMatch| one_line(&format!("{}:{}:{}", found.path, found.line, found.text));
             show!(driver, found, lines(found.matches.iter().map(line), found.truncated));
         }
         Files::Read { path, offset, length } => {
-            let request = ReadFileRequest { path, offset, length: length.unwrap_or(0) };
-            let mut pieces = files().read_file(request).await?.into_inner();
+            let request = ReadFileRequest { path, offset, length: length.unwrap_or(0), ..Default::default() };
+            let mut pieces = transfer::read(driver, request).await?;
             while let Some(piece) = pieces.message().await? {
                 if driver.out.json {
                     driver.out.show(&piece, String::new);
                 } else {
                     driver.hear(&piece.owner_messages);
                     shell::print(&piece.data);
+                    if piece.masked {
+                        driver.out.progress("a secret of the owner's is masked, so this is not a copy of the file");
+                    }
                 }
             }
         }

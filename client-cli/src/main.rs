@@ -2,6 +2,7 @@
 
 mod act;
 mod cli;
+mod confirm;
 mod doctor;
 mod driver;
 mod files;
@@ -17,7 +18,6 @@ mod status;
 mod target;
 mod transfer;
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -25,7 +25,7 @@ use cli::{Cli, Command};
 use driver::Driver;
 use output::Output;
 use phoned_proto::client::{Address, Client, default_agent_name};
-use phoned_proto::{Error, Reason, Result};
+use phoned_proto::{Error, Result};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
@@ -47,11 +47,9 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
         return Err(Error::invalid("this command takes no --effect", hint));
     }
     let address = match Address::choose(cli.phone.as_deref()) {
-        // An agent's shell has no terminal, so one that copies the flag from a hint gets no further.
-        Ok(Address::Local(_)) if cli.owner && !std::io::stdin().is_terminal() && !std::io::stderr().is_terminal() => {
-            return Err(Error::new(Reason::Forbidden, "--owner needs a terminal", "ask the phone's owner to run this"));
+        Ok(Address::Local(home)) if cli.owner => {
+            Ok(confirm::as_owner(&cli.command).map(|()| Address::LocalOwner(home))?)
         }
-        Ok(Address::Local(home)) if cli.owner => Ok(Address::LocalOwner(home)),
         chosen => chosen,
     };
     let agent = cli.agent.unwrap_or_else(default_agent_name);

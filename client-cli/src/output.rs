@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use phoned_proto::text::printable;
+use phoned_proto::text::{json_line, printable};
 use phoned_proto::v1::OwnerMessage;
 use phoned_proto::{Error, Reason};
 use serde::Serialize;
@@ -16,7 +16,7 @@ pub struct Output {
 
 impl Output {
     pub fn show(self, message: &impl Serialize, readable: impl FnOnce() -> String) {
-        let text = if self.json { json!(message).to_string() } else { printable(&readable()) };
+        let text = if self.json { json_line(&json!(message)) } else { printable(&readable()) };
         if !text.is_empty() {
             write(format!("{text}\n").as_bytes());
         }
@@ -47,7 +47,7 @@ impl Output {
         if self.json {
             // Not `write`, which ends with success when the reader has gone.
             let error = json!({ "error": { "reason": reason, "message": message, "hint": hint, "metadata": facts } });
-            let _ = writeln!(std::io::stdout(), "{error}");
+            let _ = writeln!(std::io::stdout(), "{}", json_line(&error));
         }
         self.progress(&format!("error: {reason}: {message}\nhint: {hint}"));
         ExitCode::from(exit_code(error))

@@ -16,11 +16,11 @@ use crate::output::Output;
 
 #[derive(Subcommand)]
 pub enum Owner {
-    /// Pause all driving, as the banner's button does
+    /// Pause all driving and hide the screen, as the banner's button does
     Pause,
     /// End a Pause, or the five minutes after "I'm busy" (owner)
     Resume,
-    /// Show what agents and the owner did
+    /// Show what agents read and did, and what the owner did
     Log {
         /// How many entries, from the newest
         #[arg(short = 'n', long, default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..))]
@@ -64,7 +64,7 @@ pub enum TokenCommand {
 
 #[derive(Subcommand)]
 pub enum SecretCommand {
-    /// Store a secret, read from the terminal or standard input. --app keeps it to those apps (owner)
+    /// Store a secret, read from the terminal or standard input. --app binds it to those apps; elsewhere, typing it asks (owner)
     Set { name: String },
     /// List the secrets' names
     List,
@@ -116,7 +116,7 @@ pub async fn run(client: &Client, command: Owner, driving: &Driving, out: Output
             out.show(&listed, || {
                 lines(
                     &listed.secrets,
-                    |secret| format!("{}{}", secret.name, clause("only in", &secret.apps)),
+                    |secret| format!("{}{}", secret.name, clause("bound to", &secret.apps)),
                     "there are no secrets",
                 )
             });
@@ -169,18 +169,24 @@ fn local_time(rfc3339: &str) -> String {
     time.map_or_else(|_| rfc3339.to_owned(), |time| time.with_timezone(&chrono::Local).format("%F %T").to_string())
 }
 
+pub fn caller_name(token: &str, agent: &str) -> String {
+    match (token, agent) {
+        (_, "") => token.to_owned(),
+        ("local", _) => agent.to_owned(),
+        _ => format!("{token}: {agent}"),
+    }
+}
+
 fn entry(entry: &JournalEntry) -> String {
-    let who = match (entry.kind(), entry.token.as_str()) {
-        (EntryKind::Owner, _) => "OWNER".to_owned(),
-        (_, "local") => entry.agent.clone(),
-        (_, token) => format!("{token}: {}", entry.agent),
-    };
+    let who =
+        if entry.kind() == EntryKind::Owner { "OWNER".to_owned() } else { caller_name(&entry.token, &entry.agent) };
+    let times = if entry.repeats == 0 { String::new() } else { format!(" ({} times)", u64::from(entry.repeats) + 1) };
     let failure = match (entry.kind(), entry.reason.as_str()) {
         (_, "") => String::new(),
         (EntryKind::Refusal, reason) => format!(", refused: {reason}"),
         (_, reason) => format!(", and after some input: {reason}"),
     };
-    format!("{}  {who}  {}{failure}", local_time(&entry.time), entry.text)
+    format!("{}  {who}  {}{failure}{times}", local_time(&entry.time), entry.text)
 }
 
 fn token(token: &Token) -> String {

@@ -7,6 +7,7 @@ use phoned_proto::v1::*;
 use serde_json::json;
 
 use crate::output::Output;
+use crate::owner::caller_name;
 
 pub async fn status(client: &Client, out: Output) -> Result<()> {
     let status = client.device().get_status(GetStatusRequest {}).await?.into_inner();
@@ -27,6 +28,9 @@ pub async fn status(client: &Client, out: Output) -> Result<()> {
         ("driver", sharing.holder.as_ref().map_or_else(|| "nobody".to_owned(), driver)),
     ];
     rows.extend((1..).zip(&sharing.queue).map(|(place, waiter)| ("waiting", format!("{place}. {}", driver(waiter)))));
+    rows.extend(status.readers.iter().map(|Reader { agent, token, seconds }| {
+        ("reading", format!("{}, for {seconds} s", one_line(&caller_name(token, agent))))
+    }));
     let pause = if sharing.paused { "paused by the owner" } else { "not paused" };
     let busy = format!("; the owner is busy for {} s more", sharing.busy_seconds);
     let notes = [

@@ -11,6 +11,7 @@ use phoned_proto::text::one_line;
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Reason, Result, unix};
 use tokio::io::{AsyncRead, AsyncReadExt};
+use tonic::Streaming;
 
 use crate::driver::{Driver, Exchange, PIECE_BYTES};
 
@@ -81,6 +82,21 @@ pub async fn stat(driver: &Driver, path: &str) -> Result<FileInfo> {
     Ok(described.file.unwrap_or_default())
 }
 
+pub async fn list(driver: &Driver, path: String, limit: u32) -> Result<ListFilesResponse> {
+    let request = |lease| ListFilesRequest { path: path.clone(), limit, lease };
+    driver.call(async |lease| driver.client.files().list_files(request(lease)).await).await
+}
+
+pub async fn find(driver: &Driver, request: FindFilesRequest) -> Result<FindFilesResponse> {
+    driver
+        .call(async |lease| driver.client.files().find_files(FindFilesRequest { lease, ..request.clone() }).await)
+        .await
+}
+
+pub async fn read(driver: &Driver, request: ReadFileRequest) -> Result<Streaming<ReadFileResponse>> {
+    driver.call(async |lease| driver.client.files().read_file(ReadFileRequest { lease, ..request.clone() }).await).await
+}
+
 pub async fn push(driver: &Driver, source: &Path, remote: &str) -> Result<Vec<FileInfo>> {
     let resolved = source.canonicalize().map_err(local(source))?;
     let is_folder = match stat(driver, remote).await {
@@ -143,7 +159,7 @@ pub async fn pull(driver: &Driver, remote: &str, target: &Path) -> Result<Vec<Fi
         return Ok(vec![download(driver, root, &target).await?]);
     }
     let request = FindFilesRequest { path: root.path.clone(), limit: MAX_ENTRIES, ..Default::default() };
-    let found = driver.client.files().find_files(request).await?.into_inner();
+    let found = find(driver, request).await?;
     driver.hear(&found.owner_messages);
     if found.truncated {
         return Err(Error::invalid(format!("the folder has more than {MAX_ENTRIES} entries"), "pull its parts"));
@@ -169,8 +185,8 @@ pub async fn pull(driver: &Driver, remote: &str, target: &Path) -> Result<Vec<Fi
 }
 
 async fn download(driver: &Driver, file: FileInfo, target: &Path) -> Result<FileInfo> {
-    let request = ReadFileRequest { path: file.path.clone(), ..Default::default() };
-    let mut pieces = driver.client.files().read_file(request).await?.into_inner();
+    let mut pieces =
+        read(driver, ReadFileRequest { path: file.path.clone(), exact: true, ..Default::default() }).await?;
     let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     fs::create_dir_all(folder).map_err(local(folder))?;
     let (part, bar) = (Draft::create(target, 0o666).map_err(local(folder))?, progress(&file.path, file.size));
@@ -184,9 +200,6 @@ async fn download(driver: &Driver, file: FileInfo, target: &Path) -> Result<File
         driver.hear(&piece.owner_messages);
         part.file().write_all(&piece.data).map_err(local(target))?;
         bar.inc(piece.data.len() as u64);
-        if piece.masked {
-            driver.out.progress(&format!("a secret of the owner's is masked in {}", target.display()));
-        }
     }
     let modified = SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(file.modified_unix.try_into().unwrap_or(0)));
     let _ = modified.map(|time| part.file().set_modified(time));

@@ -21,8 +21,7 @@ use crate::rpc::Api;
 use crate::rpc::listen::Addresses;
 use crate::rpc::server::Services;
 use crate::rpc::tasks::TaskHost;
-use crate::store::config::Config;
-use crate::store::{AllowedControls, Journal, OwnFiles, RequestLog, Rulebook, Secrets, StateFile, Tokens};
+use crate::store::{AllowedControls, Journal, LiveConfig, OwnFiles, RequestLog, Rulebook, Secrets, StateFile, Tokens};
 
 /// How long calls in flight get to finish when the daemon stops.
 const DRAIN: Duration = Duration::from_secs(1);
@@ -50,7 +49,8 @@ pub fn claim_home(home: &Home) -> Result<Option<File>> {
 }
 
 #[tokio::main(worker_threads = 2)]
-pub async fn run(home: &Home, config: Config) -> Result<()> {
+pub async fn run(home: &Home, live_config: LiveConfig) -> Result<()> {
+    let config = live_config.at_start().clone();
     let on_disk =
         |error| Error::new(Reason::Internal, format!("{error:#}"), "check that file, and the space on its disk");
     let rulebook = Rulebook::open(home.rules())?;
@@ -58,7 +58,7 @@ pub async fn run(home: &Home, config: Config) -> Result<()> {
     home.remove_drafts();
     let state = Arc::new(StateFile::open(home.state("daemon.json")).map_err(on_disk)?);
     let device = device::connect(&config, home, state.clone(), addresses.certificate.is_some());
-    let api = assemble(home, &config, device, state, rulebook, addresses).map_err(on_disk)?;
+    let api = assemble(home, live_config, device, state, rulebook, addresses).map_err(on_disk)?;
     let _ = fs::remove_file(home.socket());
     let unix = UnixListener::bind(home.socket()).map_err(|error| {
         Error::invalid(
@@ -72,25 +72,29 @@ pub async fn run(home: &Home, config: Config) -> Result<()> {
 /// Each of the device's keys goes to the one part that may use it.
 pub fn assemble(
     home: &Home,
-    config: &Config,
+    config: LiveConfig,
     (device, Keys { permits, reads, upkeep }): (Arc<dyn Device>, Keys),
     state: Arc<StateFile>,
     rulebook: Rulebook,
     addresses: Addresses,
 ) -> anyhow::Result<Api> {
-    let (tokens, secrets) = (Tokens::open(home)?, Secrets::open(home.state("secrets.json"))?);
+    let (tokens, secrets) = (Tokens::open(home)?, Arc::new(Secrets::open(home.state("secrets.json"))?));
     let stores = Stores {
         requests: RequestLog::open(home.state("requests.jsonl")).context("cannot read requests.jsonl")?,
         allowed_controls: AllowedControls::open(home.state("allowed.json"))?,
         own_files: OwnFiles::new(home.state("files.jsonl")),
     };
-    let control =
-        Control::start(config.countdown(), state.clone(), Arc::new(Journal::new(home.state("journal.jsonl"))));
-    let overlay = OverlayKeeper::start(control.clone(), device.clone(), upkeep);
-    let privacy = Privacy::new((device.clone(), reads), control.clone(), config, state, rulebook, secrets);
-    let (masking, granted) = (privacy.masking.clone(), config.allow.iter().copied().collect());
+    let control = Control::start(
+        config.at_start().countdown(),
+        state.clone(),
+        Arc::new(Journal::new(home.state("journal.jsonl"))),
+    );
+    let overlay = OverlayKeeper::start(control.clone(), device.clone(), upkeep, secrets.clone());
+    let privacy =
+        Privacy::new((device.clone(), reads), (control.clone(), overlay.clone()), config, state, rulebook, secrets);
+    let masking = privacy.masking.clone();
     Ok(Api {
-        gate: Gate::new((device.clone(), permits), privacy, control.clone(), overlay.clone(), stores, granted),
+        gate: Gate::new((device.clone(), permits), privacy, control.clone(), overlay.clone(), stores),
         device,
         control,
         overlay,
@@ -100,7 +104,6 @@ pub fn assemble(
         tasks: TaskHost::new(home),
         addresses: Arc::new(addresses),
         home: home.clone(),
-        config_file: Arc::new(Config::load(&home.config()).ok()),
         stopping: CancellationToken::new(),
     })
 }
@@ -131,6 +134,7 @@ async fn serve(home: &Home, api: Api, unix: UnixListener, tcp: TcpListener) -> a
         served = serving => drop(served?),
         () = api.addresses.follow_tailscale(&services) => {}
     }
+    api.control.end_reading();
     let _ = tokio::time::timeout(DRAIN, async { tokio::join!(api.control.save(), api.device.disconnect()) }).await;
     Ok(())
 }

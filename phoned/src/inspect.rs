@@ -3,8 +3,8 @@
 use std::io::Read;
 use std::path::PathBuf;
 
-use phoned_policy::{Act, Sight};
-use phoned_proto::text::{clipped, one_line, quoted};
+use phoned_policy::{Act, Rule, Sight};
+use phoned_proto::text::{clipped, json_line, one_line, quoted};
 use phoned_proto::{Error, Home, Result};
 use phoned_wire::{Point, Tree, dump};
 use serde_json::json;
@@ -44,7 +44,13 @@ impl Inspect {
             selector.map(|given| Selector::try_from(Some(given))).transpose()?.map(|selector| selector.find(&screen));
 
         let judged = self.at.map(|point| {
-            (point, rules.judge(&screen.outline, Act::Tap(point), Sight::Full), rules.field_at(&screen.outline, point))
+            let mut verdict = rules.judge(&screen.outline, Act::Tap(point), Sight::Full);
+            // The file is the user's own, so its text is shown. The daemon would withhold it, and refuse the tap.
+            let private = screen.hosted.iter().find(|it| it.kind.is_private() && it.is_at(&screen.outline, point));
+            if let Some(hosted) = private.filter(|_| verdict.rule.is_none()) {
+                (verdict.rule, verdict.reason) = (Some(Rule::Private), format!("it is on a {}", hosted.kind.name()));
+            }
+            (point, verdict, rules.field_at(&screen.outline, point))
         });
 
         if self.json {
@@ -66,7 +72,7 @@ impl Inspect {
             if let Some(found) = found {
                 report["found"] = found.iter().map(|item| json!(item.element)).collect();
             }
-            return Ok(report.to_string());
+            return Ok(json_line(&report));
         }
         let mut lines = vec![found.map_or_else(|| screen.summary(false).text, |found| screen::list(&found))];
         if let Some((point, verdict, field)) = judged {

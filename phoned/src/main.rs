@@ -66,7 +66,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let home = Home::from_env()?;
-    let config = cli.config.over(Config::load(&home.config())?)?;
+    let config = store::LiveConfig::open(home.config(), cli.config)?;
     if let Some(Command::Check) = cli.command {
         return store::Rulebook::open(home.rules()).map(|_| ExitCode::SUCCESS);
     }

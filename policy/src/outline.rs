@@ -35,6 +35,11 @@ impl Outline {
         &self.tree
     }
 
+    /// Changes what nodes say or are. `edit` must leave each one's depth and bounds, from which the relations came.
+    pub fn edit_nodes(&mut self, ids: impl IntoIterator<Item = NodeId>, edit: impl Fn(&mut Node)) {
+        ids.into_iter().for_each(|id| edit(&mut self.tree.windows[id.window].nodes[id.index]));
+    }
+
     pub fn window(&self, id: NodeId) -> &Window {
         &self.tree.windows[id.window]
     }
@@ -101,16 +106,8 @@ fn relate(nodes: &[Node]) -> Vec<Relations> {
     }
     for index in (0..nodes.len()).rev() {
         if let Some(parent) = relations[index].parent {
-            relations[parent].extent = around(relations[parent].extent, relations[index].extent);
+            relations[parent].extent = relations[parent].extent.union(relations[index].extent);
         }
     }
     relations
-}
-
-fn around(a: Rect, b: Rect) -> Rect {
-    match (a.is_empty(), b.is_empty()) {
-        (true, _) => b,
-        (_, true) => a,
-        _ => Rect::new(a.left.min(b.left), a.top.min(b.top), a.right.max(b.right), a.bottom.max(b.bottom)),
-    }
 }

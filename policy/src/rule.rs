@@ -20,10 +20,11 @@ pub enum Rule {
     Shell,
     Social,
     Unsure,
+    Secret,
 }
 
 impl Rule {
-    pub const ALL: [Rule; 13] = [
+    pub const ALL: [Rule; 14] = [
         Self::Send,
         Self::Pay,
         Self::Account,
@@ -37,6 +38,7 @@ impl Rule {
         Self::Shell,
         Self::Social,
         Self::Unsure,
+        Self::Secret,
     ];
 
     pub fn name(self) -> &'static str {
@@ -54,6 +56,7 @@ impl Rule {
             Self::Shell => "shell",
             Self::Social => "social",
             Self::Unsure => "unsure",
+            Self::Secret => "secret",
         }
     }
 
@@ -68,11 +71,12 @@ impl Rule {
             Self::Blind => "tap where the target cannot be judged",
             Self::Sms => "send text messages directly",
             Self::Call => "place calls directly",
-            Self::Private => "read messages, contacts, location, the camera and the like",
+            Self::Private => "read your files, notifications, messages, contacts, location, the camera and the like",
             Self::Files => "write files",
             Self::Shell => "run commands that are not proved harmless",
             Self::Social => "like, follow, join, accept, apply and share",
             Self::Unsure => "tap controls that may commit to something unknown",
+            Self::Secret => "type your stored secrets into any app",
         }
     }
 
@@ -87,7 +91,7 @@ impl Rule {
             Self::Account => 5,
             Self::Pay => 6,
             Self::Private | Self::Files => 7,
-            Self::Sms | Self::Call | Self::Shell => 8,
+            Self::Sms | Self::Call | Self::Shell | Self::Secret => 8,
             Self::Blind => 9,
         }
     }

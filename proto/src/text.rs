@@ -19,6 +19,19 @@ pub fn printable(text: &str) -> String {
     text.lines().map(one_line).collect::<Vec<_>>().join("\n")
 }
 
+/// JSON lets through characters that a terminal obeys, or that reorder a line. Their escapes mean the same.
+pub fn json_line(value: &serde_json::Value) -> String {
+    let is_direction_mark = |character| matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}');
+    value.to_string().chars().fold(String::new(), |mut line, character| {
+        if is_direction_mark(character) {
+            push_escape(&mut line, character)
+        } else {
+            push_visible(&mut line, character)
+        }
+        line
+    })
+}
+
 /// As [`one_line`], in double quotes that nothing inside can close.
 pub fn quoted(text: &str) -> String {
     let mut line = String::with_capacity(text.len() + 2);
@@ -46,9 +59,13 @@ fn push_visible(line: &mut String, character: char) {
     match character {
         '\n' => line.push_str("\\n"),
         '\t' => line.push_str("\\t"),
-        _ if is_disruptive(character) => line.push_str(&format!("\\u{:04x}", u32::from(character))),
+        _ if is_disruptive(character) => push_escape(line, character),
         _ => line.push(character),
     }
+}
+
+fn push_escape(line: &mut String, character: char) {
+    line.push_str(&format!("\\u{:04x}", u32::from(character)));
 }
 
 #[cfg(test)]
@@ -60,6 +77,14 @@ mod tests {
         assert_eq!(quoted("a\"\\\n\u{1b}[2J\u{202e}b"), r#""a\"\\\n\u001b[2J\u202eb""#);
         assert_eq!(printable("one\ntwo\u{7}"), "one\ntwo\\u0007");
         assert_eq!(one_line("नमस्ते 👩‍👧"), "नमस्ते 👩‍👧");
+    }
+
+    #[test]
+    fn json_means_the_same_with_its_controls_escaped() {
+        let value = serde_json::json!({ "k\u{85}": "é\u{9b}2J\u{7f}\u{202e}\u{2066}\u{200f}\u{61c}\n" });
+        let line = json_line(&value);
+        assert_eq!(line, r#"{"k\u0085":"é\u009b2J\u007f\u202e\u2066\u200f\u061c\n"}"#);
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&line).unwrap(), value);
     }
 
     #[test]

@@ -5,6 +5,7 @@ mod eval;
 mod macros;
 mod mcp;
 mod notes;
+mod prune;
 mod run;
 mod runs;
 mod serve;

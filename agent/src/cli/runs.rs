@@ -6,13 +6,14 @@ use std::process::ExitCode;
 use phoned_proto::text::{clipped, one_line};
 use phoned_proto::{Error, Result};
 
+use super::prune::PruneArgs;
 use super::{Globals, terminal};
 use crate::checks::{CheckStatus, Checks};
 use crate::event::Event;
-use crate::files;
 use crate::outcome::{CHECKS_FAILED, INCONCLUSIVE};
 use crate::record::{RunRecord, judge, report};
 use crate::task::TaskSpec;
+use crate::{files, folders};
 
 #[derive(clap::Args)]
 pub struct RunsArgs {
@@ -43,18 +44,21 @@ enum RunsCommand {
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
     },
+    /// Remove records, by their age or their caller
+    Prune(PruneArgs),
 }
 
 impl RunsArgs {
     pub fn run(self, globals: &Globals) -> Result<()> {
         match self.command {
             None => list(globals, self.limit)?,
+            Some(RunsCommand::Prune(arguments)) => arguments.run(globals)?,
             Some(RunsCommand::Show { run, .. }) if globals.json => {
-                terminal::json(&serde_json::json!(RunRecord::find(&globals.home, &run)?.events));
+                terminal::json(&serde_json::json!(RunRecord::find_with_callers(&globals.home, &run)?.events));
             }
-            Some(RunsCommand::Show { run, full }) => show(&RunRecord::find(&globals.home, &run)?, full),
+            Some(RunsCommand::Show { run, full }) => show(&RunRecord::find_with_callers(&globals.home, &run)?, full),
             Some(RunsCommand::Report { run, output }) => {
-                let record = RunRecord::find(&globals.home, &run)?;
+                let record = RunRecord::find_with_callers(&globals.home, &run)?;
                 let path = output.unwrap_or_else(|| record.path.with_extension("html"));
                 files::write_private(&path, report::page(&record))?;
                 super::print_path(globals, &path);
@@ -65,17 +69,18 @@ impl RunsArgs {
 }
 
 fn list(globals: &Globals, limit: usize) -> Result<()> {
-    let paths = RunRecord::list(&globals.home)?;
+    let paths = RunRecord::list_with_callers(&globals.home)?;
     let open = |path: &PathBuf| {
         RunRecord::open(path).inspect_err(|error| terminal::progress(&one_line(&format!("skipped {error}")))).ok()
     };
-    let records: Vec<_> = paths.iter().rev().take(limit).filter_map(open).collect();
+    // One at a time, since a record has every screen of its run.
+    let records = paths.iter().rev().take(limit).filter_map(open);
     if globals.json {
-        terminal::json(&records.iter().map(RunRecord::summary).collect());
+        terminal::json_list(records.map(|record| record.summary()));
     } else if paths.is_empty() {
         terminal::progress("no runs yet; start one with `phone-agent run GOAL`");
     } else {
-        let row = |record: &RunRecord| {
+        let row = |record: RunRecord| {
             vec![
                 record.start.id.clone(),
                 record.status().to_owned(),
@@ -83,12 +88,13 @@ fn list(globals: &Globals, limit: usize) -> Result<()> {
                 record.steps().count().to_string(),
                 record.usage().tokens().to_string(),
                 record.usage().cost_text(),
+                folders::caller_of(&record.path),
                 clipped(&record.start.goal, 50).into_owned(),
             ]
         };
         terminal::table(
-            &["RUN", "OUTCOME", "VERDICT", "STEPS", "TOKENS", "COST", "GOAL"],
-            records.iter().map(row).collect(),
+            &["RUN", "OUTCOME", "VERDICT", "STEPS", "TOKENS", "COST", "CALLER", "GOAL"],
+            records.map(row).collect(),
         );
     }
     Ok(())
@@ -132,7 +138,7 @@ pub struct VerifyArgs {
 
 impl VerifyArgs {
     pub fn run(self, globals: &Globals) -> Result<ExitCode> {
-        let record = RunRecord::find(&globals.home, &self.run)?;
+        let record = RunRecord::find_with_callers(&globals.home, &self.run)?;
         let task = self.task.as_deref().map(TaskSpec::load).transpose()?.unwrap_or_default();
         let given = Some(task.checks.and(self.checks)).filter(|checks| !checks.is_empty());
         let checks =

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write};
 use std::sync::LazyLock;
 
 use futures_util::future::BoxFuture;
-use phoned_proto::text::{one_line, printable};
+use phoned_proto::text::{json_line, one_line, printable};
 use phoned_proto::unix::{self, Signal};
 use phoned_proto::{Error, Result};
 use tokio::sync::{Mutex, mpsc};
@@ -32,8 +32,17 @@ pub fn result(text: &str) {
 }
 
 pub fn json(value: &serde_json::Value) {
-    // JSON lets some characters through that a terminal would obey. Their escapes mean the same.
-    let _ = writeln!(std::io::stdout(), "{}", one_line(&value.to_string()));
+    let _ = writeln!(std::io::stdout(), "{}", json_line(value));
+}
+
+/// A list that is never in memory as a whole.
+pub fn json_list(values: impl Iterator<Item = serde_json::Value>) {
+    let mut out = std::io::stdout().lock();
+    let _ = write!(out, "[");
+    for (index, value) in values.enumerate() {
+        let _ = write!(out, "{}{}", if index == 0 { "" } else { "," }, json_line(&value));
+    }
+    let _ = writeln!(out, "]");
 }
 
 /// Rows under their headings, in columns.

@@ -85,6 +85,17 @@ impl MacroStep {
         Tool::named(&self.tool)?.conform(&Value::Object(arguments)).map(drop)
     }
 
+    /// Every text that a user wrote.
+    pub fn texts(&mut self) -> Vec<&mut String> {
+        let mut texts: Vec<_> = self.screen.iter_mut().collect();
+        for locator in self.target.iter_mut().chain(&mut self.to) {
+            texts.extend([&mut locator.text, &mut locator.after]);
+        }
+        let arguments = self.arguments.values_mut();
+        texts.extend(arguments.filter_map(|value| if let Value::String(text) = value { Some(text) } else { None }));
+        texts
+    }
+
     /// Each locator, with the name of the argument that it fills.
     pub fn locators(&self) -> impl Iterator<Item = (&'static str, &Locator)> {
         [("target", &self.target), ("to", &self.to)].into_iter().filter_map(|(key, given)| Some((key, given.as_ref()?)))
@@ -151,14 +162,7 @@ impl Macro {
     /// Every text that may hold a placeholder. The goal is the first.
     fn texts(&mut self) -> Vec<&mut String> {
         let mut texts = vec![&mut self.goal];
-        for step in &mut self.steps {
-            texts.extend(&mut step.screen);
-            for locator in step.target.iter_mut().chain(&mut step.to) {
-                texts.extend([&mut locator.text, &mut locator.after]);
-            }
-            let arguments = step.arguments.values_mut();
-            texts.extend(arguments.filter_map(|value| if let Value::String(text) = value { Some(text) } else { None }));
-        }
+        texts.extend(self.steps.iter_mut().flat_map(MacroStep::texts));
         texts.extend(self.checks.lists().into_iter().flatten());
         texts
     }

@@ -7,9 +7,11 @@ mod evidence;
 #[cfg(test)]
 mod fuzz;
 mod judge;
+pub mod prune;
 pub mod report;
 
 use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 pub use evidence::screen_after;
@@ -26,6 +28,7 @@ use crate::usage::Usage;
 use crate::{files, folders};
 
 const EXTENSION: &str = "jsonl";
+const TIME_IN_ID: &str = "%Y%m%d-%H%M%S%3f";
 
 fn now() -> chrono::DateTime<chrono::Utc> {
     std::time::SystemTime::now().into()
@@ -33,7 +36,15 @@ fn now() -> chrono::DateTime<chrono::Utc> {
 
 /// Ids sort by time.
 pub fn new_id() -> String {
-    format!("{}-{:04x}", now().format("%Y%m%d-%H%M%S%3f"), rand::random::<u16>())
+    format!("{}-{:04x}", now().format(TIME_IN_ID), rand::random::<u16>())
+}
+
+fn time_of_id(id: &str) -> Option<std::time::SystemTime> {
+    Some(chrono::NaiveDateTime::parse_from_str(id.rsplit_once('-')?.0, TIME_IN_ID).ok()?.and_utc().into())
+}
+
+pub fn path(home: &Home, id: &str) -> PathBuf {
+    folders::runs(home).join(format!("{id}.{EXTENSION}"))
 }
 
 pub fn timestamp() -> String {
@@ -47,7 +58,7 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn create(home: &Home, id: &str) -> Result<Self> {
-        let path = folders::runs(home).join(format!("{id}.{EXTENSION}"));
+        let path = path(home, id);
         let log = jsonl::Writer::open(&path).map_err(|error| files::failed("create", &path, error))?;
         if log.length() > 0 {
             return Err(files::failed("create", &path, "another run has that id"));
@@ -80,12 +91,31 @@ impl RunRecord {
         files::list(&folders::runs(home), EXTENSION)
     }
 
+    /// As [`Self::list`], with the runs of the tasks that other tokens have delegated.
+    pub fn list_with_callers(home: &Home) -> Result<Vec<PathBuf>> {
+        let mut paths = Self::list(home)?;
+        for home in folders::caller_homes(home).filter(|home| home.folder().is_dir()) {
+            paths.extend(Self::list(&home)?);
+        }
+        paths.sort_by(|a, b| a.file_name().cmp(&b.file_name()));
+        Ok(paths)
+    }
+
     /// By `latest`, by an id or either end of one, or by a path.
     pub fn find(home: &Home, name: &str) -> Result<Self> {
+        Self::find_among(name, || Self::list(home))
+    }
+
+    /// For looking at a run. `latest` is still the user's own.
+    pub fn find_with_callers(home: &Home, name: &str) -> Result<Self> {
+        Self::find_among(name, || if name == "latest" { Self::list(home) } else { Self::list_with_callers(home) })
+    }
+
+    fn find_among(name: &str, list: impl FnOnce() -> Result<Vec<PathBuf>>) -> Result<Self> {
         if Path::new(name).extension().is_some_and(|extension| extension == EXTENSION) {
             return Self::open(Path::new(name));
         }
-        let mut paths = Self::list(home)?;
+        let mut paths = list()?;
         if name == "latest" {
             let none = || Error::invalid("there are no runs yet", "start one with `phone-agent run GOAL`");
             return Self::open(paths.last().ok_or_else(none)?);
@@ -97,6 +127,13 @@ impl RunRecord {
             several => format!("{} runs match {}", several.len(), quoted(name)),
         };
         Err(Error::invalid(message, "`phone-agent runs` lists their ids"))
+    }
+
+    /// Its first line, if that can be read, and whether it is still going.
+    fn peek(path: &Path) -> (Option<Start>, bool) {
+        let Ok(file) = File::open(path) else { return (None, false) };
+        let first = BufReader::new(&file).lines().next().and_then(|line| serde_json::from_str(&line.ok()?).ok());
+        (first, unix::is_locked(&file))
     }
 
     pub fn open(path: &Path) -> Result<Self> {
@@ -197,6 +234,7 @@ impl RunRecord {
         serde_json::json!({
             "id": self.start.id,
             "time": self.start.time,
+            "caller": folders::caller_of(&self.path),
             "goal": self.start.goal,
             "model": self.start.model,
             "outcome": self.status(),

@@ -32,7 +32,7 @@ use crate::operator::Operator;
 use crate::outcome::RunOutcome;
 use crate::record::{self, Recorder, RunRecord};
 use crate::task::TaskSpec;
-use crate::tools::{Context, Toolbox};
+use crate::tools::{Context, Toolbox, mask_secrets};
 
 /// For each of the last calls to a daemon that may be the reason why the run is ending.
 const PARTING_DEADLINE: Duration = Duration::from_secs(10);
@@ -85,6 +85,7 @@ impl Job {
         stop: CancellationToken,
     ) -> Result<RunRecord> {
         self.validate()?;
+        self.mask_secrets(&client).await?;
         let began = Instant::now();
         let recorder = Recorder::create(&home, &self.id)?;
         let path = recorder.path.clone();
@@ -116,6 +117,14 @@ impl Job {
         runner.emit(Event::Verdict(record::judge(&self.task.checks, &RunRecord::events_with_earlier_runs(&path)?)))?;
         drop(runner);
         RunRecord::open(&path)
+    }
+
+    /// A stored secret that was spelt out goes on as its placeholder, so neither the record nor the model gets it.
+    async fn mask_secrets(&mut self, client: &Client) -> Result<()> {
+        let TaskSpec { goal, checks, setup, .. } = &mut self.task;
+        let steps = setup.iter_mut().chain(self.steps.iter_mut().flatten()).flat_map(MacroStep::texts);
+        mask_secrets(client, [goal].into_iter().chain(checks.lists().into_iter().flatten()).chain(steps).collect())
+            .await
     }
 
     async fn work(&mut self, runner: &mut Runner) -> Result<EndReason, EndReason> {

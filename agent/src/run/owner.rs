@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use phoned_proto::client::Session;
 use phoned_proto::text::clipped;
-use phoned_proto::v1::{AcquireLeaseRequest, Checkpoint, Rule};
+use phoned_proto::v1::{AcquireLeaseRequest, Checkpoint, GetStatusRequest, Rule};
 use phoned_proto::{Named, Result};
 use tokio::time::{Instant, sleep};
 
@@ -81,6 +81,29 @@ impl Runner {
         }
         said.retain(|words| !self.heard.has(words));
         Ok((was_paused, said))
+    }
+
+    /// Pause hides the screen, also from a run that only reads and so has no lease to be told by.
+    pub async fn wait_out_pause(&mut self) -> Result<()> {
+        let (since, mut was_paused) = (Instant::now(), false);
+        while self
+            .context
+            .client
+            .device()
+            .get_status(GetStatusRequest {})
+            .await?
+            .get_ref()
+            .sharing
+            .as_ref()
+            .is_some_and(|it| it.paused)
+        {
+            if !std::mem::replace(&mut was_paused, true) {
+                self.notice("paused by the owner; waiting");
+            }
+            sleep(POLL).await;
+        }
+        self.budget.exclude_wait(since);
+        Ok(())
     }
 
     /// Ends the run at a screen that only a person may pass, or waits until one has.

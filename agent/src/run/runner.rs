@@ -116,6 +116,7 @@ impl Runner {
 
     /// Reads the screen for the model too.
     pub async fn observe(&mut self, heading: &str) -> Result<(), EndReason> {
+        self.wait_out_pause().await?;
         let read = self.refresh().await?;
         let read = if self.is_setting_up { read } else { self.context.brief(read) };
         if !self.is_setting_up {

@@ -28,6 +28,9 @@ pub struct TaskLogHeader {
     pub caller: String,
     pub agent: String,
     pub request: StartTaskRequest,
+    /// The task and its records go by themselves. Release 0.1 promised to keep records, so its tasks lack this.
+    #[serde(default)]
+    pub owns_records: bool,
 }
 
 /// The events so far, and the state of the task that they add up to.
@@ -105,6 +108,15 @@ impl TaskLog {
             }
         }
         Ok(Self::new(serde_json::from_value(first).map_err(damaged)?, Some(path.to_owned()), events))
+    }
+
+    /// `runs prune` removes a log's file while the service has it.
+    pub fn was_pruned(&self) -> bool {
+        self.path.as_ref().is_some_and(|path| !path.exists()) && !view::is_active(&self.task())
+    }
+
+    pub fn is_of(&self, identity: &str) -> bool {
+        self.header.caller == identity && !self.was_pruned()
     }
 
     pub fn remove(&self) {
@@ -263,7 +275,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let header = |version| {
             let (time, caller, agent, request) = Default::default();
-            TaskLogHeader { version, id: "a".to_owned(), time, caller, agent, request }
+            TaskLogHeader { version, id: "a".to_owned(), time, caller, agent, request, owns_records: true }
         };
         TaskLog::create(header(1), Some(folder.path())).unwrap().begin_run("a");
         let path = folder.path().join("a.jsonl");

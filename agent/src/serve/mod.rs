@@ -7,6 +7,7 @@ mod admission;
 mod convert;
 mod drive;
 mod log;
+mod retention;
 pub mod rpc;
 pub mod view;
 
@@ -23,19 +24,18 @@ use phoned_proto::client::Address;
 use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Home, Reason, Result};
+pub use retention::remove_logs_of;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::config::Settings;
+pub use crate::folders::LOCAL;
 use crate::record::{self, RunRecord};
 use crate::{files, folders};
 
 const MAX_ACTIVE_PER_CALLER: usize = 16;
-const MAX_KEPT_PER_CALLER: usize = 200;
 const MAX_REQUEST_ID_CHARS: usize = 128;
 const MAX_REPLY_CHARS: usize = 10_000;
-/// The daemon's name for a caller on its own socket.
-pub const LOCAL: &str = "local";
 
 #[derive(Clone)]
 pub struct TaskCaller {
@@ -102,14 +102,11 @@ impl TaskManager {
         let job = admission::job(&request, &self.settings)?;
         let (id, time) = (job.id.clone(), record::timestamp());
         let TaskCaller { identity, agent, .. } = caller.clone();
-        let header = TaskLogHeader { version: files::VERSION, id, time, caller: identity, agent, request };
+        let header =
+            TaskLogHeader { version: files::VERSION, id, time, caller: identity, agent, request, owns_records: true };
         let log = TaskLog::create(header, self.folder.as_deref())?;
         by_id.insert(job.id.clone(), log.clone());
-        let excess = (own.len() + 1).saturating_sub(MAX_KEPT_PER_CALLER);
-        for old in own.iter().filter(|old| !view::is_active(&old.task())).take(excess) {
-            by_id.remove(&old.header.id);
-            old.remove();
-        }
+        self.make_room(&mut by_id, &own);
         self.launch(&log, job, caller);
         Ok(StartTaskResponse { task: Some(log.task()), already_started: false })
     }
@@ -165,7 +162,7 @@ impl TaskManager {
     }
 
     fn find(&self, caller: &TaskCaller, id: &str) -> Result<Arc<TaskLog>> {
-        self.by_id.lock().get(id.trim()).filter(|log| log.header.caller == caller.identity).cloned().ok_or_else(|| {
+        self.by_id.lock().get(id.trim()).filter(|log| log.is_of(&caller.identity)).cloned().ok_or_else(|| {
             let message = format!("this token has no task {}", quoted(&clipped(id, 64)));
             Error::new(Reason::NotFound, message, "`phone-agent tasks` lists its tasks")
         })
@@ -185,7 +182,7 @@ impl TaskManager {
     /// The records of the task's runs. A run that could not reach the daemon has no record.
     fn records(&self, log: &TaskLog) -> Vec<RunRecord> {
         let home = self.home_of(&log.header.caller);
-        log.task().runs.iter().filter_map(|run| RunRecord::find(&home, run).ok()).collect()
+        log.task().runs.iter().filter_map(|run| RunRecord::open(&record::path(&home, run)).ok()).collect()
     }
 }
 
@@ -202,7 +199,7 @@ pub fn warn_of_lost_start(error: Error, how_to_list: &str) -> Error {
 
 /// Oldest first.
 fn of_caller(by_id: &BTreeMap<String, Arc<TaskLog>>, caller: &TaskCaller) -> Vec<Arc<TaskLog>> {
-    by_id.values().filter(|log| log.header.caller == caller.identity).cloned().collect()
+    by_id.values().filter(|log| log.is_of(&caller.identity)).cloned().collect()
 }
 
 fn check_room(own: &[Arc<TaskLog>]) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The task service on its private socket, and its registration with the daemon.
 
+use std::collections::BTreeSet;
 use std::fs::OpenOptions;
 use std::sync::Arc;
 use std::time::Duration;
@@ -49,7 +50,7 @@ pub async fn serve(home: Home, settings: Settings, stop: CancellationToken, say:
         .serve_with_incoming_shutdown(UnixListenerStream::new(listener), closed.clone().cancelled_owned());
     let server = tokio::spawn(server);
 
-    let refused = stop.run_until_cancelled(stay_registered(&daemon, say)).await;
+    let refused = stop.run_until_cancelled(stay_registered(&daemon, &tasks, say)).await;
     tasks.close().await;
     closed.cancel();
     let _ = tokio::time::timeout(DRAIN, server).await;
@@ -58,15 +59,24 @@ pub async fn serve(home: Home, settings: Settings, stop: CancellationToken, say:
 }
 
 /// Returns only if the daemon refuses.
-async fn stay_registered(daemon: &Address, say: fn(&str)) -> Error {
+async fn stay_registered(daemon: &Address, tasks: &TaskManager, say: fn(&str)) -> Error {
     loop {
         let registered: Result<()> = async {
             let client = Client::connect(daemon, AGENT).await?;
+            // Only a token that is known to have existed can be missed from a list. A newer one may not be in it yet.
+            let mut known = tasks.callers();
             let mut stream =
                 client.task_host().register_task_service(RegisterTaskServiceRequest {}).await?.into_inner();
-            stream.message().await?;
+            let mut next = stream.message().await?;
             say("taking tasks through phoned");
-            while let Ok(Some(_)) = stream.message().await {}
+            while let Some(RegisterTaskServiceResponse { callers }) = next {
+                let callers = BTreeSet::from_iter(callers);
+                // An older daemon sends no list. A true one always has the local token.
+                for revoked in known.difference(&callers).filter(|_| callers.contains(LOCAL)) {
+                    tasks.forget(revoked).await;
+                }
+                (known, next) = (callers, stream.message().await.unwrap_or_default());
+            }
             say("phoned has stopped; waiting for it");
             Ok(())
         }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use phoned_proto::client::Client;
+use phoned_proto::client::{Client, Session};
 use phoned_proto::text::clipped;
-use phoned_proto::v1::{ReadScreenRequest, TellOwnerRequest};
-use phoned_proto::{Home, Result};
+use phoned_proto::v1::{AcquireLeaseRequest, MaskSecretsRequest, ReadScreenRequest, TellOwnerRequest};
+use phoned_proto::{Error, Home, Reason, Result};
 
 use super::knowledge::briefing;
 use super::{ToolOutput, Toolbox};
@@ -61,6 +61,24 @@ impl Context {
         output
     }
 
+    /// Makes `call` with the lease's id. A private read needs one only so that the owner can be asked, and then
+    /// borrows it.
+    pub async fn with_lease<F>(&self, call: impl Fn(String) -> F) -> Result<ToolOutput>
+    where
+        F: Future<Output = Result<ToolOutput>>,
+    {
+        match call(self.lease.clone()).await {
+            Err(error) if error.reason == Reason::LeaseRequired && self.lease.is_empty() && self.borrows_lease => {
+                // With no note, which would end the rules of a lease that `phonectl lock` took.
+                let session = Session::start(&self.client, AcquireLeaseRequest::default(), |_| {}).await?;
+                let outcome = call(session.lease().id.clone()).await;
+                let last_words = session.end().await.unwrap_or_default();
+                outcome.map(|output| output.with_messages(last_words))
+            }
+            outcome => outcome,
+        }
+    }
+
     pub async fn look(&self) -> Result<ToolOutput> {
         let read = self.client.screen().read_screen(ReadScreenRequest::default()).await?.into_inner();
         Ok(ToolOutput::of_screen(read.screen).with_messages(read.owner_messages))
@@ -71,7 +89,8 @@ impl Context {
         // Only the holder of the lease has a banner.
         if !self.asks_on_banner || self.lease.is_empty() {
             let patience = Duration::from_secs(ANSWER_SECONDS.into());
-            let reply = tokio::time::timeout(patience, self.operator.ask(&question)).await.ok().flatten();
+            let mut reply = tokio::time::timeout(patience, self.operator.ask(&question)).await.ok().flatten();
+            mask_secrets(&self.client, reply.iter_mut().collect()).await?;
             return Ok(reply.into_iter().map(|text| Words::new(Speaker::Operator, text)).collect());
         }
         let text = match &question {
@@ -89,4 +108,12 @@ impl Context {
         let messages = self.client.lease().tell_owner(request).await?.into_inner().owner_messages;
         Ok(Words::of_owner(messages))
     }
+}
+
+/// Has the daemon put placeholders in place of stored secrets, which only it knows.
+pub async fn mask_secrets(client: &Client, mut texts: Vec<&mut String>) -> Result<()> {
+    let request = MaskSecretsRequest { texts: texts.iter().map(|text| (*text).clone()).collect() };
+    let masked = client.owner().mask_secrets(request).await.map_err(Error::from)?.into_inner().texts;
+    texts.iter_mut().zip(masked).for_each(|(text, masked)| **text = masked);
+    Ok(())
 }

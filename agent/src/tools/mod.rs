@@ -16,7 +16,7 @@ mod toolbox;
 
 use std::sync::LazyLock;
 
-pub use context::Context;
+pub use context::{Context, mask_secrets};
 use futures_util::future::BoxFuture;
 pub use output::ToolOutput;
 use phoned_proto::{Error, Result};

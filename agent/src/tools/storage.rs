@@ -44,7 +44,12 @@ struct ReadFileArgs {
 }
 
 async fn read(context: Context, ReadFileArgs { path, offset }: ReadFileArgs) -> Result<ToolOutput> {
-    let request = ReadFileRequest { path, offset, length: PAGE_BYTES };
+    let request = |lease| ReadFileRequest { path: path.clone(), offset, length: PAGE_BYTES, lease, exact: false };
+    context.with_lease(|lease| read_page(&context, request(lease))).await
+}
+
+async fn read_page(context: &Context, request: ReadFileRequest) -> Result<ToolOutput> {
+    let offset = request.offset;
     let mut pieces = context.client.files().read_file(request).await?.into_inner();
     let (mut bytes, mut size, mut messages) = (Vec::new(), 0, Vec::new());
     while let Some(piece) = pieces.message().await? {
@@ -92,8 +97,8 @@ struct InstallAppArgs {
 }
 
 async fn install(context: Context, InstallAppArgs { path }: InstallAppArgs) -> Result<ToolOutput> {
-    let mut pieces =
-        context.client.files().read_file(ReadFileRequest { path, ..Default::default() }).await?.into_inner();
+    let request = ReadFileRequest { path, lease: context.lease.clone(), exact: true, ..Default::default() };
+    let mut pieces = context.client.files().read_file(request).await?.into_inner();
     let opening = pieces.message().await?.ok_or_else(unanswered)?;
     let first = InstallAppRequest { lease: context.lease, data: opening.data, ..Default::default() };
     // A read that fails ends the upload with no last message, so that nothing is installed.

@@ -78,6 +78,20 @@ impl Rect {
         if shared.is_empty() { Rect::default() } else { shared }
     }
 
+    /// The smallest rectangle around both. An empty one adds nothing.
+    pub fn union(self, other: Rect) -> Rect {
+        match (self.is_empty(), other.is_empty()) {
+            (true, _) => other,
+            (_, true) => self,
+            _ => Rect::new(
+                self.left.min(other.left),
+                self.top.min(other.top),
+                self.right.max(other.right),
+                self.bottom.max(other.bottom),
+            ),
+        }
+    }
+
     pub fn overlaps(self, other: Rect) -> bool {
         !self.intersection(other).is_empty()
     }

@@ -14,6 +14,17 @@ pub struct Overlay {
     pub banner: Option<Banner>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approval: Option<Approval>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub readers: Option<Readers>,
+}
+
+/// A small mark for those who read the screen without driving. A touch on it is Pause. It lets the screen sleep.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Readers {
+    /// The first few, beginning with the latest to start.
+    pub names: Vec<String>,
+    pub count: u32,
 }
 
 /// Says that an agent is about to take the phone. A new `id` wakes the screen and vibrates.

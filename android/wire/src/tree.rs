@@ -34,6 +34,9 @@ pub struct Tree {
     pub windows: Vec<Window>,
     /// Toasts that may still be showing, oldest first.
     pub toasts: Vec<Toast>,
+    /// Windows that are showing and that a dump leaves out. Only their packages are known.
+    #[serde(skip)]
+    pub unread_windows: Vec<Window>,
 }
 
 impl Tree {
@@ -167,6 +170,8 @@ bitflags::bitflags! {
         const SCROLLS_SIDEWAYS = 1 << 14;
         /// Hidden from accessibility services from Android 14, so only the shell reader reports it.
         const SENSITIVE = 1 << 15;
+        /// Set by the daemon alone: it has taken out what a person entered here on a sign-in screen.
+        const WITHHELD = 1 << 30;
         /// Set by the daemon alone: it has put a placeholder in place of a secret in one of this view's texts.
         const MASKED = 1 << 31;
     }

@@ -4,6 +4,7 @@
 mod devices;
 mod host;
 mod listener;
+mod named_server;
 mod services;
 pub mod shim;
 mod sync;

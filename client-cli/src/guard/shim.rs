@@ -10,6 +10,7 @@ use phoned_proto::{Error, Home, Named, Reason, Result};
 use serde_json::{Value, json};
 
 use super::Options;
+use super::named_server::NamedServer;
 use crate::output::Output;
 
 pub fn real_adb() -> Result<PathBuf> {
@@ -20,29 +21,29 @@ pub fn real_adb() -> Result<PathBuf> {
     folder.map(|folder| folder.join("adb")).ok_or_else(missing)
 }
 
-/// Leaves out `-H`, `-P` and `-L`, so that adb goes by the environment. The rest is for adb to parse.
+/// Leaves out `-H`, `-P` and `-L`, so that adb goes by the environment, and refuses them if they name another server.
+/// The rest is for adb to parse.
 pub fn without_other_servers(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
-    let (mut kept, mut arguments) = (Vec::new(), arguments.into_iter());
+    let (mut kept, mut arguments, mut named) = (Vec::new(), arguments.into_iter(), NamedServer::default());
     while let Some(argument) = arguments.next() {
         match &*argument.to_string_lossy() {
-            "-H" | "-P" | "-L" => drop(arguments.next()),
-            word if word.starts_with("-H") || word.starts_with("-P") => {}
+            word if ["-H", "-P", "-L"].iter().any(|option| word.starts_with(option)) => {
+                let (option, attached) = word.split_at(2);
+                let next = || arguments.next().unwrap_or_default().to_string_lossy().into_owned();
+                named.set(option, Some(attached.to_owned()).filter(|value| !value.is_empty()).unwrap_or_else(next));
+            }
             "-s" | "-t" | "--one-device" | "--reply-fd" => {
                 kept.extend([argument.clone()].into_iter().chain(arguments.next()))
             }
             word @ ("emu" | "server" | "nodaemon" | "fork-server") => {
                 let message = format!("the guard refuses `adb {word}`, which would go around it");
-                return Err(Error::new(
-                    Reason::Forbidden,
-                    message,
-                    "the owner has `phonectl --owner guard adb -- ...`",
-                ));
+                return Err(Error::new(Reason::Forbidden, message, "leave that to the phone's owner"));
             }
             word if word.starts_with('-') || word.starts_with("wait-for-") => kept.push(argument.clone()),
             _ => kept.extend([argument.clone()].into_iter().chain(&mut arguments)),
         }
     }
-    Ok(kept)
+    named.check().map(|()| kept)
 }
 
 pub fn write(folder: &Path, options: &Options) -> io::Result<()> {

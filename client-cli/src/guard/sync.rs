@@ -29,7 +29,7 @@ pub async fn serve(guard: &Guard, client: Socket) -> io::Result<()> {
         let path = format!("/{}", path.trim_start_matches('/'));
         let reply = match &id {
             b"STAT" => Ok(stat(driver, &path).await),
-            b"LIST" => Ok(list(driver, path).await),
+            b"LIST" => Ok(list(driver, path).await?),
             b"RECV" => pull(driver, &mut client, path).await?,
             b"SEND" => push(driver, &mut client, &path).await?,
             _ => return Ok(()),
@@ -69,7 +69,7 @@ fn numbers(file: &FileInfo) -> [u32; 3] {
     [kind | file.mode, file.size as u32, file.modified_unix as u32]
 }
 
-/// STAT and LIST have no way to fail, so a refusal is told on the guard's own standard error.
+/// STAT has no way to fail, so a refusal is told on the guard's own standard error.
 fn complain(driver: &Driver, error: &Error) {
     if error.reason != Reason::NotFound {
         driver.out.progress(&wire::describe(error));
@@ -81,11 +81,13 @@ async fn stat(driver: &Driver, path: &str) -> Vec<u8> {
     message(b"STAT", &file.map_or([0; 3], |file| numbers(&file)), &[])
 }
 
-async fn list(driver: &Driver, path: String) -> Vec<u8> {
-    let listed =
-        driver.client.files().list_files(ListFilesRequest { path, limit: MAX_ENTRIES }).await.map_err(Error::from);
-    let listed =
-        listed.inspect_err(|error| complain(driver, error)).map(tonic::Response::into_inner).unwrap_or_default();
+/// LIST has no way to fail either, and adb would take an empty list for a folder that it has pulled. So a refusal
+/// ends the connection.
+async fn list(driver: &Driver, path: String) -> io::Result<Vec<u8>> {
+    let listed = match transfer::list(driver, path, MAX_ENTRIES).await {
+        Err(error) if error.reason == Reason::NotFound => ListFilesResponse::default(),
+        listed => listed.inspect_err(|error| complain(driver, error)).map_err(io::Error::other)?,
+    };
     driver.hear(&listed.owner_messages);
     if listed.truncated {
         complain(
@@ -97,16 +99,15 @@ async fn list(driver: &Driver, path: String) -> Vec<u8> {
         let ([mode, size, time], name) = (numbers(file), file.path.rsplit('/').next().unwrap_or_default());
         message(b"DENT", &[mode, size, time, name.len() as u32], name.as_bytes())
     };
-    listed.files.iter().flat_map(entry).chain(message(b"DONE", &[0; 4], &[])).collect()
+    Ok(listed.files.iter().flat_map(entry).chain(message(b"DONE", &[0; 4], &[])).collect())
 }
 
 /// The outer error is the client's going away.
 async fn pull(driver: &Driver, client: &mut Client, path: String) -> io::Result<Result<Vec<u8>, Error>> {
-    let mut pieces =
-        match driver.client.files().read_file(ReadFileRequest { path: path.clone(), ..Default::default() }).await {
-            Ok(pieces) => pieces.into_inner(),
-            Err(status) => return Ok(Err(status.into())),
-        };
+    let mut pieces = match transfer::read(driver, ReadFileRequest { path, exact: true, ..Default::default() }).await {
+        Ok(pieces) => pieces,
+        Err(error) => return Ok(Err(error)),
+    };
     loop {
         let piece = match pieces.message().await {
             Ok(Some(piece)) => piece,
@@ -114,9 +115,6 @@ async fn pull(driver: &Driver, client: &mut Client, path: String) -> io::Result<
             Err(status) => return Ok(Err(status.into())),
         };
         driver.hear(&piece.owner_messages);
-        if piece.masked {
-            driver.out.progress(&format!("a secret of the owner's is masked in the copy of {path}"));
-        }
         for data in piece.data.chunks(MAX_DATA_BYTES) {
             client.write_all(&message(b"DATA", &[data.len() as u32], data)).await?;
         }

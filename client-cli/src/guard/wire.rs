@@ -47,7 +47,5 @@ pub fn describe(error: &Error) -> String {
 }
 
 pub fn refusal(what: &str, why: &str) -> String {
-    format!(
-        "phoned: the guard refuses {what}: {why}\nhint: the owner has the real adb in `phonectl --owner guard adb -- ...`"
-    )
+    format!("phoned: the guard refuses {what}: {why}\nhint: leave that to the phone's owner")
 }

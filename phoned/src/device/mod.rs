@@ -30,7 +30,7 @@ pub use permit::{JudgedScreen, LastCheck, Permit, PermitKey, PhoneTime, Upkeep};
 use phoned_proto::Result;
 use phoned_proto::v1::App;
 pub use sealed::{ReadKey, Sealed};
-pub use shell::{Chunk, Command, Feed, Output, Process, Shell, User, feed_of};
+pub use shell::{Chunk, Command, Feed, MAX_COLLECTED_BYTES, Output, Process, Shell, User, feed_of, too_much_output};
 
 #[async_trait]
 pub trait Device: Shell + Files + Hardware + Maintenance + Send + Sync {

@@ -8,11 +8,11 @@ use tokio::sync::mpsc;
 
 use super::{Permit, Sealed};
 
-const MAX_COLLECTED_BYTES: usize = 16 << 20;
+pub const MAX_COLLECTED_BYTES: usize = 16 << 20;
 
 #[async_trait]
 pub trait Shell {
-    /// Fails if no line may run as `user`.
+    /// Fails if there is no such user on this phone.
     fn check_user(&self, user: User) -> Result<()>;
 
     /// Fails if a line that takes over the system's UI automation would take down the owner's controls.
@@ -126,9 +126,13 @@ impl Process {
                 Chunk::Exit(code) => return Ok(Output { code, ..output }),
             }
         }
-        let message = format!("the command printed more than the {} MiB that can be held", MAX_COLLECTED_BYTES >> 20);
-        Err(Error::invalid(message, "ask for less, or run it with no pipe"))
+        Err(too_much_output())
     }
+}
+
+pub fn too_much_output() -> Error {
+    let message = format!("the command printed more than the {} MiB that can be held", MAX_COLLECTED_BYTES >> 20);
+    Error::invalid(message, "ask for less, or run it with no pipe")
 }
 
 pub(super) fn cut_short() -> Error {

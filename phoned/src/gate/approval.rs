@@ -9,7 +9,7 @@ use phoned_proto::{Error, Reason, Result};
 use phoned_wire::Rect;
 
 use super::{Needs, Run, shown};
-use crate::lease::{Approval, Question, name_rules, shown_name, task_scope};
+use crate::lease::{Approval, Extent, Question, name_rules, shown_name, task_scope};
 
 const MAX_FACT_CHARS: usize = 2000;
 /// The overlay takes up to 32 lines. All facts are compared, shown or not.
@@ -33,6 +33,8 @@ pub struct Case {
     pub declared: Option<Vec<Fact>>,
     /// From an operation's plan, or what typing would replace.
     pub details: Vec<String>,
+    /// The secrets that it types, each with where.
+    pub secrets: Vec<String>,
     pub is_typing: bool,
 }
 
@@ -43,7 +45,7 @@ impl Case {
         let is_same_place = (&now.purpose, &now.package, &now.heading) == (&self.purpose, &self.package, &self.heading);
         // Only an action's first input is judged with its declared effect.
         let is_it = (&now.subject, &now.facts, &now.details) == (&self.subject, &self.facts, &self.details)
-            && now.is_typing == self.is_typing
+            && (now.is_typing, &now.secrets) == (self.is_typing, &self.secrets)
             && (now.declared.is_none() || now.declared == self.declared)
             && now.rules.is_subset(&self.rules);
         let sends_it = self.is_draft()
@@ -63,6 +65,10 @@ impl Case {
         let is_open = self.rules.contains(&Rule::Unsure) && !self.rules.contains(&Rule::Pay);
         let amounts: Vec<_> = self.all_facts(FactKind::Amount).collect();
         if amounts.is_empty() && is_open { self.all_facts(FactKind::Price).collect() } else { amounts }
+    }
+
+    fn extent(&self) -> Extent {
+        Extent { amounts: self.sums(), secrets: self.secrets.clone() }
     }
 
     fn all_facts(&self, kind: FactKind) -> impl Iterator<Item = String> {
@@ -132,7 +138,7 @@ impl Run {
         let take_wanted = |outcome: &Result<T>| {
             let mut approvals = self.approvals.lock();
             approvals.is_effect_met = false;
-            let may_ask = outcome.is_err() && self.gate.control.is_attended && self.sent() == sent_before;
+            let may_ask = outcome.is_err() && self.gate.control.is_attended() && self.sent() == sent_before;
             approvals.wanted.take().filter(|_| may_ask)
         };
         let first = attempt().await;
@@ -156,6 +162,8 @@ impl Run {
             (Approval::Given | Approval::GivenAlways, _) => {}
         }
         self.approvals.lock().given = Some(wanted.demand.case);
+        // The owner may have narrowed the config while they thought it over.
+        self.gate.privacy.permissions();
         let second = attempt().await;
         match take_wanted(&second) {
             None => second,
@@ -173,9 +181,12 @@ impl Run {
 
     /// Passes if the lease has the case's rules, or if the owner has approved the case. One question covers all of them.
     pub(super) fn require(&self, demand: Demand) -> Result<()> {
-        let (case, sums, sent) = (&demand.case, demand.case.sums(), self.sent());
-        let mut lacking = self.call()?.lacking(&case.rules, &sums);
-        if demand.control.as_ref().is_some_and(|control| self.gate.allowed_controls.has(&case.package, control, &sums))
+        let (case, extent, sent) = (&demand.case, demand.case.extent(), self.sent());
+        let mut lacking = self.call()?.lacking(&case.rules, &extent);
+        if demand
+            .control
+            .as_ref()
+            .is_some_and(|control| self.gate.allowed_controls.has(&case.package, control, &extent.amounts))
         {
             lacking.retain(|rule| *rule != Rule::Unsure);
         }
@@ -220,22 +231,23 @@ impl Run {
 
     fn question(&self, Wanted { demand, lacking }: &Wanted) -> Result<Question> {
         let case = &demand.case;
-        let amounts = case.sums();
+        let extent = case.extent();
         let lines = case.shown_facts().map(|fact| format!("{}: {}", caption(fact.kind), fact.text));
         let lines = lines.take(MAX_FACTS_SHOWN).chain(case.details.iter().take(MAX_DETAILS_SHOWN).cloned());
         let mut facts: Vec<_> = lines.map(|line| self.shown_fact(&line)).collect();
         if case.is_draft() {
             facts.push("Allowing it also allows sending this text".to_owned());
-        } else if !demand.why.is_empty() {
+        }
+        if !demand.why.is_empty() && (!case.is_draft() || !case.secrets.is_empty()) {
             facts.push(format!("Why it asks: {}", demand.why));
         }
         let offers_always = demand.control.is_some() && case.rules == BTreeSet::from([Rule::Unsure]);
-        facts.extend(task_scope(lacking, &amounts, offers_always));
+        facts.extend(task_scope(lacking, &extent.amounts, offers_always));
         Ok(Question {
             rules: lacking.clone(),
             text: format!("{} wants to {}", shown_name(&self.call()?.agent), demand.asked),
             facts,
-            amounts,
+            extent,
             target: demand.target,
             offers_always,
         })

@@ -115,9 +115,9 @@ impl Driver<'_> {
     }
 
     /// What a field holds, as far as its masks can be filled in again.
-    pub(super) fn unmasked_contents(&self, on: &Snapshot, field: &Node) -> String {
+    pub(super) fn unmasked_contents(&self, field: &Node) -> String {
         let shown = if field.is(Flags::SHOWING_HINT) { "" } else { &field.text };
-        let unmasked = field.is(Flags::MASKED).then(|| self.view().secrets().fill_in(shown, on.screen.package()).ok());
+        let unmasked = field.is(Flags::MASKED).then(|| self.view().secrets().fill_in(shown).ok());
         unmasked.flatten().unwrap_or_else(|| shown.to_owned())
     }
 
@@ -146,7 +146,7 @@ impl Driver<'_> {
     pub async fn look_even_if_locked(&self) -> Result<Arc<Snapshot>> {
         self.call.check()?;
         self.run.gate.overlay.confirm().await?;
-        let snapshot = self.reader.fresh_or_blind().await?;
+        let snapshot = self.view().narrow(self.reader.fresh_or_blind().await?).await;
         if snapshot.screen.tree().owner_active {
             return Err(device::owner_active());
         }
@@ -221,12 +221,12 @@ impl Driver<'_> {
 
     /// The screen at rest after an input, allowing a grace for it to differ from `before`.
     pub async fn settle(&self, before: &Snapshot) -> Result<Settled> {
-        self.reader.settle(None, |screen| differs(&before.screen, screen)).await
+        self.view().settle(None, |screen| differs(&before.screen, screen)).await
     }
 
     /// As [`Self::settle`], for an input whose effect is known and may be slow.
     pub async fn settle_on(&self, patience: Duration, has_reacted: impl Fn(&Screen) -> bool) -> Result<Settled> {
-        self.reader.settle(Some(patience), has_reacted).await
+        self.view().settle(Some(patience), has_reacted).await
     }
 
     /// The input was made, so a screen that cannot be read or shown afterwards is no failure of the action.
@@ -240,6 +240,7 @@ impl Driver<'_> {
             ..ActionResult::default()
         };
         let shown = after.and_then(|settled| {
+            self.view().check_visible()?;
             result.changed = differs(&before.screen, &settled.snapshot.screen);
             settled.snapshot.unread.clone().map_or_else(|| self.view().admit(&settled.snapshot), Err)?;
             Ok(settled)

@@ -11,6 +11,7 @@ use phoned_wire::Flags;
 
 use super::Driver;
 use super::approval::{Case, Demand, squeeze};
+use super::private::check_not_withheld;
 use super::run::Sending;
 use crate::device::{Gesture, Input, JudgedScreen, Permit, TextInput, TextRoute};
 use crate::privacy::Snapshot;
@@ -25,6 +26,17 @@ struct ProposedInput<'a> {
     draft: Option<String>,
     /// The owner's text that it would replace or cut into.
     replaces: Option<&'a str>,
+    /// The secrets that it would type where they are not bound.
+    loose_secrets: Vec<&'a str>,
+}
+
+/// What is to be typed.
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    /// With its secrets filled in.
+    pub text: &'a str,
+    pub secrets: &'a BTreeSet<String>,
+    pub append: bool,
 }
 
 impl<'a> From<&'a Input> for ProposedInput<'a> {
@@ -47,7 +59,7 @@ impl<'a> From<&'a Input> for ProposedInput<'a> {
             Input::OpenLink { ref url, .. } => (Act::Link(url), format!("open {}", describe_link(url))),
             Input::OpenTestScreen => (Act::Leave, "open the test screen".to_owned()),
         };
-        Self { act, verb, draft: None, replaces: None }
+        Self { act, verb, draft: None, replaces: None, loose_secrets: Vec::new() }
     }
 }
 
@@ -68,7 +80,7 @@ impl Driver<'_> {
     }
 
     /// Whether `text` may go into `field`. With no field, it goes to whatever has focus.
-    pub fn check_text(&self, on: &Snapshot, field: Option<&Item>, text: &str, append: bool) -> Result<()> {
+    pub fn check_text(&self, on: &Snapshot, field: Option<&Item>, Text { text, secrets, append }: Text) -> Result<()> {
         self.check_drivable(on)?;
         let old = field.filter(|_| append).map_or("", |field| &field.element.value);
         let draft = format!("{old}{}", self.view().secrets().masked(text.to_owned()));
@@ -76,8 +88,11 @@ impl Driver<'_> {
             let held = self.owners_text(on, field)?;
             (!keeps(&draft, held) && !self.is_query(on, field)).then_some(held)
         });
+        // A browser sends what is in a link to whoever is named there, whichever site the secret was meant for.
+        let is_loose = |name: &&str| has_link(&draft) || !self.view().secrets().is_bound_to(name, on.screen.package());
+        let loose_secrets = secrets.iter().map(String::as_str).filter(is_loose).collect();
         let act = Act::Type { field: field.map(|field| field.node) };
-        self.judge(on, &ProposedInput { act, verb: "type".to_owned(), draft: Some(draft), replaces })
+        self.judge(on, &ProposedInput { act, verb: "type".to_owned(), draft: Some(draft), replaces, loose_secrets })
     }
 
     fn is_query(&self, on: &Snapshot, field: &Item) -> bool {
@@ -95,13 +110,12 @@ impl Driver<'_> {
         &self,
         on: &Snapshot,
         field: Option<&Item>,
-        text: &str,
-        append: bool,
+        typed @ Text { text, append, .. }: Text<'_>,
         route: TextRoute,
     ) -> Result<Option<Channel>> {
-        self.check_text(on, field, text, append)?;
+        self.check_text(on, field, typed)?;
         let node = field.map(|field| on.screen.outline.node(field.node));
-        let old = node.map_or(String::new(), |node| self.unmasked_contents(on, node));
+        let old = node.map_or(String::new(), |node| self.unmasked_contents(node));
         let whole = self.view().secrets().masked(if append { format!("{old}{text}") } else { text.to_owned() });
         let owners = field.and_then(|field| self.owners_text(on, field));
         if owners.is_none_or(|owners| !keeps(&whole, owners)) {
@@ -132,6 +146,7 @@ impl Driver<'_> {
     fn judge(&self, on: &Snapshot, input: &ProposedInput) -> Result<()> {
         self.call.check()?;
         let screen = &on.screen;
+        check_not_withheld(screen, input.act)?;
         let sight = match on.unread {
             Some(_) => Sight::Unread,
             None if screen.origin.views_hidden || screen.tree().truncated => Sight::SensitiveViewsHidden,
@@ -157,7 +172,7 @@ impl Driver<'_> {
             return Err(Error::new(Reason::Forbidden, message, "leave that to the owner"));
         }
         let effect = self.run.unmet_effect();
-        if verdict.rule.is_some() || effect.is_some() || input.replaces.is_some() {
+        if verdict.rule.is_some() || effect.is_some() || input.replaces.is_some() || !input.loose_secrets.is_empty() {
             self.run.require(self.demand(screen, input, verdict, effect, &doing))?;
         }
         self.call.notice(|notices| &mut notices.doing, doing);
@@ -202,16 +217,24 @@ impl Driver<'_> {
             reasons.push(format!("it {verb} {count} characters that this agent did not write{advice}"));
             details.push(format!("It {verb} these {count} characters: {old}"));
         }
+        let package = screen.package().to_owned();
+        let secrets: Vec<_> = input.loose_secrets.iter().map(|name| format!("{name}, into {package}")).collect();
+        if !secrets.is_empty() {
+            rules.insert(Rule::Secret);
+            let place =
+                if input.draft.as_deref().is_some_and(has_link) { "a link" } else { "an app that it is not bound to" };
+            reasons.push(format!("it puts the secret {} into {place}", input.loose_secrets.join(", ")));
+        }
         let declared = effect.filter(|rule| rules.insert(*rule)).map(|rule| {
             reasons.push(format!("the agent says that its effect is {rule}"));
             stakes(rule)
         });
-        let (subject, package) = (if is_typing { "" } else { doing }.to_owned(), screen.package().to_owned());
+        let subject = if is_typing { "" } else { doing }.to_owned();
         let (purpose, heading) = (self.call.purpose(), verdict.heading);
         let app = if screen.origin.app_label.is_empty() { screen.package() } else { &screen.origin.app_label };
         let place = if app.is_empty() || is_link { String::new() } else { format!(" in {app}") };
         Demand {
-            case: Case { purpose, rules, package, subject, heading, facts, declared, details, is_typing },
+            case: Case { purpose, rules, package, subject, heading, facts, declared, details, secrets, is_typing },
             asked: format!("{doing}{place}"),
             refused: quoted(doing),
             why: reasons.join(", and "),
@@ -219,6 +242,13 @@ impl Driver<'_> {
             control: verdict.control,
         }
     }
+}
+
+fn has_link(text: &str) -> bool {
+    let is_in_link = |word: &str| {
+        word.split_once("{{").is_some_and(|(before, _)| before.contains('.') && before.contains(['/', '?']))
+    };
+    text.contains("://") || text.split_whitespace().any(is_in_link)
 }
 
 /// Whether `old` still stands in `new`, however the two are spaced.

@@ -10,18 +10,19 @@ mod driver;
 mod judge;
 mod loss;
 mod operation;
+mod private;
 mod request_ids;
 mod run;
 mod self_test;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use aim::{Aim, Aimed};
 use approval::Case;
 pub use driver::{Done, Driver, Reply, ScreenAction, WAKE_PATIENCE, is_awake};
 use futures_util::future::{BoxFuture, FutureExt};
-pub use judge::{describe_app, describe_link, leaves_screen, press_verb};
+pub use judge::{Text, describe_app, describe_link, leaves_screen, press_verb};
 pub use loss::LONG_TEXT_CHARS;
 use loss::OwnTexts;
 pub use operation::{Needs, Operation, Outcome, Plan};
@@ -72,8 +73,6 @@ pub struct Gate {
     control: Arc<Control>,
     overlay: Arc<OverlayKeeper>,
     request_ids: RequestIds,
-    /// The rules that the config grants to any lease for the asking.
-    granted: BTreeSet<Rule>,
     pub allowed_controls: AllowedControls,
     own_files: OwnFiles,
     own_texts: OwnTexts,
@@ -94,7 +93,6 @@ impl Gate {
         control: Arc<Control>,
         overlay: Arc<OverlayKeeper>,
         Stores { requests, allowed_controls, own_files }: Stores,
-        granted: BTreeSet<Rule>,
     ) -> Arc<Self> {
         let (request_ids, own_texts, serial_locks) = (RequestIds::new(requests), OwnTexts::default(), Mutex::default());
         Arc::new(Self {
@@ -104,7 +102,6 @@ impl Gate {
             control,
             overlay,
             request_ids,
-            granted,
             allowed_controls,
             own_files,
             own_texts,
@@ -114,11 +111,6 @@ impl Gate {
 
     pub fn view(&self, token: Arc<Principal>, caller: Agent, lease: &str) -> View {
         self.privacy.view(token, caller, lease)
-    }
-
-    /// Whether the owner has granted `rule` in advance.
-    pub fn is_granted(&self, token: &Principal, rule: Rule) -> bool {
-        self.granted.contains(&rule) || token.allow.contains(&rule)
     }
 
     pub async fn perform<O: Operation>(self: &Arc<Self>, request: Request, operation: O) -> Result<O::Output> {
@@ -149,8 +141,9 @@ impl Gate {
 
     /// Journals the failure of a call that needed no lease, if it was refused and did not merely fail.
     pub fn note_refusal(&self, view: &View, doing: &str, error: &Error) {
-        use Reason::{AppDenied, Forbidden, LeaseLost, LeaseRequired, Paused, RateLimited};
-        if matches!(error.reason, AppDenied | Forbidden | LeaseLost | LeaseRequired | Paused | RateLimited) {
+        use Reason::{AppDenied, Forbidden, LeaseLost, LeaseRequired, OwnerBusy, Paused, RateLimited};
+        if matches!(error.reason, AppDenied | Forbidden | LeaseLost | LeaseRequired | OwnerBusy | Paused | RateLimited)
+        {
             self.note_failure(view, doing, error);
         }
     }

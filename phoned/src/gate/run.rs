@@ -91,11 +91,6 @@ impl Run {
         self.call.as_ref().is_ok_and(|call| call.is_allowed(rule))
     }
 
-    /// Whether the owner has granted `private` in advance, so that such reads need no lease.
-    pub fn may_read_private(&self) -> bool {
-        self.gate.is_granted(&self.view().token, Rule::Private)
-    }
-
     pub(super) fn call(&self) -> Result<&LeasedCall> {
         self.call.as_ref().map_err(Error::clone)
     }
@@ -129,7 +124,11 @@ impl Run {
 
     /// `text` must have no typed text in it.
     pub fn journal(&self, text: &str) {
-        self.gate.control.journal.write(Record::new(EntryKind::Action, Some(&self.view().standing.agent), text));
+        self.journal_as(EntryKind::Action, text);
+    }
+
+    pub fn journal_as(&self, kind: EntryKind, text: &str) {
+        self.gate.control.journal.write(Record::new(kind, Some(&self.view().standing.agent), text));
     }
 
     /// Checks the lease, Pause and Talk, and then the rules.
@@ -140,7 +139,17 @@ impl Run {
         let needs_lease =
             needs.drives || needs.rules.iter().any(|rule| *rule != Rule::Private || !self.may_read_private());
         if needs_lease {
-            self.view().token.check(Access::Drive)?;
+            self.view().token.check(Access::Drive).map_err(|error| match needs.drives {
+                true => error,
+                false => {
+                    let message = format!(
+                        "to {} needs the private rule, which this token lacks",
+                        shown(self.view(), &needs.doing)
+                    );
+                    Error::new(error.reason, message, "ask the owner for a token that has it")
+                        .with("rule", Rule::Private)
+                }
+            })?;
         }
         // Before the lease, so that nobody queues for one only to hear this.
         if ((needs_lease && self.request.lease.is_empty()) || needs.stops_at_pause) && self.is_paused() {
@@ -162,7 +171,10 @@ impl Run {
             let (doing, rules) =
                 (shown(self.view(), &needs.doing), Vec::from_iter(needs.rules.iter().map(|rule| rule.name())));
             let rules = if rules.is_empty() { String::new() } else { format!(" ({})", rules.join(", ")) };
-            self.journal(&format!("began to {doing}{rules}"));
+            self.journal_as(
+                if needs.drives { EntryKind::Action } else { EntryKind::Read },
+                &format!("began to {doing}{rules}"),
+            );
             if let (Ok(call), true) = (&self.call, self.is_leased()) {
                 call.notice(|notices| &mut notices.doing, doing);
             }

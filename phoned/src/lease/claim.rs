@@ -7,7 +7,7 @@ use phoned_policy::Rule;
 use phoned_proto::{Error, Named, Result, v1};
 use tokio::time::Instant;
 
-use super::task_grant::SumLimits;
+use super::task_grant::TaskLimits;
 use crate::store::Agent;
 
 pub const DEFAULT_TTL: Duration = Duration::from_secs(60);
@@ -23,6 +23,10 @@ pub struct LeaseRequest {
     pub ttl: Option<Duration>,
     /// Rules that are asked for and that the owner granted in advance.
     pub granted: BTreeSet<Rule>,
+    /// Those of `granted` that only the config grants.
+    pub by_config: BTreeSet<Rule>,
+    /// The most places in the queue that its token may have. `None` for as many as there are.
+    pub max_places: Option<usize>,
     /// Rules that are asked for and need the owner's finger.
     pub wanted: BTreeSet<Rule>,
     pub apps: Option<v1::AppFilter>,
@@ -55,7 +59,9 @@ pub struct Claim {
     pub purpose_number: u32,
     pub ttl: Duration,
     pub allowed: BTreeSet<Rule>,
-    pub limits: SumLimits,
+    /// Those of `allowed` that end when the config no longer grants them.
+    by_config: BTreeSet<Rule>,
+    pub limits: TaskLimits,
     pub wanted: BTreeSet<Rule>,
     pub apps: Vec<v1::AppFilter>,
     /// When the agent began to wait, or to hold the lease.
@@ -83,7 +89,8 @@ impl Claim {
             purpose_number: 0,
             ttl: DEFAULT_TTL,
             allowed: BTreeSet::new(),
-            limits: SumLimits::default(),
+            by_config: BTreeSet::new(),
+            limits: TaskLimits::default(),
             wanted: BTreeSet::new(),
             apps: Vec::new(),
             since: now,
@@ -112,7 +119,7 @@ impl Claim {
         // A session is one run from start to end, whatever its notes say.
         if self.session.is_empty() && !request.note.is_empty() && request.note != self.purpose {
             (self.purpose, self.purpose_number) = (request.note.clone(), self.purpose_number + 1);
-            (self.allowed, self.limits, self.wanted) = Default::default();
+            (self.allowed, self.by_config, self.limits, self.wanted) = Default::default();
         }
         if !request.note.is_empty() {
             self.note = request.note;
@@ -120,8 +127,16 @@ impl Claim {
         self.ttl = request.ttl.unwrap_or(self.ttl);
         request.granted.iter().for_each(|rule| self.limits.lift(*rule));
         self.allowed.extend(request.granted);
+        self.by_config.extend(request.by_config);
         self.wanted.extend(request.wanted);
         Ok(())
+    }
+
+    /// Takes back the rules that the config gave it, except those that it still grants.
+    pub fn keep_only(&mut self, granted: &BTreeSet<Rule>) {
+        for rule in self.by_config.extract_if(.., |rule| !granted.contains(rule)) {
+            self.allowed.remove(&rule);
+        }
     }
 
     /// A new note here tells of progress, and is no new purpose.

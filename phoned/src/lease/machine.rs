@@ -1,8 +1,9 @@
 //! The lease and its queue, as a pure state machine: time comes in as an argument, and records go out in a list.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
+use phoned_policy::Rule;
 use phoned_proto::text::{one_line, quoted};
 use phoned_proto::v1::EntryKind;
 use phoned_proto::{Error, Reason, Result, v1};
@@ -116,6 +117,11 @@ impl Machine {
                 "try later",
             ));
         }
+        let places = self.queue.iter().filter(|waiter| waiter.agent.principal == agent.principal).count();
+        if request.max_places.is_some_and(|most| places >= most) {
+            let message = format!("{places} agents of this token are waiting already");
+            return Err(Error::new(Reason::Overloaded, message, "try later"));
+        }
         let mut waiter = Claim::new(new_id, agent.clone(), session, now);
         // A lapse must not widen what the agent had confined itself to.
         let lapsed = self.last_lease_of(&waiter).filter(|last| last.how == Ending::Lapsed && last.inputs != u64::MAX);
@@ -197,6 +203,16 @@ impl Machine {
 
     pub fn revoke(&mut self, now: Instant, principal: &str) {
         self.remove(now, |claim| claim.agent.principal == principal, Ending::Revoked);
+    }
+
+    /// Applies an edit of the config to the leases that are held or asked for.
+    pub fn reconfigure(&mut self, countdown: Option<Duration>, granted: &BTreeSet<Rule>) {
+        self.holder
+            .iter_mut()
+            .chain(&mut self.lender)
+            .chain(&mut self.queue)
+            .for_each(|claim| claim.keep_only(granted));
+        (self.countdown, self.revision) = (countdown, self.revision + 1);
     }
 
     pub fn set_paused(&mut self, now: Instant, is_paused: bool) {

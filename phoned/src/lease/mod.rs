@@ -8,7 +8,7 @@ mod task_grant;
 pub use claim::{Claim, Grant, LeaseRequest, Notices, rules_to_proto, seconds};
 pub use machine::{Machine, paused};
 pub use prompts::{Approval, Question, name_rules, shown_name};
-pub use task_grant::task_scope;
+pub use task_grant::{Extent, task_scope};
 #[cfg(test)]
 pub use {
     claim::DEFAULT_TTL,

@@ -12,6 +12,7 @@ use phoned_wire::owner::{self, Answer, Overlay};
 use tokio::time::Instant;
 
 use super::machine::Machine;
+use super::task_grant::Extent;
 use crate::store::{Agent, Record};
 
 pub const APPROVAL_TIMEOUT: Duration = Duration::from_secs(120);
@@ -34,8 +35,8 @@ pub struct Question {
     pub rules: Vec<Rule>,
     pub text: String,
     pub facts: Vec<String>,
-    /// The sums among the facts, which limit "Allow for this task".
-    pub amounts: Vec<String>,
+    /// What limits "Allow for this task".
+    pub extent: Extent,
     pub target: Option<Rect>,
     pub offers_always: bool,
 }
@@ -82,7 +83,7 @@ impl Machine {
         if let (Answer::AllowForTask, Some(holder)) = (answer, &mut self.holder) {
             for rule in &question.asked.rules {
                 holder.allowed.insert(*rule);
-                holder.limits.raise(*rule, &question.asked.amounts);
+                holder.limits.raise(*rule, &question.asked.extent);
             }
         }
         self.records.push(Record::new(EntryKind::Owner, None, format!("{verdict}: {}", question.asked.text)));
@@ -185,7 +186,7 @@ impl Machine {
                 target: question.asked.target,
                 offers_always: question.asked.offers_always,
             });
-        Overlay { card, banner, approval }
+        Overlay { card, banner, approval, readers: None }
     }
 
     pub(super) fn asking(&self) -> String {
@@ -236,7 +237,13 @@ impl Machine {
 
 /// An agent chooses its own name, so a remote one is shown with the name that the owner gave its token.
 pub fn shown_name(agent: &Agent) -> String {
-    if agent.is_local() { agent.name.clone() } else { format!("{}: {}", agent.principal, agent.name) }
+    if agent.name.is_empty() {
+        agent.principal.clone()
+    } else if agent.is_local() {
+        agent.name.clone()
+    } else {
+        format!("{}: {}", agent.principal, agent.name)
+    }
 }
 
 /// "the pay rule", or "the files and delete rules".

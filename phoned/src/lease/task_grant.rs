@@ -1,4 +1,4 @@
-//! What "Allow for this task" grants: a rule, but no greater sum than the owner was shown.
+//! What "Allow for this task" grants: a rule, but no greater sum and no other secret than the owner was shown.
 
 use std::collections::BTreeMap;
 
@@ -7,14 +7,22 @@ use phoned_policy::{Rule, Sum};
 /// The rules under which money may be spent.
 const SPENDING: [Rule; 3] = [Rule::Pay, Rule::Unsure, Rule::Blind];
 
-/// For each rule that a lease has only by that answer, the sums that were approved.
-#[derive(Debug, Default)]
-pub struct SumLimits(BTreeMap<Rule, Vec<String>>);
+/// How far one act goes.
+#[derive(Clone, Debug, Default)]
+pub struct Extent {
+    pub amounts: Vec<String>,
+    /// Each secret that it types, with where.
+    pub secrets: Vec<String>,
+}
 
-impl SumLimits {
-    pub fn raise(&mut self, rule: Rule, amounts: &[String]) {
-        if SPENDING.contains(&rule) {
-            self.0.entry(rule).or_default().extend_from_slice(amounts);
+/// For each rule that a lease has only by that answer, the sums or the secrets that were approved.
+#[derive(Debug, Default)]
+pub struct TaskLimits(BTreeMap<Rule, Vec<String>>);
+
+impl TaskLimits {
+    pub fn raise(&mut self, rule: Rule, Extent { amounts, secrets }: &Extent) {
+        if SPENDING.contains(&rule) || rule == Rule::Secret {
+            self.0.entry(rule).or_default().extend_from_slice(if rule == Rule::Secret { secrets } else { amounts });
         }
     }
 
@@ -23,9 +31,12 @@ impl SumLimits {
     }
 
     /// A payment whose sum is not known may be a greater one.
-    pub fn allow(&self, rule: Rule, amounts: &[String]) -> bool {
-        let Some(limits) = self.0.get(&rule) else { return true };
-        Sum::all_within(amounts, limits) && (rule != Rule::Pay || !amounts.is_empty())
+    pub fn allow(&self, rule: Rule, Extent { amounts, secrets }: &Extent) -> bool {
+        match self.0.get(&rule) {
+            None => true,
+            Some(approved) if rule == Rule::Secret => secrets.iter().all(|secret| approved.contains(secret)),
+            Some(limits) => Sum::all_within(amounts, limits) && (rule != Rule::Pay || !amounts.is_empty()),
+        }
     }
 }
 
@@ -44,6 +55,7 @@ pub fn task_scope(rules: &[Rule], amounts: &[String], offers_always: bool) -> Op
         None if rules.contains(&Rule::Pay) => {
             Some("Its sum is not known, so another payment will ask again".to_owned())
         }
+        _ if rules.contains(&Rule::Secret) => Some("“Allow for this task” covers no other secret or app".to_owned()),
         _ => None,
     }
 }

@@ -33,7 +33,7 @@ impl ScreenAction for Action {
             Self::Swipe { .. } => "swipe".to_owned(),
             Self::Drag { from, to, .. } => format!("drag {from} to {to}"),
             Self::Scroll(_) => "scroll".to_owned(),
-            Self::Type(typing) => format!("type {} characters", typing.text.chars().count()),
+            Self::Type(typing) => format!("type {}", typing.describe()),
             Self::Key(key) => format!("press {}", key.name()),
             Self::Launch(app) => format!("launch {}", quoted(&clipped(app, 60))),
             Self::Stop(app) => format!("stop {}", quoted(&clipped(app, 60))),

@@ -128,7 +128,7 @@ impl Operation for ChangeFiles {
 async fn plan_move(run: &Run, from: &str, to: &str, overwrite: bool) -> Result<Plan<FileChange>> {
     let view = run.view();
     let source = view.locate(from, Access::Move).await?;
-    view.describe(&source).await?;
+    let moved = view.describe(&source).await?;
     let named = view.locate(to, Access::Write).await?;
     let is_folder = to.ends_with('/')
         || view.describe_if_present(&named).await?.is_some_and(|file| file.kind() == FileKind::Folder);
@@ -145,7 +145,8 @@ async fn plan_move(run: &Run, from: &str, to: &str, overwrite: bool) -> Result<P
         Needs::to_change(rule_to_move(&from, &to), format!("move {} to {}", source.shown(), target.shown()))
             .with_facts([format!("From: {from}"), format!("To: {to}")]);
     if needs.rules.contains(&Rule::Delete) {
-        "what is in the scratch folder can be removed unasked".clone_into(&mut needs.why);
+        needs.rules.extend(run.rule_to_expose(&moved));
+        "what is in the scratch folder can be read and removed unasked".clone_into(&mut needs.why);
     }
     replacing(needs, run, old.as_ref()).of(FileChange::Move { from, to, overwrite: old.is_some() })
 }
@@ -157,7 +158,7 @@ impl Edit {
         if !self.all || each == 0 {
             return Ok(each);
         }
-        let contents = run.view().read_file(file, 0, 0).await?.collect().await?.0.stdout;
+        let contents = run.view().read_start(file, 0).await?;
         Ok(each * String::from_utf8_lossy(&contents).matches(&self.old).count())
     }
 
@@ -186,6 +187,8 @@ impl Operation for Edit {
             return Err(self.too_large());
         }
         let mut needs = needs("edit", &file, Access::Write);
+        // Whether an edit works tells what the file says.
+        needs.rules.extend(run.rule_to_expose(&found));
         if run.is_owners_file(&found) && self.characters_cut(run, &file).await? >= LONG_TEXT_CHARS {
             needs.rules.insert(Rule::Delete);
             "it cuts a long text from a file that this token is not known to have written".clone_into(&mut needs.why);

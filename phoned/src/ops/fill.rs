@@ -10,7 +10,7 @@ use phoned_wire::{Flags, Node};
 use tokio::time::Instant;
 
 use crate::device::TextRoute;
-use crate::gate::Driver;
+use crate::gate::{Driver, Text};
 use crate::privacy::{Settled, Snapshot};
 use crate::screen::{Item, Screen};
 
@@ -21,9 +21,7 @@ pub struct Filling<'a> {
     pub driver: &'a Driver<'a>,
     pub before: &'a Snapshot,
     pub field: &'a Item,
-    /// With its secrets filled in.
-    pub text: &'a str,
-    pub append: bool,
+    pub typed: Text<'a>,
 }
 
 pub struct Filled {
@@ -36,7 +34,7 @@ impl Filling<'_> {
     pub async fn run(&self) -> Result<Filled> {
         let (masking, node, package) = (self.driver.masking(), self.node(), self.before.screen.package());
         let old = contents(node);
-        let whole = if self.append { format!("{old}{}", self.text) } else { self.text.to_owned() };
+        let whole = if self.typed.append { format!("{old}{}", self.typed.text) } else { self.typed.text.to_owned() };
         // A password reads as dots and a secret as its mask, so neither can be written back.
         let is_old_known = !node.is(Flags::PASSWORD | Flags::MASKED);
         let is_met = |screen: &Screen| {
@@ -44,26 +42,26 @@ impl Filling<'_> {
         };
 
         let mut expected = whole.clone();
-        let has_secret = masking.secrets.mask(&mut expected) || (self.append && node.is(Flags::MASKED));
+        let has_secret = masking.secrets.mask(&mut expected) || (self.typed.append && node.is(Flags::MASKED));
         masking.fields.expect(package, node, expected, has_secret);
         // Each route is judged on the latest read.
         let (mut failure, mut latest) = (None, None::<(std::sync::Arc<Snapshot>, Item)>);
         for route in ROUTES {
             let sent = Instant::now();
-            let (text, append) = match (route, &failure) {
+            let typed = match (route, &failure) {
                 (TextRoute::Keys, Some(_)) => break,
                 // After a route that seemed to do nothing, set the whole text: that is right even if it acts late.
-                (_, Some(_)) if is_old_known => (whole.as_str(), false),
-                _ => (self.text, self.append),
+                (_, Some(_)) if is_old_known => Text { text: &whole, append: false, ..self.typed },
+                _ => self.typed,
             };
             let (on, field) = latest.as_ref().map_or((self.before, self.field), |(on, field)| (on, field));
-            let Some(channel) = self.driver.type_text(on, Some(field), text, append, route).await? else { continue };
+            let Some(channel) = self.driver.type_text(on, Some(field), typed, route).await? else { continue };
             let settled = self.driver.settle_on(PATIENCE, is_met).await;
             let screen = settled.as_ref().ok().map(|settled| &settled.snapshot.screen);
             let Some(now) = screen.and_then(|screen| Some((self.find_again(screen)?, screen))) else {
                 return Ok(Filled { settled, channel, verified: false });
             };
-            let (now, now_node) = (now.0, now.1.outline.node(now.0.node));
+            let (now, now_node, screen) = (now.0, now.1.outline.node(now.0.node), now.1);
             let verified = self.is_right(now_node, &whole);
             if verified {
                 masking.fields.confirm(package, node);
@@ -72,6 +70,8 @@ impl Filling<'_> {
             if verified || (whole.is_empty() && self.may_show_hint_as_text()) {
                 return Ok(Filled { settled, channel, verified });
             }
+            // The owner may have paused meanwhile, to type there themselves.
+            self.driver.view().check_screen(screen)?;
             failure = Some(mismatch(now));
             // A field for tags or scanned codes takes its text and empties itself. That shows somewhere, if only for
             // a moment, and the text must not go in again.
@@ -102,7 +102,8 @@ impl Filling<'_> {
     /// If the old text may have been a hint, an append has two right answers.
     fn is_right(&self, field: &Node, whole: &str) -> bool {
         let held = contents(field);
-        let mut answers = [whole].into_iter().chain((self.append && self.may_show_hint_as_text()).then_some(self.text));
+        let mut answers =
+            [whole].into_iter().chain((self.typed.append && self.may_show_hint_as_text()).then_some(self.typed.text));
         answers.any(|answer| {
             if field.is(Flags::PASSWORD) {
                 answer.encode_utf16().count() == held.encode_utf16().count()

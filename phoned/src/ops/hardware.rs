@@ -74,7 +74,16 @@ impl Operation for ChangeHardware {
     }
 
     async fn run(&self, permit: Permit<HardwareChange>, run: &Run) -> Result<HardwareOutcome> {
-        run.view().open(run.device().change_hardware(permit).await?)
+        let is_capture = matches!(self.0, HardwareChange::TakePhoto { .. } | HardwareChange::Record { .. });
+        let (view, outcome) = (run.view(), run.view().open(run.device().change_hardware(permit).await?)?);
+        // So that whoever was allowed to take it can fetch it.
+        if is_capture
+            && let Ok(file) = view.locate(&outcome.path, Access::Read).await
+            && let Ok(found) = view.describe(&file).await
+        {
+            run.note_own_file(&found);
+        }
+        Ok(outcome)
     }
 
     /// A text or a call that was cut or paused midway must not read as one to try again.

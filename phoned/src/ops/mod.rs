@@ -8,6 +8,7 @@ pub mod hardware;
 mod keys;
 pub mod maintenance;
 pub mod private_read;
+pub mod read_files;
 pub mod scroll;
 pub mod self_test;
 pub mod shell;

@@ -17,6 +17,8 @@ pub struct PrivateRead<T> {
     provider: Option<&'static str>,
     /// Reads go on through a Pause, but not those that put a radio to work.
     uses_radio: bool,
+    /// It is hidden when the screen is.
+    is_like_screen: bool,
     read: Read<T>,
 }
 
@@ -30,11 +32,19 @@ impl<T> PrivateRead<T> {
         doing: &'static str,
         read: impl Fn(&dyn Device) -> BoxFuture<'_, Result<Sealed<T>>> + Send + Sync + 'static,
     ) -> Self {
-        Self { doing, provider: None, uses_radio: false, read: Box::new(read) }
+        Self { doing, provider: None, uses_radio: false, is_like_screen: false, read: Box::new(read) }
     }
 
     pub fn of_provider(self, uri: &'static str) -> Self {
         Self { provider: Some(uri), ..self }
+    }
+
+    pub fn hidden_with_screen(self) -> Self {
+        Self { is_like_screen: true, ..self }
+    }
+
+    fn check_visible(&self, run: &Run) -> Result<()> {
+        if self.is_like_screen { run.view().check_visible() } else { Ok(()) }
     }
 
     pub fn using_radio(self, uses_radio: bool) -> Self {
@@ -52,6 +62,7 @@ impl<T: Redact + Clone + Send + 'static> Operation for PrivateRead<T> {
     }
 
     async fn plan(&self, run: &Run) -> Result<Plan<()>> {
+        self.check_visible(run)?;
         self.provider.map_or(Ok(()), |uri| run.view().check_provider(uri))?;
         Needs {
             stops_at_pause: self.uses_radio,
@@ -63,6 +74,8 @@ impl<T: Redact + Clone + Send + 'static> Operation for PrivateRead<T> {
     }
 
     async fn run(&self, _: Permit<()>, run: &Run) -> Result<Private<T>> {
-        run.view().open((self.read)(run.device()).await?).map(Private)
+        let read = (self.read)(run.device()).await?;
+        self.check_visible(run)?;
+        run.view().open(read).map(Private)
     }
 }

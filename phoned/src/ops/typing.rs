@@ -9,9 +9,10 @@ use phoned_proto::{Error, Reason, Result};
 use super::fill::{Filled, Filling};
 use super::{keys, touch};
 use crate::device::{Gesture, TextRoute};
-use crate::gate::{Aim, Aimed, Done, Driver, Reply};
+use crate::gate::{Aim, Aimed, Done, Driver, Reply, Text};
 use crate::privacy::Snapshot;
 use crate::screen::{self, Item, Screen};
+use crate::store::secret_names;
 
 pub const MAX_TEXT_CHARS: usize = 10_000;
 const FOCUS_PATIENCE: Duration = Duration::from_millis(1500);
@@ -24,24 +25,35 @@ pub struct Typing {
     pub submit: bool,
 }
 
+impl Typing {
+    /// For the journal, which never has the text.
+    pub fn describe(&self) -> String {
+        let names = Vec::from_iter(secret_names(&self.text));
+        let plural = if names.len() == 1 { "" } else { "s" };
+        let secrets =
+            if names.is_empty() { String::new() } else { format!(" with the secret{plural} {}", names.join(", ")) };
+        format!("{} characters{secrets}", self.text.chars().count())
+    }
+}
+
 pub async fn type_text(driver: &Driver<'_>, typing: &Typing) -> Result<Reply> {
     let aimed = choose_field(driver, typing).await?;
     let before = aimed.snapshot.clone();
-    let text = driver.view().secrets().fill_in(&typing.text, before.screen.package())?;
+    let (text, secrets) = (driver.view().secrets().fill_in(&typing.text)?, secret_names(&typing.text));
     driver.display().check_typable(&text)?;
+    let text = Text { text: &text, secrets: &secrets, append: typing.append };
     // Judged before the tap that gives focus, so that a refusal leaves the screen as it was.
-    driver.check_text(&before, aimed.item.as_ref(), &text, typing.append)?;
+    driver.check_text(&before, aimed.item.as_ref(), text)?;
 
     let (filled, place) = match &aimed.item {
         Some(item) => {
             let (snapshot, field) = focus(driver, &aimed, item).await?;
-            driver.view().secrets().fill_in(&typing.text, snapshot.screen.package())?;
-            driver.check_text(&snapshot, Some(&field), &text, typing.append)?;
-            let filling = Filling { driver, before: &snapshot, field: &field, text: &text, append: typing.append };
+            driver.check_text(&snapshot, Some(&field), text)?;
+            let filling = Filling { driver, before: &snapshot, field: &field, typed: text };
             (filling.run().await?, screen::describe(&field.element))
         }
         None => {
-            let channel = driver.type_text(&before, None, &text, true, TextRoute::Keys).await?.unwrap_or_default();
+            let channel = driver.type_text(&before, None, text, TextRoute::Keys).await?.unwrap_or_default();
             (
                 Filled { settled: driver.settle(&before).await, channel, verified: false },
                 "a field that is not in the tree".to_owned(),
@@ -50,7 +62,7 @@ pub async fn type_text(driver: &Driver<'_>, typing: &Typing) -> Result<Reply> {
     };
     let Filled { mut settled, channel, verified } = filled;
 
-    let mut summary = format!("typed {} characters into {place}", typing.text.chars().count());
+    let mut summary = format!("typed {} into {place}", typing.describe());
     if !verified {
         summary.push_str(", and could not read them back");
     }

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use super::{Control, ControlState, Standing};
 use crate::device::DisplayId;
-use crate::lease::{Approval, Claim, Notices, Question};
+use crate::lease::{Approval, Claim, Extent, Notices, Question};
 use crate::store::{Agent, Record};
 
 /// The lease cannot lapse while this lasts.
@@ -93,14 +93,14 @@ impl LeasedCall {
         self.control.update(|state, now| self.held(state, now).is_ok_and(|holder| holder.allowed.contains(&rule)))
     }
 
-    /// Those of `rules` that the lease lacks for an act with these `amounts`.
-    pub fn lacking(&self, rules: &BTreeSet<Rule>, amounts: &[String]) -> Vec<Rule> {
+    /// Those of `rules` that the lease lacks for an act of that `extent`.
+    pub fn lacking(&self, rules: &BTreeSet<Rule>, extent: &Extent) -> Vec<Rule> {
         self.control.update(|state, now| {
             let holder = self.held(state, now).ok();
             let has = |rule: &Rule| {
                 holder
                     .as_ref()
-                    .is_some_and(|holder| holder.allowed.contains(rule) && holder.limits.allow(*rule, amounts))
+                    .is_some_and(|holder| holder.allowed.contains(rule) && holder.limits.allow(*rule, extent))
             };
             rules.iter().copied().filter(|rule| !has(rule)).collect()
         })

@@ -1,10 +1,12 @@
-//! The owner's hold on the phone: leases, Pause, Talk and approvals, and the overlay that shows them.
+//! The owner's hold on the phone: leases, readers, Pause, Talk and approvals, and the overlay that shows them.
 //!
 //! [`Control`] wraps the pure state with a lock and a timer. Under that lock it waits for neither the phone nor a sync.
 
 mod call;
 mod mailbox;
 mod overlay;
+mod readers;
+mod reading;
 mod saver;
 mod state;
 #[cfg(test)]
@@ -16,7 +18,9 @@ use std::time::Duration;
 pub use call::LeasedCall;
 pub use overlay::OverlayKeeper;
 use parking_lot::Mutex;
+use phoned_policy::Rule;
 use phoned_proto::{Error, Result, v1};
+pub use reading::{Audience, Watching};
 use saver::Saver;
 use state::ControlState;
 use tokio::sync::watch;
@@ -24,7 +28,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::device::DisplayId;
 use crate::lease::{Grant, LeaseRequest};
-use crate::store::{Agent, Journal, StateFile, random_hex};
+use crate::store::{Agent, Journal, Permissions, StateFile, random_hex};
 
 /// A Pause or a lock may last for hours, so a waiter is told of it without waiting its full time.
 const OBSTACLE_PATIENCE: Duration = Duration::from_secs(2);
@@ -35,7 +39,8 @@ pub struct Control {
     changed: watch::Sender<()>,
     saver: Saver,
     pub journal: Arc<Journal>,
-    pub is_attended: bool,
+    /// Changes far less often than `changed`, so that hundreds of watchers can follow it.
+    audience: watch::Sender<reading::Audience>,
 }
 
 /// What a caller has to do with a lease.
@@ -55,8 +60,8 @@ impl Control {
         let (saver, durable) = Saver::start(file);
         let state =
             Mutex::new(ControlState::new(Instant::now(), countdown, durable, saver::since_epoch().as_secs() * 1000));
-        let (changed, is_attended) = (watch::Sender::new(()), countdown.is_some());
-        let control = Arc::new(Self { state, changed, saver, journal, is_attended });
+        let (changed, audience) = (watch::Sender::new(()), watch::Sender::new(reading::Audience::of(&state.lock())));
+        let control = Arc::new(Self { state, changed, saver, journal, audience });
         tokio::spawn(control.clone().keep_time());
         control
     }
@@ -70,6 +75,8 @@ impl Control {
         state.advance(now);
         if state.revision() != revision {
             self.changed.send_replace(());
+            let audience = reading::Audience::of(&state);
+            self.audience.send_if_modified(|known| std::mem::replace(known, audience.clone()) != audience);
             // Under the lock, so that the journal has things in the order in which they happened. It is never synced.
             state.take_records().into_iter().for_each(|record| self.journal.write(record));
             self.saver.save(state.durable());
@@ -181,6 +188,23 @@ impl Control {
 
     pub fn sharing(&self, display: DisplayId) -> v1::Sharing {
         self.update(|state, now| state.sharing(now, display))
+    }
+
+    pub fn is_attended(&self) -> bool {
+        self.state.lock().countdown.is_some()
+    }
+
+    /// Applies an edit of the config.
+    pub fn reconfigure(&self, Permissions { countdown, granted, .. }: &Permissions) {
+        self.update(|state, _| {
+            state.countdown = *countdown;
+            state.displays.values_mut().for_each(|machine| machine.reconfigure(*countdown, granted));
+        });
+    }
+
+    /// Whether the lease `id` is in force and has `rule`.
+    pub fn lease_allows(&self, id: &str, rule: Rule) -> bool {
+        self.state.lock().holders().any(|(_, holder)| holder.id == id && holder.allowed.contains(&rule))
     }
 
     pub fn is_paused(&self) -> bool {

@@ -12,7 +12,7 @@ use tokio::sync::watch;
 
 use super::Control;
 use crate::device::{Device, DisplayId, OverlayLink, Upkeep};
-use crate::store::Agent;
+use crate::store::{Agent, Secrets};
 
 const SHOW_PATIENCE: Duration = Duration::from_secs(3);
 const RETRY: Duration = Duration::from_millis(500);
@@ -25,6 +25,7 @@ pub struct OverlayKeeper {
     control: Arc<Control>,
     device: Arc<dyn Device>,
     upkeep: Upkeep,
+    secrets: Arc<Secrets>,
     /// What the phone has confirmed, and over which link.
     shown: watch::Sender<Option<(Link, Overlay)>>,
     /// The ids of the latest events. Locked while events are applied, so that they keep their order.
@@ -32,23 +33,23 @@ pub struct OverlayKeeper {
 }
 
 impl OverlayKeeper {
-    pub fn start(control: Arc<Control>, device: Arc<dyn Device>, upkeep: Upkeep) -> Arc<Self> {
-        let keeper =
-            Arc::new(Self { control, device, upkeep, shown: watch::Sender::new(None), handled: Mutex::default() });
+    pub fn start(control: Arc<Control>, device: Arc<dyn Device>, upkeep: Upkeep, secrets: Arc<Secrets>) -> Arc<Self> {
+        let (shown, handled) = (watch::Sender::new(None), Mutex::default());
+        let keeper = Arc::new(Self { control, device, upkeep, secrets, shown, handled });
         tokio::spawn(keeper.clone().run());
         keeper
     }
 
     /// Refuses when there is an owner and no way to warn them.
     pub async fn check_can_ask(&self) -> Result<()> {
-        if self.control.is_attended { self.device.connect_overlay().await } else { Ok(()) }
+        if self.control.is_attended() { self.device.connect_overlay().await } else { Ok(()) }
     }
 
     /// Ends once the phone shows the banner as it should be now, and no longer an approval that has been answered.
     /// Every act of the owner's that has reached the daemon has been applied by then.
     pub async fn confirm(&self) -> Result<()> {
         self.check_can_ask().await?;
-        if !self.control.is_attended && self.device.overlay().is_none() {
+        if !self.control.is_attended() && self.device.overlay().is_none() {
             return Ok(());
         }
         let essentials = |overlay: &Overlay| {
@@ -57,19 +58,41 @@ impl OverlayKeeper {
                 overlay.approval.as_ref().map(|asked| asked.id),
             )
         };
+        self.until_shown(|shown| essentials(shown) == essentials(&self.wanted())).await.ok_or_else(banner_is_down)
+    }
+
+    /// Ends once the mark on the phone counts a reader who has just been noted. With no companion there is no mark.
+    pub async fn confirm_mark(&self, name: &str) -> Result<()> {
+        if self.device.overlay().is_none() {
+            return Ok(());
+        }
+        let is_marked = |shown: &Overlay| {
+            shown.readers.as_ref().is_some_and(|readers| readers.names.iter().any(|shown| shown == name))
+                || shown.readers == self.wanted().readers
+        };
+        self.until_shown(is_marked).await.ok_or_else(|| {
+            let message = "the phone cannot show its owner who is reading";
+            Error::new(Reason::CompanionUnavailable, message, "try again when the companion is back")
+        })
+    }
+
+    async fn until_shown(&self, holds: impl Fn(&Overlay) -> bool) -> Option<()> {
         let mut shown = self.shown.subscribe();
         let confirmed = async {
             loop {
-                let (wanted, now) = (essentials(&self.wanted()), shown.borrow_and_update().clone());
-                if let Some((link, _)) =
-                    now.filter(|(link, overlay)| !link.is_closed() && essentials(overlay) == wanted)
-                {
+                let now = shown.borrow_and_update().clone();
+                if let Some((link, _)) = now.filter(|(link, overlay)| !link.is_closed() && holds(overlay)) {
                     return self.hear(&link);
                 }
                 let _ = shown.changed().await;
             }
         };
-        tokio::time::timeout(SHOW_PATIENCE, confirmed).await.map_err(|_| banner_is_down())
+        tokio::time::timeout(SHOW_PATIENCE, confirmed).await.ok()
+    }
+
+    /// Applies the owner's acts that have arrived. The phone sends them ahead of any read that it makes after them.
+    pub fn hear_now(&self) {
+        self.device.overlay().iter().for_each(|link| self.hear(link));
     }
 
     /// As [`Self::confirm`], for a change that follows no read of the screen. The phone sends the owner's acts ahead of
@@ -170,8 +193,12 @@ impl OverlayKeeper {
     }
 
     fn apply(&self, handled: &mut VecDeque<String>, link: &Link, events: Vec<OwnerEvent>) {
-        for OwnerEvent { id, act } in events {
+        for OwnerEvent { id, mut act } in events {
             if !handled.contains(&id) {
+                // The words are stored, and go to a model and into its record.
+                if let OwnerAct::Talk { text } = &mut act {
+                    self.secrets.mask(text);
+                }
                 self.control.update(|state, now| state.owner_did(now, act));
                 handled.push_front(id.clone());
                 handled.truncate(REMEMBERED_EVENTS);

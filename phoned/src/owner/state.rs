@@ -10,6 +10,7 @@ use phoned_wire::owner::{Overlay, OwnerAct};
 use tokio::time::Instant;
 
 use super::mailbox::Mailbox;
+use super::readers::Readers;
 use crate::device::DisplayId;
 use crate::lease::{Claim, Machine, seconds};
 use crate::store::{Agent, Record, StoredMessage};
@@ -30,8 +31,9 @@ pub struct ControlState {
     pub is_paused: bool,
     pub busy_until: Option<Instant>,
     pub mailbox: Mailbox,
+    pub readers: Readers,
     records: Vec<Record>,
-    countdown: Option<Duration>,
+    pub countdown: Option<Duration>,
     first_id: u64,
 }
 
@@ -43,6 +45,7 @@ impl ControlState {
             is_paused: durable.paused,
             busy_until: durable.busy_until.map(|until| until.min(now + BUSY)),
             mailbox: Mailbox::new(durable.messages, first_id),
+            readers: Readers::default(),
             records: Vec::new(),
             countdown,
             first_id,
@@ -66,7 +69,7 @@ impl ControlState {
     pub fn revision(&self) -> impl PartialEq + use<> {
         let machines: u64 = self.displays.values().map(|machine| machine.revision).sum();
         let messages = (self.mailbox.messages.len(), self.mailbox.messages.last().map(|message| message.id));
-        (machines, self.is_paused, self.busy_until, messages)
+        (machines, self.is_paused, self.busy_until, messages, self.readers.revision)
     }
 
     pub fn durable(&self) -> Durable {
@@ -75,19 +78,36 @@ impl ControlState {
 
     pub fn take_records(&mut self) -> Vec<Record> {
         let machines = self.displays.values_mut().flat_map(|machine| machine.records.drain(..));
-        machines.chain(self.records.drain(..)).collect()
+        machines.chain(self.records.drain(..)).chain(self.readers.records.drain(..)).collect()
     }
 
     pub fn advance(&mut self, now: Instant) {
         self.displays.values_mut().for_each(|machine| machine.advance(now));
+        self.busy_until.take_if(|until| now >= *until);
+        let is_hidden = self.is_hidden();
         let holders = || self.displays.values().filter_map(|machine| Some(&machine.holder.as_ref()?.agent));
+        self.readers.advance(now, is_hidden, |agent| holders().any(|holder| holder == agent));
         if let Some(holder) = holders().next() {
             self.mailbox.pass_on(holder, |agent| holders().any(|holder| holder == agent));
         }
     }
 
     pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
-        self.displays.values().filter_map(|machine| machine.next_deadline(now)).min()
+        let machines = self.displays.values().filter_map(|machine| machine.next_deadline(now));
+        machines.chain(self.busy_until).chain(self.readers.next_deadline()).min()
+    }
+
+    /// Whether the owner has taken the screen for themselves, by Pause, Stop or "I'm busy".
+    pub fn is_hidden(&self) -> bool {
+        self.is_paused || self.busy_until.is_some()
+    }
+
+    pub fn check_not_hidden(&self, now: Instant) -> Result<()> {
+        if self.is_paused {
+            let message = "the owner has paused the phone, which hides its screen";
+            return Err(Error::new(Reason::Paused, message, "wait for them to resume"));
+        }
+        self.check_not_busy(now)
     }
 
     pub fn owner_did(&mut self, now: Instant, act: OwnerAct) {
@@ -147,10 +167,12 @@ impl ControlState {
 
     /// The overlay has room for one of each thing, and the main display's comes first.
     pub fn overlay(&self, now: Instant) -> Overlay {
-        self.displays.values().map(|machine| machine.overlay(now)).fold(Overlay::default(), |all, next| Overlay {
+        let marked = Overlay { readers: self.readers.mark(), ..Overlay::default() };
+        self.displays.values().map(|machine| machine.overlay(now)).fold(marked, |all, next| Overlay {
             card: all.card.or(next.card),
             banner: all.banner.or(next.banner),
             approval: all.approval.or(next.approval),
+            readers: all.readers,
         })
     }
 }

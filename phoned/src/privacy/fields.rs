@@ -4,6 +4,7 @@ use parking_lot::RwLock;
 use phoned_wire::{Flags, Node, Rect, Tree};
 
 use super::Masking;
+use super::secret_views::mask_across;
 
 const MAX_FIELDS: usize = 64;
 const PART_MASK: &str = "{{part of a secret:}}";
@@ -61,9 +62,15 @@ impl Masking {
         let (has_secrets, fields) = (!self.secrets.is_empty(), self.fields.0.read());
         tree.toasts.iter_mut().for_each(|toast| _ = self.secrets.mask(&mut toast.text));
         for window in &mut tree.windows {
+            // Whatever the phone sent, only the daemon sets these.
+            window.nodes.iter_mut().for_each(|node| node.flags.remove(Flags::MASKED | Flags::WITHHELD));
+            if has_secrets {
+                mask_across(&self.secrets, &mut window.nodes);
+            }
             for node in &mut window.nodes {
                 let mask = |text: &mut String| has_secrets && self.secrets.mask(text);
-                let is_masked = mask(&mut node.text) | mask(&mut node.description) | mask(&mut node.hint);
+                let is_masked =
+                    node.is(Flags::MASKED) | mask(&mut node.text) | mask(&mut node.description) | mask(&mut node.hint);
                 let is_shown = has_secrets && !node.text.is_empty() && !node.is(Flags::SHOWING_HINT | Flags::PASSWORD);
                 let is_unexpected = |field: &Field| field.is(&window.package, node) && field.expected != node.text;
                 let whole_mask = match node.id == PAIRING_CODE.0 {

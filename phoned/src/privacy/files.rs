@@ -6,11 +6,14 @@ use phoned_proto::v1::{FileInfo, FileKind, FileMatch, GrepFilesRequest};
 use phoned_proto::{Error, Reason, Result};
 
 use super::View;
-use super::stream::{MaskedOutput, Masker, OVERLAP_BYTES};
+use super::stream::{MaskedOutput, Masker, OnSecret, cannot_copy};
 use crate::device::{Sealed, missing_file, shown_path};
+use crate::store::Taken;
 
 /// Android's own limit on a transfer's path, with room for a temporary name.
 const MAX_PATH_BYTES: usize = 960;
+/// Above the longest secret.
+const OVERLAP_BYTES: u64 = 4096;
 const MAX_MATCH_CHARS: usize = 500;
 
 /// A path whose links have been resolved, and that the caller may use. Only a view makes one.
@@ -30,6 +33,15 @@ impl Located {
     }
 }
 
+pub fn grep_pattern(request: &GrepFilesRequest) -> Result<regex::Regex> {
+    let source = if request.literal { regex::escape(&request.pattern) } else { request.pattern.clone() };
+    let pattern = regex::RegexBuilder::new(&source).case_insensitive(request.ignore_case).build();
+    pattern.ok().filter(|_| !source.is_empty() && !source.contains('\n')).ok_or_else(|| {
+        let message = format!("{} is not a pattern", shown_path(&request.pattern));
+        Error::invalid(message, "escape its punctuation, or search literally")
+    })
+}
+
 impl View {
     pub async fn locate(&self, given: &str, access: Access) -> Result<Located> {
         if given.len() > MAX_PATH_BYTES || given.contains(['\0', '\n', '\r']) || given.is_empty() && access.changes() {
@@ -44,7 +56,7 @@ impl View {
     pub async fn locate_words(&self, words: &[&str], access: Access) -> Result<Vec<Located>> {
         let (mut paths, is_whole) = self.unseal(self.privacy.device.resolve_words(words).await?);
         // No check passes an empty path.
-        paths.extend((!is_whole && access != Access::Names).then(String::new));
+        paths.extend((!is_whole && !access.only_names()).then(String::new));
         paths.into_iter().map(|path| self.check_path(&path, access).map(|()| Located(path))).collect()
     }
 
@@ -82,24 +94,39 @@ impl View {
     }
 
     /// A length of zero means all. Each end is moved out of a secret, of which a small part would not be masked.
-    pub async fn read_file(&self, file: &Located, offset: u64, length: u64) -> Result<MaskedOutput> {
+    /// An `exact` read changes nothing, and fails in its place.
+    pub async fn read_file(&self, file: &Located, (offset, length): (u64, u64), exact: bool) -> Result<MaskedOutput> {
         self.check_path(&file.0, Access::Read)?;
+        let on_secret = match exact {
+            true if self.token.is_owner() => OnSecret::Pass,
+            true => OnSecret::Fail,
+            false => OnSecret::Mask,
+        };
         let read = async |offset, length| {
             self.privacy.device.read_file(&file.0, offset, length).await.map(|read| self.unseal(read))
         };
-        let masker = || Masker::for_file(self.privacy.masking.clone());
         let span_at = async |cut: u64| {
-            if cut == 0 || self.secrets().is_empty() {
+            if cut == 0 || self.secrets().is_empty() || on_secret == OnSecret::Pass {
                 return Ok::<_, Error>(cut..cut);
             }
-            let from = cut.saturating_sub(OVERLAP_BYTES as u64);
-            let around = read(from, 2 * OVERLAP_BYTES as u64).await?.collect().await?.stdout;
-            let span = masker().secret_around(&around, (cut - from) as usize);
-            Ok(from + span.start as u64..from + span.end as u64)
+            let from = cut.saturating_sub(OVERLAP_BYTES);
+            let around = read(from, 2 * OVERLAP_BYTES).await?.collect().await?.stdout;
+            let at = (cut - from) as usize;
+            match self.secrets().search(&around).found.into_iter().find(|it| it.place.start < at && at < it.place.end) {
+                Some(secret) if exact => Err(cannot_copy(&secret.name)),
+                Some(secret) => Ok(from + secret.place.start as u64..from + secret.place.end as u64),
+                None => Ok(cut..cut),
+            }
         };
         let start = span_at(offset).await?.start;
         let length = if length == 0 { 0 } else { span_at(offset.saturating_add(length)).await?.end - start };
-        Ok(MaskedOutput::new(read(start, length).await?, [masker(), masker()]))
+        let maskers = [on_secret, OnSecret::Mask].map(|it| Masker::for_file(self.privacy.masking.clone(), it));
+        Ok(MaskedOutput::new(read(start, length).await?, maskers))
+    }
+
+    /// The start of a file, masked, for the daemon's own use. A length of zero means all.
+    pub async fn read_start(&self, file: &Located, length: u64) -> Result<Vec<u8>> {
+        Ok(self.read_file(file, (0, length), false).await?.collect(&self.token.allowance.bytes).await?.0.stdout)
     }
 
     /// A depth of zero means all. A plain file finds itself.
@@ -109,28 +136,29 @@ impl View {
             return Ok((vec![own], false));
         }
         let pattern = if name.contains(['*', '?', '[']) { name.to_owned() } else { format!("*{name}*") };
-        let mut files = Vec::new();
+        let (mut files, mut memory, mut room) = (Vec::new(), Taken::default(), Ok(()));
         let mut keep = |file| {
-            files.extend(
-                Some(self.unseal(file)).filter(|file: &FileInfo| self.check_path(&file.path, Access::Names).is_ok()),
-            );
-            files.len() <= limit
+            let file: FileInfo = self.unseal(file);
+            if self.check_path(&file.path, Access::Names).is_ok() {
+                room = self.token.allowance.bytes.add_to(&mut memory, size_of::<FileInfo>() + file.path.len());
+                files.push(file);
+            }
+            files.len() <= limit && room.is_ok()
         };
         let has_more = self.privacy.device.find_files(&root.0, &pattern, depth, &mut keep).await?;
+        room?;
         files.truncate(limit);
         files.sort_by(|a, b| a.path.cmp(&b.path));
         Ok((files, has_more))
     }
 
-    pub async fn grep_files(&self, request: &GrepFilesRequest, limit: usize) -> Result<Found<FileMatch>> {
-        let source = if request.literal { regex::escape(&request.pattern) } else { request.pattern.clone() };
-        let pattern = regex::RegexBuilder::new(&source).case_insensitive(request.ignore_case).build();
-        let pattern = pattern.ok().filter(|_| !source.is_empty() && !source.contains('\n')).ok_or_else(|| {
-            let message = format!("{} is not a pattern", shown_path(&request.pattern));
-            Error::invalid(message, "escape its punctuation, or search literally")
-        })?;
-        let (_slot, root) = (self.reading_slot()?, self.locate(&request.path, Access::Read).await?);
-        self.describe(&root).await?;
+    pub async fn grep_files(
+        &self,
+        root: &Located,
+        request: &GrepFilesRequest,
+        limit: usize,
+    ) -> Result<Found<FileMatch>> {
+        let (pattern, _slot) = (grep_pattern(request)?, self.reading_slot()?);
         let mut matches = Vec::new();
         let mut keep = |found| {
             let mut found: FileMatch = self.unseal(found);

@@ -11,23 +11,13 @@ use tokio::time::Instant;
 const WINDOW: Duration = Duration::from_secs(60);
 
 /// Counts the reads of each app that the owner limits, by all callers together.
-pub struct ReadLimits {
-    per_minute: BTreeMap<String, NonZeroU32>,
-    recent: Mutex<HashMap<String, VecDeque<Instant>>>,
-}
+#[derive(Default)]
+pub struct ReadLimits(Mutex<HashMap<String, VecDeque<Instant>>>);
 
 impl ReadLimits {
-    pub fn new(per_minute: BTreeMap<String, NonZeroU32>) -> Self {
-        Self { per_minute, recent: Mutex::default() }
-    }
-
-    pub fn applies_to(&self, package: &str) -> bool {
-        self.per_minute.contains_key(package)
-    }
-
-    pub fn count(&self, package: &str) -> Result<()> {
-        let Some(limit) = self.per_minute.get(package) else { return Ok(()) };
-        let mut recent = self.recent.lock();
+    pub fn count(&self, per_minute: &BTreeMap<String, NonZeroU32>, package: &str) -> Result<()> {
+        let Some(limit) = per_minute.get(package) else { return Ok(()) };
+        let mut recent = self.0.lock();
         let reads = recent.entry(package.to_owned()).or_default();
         reads.retain(|read| read.elapsed() < WINDOW);
         if let Some(oldest) = reads.front().filter(|_| reads.len() >= limit.get() as usize) {
@@ -47,13 +37,14 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn reads_are_limited_within_a_sliding_minute() {
-        let limits = ReadLimits::new([("a.b".to_owned(), NonZeroU32::new(2).unwrap())].into());
-        limits.count("a.b").unwrap();
+        let (limits, per_minute) = (ReadLimits::default(), [("a.b".to_owned(), NonZeroU32::new(2).unwrap())].into());
+        let count = |package| limits.count(&per_minute, package);
+        count("a.b").unwrap();
         tokio::time::advance(Duration::from_secs(40)).await;
-        limits.count("a.b").unwrap();
-        assert_eq!(limits.count("a.b").unwrap_err().facts["retry_after_seconds"], "21");
-        limits.count("c.d").unwrap();
+        count("a.b").unwrap();
+        assert_eq!(count("a.b").unwrap_err().facts["retry_after_seconds"], "21");
+        count("c.d").unwrap();
         tokio::time::advance(Duration::from_secs(20)).await;
-        limits.count("a.b").unwrap();
+        count("a.b").unwrap();
     }
 }

@@ -1,17 +1,23 @@
-//! All that leaves the phone passes through a [`View`]: which apps a caller may see, and with secrets masked.
+//! All that leaves the phone passes through a [`View`]: which apps a caller may see and when, with secrets masked, and
+//! with the owner told.
 //!
 //! Invariant: this module has the only key to what the device returns. The gate alone also reads screens directly, since
 //! it must judge those that the caller may not see, and what it reports of them goes through the caller's view.
 
+mod attribution;
 mod fields;
 mod files;
+mod history;
 mod limits;
 mod picture;
 mod reader;
 mod redact;
 mod scenes;
+mod screen;
 mod screenshot;
+mod secret_views;
 mod shell;
+mod sign_in;
 mod stats;
 mod stream;
 mod wait;
@@ -20,12 +26,14 @@ mod watch;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use attribution::RecentSources;
 use fields::SecretFields;
-pub use files::Located;
+pub use files::{Located, grep_pattern};
 use limits::ReadLimits;
 use parking_lot::Mutex;
+use phoned_policy::Rule;
 use phoned_proto::text::one_line;
-use phoned_proto::v1::{AppFilter, GetReadStatsResponse};
+use phoned_proto::v1::AppFilter;
 use phoned_proto::{Error, Reason, Result};
 pub use reader::{REST, ScreenReader, Snapshot};
 pub use redact::Redact;
@@ -35,21 +43,22 @@ pub use wait::Settled;
 use watch::Watchers;
 
 use crate::device::{Device, DisplayId, ReadKey, Sealed};
-use crate::owner::{Control, Standing};
-use crate::screen::Screen;
-use crate::store::config::Config;
-use crate::store::{Agent, Principal, Rulebook, Secrets, StateFile};
+use crate::owner::{Control, OverlayKeeper, Standing};
+use crate::store::config::DENIED_BY_DEFAULT;
+use crate::store::{
+    Agent, LiveConfig, MAX_READING_COMMANDS, Permissions, Principal, Rulebook, Secrets, StateFile, Taken,
+};
 
-/// Half of the commands that can run at once, so that readers never shut out whoever holds the lease.
-const MAX_READS: usize = 12;
+/// One that is scaled or drawn on takes over 20 MB meanwhile.
+const MAX_SCREENSHOTS: usize = 1;
 
 /// What a screen is read with, on any display.
 pub struct Masking {
     key: ReadKey,
-    pub secrets: Secrets,
+    pub secrets: Arc<Secrets>,
     pub fields: SecretFields,
     pub rulebook: Rulebook,
-    sign_in_apps: Vec<String>,
+    pub config: LiveConfig,
     state: Arc<StateFile>,
 }
 
@@ -59,10 +68,14 @@ pub struct Privacy {
     pub masking: Arc<Masking>,
     device: Arc<dyn Device>,
     control: Arc<Control>,
-    /// The config's own.
-    apps: AppFilter,
+    overlay: Arc<OverlayKeeper>,
+    /// Those that the leases were last held to.
+    applied: Mutex<Arc<Permissions>>,
     limits: ReadLimits,
-    reads: Arc<Semaphore>,
+    /// These two are for all but the owner.
+    commands: Arc<Semaphore>,
+    screenshots: Semaphore,
+    recent_sources: RecentSources,
     displays: Mutex<BTreeMap<DisplayId, DisplayReads>>,
 }
 
@@ -76,36 +89,54 @@ pub struct View {
     /// The caller, under the name in its header, which need not be its lease's.
     pub caller: Agent,
     pub standing: Standing,
-    /// Those of the config, the token and the lease. All of them apply.
+    /// Those of the token and the lease. All of them apply, and so do the config's as it is now.
     filters: Vec<AppFilter>,
 }
+
+/// To be kept for as long as a command that only reads runs on the phone.
+pub type ReadingSlot = Option<(Taken, Option<OwnedSemaphorePermit>)>;
 
 impl Privacy {
     pub fn new(
         (device, key): (Arc<dyn Device>, ReadKey),
-        control: Arc<Control>,
-        config: &Config,
+        (control, overlay): (Arc<Control>, Arc<OverlayKeeper>),
+        config: LiveConfig,
         state: Arc<StateFile>,
         rulebook: Rulebook,
-        secrets: Secrets,
+        secrets: Arc<Secrets>,
     ) -> Arc<Self> {
-        let (fields, sign_in_apps) = (SecretFields::default(), config.sign_in_apps.clone());
+        let (fields, limits, recent_sources, displays) = Default::default();
         Arc::new(Self {
-            masking: Arc::new(Masking { key, secrets, fields, rulebook, sign_in_apps, state }),
+            applied: Mutex::new(config.permissions()),
+            masking: Arc::new(Masking { key, secrets, fields, rulebook, config, state }),
             device,
             control,
-            apps: config.app_filter(),
-            limits: ReadLimits::new(config.reads_per_minute.clone()),
-            reads: Arc::new(Semaphore::new(MAX_READS)),
-            displays: Mutex::default(),
+            overlay,
+            limits,
+            commands: Arc::new(Semaphore::new(MAX_READING_COMMANDS)),
+            screenshots: Semaphore::new(MAX_SCREENSHOTS),
+            recent_sources,
+            displays,
         })
+    }
+
+    /// What the config allows now. An edit reaches the leases that are in force before this returns.
+    pub fn permissions(&self) -> Arc<Permissions> {
+        let mut applied = self.applied.lock();
+        let now = self.masking.config.refresh();
+        if !Arc::ptr_eq(&applied, &now) {
+            self.control.reconfigure(&now);
+            *applied = now.clone();
+        }
+        now
     }
 
     /// `lease` is the id that the caller gave, if any.
     pub fn view(self: &Arc<Self>, token: Arc<Principal>, caller: Agent, lease: &str) -> View {
+        self.permissions();
         let standing = self.control.standing(&caller, lease);
         let of_token = AppFilter { only: token.only_apps.clone(), deny: token.deny_apps.clone() };
-        let filters = [self.apps.clone(), of_token].into_iter().chain(standing.apps.iter().cloned()).collect();
+        let filters = [of_token].into_iter().chain(standing.apps.iter().cloned()).collect();
         let (reader, watchers) = self.display(standing.display);
         View { privacy: self.clone(), reader, watchers, token, caller, standing, filters }
     }
@@ -118,7 +149,7 @@ impl Privacy {
     fn display(&self, id: DisplayId) -> (Arc<ScreenReader>, Arc<Watchers>) {
         let start = || {
             let reader = ScreenReader::new(self.device.clone().display(id), self.masking.clone());
-            (reader.clone(), Watchers::start(reader))
+            (reader.clone(), Watchers::start(reader, self.control.clone(), self.overlay.clone()))
         };
         self.displays.lock().entry(id).or_insert_with(start).clone()
     }
@@ -144,8 +175,31 @@ impl View {
         self
     }
 
+    pub fn permissions(&self) -> Arc<Permissions> {
+        self.privacy.masking.config.permissions()
+    }
+
+    /// Whether the owner has granted `rule` in advance. They need no leave to read what is theirs.
+    pub fn is_granted(&self, rule: Rule) -> bool {
+        self.is_granted_to_token(rule) || self.permissions().granted.contains(&rule)
+    }
+
+    pub fn is_granted_to_token(&self, rule: Rule) -> bool {
+        self.token.allow.contains(&rule) || rule == Rule::Private && self.token.is_owner()
+    }
+
+    fn any_filter(&self, holds: impl Fn(&AppFilter) -> bool) -> bool {
+        self.filters.iter().chain(&self.permissions().apps).any(holds)
+    }
+
     pub fn denies(&self, package: &str) -> bool {
-        denies(&self.filters, package)
+        let lists = |packages: &[String]| packages.iter().any(|listed| listed.eq_ignore_ascii_case(package));
+        self.any_filter(|filter| lists(&filter.deny) || !(filter.only.is_empty() || lists(&filter.only)))
+    }
+
+    /// Termux does not count: it is denied so that nobody types there, and not for what it shows elsewhere.
+    fn is_kept_from_apps(&self) -> bool {
+        self.any_filter(|filter| !filter.only.is_empty() || filter.deny.iter().any(|app| app != DENIED_BY_DEFAULT))
     }
 
     pub fn check_app(&self, package: &str) -> Result<()> {
@@ -157,46 +211,17 @@ impl View {
             .with("package", package))
     }
 
-    /// One denied window, even behind a dialog or in a split screen, withholds the whole screen.
-    pub fn check_screen(&self, screen: &Screen) -> Result<()> {
-        screen.packages().try_for_each(|package| self.check_app(package))
-    }
-
-    /// The screen now.
-    pub async fn read_screen(&self) -> Result<Arc<Snapshot>> {
-        let snapshot = self.reader.current().await?;
-        self.admit(&snapshot).map(|()| snapshot)
-    }
-
-    /// Every read of the screen passes here on its way to the caller.
-    pub fn admit(&self, snapshot: &Snapshot) -> Result<()> {
-        self.check_screen(&snapshot.screen)?;
-        self.privacy.limits.count(snapshot.screen.package())?;
-        self.reader.scenes.saw(&self.caller, snapshot.unread.is_none().then(|| snapshot.screen.scene()));
-        Ok(())
-    }
-
-    /// The screen in the form of `uiautomator dump`.
-    pub async fn dump(&self) -> Result<String> {
-        Ok(phoned_wire::dump::write(self.read_screen().await?.screen.tree(), self.reader.display.abilities().api_level))
-    }
-
-    pub fn read_stats(&self) -> GetReadStatsResponse {
-        self.reader.stats.report()
-    }
-
-    /// To be kept for as long as a command that only reads runs on the phone.
-    pub fn reading_slot(&self) -> Result<Option<OwnedSemaphorePermit>> {
+    pub fn reading_slot(&self) -> Result<ReadingSlot> {
         if self.standing.lease.is_some() {
             return Ok(None);
         }
-        self.privacy.reads.clone().try_acquire_owned().map(Some).map_err(|_| {
-            Error::new(Reason::Overloaded, format!("{MAX_READS} reads are running already"), "try again shortly")
-        })
+        let crowded = |_| {
+            let message = format!("{MAX_READING_COMMANDS} reads are running already");
+            Error::new(Reason::Overloaded, message, "try again shortly")
+        };
+        let shared =
+            (!self.token.is_owner()).then(|| self.privacy.commands.clone().try_acquire_owned().map_err(crowded));
+        let shared = shared.transpose()?;
+        Ok(Some((self.token.allowance.commands.take(1)?, shared)))
     }
-}
-
-fn denies(filters: &[AppFilter], package: &str) -> bool {
-    let lists = |packages: &[String]| packages.iter().any(|listed| listed.eq_ignore_ascii_case(package));
-    filters.iter().any(|filter| lists(&filter.deny) || !(filter.only.is_empty() || lists(&filter.only)))
 }

@@ -4,15 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use phoned_policy::Outline;
 use phoned_proto::v1::Channel;
 use phoned_proto::{Error, Reason, Result};
 use tokio::time::Instant;
 
 use super::Masking;
 use super::scenes::Scenes;
+use super::sign_in::withhold_entries;
 use super::stats::Stats;
 use crate::device::{Display, PhoneTime, Reading};
-use crate::screen::{Item, Origin, Refs, Screen};
+use crate::screen::{Hosted, Item, Origin, Refs, Screen, Withholding, front_window};
 
 /// Apps report changes up to 100 ms late, so two equal reads further apart than that mean rest.
 pub const REST: Duration = Duration::from_millis(110);
@@ -32,12 +34,20 @@ pub struct Snapshot {
     pub unread: Option<Error>,
     /// The display's shorter side.
     pub short_side: i32,
+    /// This shows only a dialog, or could not be read, and the last whole screen was a checkpoint.
+    pub follows_checkpoint: bool,
+    /// The narrowed forms that have been made of it, which many watchers share.
+    pub(super) narrowed: Mutex<Vec<Arc<Snapshot>>>,
 }
 
 impl Snapshot {
     /// `uiautomator` itself waits for a second of quiet.
     pub fn is_dump(&self) -> bool {
         self.screen.origin.channel == Channel::Adb
+    }
+
+    fn is_at_checkpoint(&self) -> bool {
+        self.screen.checkpoint.is_some() || self.follows_checkpoint
     }
 }
 
@@ -98,7 +108,43 @@ impl ScreenReader {
         let screen =
             Screen::new(tree, Origin { channel: Channel::Adb, ..Origin::default() }, &mut Refs::starting_at(1));
         let unread = why.or_else(|| Some(Error::new(Reason::ScreenUnreadable, "the screen was not read", "read it")));
-        Ok(Arc::new(Snapshot { screen, started, time, unchanged_since: started, unread, short_side }))
+        let is_at_checkpoint =
+            |last: Arc<Snapshot>| last.is_at_checkpoint() && last.screen.package() == screen.package();
+        let (follows_checkpoint, narrowed) = (self.latest().is_some_and(is_at_checkpoint), Mutex::default());
+        Ok(Arc::new(Snapshot {
+            screen,
+            started,
+            time,
+            unchanged_since: started,
+            unread,
+            short_side,
+            follows_checkpoint,
+            narrowed,
+        }))
+    }
+
+    pub(super) fn without(&self, whole: &Snapshot, withheld: Vec<(Hosted, Withholding)>) -> Arc<Snapshot> {
+        let mut made = whole.narrowed.lock();
+        if let Some(same) = made.iter().find(|made| made.screen.withheld == withheld) {
+            return same.clone();
+        }
+        let screen = self.with_refs(|refs| whole.screen.without(withheld, refs));
+        let narrowed =
+            Arc::new(Snapshot { screen, unread: whole.unread.clone(), narrowed: Mutex::default(), ..*whole });
+        made.push(narrowed.clone());
+        narrowed
+    }
+
+    fn with_refs(&self, build: impl FnOnce(&mut Refs) -> Screen) -> Screen {
+        let (screen, next_ref) = {
+            let mut refs = self.refs.lock();
+            (build(&mut refs), refs.next())
+        };
+        if next_ref > self.masking.state.next_ref().max(1) {
+            // A full disk must not stop reading.
+            let _ = self.masking.state.update(|state| state.next_ref = next_ref.saturating_add(REFS_RESERVED));
+        }
+        screen
     }
 
     /// Where the owner's controls are now.
@@ -146,26 +192,31 @@ impl ScreenReader {
         let Reading { mut tree, time, channel, views_hidden, app_label } = reading?;
         let ended = Instant::now();
         self.masking.mask_tree(&mut tree);
-        let origin = Origin { channel, views_hidden, app_label };
-        let (mut screen, next_ref) = {
-            let mut refs = self.refs.lock();
-            (Screen::new(tree, origin, &mut refs), refs.next())
-        };
-        if next_ref > self.masking.state.next_ref().max(1) {
-            // A full disk must not stop reading.
-            let _ = self.masking.state.update(|state| state.next_ref = next_ref.saturating_add(REFS_RESERVED));
+        let (mut outline, permissions) = (Outline::new(tree), self.masking.config.refresh());
+        let is_waived =
+            front_window(outline.tree()).is_some_and(|front| permissions.sign_in_apps.contains(&front.package));
+        let found = self.masking.rulebook.current().checkpoint(&outline);
+        let checkpoint = found.filter(|found| !(is_waived && found.may_be_waived()));
+        if checkpoint.is_some() {
+            withhold_entries(&mut outline);
         }
-        let is_waived = self.masking.sign_in_apps.iter().any(|package| package == screen.package());
-        screen.checkpoint = self
-            .masking
-            .rulebook
-            .current()
-            .checkpoint(&screen.outline)
-            .filter(|found| !(is_waived && found.may_be_waived()));
+        let mut screen = self.with_refs(|refs| Screen::of(outline, Origin { channel, views_hidden, app_label }, refs));
+        screen.checkpoint = checkpoint;
+        let is_partial = screen.dialog().is_some() || !screen.has_window();
+        let follows_checkpoint = is_partial && self.latest().is_some_and(|last| last.is_at_checkpoint());
         let short_side = screen.tree().width.min(screen.tree().height);
         let same = self.latest().filter(|last| last.screen.fingerprint == screen.fingerprint);
         let unchanged_since = same.map_or(ended, |last| last.unchanged_since);
-        let snapshot = Arc::new(Snapshot { screen, started, time, unchanged_since, unread: None, short_side });
+        let snapshot = Arc::new(Snapshot {
+            screen,
+            started,
+            time,
+            unchanged_since,
+            unread: None,
+            short_side,
+            follows_checkpoint,
+            narrowed: Mutex::default(),
+        });
         self.latest.send_replace(Some(snapshot.clone()));
         Ok(snapshot)
     }

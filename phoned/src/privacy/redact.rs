@@ -103,6 +103,7 @@ impl Redact for Tree {
 
 impl View {
     pub async fn foreground(&self) -> Result<GetForegroundResponse> {
+        self.check_visible()?;
         let mut front = self.unseal(self.privacy.device.foreground().await?);
         if front.app.is_none() && front.screen_on() {
             let screen = &self.reader.fresh_or_blind().await?.screen;
@@ -110,10 +111,12 @@ impl View {
                 front_window(screen.tree()).map(|window| window.package.clone()).filter(|name| !name.is_empty());
             front.app = package.map(|package| App { package, label: screen.origin.app_label.clone() });
         }
+        self.check_visible()?;
         if front.app.as_ref().is_some_and(|app| self.denies(&app.package)) {
             let (screen_on, locked) = (front.screen_on, front.locked);
             return Ok(GetForegroundResponse { app_denied: true, screen_on, locked, ..Default::default() });
         }
+        self.announce(front.app.iter().map(|app| app.package.as_str())).await?;
         Ok(front)
     }
 

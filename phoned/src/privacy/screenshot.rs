@@ -1,11 +1,14 @@
-//! Takes a screenshot, and has it scaled and marked.
+//! Takes a screenshot, works out what in it the caller may not see, and has it scaled and marked.
 
 use phoned_proto::v1::{Overlay, State, TakeScreenshotResponse};
 use phoned_proto::{Error, Reason, Result};
+use phoned_wire::{Flags, Rect};
 
 use super::picture::{self, Drawing, Marks};
+use super::sign_in::entry_areas;
 use super::{Snapshot, View};
 use crate::device::Screenshot;
+use crate::screen::{SYSTEM_UI, is_home};
 
 const MIN_SIZE: u32 = 200;
 
@@ -17,27 +20,21 @@ impl View {
                 format!("ask for {MIN_SIZE} or more"),
             ));
         }
-        // A slow read takes seconds, and fails on just the screens that need a picture.
-        let (reader, fields) = (&self.reader, &self.privacy.masking.fields);
-        let reads_quickly = reader.display.reads_quickly().await?;
-        let before = match overlay {
-            Overlay::Refs => reader.current().await?,
-            _ if reads_quickly || !self.secrets().is_empty() => reader.fresh_or_blind().await?,
-            _ => reader.blind(None).await?,
-        };
+        self.check_visible()?;
+        // A token's first, so that it waits in the shared line with one screenshot at most.
+        let _own_turn = self.token.allowance.screenshot.acquire().await.map_err(Error::internal)?;
+        let _turn = if self.token.is_owner() { None } else { self.privacy.screenshots.acquire().await.ok() };
+        let reader = &self.reader;
+        let before = if overlay == Overlay::Refs { reader.current().await? } else { reader.fresh_or_blind().await? };
+        let before = self.narrow(before).await;
         self.admit(&before)?;
-        if before.unread.is_some() && before.screen.packages().any(|package| fields.any_in(package)) {
-            let message =
-                "a secret was typed into this app, and on a screen that cannot be read it cannot be blacked out";
-            return Err(Error::new(
-                Reason::ScreenUnreadable,
-                message,
-                "wait for the screen to rest, or install the companion",
-            ));
-        }
+        self.check_can_black_out(&before)?;
         let Screenshot { png, channel } = self.unseal(reader.display.screenshot().await?);
-        // A denied app or a secret may have come up in between.
-        let after = if reads_quickly { reader.fresh_or_blind().await? } else { reader.blind(None).await? };
+        // A denied app or a secret may have come up in between. A second slow read would take seconds.
+        let after = match reader.display.reads_quickly().await? {
+            true => self.narrow(reader.fresh_or_blind().await?).await,
+            false => reader.blind(None).await?,
+        };
         self.check_screen(&after.screen)?;
 
         let controls = before.screen.items().filter(|item| item.element.r#ref != 0 && !item.is(State::Covered));
@@ -46,19 +43,76 @@ impl View {
             Overlay::Grid => Marks::Grid,
             Overlay::Refs => Marks::Refs(controls.map(|item| (item.element.r#ref, item.bounds())).collect()),
         };
-        let hidden = [&before, &after].into_iter().flat_map(|snapshot| masked_areas(snapshot)).collect();
+        let mut hidden = self.hidden_areas(&before, &before);
+        let hidden_after = self.hidden_areas(&after, &before);
+        // What has moved was somewhere between its two places when the picture was taken.
+        if after.unread.is_none() && hidden_after != hidden {
+            hidden = vec![hidden.into_iter().chain(hidden_after).fold(Rect::default(), Rect::union)];
+        } else {
+            hidden.extend(hidden_after);
+        }
+        hidden.retain(|area| !area.is_empty());
         let drawing = Drawing { screen_short_side: before.short_side, max_size, marks, hidden };
         let drawn =
             tokio::task::spawn_blocking(move || picture::prepare(png, &drawing)).await.map_err(Error::internal)??;
+        // Last, so that a first picture does not have the mark in it.
+        self.announce(before.screen.packages()).await?;
         Ok(TakeScreenshotResponse {
             channel: channel.into(),
             checkpoint: before.screen.checkpoint_to_proto().into(),
             ..drawn
         })
     }
+
+    fn sees_every_notification(&self) -> bool {
+        self.may_see_private() && !self.is_kept_from_apps()
+    }
+
+    /// On a screen that cannot be read, nobody knows where anything is.
+    fn check_can_black_out(&self, snapshot: &Snapshot) -> Result<()> {
+        let (screen, tree) = (&snapshot.screen, snapshot.screen.tree());
+        let is_waived = self.permissions().sign_in_apps.iter().any(|package| package == screen.package());
+        let what = match () {
+            () if snapshot.unread.is_none() => return Ok(()),
+            () if screen.packages().any(|package| self.privacy.masking.fields.any_in(package)) => {
+                "a secret was typed into this app"
+            }
+            () if snapshot.follows_checkpoint || tree.keyboard().is_some() && !is_waived => "this may be a sign-in",
+            () if (has_shade(snapshot) || is_home(screen.package())) && !self.sees_every_notification() => {
+                "notifications or recent apps may be showing"
+            }
+            () => return Ok(()),
+        };
+        let message = format!("{what}, and on a screen that cannot be read it cannot be blacked out");
+        Err(Error::new(Reason::ScreenUnreadable, message, "wait for the screen to rest, or install the companion"))
+    }
+
+    /// `first` is the read that the picture was taken after.
+    fn hidden_areas(&self, snapshot: &Snapshot, first: &Snapshot) -> Vec<Rect> {
+        let (screen, tree, display) = (&snapshot.screen, snapshot.screen.tree(), snapshot.screen.tree().display());
+        let nodes = tree.windows.iter().flat_map(|window| &window.nodes);
+        let mut areas: Vec<_> = nodes.filter(|node| node.is(Flags::MASKED)).map(|node| node.bounds).collect();
+        areas.extend(screen.withheld.iter().map(|(hosted, _)| hosted.bounds));
+        if screen.checkpoint.is_some() {
+            areas.extend(entry_areas(tree));
+        }
+        // A dump has one window, and leaves out a heads-up notification over it.
+        if has_shade(snapshot) && first.screen.package() != SYSTEM_UI && !self.sees_every_notification() {
+            areas.push(Rect { bottom: display.bottom / 2, ..display });
+        }
+        // Android does not say what lies behind a dialog, and it shows all the same.
+        if let Some(dialog) = screen.dialog().filter(|_| snapshot.follows_checkpoint || self.is_kept_from_apps()) {
+            areas.extend([
+                Rect { bottom: dialog.top, ..display },
+                Rect { top: dialog.bottom, ..display },
+                Rect { right: dialog.left, ..display },
+                Rect { left: dialog.right, ..display },
+            ]);
+        }
+        areas
+    }
 }
 
-fn masked_areas(snapshot: &Snapshot) -> impl Iterator<Item = phoned_wire::Rect> {
-    let nodes = snapshot.screen.tree().windows.iter().flat_map(|window| &window.nodes);
-    nodes.filter(|node| node.is(phoned_wire::Flags::MASKED)).map(|node| node.bounds)
+fn has_shade(snapshot: &Snapshot) -> bool {
+    snapshot.screen.tree().unread_windows.iter().any(|window| window.package == SYSTEM_UI)
 }

@@ -1,27 +1,28 @@
 //! Keeps denied apps out of what a read prints.
 
 use phoned_policy::shell::{Run, Shows, Source, Stdin, is_package, judge};
-use phoned_proto::v1::AppFilter;
 use phoned_proto::{Error, Reason, Result};
 
+use super::View;
 use super::stream::{MaskedOutput, Masker};
-use super::{View, denies};
 use crate::device::{Process, Sealed};
-use crate::store::config::DENIED_BY_DEFAULT;
 
 impl View {
     pub fn check_command(&self, run: &Run) -> Result<()> {
         run.apps.iter().try_for_each(|package| self.check_app(package))?;
-        let is_shown = |package: &String| match run.shows {
-            Shows::AppsLike(words) => words.iter().any(|word| package.to_lowercase().contains(word)),
-            // That app is denied so that nobody types there, and puts nothing of the owner's in the system's logs.
-            _ => package != DENIED_BY_DEFAULT,
+        if run.tells_of_screen {
+            self.check_visible()?;
+        }
+        let is_withheld = match run.shows {
+            Shows::AppsLike(words) => {
+                let is_like = |package: &String| words.iter().any(|word| package.to_lowercase().contains(word));
+                self.any_filter(|filter| {
+                    filter.deny.iter().any(is_like) || !filter.only.is_empty() && !filter.only.iter().any(is_like)
+                })
+            }
+            shows => shows == Shows::AnyApp && self.is_kept_from_apps(),
         };
-        let is_withheld = |filter: &AppFilter| {
-            let is_listed = matches!(run.shows, Shows::AppsLike(_)) && filter.only.iter().any(is_shown);
-            filter.deny.iter().any(is_shown) || !filter.only.is_empty() && !is_listed
-        };
-        if matches!(run.shows, Shows::AppsLike(_) | Shows::AnyApp) && self.filters.iter().any(is_withheld) {
+        if is_withheld {
             let message = "that would show the data of an app that is denied to you";
             return Err(Error::new(Reason::AppDenied, message, "read an app that you may use from its own screen"));
         }
@@ -48,9 +49,15 @@ impl View {
     pub async fn open_output(&self, process: Sealed<Process>, command: &Run) -> Result<MaskedOutput> {
         self.check_command(command)?;
         let mut process = self.unseal(process);
-        if has_records(command.shows) {
+        if has_records(command.shows) || command.tells_of_screen {
             let mut output = process.collect().await?;
-            output.stdout = without_denied(&self.filters, command.shows, &output.stdout);
+            if command.tells_of_screen {
+                self.check_visible()?;
+                self.announce(std::iter::empty()).await?;
+            }
+            if has_records(command.shows) {
+                output.stdout = without_denied(|package| self.denies(package), command.shows, &output.stdout);
+            }
             process = Process::finished(output);
         }
         Ok(MaskedOutput::new(process, [(); 2].map(|()| Masker::for_shell(self.privacy.masking.clone()))))
@@ -64,7 +71,7 @@ fn has_records(shows: Shows) -> bool {
 
 /// A dump without the records of denied apps. A record goes on for as long as it is indented, and a notification's
 /// text with line breaks in it goes on with no indent at all.
-fn without_denied(filters: &[AppFilter], shows: Shows, dump: &[u8]) -> Vec<u8> {
+fn without_denied(denies: impl Fn(&str) -> bool, shows: Shows, dump: &[u8]) -> Vec<u8> {
     let (mut kept, mut hiding) = (String::new(), None);
     for line in String::from_utf8_lossy(dump).split_inclusive('\n') {
         let indent = line.len() - line.trim_start_matches(' ').len();
@@ -79,7 +86,7 @@ fn without_denied(filters: &[AppFilter], shows: Shows, dump: &[u8]) -> Vec<u8> {
             Shows::Notifications => word.strip_prefix("pkg="),
             _ => word.split_once('/')?.0.rsplit('=').next().filter(|package| is_package(package)),
         });
-        hiding = packages.any(|package| denies(filters, package)).then_some(indent);
+        hiding = packages.any(&denies).then_some(indent);
         if hiding.is_none() {
             kept += line;
         }
@@ -92,8 +99,7 @@ mod tests {
     use super::*;
 
     fn kept(shows: Shows, dump: &str) -> String {
-        let filters = vec![AppFilter { deny: vec!["a.bank".into()], ..AppFilter::default() }];
-        String::from_utf8(without_denied(&filters, shows, dump.as_bytes())).unwrap()
+        String::from_utf8(without_denied(|package| package == "a.bank", shows, dump.as_bytes())).unwrap()
     }
 
     #[test]

@@ -1,20 +1,21 @@
-//! Masks secrets in a stream of text. A binary stream is left as it is, since a chance match would corrupt it.
+//! Keeps secrets out of a stream of bytes. Every stream is searched, whatever its encoding. Where a placeholder would
+//! spoil it, the stream fails instead.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use phoned_proto::Result;
+use aho_corasick::AhoCorasick;
+use phoned_proto::{Error, Reason, Result};
 
 use super::Masking;
-use crate::device::{Chunk, Output, Process};
+use crate::device::{Chunk, MAX_COLLECTED_BYTES, Output, Process, too_much_output};
+use crate::store::{Search, Share, Taken, replaced};
 
-/// Above the longest secret.
-pub const OVERLAP_BYTES: usize = 4096;
-const MAX_HELD_BYTES: usize = 64 << 10;
-
-/// A prompt has no line break, and is shown once nothing has followed it for this long.
+/// A prompt that ends as a secret begins is shown once nothing has followed it for this long.
 const HOLD: Duration = Duration::from_millis(200);
+/// A search takes several times the memory of what it searches.
+const PIECE_BYTES: usize = 64 << 10;
+const TOKEN_MASK: &[u8] = b"{{the companion's token}}";
 
 /// What a running command prints, masked. Dropping this kills the command.
 pub struct MaskedOutput {
@@ -34,6 +35,12 @@ impl MaskedOutput {
         self.maskers[0].has_masked
     }
 
+    /// For output that is to be kept as a file.
+    pub fn exactly(mut self) -> Self {
+        self.maskers[0].on_secret = OnSecret::Fail;
+        self
+    }
+
     /// Not to be called again after `Exit` or an error. A piece may be empty.
     pub async fn next(&mut self) -> Result<Chunk> {
         let [stdout, stderr] = &mut self.maskers;
@@ -42,108 +49,110 @@ impl MaskedOutput {
             tokio::select! {
                 biased;
                 chunk = self.process.next() => match chunk? {
-                    Chunk::Stdout(bytes) => return Ok(Chunk::Stdout(stdout.push(bytes))),
-                    Chunk::Stderr(bytes) => return Ok(Chunk::Stderr(stderr.push(bytes))),
+                    Chunk::Stdout(bytes) => return stdout.push(bytes).map(Chunk::Stdout),
+                    Chunk::Stderr(bytes) => return stderr.push(bytes).map(Chunk::Stderr),
                     Chunk::Exit(code) => self.exit = Some(code),
                 },
                 () = tokio::time::sleep(HOLD), if shows_prompt => {}
             }
         }
         Ok(match self.exit {
-            _ if !stdout.held.is_empty() => Chunk::Stdout(stdout.finish()),
+            _ if !stdout.held.is_empty() => Chunk::Stdout(stdout.release(true)?),
             Some(code) if stderr.held.is_empty() => Chunk::Exit(code),
-            _ => Chunk::Stderr(stderr.finish()),
+            _ => Chunk::Stderr(stderr.release(true)?),
         })
     }
 
-    /// All of it at once, and whether anything was masked in the standard output.
-    pub async fn collect(self) -> Result<(Output, bool)> {
-        let (Output { stdout, stderr, code }, [mut out, mut err]) = (self.process.collect().await?, self.maskers);
-        let (stdout, stderr) = ([out.push(stdout), out.finish()].concat(), [err.push(stderr), err.finish()].concat());
-        Ok((Output { stdout, stderr, code }, out.has_masked))
+    /// All of it at once. It counts against `memory` for as long as the second value is kept.
+    pub async fn collect(mut self, memory: &Share) -> Result<(Output, Taken)> {
+        self.maskers.iter_mut().for_each(|masker| masker.may_prompt = false);
+        let (mut output, mut taken) = (Output::default(), Taken::default());
+        while output.stdout.len() + output.stderr.len() <= MAX_COLLECTED_BYTES {
+            let (stream, bytes) = match self.next().await? {
+                Chunk::Stdout(bytes) => (&mut output.stdout, bytes),
+                Chunk::Stderr(bytes) => (&mut output.stderr, bytes),
+                Chunk::Exit(code) => return Ok((Output { code, ..output }, taken)),
+            };
+            memory.add_to(&mut taken, bytes.len())?;
+            stream.extend(bytes);
+        }
+        Err(too_much_output())
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum OnSecret {
+    Mask,
+    Fail,
+    /// For the owner's own copy of a file.
+    Pass,
 }
 
 pub struct Masker {
     masking: Arc<Masking>,
-    companion_token: Option<String>,
+    on_secret: OnSecret,
+    companion_token: Option<(String, AhoCorasick)>,
     may_prompt: bool,
-    /// Known from the first piece.
-    is_text: Option<bool>,
+    /// What may be the start of a secret.
     held: Vec<u8>,
     has_masked: bool,
 }
 
 impl Masker {
-    pub fn for_file(masking: Arc<Masking>) -> Self {
-        let is_text = masking.secrets.is_empty().then_some(false);
-        Self { masking, companion_token: None, may_prompt: false, is_text, held: Vec::new(), has_masked: false }
+    pub fn for_file(masking: Arc<Masking>, on_secret: OnSecret) -> Self {
+        Self { masking, on_secret, companion_token: None, may_prompt: false, held: Vec::new(), has_masked: false }
     }
 
     pub fn for_shell(masking: Arc<Masking>) -> Self {
-        let companion_token = masking.state.get().companion_token.filter(|token| !token.is_empty());
-        Self { companion_token, may_prompt: true, is_text: None, ..Self::for_file(masking) }
+        let token = masking.state.get().companion_token.filter(|token| !token.is_empty());
+        let companion_token = token.and_then(|token| Some((token.clone(), AhoCorasick::new([token]).ok()?)));
+        Self { companion_token, may_prompt: true, ..Self::for_file(masking, OnSecret::Mask) }
     }
 
-    /// What can be passed on so far. The end of an unfinished line may be the start of a secret, and is held.
-    fn push(&mut self, bytes: Vec<u8>) -> Vec<u8> {
-        if bytes.is_empty() || !*self.is_text.get_or_insert_with(|| is_text(&bytes)) {
-            return bytes;
+    /// What can be passed on so far.
+    fn push(&mut self, bytes: Vec<u8>) -> Result<Vec<u8>> {
+        let has_nothing_to_find = self.companion_token.is_none() && self.masking.secrets.is_empty();
+        if self.on_secret == OnSecret::Pass || has_nothing_to_find && self.held.is_empty() {
+            return Ok(bytes);
         }
-        self.held.extend_from_slice(&bytes);
-        let end = match self.held.iter().rposition(|byte| *byte == b'\n') {
-            Some(newline) => newline + 1,
-            None if self.held.len() > MAX_HELD_BYTES => self.harmless_cut(),
-            None => return Vec::new(),
-        };
-        let rest = self.held.split_off(end);
-        let ready = self.finish();
-        self.held = rest;
-        ready
-    }
-
-    /// All that is held.
-    fn finish(&mut self) -> Vec<u8> {
-        let held = std::mem::take(&mut self.held);
-        let masked = self.mask(&held);
-        self.has_masked |= masked != held;
-        masked
-    }
-
-    /// The secret that a cut at `at` would split, or else the empty range there.
-    pub fn secret_around(&self, bytes: &[u8], at: usize) -> Range<usize> {
-        if at >= bytes.len() || !is_text(bytes) {
-            return at..at;
+        // No text has this byte, and a picture or an archive does not survive a placeholder.
+        if bytes.contains(&0) {
+            self.on_secret = OnSecret::Fail;
         }
-        let whole = self.mask(bytes);
-        let is_harmless = |at: &usize| [self.mask(&bytes[..*at]), self.mask(&bytes[*at..])].concat() == whole;
-        (0..=at).rev().find(is_harmless).unwrap_or(0)..(at..).find(is_harmless).unwrap_or(bytes.len())
-    }
-
-    /// A place near the end that is not inside a secret.
-    fn harmless_cut(&self) -> usize {
-        let from = self.held.len() - 2 * OVERLAP_BYTES;
-        from + self.secret_around(&self.held[from..], OVERLAP_BYTES).start
-    }
-
-    fn mask(&self, bytes: &[u8]) -> Vec<u8> {
-        let mask = |text: &str| {
-            let text = self.masking.secrets.masked(text.to_owned());
-            match self.companion_token.as_deref().filter(|token| text.contains(token)) {
-                Some(token) => text.replace(token, "{{the companion's token}}").into_bytes(),
-                None => text.into_bytes(),
-            }
-        };
-        match str::from_utf8(bytes) {
-            Ok(text) => mask(text),
-            Err(_) => bytes.utf8_chunks().flat_map(|chunk| [&mask(chunk.valid()), chunk.invalid()].concat()).collect(),
+        let mut passed = Vec::with_capacity(bytes.len());
+        for piece in bytes.chunks(PIECE_BYTES) {
+            self.held.extend_from_slice(piece);
+            passed.extend(self.release(false)?);
         }
+        Ok(passed)
+    }
+
+    fn release(&mut self, is_last: bool) -> Result<Vec<u8>> {
+        let Search { mut found, mut settled } = self.masking.secrets.search(&self.held);
+        if is_last {
+            settled = self.held.len();
+        } else if let Some((token, finder)) = &self.companion_token {
+            let begun = (1..token.len()).rev().find(|length| self.held.ends_with(&token.as_bytes()[..*length]));
+            settled = settled.min(self.held.len() - begun.unwrap_or(0));
+            let cut =
+                finder.find_iter(&self.held).map(|token| token.range()).chain(found.iter().map(|it| it.place.clone()));
+            settled = cut.filter(|place| place.end > settled).map(|place| place.start).fold(settled, usize::min);
+        }
+        found.retain(|found| found.place.end <= settled);
+        if let Some(secret) = found.first().filter(|_| self.on_secret == OnSecret::Fail) {
+            return Err(cannot_copy(&secret.name));
+        }
+        self.has_masked |= !found.is_empty();
+        let masked = replaced(&self.held[..settled], &found);
+        self.held.drain(..settled);
+        Ok(match self.companion_token.as_ref().filter(|(_, finder)| finder.is_match(&masked)) {
+            Some((_, finder)) => finder.replace_all_bytes(&masked, &[TOKEN_MASK]),
+            None => masked,
+        })
     }
 }
 
-/// Judged by its start, which may be cut from a longer text in the middle of a character, at either end.
-fn is_text(bytes: &[u8]) -> bool {
-    let cut_off = bytes.iter().take(3).take_while(|byte| **byte & 0xc0 == 0x80).count();
-    let start = &bytes[cut_off..bytes.len().min(OVERLAP_BYTES)];
-    !start.contains(&0) && str::from_utf8(start).err().is_none_or(|error| error.error_len().is_none())
+pub fn cannot_copy(secret: &str) -> Error {
+    let message = format!("it has what looks like the secret {secret} in it, and a copy is exact or is not made");
+    Error::new(Reason::Forbidden, message, "a text can be read with the secret masked; leave copying it to the owner")
 }

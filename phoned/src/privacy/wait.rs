@@ -7,7 +7,7 @@ use phoned_proto::{Error, Reason, Result};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout_at};
 
-use super::{REST, ScreenReader, Snapshot, View};
+use super::{REST, Snapshot, View};
 use crate::screen::{Screen, Selector};
 
 /// How long an app gets to begin reacting. A window's animation can be silent for 500 ms.
@@ -26,21 +26,17 @@ pub struct Settled {
     pub unsettled: bool,
 }
 
-impl ScreenReader {
+impl View {
     /// The screen at rest, after `has_reacted` holds or `patience` for that has run out.
-    pub async fn settle(
-        self: &Arc<Self>,
-        patience: Option<Duration>,
-        has_reacted: impl Fn(&Screen) -> bool,
-    ) -> Result<Settled> {
-        let mut changes = self.display.changes();
+    pub async fn settle(&self, patience: Option<Duration>, has_reacted: impl Fn(&Screen) -> bool) -> Result<Settled> {
+        let mut changes = self.reader.display.changes();
         let began = Instant::now();
         let grace_ends = began + patience.unwrap_or(GRACE);
         let mut limit = grace_ends + SETTLE_LIMIT;
         let mut reacted = false;
         loop {
             changes.mark_unchanged();
-            let snapshot = self.fresh().await?;
+            let snapshot = self.narrow(self.reader.fresh().await?).await;
             let now = Instant::now();
             if !reacted && has_reacted(&snapshot.screen) {
                 (reacted, limit) = (true, limit.min(now + SETTLE_LIMIT));
@@ -57,9 +53,7 @@ impl ScreenReader {
             next_event(&mut changes, snapshot.started, wake).await;
         }
     }
-}
 
-impl View {
     /// The first read on which something matches or, with `gone`, nothing does.
     pub async fn wait_for(&self, selector: &Selector, gone: bool, timeout: Duration) -> Result<Arc<Snapshot>> {
         let mut changes = self.reader.display.changes();
@@ -68,18 +62,20 @@ impl View {
             changes.mark_unchanged();
             let started = Instant::now();
             let mut remark = String::new();
+            self.check_visible()?;
             let unreadable = match self.reader.fresh().await {
                 // Whether the wait ends would tell what a denied app shows. It may yet be left.
                 Ok(snapshot) if self.check_screen(&snapshot.screen).is_err() => {
+                    self.check_visible()?;
                     self.check_screen(&snapshot.screen).err()
                 }
-                // Between two windows everything is gone, for an instant.
-                Ok(snapshot)
-                    if snapshot.screen.has_window() && selector.showing(&snapshot.screen).is_empty() == gone =>
-                {
-                    return self.admit(&snapshot).map(|()| snapshot);
-                }
                 Ok(snapshot) => {
+                    let snapshot = self.narrow(snapshot).await;
+                    self.announce(snapshot.screen.packages()).await?;
+                    // Between two windows everything is gone, for an instant.
+                    if snapshot.screen.has_window() && selector.showing(&snapshot.screen).is_empty() == gone {
+                        return self.admit(&snapshot).map(|()| snapshot);
+                    }
                     remark = crate::screen::checkpoint_remark(&snapshot.screen);
                     None
                 }

@@ -17,7 +17,8 @@ impl DeviceService for Api {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             sharing: Some(self.control.sharing(view.standing.display)),
             listening: self.addresses.all(),
-            warnings: self.masking.rulebook.problem().into_iter().collect(),
+            warnings: self.masking.rulebook.problem().into_iter().chain(self.masking.config.warning()).collect(),
+            readers: self.control.readers(),
             ..links
         });
         self.reply(&view, status)
@@ -39,12 +40,9 @@ impl DeviceService for Api {
         let view = self.view(&request)?;
         let is_anothers = self.control.sharing(view.standing.display).holder.is_some() && view.standing.lease.is_none();
         if is_anothers && view.token.access < store::Access::Owner {
-            return Err(Error::new(
-                ErrorReason::Forbidden,
-                "another agent has the phone",
-                "wait for it, or add --owner at a terminal",
-            )
-            .into());
+            return Err(
+                Error::new(ErrorReason::Forbidden, "another agent has the phone", "wait for it to finish").into()
+            );
         }
         self.control.journal.write(Record::new(EntryKind::Action, Some(&view.caller), "stopped the daemon"));
         self.stopping.cancel();

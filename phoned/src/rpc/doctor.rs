@@ -57,14 +57,12 @@ impl DoctorService for Api {
 impl Api {
     fn check_config(&self) -> Finding {
         let (path, part) = (self.home.config(), Part::Config);
-        match (Config::load(&path), self.masking.rulebook.problem()) {
-            (Err(error), _) => part.fail(format!("{error}; the daemon would not start again"), error.hint),
-            (_, Some(problem)) => part.fail(problem, "mend that line; docs/rules.md has the format"),
-            (Ok(file), None) if Some(&file) != (*self.config_file).as_ref() => {
-                part.warn("config.toml has changed since the daemon started", RESTART)
-            }
-            (Ok(_), None) if !path.exists() => part.ok("there is no config.toml, so the defaults hold"),
-            (Ok(_), None) => part.ok("config.toml is valid and in force"),
+        match (Config::load(&path), self.masking.rulebook.problem(), self.masking.config.warning()) {
+            (Err(error), ..) => part.fail(format!("{error}; the daemon would not start again"), error.hint),
+            (_, Some(problem), _) => part.fail(problem, "mend that line; docs/rules.md has the format"),
+            (.., Some(warning)) => part.warn(warning, RESTART),
+            _ if !path.exists() => part.ok("there is no config.toml, so the defaults hold"),
+            _ => part.ok("config.toml is valid and in force"),
         }
     }
 

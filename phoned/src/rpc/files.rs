@@ -13,9 +13,11 @@ use super::reply::{self, Response};
 use super::request::{check_length, number};
 use super::{Answer, Api, Messages, streams};
 use crate::device::{Chunk, Feed, Output, Upload, shown_path};
+use crate::gate;
 use crate::ops::files::{ChangeFiles, Edit};
+use crate::ops::read_files::ClearRead;
 use crate::ops::upload::{Destination, Store};
-use crate::privacy::View;
+use crate::privacy::{Located, View, grep_pattern};
 
 const MAX_PATTERN_CHARS: usize = 1000;
 
@@ -39,16 +41,16 @@ fn listing_limit(given: u32) -> Result<usize, Error> {
 }
 
 impl Api {
-    /// A refusal is journalled.
-    async fn read_files<T: Response>(
+    /// Has the gate clear a read of `path`, and then makes it.
+    async fn read_files<T: Response, F: Future<Output = Result<T, Error>>>(
         &self,
-        view: &View,
-        path: &str,
-        read: impl Future<Output = Result<T, Error>>,
+        request: gate::Request,
+        (verb, path, access): (&'static str, &str, Access),
+        read: impl FnOnce(View, Located) -> F,
     ) -> Result<T, Error> {
-        let outcome =
-            read.await.inspect_err(|error| self.gate.note_refusal(view, &format!("read {}", shown_path(path)), error));
-        self.with_messages(&view.standing.agent, outcome)
+        let (view, clear) = (request.view.clone(), ClearRead { path: path.to_owned(), access, verb });
+        let agent = view.standing.agent.clone();
+        self.with_messages(&agent, async { read(view, self.gate.perform(request, clear).await?).await }.await)
     }
 }
 
@@ -60,62 +62,67 @@ impl FileService for Api {
 
     async fn stat_file(&self, request: Request<StatFileRequest>) -> Answer<StatFileResponse> {
         let (view, path) = (self.view(&request)?, &request.get_ref().path);
-        let read = async {
-            let file = view.describe(&view.locate(path, Access::Names).await?).await?;
-            Ok(StatFileResponse { file: Some(file), ..Default::default() })
-        };
-        Ok(self.read_files(&view, path, read).await?.into())
+        let described = async { view.describe(&view.locate(path, Access::Names).await?).await }.await;
+        let described =
+            described.inspect_err(|error| self.gate.note_refusal(&view, &format!("read {}", shown_path(path)), error));
+        self.reply(&view, described.map(|file| StatFileResponse { file: Some(file), ..Default::default() }))
     }
 
     async fn list_files(&self, request: Request<ListFilesRequest>) -> Answer<ListFilesResponse> {
-        let (view, ListFilesRequest { path, limit }) = (self.view(&request)?, request.get_ref());
-        let read = async {
-            let (files, truncated) =
-                view.find_files(&view.locate(path, Access::Names).await?, "", 1, listing_limit(*limit)?).await?;
+        let (gated, ListFilesRequest { path, limit, .. }) = self.gate_request(request)?;
+        let limit = listing_limit(limit)?;
+        let list = |view: View, folder| async move {
+            let (files, truncated) = view.find_files(&folder, "", 1, limit).await?;
             Ok(ListFilesResponse { files, truncated, ..Default::default() })
         };
-        Ok(self.read_files(&view, path, read).await?.into())
+        Ok(self.read_files(gated, ("list", &path, Access::List), list).await?.into())
     }
 
     async fn find_files(&self, request: Request<FindFilesRequest>) -> Answer<FindFilesResponse> {
-        let (view, FindFilesRequest { path, name, max_depth, limit }) = (self.view(&request)?, request.get_ref());
-        check_length("name", name, MAX_PATTERN_CHARS)?;
-        let read = async {
-            let root = view.locate(path, Access::Names).await?;
-            let (files, truncated) = view.find_files(&root, name, *max_depth, listing_limit(*limit)?).await?;
+        let (gated, FindFilesRequest { path, name, max_depth, limit, .. }) = self.gate_request(request)?;
+        check_length("name", &name, MAX_PATTERN_CHARS)?;
+        let limit = listing_limit(limit)?;
+        let find = |view: View, root| async move {
+            let (files, truncated) = view.find_files(&root, &name, max_depth, limit).await?;
             Ok(FindFilesResponse { files, truncated, ..Default::default() })
         };
-        Ok(self.read_files(&view, path, read).await?.into())
+        Ok(self.read_files(gated, ("list all of", &path, Access::ListTree), find).await?.into())
     }
 
     async fn grep_files(&self, request: Request<GrepFilesRequest>) -> Answer<GrepFilesResponse> {
-        let (view, request) = (self.view(&request)?, request.get_ref());
+        let (gated, request) = self.gate_request(request)?;
         check_length("pattern", &request.pattern, MAX_PATTERN_CHARS)?;
-        let read = async {
-            let (matches, truncated) =
-                view.grep_files(request, number("limit", request.limit, 200, 10_000)? as usize).await?;
+        grep_pattern(&request)?;
+        let (request, limit) = (&request, number("limit", request.limit, 200, 10_000)? as usize);
+        let search = |view: View, root| async move {
+            let (matches, truncated) = view.grep_files(&root, request, limit).await?;
             Ok(GrepFilesResponse { matches, truncated, ..Default::default() })
         };
-        Ok(self.read_files(&view, &request.path, read).await?.into())
+        Ok(self.read_files(gated, ("search", &request.path, Access::Read), search).await?.into())
     }
 
     async fn read_file(&self, request: Request<ReadFileRequest>) -> Answer<Self::ReadFileStream> {
-        let (view, ReadFileRequest { path, offset, length }) = (self.view(&request)?, request.get_ref());
-        let (slot, mut output) = (view.reading_slot()?, None);
-        let opening = async {
-            let file = view.locate(path, Access::Read).await?;
+        let (gated, ReadFileRequest { path, offset, length, exact, .. }) = self.gate_request(request)?;
+        let (token, slot, mut output) = (gated.view.token.clone(), gated.view.reading_slot()?, None);
+        let opened = &mut output;
+        let open = |view: View, file| async move {
             let described = view.describe_plain_file(&file).await?;
-            output = Some(view.read_file(&file, *offset, *length).await?);
+            *opened = Some(view.read_file(&file, (offset, length), exact).await?);
             Ok(ReadFileResponse { file: Some(described), ..Default::default() })
         };
-        let (mut next, channel) = (self.read_files(&view, path, opening).await?, reply::channel());
+        let (mut next, channel) =
+            (self.read_files(gated, ("read", &path, Access::Read), open).await?, reply::channel());
         let (responses, mut output) =
             (channel.0.clone(), output.ok_or_else(|| Error::internal("the file is not open"))?);
         let reading = async move {
             let (_slot, mut complaints) = (slot, Output::default());
             loop {
                 let _ = responses.send(Ok(std::mem::take(&mut next))).await;
-                match output.next().await? {
+                match output
+                    .next()
+                    .await
+                    .map_err(|error| Error { message: format!("{}: {error}", shown_path(&path)), ..error })?
+                {
                     Chunk::Stdout(bytes) => next.data = bytes,
                     Chunk::Stderr(bytes) => complaints.stderr.extend(bytes),
                     Chunk::Exit(0) => return Ok(Some(ReadFileResponse { masked: output.has_masked(), ..next })),
@@ -126,7 +133,7 @@ impl FileService for Api {
                 }
             }
         };
-        Ok(self.produce(&view.token, channel, reading).into())
+        Ok(self.produce(&token, channel, reading).into())
     }
 
     async fn write_file(&self, request: Request<Streaming<WriteFileRequest>>) -> Answer<Self::WriteFileStream> {

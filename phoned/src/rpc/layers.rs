@@ -1,4 +1,4 @@
-//! The tower layers around every call: tracing, authentication and limits.
+//! The tower layers around every call: tracing and authentication.
 
 use std::sync::Arc;
 use std::task::{Context, Poll};
@@ -6,22 +6,19 @@ use std::task::{Context, Poll};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use phoned_proto::{Error, Reason};
-use tokio::sync::Semaphore;
 use tonic::Status;
 use tonic::body::Body;
-use tonic::transport::server::UdsConnectInfo;
+use tonic::transport::server::{TcpConnectInfo, TlsConnectInfo, UdsConnectInfo};
 
-use crate::store::{Principal, Tokens};
+use super::Api;
+use crate::store::Principal;
 
 /// They describe the API and say nothing of the phone.
 const OPEN_SERVICES: [&str; 2] = ["/grpc.reflection.", "/grpc.health."];
-pub const MAX_REQUEST_BYTES: usize = 1 << 20;
-/// Above the most waiters, each of whom has a call in flight.
-const MAX_CALLS: usize = 2048;
 
-type Request = http::Request<Body>;
-type Response = http::Response<Body>;
-type Next = Box<dyn FnOnce(Request) -> BoxFuture<'static, Response> + Send>;
+pub type Request = http::Request<Body>;
+pub type Response = http::Response<Body>;
+pub type Next = Box<dyn FnOnce(Request) -> BoxFuture<'static, Response> + Send>;
 
 /// One concern, as a function around the rest of the stack.
 pub trait Around: Clone + Send + 'static {
@@ -88,7 +85,7 @@ impl Around for Trace {
 /// Says who is calling. Every app on a phone can reach a TCP port, loopback included, so only the private Unix socket
 /// goes without a token.
 #[derive(Clone)]
-pub struct Authenticate(pub Arc<Tokens>);
+pub struct Authenticate(pub Arc<Api>);
 
 impl Around for Authenticate {
     async fn call(self, mut request: Request, next: Next) -> Result<Response, Error> {
@@ -96,6 +93,13 @@ impl Around for Authenticate {
             return Ok(next(request).await);
         }
         let principal = self.identify(&request)?;
+        if is_from_elsewhere(&request) && !self.0.masking.config.refresh().serves_other_machines {
+            return Err(Error::new(
+                Reason::Forbidden,
+                "the daemon no longer serves other machines",
+                "ask the phone's owner",
+            ));
+        }
         request.extensions_mut().insert(principal.clone());
         principal.revoked.run_until_cancelled(next(request)).await.ok_or_else(revoked)
     }
@@ -103,11 +107,11 @@ impl Around for Authenticate {
 
 impl Authenticate {
     fn identify(&self, request: &Request) -> Result<Arc<Principal>, Error> {
-        let hint = "send the header \"authorization: Bearer TOKEN\", or set PHONED_TOKEN; `phonectl --owner token create NAME` makes one";
+        let hint = "ask the phone's owner for a token; send it in the header \"authorization: Bearer TOKEN\", or set PHONED_TOKEN";
         let refused = |message| Error::new(Reason::Unauthenticated, message, hint);
         let Some(header) = request.headers().get(http::header::AUTHORIZATION) else {
             let is_local = request.extensions().get::<UdsConnectInfo>().is_some();
-            return is_local.then(|| self.0.local_driver()).ok_or_else(|| refused("this call needs a token"));
+            return is_local.then(|| self.0.tokens.local_driver()).ok_or_else(|| refused("this call needs a token"));
         };
         let bearer = header
             .to_str()
@@ -115,7 +119,7 @@ impl Authenticate {
             .and_then(|header| header.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
         bearer
-            .and_then(|(_, token)| self.0.identify(token.trim()))
+            .and_then(|(_, token)| self.0.tokens.identify(token.trim()))
             .ok_or_else(|| refused("the token is wrong or revoked"))
     }
 }
@@ -124,49 +128,14 @@ fn is_open(request: &Request) -> bool {
     OPEN_SERVICES.iter().any(|open| request.uri().path().starts_with(open))
 }
 
+fn is_from_elsewhere(request: &Request) -> bool {
+    let extensions = request.extensions();
+    let tcp = extensions
+        .get::<TcpConnectInfo>()
+        .or_else(|| extensions.get::<TlsConnectInfo<TcpConnectInfo>>().map(|tls| tls.get_ref()));
+    tcp.and_then(TcpConnectInfo::local_addr).is_some_and(|address| !address.ip().to_canonical().is_loopback())
+}
+
 pub fn revoked() -> Error {
     Error::new(Reason::Unauthenticated, "the token has been revoked", "ask the phone's owner for a new one")
-}
-
-/// Bounds a request's size, and the calls in flight. Strangers count apart, so they cannot crowd out a token.
-#[derive(Clone)]
-pub struct Limit {
-    known: Arc<Semaphore>,
-    strangers: Arc<Semaphore>,
-}
-
-impl Default for Limit {
-    fn default() -> Self {
-        Self { known: Arc::new(Semaphore::new(MAX_CALLS)), strangers: Arc::new(Semaphore::new(MAX_CALLS / 32)) }
-    }
-}
-
-impl Around for Limit {
-    async fn call(self, request: Request, next: Next) -> Result<Response, Error> {
-        let calls = if is_open(&request) { &self.strangers } else { &self.known };
-        let _slot = calls
-            .try_acquire()
-            .map_err(|_| Error::new(Reason::Overloaded, "too many calls are in flight", "try again shortly"))?;
-        if super::streams::UPLOADS.contains(&request.uri().path()) {
-            return Ok(next(request).await);
-        }
-        // Twice the limit on a message, so that tonic's clearer refusal comes first.
-        Ok(next(request.map(|body| Body::new(http_body_util::Limited::new(body, MAX_REQUEST_BYTES * 2)))).await)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[tokio::test]
-    async fn a_call_past_the_limit_is_refused_at_once_and_strangers_count_apart() {
-        let limit = Limit { known: Arc::new(Semaphore::new(0)), ..Limit::default() };
-        let call = |path: &str| {
-            let request = http::Request::builder().uri(path).body(Body::empty()).unwrap();
-            limit.clone().call(request, Box::new(|_| async { Response::default() }.boxed()))
-        };
-        assert_eq!(call("/phoned.v1.ScreenService/ReadScreen").await.unwrap_err().reason, Reason::Overloaded);
-        assert!(call("/grpc.health.v1.Health/Check").await.is_ok());
-    }
 }

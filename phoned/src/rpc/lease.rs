@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -42,15 +43,19 @@ impl LeaseService for Api {
         if agent.name.is_empty() {
             agent.name = format!("agent-{}", random_hex(4));
         }
-        let request = request.into_inner();
+        let (view, request) = (self.view(&request)?, request.into_inner());
         let ttl = number("ttl_seconds", request.ttl_seconds, 0, 3600)?;
-        let (granted, wanted) =
-            rules(&request.allow)?.into_iter().partition(|rule| self.gate.is_granted(&principal, *rule));
+        let (granted, wanted): (BTreeSet<_>, _) =
+            rules(&request.allow)?.into_iter().partition(|rule| view.is_granted(*rule));
+        let by_config = granted.iter().copied().filter(|rule| !view.is_granted_to_token(*rule)).collect();
+        let max_places = principal.allowance.waiters;
         let (note, ttl) =
             (self.words("note", &request.note, MAX_NOTE_CHARS)?, (ttl > 0).then(|| Duration::from_secs(ttl.into())));
         let (session, apps) = (text("session", &request.session, MAX_NAME_CHARS)?, Some(app_filter(request.apps)?));
-        let (asked, wait) =
-            (LeaseRequest { session, note, ttl, granted, wanted, apps }, wait(request.wait_seconds.unwrap_or(30))?);
+        let (asked, wait) = (
+            LeaseRequest { session, note, ttl, granted, by_config, max_places, wanted, apps },
+            wait(request.wait_seconds.unwrap_or(30))?,
+        );
         self.overlay.check_can_ask().await?;
         let granted =
             self.control.acquire(DisplayId::MAIN, &agent, asked, wait).await.map(|grant| AcquireLeaseResponse {

@@ -8,6 +8,7 @@ mod hardware;
 mod input;
 mod layers;
 mod lease;
+mod limit;
 pub mod listen;
 mod owner;
 mod paging;
@@ -36,7 +37,6 @@ use crate::ops::shell::Captures;
 use crate::owner::{Control, OverlayKeeper};
 use crate::privacy::Masking;
 use crate::store::Tokens;
-use crate::store::config::Config;
 
 type Answer<T> = Result<tonic::Response<T>, Status>;
 type Messages<T> = BoxStream<'static, Result<T, Status>>;
@@ -54,7 +54,5 @@ pub struct Api {
     pub tasks: Arc<tasks::TaskHost>,
     pub addresses: Arc<Addresses>,
     pub home: Home,
-    /// `config.toml` as it was when the daemon started.
-    pub config_file: Arc<Option<Config>>,
     pub stopping: CancellationToken,
 }

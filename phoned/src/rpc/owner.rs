@@ -105,6 +105,11 @@ impl OwnerService for Api {
         Ok(Response::new(ListSecretsResponse { secrets: self.masking.secrets.list() }))
     }
 
+    async fn mask_secrets(&self, request: Request<MaskSecretsRequest>) -> Answer<MaskSecretsResponse> {
+        let texts = request.into_inner().texts.into_iter().map(|text| self.masking.secrets.masked(text)).collect();
+        Ok(Response::new(MaskSecretsResponse { texts }))
+    }
+
     async fn delete_secret(&self, request: Request<DeleteSecretRequest>) -> Answer<DeleteSecretResponse> {
         principal(&request, store::Access::Owner)?;
         self.masking.secrets.delete(&request.get_ref().name)?;

@@ -59,7 +59,7 @@ gated! {
         TakePhotoRequest RecordAudioRequest ListenRequest SpeakRequest SetTorchRequest VibrateRequest SetVolumeRequest
         SetBrightnessRequest NotifyRequest DownloadRequest GrantTermuxApiRequest SetClipboardRequest;
     private reads: ListSmsRequest ListCallsRequest ListContactsRequest GetLocationRequest GetWifiRequest
-        GetClipboardRequest ListNotificationsRequest
+        GetClipboardRequest ListNotificationsRequest ListFilesRequest FindFilesRequest GrepFilesRequest ReadFileRequest
 }
 
 impl Api {

@@ -30,7 +30,8 @@ use tonic::transport::{Error, Identity, Server, ServerTlsConfig};
 use tonic_health::ServingStatus;
 
 use super::Api;
-use super::layers::{Authenticate, Layer, Limit, MAX_REQUEST_BYTES, Trace};
+use super::layers::{Authenticate, Layer, Trace};
+use super::limit::{Limit, MAX_REQUEST_BYTES};
 use crate::store::credentials::Certificate;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -108,7 +109,7 @@ impl Services {
             .http2_keepalive_interval(Some(PING_INTERVAL))
             .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
             .layer(Layer(Trace))
-            .layer(Layer(Authenticate(self.api.tokens.clone())))
+            .layer(Layer(Authenticate(self.api.clone())))
             .layer(Layer(self.limit))
             .add_routes(self.routes)
             .serve_with_incoming_shutdown(connections, self.api.stopping.cancelled())

@@ -31,7 +31,8 @@ impl SystemService for Api {
     }
 
     async fn get_clipboard(&self, request: Request<GetClipboardRequest>) -> Answer<GetClipboardResponse> {
-        let read = PrivateRead::new("read the clipboard", |device| device.clipboard());
+        // Someone who pauses to sign in may paste their password.
+        let read = PrivateRead::new("read the clipboard", |device| device.clipboard()).hidden_with_screen();
         self.perform(self.gate_request(request)?.0, read, |Private(whole)| {
             let text: String = whole.chars().take(MAX_CLIPBOARD_CHARS).collect();
             GetClipboardResponse { truncated: text.len() < whole.len(), text, ..Default::default() }
@@ -67,14 +68,13 @@ impl SystemService for Api {
     async fn get_capabilities(&self, request: Request<GetCapabilitiesRequest>) -> Answer<GetCapabilitiesResponse> {
         let view = self.view(&request)?;
         let call = view.standing.lease.as_ref().and_then(|id| self.control.enter(&view.standing, id).ok());
-        let is_granted = |rule: &Rule| {
-            self.gate.is_granted(&view.token, *rule) || call.as_ref().is_some_and(|call| call.is_allowed(*rule))
-        };
+        let is_granted =
+            |rule: &Rule| view.is_granted(*rule) || call.as_ref().is_some_and(|call| call.is_allowed(*rule));
         let capabilities = view.open(self.device.channels().await).map(|channels| GetCapabilitiesResponse {
             rules: Rule::ALL.into_iter().filter(is_granted).map(|rule| rule.name().to_owned()).collect(),
             channels,
             may_drive: Some(view.token.access >= Access::Drive),
-            owner_is_asked: Some(self.control.is_attended),
+            owner_is_asked: Some(self.control.is_attended()),
             ..Default::default()
         });
         self.reply(&view, capabilities)

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use futures_util::{StreamExt, stream};
+use futures_util::StreamExt;
 use parking_lot::Mutex;
 use phoned_proto::v1::task_host_service_server::TaskHostService;
 use phoned_proto::v1::task_service_client::TaskServiceClient;
 use phoned_proto::v1::task_service_server::TaskService;
 use phoned_proto::v1::*;
 use phoned_proto::{AGENT_HEADER_BIN, CALLER_HEADER, Error, Home, Reason, Result};
+use tokio_stream::wrappers::WatchStream;
 use tonic::metadata::BinaryMetadataValue;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Request, Response, Status};
@@ -78,6 +79,14 @@ fn vouched<T>(request: Request<T>) -> Result<Request<T>> {
     Ok(forwarded)
 }
 
+fn texts_of(request: &mut StartTaskRequest) -> impl Iterator<Item = &mut String> {
+    let checks = request.checks.iter_mut().flat_map(|checks| {
+        let TaskChecks { answer, reached, never, on_screen, in_field, switch_on, switch_off, milestones, .. } = checks;
+        [answer, reached, never, on_screen, in_field, switch_on, switch_off, milestones]
+    });
+    [&mut request.goal].into_iter().chain(checks.flatten())
+}
+
 macro_rules! forward {
     ($api:ident.$method:ident($request:ident)) => {
         Response::new($api.tasks.client()?.$method(vouched($request)?).await.map_err(relayed)?.into_inner())
@@ -86,7 +95,7 @@ macro_rules! forward {
 
 #[tonic::async_trait]
 impl TaskService for Api {
-    async fn start_task(&self, request: Request<StartTaskRequest>) -> Answer<StartTaskResponse> {
+    async fn start_task(&self, mut request: Request<StartTaskRequest>) -> Answer<StartTaskResponse> {
         let asked = request.get_ref();
         if known::<TaskMode>("mode", asked.mode)? != TaskMode::Readonly {
             let hint = "start the task in readonly mode, or ask the owner for a token that may drive";
@@ -95,6 +104,8 @@ impl TaskService for Api {
         // Its lease would be refused for these, but only once the task had begun.
         rules(&asked.allow)?;
         app_filter(Some(AppFilter { only: asked.apps.clone(), deny: Vec::new() }))?;
+        // The service writes the request down.
+        texts_of(request.get_mut()).for_each(|text| _ = self.masking.secrets.mask(text));
         Ok(forward!(self.start_task(request)))
     }
 
@@ -114,7 +125,8 @@ impl TaskService for Api {
         Ok(forward!(self.list_tasks(request)))
     }
 
-    async fn reply_to_task(&self, request: Request<ReplyToTaskRequest>) -> Answer<ReplyToTaskResponse> {
+    async fn reply_to_task(&self, mut request: Request<ReplyToTaskRequest>) -> Answer<ReplyToTaskResponse> {
+        self.masking.secrets.mask(&mut request.get_mut().text);
         Ok(forward!(self.reply_to_task(request)))
     }
 
@@ -151,10 +163,11 @@ impl TaskHostService for Api {
             endpoint.http2_keep_alive_interval(PING_INTERVAL).keep_alive_timeout(PING_INTERVAL).connect().await;
         let channel =
             self.tasks.share(connected.map_err(|_| no_service("nothing listens on the task service's socket"))?);
-        let held = stream::once(async move {
-            let _channel = channel;
-            std::future::pending().await
+        let tokens = self.tokens.clone();
+        let callers = WatchStream::new(tokens.changes()).map(move |()| {
+            let _kept = &channel;
+            RegisterTaskServiceResponse { callers: tokens.identities() }
         });
-        Ok(Response::new(self.stream(&principal, stream::iter([RegisterTaskServiceResponse {}]).chain(held))))
+        Ok(Response::new(self.stream(&principal, callers)))
     }
 }

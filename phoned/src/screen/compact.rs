@@ -236,7 +236,7 @@ fn states(outline: &Outline, draft: &Draft, role: Role, below: Below) -> Vec<Sta
         (State::MoreAfter, scrolls && node.is(Flags::SCROLLS_FORWARD)),
         (State::MoreBefore, scrolls && node.is(Flags::SCROLLS_BACKWARD)),
         (State::Sideways, scrolls && sideways),
-        (State::Withheld, role == Role::Web && !below.has_content),
+        (State::Withheld, role == Role::Web && !below.has_content || node.is(Flags::WITHHELD)),
     ]
     .into_iter()
     .filter_map(|(state, applies)| applies.then_some(state))

@@ -2,11 +2,13 @@
 
 mod compact;
 mod diff;
+mod hosted;
 mod identity;
 mod label;
 mod refs;
 mod render;
 mod select;
+mod windows;
 
 #[cfg(test)]
 mod fuzz;
@@ -16,12 +18,16 @@ mod tests;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub use diff::diff;
+pub use hosted::{Hosted, HostedKind, Withholding};
+pub use label::has_words;
 use phoned_policy::{Checkpoint, NodeId, Outline};
 use phoned_proto::v1::{self, Channel, Role, State};
-use phoned_wire::{Point, Rect, Tree, Window, WindowKind};
+use phoned_wire::{Node, Point, Rect, Tree};
 pub use refs::Refs;
 pub use render::{checkpoint_remark, describe, list};
 pub use select::Selector;
+use windows::content_windows;
+pub use windows::{SYSTEM_UI, front_window, is_home};
 
 /// An element, with what the daemon needs to find it again.
 #[derive(Clone, Debug)]
@@ -84,22 +90,43 @@ pub struct Screen {
     pub fingerprint: u64,
     /// Left for the caller to set, who has the rules.
     pub checkpoint: Option<Checkpoint>,
+    /// What the system shows of other apps.
+    pub hosted: Vec<Hosted>,
+    /// Those that have been taken out of this screen. Their nodes are no longer in it.
+    pub withheld: Vec<(Hosted, Withholding)>,
 }
 
 impl Screen {
     pub fn new(tree: Tree, origin: Origin, refs: &mut Refs) -> Self {
-        let outline = Outline::new(tree);
-        let mut items = Vec::new();
+        Self::of(Outline::new(tree), origin, refs)
+    }
+
+    pub fn of(outline: Outline, origin: Origin, refs: &mut Refs) -> Self {
+        let (mut items, mut hosted) = (Vec::new(), Vec::new());
         for window in content_windows(outline.tree()) {
+            hosted.extend(hosted::find(&outline, window));
             let first = items.len();
             compact::add_items(&outline, window, &mut items);
             identity::identify(&outline, window, &mut items[first..]);
         }
         identity::separate_twins(&mut items);
         refs.assign(&mut items, outline.tree().rotation);
-        let mut screen = Self { outline, origin, items, fingerprint: 0, checkpoint: None };
+        let mut screen =
+            Self { outline, origin, items, fingerprint: 0, checkpoint: None, hosted, withheld: Vec::new() };
         screen.fingerprint = screen.hash_content();
         screen
+    }
+
+    /// The same screen, with nothing of `withheld` but that something is there.
+    pub fn without(&self, withheld: Vec<(Hosted, Withholding)>, refs: &mut Refs) -> Self {
+        let mut tree = self.tree().clone();
+        for (hosted, _) in withheld.iter().rev() {
+            let (nodes, first) = (&mut tree.windows[hosted.node.window].nodes, hosted.node.index);
+            let blank = Node { depth: nodes[first].depth, bounds: nodes[first].bounds, ..Node::default() };
+            nodes.splice(first..first + self.outline.subtree(hosted.node).len(), [blank]);
+        }
+        let screen = Self::new(tree, self.origin.clone(), refs);
+        Self { checkpoint: self.checkpoint, withheld, ..screen }
     }
 
     pub fn tree(&self) -> &Tree {
@@ -133,10 +160,28 @@ impl Screen {
 
     /// Every app that has anything on the screen: a window, or a toast.
     pub fn packages(&self) -> impl Iterator<Item = &str> {
-        let windows = content_windows(self.tree()).map(|index| self.tree().windows[index].package.as_str());
-        windows
-            .chain(self.tree().toasts.iter().map(|toast| toast.package.as_str()))
-            .filter(|package| !package.is_empty())
+        let tree = self.tree();
+        // A heads-up notification or a bubble counts as its own app's, and not as the system's.
+        let only_hosts = move |index: &usize| {
+            let mut hosted = self.hosted.iter().chain(self.withheld.iter().map(|(hosted, _)| hosted));
+            let window = &tree.windows[*index];
+            window.package == SYSTEM_UI
+                && !window.focused
+                && !window.active
+                && hosted.any(|it| it.node.window == *index)
+        };
+        let read = content_windows(tree).filter(move |index| !only_hosts(index)).map(|index| &tree.windows[index]);
+        let windows = read.chain(tree.unread_windows.iter().filter(|window| window.package != SYSTEM_UI));
+        let toasts = tree.toasts.iter().map(|toast| toast.package.as_str());
+        windows.map(|window| window.package.as_str()).chain(toasts).filter(|package| !package.is_empty())
+    }
+
+    /// The bounds of all that was read, if that leaves much of the display to windows that were not.
+    pub fn dialog(&self) -> Option<Rect> {
+        let tree = self.tree();
+        let windows = content_windows(tree).map(|index| &tree.windows[index]).chain(tree.keyboard());
+        let read = windows.map(|window| window.bounds).fold(Rect::default(), Rect::union);
+        (!read.is_empty() && read.area() * 5 < tree.display().area() * 4).then_some(read)
     }
 
     pub fn scene(&self) -> Scene {
@@ -155,7 +200,7 @@ impl Screen {
             Role::Button => !item.element.label.is_empty() || item.bounds().area() * 2 < self.tree().display().area(),
             _ => true,
         };
-        !self.items().any(says_something)
+        !self.items().any(says_something) && self.withheld.is_empty()
     }
 
     pub fn to_proto(&self, unsettled: bool) -> v1::Screen {
@@ -211,31 +256,6 @@ impl Screen {
         }
         hasher.finish()
     }
-}
-
-/// The window that the user is looking at. A heads-up notification or a bubble lies over it without being it.
-pub fn front_window(tree: &Tree) -> Option<&Window> {
-    let windows = || content_windows(tree).map(|index| &tree.windows[index]);
-    windows()
-        .find(|window| window.focused)
-        .or_else(|| windows().find(|window| window.kind == WindowKind::Application))
-        .or_else(|| windows().next())
-}
-
-/// Every window but the keyboard and the system's bars, topmost first.
-fn content_windows(tree: &Tree) -> impl Iterator<Item = usize> {
-    let display = tree.display();
-    let is_content = move |window: &Window| match window.kind {
-        WindowKind::Application => true,
-        WindowKind::Keyboard => false,
-        WindowKind::System | WindowKind::Other => window.active || !is_bar(window.bounds, display),
-    };
-    tree.windows.iter().enumerate().filter(move |(_, window)| is_content(window)).map(|(index, _)| index)
-}
-
-fn is_bar(bounds: Rect, display: Rect) -> bool {
-    let thickest = display.width().max(display.height()) / 12;
-    bounds.width().min(bounds.height()) <= thickest
 }
 
 pub fn rect_to_proto(rect: Rect) -> v1::Rect {

@@ -2,19 +2,16 @@
 
 use std::collections::HashMap;
 
-use phoned_proto::text::{clipped, quoted};
 use phoned_proto::{Error, Reason, Result};
 
 use super::{Item, Screen, render};
 
 /// How many departed controls are remembered, so that one that returns has its old ref.
 const REMEMBERED: usize = 4096;
-const LABEL_CHARS: usize = 40;
 
 struct Known {
     number: u32,
     kin: u64,
-    label: Box<str>,
     rotation: u8,
     last_read: u64,
 }
@@ -42,8 +39,7 @@ impl Refs {
             let known = self.by_identity.entry(item.identity).or_insert_with(|| {
                 let number = self.next;
                 self.next = self.next.checked_add(1).unwrap_or(1);
-                let label = clipped(&item.element.label, LABEL_CHARS).into();
-                Known { number, kin: item.kin, label, rotation, last_read: 0 }
+                Known { number, kin: item.kin, rotation, last_read: 0 }
             });
             known.last_read = self.reads;
             item.element.r#ref = known.number;
@@ -66,11 +62,8 @@ impl Refs {
         let Some(known) = self.by_identity.values().find(|known| known.number == number) else {
             return Err(stale(format!("ref {number} is not on the screen")));
         };
-        let name = if known.label.is_empty() {
-            format!("ref {number}")
-        } else {
-            format!("ref {number} {}", quoted(&known.label))
-        };
+        // Not by its label: refs are shared, and this one may be from a screen that the caller was never shown.
+        let name = format!("ref {number}");
         let look_alikes: Vec<_> = screen.items().filter(|item| item.kin == known.kin).collect();
         Err(if known.rotation != screen.tree().rotation {
             stale(format!("the screen has rotated since {name} was read"))

@@ -1,6 +1,7 @@
 //! The compact text. The first line names the app, a line that starts with a number is a control, a line in square
 //! brackets is the daemon's remark, and any other line is screen text, which can pass for neither.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use phoned_proto::Named;
@@ -43,6 +44,12 @@ pub fn screen(screen: &Screen, unsettled: bool) -> String {
     };
     remark(left_out > 0, format_args!("{left_out} more not shown; find searches them all"));
     remark(off_screen > 0, format_args!("{off_screen} more off screen"));
+    let mut withheld = BTreeMap::<_, usize>::new();
+    screen.withheld.iter().for_each(|(hosted, why)| *withheld.entry((hosted.kind, *why)).or_default() += 1);
+    for ((kind, why), count) in withheld {
+        let plural = if count == 1 { "" } else { "s" };
+        remark(true, format_args!("{count} {}{plural} withheld: {}", kind.name(), why.describe()));
+    }
     remark(tree.screen_off, format_args!("the screen is off"));
     remark(tree.locked, format_args!("the phone is locked"));
     remark(

@@ -37,12 +37,16 @@ impl BoundedLog {
     }
 
     /// Up to `limit` of the newest lines that are wanted, newest first. Damaged ones are skipped.
-    pub fn newest<T: DeserializeOwned>(&self, limit: usize, is_wanted: impl Fn(&T) -> bool) -> io::Result<Vec<T>> {
+    pub fn newest<T: DeserializeOwned>(
+        &self,
+        limit: usize,
+        mut is_wanted: impl FnMut(&T) -> bool,
+    ) -> io::Result<Vec<T>> {
         let mut found = Vec::new();
         for path in [self.path.clone(), self.old_path()] {
             let bytes = if found.len() < limit { read_if_present(&path)?.unwrap_or_default() } else { Vec::new() };
             let lines = jsonl::lines(&bytes).rev().filter_map(|line| serde_json::from_slice(line).ok());
-            found.extend(lines.filter(&is_wanted).take(limit - found.len()));
+            found.extend(lines.filter(&mut is_wanted).take(limit - found.len()));
         }
         Ok(found)
     }

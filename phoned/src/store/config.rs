@@ -1,6 +1,7 @@
 //! `config.toml`, and the flags and environment variables that override it. `docs/daemon.md` has each key.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::path::Path;
 use std::time::Duration;
@@ -50,7 +51,10 @@ pub struct Config {
     #[arg(skip)]
     only_apps: Vec<String>,
     #[arg(skip)]
-    deny_apps: Option<Vec<String>>,
+    deny_apps: Vec<String>,
+    /// Whether Termux's own screen may be read and driven.
+    #[arg(skip)]
+    allow_termux: bool,
     /// Packages whose sign-in and code screens may be driven.
     #[arg(skip)]
     pub sign_in_apps: Vec<String>,
@@ -111,10 +115,21 @@ impl Config {
     }
 
     pub fn app_filter(&self) -> AppFilter {
-        AppFilter {
-            only: self.only_apps.clone(),
-            deny: self.deny_apps.clone().unwrap_or_else(|| vec![DENIED_BY_DEFAULT.to_owned()]),
-        }
+        let termux = (!self.allow_termux).then(|| DENIED_BY_DEFAULT.to_owned());
+        AppFilter { only: self.only_apps.clone(), deny: self.deny_apps.iter().cloned().chain(termux).collect() }
+    }
+
+    pub fn listens_beyond_loopback(&self) -> bool {
+        let is_loopback = |listen: &str| {
+            listen.starts_with("localhost:") || listen.parse::<SocketAddr>().is_ok_and(|at| at.ip().is_loopback())
+        };
+        self.listen.as_deref().is_some_and(|listen| !is_loopback(listen))
+    }
+
+    /// Whether it names the same phone and the same addresses.
+    pub fn connects_as(&self, other: &Self) -> bool {
+        [&self.adb, &self.serial, &self.companion, &self.listen]
+            == [&other.adb, &other.serial, &other.companion, &other.listen]
     }
 
     fn check(mut self) -> Result<Self> {
@@ -137,7 +152,7 @@ impl Config {
                 format!("the most is {MAX_COUNTDOWN_SECONDS} seconds"),
             ));
         }
-        let lists = [&self.only_apps, &self.sign_in_apps].into_iter().chain(&self.deny_apps).flatten();
+        let lists = [&self.only_apps, &self.deny_apps, &self.sign_in_apps].into_iter().flatten();
         check_packages(lists.chain(self.reads_per_minute.keys()))?;
         Ok(self)
     }

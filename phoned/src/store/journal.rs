@@ -1,72 +1,143 @@
-//! `state/journal.jsonl`: what agents and the owner did.
+//! The journal: what agents and the owner did.
+//!
+//! Reads and refusals need no lease, so a caller can make any number of them. They go to `state/reads.jsonl`, where
+//! they cannot push an action out of `state/journal.jsonl`. A reader gets the two as one.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 
+use parking_lot::Mutex;
 use phoned_proto::text::clipped;
 use phoned_proto::v1::{EntryKind, JournalEntry};
 use phoned_proto::{Error, Named};
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, BoundedLog, now_rfc3339};
+use super::repeats::Repeats;
+use super::{Agent, BoundedLog};
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_TEXT_CHARS: usize = 400;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
     time: String,
-    kind: String,
-    agent: String,
-    token: String,
-    text: String,
+    pub(super) kind: String,
+    pub(super) agent: String,
+    pub(super) token: String,
+    pub(super) text: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     reason: String,
+    /// A line that grows is written again under its id, and only the last counts.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(super) id: String,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub(super) repeats: u32,
+}
+
+fn is_zero(count: &u32) -> bool {
+    *count == 0
+}
+
+/// In microseconds, since the two files are merged by it.
+fn now() -> String {
+    chrono::DateTime::<chrono::Utc>::from(std::time::SystemTime::now())
+        .to_rfc3339_opts(chrono::SecondsFormat::Micros, true)
 }
 
 impl Record {
     /// `text` must have no typed text, field contents or other secret in it.
     pub fn new(kind: EntryKind, agent: Option<&Agent>, text: impl AsRef<str>) -> Self {
         let (agent, token) = agent.map(|agent| (agent.name.clone(), agent.principal.clone())).unwrap_or_default();
-        Self {
-            kind: kind.name(),
-            agent,
-            token,
-            text: clipped(text.as_ref(), MAX_TEXT_CHARS).into_owned(),
-            ..Self::default()
-        }
+        Self { time: now(), kind: kind.name(), agent, token, ..Self::default() }.saying(text)
+    }
+
+    /// A line that can be written again with other words, and stays one line.
+    pub fn growing(kind: EntryKind, agent: &Agent) -> Self {
+        Self { id: super::random_hex(8), ..Self::new(kind, Some(agent), "") }
+    }
+
+    pub fn saying(self, text: impl AsRef<str>) -> Self {
+        Self { text: clipped(text.as_ref(), MAX_TEXT_CHARS).into_owned(), ..self }
     }
 
     /// Only the reason is kept: a message may quote what a field holds.
     pub fn failed(self, error: &Error) -> Self {
         Self { reason: error.reason_name().to_owned(), ..self }
     }
+
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        (&self.kind, &self.agent, &self.text, &self.reason) == (&other.kind, &other.agent, &other.text, &other.reason)
+    }
+
+    fn into_entry(self) -> JournalEntry {
+        let Self { time, kind, agent, token, text, reason, repeats, .. } = self;
+        let kind = EntryKind::from_name(&kind).unwrap_or_default().into();
+        JournalEntry { time, kind, agent, token, text, reason, repeats }
+    }
 }
 
-pub struct Journal(BoundedLog);
+pub struct Journal {
+    actions: BoundedLog,
+    reads: BoundedLog,
+    repeats: Mutex<Repeats>,
+}
 
 impl Journal {
+    /// `path` is that of the actions.
     pub fn new(path: PathBuf) -> Self {
-        Self(BoundedLog::new(path, MAX_FILE_BYTES))
+        Self::of_size(path, MAX_FILE_BYTES)
+    }
+
+    fn of_size(path: PathBuf, max_bytes: u64) -> Self {
+        let reads = BoundedLog::new(path.with_file_name("reads.jsonl"), max_bytes);
+        Self { actions: BoundedLog::new(path, max_bytes), reads, repeats: Mutex::default() }
     }
 
     /// A write that fails is logged, and does not stop the phone.
     pub fn write(&self, record: Record) {
-        if let Err(error) = self.0.append(VERSION, Record { time: now_rfc3339(), ..record }) {
-            tracing::warn!("cannot write {}: {error}", self.0.path.display());
+        let mut repeats = self.repeats.lock();
+        if !record.id.is_empty() {
+            append(&self.reads, [record]);
+        } else if [EntryKind::Read, EntryKind::Refusal].iter().any(|kind| kind.name() == record.kind) {
+            append(&self.reads, repeats.add(record));
+        } else {
+            append(&self.reads, repeats.close(&record.token));
+            append(&self.actions, [record]);
         }
+    }
+
+    /// Brings the counts of repeats on disk up to date.
+    pub fn flush(&self) {
+        append(&self.reads, self.repeats.lock().unwritten());
     }
 
     /// The newest `limit` entries of an agent or a token, or of all if `who` is empty; oldest first.
     pub fn read(&self, who: &str, limit: usize) -> io::Result<Vec<JournalEntry>> {
+        self.flush();
         let is_wanted = |record: &Record| who.is_empty() || record.agent == who || record.token == who;
-        let to_entry = |Record { time, kind, agent, token, text, reason }| {
-            let kind = EntryKind::from_name(&kind).unwrap_or_default().into();
-            JournalEntry { time, kind, agent, token, text, reason }
-        };
-        Ok(self.0.newest(limit, is_wanted)?.into_iter().rev().map(to_entry).collect())
+        let mut seen = HashSet::new();
+        let mut reads = self.reads.newest(limit, |record| is_wanted(record) && seen.insert(record.id.clone()))?;
+        reads.sort_by(|a, b| a.time.cmp(&b.time));
+        // Actions keep the order in which they happened, even if the clock was set back between them.
+        let mut newest_first = Vec::new();
+        for action in self.actions.newest(limit, is_wanted)? {
+            newest_first.extend(std::iter::from_fn(|| reads.pop_if(|read| read.time > action.time)));
+            newest_first.push(action);
+        }
+        newest_first.extend(reads.into_iter().rev());
+        newest_first.truncate(limit);
+        Ok(newest_first.into_iter().rev().map(Record::into_entry).collect())
+    }
+}
+
+fn append(log: &BoundedLog, records: impl IntoIterator<Item = Record>) {
+    for record in records {
+        if let Err(error) = log.append(VERSION, record) {
+            tracing::warn!("cannot write {}: {error}", log.path.display());
+        }
     }
 }
 
@@ -83,13 +154,38 @@ mod tests {
     #[test]
     fn it_stays_bounded_and_reads_across_its_two_files() {
         let folder = tempfile::tempdir().unwrap();
-        let journal = Journal(BoundedLog::new(folder.path().join("journal.jsonl"), 1000));
+        let journal = Journal::of_size(folder.path().join("journal.jsonl"), 1000);
         for number in 0..500 {
             journal.write(Record::new(EntryKind::Action, None, number.to_string()));
         }
         let bytes: u64 = fs::read_dir(folder.path()).unwrap().map(|file| file.unwrap().metadata().unwrap().len()).sum();
         assert!(bytes < 2300, "{bytes}");
         assert_eq!(texts(&journal, 10), (490..500).map(|number| number.to_string()).collect::<Vec<_>>());
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn no_flood_of_refusals_or_reads_pushes_an_action_out() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = || Journal::of_size(folder.path().join("journal.jsonl"), 20_000);
+        let (journal, agent) = (open(), |name: usize| Agent { principal: "t".into(), name: name.to_string() });
+        let write = |kind, name, text: &str| journal.write(Record::new(kind, Some(&agent(name)), text));
+        write(EntryKind::Action, 0, "paid");
+        (0..5000).for_each(|_| write(EntryKind::Refusal, 0, "tried"));
+        write(EntryKind::Action, 0, "paid again");
+        (0..5000).for_each(|name| write(EntryKind::Refusal, name, "tried"));
+        journal.flush();
+        let entries = open().read("", 100).unwrap();
+        let lines: Vec<_> = entries.iter().map(|entry| (entry.text.as_str(), entry.repeats)).collect();
+        assert_eq!(lines[..4], [("paid", 0), ("tried", 4999), ("paid again", 0), ("tried", 0)]);
+        assert_eq!((lines.len(), lines[23]), (24, ("tried other things", 4979)));
+
+        (0..5000).for_each(|number| write(EntryKind::Read, 0, &format!("read {number}")));
+        let all = texts(&journal, 10_000);
+        assert_eq!((all[0].as_str(), all.last().unwrap().as_str()), ("paid", "read 4999"));
+
+        tokio::time::advance(std::time::Duration::from_secs(61)).await;
+        write(EntryKind::Read, 0, "read 4999");
+        assert_eq!(texts(&journal, 2), ["read 4999", "read 4999"]);
     }
 
     #[test]

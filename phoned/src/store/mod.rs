@@ -1,31 +1,39 @@
 //! What the daemon keeps on disk. Each format carries a version.
 
+mod allowance;
 mod allowed;
 mod bounded_log;
 pub mod config;
 pub mod credentials;
 mod journal;
+mod live_config;
 mod own_files;
+mod repeats;
 mod request_log;
 mod rulebook;
+mod secret_finder;
 mod secrets;
 mod state;
 mod tokens;
+mod watched;
 
 use std::io;
 use std::path::Path;
 
+pub use allowance::{MAX_READING_COMMANDS, Share, Taken};
 pub use allowed::AllowedControls;
 use anyhow::{Context, ensure};
 pub use bounded_log::BoundedLog;
 pub use credentials::random_hex;
 pub use journal::{Journal, Record};
+pub use live_config::{LiveConfig, Permissions};
 pub use own_files::OwnFiles;
 use phoned_proto::Error;
 use phoned_proto::atomic::write_private;
 pub use request_log::{RequestKey, RequestLog};
 pub use rulebook::Rulebook;
-pub use secrets::Secrets;
+pub use secret_finder::{Found, Search, replaced};
+pub use secrets::{Secrets, secret_names};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub use state::{StateFile, StoredMessage};

@@ -3,40 +3,34 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use parking_lot::Mutex;
 use phoned_policy::Rules;
 use phoned_proto::{Error, Result};
 
 use super::config::read_text;
-
-/// When the file was changed, and its length. `None` if there is none.
-type Stamp = Option<(SystemTime, u64)>;
+use super::watched::WatchedFile;
 
 struct Loaded {
+    file: WatchedFile,
     rules: Arc<Rules>,
-    stamp: Stamp,
     problem: Option<String>,
 }
 
-pub struct Rulebook {
-    path: PathBuf,
-    loaded: Mutex<Loaded>,
-}
+pub struct Rulebook(Mutex<Loaded>);
 
 impl Rulebook {
     /// A broken file is an error here, since there are no earlier rules of the owner's to fall back on.
     pub fn open(path: PathBuf) -> Result<Self> {
-        let stamp = stamp(&path);
-        Ok(Self { loaded: Mutex::new(Loaded { rules: Arc::new(load(&path)?), stamp, problem: None }), path })
+        let mut file = WatchedFile::new(path);
+        file.has_changed();
+        Ok(Self(Mutex::new(Loaded { rules: Arc::new(load(&file.path)?), file, problem: None })))
     }
 
     pub fn current(&self) -> Arc<Rules> {
-        let (mut loaded, stamp) = (self.loaded.lock(), stamp(&self.path));
-        if loaded.stamp != stamp {
-            loaded.stamp = stamp;
-            loaded.problem = load(&self.path).map(|rules| loaded.rules = Arc::new(rules)).err().map(|error| {
+        let mut loaded = self.0.lock();
+        if loaded.file.has_changed() {
+            loaded.problem = load(&loaded.file.path).map(|rules| loaded.rules = Arc::new(rules)).err().map(|error| {
                 let problem = format!("{error}; the rules from before that edit stay in force");
                 tracing::warn!("{problem}");
                 problem
@@ -47,13 +41,8 @@ impl Rulebook {
 
     pub fn problem(&self) -> Option<String> {
         self.current();
-        self.loaded.lock().problem.clone()
+        self.0.lock().problem.clone()
     }
-}
-
-fn stamp(path: &Path) -> Stamp {
-    let file = std::fs::metadata(path).ok()?;
-    Some((file.modified().ok()?, file.len()))
 }
 
 fn load(path: &Path) -> Result<Rules> {

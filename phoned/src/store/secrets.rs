@@ -1,20 +1,18 @@
 //! `state/secrets.json`: what the owner lets agents type but not read. Only the file's mode protects it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use parking_lot::RwLock;
 use phoned_proto::text::{clipped, one_line};
 use phoned_proto::{Error, Reason, Result, v1};
 use serde::{Deserialize, Serialize};
 
+use super::secret_finder::{MIN_CHARS, Search, SecretFinder, replaced};
 use super::{check_name, load_json, save_json, unstored};
 
 const VERSION: u32 = 1;
 const PLACEHOLDER: &str = "{{secret:";
-/// A shorter one would mask ordinary words, and could be guessed from where it does.
-const MIN_CHARS: usize = 4;
 const MAX_CHARS: usize = 1000;
 const MAX_SECRETS: usize = 200;
 
@@ -30,33 +28,22 @@ struct Secret {
     apps: Vec<String>,
 }
 
-/// The secrets, with an automaton that finds the first half of any of them in one pass over a text.
 struct Loaded {
     secrets: BTreeMap<String, Secret>,
-    halves: AhoCorasick,
+    finder: SecretFinder,
 }
 
 impl Loaded {
     fn new(File { secrets }: File) -> anyhow::Result<Self> {
-        let halves = secrets.values().map(|secret| first_half(&secret.value));
-        Ok(Self { halves: AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(halves)?, secrets })
-    }
-
-    /// Of the secrets that `text` begins with half of or more, the one that goes on furthest: how many bytes of it are
-    /// there, whether that is all of it, and its name.
-    fn longest_at(&self, text: &str) -> Option<(usize, bool, &str)> {
-        let begun = self.secrets.iter().filter(|(_, secret)| text.starts_with(first_half(&secret.value)));
-        let lengths = begun.map(|(name, Secret { value, .. })| {
-            let length = value.chars().zip(text.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
-            (length, length == value.len(), name.as_str())
-        });
-        lengths.min_by_key(|(length, is_whole, _)| std::cmp::Reverse((*length, *is_whole)))
+        let finder = SecretFinder::new(secrets.iter().map(|(name, secret)| (name.as_str(), secret.value.as_str())))?;
+        Ok(Self { secrets, finder })
     }
 }
 
-fn first_half(value: &str) -> &str {
-    let least = value.chars().count().div_ceil(2).max(MIN_CHARS);
-    &value[..value.char_indices().nth(least).map_or(value.len(), |(end, _)| end)]
+/// The secrets whose placeholders are in `text`, once each.
+pub fn secret_names(text: &str) -> BTreeSet<String> {
+    let names = text.split(PLACEHOLDER).skip(1).filter_map(|piece| Some(piece.split_once("}}")?.0.trim()));
+    names.filter(|name| check_name(name).is_ok()).map(str::to_owned).collect()
 }
 
 pub struct Secrets {
@@ -112,8 +99,12 @@ impl Secrets {
         Ok(())
     }
 
-    /// `text` with each `{{secret:NAME}}` filled in, for typing into `package`.
-    pub fn fill_in(&self, text: &str, package: &str) -> Result<String> {
+    pub fn is_bound_to(&self, name: &str, package: &str) -> bool {
+        self.file.read().secrets.get(name).is_some_and(|secret| secret.apps.iter().any(|app| app == package))
+    }
+
+    /// `text` with each `{{secret:NAME}}` filled in.
+    pub fn fill_in(&self, text: &str) -> Result<String> {
         let file = self.file.read();
         let mut pieces = text.split(PLACEHOLDER);
         let mut filled = pieces.next().unwrap_or_default().to_owned();
@@ -122,10 +113,6 @@ impl Secrets {
                 .split_once("}}")
                 .ok_or_else(|| Error::invalid("a secret's placeholder is not closed", "write {{secret:NAME}}"))?;
             let secret = file.secrets.get(name.trim()).ok_or_else(|| not_found(name))?;
-            if !secret.apps.is_empty() && !secret.apps.iter().any(|app| app == package) {
-                let message = format!("the secret {name} is only for {}", secret.apps.join(", "));
-                return Err(Error::new(Reason::Forbidden, message, "type it there, or ask the owner"));
-            }
             filled.extend([secret.value.as_str(), rest]);
         }
         Ok(filled)
@@ -139,24 +126,15 @@ impl Secrets {
     /// Puts a placeholder in place of each secret, and says whether there was any. The first half of a secret or more
     /// is masked too, so that one Backspace does not reveal the rest.
     pub fn mask(&self, text: &mut String) -> bool {
-        let file = self.file.read();
-        let (mut masked, mut rest) = (String::new(), text.as_str());
-        while let Some(found) = file.halves.find(rest)
-            && let Some((length @ 1.., is_whole, name)) = file.longest_at(&rest[found.start()..])
-        {
-            masked.extend([
-                &rest[..found.start()],
-                if is_whole { PLACEHOLDER } else { "{{part of secret:" },
-                name,
-                "}}",
-            ]);
-            rest = &rest[found.start() + length..];
+        let found = self.search(text.as_bytes()).found;
+        if !found.is_empty() {
+            *text = String::from_utf8_lossy(&replaced(text.as_bytes(), &found)).into_owned();
         }
-        let has_secret = !masked.is_empty();
-        if has_secret {
-            *text = masked + rest;
-        }
-        has_secret
+        !found.is_empty()
+    }
+
+    pub fn search(&self, bytes: &[u8]) -> Search {
+        self.file.read().finder.search(bytes)
     }
 }
 
@@ -184,14 +162,15 @@ mod tests {
     }
 
     #[test]
-    fn placeholders_are_filled_in_only_for_their_apps() {
-        let (_folder, secrets) = store();
-        assert_eq!(secrets.fill_in("a{{secret:pin}}b{{secret:card}}", "shop").unwrap(), "a4711b4711000022223333");
-        let refusal = |text| secrets.fill_in(text, "chat").unwrap_err().reason;
-        assert_eq!(
-            ["{{secret:card}}", "{{secret:none}}", "{{secret:pin"].map(refusal),
-            [Reason::Forbidden, Reason::NotFound, Reason::InvalidArgument]
-        );
+    fn placeholders_are_filled_in_and_named() {
+        let ((_folder, secrets), text) = (store(), "a{{secret:pin}}b{{secret: card}}{{secret:pin}}");
+        assert_eq!(secrets.fill_in(text).unwrap(), "a4711b47110000222233334711");
+        assert_eq!(Vec::from_iter(secret_names(text)), ["card", "pin"]);
+        let refusal = |text| secrets.fill_in(text).unwrap_err().reason;
+        assert_eq!(["{{secret:none}}", "{{secret:pin"].map(refusal), [Reason::NotFound, Reason::InvalidArgument]);
+        let bound =
+            [("card", "shop"), ("card", "chat"), ("pin", "shop")].map(|(name, app)| secrets.is_bound_to(name, app));
+        assert_eq!(bound, [true, false, false]);
     }
 
     #[test]

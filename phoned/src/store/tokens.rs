@@ -9,8 +9,10 @@ use phoned_policy::Rule;
 use phoned_proto::{Error, Home, Reason, Result};
 use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use super::allowance::Allowance;
 use super::{check_name, credentials, load_json, now_rfc3339, save_json, sha256, unstored};
 
 const VERSION: u32 = 1;
@@ -41,6 +43,8 @@ pub struct Principal {
     pub(super) sha256: String,
     #[serde(skip)]
     pub revoked: CancellationToken,
+    #[serde(skip)]
+    pub allowance: Allowance,
 }
 
 impl Principal {
@@ -52,11 +56,15 @@ impl Principal {
         self.name == LOCAL
     }
 
+    pub fn is_owner(&self) -> bool {
+        self.access == Access::Owner
+    }
+
     /// Fails unless the token has at least `needed`.
     pub fn check(&self, needed: Access) -> Result<()> {
         let (message, hint) = match needed {
             _ if self.access >= needed => return Ok(()),
-            Access::Owner => ("only the owner may do this", "add --owner at a terminal, or use the owner's token"),
+            Access::Owner => ("only the owner may do this", "ask the phone's owner to do it"),
             _ => ("this token may only read", "ask the owner for one that may drive"),
         };
         Err(Error::new(Reason::Forbidden, message, hint))
@@ -82,19 +90,20 @@ pub struct Tokens {
     local_driver: Arc<Principal>,
     local_owner: Arc<Principal>,
     made: Mutex<Vec<Arc<Principal>>>,
+    changed: watch::Sender<()>,
 }
 
 impl Tokens {
     pub fn open(home: &Home) -> anyhow::Result<Self> {
         let local = |file: PathBuf, access| {
-            credentials::token_file(&file)
-                .map(|token| Arc::new(Principal { sha256: sha256(&token), ..Principal::new(LOCAL, access) }))
+            let principal = Principal { allowance: Allowance::shared(), ..Principal::new(LOCAL, access) };
+            credentials::token_file(&file).map(|token| Arc::new(Principal { sha256: sha256(&token), ..principal }))
         };
         let path = home.state("tokens.json");
         let made = load_json::<File>(&path, VERSION)?.unwrap_or_default().tokens.into_iter().map(Arc::new).collect();
         let (local_driver, local_owner) =
             (local(home.token(), Access::Drive)?, local(home.owner_token(), Access::Owner)?);
-        Ok(Self { path, local_driver, local_owner, made: Mutex::new(made) })
+        Ok(Self { path, local_driver, local_owner, made: Mutex::new(made), changed: watch::Sender::new(()) })
     }
 
     pub fn local_driver(&self) -> Arc<Principal> {
@@ -110,6 +119,17 @@ impl Tokens {
 
     pub fn list(&self) -> Vec<Arc<Principal>> {
         self.made.lock().clone()
+    }
+
+    /// The [identity](Principal::identity) of every token.
+    pub fn identities(&self) -> Vec<String> {
+        let made = self.made.lock();
+        [&self.local_driver, &self.local_owner].into_iter().chain(made.iter()).map(|token| token.identity()).collect()
+    }
+
+    /// Signalled when a token has been made, or revoked for good.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
     }
 
     /// The token itself, which is not kept.
@@ -135,15 +155,14 @@ impl Tokens {
                 .concat();
         self.save(&with_new)?;
         *made = with_new;
+        self.changed.send_replace(());
         Ok(token)
     }
 
     /// The token stops working at once. If that cannot be stored it stays listed, so that the owner can try again.
     pub fn revoke(&self, name: &str) -> Result<()> {
         let mut made = self.made.lock();
-        let missing = || {
-            Error::new(Reason::NotFound, "there is no token of that name", "`phonectl --owner token list` lists them")
-        };
+        let missing = || Error::new(Reason::NotFound, "there is no token of that name", "`token list` lists them");
         made.iter().find(|known| known.name == name).ok_or_else(missing)?.revoked.cancel();
         let others: Vec<_> = made.iter().filter(|known| known.name != name).cloned().collect();
         self.save(&others).map_err(|error| Error {
@@ -151,6 +170,7 @@ impl Tokens {
             ..error
         })?;
         *made = others;
+        self.changed.send_replace(());
         Ok(())
     }
 

@@ -31,7 +31,7 @@ use crate::ops::upload::{Destination, Store};
 use crate::rpc::Api;
 use crate::rpc::listen::Addresses;
 use crate::store::config::Config;
-use crate::store::{Agent, Principal, Rulebook, StateFile};
+use crate::store::{Agent, LiveConfig, Principal, Rulebook, StateFile};
 
 const SECOND: Duration = Duration::from_secs(1);
 const CHECKOUT: [&str; 3] = ["Checkout", "Total $12.99", "[Pay now]"];
@@ -83,10 +83,11 @@ impl Rig {
     async fn start(folder: Arc<tempfile::TempDir>, phone: Arc<Fake>) -> Self {
         let home = Home::new(folder.path());
         home.create().unwrap();
-        let (config, rules) = (Config::load(&home.config()).unwrap(), Rulebook::open(home.rules()).unwrap());
+        let (config, rules) =
+            (LiveConfig::open(home.config(), Config::default()).unwrap(), Rulebook::open(home.rules()).unwrap());
         let state = Arc::new(StateFile::open(home.state("daemon.json")).unwrap());
         let addresses = Addresses::bind(Some("127.0.0.1:0"), &home).await.unwrap().0;
-        let api = assemble(&home, &config, phone.connect(), state, rules, addresses).unwrap();
+        let api = assemble(&home, config, phone.connect(), state, rules, addresses).unwrap();
         Self { token: api.tokens.local_driver(), api, phone, folder, name: "agent", lease: String::new() }
     }
 

@@ -8,8 +8,9 @@ use crate::Rule;
 
 const DEFAULT_DUMP: &str = "/sdcard/window_dump.xml";
 const STANDARD_OUTPUT: [&str; 4] = ["/dev/tty", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
-const PLAIN_SERVICES: &str = "battery power display window SurfaceFlinger meminfo cpuinfo diskstats deviceidle \
-    thermalservice accessibility input_method sensorservice uimode gfxinfo user";
+const PLAIN_SERVICES: &str =
+    "battery power display meminfo cpuinfo diskstats deviceidle thermalservice sensorservice uimode user";
+const SCREEN_SERVICES: &str = "window SurfaceFlinger accessibility input_method gfxinfo";
 const PRIVATE_SERVICES: &str = "location account wifi connectivity telephony.registry bluetooth_manager";
 /// Each provider, with words from the packages of the apps that show its data.
 const PROVIDERS: [(&str, &[&str]); 4] = [
@@ -62,6 +63,7 @@ pub fn run(command: &Command) -> Option<Run> {
     let read = command.is_plain().then(|| Run { line: command.literally(), ..Run::default() })?;
     let private = |shows| Run { rule: Some(Rule::Private), shows, ..read.clone() };
     let of_app = |package: &str| Run { apps: vec![package.to_owned()], ..read.clone() };
+    let of_screen = Run { tells_of_screen: true, ..read.clone() };
     Some(match (program, arguments.as_slice()) {
         ("getprop", [] | [_] | [_, _])
         | ("wm", ["size" | "density"])
@@ -72,15 +74,16 @@ pub fn run(command: &Command) -> Option<Run> {
         | ("service", ["list"] | ["check", _])
         | ("ifconfig", [] | [_])
         | ("ip", ["addr" | "route" | "link"] | ["addr", "show"] | ["addr", "show", _] | ["addr", "show", "dev", _])
-        | ("dumpsys", ["-l"] | ["SurfaceFlinger", "--display-id" | "--list"])
-        | ("dumpsys", ["window", "windows" | "displays" | "policy"]) => read,
+        | ("dumpsys", ["-l"] | ["SurfaceFlinger", "--display-id"]) => read,
+        ("dumpsys", ["SurfaceFlinger", "--list"] | ["window", "windows" | "displays" | "policy"]) => of_screen,
+        ("dumpsys", [service]) if lists(SCREEN_SERVICES, service) => of_screen,
         ("dumpsys", [service]) if lists(PLAIN_SERVICES, service) => read,
         ("pm", ["path", package]) | ("dumpsys", ["package" | "meminfo" | "gfxinfo", package])
             if is_package(package) =>
         {
             of_app(package)
         }
-        ("dumpsys", ["activity", "top" | "activities"]) => Run { shows: Shows::Activities, ..read },
+        ("dumpsys", ["activity", "top" | "activities"]) => Run { shows: Shows::Activities, ..of_screen },
         ("dumpsys", ["notification"] | ["notification", "--noredact"]) => private(Shows::Notifications),
         ("dumpsys", [service]) if lists(PRIVATE_SERVICES, service) => private(Shows::NoApp),
         ("dumpsys", ["usagestats" | "media_session"] | ["activity", "recents"]) => private(Shows::AnyApp),

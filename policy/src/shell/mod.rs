@@ -14,7 +14,7 @@ mod tests;
 
 pub use android::is_package;
 pub use inputs::Input;
-pub use reach::{Access, Reach, SCRATCH, is_scratch, reach, rule_to_move};
+pub use reach::{Access, Reach, SCRATCH, is_personal, is_scratch, reach, rule_to_move};
 pub use syntax::When;
 use syntax::{Command, Pipeline};
 
@@ -83,6 +83,8 @@ pub struct Run {
     /// Packages that it reads or changes.
     pub apps: Vec<String>,
     pub shows: Shows,
+    /// It tells what is on the screen: which app, which window, or which field has focus.
+    pub tells_of_screen: bool,
     pub stdin: Stdin,
     /// It has `$?` in it.
     pub uses_status: bool,
@@ -112,6 +114,7 @@ pub struct PathUse {
     pub access: Access,
     /// Set if the command puts contents there.
     pub writing: Option<Writing>,
+    pub has_wildcard: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

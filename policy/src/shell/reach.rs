@@ -18,8 +18,12 @@ const KERNEL: [&str; 8] = [
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
-    /// Names, sizes and times.
+    /// The size and times of what the caller has named.
     Names,
+    /// The names in a folder, or those that a wildcard matches.
+    List,
+    /// The names of all that is under it.
+    ListTree,
     Read,
     /// All that is under it.
     ReadTree,
@@ -32,6 +36,10 @@ pub enum Access {
 impl Access {
     pub fn changes(self) -> bool {
         matches!(self, Self::Write | Self::Move | Self::Remove)
+    }
+
+    pub fn only_names(self) -> bool {
+        matches!(self, Self::Names | Self::List | Self::ListTree)
     }
 
     pub fn is_deep(self) -> bool {
@@ -64,6 +72,22 @@ pub fn is_scratch(path: &str) -> bool {
     is_under(path, SCRATCH)
 }
 
+/// Whether reading `path` in that way can show files of the owner's, or their names.
+pub fn is_personal(path: &str, access: Access) -> bool {
+    let is_common = is_scratch(path) || SYSTEM.iter().any(|folder| is_under(path, folder)) || KERNEL.contains(&path);
+    match access {
+        Access::Names | Access::Write | Access::Move | Access::Remove => false,
+        Access::List => {
+            !is_common
+                && !["/", "/data", "/data/local"].contains(&path)
+                && !is_under(path, "/proc")
+                && !is_under(path, "/dev")
+        }
+        // Any other tree may have storage mounted in it, or a link to it.
+        Access::ListTree | Access::Read | Access::ReadTree => !is_common,
+    }
+}
+
 fn is_under(path: &str, folder: &str) -> bool {
     path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
@@ -81,7 +105,7 @@ pub fn reach(path: &str, access: Access) -> Reach {
     match names.as_slice() {
         ["storage", "emulated", _, inside @ ..] => shared(inside, access),
         ["storage", volume, inside @ ..] if !["emulated", "self"].contains(volume) => shared(inside, access),
-        _ if access == Access::Names => Reach::Open,
+        _ if access.only_names() => Reach::Open,
         ["data", "local", "tmp"] if access.is_deep() => Reach::Closed("the daemon keeps files of its own in it"),
         ["data", "local", "tmp", name, ..] if name.starts_with("phoned") => Reach::Closed("it is the daemon's own"),
         ["data", "local", "tmp", ..] => Reach::Open,

@@ -17,15 +17,16 @@ enum Operands {
 }
 
 /// Names, options without a value, options with one, and what the operands are.
-const TOOLS: [(&str, &str, &str, Operands); 25] = [
+const TOOLS: [(&str, &str, &str, Operands); 26] = [
     ("true false pwd whoami uptime nproc", "", "", Operands::None),
     ("id uname free", "abghkmnrsuvG", "", Operands::None),
     ("sleep which basename dirname printenv pidof", "s", "", Operands::Text),
     ("ps", "AaefZTlwn", "oOpPuUk", Operands::None),
     ("tr", "cds", "", Operands::Text),
-    ("ls", "1aAcCdFhHiklLmnpqrRsStuxZ", "", Operands::Paths(Access::Names)),
+    ("ls", "1aAcCdFhHiklLmnpqrRsStuxZ", "", Operands::Paths(Access::List)),
     ("stat", "Lft", "c", Operands::Paths(Access::Names)),
-    ("df du", "achHkmsx", "d", Operands::Paths(Access::Names)),
+    ("df", "achHkmsx", "d", Operands::Paths(Access::Names)),
+    ("du", "achHkmsx", "d", Operands::Paths(Access::ListTree)),
     ("realpath readlink", "efmn", "", Operands::Paths(Access::Names)),
     ("cat", "etuv", "", Operands::Paths(Access::Read)),
     ("head", "qv0123456789", "cn", Operands::Paths(Access::Read)),
@@ -83,6 +84,7 @@ pub fn run(command: &Command) -> Result<Run, String> {
 
     let (files, access) = match (kind, operands.as_slice()) {
         (Operands::Text, _) | (Operands::None, []) => (&[][..], Access::Names),
+        (Operands::Paths(Access::List), files) if options.contains('R') => (files, Access::ListTree),
         (Operands::Paths(access), files) => (files, access),
         (Operands::Search, [_, files @ ..]) if !options.contains('e') => (files, search_access(&options)),
         (Operands::Search, files) => (files, search_access(&options)),
@@ -102,7 +104,8 @@ pub fn run(command: &Command) -> Result<Run, String> {
         _ => return Err(unknown()),
     };
     let mut paths: Vec<_> = files.iter().filter(|file| file.text != "-").map(|file| path(file, access)).collect();
-    if paths.is_empty() && access == Access::ReadTree {
+    // The shell starts in the root.
+    if paths.is_empty() && matches!(access, Access::ReadTree | Access::ListTree) {
         paths.push(literal_path("/", access));
     }
     let is_file = |word: &Word| files.iter().any(|file| std::ptr::eq(*file, word));
@@ -144,11 +147,12 @@ fn search_access(options: &str) -> Access {
 }
 
 fn path(word: &Word, access: Access) -> PathUse {
-    PathUse { word: word.pattern.clone(), access, writing: None }
+    let access = if word.has_wildcard && access == Access::Names { Access::List } else { access };
+    PathUse { word: word.pattern.clone(), access, writing: None, has_wildcard: word.has_wildcard }
 }
 
 fn literal_path(text: &str, access: Access) -> PathUse {
-    PathUse { word: quote(text), access, writing: None }
+    PathUse { word: quote(text), access, writing: None, has_wildcard: false }
 }
 
 /// The letters of the options, and the operands. `None` if an option is not listed, or follows an operand, where one
@@ -186,9 +190,9 @@ fn find(command: &Command) -> Option<Run> {
     }
     let (roots, tests) = command.words[1..].split_at(roots);
     let words = roots.iter().map(|root| root.pattern.clone()).chain(tests.iter().map(|test| quote(&test.text)));
-    Some(Run {
-        line: format!("find {}", words.collect::<Vec<_>>().join(" ")),
-        paths: roots.iter().map(|root| path(root, Access::Names)).collect(),
-        ..Run::default()
-    })
+    let paths = match roots {
+        [] => vec![literal_path("/", Access::ListTree)],
+        _ => roots.iter().map(|root| path(root, Access::ListTree)).collect(),
+    };
+    Some(Run { line: format!("find {}", words.collect::<Vec<_>>().join(" ")), paths, ..Run::default() })
 }

@@ -3,9 +3,9 @@
 mod descriptor;
 mod render;
 
-use phoned_proto::client::{Client, Session};
-use phoned_proto::v1::{AcquireLeaseRequest, OwnerMessage};
-use phoned_proto::{Error, Reason, Result};
+use phoned_proto::client::Client;
+use phoned_proto::v1::OwnerMessage;
+use phoned_proto::{Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -45,23 +45,11 @@ where
         description,
         || descriptor::schema(&descriptor::fields_of::<Q>(), required),
         move |context: Context, given| async move {
-            let call = |lease: &str| {
-                let request = descriptor::request(&given, lease).map(|request| rpc(context.client.clone(), request));
-                async { request?.await }
+            let call = |lease: String| {
+                let request = descriptor::request(&given, &lease).map(|request| rpc(context.client.clone(), request));
+                async { output(&request?.await?) }
             };
-            match call(&context.lease).await {
-                // A private read needs a lease only so that the owner can be asked.
-                Err(error)
-                    if error.reason == Reason::LeaseRequired && context.lease.is_empty() && context.borrows_lease =>
-                {
-                    // With no note, which would end the rules of a lease that `phonectl lock` took.
-                    let session = Session::start(&context.client, AcquireLeaseRequest::default(), |_| {}).await?;
-                    let outcome = call(&session.lease().id).await;
-                    let last_words = session.end().await.unwrap_or_default();
-                    output(&outcome?).map(|output| output.with_messages(last_words))
-                }
-                outcome => output(&outcome?),
-            }
+            context.with_lease(call).await
         },
     )
 }

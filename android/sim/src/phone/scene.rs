@@ -102,7 +102,7 @@ impl Scene {
     /// The outcome of a read that skips the windows.
     pub fn read_without_windows(&self, as_service: bool, uptime_ms: u64) -> Outcome {
         let (overlay, toasts) = (self.tree.overlay.clone(), self.tree.toasts.clone());
-        let tree = Tree { windows: Vec::new(), overlay, toasts, uptime_ms, ..self.tree };
+        let tree = Tree { windows: Vec::new(), unread_windows: Vec::new(), overlay, toasts, uptime_ms, ..self.tree };
         Outcome::Screen(if as_service { tree } else { without_service_facts(tree) })
     }
 }
@@ -138,6 +138,7 @@ impl Phone {
             secure_lock: self.locked && self.faults.secure_lock,
             overlay: panels.iter().map(|panel| panel.bounds).collect(),
             owner_active: self.owner_active(),
+            unread_windows: Vec::new(),
             truncated: false,
             uptime_ms: 0,
             windows: layers.iter().take(visible).map(|layer| window_of(layer, hides_sensitive)).collect(),

@@ -78,7 +78,7 @@ pub fn connect(
         (None, serial) => Route::Server { server: ServerAddress::from_env(), serial },
     };
     let address = config.companion.clone().or_else(|| on_phone.then(|| format!("127.0.0.1:{}", frame::PORT)));
-    let termux = TermuxHome::detect(home, config.termux_shell);
+    let termux = TermuxHome::detect(home);
     let setting = Setting {
         is_attended: config.countdown().is_some(),
         uses_adb_server: matches!(route, Route::Server { .. }),
@@ -139,7 +139,7 @@ impl Device for Android {
 
     async fn connect_overlay(&self) -> Result<()> {
         let message = "without the companion the owner gets no countdown and no Pause, so driving is refused";
-        let hint = "install it with `phonectl setup`; for a spare phone or an emulator, start phoned with --unattended";
+        let hint = "install it with `phonectl setup`; `phonectl doctor` says what is in the way";
         self.service().await?.map(drop).ok_or_else(|| Error::new(Reason::CompanionRequired, message, hint))
     }
 

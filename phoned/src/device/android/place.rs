@@ -85,11 +85,7 @@ impl Android {
 #[async_trait]
 impl Shell for Android {
     fn check_user(&self, user: User) -> Result<()> {
-        if user == User::Daemon && !self.termux.as_ref().ok_or_else(not_in_termux)?.has_shell {
-            let message = "a command as Termux's user is the owner's own access";
-            return Err(Error::new(Reason::Forbidden, message, "they can set termux_shell in the config"));
-        }
-        Ok(())
+        if user == User::Daemon && self.termux.is_none() { Err(not_in_termux()) } else { Ok(()) }
     }
 
     async fn check_ui_automation(&self) -> Result<()> {

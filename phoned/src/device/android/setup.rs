@@ -28,7 +28,7 @@ pub async fn set_up(phone: &Android, permit: &Permit<Setup>) -> Result<Vec<Strin
         Err(error) if error.reason == Reason::PhoneClaimed => return Err(error),
         Ok(None) if phone.companion.has_served() && !is_owner => {
             let message = "the companion has been switched off on the phone, and only its owner may undo that";
-            return Err(Error::new(Reason::Forbidden, message, "the owner can run `phonectl --owner setup`"));
+            return Err(Error::new(Reason::Forbidden, message, "ask the phone's owner to run setup"));
         }
         attempt => attempt.ok().flatten(),
     };
@@ -43,7 +43,7 @@ pub async fn set_up(phone: &Android, permit: &Permit<Setup>) -> Result<Vec<Strin
             // An update switches the service off. Where adb cannot switch it on again, only the owner may ask for that.
             if connected.is_some() && !is_owner {
                 install::set_enabled(&link, permit, true).await.map_err(|error| Error {
-                    hint: format!("the owner can run `phonectl --owner setup`, then {}", error.hint),
+                    hint: format!("ask the phone's owner to run setup, then {}", error.hint),
                     ..error
                 })?;
             }

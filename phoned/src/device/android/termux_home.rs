@@ -7,7 +7,6 @@ use phoned_proto::{Error, Home, Reason};
 
 pub struct TermuxHome {
     pub path: PathBuf,
-    pub has_shell: bool,
     /// The daemon's folder, and every folder from which a program is run.
     guarded: Vec<PathBuf>,
 }
@@ -18,7 +17,7 @@ pub fn not_in_termux() -> Error {
 
 impl TermuxHome {
     /// `None` outside Termux.
-    pub fn detect(daemon: &Home, has_shell: bool) -> Option<Self> {
+    pub fn detect(daemon: &Home) -> Option<Self> {
         let has_prefix = std::env::var("PREFIX").is_ok_and(|prefix| prefix.contains("/com.termux/"));
         (has_prefix || std::env::var_os("TERMUX_VERSION").is_some()).then_some(())?;
         let path = Path::new(&std::env::var_os("HOME")?).canonicalize().ok()?;
@@ -29,7 +28,7 @@ impl TermuxHome {
         let searched = std::env::split_paths(&searched).filter(|folder| folder.starts_with(&path) && *folder != path);
         let guarded = [daemon.folder().to_owned()].into_iter().chain(programs).chain(searched);
         let guarded = guarded.map(|guarded| guarded.canonicalize().unwrap_or(guarded)).collect();
-        Some(Self { path, has_shell, guarded })
+        Some(Self { path, guarded })
     }
 
     pub fn holds(&self, path: &str) -> bool {
@@ -49,7 +48,7 @@ impl TermuxHome {
             Some(None) => access.is_deep(),
             None => false,
         };
-        if is_start_up || access != Access::Names && self.start_up_targets().any(|target| touches(&target)) {
+        if is_start_up || !access.only_names() && self.start_up_targets().any(|target| touches(&target)) {
             return Some(Reach::Closed("Termux's start-up files, keys and settings are there"));
         }
         inside.map(|_| Reach::Open)

@@ -57,7 +57,7 @@ impl Bench<'_> {
         };
         self.driver.tell_owner("");
         let still_paused = format!(
-            "nobody resumed within {} s, so the phone is still paused; press Resume, or run `phonectl --owner resume`",
+            "nobody resumed within {} s, so the phone is still paused; press Resume on the phone",
             patience.as_secs()
         );
         let (grade, detail) = if is_resumed { (Grade::Ok, "the owner resumed") } else { (Grade::Fail, &*still_paused) };

@@ -1,5 +1,6 @@
 //! Taps, the events that they cause, and text. Each counts only once a read shows its effect.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use phoned_proto::Result;
@@ -11,7 +12,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::{Bench, GATE, PATIENCE, SOURCES, failed, screen_left};
 use crate::device::{Gesture, Input, TextRoute};
-use crate::gate::Aim;
+use crate::gate::{Aim, Text};
 use crate::ops::touch;
 use crate::ops::typing::{self, Typing};
 use crate::privacy::Snapshot;
@@ -132,7 +133,8 @@ impl Bench<'_> {
             return Err(failed("the field did not take focus"));
         }
         let sent = Instant::now();
-        let typed = self.driver.type_text(&snapshot, Some(field), &text, false, route).await?;
+        let to_type = Text { text: &text, secrets: &BTreeSet::new(), append: false };
+        let typed = self.driver.type_text(&snapshot, Some(field), to_type, route).await?;
         typed.ok_or_else(|| failed("the field does not take text that way"))?;
         self.until_field_holds(&text).await.map(|()| sent.elapsed())
     }

@@ -52,9 +52,7 @@ impl Captures {
         let is_apt = match kind {
             Capture::Dump => file.path().ends_with(".xml") || file.path().starts_with(SCRATCH),
             // It would show in the owner's gallery.
-            Capture::Picture => {
-                file.path().ends_with(".png") && view.token.access >= store::Access::Drive && !run.is_paused()
-            }
+            Capture::Picture => file.path().ends_with(".png") && view.token.access >= store::Access::Drive,
         };
         Ok(is_apt && self.has_room_for(file) && self.spares_all_else(view, file).await?)
     }
@@ -67,13 +65,13 @@ impl Captures {
         }
         // One from before a restart.
         Ok(found.kind() == FileKind::File
-            && view.read_file(file, 0, DUMP_START.len() as u64).await?.collect().await?.0.stdout
-                == DUMP_START.as_bytes())
+            && view.read_start(file, DUMP_START.len() as u64).await.is_ok_and(|start| start == DUMP_START.as_bytes()))
     }
 
     /// A line can run for long between being judged and reaching a file.
     pub(super) async fn check_unchanged(&self, view: &View, free: &[Located]) -> Result<()> {
         for file in free {
+            view.check_visible()?;
             if !self.spares_all_else(view, file).await? {
                 let message = "a file that was to hold a capture has been given other contents meanwhile";
                 return Err(Error::new(Reason::Forbidden, message, "run the line again"));

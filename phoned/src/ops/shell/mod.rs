@@ -19,12 +19,12 @@ use phoned_proto::{Error, Reason, Result};
 pub use printer::Ended;
 use printer::Printer;
 use steps::Steps;
-use tokio::sync::{OwnedSemaphorePermit, mpsc};
+use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
 use crate::device::{Feed, Permit, User};
 use crate::gate::{Operation, Plan, Run};
-use crate::privacy::Located;
+use crate::privacy::{Located, ReadingSlot};
 
 pub struct RunShell {
     line: String,
@@ -50,7 +50,9 @@ pub struct Line {
     free_captures: Vec<Located>,
     /// Files that will hold nothing but what the line writes.
     own_files: Vec<Located>,
-    _reading_slot: Option<OwnedSemaphorePermit>,
+    /// The owner's files that it reads or lists.
+    private_files: Vec<Located>,
+    _reading_slot: ReadingSlot,
 }
 
 impl RunShell {
@@ -89,6 +91,7 @@ impl Operation for RunShell {
     }
 
     async fn run(&self, permit: Permit<Line>, run: &Run) -> Result<Ended> {
+        needs::journal_reads(run, &permit.change().private_files);
         let (deadline, stdin) = (Instant::now() + self.streams.timeout, self.streams.stdin.lock().take());
         let steps = Steps { shell: self, run, permit: &permit, stdin, printer: self.printer(), deadline };
         let ended = tokio::select! {

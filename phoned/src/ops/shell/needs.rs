@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use phoned_policy::Rule;
 use phoned_policy::shell::{self, Access, Input, Judgement, Source, Stdin, Step, When, Writing};
+use phoned_proto::v1::EntryKind;
 use phoned_proto::{Error, Reason, Result};
 
 use super::writes::{Used, Writes};
@@ -17,7 +18,42 @@ use crate::privacy::Located;
 struct Found {
     rules: BTreeSet<Rule>,
     free_captures: Vec<Located>,
+    /// Files that hold the line's own capture if the next command runs, and whether they do so in any case.
+    captured: Vec<(Located, bool)>,
+    private_files: Vec<Located>,
     writes: Writes,
+}
+
+impl Found {
+    /// To be called before the command's own writes are added.
+    async fn add_read(&mut self, run: &Run, file: &Located, access: Access, by_wildcard: bool) -> Result<()> {
+        if !shell::is_personal(file.path(), access) {
+            return Ok(());
+        }
+        // What a wildcard matches tells which names there are.
+        let is_private = if by_wildcard || self.writes.was_moved_to(file) {
+            true
+        } else if self.captured.iter().any(|(captured, _)| captured == file) {
+            false
+        } else {
+            let found = run.view().describe_if_present(file).await?;
+            let is_made_by_line = found.is_none() && self.writes.own.contains(file);
+            !is_made_by_line && run.is_private(file.path(), found.as_ref(), access)
+        };
+        self.private_files.extend(is_private.then(|| file.clone()));
+        Ok(())
+    }
+}
+
+/// The journal has no line's arguments, but it does name the owner's files that one reads.
+pub fn journal_reads(run: &Run, files: &[Located]) {
+    const NAMED: usize = 10;
+    for file in files.iter().take(NAMED) {
+        run.journal_as(EntryKind::Read, &format!("read {} in a shell line", file.shown()));
+    }
+    if files.len() > NAMED {
+        run.journal_as(EntryKind::Read, &format!("read {} more files in that line", files.len() - NAMED));
+    }
 }
 
 pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
@@ -26,12 +62,20 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
         return Err(Error::new(Reason::Forbidden, why, "leave the companion to the daemon"));
     }
     run.device().check_user(shell.user)?;
+    if shell.user == User::Daemon && !run.view().permissions().termux_shell {
+        let message = "a command as Termux's user is the owner's own access";
+        return Err(Error::new(
+            Reason::Forbidden,
+            message,
+            "run it as the phone's shell user, or leave it to the owner",
+        ));
+    }
     let understood = match steps {
         _ if shell.user == User::Daemon => Err("it runs as Termux's user".to_owned()),
         Ok(steps) => find_needs(shell, run, &steps).await?.map(|found| (steps, found)),
         Err(why) => Err(why),
     };
-    let (steps, Found { mut rules, free_captures, writes }, mut why) = match understood {
+    let (steps, Found { mut rules, free_captures, private_files, writes, .. }, mut why) = match understood {
         Ok((steps, found)) => (steps, found, String::new()),
         Err(why) => {
             if uses_ui_automation {
@@ -43,6 +87,13 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
             (vec![step], Found { rules: opaque_rules.into_iter().collect(), ..Found::default() }, why)
         }
     };
+    if !private_files.is_empty() {
+        rules.insert(Rule::Private);
+        "it reads files of the owner's".clone_into(&mut why);
+    }
+    if !free_captures.is_empty() {
+        run.view().check_visible()?;
+    }
     if !writes.lost.is_empty() {
         rules.insert(Rule::Delete);
         REPLACES_OWNERS_FILE.clone_into(&mut why);
@@ -68,6 +119,7 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
         steps,
         free_captures,
         own_files: writes.own,
+        private_files,
         _reading_slot: reading_slot,
     })
 }
@@ -77,6 +129,7 @@ async fn find_needs(shell: &RunShell, run: &Run, steps: &[Step]) -> Result<Resul
     let (view, mut found) = (run.view(), Found::default());
     for step in steps {
         let mut commands = Vec::new();
+        found.captured.retain(|(_, is_sure)| *is_sure || step.when == When::AfterSuccess);
         match &step.source {
             Source::Run(command) => commands.push(command),
             Source::Input(Input::Launch { package, activity: Some(activity) }) => {
@@ -85,9 +138,13 @@ async fn find_needs(shell: &RunShell, run: &Run, steps: &[Step]) -> Result<Resul
                 }
             }
             Source::Input(input) => drop(actions::of(input)?),
-            Source::Capture { file: None, .. } => {}
+            Source::Capture { file: None, .. } => view.check_visible()?,
             Source::Capture { kind, file: Some(file), .. } => {
+                view.check_visible()?;
                 let file = capture::locate(view, file).await?;
+                if matches!(step.when, When::Always | When::AfterSuccess) {
+                    found.captured.push((file.clone(), step.when == When::Always));
+                }
                 if shell.captures.is_free(run, *kind, &file).await? {
                     found.free_captures.push(file);
                 } else {
@@ -111,14 +168,28 @@ async fn find_needs(shell: &RunShell, run: &Run, steps: &[Step]) -> Result<Resul
 
 async fn add_paths(shell: &RunShell, run: &Run, command: &shell::Run, found: &mut Found) -> Result<()> {
     let (mut words, mut files) = (BTreeMap::<_, Vec<&str>>::new(), Vec::new());
-    command.paths.iter().for_each(|path| words.entry((path.access, path.writing)).or_default().push(&path.word));
-    for ((access, writing), words) in words {
+    for path in &command.paths {
+        words.entry((path.access, path.writing, path.has_wildcard)).or_default().push(&path.word);
+    }
+    for ((access, writing, has_wildcard), words) in words {
         let located = run.view().locate_words(&words, access).await?;
+        for file in &located {
+            found.add_read(run, file, access, has_wildcard).await?;
+        }
         files.extend(located.into_iter().map(|file| Used { file, access, writing }));
     }
+    let with = |wanted| files.iter().filter(move |used| used.access == wanted);
+    for (from, to) in
+        with(Access::Move).flat_map(|from| with(Access::Write).map(move |to| (from, to))).collect::<Vec<_>>()
+    {
+        let rule = shell::rule_to_move(from.file.path(), to.file.path());
+        found.rules.insert(rule);
+        // What goes to the scratch folder can be read there.
+        if rule == Rule::Delete && from.writing.is_none() {
+            found.add_read(run, &from.file, Access::ReadTree, false).await?;
+        }
+    }
     found.writes.add_command(run, &files).await?;
-    let with = |wanted| files.iter().filter(move |used| used.access == wanted).map(|used| used.file.path());
-    found.rules.extend(with(Access::Move).flat_map(|from| with(Access::Write).map(|to| shell::rule_to_move(from, to))));
     for Used { file, access, .. } in files {
         let is_capture = shell.captures.has(&file) || found.free_captures.contains(&file);
         if access == Access::Remove && is_capture && shell.captures.spares_all_else(run.view(), &file).await? {

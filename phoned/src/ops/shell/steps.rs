@@ -61,6 +61,7 @@ impl Steps<'_> {
         if takes_captures {
             captures.check_unchanged(view, &self.permit.change().free_captures).await?;
         }
+        let _held;
         let (printed, status) = match &step.source {
             Source::Input(input) => return self.act(input, place).await.map(|()| 0),
             Source::Capture { kind, file, is_quiet } => {
@@ -77,13 +78,11 @@ impl Steps<'_> {
                     Some(filter) => return self.run_with_stdin(filter.after(&line), command, changes(filter)).await,
                     None => return self.run_with_stdin(line, command, false).await,
                 };
-                let (output, has_masked) = self.start(line, command, false, None).await?.collect().await?;
+                let output = self.start(line, command, false, None).await?;
+                let output = if filter.paths.is_empty() { output } else { output.exactly() };
+                let (output, memory) = output.collect(&view.token.allowance.bytes).await?;
+                _held = memory;
                 self.printer.print(&output.stderr, true).await;
-                if has_masked && !filter.paths.is_empty() {
-                    self.printer
-                        .print(b"phoned: a secret of the owner's is masked in what goes to the file\n", true)
-                        .await;
-                }
                 (output.stdout, output.code)
             }
         };

@@ -66,7 +66,7 @@ impl Writes {
     }
 
     /// Whether it is, holds or lies in such a place.
-    fn was_moved_to(&self, file: &Located) -> bool {
+    pub fn was_moved_to(&self, file: &Located) -> bool {
         let path = file.path().to_lowercase();
         self.moved_to.iter().any(|place| overlaps(place, &path))
     }

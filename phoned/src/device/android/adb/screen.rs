@@ -9,6 +9,7 @@ use phoned_wire::{Rect, Tree, Window, WindowKind};
 use super::Link;
 use super::expiry::{CLOCK, parse_clock};
 use crate::device::android::leftovers::scratch_path;
+use crate::screen::SYSTEM_UI;
 
 /// `uiautomator` gives up after 10 s, on top of its own start.
 const DUMP_DEADLINE: Duration = Duration::from_secs(20);
@@ -66,6 +67,7 @@ fn combine(mut tree: Tree, around: Tree) -> Tree {
         _ => (around.height, around.width),
     };
     (tree.locked, tree.uptime_ms) = (around.locked, around.uptime_ms);
+    tree.unread_windows.clone_from(&around.unread_windows);
     if tree.keyboard().is_none() {
         tree.windows.splice(0..0, around.keyboard().cloned());
     }
@@ -108,19 +110,47 @@ fn parse_surroundings(text: &str) -> Tree {
         // Each display has a line, and a secondary one says false.
         locked: text.contains("isKeyguardShowing=true"),
         windows: keyboard.into_iter().chain(focused_apps).collect(),
+        unread_windows: unread_windows(text),
         ..Tree::default()
     }
+}
+
+fn shown_windows(text: &str) -> impl Iterator<Item = &str> {
+    let is_shown = |block: &&str| block.contains("isVisible=true") || block.contains("isOnScreen=true");
+    text.split("  Window #").skip(1).filter(is_shown)
+}
+
+/// The apps' windows on the main display, floating ones among them, and the shade. That shows only while it is open,
+/// on the lock screen, or with a heads-up notification.
+fn unread_windows(text: &str) -> Vec<Window> {
+    const OF_APPS: [&str; 7] = [
+        "BASE_APPLICATION",
+        "APPLICATION",
+        "DRAWN_APPLICATION",
+        "APPLICATION_OVERLAY",
+        "PHONE",
+        "SYSTEM_ALERT",
+        "TOAST",
+    ];
+    let window = |block: &str| {
+        let value = |key: &str| block.split_once(key).and_then(|(_, rest)| rest.split_whitespace().next());
+        let package = value(" package=").filter(|_| value("mDisplayId=").is_none_or(|display| display == "0"))?;
+        let is_listed = match package {
+            SYSTEM_UI => block.lines().next()?.contains(" NotificationShade}"),
+            _ => package != "android" && OF_APPS.contains(&value(" ty=")?),
+        };
+        is_listed.then(|| Window { package: package.to_owned(), ..Window::default() })
+    };
+    shown_windows(text).filter_map(window).collect()
 }
 
 /// The keyboard's frame spans the screen. Only its touchable region says what it covers.
 fn keyboard(windows: &str) -> Option<Rect> {
     let is_keyboard = |block: &&str| block.lines().next().is_some_and(|title| title.contains(" InputMethod}"));
-    let is_shown = |block: &&str| block.contains("isVisible=true") || block.contains("isOnScreen=true");
-    let block = windows.split("  Window #").filter(is_keyboard).find(is_shown)?;
+    let block = shown_windows(windows).find(is_keyboard)?;
     let region = block.split_once("touchable region=SkRegion(")?.1.lines().next()?;
     let rectangles = region.split(['(', ')']).filter_map(|edges| edges.parse::<Rect>().ok());
-    rectangles
-        .reduce(|a, b| Rect::new(a.left.min(b.left), a.top.min(b.top), a.right.max(b.right), a.bottom.max(b.bottom)))
+    rectangles.reduce(Rect::union)
 }
 
 pub async fn density(link: &Link) -> Result<u32> {
@@ -164,6 +194,8 @@ mod tests {
             let path = corpus.join(format!("shell/dumpsys-window-windows/api{api}.txt"));
             let text = std::fs::read_to_string(path).unwrap();
             assert_eq!(keyboard(&text), None, "API {api}");
+            let apps: Vec<_> = unread_windows(&text).into_iter().map(|window| window.package).collect();
+            assert!(apps.len() == 1 && apps[0] != SYSTEM_UI, "API {api}: {apps:?}");
             // Up to API 32 a hidden keyboard has an empty region too.
             let shown = text.replace("isVisible=false", "isVisible=true").replace("Region()", "Region((0,9,9,99))");
             assert!(keyboard(&shown).is_some(), "API {api}");

@@ -1,0 +1,61 @@
+//! The adb server that a command line names with `-H`, `-P` or `-L`.
+
+use phoned_proto::text::one_line;
+use phoned_proto::{Error, Reason, Result};
+
+use super::RealServer;
+
+#[derive(Default)]
+pub struct NamedServer {
+    host: Option<String>,
+    port: Option<String>,
+    socket: Option<String>,
+}
+
+impl NamedServer {
+    pub fn set(&mut self, option: &str, value: String) {
+        match option {
+            "-H" => self.host = Some(value),
+            "-P" => self.port = Some(value),
+            _ => self.socket = Some(value),
+        }
+    }
+
+    /// Many tools spell out the server that they would get anyway: the one that the guard stands in for, or under
+    /// `guard exec` the guard itself. Any other has devices of its own, for which the command was meant.
+    pub fn check(self) -> Result<()> {
+        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let tcp = |host: Option<String>, port: Option<String>| {
+            let host =
+                host.or_else(|| variable("ANDROID_ADB_SERVER_ADDRESS")).unwrap_or_else(|| "localhost".to_owned());
+            format!(
+                "tcp:{host}:{}",
+                port.or_else(|| variable("ANDROID_ADB_SERVER_PORT")).unwrap_or_else(|| "5037".to_owned())
+            )
+        };
+        let named = match self {
+            Self { host: None, port: None, socket: None } => return Ok(()),
+            Self { socket: Some(socket), .. } => socket,
+            Self { host, port, .. } => tcp(host, port),
+        };
+        let guard =
+            variable(super::SOCKET_VARIABLE).map(|socket| [format!("localfilesystem:{socket}"), tcp(None, None)]);
+        if guard.into_iter().flatten().chain([RealServer::from_env().0]).any(|own| spelling(&own) == spelling(&named)) {
+            return Ok(());
+        }
+        let message = format!(
+            "the guard does not serve the adb server at {}, and a command meant for its devices would land on phoned's phone",
+            one_line(&named)
+        );
+        Err(Error::new(Reason::Forbidden, message, "leave out -H, -P and -L if you mean this phone"))
+    }
+}
+
+/// One spelling for each name of this machine.
+fn spelling(socket: &str) -> String {
+    let Some(address) = socket.strip_prefix("tcp:") else { return socket.to_owned() };
+    match address.rsplit_once(':') {
+        Some(("localhost" | "127.0.0.1" | "::1" | "[::1]", port)) => format!("tcp:{port}"),
+        _ => socket.to_owned(),
+    }
+}
