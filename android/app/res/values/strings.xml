@@ -43,6 +43,14 @@
     <string name="talk">Talk</string>
     <string name="stop">Stop</string>
 
+    <string name="reading">Reading</string>
+    <string name="reading_with_hint">Reading · touch to pause</string>
+    <string name="one_other">and 1 other</string>
+    <string name="others">and %1$d others</string>
+    <string name="readers_counted">%1$d reading the screen</string>
+    <string name="readers_named">%1$d reading the screen: %2$s</string>
+    <string name="readers_pause">Pause all agents. %1$s</string>
+
     <string name="draft">Message the agent</string>
     <string name="send">Send</string>
     <string name="close">Close</string>

@@ -31,7 +31,7 @@ public final class Host {
     private static final Map<String, Integer> BUTTONS = Map.of(
             "go", R.id.go, "busy", R.id.busy, "pause", R.id.pause, "resume", R.id.resume, "stop", R.id.stop,
             "allow", R.id.allow_once, "allow-task", R.id.allow_for_task, "allow-always", R.id.allow_always,
-            "deny", R.id.deny);
+            "deny", R.id.deny, "readers", R.id.readers);
 
     @Rule
     public final Device device = new Device();

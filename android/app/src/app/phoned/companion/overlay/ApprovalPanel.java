@@ -8,13 +8,13 @@ import java.util.Collections;
 import java.util.List;
 
 /** Asks whether one risky action may go ahead. */
-final class ApprovalPanel extends Panel {
+final class ApprovalPanel extends Panel implements View.OnClickListener {
     private long approvalId;
     private List<Object> asked;
 
     ApprovalPanel(ViewGroup parent, Controls controls) {
         super(parent, R.layout.approval, controls);
-        listenTo(R.id.allow_once, R.id.allow_for_task, R.id.allow_always, R.id.deny);
+        listenTo(this, R.id.allow_once, R.id.allow_for_task, R.id.allow_always, R.id.deny);
     }
 
     /** Null hides it. */

@@ -1,12 +1,11 @@
 package app.phoned.companion.overlay;
 
-import android.view.MotionEvent;
 import android.view.View;
 import android.view.ViewGroup;
 import app.phoned.companion.R;
 
 /** Who has the phone, with Pause, Talk and Stop. With no holder it is only the Resume button of a paused phone. */
-final class BannerPanel extends Panel implements View.OnTouchListener {
+final class BannerPanel extends Panel implements View.OnClickListener {
     private final TalkPanel.Host talk;
     private String agent;
     private boolean offersResume;
@@ -14,8 +13,8 @@ final class BannerPanel extends Panel implements View.OnTouchListener {
     BannerPanel(ViewGroup parent, Controls controls, TalkPanel.Host talk) {
         super(parent, R.layout.banner, controls);
         this.talk = talk;
-        listenTo(R.id.pause, R.id.resume, R.id.talk, R.id.stop);
-        view.findViewById(R.id.pause).setOnTouchListener(this);
+        listenTo(this, R.id.resume, R.id.talk, R.id.stop);
+        PauseTrigger.attach(view.findViewById(R.id.pause), controls);
     }
 
     /** {@code brief} leaves room for a card. */
@@ -44,20 +43,9 @@ final class BannerPanel extends Panel implements View.OnTouchListener {
         disarm(R.id.resume);
     }
 
-    /** Pause cannot wait for a click: a gesture that starts meanwhile would cancel the owner's touch. */
-    @Override
-    public boolean onTouch(View pause, MotionEvent event) {
-        if (event.getActionMasked() == MotionEvent.ACTION_DOWN) {
-            controls.pause();
-        }
-        return true;
-    }
-
     @Override
     public void onClick(View button) {
-        if (button.getId() == R.id.pause) {
-            controls.pause();
-        } else if (button.getId() == R.id.resume) {
+        if (button.getId() == R.id.resume) {
             controls.resume();
         } else if (button.getId() == R.id.talk) {
             talk.setTalking(true);

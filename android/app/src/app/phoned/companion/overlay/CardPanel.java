@@ -9,13 +9,13 @@ import java.util.Collections;
 import java.util.List;
 
 /** Says that an agent is about to take the phone, or that it waits for the phone to be unlocked. */
-final class CardPanel extends Panel {
+final class CardPanel extends Panel implements View.OnClickListener {
     private long cardId;
     private List<Object> asked;
 
     CardPanel(ViewGroup parent, Controls controls) {
         super(parent, R.layout.card, controls);
-        listenTo(R.id.go, R.id.busy);
+        listenTo(this, R.id.go, R.id.busy);
     }
 
     /** Null hides it. */

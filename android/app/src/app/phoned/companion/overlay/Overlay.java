@@ -56,8 +56,14 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     }
 
     public void show(Scene wanted, boolean isPaused) {
-        if (wanted.asksAnew(scene)) {
+        // The reader mark cannot be dragged, so it does not stay where the other panels were put.
+        boolean othersLeave = (scene.hasDriver() || paused) && !wanted.hasDriver() && !isPaused;
+        if (wanted.asksAnew(scene) || othersLeave) {
             placement.reset();
+        }
+        if (wanted.marksAnew(scene)) {
+            // A new name moves no window, yet must be on the display before its reader is let in.
+            window.unsettle();
         }
         scene = wanted;
         paused = isPaused;
@@ -206,7 +212,7 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
             panels.disarm();
         }
         // A locked phone may be in a pocket, and may stay locked for hours: only a countdown keeps it lit.
-        boolean keepAwake = locked ? scene.card != null && !scene.card.needsUnlock : !scene.isEmpty();
+        boolean keepAwake = locked ? scene.card != null && !scene.card.needsUnlock : scene.hasDriver();
         window.place(frame, talking, keepAwake);
         mark.keepOff(frame);
     }

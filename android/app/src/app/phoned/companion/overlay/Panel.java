@@ -9,7 +9,7 @@ import app.phoned.companion.R;
 import java.util.List;
 
 /** One rounded box of the overlay. Its setters skip what is unchanged, so that showing it again costs no layout. */
-abstract class Panel implements View.OnClickListener {
+abstract class Panel {
     final View view;
     final Context context;
     final Controls controls;
@@ -21,14 +21,13 @@ abstract class Panel implements View.OnClickListener {
         parent.addView(view);
     }
 
-    /** Sends presses of these buttons to {@link #onClick}. */
-    final void listenTo(int... buttons) {
+    final void listenTo(View.OnClickListener listener, int... buttons) {
         for (int id : buttons) {
             View button = view.findViewById(id);
             if (button instanceof HumanButton) {
-                ((HumanButton) button).setOnPress(this);
+                ((HumanButton) button).setOnPress(listener);
             } else {
-                button.setOnClickListener(this);
+                button.setOnClickListener(listener);
             }
         }
     }

@@ -9,7 +9,7 @@ import java.util.List;
 
 /** All that the daemon wants on the screen, with every text made safe to show. A part that is not wanted is null. */
 public final class Scene {
-    public static final Scene EMPTY = new Scene(null, null, null);
+    public static final Scene EMPTY = new Scene(null, null, null, null);
 
     private static final int MAX_LIST_ITEMS = 32;
     private static final long MAX_COUNTDOWN_MS = 24 * 3_600_000L;
@@ -17,18 +17,21 @@ public final class Scene {
     final Card card;
     final Banner banner;
     final Approval approval;
+    final Readers readers;
 
-    private Scene(Card card, Banner banner, Approval approval) {
+    private Scene(Card card, Banner banner, Approval approval, Readers readers) {
         this.card = card;
         this.banner = banner;
         this.approval = approval;
+        this.readers = readers;
     }
 
     public static Scene of(Call show) throws CallFailure {
         return new Scene(
                 show.has("card") ? new Card(show.part("card")) : null,
                 show.has("banner") ? new Banner(show.part("banner")) : null,
-                show.has("approval") ? new Approval(show.part("approval")) : null);
+                show.has("approval") ? new Approval(show.part("approval")) : null,
+                show.has("readers") ? new Readers(show.part("readers")) : null);
     }
 
     /** The agent on the banner, or null if there is no banner. */
@@ -52,8 +55,20 @@ public final class Scene {
                 || !banner.needsOwner.isEmpty() && (before == null || !before.needsOwner.equals(banner.needsOwner));
     }
 
+    /** Whether it has readers, and not just those of the earlier scene. */
+    boolean marksAnew(Scene earlier) {
+        Readers before = earlier.readers;
+        return readers != null
+                && (before == null || before.count != readers.count || !before.names.equals(readers.names));
+    }
+
+    /** Whether an agent has the phone or asks for something, as one that only reads does not. */
+    boolean hasDriver() {
+        return card != null || banner != null || approval != null;
+    }
+
     boolean isEmpty() {
-        return card == null && banner == null && approval == null;
+        return !hasDriver() && readers == null;
     }
 
     private static String text(Call part, String key) throws CallFailure {
@@ -140,6 +155,18 @@ public final class Scene {
             waiting = number(part, "waiting");
             message = text(part, "message");
             needsOwner = text(part, "needs_owner");
+        }
+    }
+
+    static final class Readers {
+        /** The latest to start comes first. There may be fewer than {@link #count}, or none. */
+        final List<String> names;
+        /** At least 1. */
+        final long count;
+
+        Readers(Call part) throws CallFailure {
+            names = texts(part, "names");
+            count = Math.max(number(part, "count"), Math.max(names.size(), 1));
         }
     }
 }

@@ -9,7 +9,7 @@ import android.widget.EditText;
 import app.phoned.companion.R;
 
 /** The owner's message to the holder. Enter does not send it, since a key press cannot be told from an agent's. */
-final class TalkPanel extends Panel implements TextWatcher {
+final class TalkPanel extends Panel implements View.OnClickListener, TextWatcher {
     private final Host host;
     private final EditText field;
 
@@ -27,7 +27,7 @@ final class TalkPanel extends Panel implements TextWatcher {
         field = view.findViewById(R.id.draft);
         field.append(draft);
         field.addTextChangedListener(this);
-        listenTo(R.id.send, R.id.close_talk);
+        listenTo(this, R.id.send, R.id.close_talk);
     }
 
     void show(boolean open) {

@@ -46,6 +46,7 @@ public final class PicturesTest {
     private static final String LONG_LIST = "[" + ("'" + LONG + "',").repeat(9) + "x]";
     private static final String LONG_BANNER = String.format(
             "banner:{agent:'%s',note:'%1$s',doing:'%1$s',waiting:19,message:'%1$s',needs_owner:'%1$s'}", LONG);
+    private static final String LONG_READERS = "readers:{names:" + LONG_LIST + ",count:250}";
 
     @Rule
     public final Device device = new Device();
@@ -90,10 +91,25 @@ public final class PicturesTest {
     }
 
     @Test
+    public void drawsTheReaderMark() throws IOException {
+        daemon.show(Scenes.READERS);
+        assertDraws("stress/readers-alone", 1);
+        save("readers", SampleApp.drawUnder(window(), SCALE));
+        daemon.show(Scenes.BANNER, Scenes.APPROVAL, Scenes.READERS);
+        assertDraws("stress/readers-approval", 7);
+        OverlayViews.press(R.id.readers);
+        daemon.show(Scenes.READERS);
+        assertDraws("stress/readers-resume", 2);
+    }
+
+    @Test
     @Config(qualifiers = "+night")
     public void drawsInTheDark() throws IOException {
         daemon.show(Scenes.BANNER, Scenes.APPROVAL);
         assertDraws("approval-dark", 6);
+        assertTrue(Color.luminance(draw().getPixel(150, 6)) < 0.1);
+        daemon.show(Scenes.READERS);
+        assertDraws("stress/readers-dark", 1);
         assertTrue(Color.luminance(draw().getPixel(150, 6)) < 0.1);
     }
 
@@ -117,6 +133,8 @@ public final class PicturesTest {
         RuntimeEnvironment.setFontScale(2);
         daemon.show(Scenes.BANNER, Scenes.APPROVAL_WITH_ALWAYS);
         assertDraws("stress/approval-always-landscape-huge", 7);
+        daemon.show(Scenes.BANNER, Scenes.APPROVAL_WITH_ALWAYS, Scenes.READERS);
+        assertDraws("stress/readers-approval-landscape-huge", 8);
     }
 
     private void assertDrawsLongText(String name) throws IOException {
@@ -133,28 +151,45 @@ public final class PicturesTest {
         assertDraws("stress/banner-" + name, 3);
         OverlayViews.draft(LONG);
         assertDraws("stress/talk-" + name, 4);
+
+        daemon.show(LONG_BANNER, LONG_READERS);
+        assertDraws("stress/readers-talk-" + name, 5);
+        daemon.show(LONG_READERS);
+        assertDraws("stress/readers-" + name, 1);
+        daemon.show(LONG_BANNER, LONG_READERS);
+        assertDraws("stress/readers-banner-" + name, 4);
+        daemon.show(LONG_READERS, String.format("card:{agent:'%s',note:'%1$s',grants:%s}", LONG, LONG_LIST));
+        assertDraws("stress/readers-card-" + name, 3);
+        daemon.show(LONG_BANNER, LONG_READERS,
+                String.format("approval:{question:'%s',facts:%s,offers_always:true}", LONG, LONG_LIST));
+        assertDraws("stress/readers-approval-" + name, 8);
     }
 
     private void assertDraws(String name, int buttonCount) throws IOException {
         MainLoop.skip(Duration.ofMillis(800));
         Bitmap picture = draw();
-        Path file = Path.of(System.getProperty("pictures"), name + ".png");
-        Files.createDirectories(file.getParent());
-        try (OutputStream out = Files.newOutputStream(file)) {
-            assertTrue(picture.compress(Bitmap.CompressFormat.PNG, 100, out));
-        }
+        save(name, picture);
         assertEquals(name, 255, Color.alpha(picture.getPixel(picture.getWidth() / 4, 6)));
 
         DisplayMetrics metrics = device.service().getResources().getDisplayMetrics();
         assertTrue(name, new Rect(0, 0, metrics.widthPixels, metrics.heightPixels).contains(boundsOf(window())));
-        List<View> buttons = OverlayViews.shownViews().stream().filter(Button.class::isInstance).toList();
+        List<View> buttons = OverlayViews.shownViews().stream()
+                .filter(view -> view instanceof Button || view.getId() == R.id.readers).toList();
         assertEquals(name, buttonCount, buttons.size());
         for (View button : buttons) {
             Rect visible = new Rect();
-            String what = name + ": " + ((Button) button).getText();
+            String what = name + ": " + (button instanceof Button labelled ? labelled.getText() : "the reader mark");
             assertTrue(what, button.getGlobalVisibleRect(visible));
             assertEquals(what, button.getWidth() * button.getHeight(), visible.width() * visible.height());
             assertTrue(what, Math.min(visible.width(), visible.height()) >= MIN_TOUCH_DP * metrics.density);
+        }
+    }
+
+    private static void save(String name, Bitmap picture) throws IOException {
+        Path file = Path.of(System.getProperty("pictures"), name + ".png");
+        Files.createDirectories(file.getParent());
+        try (OutputStream out = Files.newOutputStream(file)) {
+            assertTrue(picture.compress(Bitmap.CompressFormat.PNG, 100, out));
         }
     }
 

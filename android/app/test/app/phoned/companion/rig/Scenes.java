@@ -11,6 +11,7 @@ public final class Scenes {
     public static final String BANNER = banner("");
     public static final String APPROVAL = approval("");
     public static final String APPROVAL_WITH_ALWAYS = approval(",offers_always:true");
+    public static final String READERS = "readers:{names:['laptop: scout','ci: checker'],count:3}";
 
     private Scenes() {}
 
