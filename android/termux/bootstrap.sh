@@ -429,11 +429,9 @@ fi
 start_services
 say "Installing the companion app"
 within 40 phonectl shell true || true
-# Only the owner may bring back a companion that was removed or switched off, and that takes a terminal.
-as_owner=()
-[[ ! -t 2 ]] || as_owner=(--owner)
+# Only the owner may bring back a companion that was removed or switched off, and they confirm that at a terminal.
 # If the phone's maker blocks this, the check below says what to turn on.
-if phonectl "${as_owner[@]}" setup </dev/null; then
+if phonectl setup </dev/null || { [[ -t 2 ]] && phonectl --owner setup </dev/null; }; then
     echo "changed: the companion is installed, and on as an accessibility service"
     exempt_from_doze $companion
 fi

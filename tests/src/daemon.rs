@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use phoned_proto::Home;
-use phoned_proto::client::{Address, Client};
+use phoned_proto::client::{Address, Client, Remote};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -122,6 +122,13 @@ impl Daemon {
         self.with_token(&std::fs::read_to_string(self.home().owner_token()).unwrap(), line)
     }
 
+    /// Has the owner make a token: its name, and the flags of `token create`.
+    #[track_caller]
+    pub fn token(&self, flags: &str) -> String {
+        let made = Ran::of(&mut self.as_owner(&format!("token create {flags} --json"))).json();
+        made["secret"].as_str().unwrap().to_owned()
+    }
+
     /// Over the socket, for a daemon whose port is in another network.
     pub fn as_local_owner(&self, line: &str) -> Command {
         let mut command = self.as_owner(line);
@@ -148,6 +155,12 @@ impl Daemon {
 
     pub fn client(&self, agent: &str) -> Client {
         block_on(Client::connect(&Address::Local(self.home()), agent)).unwrap()
+    }
+
+    /// Over TCP.
+    pub fn client_with(&self, token: &str, agent: &str) -> Client {
+        let remote = Remote { url: self.address.clone(), token: token.to_owned(), certificate: None };
+        block_on(Client::connect(&Address::Remote(remote), agent)).unwrap()
     }
 }
 

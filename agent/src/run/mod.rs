@@ -121,10 +121,8 @@ impl Job {
 
     /// A stored secret that was spelt out goes on as its placeholder, so neither the record nor the model gets it.
     async fn mask_secrets(&mut self, client: &Client) -> Result<()> {
-        let TaskSpec { goal, checks, setup, .. } = &mut self.task;
-        let steps = setup.iter_mut().chain(self.steps.iter_mut().flatten()).flat_map(MacroStep::texts);
-        mask_secrets(client, [goal].into_iter().chain(checks.lists().into_iter().flatten()).chain(steps).collect())
-            .await
+        let TaskSpec { goal, checks, .. } = &mut self.task;
+        mask_secrets(client, [goal].into_iter().chain(checks.lists().into_iter().flatten()).collect()).await
     }
 
     async fn work(&mut self, runner: &mut Runner) -> Result<EndReason, EndReason> {

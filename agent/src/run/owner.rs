@@ -63,10 +63,19 @@ impl Runner {
             _ => clipped(&format!("{} · {doing}", clipped(&goal, 110)), MAX_NOTE_CHARS).into_owned(),
         };
         let (since, mut was_paused, mut said) = (Instant::now(), false, Vec::new());
-        while let Some(session) = &mut self.session {
-            let renewed = session.check_in(&note).await?;
-            said.extend(Words::of_owner(renewed.owner_messages));
-            if !renewed.paused {
+        loop {
+            let (is_paused, messages) = match &mut self.session {
+                Some(session) => {
+                    session.check_in(&note).await.map(|renewed| (renewed.paused, renewed.owner_messages))?
+                }
+                // Pause hides the screen from a run that only reads, too.
+                None => {
+                    let status = self.context.client.device().get_status(GetStatusRequest {}).await?.into_inner();
+                    (status.sharing.is_some_and(|sharing| sharing.paused), Vec::new())
+                }
+            };
+            said.extend(Words::of_owner(messages));
+            if !is_paused {
                 break;
             }
             if !std::mem::replace(&mut was_paused, true) {
@@ -77,33 +86,11 @@ impl Runner {
         if was_paused {
             self.budget.exclude_wait(since);
             self.loop_detector.forget();
+            self.resumed_at = Instant::now();
             self.notice("resumed");
         }
         said.retain(|words| !self.heard.has(words));
         Ok((was_paused, said))
-    }
-
-    /// Pause hides the screen, also from a run that only reads and so has no lease to be told by.
-    pub async fn wait_out_pause(&mut self) -> Result<()> {
-        let (since, mut was_paused) = (Instant::now(), false);
-        while self
-            .context
-            .client
-            .device()
-            .get_status(GetStatusRequest {})
-            .await?
-            .get_ref()
-            .sharing
-            .as_ref()
-            .is_some_and(|it| it.paused)
-        {
-            if !std::mem::replace(&mut was_paused, true) {
-                self.notice("paused by the owner; waiting");
-            }
-            sleep(POLL).await;
-        }
-        self.budget.exclude_wait(since);
-        Ok(())
     }
 
     /// Ends the run at a screen that only a person may pass, or waits until one has.

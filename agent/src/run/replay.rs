@@ -115,14 +115,14 @@ async fn perform(runner: &mut Runner, tool: &str, arguments: Value) -> Result<Pe
 
 /// Waits for the step's screen, and unless scrolling could bring it, for its target.
 async fn await_screen(runner: &mut Runner, step: &MacroStep) -> Result<(), StepFailure> {
-    let deadline = Instant::now() + PATIENCE;
+    let began = Instant::now();
     loop {
         let read = runner.refresh().await?;
         let difference = read.screen.as_ref().map_or(Some(read.text), |screen| difference(step, screen));
         let is_ready = read.screen.as_ref().is_some_and(|screen| {
             scrolls(screen) || step.target.as_ref().is_none_or(|target| !target.matches(screen).is_empty())
         });
-        let is_late = Instant::now() >= deadline;
+        let is_late = began.max(runner.resumed_at).elapsed() >= PATIENCE;
         match difference {
             None if is_ready || is_late => return Ok(()),
             Some(difference) if is_late => return Err(StepFailure::Mismatch(difference)),

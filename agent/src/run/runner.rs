@@ -1,9 +1,10 @@
 //! The state of a run, and what it knows of the screen.
 
-use phoned_proto::Result;
 use phoned_proto::client::Session;
 use phoned_proto::text::quoted;
 use phoned_proto::v1::Screen;
+use phoned_proto::{Reason, Result};
+use tokio::time::Instant;
 
 use super::budget::Budget;
 use super::conversation::{Conversation, Observation};
@@ -25,6 +26,8 @@ pub struct Runner {
     pub budget: Budget,
     pub conversation: Conversation,
     pub loop_detector: LoopDetector,
+    /// When the last Pause ended, or else when the run began.
+    pub resumed_at: Instant,
     pub steps: u32,
     /// The last step of the run that this one resumes, from which the numbers go on.
     pub earlier_steps: u32,
@@ -54,6 +57,7 @@ impl Runner {
             session: None,
             conversation,
             loop_detector: LoopDetector::default(),
+            resumed_at: Instant::now(),
             steps: 0,
             earlier_steps: 0,
             used: Usage::default(),
@@ -102,9 +106,15 @@ impl Runner {
 
     /// Reads the screen for the record. A screen that cannot be read is a result too, which the model can act on.
     pub async fn refresh(&mut self) -> Result<ToolOutput, EndReason> {
-        let mut read = match self.context.look().await {
-            Err(error) if is_fatal(&error) => return Err(error.into()),
-            read => read.unwrap_or_else(|error| ToolOutput::of_error(&error)),
+        let mut read = loop {
+            match self.context.look().await {
+                Err(error) if error.reason == Reason::Paused => {
+                    let (_, said) = self.check_in("").await?;
+                    self.hear(said)?;
+                }
+                Err(error) if is_fatal(&error) => return Err(error.into()),
+                read => break read.unwrap_or_else(|error| ToolOutput::of_error(&error)),
+            }
         };
         if let Some(screen) = read.screen.as_ref().filter(|screen| self.screen.as_ref() != Some(screen)) {
             self.emit(Event::Seen { screen: Box::new(screen.clone()) })?;
@@ -116,7 +126,6 @@ impl Runner {
 
     /// Reads the screen for the model too.
     pub async fn observe(&mut self, heading: &str) -> Result<(), EndReason> {
-        self.wait_out_pause().await?;
         let read = self.refresh().await?;
         let read = if self.is_setting_up { read } else { self.context.brief(read) };
         if !self.is_setting_up {

@@ -34,7 +34,13 @@ impl NamedServer {
             )
         };
         let named = match self {
-            Self { host: None, port: None, socket: None } => return Ok(()),
+            // Under `guard exec`, a program may have put a server of its own in place of the guard.
+            Self { host: None, port: None, socket: None } => {
+                let Some(socket) = variable(super::SOCKET_VARIABLE).and(variable("ADB_SERVER_SOCKET")) else {
+                    return Ok(());
+                };
+                socket
+            }
             Self { socket: Some(socket), .. } => socket,
             Self { host, port, .. } => tcp(host, port),
         };
@@ -47,7 +53,7 @@ impl NamedServer {
             "the guard does not serve the adb server at {}, and a command meant for its devices would land on phoned's phone",
             one_line(&named)
         );
-        Err(Error::new(Reason::Forbidden, message, "leave out -H, -P and -L if you mean this phone"))
+        Err(Error::new(Reason::Forbidden, message, "name no server if you mean this phone"))
     }
 }
 

@@ -31,15 +31,17 @@ pub async fn serve(guard: &Guard, mut client: Socket, request: &str) -> io::Resu
     let (what, why) = match options[0] {
         // `adb shell < script`
         "shell" if argument.is_empty() && is_framed && options.contains(&"raw") => {
-            return run(guard, client, "sh", true).await;
+            return run(guard, client, shell_line("sh"), true).await;
         }
         "shell" | "exec" if argument.trim().is_empty() => {
             ("an interactive shell", "each line must be judged, so give it as `adb shell LINE`")
         }
-        "shell" | "exec" => return run(guard, client, argument, is_framed).await,
+        "shell" => return run(guard, client, shell_line(argument), is_framed).await,
+        // `adb exec-out cat FILE > COPY`
+        "exec" => return run(guard, client, RunShellRequest { exact: true, ..shell_line(argument) }, is_framed).await,
         service @ ("abb" | "abb_exec") => {
             let line = shlex::try_join(["cmd"].into_iter().chain(argument.trim_end_matches('\0').split('\0')));
-            return run(guard, client, &line.map_err(io::Error::other)?, service == "abb").await;
+            return run(guard, client, shell_line(&line.map_err(io::Error::other)?), service == "abb").await;
         }
         "sync" => return sync::serve(guard, client).await,
         "reverse" if argument == "list-forward" => return wire::answer(&mut client, "").await,
@@ -54,8 +56,13 @@ pub async fn serve(guard: &Guard, mut client: Socket, request: &str) -> io::Resu
     wire::fail(&mut client, &wire::refusal(what, why)).await
 }
 
+fn shell_line(line: &str) -> RunShellRequest {
+    let line = line.to_owned();
+    RunShellRequest { line, timeout_seconds: DEADLINE_SECONDS, max_output_bytes: u64::MAX, ..Default::default() }
+}
+
 /// `is_framed` is the second shell protocol, which keeps the streams apart and has an exit code.
-async fn run(guard: &Guard, client: Socket, line: &str, is_framed: bool) -> io::Result<()> {
+async fn run(guard: &Guard, client: Socket, request: RunShellRequest, is_framed: bool) -> io::Result<()> {
     let (mut from_client, to_client) = tokio::io::split(client);
     let mut printer = Printer { guard, to_client, is_framed, has_accepted: false };
     // The first protocol can tell a failure only by refusing the request, so there the answer waits for the daemon's.
@@ -71,12 +78,6 @@ async fn run(guard: &Guard, client: Socket, line: &str, is_framed: bool) -> io::
         }
     };
     let running = async {
-        let request = RunShellRequest {
-            line: line.to_owned(),
-            timeout_seconds: DEADLINE_SECONDS,
-            max_output_bytes: u64::MAX,
-            ..Default::default()
-        };
         let Exchange { requests, mut responses } = match guard.driver.shell(request).await {
             Ok(exchange) => exchange,
             Err(error) => return printer.fail(error).await,

@@ -16,6 +16,7 @@ use super::run::Sending;
 use crate::device::{Gesture, Input, JudgedScreen, Permit, TextInput, TextRoute};
 use crate::privacy::Snapshot;
 use crate::screen::{Item, Screen};
+use crate::store::secret_names;
 
 /// An input as the policy and the owner know it.
 struct ProposedInput<'a> {
@@ -27,7 +28,7 @@ struct ProposedInput<'a> {
     /// The owner's text that it would replace or cut into.
     replaces: Option<&'a str>,
     /// The secrets that it would type where they are not bound.
-    loose_secrets: Vec<&'a str>,
+    loose_secrets: BTreeSet<String>,
 }
 
 /// What is to be typed.
@@ -59,7 +60,7 @@ impl<'a> From<&'a Input> for ProposedInput<'a> {
             Input::OpenLink { ref url, .. } => (Act::Link(url), format!("open {}", describe_link(url))),
             Input::OpenTestScreen => (Act::Leave, "open the test screen".to_owned()),
         };
-        Self { act, verb, draft: None, replaces: None, loose_secrets: Vec::new() }
+        Self { act, verb, draft: None, replaces: None, loose_secrets: BTreeSet::new() }
     }
 }
 
@@ -89,8 +90,14 @@ impl Driver<'_> {
             (!keeps(&draft, held) && !self.is_query(on, field)).then_some(held)
         });
         // A browser sends what is in a link to whoever is named there, whichever site the secret was meant for.
-        let is_loose = |name: &&str| has_link(&draft) || !self.view().secrets().is_bound_to(name, on.screen.package());
-        let loose_secrets = secrets.iter().map(String::as_str).filter(is_loose).collect();
+        let loose_secrets = match has_link(&draft) {
+            true => secrets | &secret_names(old),
+            false => secrets
+                .iter()
+                .filter(|it| !self.view().secrets().is_bound_to(it, on.screen.package()))
+                .cloned()
+                .collect(),
+        };
         let act = Act::Type { field: field.map(|field| field.node) };
         self.judge(on, &ProposedInput { act, verb: "type".to_owned(), draft: Some(draft), replaces, loose_secrets })
     }
@@ -218,12 +225,15 @@ impl Driver<'_> {
             details.push(format!("It {verb} these {count} characters: {old}"));
         }
         let package = screen.package().to_owned();
-        let secrets: Vec<_> = input.loose_secrets.iter().map(|name| format!("{name}, into {package}")).collect();
+        let link = input.draft.as_deref().filter(|draft| has_link(draft));
+        let into = link.unwrap_or(&package);
+        let secrets: Vec<_> = input.loose_secrets.iter().map(|name| format!("{name}, into {into}")).collect();
         if !secrets.is_empty() {
             rules.insert(Rule::Secret);
-            let place =
-                if input.draft.as_deref().is_some_and(has_link) { "a link" } else { "an app that it is not bound to" };
-            reasons.push(format!("it puts the secret {} into {place}", input.loose_secrets.join(", ")));
+            let place = link.map_or("an app that it is not bound to", |_| "a link");
+            let names = Vec::from_iter(input.loose_secrets.iter().map(String::as_str));
+            reasons.push(format!("it puts the secret {} into {place}", names.join(", ")));
+            details.extend(link.map(|link| format!("Link: {link}")));
         }
         let declared = effect.filter(|rule| rules.insert(*rule)).map(|rule| {
             reasons.push(format!("the agent says that its effect is {rule}"));
@@ -244,11 +254,16 @@ impl Driver<'_> {
     }
 }
 
+/// Whether a browser could take a word of it, with a secret in it, for an address. A mail address is none.
 fn has_link(text: &str) -> bool {
-    let is_in_link = |word: &str| {
-        word.split_once("{{").is_some_and(|(before, _)| before.contains('.') && before.contains(['/', '?']))
+    let is_address = |word: &str| {
+        let has_host = word.split('.').skip(1).any(|after| after.starts_with(char::is_alphabetic));
+        word.contains('.') && word.contains(['/', '?']) || has_host && !word.contains('@')
     };
-    text.contains("://") || text.split_whitespace().any(is_in_link)
+    // A secret's name may have dots in it.
+    let unnamed =
+        secret_names(text).iter().fold(text.to_owned(), |text, name| text.replace(&format!("{name}}}}}"), "}}"));
+    text.contains("://") || unnamed.split_whitespace().any(|word| word.contains("{{") && is_address(word))
 }
 
 /// Whether `old` still stands in `new`, however the two are spaced.

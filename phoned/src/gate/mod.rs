@@ -149,7 +149,8 @@ impl Gate {
     }
 
     fn note_failure(&self, view: &View, doing: &str, error: &Error) {
-        let kind = if error.sent_input() { EntryKind::Action } else { EntryKind::Refusal };
+        let kind =
+            if error.sent_input() && view.standing.lease.is_some() { EntryKind::Action } else { EntryKind::Refusal };
         let rule = error.facts.get("rule").map(|rule| format!(" ({rule})")).unwrap_or_default();
         let text = format!("tried to {}{rule}", shown(view, doing));
         self.control.journal.write(Record::new(kind, Some(&view.standing.agent), text).failed(error));

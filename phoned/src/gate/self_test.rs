@@ -65,7 +65,7 @@ impl PauseTest<'_> {
         };
         // A tap that misses Resume must land on the test screen.
         let screen = self.0.reader.fresh_or_blind().await?;
-        self.0.view().check_screen(&screen.screen)?;
+        self.0.view().check_apps_on(&screen.screen)?;
         let outcome = async {
             self.0.deliver(&screen, tap(before.bounds.center(), Channel::Adb), Sending::DuringPause).await?;
             resume_button(rig, |button| button.ignored > before.ignored || button.bounds.is_empty()).await

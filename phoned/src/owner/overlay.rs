@@ -61,19 +61,28 @@ impl OverlayKeeper {
         self.until_shown(|shown| essentials(shown) == essentials(&self.wanted())).await.ok_or_else(banner_is_down)
     }
 
-    /// Ends once the mark on the phone counts a reader who has just been noted. With no companion there is no mark.
-    pub async fn confirm_mark(&self, name: &str) -> Result<()> {
+    /// Ends once the mark on the phone counts a reader who has just been noted. With no companion there is no mark, and
+    /// that is a failure if there is an owner and the mark `is_expected`.
+    pub async fn confirm_mark(&self, name: &str, is_expected: impl FnOnce() -> bool) -> Result<()> {
+        let unmarked = || {
+            let message = "without the companion, the phone cannot show its owner who is reading";
+            Error::new(
+                Reason::CompanionUnavailable,
+                message,
+                "try again when it is back; `phonectl doctor` says why not",
+            )
+        };
         if self.device.overlay().is_none() {
-            return Ok(());
+            if !self.control.is_attended() || !is_expected() {
+                return Ok(());
+            }
+            self.device.connect_overlay().await.map_err(|_| unmarked())?;
         }
         let is_marked = |shown: &Overlay| {
             shown.readers.as_ref().is_some_and(|readers| readers.names.iter().any(|shown| shown == name))
                 || shown.readers == self.wanted().readers
         };
-        self.until_shown(is_marked).await.ok_or_else(|| {
-            let message = "the phone cannot show its owner who is reading";
-            Error::new(Reason::CompanionUnavailable, message, "try again when the companion is back")
-        })
+        self.until_shown(is_marked).await.ok_or_else(unmarked)
     }
 
     async fn until_shown(&self, holds: impl Fn(&Overlay) -> bool) -> Option<()> {

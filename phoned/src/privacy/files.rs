@@ -158,7 +158,7 @@ impl View {
         request: &GrepFilesRequest,
         limit: usize,
     ) -> Result<Found<FileMatch>> {
-        let (pattern, _slot) = (grep_pattern(request)?, self.reading_slot()?);
+        let pattern = grep_pattern(request)?;
         let mut matches = Vec::new();
         let mut keep = |found| {
             let mut found: FileMatch = self.unseal(found);

@@ -74,7 +74,7 @@ pub struct Privacy {
     limits: ReadLimits,
     /// These two are for all but the owner.
     commands: Arc<Semaphore>,
-    screenshots: Semaphore,
+    screenshots: Arc<Semaphore>,
     recent_sources: RecentSources,
     displays: Mutex<BTreeMap<DisplayId, DisplayReads>>,
 }
@@ -114,7 +114,7 @@ impl Privacy {
             overlay,
             limits,
             commands: Arc::new(Semaphore::new(MAX_READING_COMMANDS)),
-            screenshots: Semaphore::new(MAX_SCREENSHOTS),
+            screenshots: Arc::new(Semaphore::new(MAX_SCREENSHOTS)),
             recent_sources,
             displays,
         })

@@ -20,7 +20,10 @@ impl View {
 
     /// One denied window, even behind a dialog or in a split screen, withholds the whole screen.
     pub fn check_screen(&self, screen: &Screen) -> Result<()> {
-        self.check_visible()?;
+        self.check_visible().and_then(|()| self.check_apps_on(screen))
+    }
+
+    pub fn check_apps_on(&self, screen: &Screen) -> Result<()> {
         self.privacy.permissions();
         screen.packages().try_for_each(|package| self.check_app(package))
     }
@@ -46,7 +49,10 @@ impl View {
     pub async fn announce<'a>(&self, apps: impl Iterator<Item = &'a str>) -> Result<Option<Agent>> {
         let reader = self.privacy.control.note_reader(&self.token, &self.standing.agent, apps)?;
         if let Some(reader) = &reader {
-            self.privacy.overlay.confirm_mark(&shown_name(reader)).await?;
+            // An owner who has had the mark relies on it, also once they have switched the companion off.
+            let is_expected = || !self.token.is_owner() && self.privacy.masking.state.get().companion_token.is_some();
+            self.privacy.overlay.confirm_mark(&shown_name(reader), is_expected).await?;
+            self.check_visible()?;
         }
         Ok(reader)
     }

@@ -22,8 +22,9 @@ impl View {
         }
         self.check_visible()?;
         // A token's first, so that it waits in the shared line with one screenshot at most.
-        let _own_turn = self.token.allowance.screenshot.acquire().await.map_err(Error::internal)?;
-        let _turn = if self.token.is_owner() { None } else { self.privacy.screenshots.acquire().await.ok() };
+        let own_turn = self.token.allowance.screenshot.clone().acquire_owned().await.map_err(Error::internal)?;
+        let turn =
+            if self.token.is_owner() { None } else { self.privacy.screenshots.clone().acquire_owned().await.ok() };
         let reader = &self.reader;
         let before = if overlay == Overlay::Refs { reader.current().await? } else { reader.fresh_or_blind().await? };
         let before = self.narrow(before).await;
@@ -53,8 +54,12 @@ impl View {
         }
         hidden.retain(|area| !area.is_empty());
         let drawing = Drawing { screen_short_side: before.short_side, max_size, marks, hidden };
-        let drawn =
-            tokio::task::spawn_blocking(move || picture::prepare(png, &drawing)).await.map_err(Error::internal)??;
+        let draw = move || {
+            // Drawing goes on though the caller has gone.
+            let _turns = (own_turn, turn);
+            picture::prepare(png, &drawing)
+        };
+        let drawn = tokio::task::spawn_blocking(draw).await.map_err(Error::internal)??;
         // Last, so that a first picture does not have the mark in it.
         self.announce(before.screen.packages()).await?;
         Ok(TakeScreenshotResponse {

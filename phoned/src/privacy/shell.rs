@@ -1,5 +1,6 @@
 //! Keeps denied apps out of what a read prints.
 
+use phoned_policy::Rule;
 use phoned_policy::shell::{Run, Shows, Source, Stdin, is_package, judge};
 use phoned_proto::{Error, Reason, Result};
 
@@ -41,8 +42,13 @@ impl View {
     /// Whether the output of `source` must pass through here on its way to `filter`. A filter could cut a secret up or
     /// encode it. A file gets a secret as it is, and is masked when it is read.
     pub fn must_come_between(&self, source: &Run, filter: &Run) -> bool {
-        let can_wait = !source.is_endless && source.stdin == Stdin::Ignored;
-        has_records(source.shows) || (can_wait && !filter.is_redirection() && !self.secrets().is_empty())
+        has_records(source.shows) || (can_wait(source) && !filter.is_redirection() && !self.secrets().is_empty())
+    }
+
+    /// Whether a secret in a file could be cut up or encoded on the phone, where the masking cannot come between.
+    pub fn could_disguise_secret(&self, source: &Run, filter: Option<&Run>) -> bool {
+        let reshapes = source.reshapes || !can_wait(source) && filter.is_some_and(|filter| filter.reshapes);
+        reshapes && source.reads_files() && !self.secrets().is_empty()
     }
 
     /// What `command` prints.
@@ -52,8 +58,7 @@ impl View {
         if has_records(command.shows) || command.tells_of_screen {
             let mut output = process.collect().await?;
             if command.tells_of_screen {
-                self.check_visible()?;
-                self.announce(std::iter::empty()).await?;
+                self.admit_facts_of_screen(has_records(command.shows)).await?;
             }
             if has_records(command.shows) {
                 output.stdout = without_denied(|package| self.denies(package), command.shows, &output.stdout);
@@ -62,6 +67,30 @@ impl View {
         }
         Ok(MaskedOutput::new(process, [(); 2].map(|()| Masker::for_shell(self.privacy.masking.clone()))))
     }
+
+    /// Such facts are about the app in front, unless the denied apps' are taken out.
+    async fn admit_facts_of_screen(&self, is_filtered: bool) -> Result<()> {
+        let front = match self.reader.display.reads_quickly().await? {
+            true => self.reader.fresh_or_blind().await?,
+            false => self.reader.blind(None).await?,
+        };
+        if is_filtered { self.check_visible() } else { self.check_screen(&front.screen) }?;
+        self.announce(front.screen.packages().filter(|package| !self.denies(package))).await.map(drop)
+    }
+
+    /// Fails if the config has been narrowed so that `command`, which is running, could not be started now.
+    pub fn check_still_allowed(&self, command: &Run, needs_private: bool) -> Result<()> {
+        self.privacy.permissions();
+        if needs_private && !self.is_granted(Rule::Private) {
+            let message = "the owner has withdrawn the private rule";
+            return Err(Error::new(Reason::PolicyDenied, message, "ask them for it").with("rule", Rule::Private));
+        }
+        self.check_command(command)
+    }
+}
+
+fn can_wait(source: &Run) -> bool {
+    !source.is_endless && source.stdin == Stdin::Ignored
 }
 
 /// Whether the output has records of several apps, from which [`without_denied`] takes some out.

@@ -37,7 +37,15 @@ impl MaskedOutput {
 
     /// For output that is to be kept as a file.
     pub fn exactly(mut self) -> Self {
-        self.maskers[0].on_secret = OnSecret::Fail;
+        if self.maskers[0].on_secret == OnSecret::Mask {
+            self.maskers[0].on_secret = OnSecret::Fail;
+        }
+        self
+    }
+
+    /// For a capture, which was masked as it was written. Its numbers and pixels match a short secret only by chance.
+    pub fn masked_already(mut self) -> Self {
+        self.maskers[0].on_secret = OnSecret::Pass;
         self
     }
 
@@ -84,7 +92,7 @@ impl MaskedOutput {
 pub enum OnSecret {
     Mask,
     Fail,
-    /// For the owner's own copy of a file.
+    /// For the owner's own copy of a file, and for a capture.
     Pass,
 }
 

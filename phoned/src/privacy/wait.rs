@@ -20,6 +20,8 @@ const SILENT_POLL_WHILE_WAITING: Duration = Duration::from_millis(500);
 /// Reads run on the app's own UI thread, and must leave it time to draw.
 pub const READ_SPACING: Duration = Duration::from_millis(30);
 
+const PASSING: [Reason; 4] = [Reason::ScreenNotIdle, Reason::ScreenUnreadable, Reason::AppDenied, Reason::Paused];
+
 pub struct Settled {
     pub snapshot: Arc<Snapshot>,
     /// It was still changing when the wait ended.
@@ -62,25 +64,17 @@ impl View {
             changes.mark_unchanged();
             let started = Instant::now();
             let mut remark = String::new();
-            self.check_visible()?;
-            let unreadable = match self.reader.fresh().await {
-                // Whether the wait ends would tell what a denied app shows. It may yet be left.
-                Ok(snapshot) if self.check_screen(&snapshot.screen).is_err() => {
-                    self.check_visible()?;
-                    self.check_screen(&snapshot.screen).err()
+            let unreadable = match self.look_while_waiting().await {
+                // Between two windows everything is gone, for an instant.
+                Ok(seen) if seen.screen.has_window() && selector.showing(&seen.screen).is_empty() == gone => {
+                    return self.admit(&seen).map(|()| seen);
                 }
-                Ok(snapshot) => {
-                    let snapshot = self.narrow(snapshot).await;
-                    self.announce(snapshot.screen.packages()).await?;
-                    // Between two windows everything is gone, for an instant.
-                    if snapshot.screen.has_window() && selector.showing(&snapshot.screen).is_empty() == gone {
-                        return self.admit(&snapshot).map(|()| snapshot);
-                    }
-                    remark = crate::screen::checkpoint_remark(&snapshot.screen);
+                Ok(seen) => {
+                    remark = crate::screen::checkpoint_remark(&seen.screen);
                     None
                 }
-                // A spinner is often just what is being waited out.
-                Err(error) if matches!(error.reason, Reason::ScreenNotIdle | Reason::ScreenUnreadable) => Some(error),
+                // A spinner is often just what is being waited out. A denied app may yet be left, and a Pause end.
+                Err(error) if PASSING.contains(&error.reason) => Some(error),
                 Err(error) => return Err(error),
             };
             if Instant::now() >= deadline {
@@ -94,6 +88,14 @@ impl View {
             }
             next_event(&mut changes, started, deadline.min(Instant::now() + SILENT_POLL_WHILE_WAITING)).await;
         }
+    }
+
+    /// Whether a wait ends tells what the screen shows, so each look counts as a read.
+    async fn look_while_waiting(&self) -> Result<Arc<Snapshot>> {
+        self.check_visible()?;
+        let snapshot = self.narrow(self.reader.fresh().await?).await;
+        self.check_screen(&snapshot.screen)?;
+        self.announce(snapshot.screen.packages()).await.map(|_| snapshot)
     }
 }
 

@@ -17,7 +17,7 @@ use crate::gate;
 use crate::ops::files::{ChangeFiles, Edit};
 use crate::ops::read_files::ClearRead;
 use crate::ops::upload::{Destination, Store};
-use crate::privacy::{Located, View, grep_pattern};
+use crate::privacy::{Located, ReadingSlot, View, grep_pattern};
 
 const MAX_PATTERN_CHARS: usize = 1000;
 
@@ -47,10 +47,11 @@ impl Api {
         request: gate::Request,
         (verb, path, access): (&'static str, &str, Access),
         read: impl FnOnce(View, Located) -> F,
-    ) -> Result<T, Error> {
+    ) -> Result<(T, ReadingSlot), Error> {
         let (view, clear) = (request.view.clone(), ClearRead { path: path.to_owned(), access, verb });
-        let agent = view.standing.agent.clone();
-        self.with_messages(&agent, async { read(view, self.gate.perform(request, clear).await?).await }.await)
+        let (agent, slot) = (view.standing.agent.clone(), view.reading_slot()?);
+        let outcome = async { read(view, self.gate.perform(request, clear).await?).await }.await;
+        Ok((self.with_messages(&agent, outcome)?, slot))
     }
 }
 
@@ -62,6 +63,7 @@ impl FileService for Api {
 
     async fn stat_file(&self, request: Request<StatFileRequest>) -> Answer<StatFileResponse> {
         let (view, path) = (self.view(&request)?, &request.get_ref().path);
+        let _slot = view.reading_slot()?;
         let described = async { view.describe(&view.locate(path, Access::Names).await?).await }.await;
         let described =
             described.inspect_err(|error| self.gate.note_refusal(&view, &format!("read {}", shown_path(path)), error));
@@ -75,7 +77,7 @@ impl FileService for Api {
             let (files, truncated) = view.find_files(&folder, "", 1, limit).await?;
             Ok(ListFilesResponse { files, truncated, ..Default::default() })
         };
-        Ok(self.read_files(gated, ("list", &path, Access::List), list).await?.into())
+        Ok(self.read_files(gated, ("list", &path, Access::List), list).await?.0.into())
     }
 
     async fn find_files(&self, request: Request<FindFilesRequest>) -> Answer<FindFilesResponse> {
@@ -86,7 +88,7 @@ impl FileService for Api {
             let (files, truncated) = view.find_files(&root, &name, max_depth, limit).await?;
             Ok(FindFilesResponse { files, truncated, ..Default::default() })
         };
-        Ok(self.read_files(gated, ("list all of", &path, Access::ListTree), find).await?.into())
+        Ok(self.read_files(gated, ("list all of", &path, Access::ListTree), find).await?.0.into())
     }
 
     async fn grep_files(&self, request: Request<GrepFilesRequest>) -> Answer<GrepFilesResponse> {
@@ -98,19 +100,20 @@ impl FileService for Api {
             let (matches, truncated) = view.grep_files(&root, request, limit).await?;
             Ok(GrepFilesResponse { matches, truncated, ..Default::default() })
         };
-        Ok(self.read_files(gated, ("search", &request.path, Access::Read), search).await?.into())
+        Ok(self.read_files(gated, ("search", &request.path, Access::Read), search).await?.0.into())
     }
 
     async fn read_file(&self, request: Request<ReadFileRequest>) -> Answer<Self::ReadFileStream> {
         let (gated, ReadFileRequest { path, offset, length, exact, .. }) = self.gate_request(request)?;
-        let (token, slot, mut output) = (gated.view.token.clone(), gated.view.reading_slot()?, None);
+        let (token, mut output) = (gated.view.token.clone(), None);
         let opened = &mut output;
         let open = |view: View, file| async move {
             let described = view.describe_plain_file(&file).await?;
-            *opened = Some(view.read_file(&file, (offset, length), exact).await?);
+            let contents = view.read_file(&file, (offset, length), exact).await?;
+            *opened = Some(if self.captures.is_intact(&described) { contents.masked_already() } else { contents });
             Ok(ReadFileResponse { file: Some(described), ..Default::default() })
         };
-        let (mut next, channel) =
+        let ((mut next, slot), channel) =
             (self.read_files(gated, ("read", &path, Access::Read), open).await?, reply::channel());
         let (responses, mut output) =
             (channel.0.clone(), output.ok_or_else(|| Error::internal("the file is not open"))?);

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use base64::Engine;
 use phoned_proto::text::quoted;
 use phoned_proto::v1::owner_service_server::OwnerService;
@@ -106,7 +108,16 @@ impl OwnerService for Api {
     }
 
     async fn mask_secrets(&self, request: Request<MaskSecretsRequest>) -> Answer<MaskSecretsResponse> {
-        let texts = request.into_inner().texts.into_iter().map(|text| self.masking.secrets.masked(text)).collect();
+        let (view, mut texts, mut names) = (self.view(&request)?, request.into_inner().texts, BTreeSet::new());
+        for text in &mut texts {
+            names.extend(view.secrets().search(text.as_bytes()).found.into_iter().map(|found| found.name));
+            view.secrets().mask(text);
+        }
+        // The caller knew it, or has just guessed it.
+        for name in names {
+            let text = format!("sent a text that spells out the secret {name}");
+            self.control.journal.write(Record::new(EntryKind::Read, Some(&view.caller), text));
+        }
         Ok(Response::new(MaskSecretsResponse { texts }))
     }
 

@@ -25,8 +25,13 @@ impl ShellService for Api {
         let later = later.map_ok(|message| message.stdin).map_err(|_| streams::cut());
         let stdin = stream::iter([Ok(stdin)]).chain(later).try_filter(|bytes| future::ready(!bytes.is_empty()));
         let (channel, user) = (reply::channel(), if first.as_termux { User::Daemon } else { User::Shell });
-        let streams =
-            Streams { stdin: Some(stdin.boxed()).into(), responses: channel.0.clone(), max_output_bytes, timeout };
+        let streams = Streams {
+            stdin: Some(stdin.boxed()).into(),
+            responses: channel.0.clone(),
+            max_output_bytes,
+            timeout,
+            exact: first.exact,
+        };
         let shell = RunShell::new(first.line, user, self.captures.clone(), streams)?;
         self.perform_streaming(request, shell, channel, |api, agent, ended| {
             let last = RunShellResponse {

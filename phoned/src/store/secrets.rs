@@ -105,6 +105,10 @@ impl Secrets {
 
     /// `text` with each `{{secret:NAME}}` filled in.
     pub fn fill_in(&self, text: &str) -> Result<String> {
+        if text.contains("{{part of") {
+            let message = "the text has the mask of a part of a secret in it, which cannot be filled in";
+            return Err(Error::invalid(message, "type the whole secret as {{secret:NAME}}, or leave it out"));
+        }
         let file = self.file.read();
         let mut pieces = text.split(PLACEHOLDER);
         let mut filled = pieces.next().unwrap_or_default().to_owned();
@@ -168,6 +172,7 @@ mod tests {
         assert_eq!(Vec::from_iter(secret_names(text)), ["card", "pin"]);
         let refusal = |text| secrets.fill_in(text).unwrap_err().reason;
         assert_eq!(["{{secret:none}}", "{{secret:pin"].map(refusal), [Reason::NotFound, Reason::InvalidArgument]);
+        assert_eq!(refusal("{{part of secret:card}}"), Reason::InvalidArgument);
         let bound =
             [("card", "shop"), ("card", "chat"), ("pin", "shop")].map(|(name, app)| secrets.is_bound_to(name, app));
         assert_eq!(bound, [true, false, false]);

@@ -60,6 +60,10 @@ impl Principal {
         self.access == Access::Owner
     }
 
+    fn with_owners_room(self) -> Self {
+        if self.is_owner() { Self { allowance: Allowance::for_owner(), ..self } } else { self }
+    }
+
     /// Fails unless the token has at least `needed`.
     pub fn check(&self, needed: Access) -> Result<()> {
         let (message, hint) = match needed {
@@ -96,11 +100,18 @@ pub struct Tokens {
 impl Tokens {
     pub fn open(home: &Home) -> anyhow::Result<Self> {
         let local = |file: PathBuf, access| {
-            let principal = Principal { allowance: Allowance::shared(), ..Principal::new(LOCAL, access) };
+            let principal =
+                Principal { allowance: Allowance::shared(), ..Principal::new(LOCAL, access) }.with_owners_room();
             credentials::token_file(&file).map(|token| Arc::new(Principal { sha256: sha256(&token), ..principal }))
         };
         let path = home.state("tokens.json");
-        let made = load_json::<File>(&path, VERSION)?.unwrap_or_default().tokens.into_iter().map(Arc::new).collect();
+        let made = load_json::<File>(&path, VERSION)?
+            .unwrap_or_default()
+            .tokens
+            .into_iter()
+            .map(Principal::with_owners_room)
+            .map(Arc::new)
+            .collect();
         let (local_driver, local_owner) =
             (local(home.token(), Access::Drive)?, local(home.owner_token(), Access::Owner)?);
         Ok(Self { path, local_driver, local_owner, made: Mutex::new(made), changed: watch::Sender::new(()) })
@@ -134,6 +145,7 @@ impl Tokens {
 
     /// The token itself, which is not kept.
     pub fn create(&self, principal: Principal) -> Result<String> {
+        let principal = principal.with_owners_room();
         check_name(&principal.name)?;
         let mut made = self.made.lock();
         if principal.is_local() || made.iter().any(|known| known.name == principal.name) {

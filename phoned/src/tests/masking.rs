@@ -3,7 +3,10 @@ use phoned_proto::v1::owner_service_server::OwnerService;
 use super::*;
 
 async fn with_secret(rows: &[&str]) -> Rig {
-    let (rig, secret) = (Rig::new(rows, &[]).await, Some(Secret { name: "word".into(), apps: Vec::new() }));
+    let (rig, secret) = (
+        Rig::new(rows, &[]).await,
+        Some(Secret { name: "word".into(), apps: vec![crate::device::fake::PACKAGE.into()] }),
+    );
     done(rig.api.set_secret(rig.as_owner().request(SetSecretRequest { secret, value: "xylophone".into() })).await)
         .unwrap();
     rig

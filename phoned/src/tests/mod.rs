@@ -144,7 +144,8 @@ impl Rig {
     /// What the line prints.
     async fn shell(&self, line: &str, id: &str) -> Result<String> {
         let (responses, mut printed) = tokio::sync::mpsc::channel(100);
-        let streams = Streams { stdin: None.into(), responses, max_output_bytes: 1000, timeout: 600 * SECOND };
+        let streams =
+            Streams { stdin: None.into(), responses, max_output_bytes: 1000, timeout: 600 * SECOND, exact: false };
         self.perform(RunShell::new(line.to_owned(), User::Shell, Arc::default(), streams)?, id).await?;
         Ok(std::iter::from_fn(|| printed.try_recv().ok())
             .map(|piece| String::from_utf8(piece.unwrap().stdout).unwrap())

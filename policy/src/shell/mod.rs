@@ -90,12 +90,20 @@ pub struct Run {
     pub uses_status: bool,
     /// It may go on until it is killed.
     pub is_endless: bool,
+    /// It can cut up or encode what it reads, so that a secret in it would no longer be known.
+    pub reshapes: bool,
+    /// What it prints stands for the very bytes that it reads, as a checksum does.
+    pub needs_exact_input: bool,
 }
 
 impl Run {
     /// Whether this filter does nothing but write its input to a file.
     pub fn is_redirection(&self) -> bool {
         (self.line.starts_with("cat > ") || self.line.starts_with("cat >> ")) && !self.line.contains('|')
+    }
+
+    pub fn reads_files(&self) -> bool {
+        self.paths.iter().any(|path| matches!(path.access, Access::Read | Access::ReadTree))
     }
 
     /// One line in which this filter gets the output of `source`.
@@ -204,6 +212,8 @@ fn step(pipeline: &Pipeline) -> Result<Step, String> {
     let filter = filters.into_iter().reduce(|mut all, next| {
         all.line = format!("{} | {}", all.line, next.line);
         all.paths.extend(next.paths);
+        all.reshapes |= next.reshapes;
+        all.needs_exact_input |= next.needs_exact_input;
         all
     });
     Ok(Step { when: pipeline.when, source, filter })

@@ -117,6 +117,12 @@ pub fn run(command: &Command) -> Result<Run, String> {
         paths,
         stdin: if reads_stdin { Stdin::ToTheEnd } else { Stdin::Ignored },
         is_endless: program == "tail" && options.contains('f'),
+        reshapes: match program {
+            "head" | "tail" => options.contains('c'),
+            "grep" | "egrep" | "fgrep" => options.contains('o'),
+            _ => matches!(program, "base64" | "cut" | "tr"),
+        },
+        needs_exact_input: program == "base64" || program.ends_with("sum"),
         ..Run::default()
     })
 }

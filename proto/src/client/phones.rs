@@ -30,7 +30,7 @@ impl Remote {
     }
 
     pub(super) fn certificate_pem(&self) -> Result<Option<String>> {
-        let hint = "use the line that `phonectl --owner token create` printed";
+        let hint = "use the line that the phone's owner got from `token create`";
         match (&self.certificate, self.full_url().starts_with("https://")) {
             (Some(base64), true) if BASE64_STANDARD.decode(base64).is_ok() => {
                 Ok(Some(format!("-----BEGIN CERTIFICATE-----\n{base64}\n-----END CERTIFICATE-----\n")))

@@ -89,3 +89,19 @@ fn a_step_that_does_not_use_the_screen_replays_on_any() {
     agent(&rig, "macro run it").ok();
     assert_eq!(rig.sim.state()["hardware"]["vibrations_ms"], json!([80, 80]));
 }
+
+#[test]
+fn a_pause_while_a_step_waits_for_its_screen_is_no_mismatch() {
+    let rig = Rig::unattended();
+    show_page(&rig, &["Mail", "!Inbox"]);
+    make(&rig, [tap("Inbox")], "--reached Mail");
+    show_page(&rig, &["Loading"]);
+    let running = Running::start(&mut agent_command(&rig, "macro run it"));
+    wait_until("the first read", || !holder(&rig).is_null() && events(&rig, "seen").len() == 1);
+    rig.sim.press("pause");
+    wait_until("the wait", || running.stderr().contains("paused by the owner"));
+    show_page(&rig, &["Mail", "!Inbox"]);
+    rig.sim.press("resume");
+    running.wait().ok();
+    assert_eq!(rig.sim.inputs().len(), 2);
+}

@@ -28,6 +28,24 @@ fn talk_reaches_the_model_once_and_stops_a_call_chosen_before_it() {
 }
 
 #[test]
+fn a_run_that_only_reads_waits_out_a_pause_too() {
+    let (rig, model) = (Rig::attended(), Script::new([]));
+    rig.ctl("pause").ok();
+    let running = model.spawn(&rig, "--mode readonly");
+    wait_until("the wait", || running.stderr().contains("paused by the owner"));
+    rig.sim.open("bank");
+    assert_eq!(model.count(), 0);
+    rig.sim.press("resume");
+    assert!(model.told(0).contains("Balance"));
+
+    rig.ctl("pause").ok();
+    model.queue([call("screen", json!({})), finish("a")]);
+    wait_until("the second wait", || running.stderr().matches("paused by the owner").count() == 2);
+    rig.sim.press("resume");
+    running.wait().ok();
+}
+
+#[test]
 fn a_pause_is_waited_out_and_the_model_sees_what_changed() {
     let (rig, model) = (Rig::attended(), Script::new([]));
     let running = model.spawn(&rig, "");

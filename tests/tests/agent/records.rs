@@ -50,7 +50,7 @@ fn a_record_cut_by_kill_still_opens() {
 #[test]
 fn a_typed_password_and_a_stored_secret_stay_out_of_the_record() {
     let rig = Rig::unattended();
-    Ran::with_input(&mut rig.as_owner("secret set word"), "swordfish\n").ok();
+    Ran::with_input(&mut rig.as_owner("secret set word --app com.android.settings"), "swordfish\n").ok();
     rig.sim.open("settings");
     let typing = call("type", json!({ "text": "{{secret:word}}" }));
     let model = Script::new([typing, launch("Probe")]);

@@ -20,7 +20,7 @@ fn run_remote_shows_the_steps_takes_a_reply_and_exits_as_a_run_would() {
     Ran::of(&mut agent(&rig, &format!("serve {}", model.flags()))).refused("running already");
 
     let mut run = agent(&rig, &format!("run --remote '{ASKING_GOAL}' --switch-on Bluetooth"));
-    run.env("PHONED_URL", &rig.address).env("PHONED_TOKEN", token(&rig, "laptop"));
+    run.env("PHONED_URL", &rig.address).env("PHONED_TOKEN", rig.token("laptop"));
     let ran = Ran::with_input(&mut run, &format!("{CONSENT}\n"));
     for shown in ["the model asks: Shall I?", " 3. tap \"Bluetooth\"", "verdict: pass"] {
         assert!(ran.stderr.contains(shown), "{}", ran.stderr);

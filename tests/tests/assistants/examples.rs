@@ -4,12 +4,12 @@ use std::process::Command;
 
 use phoned_tests::*;
 
-use crate::rig::{installed, sharing, token};
+use crate::rig::{installed, sharing};
 
 fn check(example: impl FnOnce(&Rig) -> Command) {
     let rig = Rig::unattended();
     let mut command = example(&rig);
-    let output = Ran::of(command.env("PHONED_URL", &rig.address).env("PHONED_TOKEN", token(&rig, "example"))).ok();
+    let output = Ran::of(command.env("PHONED_URL", &rig.address).env("PHONED_TOKEN", rig.token("example"))).ok();
     let (_, watched) = output.split_once("watched: ").unwrap();
     assert!(output.starts_with("TARGET_NOT_FOUND") && watched.contains("\"Bluetooth\" switch"), "{output}");
     assert_eq!(rig.sim.value("settings", "bluetooth"), true);

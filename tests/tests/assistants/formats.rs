@@ -9,8 +9,7 @@ use crate::rig::*;
 
 const ID: &str = "20261226-072633029-7bea";
 
-#[test]
-fn a_stored_task_keeps_its_token_terms_events_and_record_and_resumes() {
+fn with_stored_task() -> (Rig, Model, Running) {
     let (daemon, model) = (Daemon::new(None), Model::start());
     daemon.home().create().unwrap();
     let stored = ["delegated", "callers", "state/tokens.json"];
@@ -18,7 +17,13 @@ fn a_stored_task_keeps_its_token_terms_events_and_record_and_resumes() {
     copy.current_dir(repository().join("tests/formats/v1")).args(["-R", "--parents"]).args(stored);
     Ran::of(copy.arg(daemon.home().folder())).ok();
     let rig = Rig::start(daemon, &[], &["--unattended"]);
-    let _service = serve(&rig, &model, "");
+    let service = serve(&rig, &model, "");
+    (rig, model, service)
+}
+
+#[test]
+fn a_stored_task_keeps_its_token_terms_events_and_record_and_resumes() {
+    let (rig, model, _service) = with_stored_task();
     let laptop = with_token(&rig, "phoned1_sample");
 
     let request = StartTaskRequest {
@@ -40,4 +45,18 @@ fn a_stored_task_keeps_its_token_terms_events_and_record_and_resumes() {
     assert!(model.last_prompt().contains("HomeNet will do"));
     reply(&laptop, ID, CONSENT, 0).unwrap();
     assert_eq!(task_in(&laptop, ID, TaskState::Ended).result.unwrap().verdict(), TaskVerdict::Pass);
+}
+
+#[test]
+fn a_stored_tasks_record_outlasts_its_token_until_it_is_pruned() {
+    let (rig, _model, _service) = with_stored_task();
+    let laptop = with_token(&rig, "phoned1_sample");
+    let new = start(&laptop, StartTaskRequest { mode: TaskMode::Readonly.into(), ..goal("Only look") });
+    task_in(&laptop, &new, TaskState::Ended);
+    let listed = || Ran::of(&mut agent(&rig, "runs")).ok();
+    Ran::of(&mut rig.as_owner("token revoke laptop")).ok();
+    wait_until("the new record to go", || !listed().contains(&new));
+    assert!(listed().contains(ID));
+    Ran::of(&mut agent(&rig, "runs prune --caller laptop")).ok();
+    assert!(!listed().contains(ID) && all_text(&rig.path("delegated")).is_empty());
 }

@@ -7,6 +7,7 @@ mod formats;
 mod mcp;
 mod mcp_packs;
 mod mcp_tasks;
+mod records;
 mod rig;
 mod talk;
 mod tokens;

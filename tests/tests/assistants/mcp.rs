@@ -22,7 +22,7 @@ fn sdk_session(mode: &str, has_service: bool) -> Option<String> {
         .arg(program("phone-agent"))
         .arg("mcp");
     if has_service {
-        client.env("PHONED_URL", &rig.address).env("PHONED_TOKEN", token(&rig, "laptop"));
+        client.env("PHONED_URL", &rig.address).env("PHONED_TOKEN", rig.token("laptop"));
     } else {
         client.args(model.flags().split(' '));
     }

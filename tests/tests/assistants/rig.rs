@@ -1,9 +1,9 @@
 //! A model that asks before it acts, a task service, and an MCP client that shows every message.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use phoned_proto::client::{Address, Client, Remote};
+use phoned_proto::client::Client;
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Result};
 use phoned_tests::*;
@@ -64,13 +64,16 @@ pub fn serve(daemon: &Daemon, model: &Model, flags: &str) -> Running {
     service
 }
 
-pub fn token(daemon: &Daemon, flags: &str) -> String {
-    Ran::of(&mut daemon.as_owner(&format!("token create {flags} --json"))).json()["secret"].as_str().unwrap().to_owned()
+pub fn all_text(folder: &Path) -> String {
+    let read = |path: &Path| match path {
+        _ if path.is_dir() => all_text(path),
+        _ => std::fs::read_to_string(path).unwrap_or_default(),
+    };
+    std::fs::read_dir(folder).unwrap().map(|entry| read(&entry.unwrap().path())).collect()
 }
 
 pub fn with_token(daemon: &Daemon, token: &str) -> Client {
-    let remote = Remote { url: daemon.address.clone(), token: token.to_owned(), certificate: None };
-    block_on(Client::connect(&Address::Remote(remote), "laptop")).unwrap()
+    daemon.client_with(token, "laptop")
 }
 
 pub fn called<T>(call: impl Future<Output = Result<tonic::Response<T>, tonic::Status>>) -> Result<T> {

@@ -1,26 +1,16 @@
 //! A task has its caller's rights and no others.
 
-use std::path::Path;
-
 use phoned_proto::Reason;
 use phoned_proto::v1::*;
 use phoned_tests::*;
 
 use crate::rig::*;
 
-fn all_text(folder: &Path) -> String {
-    let read = |path: &Path| match path {
-        _ if path.is_dir() => all_text(path),
-        _ => std::fs::read_to_string(path).unwrap_or_default(),
-    };
-    std::fs::read_dir(folder).unwrap().map(|entry| read(&entry.unwrap().path())).collect()
-}
-
 #[test]
 fn a_read_only_token_cannot_start_a_driving_task() {
     let (rig, model) = (Rig::unattended(), Model::start());
     let _service = serve(&rig, &model, "");
-    let reader = with_token(&rig, &token(&rig, "reader --access read"));
+    let reader = with_token(&rig, &rig.token("reader --access read"));
     for mode in [TaskMode::Unspecified, TaskMode::Auto, TaskMode::Ask] {
         let request = StartTaskRequest { mode: mode.into(), ..goal("Turn on Bluetooth") };
         assert_eq!(called(reader.tasks().start_task(request)).unwrap_err().reason, Reason::Forbidden);
@@ -35,7 +25,7 @@ fn a_task_meets_its_tokens_limits_and_has_none_of_the_local_notes() {
     let (rig, model) = (Rig::unattended(), Model::start());
     let _service = serve(&rig, &model, "");
     Ran::of(&mut agent(&rig, r#"tool remember --args '{"note": "The gate code is 4711", "keep": true}'"#)).ok();
-    let limited = with_token(&rig, &token(&rig, "limited --deny-app com.android.settings"));
+    let limited = with_token(&rig, &rig.token("limited --deny-app com.android.settings"));
     let budgets = Some(TaskBudgets { max_steps: Some(1), ..Default::default() });
     let id = start(&limited, StartTaskRequest { budgets, ..goal("Turn on Bluetooth") });
     assert_eq!(task_in(&limited, &id, TaskState::Ended).result.unwrap().outcome(), TaskOutcome::OverBudget);
@@ -52,7 +42,7 @@ fn a_task_meets_its_tokens_limits_and_has_none_of_the_local_notes() {
 fn a_task_is_its_tokens_alone_and_ends_with_it() {
     let (rig, model) = (Rig::unattended(), Model::start());
     let _service = serve(&rig, &model, "");
-    let secret = token(&rig, "laptop");
+    let secret = rig.token("laptop");
     let laptop = with_token(&rig, &secret);
     let id = start(&laptop, goal(ASKING_GOAL));
     task_in(&laptop, &id, TaskState::Asking);
@@ -71,14 +61,15 @@ fn a_task_is_its_tokens_alone_and_ends_with_it() {
         assert_eq!(called(tasks.list_tasks(ListTasksRequest::default())).unwrap().tasks, []);
     };
     is_hidden_from(&rig.client("me"));
-    is_hidden_from(&with_token(&rig, &token(&rig, "other")));
+    is_hidden_from(&with_token(&rig, &rig.token("other")));
     let registered = called(laptop.task_host().register_task_service(RegisterTaskServiceRequest {}));
     assert_eq!(registered.unwrap_err().reason, Reason::Forbidden);
 
-    Ran::of(&mut rig.as_owner("token revoke laptop")).ok();
-    wait_until("the task to end", || all_text(&rig.path("delegated")).contains("its token was revoked"));
-    assert!(sharing(&rig).holder.is_none());
-    is_hidden_from(&with_token(&rig, &token(&rig, "laptop")));
     let stored = all_text(rig.home().folder());
     assert!(stored.contains(ASKING_GOAL) && !stored.contains(&secret));
+
+    Ran::of(&mut rig.as_owner("token revoke laptop")).ok();
+    wait_until("the task to go", || !all_text(&rig.path("delegated")).contains(ASKING_GOAL));
+    assert!(sharing(&rig).holder.is_none());
+    is_hidden_from(&with_token(&rig, &rig.token("laptop")));
 }

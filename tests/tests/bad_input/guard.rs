@@ -74,7 +74,7 @@ fn a_length_past_its_limit_ends_the_connection_before_the_body_comes() {
 #[test]
 fn fuzz_adb_requests() {
     let Some(guard) = Guard::start() else { return };
-    let listing = || guard.rig.ctl("shell -- find /sdcard/Download /sdcard/Documents").stdout;
+    let listing = || Ran::of(&mut guard.rig.as_owner("shell -- find /sdcard/Download /sdcard/Documents")).stdout;
     let files = listing();
     assert!(files.contains("/sdcard/Download"), "{files}");
     // A line here is a request, which gets its length after the damage. What follows an empty line is sent as it is.

@@ -54,7 +54,7 @@ fn a_broken_file_is_named_whether_or_not_the_daemon_runs() {
         doctor(&rig).names(&["fail config"], words);
     }
     let rig = attended(&[]);
-    fs::write(rig.path("config.toml"), "countdown = 3").unwrap();
+    fs::write(rig.path("config.toml"), "allow = ['pay']").unwrap();
     doctor(&rig).names(&["warn config"], "phonectl stop-daemon");
 }
 

@@ -104,10 +104,7 @@ fn a_lease_gets_a_rule_only_by_asking_and_only_if_the_owner_granted_it() {
     assert_eq!(allowed(rig.ctl("lock --allow pay --json")), json!([]), "a countdown that runs out grants nothing");
     rig.ctl("unlock").ok();
 
-    let token = Ran::of(&mut rig.as_owner("token create shopper --allow pay --json")).json()["secret"]
-        .as_str()
-        .unwrap()
-        .to_owned();
+    let token = rig.token("shopper --allow pay");
     assert_eq!(allowed(Ran::of(&mut rig.with_token(&token, "lock --json"))), json!([]));
     assert_eq!(allowed(Ran::of(&mut rig.with_token(&token, "lock --allow pay,send --json"))), json!(["RULE_PAY"]));
 

@@ -26,7 +26,16 @@ fn a_folder_of_version_1_files_opens_whole() {
         (&status["sharing"]["paused"], &status["ownerMessages"][0]["text"]),
         (&json!(true), &json!("still here"))
     );
-    assert!(daemon.ctl("log").ok().contains("laptop: shopper  tried to tap ref 9 (pay), refused: POLICY_DENIED"));
+    let journal = daemon.ctl("log").ok();
+    let stored = [
+        "laptop: scout  read the screen for 42 s",
+        "laptop: shopper  tried to tap ref 9 (pay), refused: POLICY_DENIED",
+        "(5 times)",
+    ];
+    assert!(
+        journal.lines().count() >= 3 && journal.lines().zip(stored).all(|(line, it)| line.contains(it)),
+        "{journal}"
+    );
     Ran::of(&mut daemon.with_token("phoned1_sample-local", "status")).ok();
     assert!(Ran::of(&mut daemon.with_token("phoned1_sample-owner", "token list")).ok().contains("laptop"));
 

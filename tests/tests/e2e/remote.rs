@@ -2,16 +2,12 @@
 
 use phoned_tests::*;
 
-fn create(daemon: &Daemon, flags: &str) -> String {
-    Ran::of(&mut daemon.as_owner(&format!("token create {flags} --json"))).json()["secret"].as_str().unwrap().to_owned()
-}
-
 #[test]
 fn each_kind_of_token_does_only_what_it_may_and_is_stored_hashed() {
     let mut rig = Rig::unattended();
     rig.ctl("token create mine").refused("only the owner");
     assert!(Ran::of(&mut rig.as_owner("token create first")).stderr.contains("listens only on loopback"));
-    let tokens = ["read", "drive", "owner"].map(|access| create(&rig, &format!("{access} --access {access}")));
+    let tokens = ["read", "drive", "owner"].map(|access| rig.token(&format!("{access} --access {access}")));
     rig.daemon.restart();
     for (command, allowed) in [
         ("screen", [true; 3]),
@@ -36,7 +32,7 @@ fn each_kind_of_token_does_only_what_it_may_and_is_stored_hashed() {
 #[test]
 fn revoking_a_token_ends_its_lease_its_waits_and_its_streams() {
     let rig = Rig::unattended();
-    let token = create(&rig, "laptop");
+    let token = rig.token("laptop");
     Ran::of(&mut rig.with_token(&token, "lock")).ok();
     rig.ctl("lock --wait 0").refused("QUEUED");
     let (mut watcher, waiter) = (
@@ -52,17 +48,27 @@ fn revoking_a_token_ends_its_lease_its_waits_and_its_streams() {
 }
 
 #[test]
-fn a_person_at_a_terminal_is_the_owner() {
+fn a_person_at_a_terminal_is_the_owner_and_confirms_what_loosens_control() {
     if !have("script") || !cfg!(target_os = "linux") {
         return;
     }
     let daemon = Daemon::new(None).start(&[]);
-    let line = format!("'{}' --owner token create laptop", program("phonectl").display());
-    assert!(
-        Ran::of(daemon.outside_command("script").args(["-qec", &line, "/dev/null"]))
-            .ok()
-            .contains("phonectl phone add default")
-    );
+    let at_terminal = |piped: &str, command: &str, typed: &str| {
+        let line = format!("{piped} '{}' --owner {command}", program("phonectl").display());
+        Ran::with_input(daemon.outside_command("script").args(["-qec", &line, "/dev/null"]), typed)
+    };
+    at_terminal("", "pause", "").ok();
+    let refusals = [daemon.ctl("resume").refused("only the owner"), daemon.ctl("--owner resume").refused("terminal")];
+    assert!(refusals.iter().all(|refusal| !refusal.split_once("hint:").unwrap().1.contains("--owner")));
+    for (piped, typed) in [("", "\n"), ("", "y\n"), ("echo yes |", "no\n")] {
+        assert!(at_terminal(piped, "resume", typed).stdout.contains("was not confirmed"));
+    }
+    assert_eq!(daemon.ctl("status --json").json()["sharing"]["paused"], true);
+    at_terminal("", "resume", "yes\n").ok();
+    assert_eq!(daemon.ctl("status --json").json()["sharing"]["paused"], false);
+
+    assert!(at_terminal("", "token create laptop", "yes\n").ok().contains("phonectl phone add default"));
+    at_terminal("", "token revoke laptop", "").ok();
 }
 
 #[test]

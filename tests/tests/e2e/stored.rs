@@ -19,7 +19,7 @@ fn phones_that_are_added_at_once_are_all_kept() {
 #[test]
 fn temporary_files_that_a_kill_left_are_removed_at_the_next_start() {
     let mut rig = Rig::start(Daemon::new(None), &[], &["--unattended", "--allow", "files"]);
-    let listing = |rig: &Rig| rig.ctl("shell ls -a /sdcard/Download").stdout;
+    let listing = |rig: &Rig| Ran::of(&mut rig.as_owner("shell ls -a /sdcard/Download")).stdout;
     rig.sim.faults(json!({ "slow_line": "mv -f" }));
     let _upload = rig.spawn("--allow files files write Download/note.txt text");
     wait_until("the part", || listing(&rig).contains(".part"));

@@ -68,6 +68,13 @@ fn the_installed_adb_takes_the_lease_with_a_countdown_until_it_is_uninstalled() 
     assert!(rig.sim.inputs().len() == 1 && !rig.sim.overlay()["banner"].is_null());
     rig.sim.press("pause");
     sh("adb shell input keyevent HOME").wait().refused("PAUSED");
+    rig.sim.press("resume");
+    // Nothing is dialled: the port's number alone says that another server is meant.
+    for option in ["-P 5999", "-P5999", "-H localhost -P 5999", "-L tcp:5999"] {
+        sh(&format!("adb {option} shell input keyevent HOME")).wait().refused("does not serve the adb server");
+    }
+    assert_eq!(rig.sim.inputs().len(), 1);
+    sh("adb -L $ADB_SERVER_SOCKET shell getprop").wait().ok();
     sh("$CTL --owner guard adb -- devices").wait().refused("needs a terminal");
 
     // Only the test's own folder is searched, so that a guard which the developer has installed stays.

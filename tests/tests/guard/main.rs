@@ -4,6 +4,7 @@ mod adb;
 mod files;
 mod lines;
 mod loss;
+mod private;
 mod remote;
 mod shell;
 mod tools;

@@ -129,6 +129,15 @@ fn window_name(phone: &Phone, window: &Window) -> String {
     }
 }
 
+fn window_type(window: &Window) -> &'static str {
+    match (window.kind, window.package.as_str()) {
+        (WindowKind::Application, _) => "BASE_APPLICATION",
+        (_, "com.android.systemui") if window.title == "NotificationShade" => "NOTIFICATION_SHADE",
+        (_, "com.android.systemui") => "STATUS_BAR",
+        _ => "APPLICATION_OVERLAY",
+    }
+}
+
 fn displays(phone: &Phone) -> String {
     let name = phone.scene.active_window().map(|window| window_name(phone, window));
     let focus = name.map_or("null".to_owned(), |name| format!("Window{{7c41e90 u0 {name}}}"));
@@ -152,18 +161,27 @@ fn windows(phone: &Phone) -> String {
     let Rect { left, top, right, bottom } = keyboard.map_or_else(|| phone.keyboard_bounds(), |window| window.bounds);
     let region = format!("    touchable region=SkRegion(({left},{top},{right},{bottom}))\n");
     let keyboard_package = keyboard.map_or(&phone.apps[KEYBOARD].spec.package, |window| &window.package);
-    let mut listed = vec![("InputMethod".to_owned(), keyboard_package, phone.display(), region, keyboard.is_some())];
+    let mut listed =
+        vec![("InputMethod".to_owned(), "INPUT_METHOD", keyboard_package, phone.display(), region, keyboard.is_some())];
     for window in
         phone.scene.layers.iter().map(|layer| &layer.window).filter(|window| window.kind != WindowKind::Keyboard)
     {
-        listed.push((window_name(phone, window), &window.package, window.bounds, String::new(), true));
+        listed.push((
+            window_name(phone, window),
+            window_type(window),
+            &window.package,
+            window.bounds,
+            String::new(),
+            true,
+        ));
     }
     let mut report = String::from("WINDOW MANAGER WINDOWS (dumpsys window windows)\n");
-    for (index, (name, package, frame, region, visible)) in listed.into_iter().enumerate() {
+    for (index, (name, kind, package, frame, region, visible)) in listed.into_iter().enumerate() {
         let (id, visibility, display) = (0x51a_0000 + index, if visible { 0 } else { 8 }, phone.display());
         report += &format!(
             "  Window #{index} Window{{{id:x} u0 {name}}}:\n    mDisplayId=0 rootTaskId=1\n    \
              mOwnerUid=10100 showForAllUsers=false package={package} appop=NONE\n    \
+             mAttrs={{(0,0)(fillxfill) ty={kind} fmt=TRANSLUCENT}}\n    \
              mViewVisibility=0x{visibility} mHaveFrame=true mObscured=false\n{region}    \
              mHasSurface={visible} isReadyForDisplay()={visible} mWindowRemovalAllowed=false\n    \
              Frames: parent={display} display={display} frame={frame} last={frame}\n    \

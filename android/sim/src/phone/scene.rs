@@ -14,6 +14,7 @@ use super::{Phone, clock, window_ids};
 
 pub const STATUS_BAR: &str = "StatusBar";
 pub const STATUS_BAR_HEIGHT: i32 = 96;
+const HEADS_UP_HEIGHT: i32 = 180;
 /// From this API level, services are not shown sensitive views.
 const API_WITH_SENSITIVE_VIEWS: u32 = 34;
 
@@ -197,6 +198,11 @@ impl Phone {
         let main_page = |window_id| OpenPage { name: "main", window_id };
         let mut layers =
             vec![layer(SYSTEM_UI, main_page(window_ids::STATUS_BAR), STATUS_BAR, WindowKind::System, bar, bar)];
+        if self.apps[SYSTEM_UI].is_truthy("heads_up") {
+            let page = OpenPage { name: "heads_up", window_id: window_ids::SHADE };
+            let card = Rect { bottom: bar.bottom + HEADS_UP_HEIGHT * short_side / DESIGN_WIDTH, ..below_bar };
+            layers.insert(0, layer(SYSTEM_UI, page, "NotificationShade", WindowKind::System, card, card));
+        }
         let app = self.app();
         let mut content = below_bar;
         if self.keyboard_up {

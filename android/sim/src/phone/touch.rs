@@ -155,7 +155,7 @@ impl Phone {
 
     fn touch_overlay(&mut self, panel: &Panel, point: Point, via: Via) {
         self.log.overlay_touch(point, via);
-        let mut button = panel.buttons.iter().find(|(_, bounds)| bounds.contains(point)).map(|(button, _)| *button);
+        let mut button = panel.button_at(point);
         // Pause does not wait for the finger to lift.
         if let Some(pause) = button.take_if(|button| *button == Button::Pause) {
             let _ = self.press_button(pause, via);

@@ -112,6 +112,7 @@ async fn state(State(web): State<Web>) -> Json<Value> {
             "card": controls.shown.card,
             "banner": controls.shown.banner,
             "approval": controls.shown.approval,
+            "readers": controls.shown.readers,
             "paused": controls.paused,
             "bounds": phone.scene.tree.overlay,
             "mark": phone.scene.mark.map(|mark| mark.bounds),

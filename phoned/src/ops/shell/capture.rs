@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use parking_lot::Mutex;
-use phoned_policy::shell::{Access, Capture, SCRATCH};
+use phoned_policy::shell::{self, Access, Capture, PathUse, SCRATCH};
 use phoned_proto::v1::{FileInfo, FileKind, Overlay};
 use phoned_proto::{Error, Reason, Result};
 
@@ -28,6 +28,20 @@ pub async fn locate(view: &View, file: &str) -> Result<Located> {
 impl Captures {
     pub fn has(&self, file: &Located) -> bool {
         self.0.lock().contains_key(file.path())
+    }
+
+    /// Whether `file` is as the daemon left it.
+    pub fn is_intact(&self, file: &FileInfo) -> bool {
+        self.0.lock().get(&file.path).is_some_and(|(_, left)| left == file)
+    }
+
+    /// Whether `command` reads one file, and that is a capture.
+    pub(super) async fn is_read_by(&self, view: &View, command: &shell::Run) -> Result<bool> {
+        let [PathUse { word, access: Access::Read, has_wildcard: false, .. }] = &command.paths[..] else {
+            return Ok(false);
+        };
+        let [file] = &view.locate_words(&[word], Access::Read).await?[..] else { return Ok(false) };
+        Ok(self.has(file) && view.describe_if_present(file).await?.is_some_and(|found| self.is_intact(&found)))
     }
 
     pub fn forget(&self, path: &str) {
@@ -60,7 +74,7 @@ impl Captures {
     /// Whether there is nothing at that path but a capture, in a folder that is there already.
     pub(super) async fn spares_all_else(&self, view: &View, file: &Located) -> Result<bool> {
         let Some(found) = view.describe_if_present(file).await? else { return view.has_folder_for(file).await };
-        if self.0.lock().get(file.path()).is_some_and(|(_, left)| *left == found) {
+        if self.is_intact(&found) {
             return Ok(true);
         }
         // One from before a restart.

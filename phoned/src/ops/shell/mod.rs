@@ -41,6 +41,8 @@ pub struct Streams {
     pub responses: mpsc::Sender<Result<RunShellResponse>>,
     pub max_output_bytes: u64,
     pub timeout: Duration,
+    /// What is read of a file is not masked, and fails in its place.
+    pub exact: bool,
 }
 
 /// A line as it was judged.
@@ -52,6 +54,7 @@ pub struct Line {
     own_files: Vec<Located>,
     /// The owner's files that it reads or lists.
     private_files: Vec<Located>,
+    relies_on_standing_private: bool,
     _reading_slot: ReadingSlot,
 }
 

@@ -70,6 +70,8 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
             "run it as the phone's shell user, or leave it to the owner",
         ));
     }
+    // Before the paths are looked up, which runs commands too.
+    let reading_slot = run.view().reading_slot()?;
     let understood = match steps {
         _ if shell.user == User::Daemon => Err("it runs as Termux's user".to_owned()),
         Ok(steps) => find_needs(shell, run, &steps).await?.map(|found| (steps, found)),
@@ -98,6 +100,7 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
         rules.insert(Rule::Delete);
         REPLACES_OWNERS_FILE.clone_into(&mut why);
     }
+    let relies_on_standing_private = rules.contains(&Rule::Private) && run.may_read_private();
     let drives = rules.iter().any(|rule| *rule != Rule::Private)
         || steps.iter().any(|step| matches!(step.source, Source::Input(_)));
     if drives && run.may_read_private() {
@@ -114,12 +117,12 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
     facts.extend(writes.lost.iter().map(|file| format!("It replaces: {}", file.path())));
     // Inputs journal themselves, and a free read is not journalled.
     let doing = if rules.is_empty() { String::new() } else { shell.intent() };
-    let reading_slot = if drives { None } else { run.view().reading_slot()? };
     Needs { drives, rules, doing, why, facts, ..Needs::default() }.of(Line {
         steps,
         free_captures,
         own_files: writes.own,
         private_files,
+        relies_on_standing_private,
         _reading_slot: reading_slot,
     })
 }
@@ -131,6 +134,9 @@ async fn find_needs(shell: &RunShell, run: &Run, steps: &[Step]) -> Result<Resul
         let mut commands = Vec::new();
         found.captured.retain(|(_, is_sure)| *is_sure || step.when == When::AfterSuccess);
         match &step.source {
+            Source::Run(command) if view.could_disguise_secret(command, step.filter.as_ref()) => {
+                return Ok(Err("it could cut up or encode a secret in a file; pipe `cat FILE` into it".to_owned()));
+            }
             Source::Run(command) => commands.push(command),
             Source::Input(Input::Launch { package, activity: Some(activity) }) => {
                 if !view.open(run.device().is_first_activity(package, activity).await?)? {

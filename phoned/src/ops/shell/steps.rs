@@ -79,7 +79,8 @@ impl Steps<'_> {
                     None => return self.run_with_stdin(line, command, false).await,
                 };
                 let output = self.start(line, command, false, None).await?;
-                let output = if filter.paths.is_empty() { output } else { output.exactly() };
+                let output =
+                    if filter.paths.is_empty() && !filter.needs_exact_input { output } else { output.exactly() };
                 let (output, memory) = output.collect(&view.token.allowance.bytes).await?;
                 _held = memory;
                 self.printer.print(&output.stderr, true).await;
@@ -91,7 +92,7 @@ impl Steps<'_> {
             return Ok(status);
         };
         let filtering = self.start(filter.line.clone(), filter, false, Some(feed_of(printed))).await?;
-        let filtered = self.relay(filtering).await?;
+        let filtered = self.relay(filtering, filter).await?;
         Ok(if filter.is_redirection() { filtered.max(status) } else { filtered })
     }
 
@@ -122,7 +123,14 @@ impl Steps<'_> {
     ) -> Result<MaskedOutput> {
         let (step, line) = (Command { user: self.shell.user, line }, self.permit);
         let permit = if changes(command) || filter_changes { line.for_step(step) } else { line.for_reading_step(step) };
-        self.run.view().open_output(self.run.device().start(permit, stdin).await?, command).await
+        let view = self.run.view();
+        let is_capture = !view.secrets().is_empty() && self.shell.captures.is_read_by(view, command).await?;
+        let output = view.open_output(self.run.device().start(permit, stdin).await?, command).await?;
+        Ok(match () {
+            () if is_capture => output.masked_already(),
+            () if self.shell.streams.exact && command.reads_files() => output.exactly(),
+            () => output,
+        })
     }
 
     async fn run_with_stdin(&mut self, line: String, command: &shell::Run, filter_changes: bool) -> Result<u8> {
@@ -145,7 +153,7 @@ impl Steps<'_> {
             };
         }
         let output = self.start(line, command, filter_changes, stdin).await?;
-        let status = self.relay(output).await?;
+        let status = self.relay(output, command).await?;
         if missed.is_some_and(|mut feed| matches!(feed.next().now_or_never(), Some(Some(Ok(_))))) {
             self.printer
                 .print(b"phoned: the standard input came too late, and the command ran without it\n", true)
@@ -154,12 +162,23 @@ impl Steps<'_> {
         Ok(status)
     }
 
-    async fn relay(&mut self, mut output: MaskedOutput) -> Result<u8> {
+    async fn relay(&mut self, mut output: MaskedOutput, command: &shell::Run) -> Result<u8> {
         while !self.printer.ended.truncated {
-            match output.next().await? {
+            let chunk = output.next().await?;
+            if !changes(command) {
+                self.run.view().check_still_allowed(command, self.permit.change().relies_on_standing_private)?;
+            }
+            match chunk {
                 Chunk::Stdout(bytes) => self.printer.print(&bytes, false).await,
                 Chunk::Stderr(bytes) => self.printer.print(&bytes, true).await,
-                Chunk::Exit(code) => return Ok(code),
+                Chunk::Exit(code) => {
+                    if output.has_masked() && command.reads_files() {
+                        self.printer
+                            .print(b"phoned: a secret is masked, so this is not a copy of the file\n", true)
+                            .await;
+                    }
+                    return Ok(code);
+                }
             }
         }
         Ok(KILLED)

@@ -1,7 +1,7 @@
 //! The overlay's windows: where each is, and what it says and offers.
 
-use phoned_wire::Rect;
-use phoned_wire::owner::{Approval, Banner, Card};
+use phoned_wire::owner::{Approval, Banner, Card, Readers};
+use phoned_wire::{Point, Rect};
 use tokio::time::Instant;
 
 use super::seconds_until;
@@ -11,6 +11,8 @@ use crate::phone::scene::STATUS_BAR_HEIGHT;
 
 const BANNER_HEIGHT: i32 = 220;
 const BUTTON_HEIGHT: i32 = 76;
+const READER_MARK_WIDTH: i32 = 720;
+const READER_MARK_HEIGHT: i32 = 144;
 const PADDING: i32 = 12;
 const DIALOG_WIDTH: i32 = 960;
 const DIALOG_LINE_HEIGHT: i32 = 60;
@@ -60,6 +62,14 @@ pub struct Panel {
 }
 
 impl Panel {
+    /// All of the readers' mark is its one button.
+    pub fn button_at(&self, point: Point) -> Option<Button> {
+        match self.buttons[..] {
+            [(Button::Pause, _)] => Some(Button::Pause),
+            _ => self.buttons.iter().find(|(_, bounds)| bounds.contains(point)).map(|(button, _)| *button),
+        }
+    }
+
     pub(super) fn move_to(&mut self, top: i32) {
         let down = top - self.bounds.top;
         let lines = self.lines.iter_mut().map(|(_, bounds)| bounds);
@@ -82,12 +92,15 @@ impl Phone {
         if let Some(approval) = &mut approval {
             self.clear_the_mark(banner.as_mut(), approval);
         }
+        let above = banner.as_ref().map(|banner| banner.bounds);
+        let mark = shown.readers.as_ref().map(|readers| self.reader_mark(readers, above));
         let panels = [
             controls.paused.then(|| self.resume()),
             controls.talk.as_deref().map(|draft| self.talk_box(draft)),
             approval,
             shown.card.as_ref().map(|card| self.card(card)),
             banner,
+            mark,
         ];
         panels.into_iter().flatten().collect()
     }
@@ -97,15 +110,16 @@ impl Phone {
         size * display.right.min(display.bottom) / DESIGN_WIDTH
     }
 
-    /// As near `top` as the display allows; by default just under the status bar.
+    /// As near `top` as the display allows; by default just under the status bar. It includes the readers' mark.
     pub(super) fn banner_at(&self, top: Option<i32>) -> Rect {
-        let (display, height) = (self.display(), self.px(BANNER_HEIGHT));
+        let (display, height) = (self.display(), self.px(BANNER_HEIGHT) + self.reader_mark_height());
         let top = top.unwrap_or(0).min(display.bottom - height).max(self.px(STATUS_BAR_HEIGHT));
         Rect { top, bottom: top + height, ..display }
     }
 
     fn banner(&self, banner: &Banner) -> Panel {
-        let bounds = self.banner_at(self.controls.banner_top);
+        let with_mark = self.banner_at(self.controls.banner_top);
+        let bounds = Rect { bottom: with_mark.bottom - self.reader_mark_height(), ..with_mark };
         let waiting = if banner.waiting == 0 { String::new() } else { format!(" ({} waiting)", banner.waiting) };
         if self.locked {
             let call =
@@ -130,6 +144,20 @@ impl Phone {
         let hidden = draft.chars().count().saturating_sub(DIALOG_COLUMNS);
         let lines = vec![prompt.into(), draft.chars().skip(hidden).chain(['_']).collect()];
         self.panel(Rect { top, bottom: top + banner.height(), ..banner }, lines, &[Button::CloseTalk, Button::SendTalk])
+    }
+
+    /// Under the banner, with which it moves, or else at the top in the middle.
+    fn reader_mark(&self, Readers { names, count }: &Readers, banner: Option<Rect>) -> Panel {
+        let (middle, half) = (self.display().center().x, self.px(READER_MARK_WIDTH) / 2);
+        let above = banner.unwrap_or(Rect::new(middle - half, 0, middle + half, self.px(STATUS_BAR_HEIGHT)));
+        let bounds = Rect { top: above.bottom, bottom: above.bottom + self.reader_mark_height(), ..above };
+        let who = names.first().filter(|_| !self.locked).map_or("An agent", String::as_str);
+        let others = if *count > 1 { format!(" +{}", count - 1) } else { String::new() };
+        self.panel(bounds, vec![format!("{who}{others} is reading")], &[Button::Pause])
+    }
+
+    fn reader_mark_height(&self) -> i32 {
+        self.controls.shown.readers.as_ref().map_or(0, |_| self.px(READER_MARK_HEIGHT))
     }
 
     fn resume(&self) -> Panel {
