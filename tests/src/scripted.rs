@@ -13,6 +13,15 @@ pub struct ScriptedModel(MockServer);
 impl ScriptedModel {
     /// An OpenAI-compatible endpoint that works towards [`GOAL`].
     pub fn start() -> Self {
+        Self::answering(respond)
+    }
+
+    /// One that only ever reads the screen again.
+    pub fn looking() -> Self {
+        Self::answering(|_| call_of("look", &json!({}), 0))
+    }
+
+    fn answering(respond: fn(&Request) -> ResponseTemplate) -> Self {
         block_on(async {
             let server = MockServer::builder().start().await;
             Mock::given(path("/v1/chat/completions")).respond_with(respond).mount(&server).await;
@@ -35,8 +44,12 @@ fn respond(request: &Request) -> ResponseTemplate {
         Some(row) if row.ends_with(" off") => ("tap", json!({ "target": row.split(' ').next() })),
         Some(_) => ("finish", json!({ "answer": "Bluetooth is on." })),
     };
+    call_of(name, &arguments, messages.len())
+}
+
+fn call_of(name: &str, arguments: &Value, number: usize) -> ResponseTemplate {
     let function = json!({ "name": name, "arguments": arguments.to_string() });
-    let call = json!({ "id": format!("call-{}", messages.len()), "type": "function", "function": function });
+    let call = json!({ "id": format!("call-{number}"), "type": "function", "function": function });
     let message = json!({ "role": "assistant", "content": null, "tool_calls": [call] });
     ResponseTemplate::new(200)
         .set_body_json(json!({ "choices": [{ "message": message, "finish_reason": "tool_calls" }] }))

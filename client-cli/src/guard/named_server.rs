@@ -50,7 +50,7 @@ impl NamedServer {
             return Ok(());
         }
         let message = format!(
-            "the guard does not serve the adb server at {}, and a command meant for its devices would land on phoned's phone",
+            "the guard refuses the adb server at {}, since a command meant for its devices would land on phoned's phone",
             one_line(&named)
         );
         Err(Error::new(Reason::Forbidden, message, "name no server if you mean this phone"))

@@ -90,6 +90,9 @@ async fn first_read(client: &Client, out: Output) -> Result<String> {
         Err(error) if matches!(error.reason, Reason::AppDenied | Reason::RateLimited) => {
             Ok("read the screen, which shows an app that is withheld from agents".to_owned())
         }
+        Err(error) if matches!(error.reason, Reason::Paused | Reason::OwnerBusy) => {
+            Ok("did not read the screen, which the owner has hidden for now".to_owned())
+        }
         Err(error) => Err(error),
     }
 }

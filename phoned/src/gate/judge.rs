@@ -153,7 +153,7 @@ impl Driver<'_> {
     fn judge(&self, on: &Snapshot, input: &ProposedInput) -> Result<()> {
         self.call.check()?;
         let screen = &on.screen;
-        check_not_withheld(screen, input.act)?;
+        check_not_withheld(self.view(), screen, input.act)?;
         let sight = match on.unread {
             Some(_) => Sight::Unread,
             None if screen.origin.views_hidden || screen.tree().truncated => Sight::SensitiveViewsHidden,

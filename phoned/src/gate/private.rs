@@ -6,6 +6,7 @@ use phoned_proto::v1::{FileInfo, FileKind};
 use phoned_proto::{Error, Reason, Result};
 
 use super::Run;
+use crate::privacy::View;
 use crate::screen::{Hosted, Screen, Withholding};
 
 impl Run {
@@ -34,7 +35,13 @@ impl Run {
 }
 
 /// What is withheld from a caller is not driven by it either: a notification's buttons can reply, or approve a payment.
-pub fn check_not_withheld(screen: &Screen, act: Act) -> Result<()> {
+pub fn check_not_withheld(view: &View, screen: &Screen, act: Act) -> Result<()> {
+    if let Act::Tap(at) | Act::LongPress(at) | Act::Drag { from: at, .. } | Act::Swipe { from: at, .. } = act
+        && view.unread_heads_up(screen).is_some_and(|area| area.contains(at))
+    {
+        let message = "a notification may be over that point, and without the companion it cannot be read";
+        return Err(Error::new(Reason::ScreenChanged, message, "wait a few seconds for it to go, and try again"));
+    }
     let is_reached = |hosted: &Hosted| match act {
         Act::Tap(at) | Act::LongPress(at) | Act::Drag { from: at, .. } => hosted.is_at(&screen.outline, at),
         Act::Swipe { from, to } => hosted.is_at(&screen.outline, from) && !hosted.is_scrolled_by(from, to),

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use phoned_policy::Rule;
 use phoned_proto::Result;
 use phoned_proto::v1::GetReadStatsResponse;
+use phoned_wire::Rect;
 
 use super::{Snapshot, View};
 use crate::lease::shown_name;
-use crate::screen::{Hosted, Screen, Withholding};
+use crate::screen::{Hosted, SYSTEM_UI, Screen, Withholding};
 use crate::store::Agent;
 
 impl View {
@@ -69,6 +70,17 @@ impl View {
     pub(super) fn may_see_private(&self) -> bool {
         let has_leased = |id: &String| self.privacy.control.lease_allows(id, Rule::Private);
         self.is_granted(Rule::Private) || self.standing.lease.as_ref().is_some_and(has_leased)
+    }
+
+    pub(super) fn sees_every_notification(&self) -> bool {
+        self.may_see_private() && !self.is_kept_from_apps()
+    }
+
+    /// Where there may be a notification that is not in the tree, and that this caller may not see.
+    pub fn unread_heads_up(&self, screen: &Screen) -> Option<Rect> {
+        let display = screen.tree().display();
+        let may_be_up = screen.has_unread_shade() && screen.package() != SYSTEM_UI && !self.sees_every_notification();
+        may_be_up.then_some(Rect { bottom: display.bottom / 2, ..display })
     }
 
     /// `snapshot` without the notifications, cards and widgets that this caller may not see.

@@ -69,10 +69,6 @@ impl View {
         })
     }
 
-    fn sees_every_notification(&self) -> bool {
-        self.may_see_private() && !self.is_kept_from_apps()
-    }
-
     /// On a screen that cannot be read, nobody knows where anything is.
     fn check_can_black_out(&self, snapshot: &Snapshot) -> Result<()> {
         let (screen, tree) = (&snapshot.screen, snapshot.screen.tree());
@@ -83,7 +79,7 @@ impl View {
                 "a secret was typed into this app"
             }
             () if snapshot.follows_checkpoint || tree.keyboard().is_some() && !is_waived => "this may be a sign-in",
-            () if (has_shade(snapshot) || is_home(screen.package())) && !self.sees_every_notification() => {
+            () if (screen.has_unread_shade() || is_home(screen.package())) && !self.sees_every_notification() => {
                 "notifications or recent apps may be showing"
             }
             () => return Ok(()),
@@ -101,10 +97,7 @@ impl View {
         if screen.checkpoint.is_some() {
             areas.extend(entry_areas(tree));
         }
-        // A dump has one window, and leaves out a heads-up notification over it.
-        if has_shade(snapshot) && first.screen.package() != SYSTEM_UI && !self.sees_every_notification() {
-            areas.push(Rect { bottom: display.bottom / 2, ..display });
-        }
+        areas.extend(self.unread_heads_up(screen).filter(|_| first.screen.package() != SYSTEM_UI));
         // Android does not say what lies behind a dialog, and it shows all the same.
         if let Some(dialog) = screen.dialog().filter(|_| snapshot.follows_checkpoint || self.is_kept_from_apps()) {
             areas.extend([
@@ -116,8 +109,4 @@ impl View {
         }
         areas
     }
-}
-
-fn has_shade(snapshot: &Snapshot) -> bool {
-    snapshot.screen.tree().unread_windows.iter().any(|window| window.package == SYSTEM_UI)
 }

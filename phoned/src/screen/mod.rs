@@ -176,6 +176,11 @@ impl Screen {
         windows.map(|window| window.package.as_str()).chain(toasts).filter(|package| !package.is_empty())
     }
 
+    /// A dump has one window, and leaves out a heads-up notification over it.
+    pub fn has_unread_shade(&self) -> bool {
+        self.tree().unread_windows.iter().any(|window| window.package == SYSTEM_UI)
+    }
+
     /// The bounds of all that was read, if that leaves much of the display to windows that were not.
     pub fn dialog(&self) -> Option<Rect> {
         let tree = self.tree();

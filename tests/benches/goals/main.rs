@@ -5,6 +5,7 @@
 
 mod channels;
 mod driving;
+mod flood;
 mod load;
 mod measure;
 mod parsing;
@@ -12,13 +13,14 @@ mod peers;
 mod screens;
 mod transfer;
 
-const SECTIONS: [(&str, fn()); 10] = [
+const SECTIONS: [(&str, fn()); 11] = [
     ("peers", peers::run),
     ("parse", parsing::run),
     ("tap", driving::taps),
     ("pause", driving::pauses),
     ("handover", driving::handovers),
     ("load", load::crowd),
+    ("flood", flood::run),
     ("idle", load::idle),
     ("channels", channels::run),
     ("transfer", transfer::run),

@@ -39,7 +39,7 @@ fn a_run_that_only_reads_waits_out_a_pause_too() {
     assert!(model.told(0).contains("Balance"));
 
     rig.ctl("pause").ok();
-    model.queue([call("screen", json!({})), finish("a")]);
+    model.queue([call("look", json!({})), finish("a")]);
     wait_until("the second wait", || running.stderr().matches("paused by the owner").count() == 2);
     rig.sim.press("resume");
     running.wait().ok();

@@ -78,7 +78,7 @@ fn a_tap_follows_its_target_or_is_refused_with_the_reason() {
 
         let inputs = rig.sim.inputs().len();
         rig.sim.tap("Remove");
-        assert!(rig.ctl(&format!("tap {}", target["ref"])).refused("STALE_REF").contains("\"Target\" is gone"));
+        assert!(rig.ctl(&format!("tap {}", target["ref"])).refused("STALE_REF").contains(" is gone"));
         rig.ctl("tap --text Twin").refused("TARGET_AMBIGUOUS");
         rig.ctl("tap --text Nothing").refused("TARGET_NOT_FOUND");
         for point in ["1080 10", "10 2400", "-5 10"] {

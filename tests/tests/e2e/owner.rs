@@ -91,7 +91,6 @@ fn pause_outlasts_release_and_a_restart_of_either_side_and_only_the_owner_resume
     {
         assert_eq!(rig.ctl(action).code, Some(5), "{action}");
     }
-    rig.screen();
     rig.ctl("unlock").ok();
     rig.ctl("tap --text Count --agent other --wait 0").refused("PAUSED");
     rig.ctl("resume").refused("FORBIDDEN");

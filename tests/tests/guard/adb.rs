@@ -71,7 +71,7 @@ fn the_installed_adb_takes_the_lease_with_a_countdown_until_it_is_uninstalled() 
     rig.sim.press("resume");
     // Nothing is dialled: the port's number alone says that another server is meant.
     for option in ["-P 5999", "-P5999", "-H localhost -P 5999", "-L tcp:5999"] {
-        sh(&format!("adb {option} shell input keyevent HOME")).wait().refused("does not serve the adb server");
+        sh(&format!("adb {option} shell input keyevent HOME")).wait().refused("the guard refuses the adb server");
     }
     assert_eq!(rig.sim.inputs().len(), 1);
     sh("adb -L $ADB_SERVER_SOCKET shell getprop").wait().ok();

@@ -144,7 +144,11 @@ fn termuxs_home_is_open_but_for_what_would_hand_over_the_phone() {
             ctl(&format!("files {line}")).refused("FORBIDDEN");
         }
         let ran = ctl("shell --termux cat notes/a");
-        assert!(if has_shell { ran.ok() == "needle" } else { ran.refused("FORBIDDEN").contains("termux_shell") });
+        assert!(if has_shell {
+            ran.ok() == "needle"
+        } else {
+            ran.refused("FORBIDDEN").contains("the owner's own access")
+        });
     }
 }
 

@@ -13,7 +13,7 @@ use std::process::Command;
 
 use phoned_tests::*;
 
-const ALL_RULES: [&str; 3] = ["--unattended", "--allow", "shell,files,delete"];
+const ALL_RULES: [&str; 3] = ["--unattended", "--allow", "shell,files,delete,private"];
 
 /// Runs `check` straight to adbd, and then through an adb server.
 fn on_both_routes(check: impl Fn(&Rig)) {

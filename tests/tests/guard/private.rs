@@ -29,7 +29,7 @@ fn no_route_reads_the_owners_files_without_private_and_each_is_journalled() {
         "files grep beach".to_owned(),
         format!("shell -- cat {PHOTO}"),
         format!("shell -- head -c 99 {PHOTO}"),
-        "shell -- md5sum /storage/emulated/0/Download/../DCIM/holiday.txt".to_owned(),
+        "shell -- sha256sum /storage/emulated/0/Download/../DCIM/holiday.txt".to_owned(),
         "shell -- grep -r beach /sdcard/DCIM".to_owned(),
         "shell -- 'stat /sdcard/DCIM/*'".to_owned(),
         "shell -- ls -R /storage".to_owned(),
@@ -94,7 +94,7 @@ fn no_encoding_turns_masking_off_and_a_copy_is_exact_or_refused() {
 
     rig.ctl(&format!("pull {PATH} copy")).refused("a copy is exact or is not made");
     shell(&rig, "--allow files", &format!("cat {PATH} | sort > /data/local/tmp/sorted")).refused("exact");
-    shell(&rig, "", &format!("cat {PATH} | md5sum")).refused("exact");
+    shell(&rig, "", &format!("cat {PATH} | sha256sum")).refused("exact");
     assert!(shell(&rig, "", &format!("cat {PATH}")).stderr.contains("not a copy"));
     for disguise in ["base64", "cut -c1-3", "head -c 3", "grep -o 41."] {
         shell(&rig, "", &format!("{disguise} {PATH}")).refused("could cut up or encode a secret");

@@ -104,7 +104,6 @@ fn a_dump_comes_from_the_companion_and_replaces_only_a_dump() {
     let streamed = shell(&rig, "", "uiautomator dump /dev/tty").ok();
     assert!(streamed.contains("Bluetooth") && streamed.ends_with("</hierarchy>UI hierchary dumped to: /dev/tty\n"));
     assert_eq!(shell(&rig, "", "uiautomator dump /dev/tty | grep -c Bluetooth").ok(), "1\n");
-    rig.sim.press("pause");
     let filed =
         shell(&rig, "", "uiautomator dump >/dev/null && cat /sdcard/window_dump.xml; rm /sdcard/window_dump.xml").ok();
     assert!(filed.ends_with("</hierarchy>") && streamed.starts_with(&filed));
@@ -160,13 +159,10 @@ fn readers_cannot_shut_out_the_holder() {
 
 #[test]
 fn reads_obey_private_denied_apps_secrets_and_a_token_that_only_reads() {
-    let rig = Rig::start(Daemon::new(None), &[], &ALL_RULES);
-    let token =
-        |flags: &str| Ran::of(&mut rig.as_owner(&format!("token create {flags} --json"))).json()["secret"].clone();
-    let with =
-        |token: &serde_json::Value, line: &str| Ran::of(rig.with_token(token.as_str().unwrap(), "shell --").arg(line));
-    let (open, reader) = (token("open --allow private"), token("reader --access read"));
-    let narrow = token("narrow --allow private --deny-app com.example.messages");
+    let rig = Rig::start(Daemon::new(None), &[], &["--unattended", "--allow", "shell,files"]);
+    let with = |token: &str, line: &str| Ran::of(rig.with_token(token, "shell --").arg(line));
+    let (open, reader) = (rig.token("open --allow private"), rig.token("reader --access read"));
+    let narrow = rig.token("narrow --allow private --deny-app com.example.messages");
     for line in ["logcat -d", "content query --uri content://sms", "dumpsys notification --noredact"] {
         shell(&rig, "", line).refused("needs the private rule");
         assert!(with(&open, line).ok().contains("Lunch"), "{line}");
@@ -187,10 +183,10 @@ fn reads_obey_private_denied_apps_secrets_and_a_token_that_only_reads() {
     Ran::with_input(&mut rig.phonectl("files write b"), "is correct-horse\n").ok();
     assert_eq!(rig.ctl("files read b").ok(), "is {{secret:word}}\n");
     assert_eq!(shell(&rig, "", "cat /sdcard/b | grep -c horse").stdout, "0\n");
-    assert_eq!(rig.ctl("files grep horse").ok(), "[nothing]\n");
+    assert_eq!(rig.ctl("files grep horse b").ok(), "[nothing]\n");
     shell(&rig, "", "cat /sdcard/b > /sdcard/copy").ok();
     assert_eq!(shell(&rig, "", "stat -c %s /sdcard/copy").ok(), "17\n");
-    assert!(shell(&rig, "", "cat /sdcard/b | head -1 > /sdcard/copy").stderr.contains("is masked"));
+    shell(&rig, "", "cat /sdcard/b | head -1 > /sdcard/copy").refused("a copy is exact");
     Ran::with_input(&mut rig.phonectl("files write c"), "é correct-horse.").ok();
     for (range, shown) in
         [("--offset 5", "{{secret:word}}."), ("--offset 2 --length 3", " {{secret:word}}"), ("--offset 16", ".")]

@@ -45,7 +45,7 @@ fn mobile_mcp_drives_the_phone_and_stops_at_pause() {
     rig.sim.press("pause");
     let inputs = rig.sim.inputs();
     assert!(call("click_on_screen_at_coordinates", click).contains("PAUSED"));
-    assert!(call("list_elements_on_screen", json!({})).contains("Bluetooth"));
+    assert!(call("list_elements_on_screen", json!({})).contains("PAUSED"));
     assert_eq!(rig.sim.inputs(), inputs);
 }
 

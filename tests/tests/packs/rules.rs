@@ -27,7 +27,7 @@ fn no_other_rule_grants_a_message_or_a_call() {
         has(granted(&phone, name, arguments).refused("POLICY_DENIED"), rule);
     }
     assert_eq!((phone.log(), &phone.sim.state()["hardware"]["dialled"]), (String::new(), &json!([])));
-    has(std::fs::read_to_string(phone.home().state("journal.jsonl")).unwrap(), "tried to call 5550101 (call)");
+    has(phone.ctl("log").ok(), "tried to call 5550101 (call)");
 }
 
 #[test]
@@ -71,15 +71,11 @@ fn a_denied_app_keeps_its_data() {
 
 #[test]
 fn a_token_that_reads_changes_nothing() {
-    use phoned_proto::client::{Address, Client, Remote};
     use phoned_proto::v1::{GetBatteryRequest, ListSmsRequest, VibrateRequest};
 
     let rig = Rig::unattended();
-    let token = Ran::of(&mut rig.as_owner("token create viewer --access read --json")).json();
-    let token = token["secret"].as_str().unwrap().to_owned();
-    let address = Address::Remote(Remote { url: rig.address.clone(), token, certificate: None });
-    let client = block_on(Client::connect(&address, "viewer")).unwrap();
+    let client = rig.client_with(&rig.token("viewer --access read"), "viewer");
     assert_eq!(block_on(client.system().get_battery(GetBatteryRequest {})).unwrap().get_ref().percent, Some(80));
     has(block_on(client.hardware().vibrate(VibrateRequest::default())).unwrap_err().message(), "may only read");
-    has(block_on(client.telephony().list_sms(ListSmsRequest::default())).unwrap_err().message(), "may only read");
+    has(block_on(client.telephony().list_sms(ListSmsRequest::default())).unwrap_err().message(), "this token lacks");
 }

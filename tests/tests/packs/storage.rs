@@ -6,7 +6,7 @@ use crate::{configured, granted, has};
 
 #[test]
 fn files_and_the_shell_are_tools() {
-    let rig = configured(r#"allow = ["files", "delete", "shell"]"#);
+    let rig = configured(r#"allow = ["files", "delete", "shell", "private"]"#);
     let (path, long) = ("Documents/a b.txt", format!("a{}", "é".repeat(7000)));
     for (name, arguments, said) in [
         ("write_file", json!({ "path": path, "text": "one\n" }), "kind=file size=4 modified=20"),

@@ -96,7 +96,7 @@ fn only_its_own_setting_opens_termux() {
     }
     let rig = configured("allow_termux = true", &[]);
     rig.sim.open("com.termux");
-    assert_eq!(rig.screen()["package"], "com.termux");
+    assert_eq!(rig.screen()["app"]["package"], "com.termux");
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn what_a_person_enters_at_a_sign_in_is_withheld_except_in_sign_in_apps() {
         on_both_channels(config, |rig| {
             for (page, key, value) in [("sign_in", "email", "ada@example.org"), ("code", "code", "493817")] {
                 rig.sim.show("shop", page);
-                let field = rig.ctl(&format!("find '#{key}' --json")).json()["elements"][0].clone();
+                let field = rig.ctl(&format!("find --id {key} --json")).json()["elements"][0].clone();
                 rig.sim.set("shop", key, value);
                 let mut watcher = rig.spawn("watch --json");
                 let dump = rig.ctl("shell -- uiautomator dump /dev/tty").ok();

@@ -221,7 +221,7 @@ impl Stage {
     fn new(scene: Scene) -> Self {
         let denied = if scene == Scene::DeniedApp { "'com.example.bank'" } else { "" };
         let rig = configured(&format!("allow = {:?}\ndeny_apps = [{denied}]", Self::RULES), &[]);
-        let model = ScriptedModel::start();
+        let model = ScriptedModel::looking();
         let flags = ["serve", "--base-url", &model.base_url(), "--model", "scripted", "--tool-mode", "native"];
         let mut task_service = Running::start(rig.command("phone-agent").args(flags));
         task_service.line_with("taking tasks");

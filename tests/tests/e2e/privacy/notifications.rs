@@ -58,7 +58,9 @@ fn a_denied_apps_heads_up_is_withheld_and_the_app_under_it_is_not() {
         let shown = every_read(rig);
         assert!(shown.contains("Post") && !shown.contains("4,210"), "{shown}");
         assert!(is_blacked_out(rig, (540, 180)));
-        rig.ctl("tap 540 180").refused("APP_DENIED");
+        // With the companion, the driver's banner covers that place.
+        rig.ctl("tap 540 180").refused(if rig.sim.companion.is_empty() { "a notification" } else { "ON_BANNER" });
+        assert!(rig.sim.inputs().is_empty());
     });
 }
 
