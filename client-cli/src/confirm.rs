@@ -2,26 +2,28 @@
 
 use std::io::{BufRead, BufReader, IsTerminal, Write};
 
-use phoned_proto::{Error, Reason, Result};
+use phoned_proto::{Error, Named, Reason, Result};
 
-use crate::cli::Command;
+use crate::cli::{Command, Driving};
 use crate::guard::GuardCommand;
 use crate::owner::{AllowedCommand, Owner, SecretCommand, TokenCommand};
 
 /// Lets `command` have the owner's token. One that could loosen the owner's control needs a typed "yes".
-pub fn as_owner(command: &Command) -> Result<()> {
+pub fn as_owner(command: &Command, driving: &Driving) -> Result<()> {
     let refused = |message| Error::new(Reason::Forbidden, message, "ask the phone's owner to run this");
     if !std::io::stdin().is_terminal() && !std::io::stderr().is_terminal() {
         return Err(refused("--owner needs a terminal"));
     }
-    match loosening(command) {
-        Some(what) if !is_confirmed(&what).unwrap_or(false) => Err(refused("that was not confirmed at the terminal")),
+    match loosening(command, driving) {
+        Some(what) if !is_confirmed(&what).unwrap_or(false) => {
+            Err(refused("that was not confirmed: only the word yes, typed at the terminal, does that"))
+        }
         _ => Ok(()),
     }
 }
 
 /// Completes "As the phone's owner, ...?". `None` for a command that only looks, or takes something away from agents.
-fn loosening(command: &Command) -> Option<String> {
+fn loosening(command: &Command, driving: &Driving) -> Option<String> {
     Some(match command {
         Command::Status | Command::Device | Command::Unlock | Command::Phone(_) | Command::Completions { .. } => {
             return None;
@@ -33,12 +35,21 @@ fn loosening(command: &Command) -> Option<String> {
             | Owner::Secret(SecretCommand::List)
             | Owner::Allowed(AllowedCommand::List | AllowedCommand::Withdraw { .. }) => return None,
             Owner::Resume => "let agents read and drive it again".to_owned(),
-            Owner::Token(TokenCommand::Create { name, .. }) => format!("make the token {name}"),
-            Owner::Secret(SecretCommand::Set { name }) => format!("let agents type the secret {name}"),
+            Owner::Token(TokenCommand::Create { name, access }) => {
+                let rules: Vec<_> = driving.allow.iter().map(|rule| rule.name()).collect();
+                let unasked = if rules.is_empty() { "no rule".to_owned() } else { rules.join(", ") };
+                format!("make the token {name}, with {} access and {unasked} granted", access.name())
+            }
+            Owner::Secret(SecretCommand::Set { name }) => match driving.apps.join(", ") {
+                apps if apps.is_empty() => format!("store the secret {name}, for agents to type where you approve"),
+                apps => format!("let agents type the secret {name} into {apps} unasked"),
+            },
             Owner::Secret(SecretCommand::Delete { name }) => format!("forget the secret {name}, and stop masking it"),
         },
         Command::Guard(GuardCommand::Adb { .. }) => "run the real adb, around every rule".to_owned(),
-        Command::Setup(_) | Command::Doctor(_) => "let this switch the companion app back on".to_owned(),
+        Command::Setup(_) | Command::Doctor(_) => {
+            "let this repair the companion app, and switch it on if it is off".to_owned()
+        }
         Command::StopDaemon => "stop the daemon, whoever is driving".to_owned(),
         _ => "run this with your own access, which neither Pause nor the private rule keeps out".to_owned(),
     })

@@ -48,7 +48,7 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
     }
     let address = match Address::choose(cli.phone.as_deref()) {
         Ok(Address::Local(home)) if cli.owner => {
-            Ok(confirm::as_owner(&cli.command).map(|()| Address::LocalOwner(home))?)
+            Ok(confirm::as_owner(&cli.command, &cli.driving).map(|()| Address::LocalOwner(home))?)
         }
         chosen => chosen,
     };

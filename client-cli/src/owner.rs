@@ -105,6 +105,11 @@ pub async fn run(client: &Client, command: Owner, driving: &Driving, out: Output
                     .map_err(|error| Error::invalid(error.to_string(), "pipe the value in"))?,
                 false => read_stdin()?,
             };
+            if value.trim().chars().count() < 8 {
+                out.progress(
+                    "a short secret is also masked where it occurs by chance, as in a date, which can give it away",
+                );
+            }
             let request =
                 SetSecretRequest { secret: Some(Secret { name: name.clone(), apps: driving.apps.clone() }), value };
             out.show(owner.set_secret(request).await?.get_ref(), || {
@@ -172,6 +177,8 @@ fn local_time(rfc3339: &str) -> String {
 pub fn caller_name(token: &str, agent: &str) -> String {
     match (token, agent) {
         (_, "") => token.to_owned(),
+        // An agent chooses its own name.
+        ("local", _) if agent.eq_ignore_ascii_case("owner") => format!("local: {agent}"),
         ("local", _) => agent.to_owned(),
         _ => format!("{token}: {agent}"),
     }

@@ -166,7 +166,7 @@ pub async fn pull(driver: &Driver, remote: &str, target: &Path) -> Result<Vec<Fi
     }
     fs::create_dir_all(&target).map_err(local(&target))?;
     tidy(&target);
-    let mut pulled = Vec::new();
+    let (mut pulled, mut refused) = (Vec::new(), 0);
     for file in found.files {
         // The names come from the phone, and must not lead out of the folder.
         let is_plain = |inside: &&Path| inside.components().all(|part| matches!(part, Component::Normal(_)));
@@ -177,9 +177,19 @@ pub async fn pull(driver: &Driver, remote: &str, target: &Path) -> Result<Vec<Fi
             (Some(folder), FileKind::Folder) => {
                 fs::create_dir_all(&folder).map(|()| tidy(&folder)).map_err(local(&folder))?
             }
-            (Some(path), FileKind::File) => pulled.push(download(driver, file, &path).await?),
+            (Some(path), FileKind::File) => match download(driver, file, &path).await {
+                Err(error) if matches!(error.reason, Reason::Forbidden | Reason::AppDenied) => {
+                    driver.out.progress(&format!("not copied: {}", one_line(&error.message)));
+                    refused += 1;
+                }
+                copied => pulled.push(copied?),
+            },
             _ => driver.out.progress(&format!("skipped {}, which is not a plain file", one_line(&file.path))),
         }
+    }
+    if refused > 0 {
+        let message = format!("the copy lacks {refused} of the folder's {} files", refused + pulled.len());
+        return Err(Error::new(Reason::Forbidden, message, "leave those to the owner"));
     }
     Ok(pulled)
 }

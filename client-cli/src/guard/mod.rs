@@ -55,6 +55,9 @@ pub enum GuardCommand {
     },
     /// Run adb once, guarded; or with --owner, the real adb
     Adb {
+        /// The adb server that the guard stands in for [default: the environment's]
+        #[arg(long, value_name = "SOCKET")]
+        server: Option<String>,
         #[arg(last = true)]
         arguments: Vec<OsString>,
     },
@@ -87,13 +90,13 @@ pub async fn run(command: GuardCommand, options: Options<'_>) -> Result<ExitCode
             child.args(command.iter().skip(1));
             cover(child, Some(trust_loopback), &options).await
         }
-        GuardCommand::Adb { arguments } => {
+        GuardCommand::Adb { server, arguments } => {
             let mut adb = Command::new(shim::real_adb()?);
             if matches!(options.address, Address::LocalOwner(_)) {
                 adb.args(arguments).env("ADB_SERVER_SOCKET", RealServer::from_env().0);
                 return Err(cannot_run(&adb.get_program().to_owned(), &adb.exec()));
             }
-            adb.args(shim::without_other_servers(arguments)?);
+            adb.args(shim::without_other_servers(arguments, &server.map_or_else(RealServer::from_env, RealServer))?);
             let socket = std::env::var(SOCKET_VARIABLE).ok();
             match socket.filter(|socket| std::os::unix::net::UnixStream::connect(socket).is_ok()) {
                 Some(socket) => {

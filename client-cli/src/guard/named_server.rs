@@ -1,4 +1,4 @@
-//! The adb server that a command line names with `-H`, `-P` or `-L`.
+//! The adb server that a command line names with `-H`, `-P` or `-L`, or else its environment.
 
 use phoned_proto::text::one_line;
 use phoned_proto::{Error, Reason, Result};
@@ -23,7 +23,7 @@ impl NamedServer {
 
     /// Many tools spell out the server that they would get anyway: the one that the guard stands in for, or under
     /// `guard exec` the guard itself. Any other has devices of its own, for which the command was meant.
-    pub fn check(self) -> Result<()> {
+    pub fn check(self, guarded: &RealServer) -> Result<()> {
         let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
         let tcp = |host: Option<String>, port: Option<String>| {
             let host =
@@ -34,26 +34,24 @@ impl NamedServer {
             )
         };
         let named = match self {
-            // Under `guard exec`, a program may have put a server of its own in place of the guard.
-            Self { host: None, port: None, socket: None } => {
-                let Some(socket) = variable(super::SOCKET_VARIABLE).and(variable("ADB_SERVER_SOCKET")) else {
-                    return Ok(());
-                };
-                socket
-            }
             Self { socket: Some(socket), .. } => socket,
+            Self { host: None, port: None, .. } => variable("ADB_SERVER_SOCKET").unwrap_or_else(|| tcp(None, None)),
             Self { host, port, .. } => tcp(host, port),
         };
         let guard =
             variable(super::SOCKET_VARIABLE).map(|socket| [format!("localfilesystem:{socket}"), tcp(None, None)]);
-        if guard.into_iter().flatten().chain([RealServer::from_env().0]).any(|own| spelling(&own) == spelling(&named)) {
+        if guard.into_iter().flatten().chain([guarded.0.clone()]).any(|own| spelling(&own) == spelling(&named)) {
             return Ok(());
         }
         let message = format!(
             "the guard refuses the adb server at {}, since a command meant for its devices would land on phoned's phone",
             one_line(&named)
         );
-        Err(Error::new(Reason::Forbidden, message, "name no server if you mean this phone"))
+        let hint = format!(
+            "this phone's server is {}; for another, ask the owner, or run `phonectl guard install` again if it has moved",
+            one_line(&guarded.0)
+        );
+        Err(Error::new(Reason::Forbidden, message, hint))
     }
 }
 

@@ -10,6 +10,7 @@ use phoned_proto::{Error, Home, Named, Reason, Result};
 use serde_json::{Value, json};
 
 use super::Options;
+use super::RealServer;
 use super::named_server::NamedServer;
 use crate::output::Output;
 
@@ -23,7 +24,7 @@ pub fn real_adb() -> Result<PathBuf> {
 
 /// Leaves out `-H`, `-P` and `-L`, so that adb goes by the environment, and refuses them if they name another server.
 /// The rest is for adb to parse.
-pub fn without_other_servers(arguments: Vec<OsString>) -> Result<Vec<OsString>> {
+pub fn without_other_servers(arguments: Vec<OsString>, guarded: &RealServer) -> Result<Vec<OsString>> {
     let (mut kept, mut arguments, mut named) = (Vec::new(), arguments.into_iter(), NamedServer::default());
     while let Some(argument) = arguments.next() {
         match &*argument.to_string_lossy() {
@@ -43,7 +44,7 @@ pub fn without_other_servers(arguments: Vec<OsString>) -> Result<Vec<OsString>> 
             _ => kept.extend([argument.clone()].into_iter().chain(&mut arguments)),
         }
     }
-    named.check().map(|()| kept)
+    named.check(guarded).map(|()| kept)
 }
 
 pub fn write(folder: &Path, options: &Options) -> io::Result<()> {
@@ -54,12 +55,13 @@ pub fn write(folder: &Path, options: &Options) -> io::Result<()> {
     words.extend(driving.apps.iter().map(|package| format!("--app={package}")));
     words.extend(driving.deny_apps.iter().map(|package| format!("--deny-app={package}")));
     words.extend(driving.note.iter().map(|note| format!("--note={note}")));
+    words.extend(["guard".to_owned(), "adb".to_owned(), format!("--server={}", RealServer::from_env().0)]);
     let command = shlex::try_join(words.iter().map(String::as_str)).map_err(io::Error::other)?;
     let shell = if Path::new("/bin/sh").exists() { "/bin/sh" } else { "/system/bin/sh" };
 
     std::fs::create_dir_all(folder)?;
     let draft = Draft::create(&folder.join("adb"), 0o755)?;
-    writeln!(draft.file(), "#!{shell}\n{GUARD_MARK}\nexec {command} guard adb -- \"$@\"")?;
+    writeln!(draft.file(), "#!{shell}\n{GUARD_MARK}\nexec {command} -- \"$@\"")?;
     draft.commit()
 }
 

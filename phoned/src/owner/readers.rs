@@ -39,7 +39,8 @@ impl Spell {
         self.written = now;
         let apps: Vec<_> = self.apps.iter().map(|package| one_line(package)).collect();
         let of_apps = if apps.is_empty() { String::new() } else { format!(": {}", apps.join(", ")) };
-        self.line.clone().saying(format!("read the screen for {} s{of_apps}", seconds(self.last - self.since)))
+        let how = if self.is_owner { "with the owner's token, " } else { "" };
+        self.line.clone().saying(format!("{how}read the screen for {} s{of_apps}", seconds(self.last - self.since)))
     }
 }
 

@@ -206,7 +206,12 @@ impl View {
         if !self.denies(package) {
             return Ok(());
         }
-        let hint = "leave it with back or home; if it is your own lease that is kept to other apps, release that";
+        let hint = match package {
+            DENIED_BY_DEFAULT => {
+                "leave it with back or home; it is the owner's own shell, and closed unless they open it"
+            }
+            _ => "leave it with back or home; if it is your own lease that is kept to other apps, release that",
+        };
         Err(Error::new(Reason::AppDenied, format!("{} may be neither read nor driven", one_line(package)), hint)
             .with("package", package))
     }

@@ -61,7 +61,7 @@ pub struct ScreenReader {
     pub display: Arc<dyn Display>,
     pub scenes: Scenes,
     pub(super) stats: Stats,
-    masking: Arc<Masking>,
+    pub(super) masking: Arc<Masking>,
     refs: Mutex<Refs>,
     /// Held for the length of a trip to the phone.
     last_trip: tokio::sync::Mutex<Option<Trip>>,

@@ -55,7 +55,18 @@ impl Watchers {
             tokio::select! {
                 () = self.history.closed() => {}
                 () = self.follow() => {}
+                () = self.follow_config() => {}
             }
+        }
+    }
+
+    /// An edit may deny the app that is showing, or allow it again, while the screen stays as it is.
+    async fn follow_config(&self) {
+        let mut known = self.reader.masking.config.permissions();
+        loop {
+            sleep(POLL).await;
+            let now = self.reader.masking.config.refresh();
+            self.history.send_if_modified(|_| !Arc::ptr_eq(&std::mem::replace(&mut known, now.clone()), &now));
         }
     }
 

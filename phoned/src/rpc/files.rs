@@ -97,7 +97,8 @@ impl FileService for Api {
         grep_pattern(&request)?;
         let (request, limit) = (&request, number("limit", request.limit, 200, 10_000)? as usize);
         let search = |view: View, root| async move {
-            let (matches, truncated) = view.grep_files(&root, request, limit).await?;
+            let (mut matches, truncated) = view.grep_files(&root, request, limit).await?;
+            matches.retain(|found| !self.captures.is_anothers(&view, &found.path));
             Ok(GrepFilesResponse { matches, truncated, ..Default::default() })
         };
         Ok(self.read_files(gated, ("search", &request.path, Access::Read), search).await?.0.into())
@@ -108,6 +109,7 @@ impl FileService for Api {
         let (token, mut output) = (gated.view.token.clone(), None);
         let opened = &mut output;
         let open = |view: View, file| async move {
+            self.captures.check_not_anothers(&view, &file).await?;
             let described = view.describe_plain_file(&file).await?;
             let contents = view.read_file(&file, (offset, length), exact).await?;
             *opened = Some(if self.captures.is_intact(&described) { contents.masked_already() } else { contents });

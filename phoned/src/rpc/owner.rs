@@ -45,8 +45,9 @@ impl OwnerService for Api {
         let mut made = Principal::new(&token.name, access);
         let apps = app_filter(token.apps)?;
         (made.allow, made.only_apps, made.deny_apps) = (rules(&token.allow)?, apps.only, apps.deny);
+        let rules: String = made.allow.iter().map(|rule| format!(", {rule}")).collect();
         let secret = self.tokens.create(made)?;
-        self.owner_did(format!("made the token {} ({})", token.name, shown.name()));
+        self.owner_did(format!("made the token {} ({}{rules})", token.name, shown.name()));
 
         let (url, loopback_only) = self.addresses.furthest_url();
         let pem = self.addresses.certificate.as_ref().map_or("", |certificate| &certificate.pem);

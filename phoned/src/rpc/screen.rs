@@ -6,11 +6,19 @@ use phoned_proto::v1::*;
 use tonic::{Request, Response};
 
 use super::request::number;
-use super::{Answer, Api, Messages};
+use super::{Answer, Api, Messages, reply};
+use crate::privacy::View;
 use crate::screen::{self, Item, Selector};
 
 fn elements(items: &[&Item]) -> Vec<Element> {
     items.iter().map(|item| item.element.clone()).collect()
+}
+
+impl Api {
+    /// A refusal is journalled.
+    pub(super) fn reply_to_read<T: reply::Response>(&self, view: &View, read: Result<T, Error>) -> Answer<T> {
+        self.reply(view, read.inspect_err(|error| self.gate.note_refusal(view, "read the screen", error)))
+    }
 }
 
 #[tonic::async_trait]
@@ -21,7 +29,7 @@ impl ScreenService for Api {
             .read_screen()
             .await
             .map(|read| if text_only { read.screen.summary(false) } else { read.screen.to_proto(false) });
-        self.reply(&view, read.map(|screen| ReadScreenResponse { screen: Some(screen), ..Default::default() }))
+        self.reply_to_read(&view, read.map(|screen| ReadScreenResponse { screen: Some(screen), ..Default::default() }))
     }
 
     async fn find_elements(&self, request: Request<FindElementsRequest>) -> Answer<FindElementsResponse> {
@@ -36,7 +44,7 @@ impl ScreenService for Api {
                 ..Default::default()
             }
         });
-        self.reply(&view, found)
+        self.reply_to_read(&view, found)
     }
 
     async fn wait_for(&self, request: Request<WaitForRequest>) -> Answer<WaitForResponse> {
@@ -49,14 +57,14 @@ impl ScreenService for Api {
             elements: elements(&selector.showing(&read.screen)),
             ..Default::default()
         });
-        self.reply(&view, waited)
+        self.reply_to_read(&view, waited)
     }
 
     async fn take_screenshot(&self, request: Request<TakeScreenshotRequest>) -> Answer<TakeScreenshotResponse> {
         let (view, TakeScreenshotRequest { overlay, max_size }) = (self.view(&request)?, *request.get_ref());
         let overlay = Overlay::try_from(overlay)
             .map_err(|_| Error::invalid("that is not an overlay", "use grid, refs or none"))?;
-        self.reply(&view, view.screenshot(overlay, max_size).await)
+        self.reply_to_read(&view, view.screenshot(overlay, max_size).await)
     }
 
     type WatchScreenStream = Messages<WatchScreenResponse>;

@@ -39,6 +39,6 @@ impl ViewService for Api {
                 ..Default::default()
             }
         });
-        self.reply(&view, views)
+        self.reply_to_read(&view, views)
     }
 }

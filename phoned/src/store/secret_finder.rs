@@ -1,5 +1,5 @@
-//! Finds secrets in bytes, however they are spaced. It needs no encoding: a byte that is not UTF-8 stands for itself,
-//! and NUL counts as spacing, so digits and ASCII letters are found in Windows' code pages and in UTF-16 too.
+//! Finds secrets in bytes, however they are spaced. It needs no encoding: a byte that is not UTF-8 stands for the
+//! character of that number, and NUL counts as spacing. So Western letters are found in Windows-1252 and UTF-16 too.
 
 use std::ops::Range;
 
@@ -13,8 +13,6 @@ const PUNCTUATED_FROM_CHARS: usize = 8;
 const MAX_GAP_BYTES: usize = 64;
 /// Stands for a longer gap. It is in no UTF-8 text, and so in no secret.
 const BREAK: u8 = 0xff;
-/// The no-break space of Windows' code pages.
-const LEGACY_SPACE: u8 = 0xa0;
 
 /// What may stand between a secret's characters.
 #[derive(Clone, Copy, PartialEq)]
@@ -67,8 +65,8 @@ impl Spacing {
             }
             start += chunk.valid().len();
             for (place, byte) in (start..).zip(chunk.invalid()) {
-                if *byte != LEGACY_SPACE || self == Self::Nothing {
-                    keep(place, *byte);
+                if !self.skips(char::from(*byte)) {
+                    char::from(*byte).encode_utf8(&mut [0; 2]).bytes().for_each(|encoded| keep(place, encoded));
                 }
             }
             start += chunk.invalid().len();
@@ -269,6 +267,7 @@ mod tests {
     #[test]
     fn no_encoding_turns_it_off() {
         assert_eq!(masked(b"caf\xe9 4111\xa02222\xa03333\xa04444 \xe9"), "caf\u{fffd} {{secret:card}} \u{fffd}");
+        assert_eq!(masked(b"p\xe2t\xe9 en cro\xfbte!"), "{{secret:word}}!");
         let utf16: Vec<u8> = "4111222233334444".encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(masked(&utf16), "{{secret:card}}\0");
     }

@@ -73,6 +73,10 @@ fn the_installed_adb_takes_the_lease_with_a_countdown_until_it_is_uninstalled() 
     for option in ["-P 5999", "-P5999", "-H localhost -P 5999", "-L tcp:5999"] {
         sh(&format!("adb {option} shell input keyevent HOME")).wait().refused("the guard refuses the adb server");
     }
+    for variable in ["ADB_SERVER_SOCKET=localfilesystem:$HOME/other", "ADB_SERVER_SOCKET= ANDROID_ADB_SERVER_PORT=5999"]
+    {
+        sh(&format!("{variable} adb shell input keyevent HOME")).wait().refused("the guard refuses the adb server");
+    }
     assert_eq!(rig.sim.inputs().len(), 1);
     sh("adb -L $ADB_SERVER_SOCKET shell getprop").wait().ok();
     sh("$CTL --owner guard adb -- devices").wait().refused("needs a terminal");

@@ -72,6 +72,16 @@ fn a_callers_own_captures_and_the_scratch_folder_are_free_but_no_capture_is_made
     assert!(fs::read_to_string(rig.path("window_dump.xml")).unwrap().contains("Settings"));
     Ran::of(&mut rig.with_token(&other, "files read /sdcard/window_dump.xml")).refused("private");
 
+    read("shell -- 'uiautomator dump /data/local/tmp/a.xml; screencap -p /data/local/tmp/a.png'").ok();
+    let as_other = |line: &str| Ran::of(&mut rig.with_token(&other, line));
+    for line in
+        ["files read /data/local/tmp/a.xml", "pull /data/local/tmp/a.png", "shell -- 'cat /data/local/tmp/a.x*'"]
+    {
+        as_other(line).refused("another token captured");
+    }
+    assert_eq!(as_other("files grep Settings /data/local/tmp").ok(), "[nothing]\n");
+    as_other("shell -- 'uiautomator dump /data/local/tmp/a.xml && cat /data/local/tmp/a.xml'").ok();
+
     rig.ctl("pause").ok();
     for path in ["/sdcard/new.xml", "/data/local/tmp/new.xml"] {
         read(&format!("shell -- uiautomator dump {path}")).refused("PAUSED");
@@ -101,11 +111,16 @@ fn no_encoding_turns_masking_off_and_a_copy_is_exact_or_refused() {
     }
     if have("adb") {
         for line in [format!("adb pull {PATH} copy"), format!("adb exec-out cat {PATH}")] {
-            let Ran { stdout, stderr, .. } = Ran::of(&mut guarded(&rig, "", &line));
-            assert!(!stdout.contains("caf") && (stdout + &stderr).contains("exact"), "{line}");
+            let Ran { stdout, stderr, code } = Ran::of(&mut guarded(&rig, "", &line));
+            assert!(code != Some(0) && !stdout.contains("caf") && (stdout + &stderr).contains("exact"), "{line}");
         }
     }
     assert!(!rig.path("copy").exists());
+    let folder = "/data/local/tmp/both";
+    shell(&rig, "--allow files", &format!("mkdir {folder}; cp {PATH} {folder}/a; echo plain > {folder}/b")).ok();
+    rig.ctl(&format!("pull {folder} both")).refused("lacks 1 of the folder's 2 files");
+    assert!(!rig.path("both/a").exists() && rig.path("both/b").exists());
+    rig.ctl("unlock").ok();
     owner(&rig, &format!("pull {PATH} copy"));
     assert_eq!(fs::read(rig.path("copy")).unwrap(), LEDGER);
 }

@@ -18,7 +18,14 @@ const DUMP_START: &str = "<?xml version='1.0' encoding='UTF-8' standalone='yes' 
 
 /// Dumps and screenshots as the daemon left them for a shell line. Until they change, a reader may replace or remove them.
 #[derive(Default)]
-pub struct Captures(Mutex<BTreeMap<String, (Located, FileInfo)>>);
+pub struct Captures(Mutex<BTreeMap<String, Left>>);
+
+struct Left {
+    file: Located,
+    written: FileInfo,
+    /// The identity of the token through whose view it was taken.
+    taker: String,
+}
 
 /// The shell starts in the root.
 pub async fn locate(view: &View, file: &str) -> Result<Located> {
@@ -32,7 +39,22 @@ impl Captures {
 
     /// Whether `file` is as the daemon left it.
     pub fn is_intact(&self, file: &FileInfo) -> bool {
-        self.0.lock().get(&file.path).is_some_and(|(_, left)| left == file)
+        self.0.lock().get(&file.path).is_some_and(|left| left.written == *file)
+    }
+
+    /// Whether a capture was left there for another token, which may see more than this caller.
+    pub fn is_anothers(&self, view: &View, path: &str) -> bool {
+        !view.token.is_owner() && self.0.lock().get(path).is_some_and(|left| left.taker != view.token.identity())
+    }
+
+    pub async fn check_not_anothers(&self, view: &View, file: &Located) -> Result<()> {
+        if self.is_anothers(view, file.path())
+            && view.describe_if_present(file).await?.is_some_and(|it| self.is_intact(&it))
+        {
+            let message = format!("{} holds a screen that another token captured", file.shown());
+            return Err(Error::new(Reason::AppDenied, message, "capture the screen yourself"));
+        }
+        Ok(())
     }
 
     /// Whether `command` reads one file, and that is a capture.
@@ -56,7 +78,7 @@ impl Captures {
     pub(super) async fn is_free(&self, run: &Run, kind: Capture, file: &Located) -> Result<bool> {
         let view = run.view();
         if !self.has_room_for(file) {
-            let known: Vec<_> = self.0.lock().values().map(|(known, _)| known.clone()).collect();
+            let known: Vec<_> = self.0.lock().values().map(|left| left.file.clone()).collect();
             for known in known {
                 if view.describe_if_present(&known).await?.is_none() {
                     self.forget(known.path());
@@ -65,8 +87,11 @@ impl Captures {
         }
         let is_apt = match kind {
             Capture::Dump => file.path().ends_with(".xml") || file.path().starts_with(SCRATCH),
-            // It would show in the owner's gallery.
-            Capture::Picture => file.path().ends_with(".png") && view.token.access >= store::Access::Drive,
+            // In shared storage it would show in the owner's gallery.
+            Capture::Picture => {
+                file.path().ends_with(".png")
+                    && (view.token.access >= store::Access::Drive || shell::is_scratch(file.path()))
+            }
         };
         Ok(is_apt && self.has_room_for(file) && self.spares_all_else(view, file).await?)
     }
@@ -119,7 +144,7 @@ impl Captures {
         let written = view.describe(&file).await?;
         run.note_own_file(&written);
         if self.has_room_for(&file) {
-            self.0.lock().insert(file.path().to_owned(), (file, written));
+            self.0.lock().insert(file.path().to_owned(), Left { file, written, taker: view.token.identity() });
         }
         Ok(report.into_bytes())
     }

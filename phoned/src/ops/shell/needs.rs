@@ -180,6 +180,10 @@ async fn add_paths(shell: &RunShell, run: &Run, command: &shell::Run, found: &mu
     for ((access, writing, has_wildcard), words) in words {
         let located = run.view().locate_words(&words, access).await?;
         for file in &located {
+            let is_retaken = found.captured.iter().any(|(captured, _)| captured == file);
+            if matches!(access, Access::Read | Access::ReadTree | Access::Move) && writing.is_none() && !is_retaken {
+                shell.captures.check_not_anothers(run.view(), file).await?;
+            }
             found.add_read(run, file, access, has_wildcard).await?;
         }
         files.extend(located.into_iter().map(|file| Used { file, access, writing }));

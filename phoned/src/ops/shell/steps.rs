@@ -133,7 +133,20 @@ impl Steps<'_> {
         })
     }
 
+    /// `adb exec-out` cannot fail once it has begun to print, so the file is first read through for secrets.
+    async fn check_can_be_exact(&mut self, line: &str, command: &shell::Run) -> Result<()> {
+        let may_fail = self.shell.streams.exact && command.reads_files() && !self.run.view().secrets().is_empty();
+        let can_repeat =
+            line == command.line && !changes(command) && !command.is_endless && command.stdin == Stdin::Ignored;
+        if may_fail && can_repeat {
+            let mut output = self.start(line.to_owned(), command, false, None).await?;
+            while !matches!(output.next().await?, Chunk::Exit(_)) {}
+        }
+        Ok(())
+    }
+
     async fn run_with_stdin(&mut self, line: String, command: &shell::Run, filter_changes: bool) -> Result<u8> {
+        self.check_can_be_exact(&line, command).await?;
         let mut stdin = self.stdin.take_if(|_| command.stdin != Stdin::Ignored);
         self.printer.send(RunShellResponse { reads_stdin: stdin.is_some(), ..RunShellResponse::default() }).await;
         let mut missed = None;

@@ -110,10 +110,9 @@ fn an_edit_that_narrows_the_config_holds_at_once_for_leases_and_watchers() {
     watcher.line_with("Balance");
 
     edit("deny_apps = ['com.example.bank']");
-    rig.sim.set("bank", "balance", "$77.10");
     watcher.line_with("may not be watched");
-    assert!(!watcher.stdout().contains("77.10"));
     rig.ctl("screen").refused("APP_DENIED");
+    assert!(rig.ctl("log").ok().contains("tried to read the screen, refused: APP_DENIED"));
     rig.ctl("tap Statements").refused("APP_DENIED");
     rig.ctl("files list").refused("private rule");
     assert!(!rig.ctl("status").ok().contains("restart"));

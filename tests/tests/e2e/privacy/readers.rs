@@ -77,7 +77,8 @@ fn pause_stop_and_busy_hide_the_screen_from_all_but_the_owner() {
     for (button, reason) in [("pause", "PAUSED"), ("stop", "OWNER_BUSY"), ("busy", "OWNER_BUSY")] {
         let rig = Rig::start(Daemon::new(None), &[], &["--countdown", if button == "busy" { "60" } else { "0" }]);
         rig.sim.open("bank");
-        let (mut watcher, waiter) = (rig.spawn("watch --agent eye"), rig.spawn("wait 77.10 --timeout 300 --agent ear"));
+        let (mut watcher, mut waiter) =
+            (rig.spawn("watch --agent eye"), rig.spawn("wait 77.10 --timeout 300 --agent ear"));
         wait_until("both readers", || marked(&rig).as_array().is_some_and(|names| names.len() == 2));
         let _driver = rig.spawn("lock");
         wait_until("the card or the banner", || rig.sim.overlay()["bounds"].as_array().unwrap().len() > 1);
@@ -86,13 +87,14 @@ fn pause_stop_and_busy_hide_the_screen_from_all_but_the_owner() {
         for read in ["screen", "screenshot", "shell -- screencap /data/local/tmp/a.png", "shell -- uiautomator dump"] {
             rig.ctl(read).refused(reason);
         }
+        // A Pause is waited out. The other two turn agents away.
+        wait_until("the wait to end", || button == "pause" || waiter.has_ended());
         watcher.line_with("the owner");
         wait_until("the mark to go", || marked(&rig).is_null());
         assert!(Ran::of(&mut rig.as_owner("screen")).ok().contains("Balance"));
         Ran::of(&mut rig.as_owner("resume")).ok();
         watcher.line_with("after a gap");
         rig.sim.set("bank", "balance", "$77.10");
-        // A Pause is waited out. The other two turn agents away.
         assert_eq!(waiter.wait().code == Some(0), button == "pause");
     }
 }
