@@ -10,7 +10,7 @@ use crate::measure::{peak_megabytes, row, timed};
 use crate::screens::{daemon_id, read};
 
 const MEGABYTES: u64 = 500;
-const FLAGS: [&str; 3] = ["--unattended", "--allow", "files"];
+const FLAGS: [&str; 3] = ["--unattended", "--allow", "files,private"];
 
 pub fn run() {
     measure("straight to adbd", &Rig::start(Daemon::new(None), &[], &FLAGS));

@@ -62,7 +62,7 @@ impl Stage {
             Route::ServerAndCompanion => vec!["--companion", &sim.companion],
             Route::Straight => vec!["--companion", &sim.companion, "--adb", &sim.adb],
         };
-        let daemon = daemon.start(&[links.as_slice(), &["--countdown", "0", "--allow", "pay,files"]].concat());
+        let daemon = daemon.start(&[links.as_slice(), &["--countdown", "0", "--allow", "pay,files,private"]].concat());
         Some(Self { daemon: Mutex::new(daemon), server: server.map(Mutex::new), sim })
     }
 

@@ -140,9 +140,9 @@ fn the_port_opens_only_if_wanted_undo_closes_it_and_the_owner_can_install_again(
             let answers =
                 format!("{}\n{}\n{}\n", shown["port"], shown["pairing_port"], shown["code"].as_str().unwrap());
             fs::write(termux.path("home/answers"), answers).unwrap();
-            // The services must outlast this terminal.
+            // The services must outlast this terminal, at which the owner confirms bringing the companion back.
             termux.sh(". $PREFIX/etc/profile.d/start-services.sh").ok();
-            termux.sh(&format!("script -qec 'bash release/bootstrap.sh {flags} < answers' /dev/null")).ok();
+            termux.sh(&format!("echo yes | script -qec 'bash release/bootstrap.sh {flags} < answers' /dev/null")).ok();
             assert_eq!(sim.state()["companion"]["enabled"], flags != "--undo");
             wait_until("the port", || sim.state()["faults"]["tcpip_off"] != is_open);
         };

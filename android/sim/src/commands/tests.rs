@@ -31,7 +31,7 @@ async fn only_a_dump_of_all_windows_has_the_keyboard() {
     assert!(dump::parse(rig.stdout(DUMP).await.as_bytes()).unwrap().keyboard().is_none());
     let all = dump::parse(rig.stdout(&DUMP.replace("dump", "dump --windows")).await.as_bytes()).unwrap();
     assert_eq!(all.keyboard().unwrap().bounds.top, 1500);
-    let block = rig.stdout("dumpsys window windows | grep -A8 InputMethod").await;
+    let block = rig.stdout("dumpsys window windows | grep -A9 InputMethod").await;
     assert!(block.contains("SkRegion((0,1500,1080,2400))") && block.contains("isVisible=true"), "{block}");
 }
 
