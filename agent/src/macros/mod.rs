@@ -86,7 +86,7 @@ impl MacroStep {
     }
 
     /// Every text that a user wrote.
-    pub fn texts(&mut self) -> Vec<&mut String> {
+    fn texts(&mut self) -> Vec<&mut String> {
         let mut texts: Vec<_> = self.screen.iter_mut().collect();
         for locator in self.target.iter_mut().chain(&mut self.to) {
             texts.extend([&mut locator.text, &mut locator.after]);

@@ -11,6 +11,7 @@ use tokio::io::AsyncReadExt;
 use tokio::net::{TcpStream, UnixStream};
 use tokio::time::timeout;
 
+use super::named_server::{NamedServer, variable};
 use super::wire::{self, Socket};
 use crate::driver::Driver;
 
@@ -27,11 +28,7 @@ pub struct RealServer(pub String);
 
 impl RealServer {
     pub fn from_env() -> Self {
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        Self(variable(REAL_ADB_SERVER).or_else(|| variable("ADB_SERVER_SOCKET")).unwrap_or_else(|| {
-            let host = variable("ANDROID_ADB_SERVER_ADDRESS").unwrap_or_else(|| "localhost".to_owned());
-            format!("tcp:{host}:{}", variable("ANDROID_ADB_SERVER_PORT").unwrap_or_else(|| "5037".to_owned()))
-        }))
+        Self(variable(REAL_ADB_SERVER).unwrap_or_else(|| NamedServer::default().socket_name()))
     }
 
     pub async fn connect(&self) -> io::Result<Socket> {

@@ -21,23 +21,19 @@ impl NamedServer {
         }
     }
 
-    /// Many tools spell out the server that they would get anyway: the one that the guard stands in for, or under
-    /// `guard exec` the guard itself. Any other has devices of its own, for which the command was meant.
-    pub fn check(self, guarded: &RealServer) -> Result<()> {
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let tcp = |host: Option<String>, port: Option<String>| {
-            let host =
-                host.or_else(|| variable("ANDROID_ADB_SERVER_ADDRESS")).unwrap_or_else(|| "localhost".to_owned());
-            format!(
-                "tcp:{host}:{}",
-                port.or_else(|| variable("ANDROID_ADB_SERVER_PORT")).unwrap_or_else(|| "5037".to_owned())
-            )
-        };
-        let named = match self {
+    /// As adb would choose: by the options, or with none by the environment.
+    pub fn socket_name(self) -> String {
+        match self {
             Self { socket: Some(socket), .. } => socket,
             Self { host: None, port: None, .. } => variable("ADB_SERVER_SOCKET").unwrap_or_else(|| tcp(None, None)),
             Self { host, port, .. } => tcp(host, port),
-        };
+        }
+    }
+
+    /// Many tools spell out the server that they would get anyway: the one that the guard stands in for, or under
+    /// `guard exec` the guard itself. Any other has devices of its own, for which the command was meant.
+    pub fn check(self, guarded: &RealServer) -> Result<()> {
+        let named = self.socket_name();
         let guard =
             variable(super::SOCKET_VARIABLE).map(|socket| [format!("localfilesystem:{socket}"), tcp(None, None)]);
         if guard.into_iter().flatten().chain([guarded.0.clone()]).any(|own| spelling(&own) == spelling(&named)) {
@@ -53,6 +49,16 @@ impl NamedServer {
         );
         Err(Error::new(Reason::Forbidden, message, hint))
     }
+}
+
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn tcp(host: Option<String>, port: Option<String>) -> String {
+    let host = host.or_else(|| variable("ANDROID_ADB_SERVER_ADDRESS")).unwrap_or_else(|| "localhost".to_owned());
+    let port = port.or_else(|| variable("ANDROID_ADB_SERVER_PORT")).unwrap_or_else(|| "5037".to_owned());
+    format!("tcp:{host}:{port}")
 }
 
 /// One spelling for each name of this machine.

@@ -9,9 +9,8 @@ use phoned_proto::client::search_path::{GUARD_MARK, has_real_adb, is_shim, searc
 use phoned_proto::{Error, Home, Named, Reason, Result};
 use serde_json::{Value, json};
 
-use super::Options;
-use super::RealServer;
 use super::named_server::NamedServer;
+use super::{Options, RealServer};
 use crate::output::Output;
 
 pub fn real_adb() -> Result<PathBuf> {

@@ -30,7 +30,7 @@ impl Run {
 
     /// The rule that a change needs if it would also let the caller read `file`.
     pub fn rule_to_expose(&self, file: &FileInfo) -> Option<Rule> {
-        (self.is_private(&file.path, Some(file), Access::ReadTree) && !self.may_read_private()).then_some(Rule::Private)
+        (!self.may_read_private() && self.is_private(&file.path, Some(file), Access::ReadTree)).then_some(Rule::Private)
     }
 }
 

@@ -152,13 +152,14 @@ impl View {
         Ok((files, has_more))
     }
 
+    /// `pattern` is the request's [`grep_pattern`].
     pub async fn grep_files(
         &self,
         root: &Located,
         request: &GrepFilesRequest,
+        pattern: regex::Regex,
         limit: usize,
     ) -> Result<Found<FileMatch>> {
-        let pattern = grep_pattern(request)?;
         let mut matches = Vec::new();
         let mut keep = |found| {
             let mut found: FileMatch = self.unseal(found);

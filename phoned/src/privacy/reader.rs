@@ -97,6 +97,11 @@ impl ScreenReader {
         }
     }
 
+    /// A fresh read where that is quick, and otherwise a blind one, since a dump takes seconds.
+    pub(super) async fn glance(self: &Arc<Self>) -> Result<Arc<Snapshot>> {
+        if self.display.reads_quickly().await? { self.fresh_or_blind().await } else { self.blind(None).await }
+    }
+
     /// What can be known without the tree: the size, the lock, and which app is in front.
     pub(super) async fn blind(&self, why: Option<Error>) -> Result<Arc<Snapshot>> {
         let started = Instant::now();

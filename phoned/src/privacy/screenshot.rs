@@ -31,11 +31,8 @@ impl View {
         self.admit(&before)?;
         self.check_can_black_out(&before)?;
         let Screenshot { png, channel } = self.unseal(reader.display.screenshot().await?);
-        // A denied app or a secret may have come up in between. A second slow read would take seconds.
-        let after = match reader.display.reads_quickly().await? {
-            true => self.narrow(reader.fresh_or_blind().await?).await,
-            false => reader.blind(None).await?,
-        };
+        // A denied app or a secret may have come up in between.
+        let after = self.narrow(reader.glance().await?).await;
         self.check_screen(&after.screen)?;
 
         let controls = before.screen.items().filter(|item| item.element.r#ref != 0 && !item.is(State::Covered));

@@ -1,7 +1,7 @@
 //! Keeps denied apps out of what a read prints.
 
 use phoned_policy::Rule;
-use phoned_policy::shell::{Run, Shows, Source, Stdin, is_package, judge};
+use phoned_policy::shell::{Run, Shows, Source, is_package, judge};
 use phoned_proto::{Error, Reason, Result};
 
 use super::View;
@@ -42,12 +42,12 @@ impl View {
     /// Whether the output of `source` must pass through here on its way to `filter`. A filter could cut a secret up or
     /// encode it. A file gets a secret as it is, and is masked when it is read.
     pub fn must_come_between(&self, source: &Run, filter: &Run) -> bool {
-        has_records(source.shows) || (can_wait(source) && !filter.is_redirection() && !self.secrets().is_empty())
+        has_records(source.shows) || (source.ends_by_itself() && !filter.is_redirection() && !self.secrets().is_empty())
     }
 
     /// Whether a secret in a file could be cut up or encoded on the phone, where the masking cannot come between.
     pub fn could_disguise_secret(&self, source: &Run, filter: Option<&Run>) -> bool {
-        let reshapes = source.reshapes || !can_wait(source) && filter.is_some_and(|filter| filter.reshapes);
+        let reshapes = source.reshapes || !source.ends_by_itself() && filter.is_some_and(|filter| filter.reshapes);
         reshapes && source.reads_files() && !self.secrets().is_empty()
     }
 
@@ -70,10 +70,7 @@ impl View {
 
     /// Such facts are about the app in front, unless the denied apps' are taken out.
     async fn admit_facts_of_screen(&self, is_filtered: bool) -> Result<()> {
-        let front = match self.reader.display.reads_quickly().await? {
-            true => self.reader.fresh_or_blind().await?,
-            false => self.reader.blind(None).await?,
-        };
+        let front = self.reader.glance().await?;
         if is_filtered { self.check_visible() } else { self.check_screen(&front.screen) }?;
         self.announce(front.screen.packages().filter(|package| !self.denies(package))).await.map(drop)
     }
@@ -87,10 +84,6 @@ impl View {
         }
         self.check_command(command)
     }
-}
-
-fn can_wait(source: &Run) -> bool {
-    !source.is_endless && source.stdin == Stdin::Ignored
 }
 
 /// Whether the output has records of several apps, from which [`without_denied`] takes some out.

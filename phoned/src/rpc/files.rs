@@ -94,10 +94,10 @@ impl FileService for Api {
     async fn grep_files(&self, request: Request<GrepFilesRequest>) -> Answer<GrepFilesResponse> {
         let (gated, request) = self.gate_request(request)?;
         check_length("pattern", &request.pattern, MAX_PATTERN_CHARS)?;
-        grep_pattern(&request)?;
+        let pattern = grep_pattern(&request)?;
         let (request, limit) = (&request, number("limit", request.limit, 200, 10_000)? as usize);
         let search = |view: View, root| async move {
-            let (mut matches, truncated) = view.grep_files(&root, request, limit).await?;
+            let (mut matches, truncated) = view.grep_files(&root, request, pattern, limit).await?;
             matches.retain(|found| !self.captures.is_anothers(&view, &found.path));
             Ok(GrepFilesResponse { matches, truncated, ..Default::default() })
         };

@@ -106,3 +106,25 @@ fn held_until_sent(frame: Frame<Bytes>, memory: &Share) -> Frame<Bytes> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+    use crate::store::Access;
+
+    #[tokio::test]
+    async fn a_call_past_the_limit_is_refused_at_once_and_strangers_and_the_owner_count_apart() {
+        let limit = Limit { remote: Arc::new(Semaphore::new(0)), ..Limit::default() };
+        let call = |access: Option<Access>| {
+            let mut request = Request::new(Body::empty());
+            if let Some(access) = access {
+                request.extensions_mut().insert(Arc::new(Principal::new("laptop", access)));
+            }
+            limit.clone().call(request, Box::new(|_| async { Response::default() }.boxed()))
+        };
+        assert_eq!(call(Some(Access::Drive)).await.unwrap_err().reason, Reason::Overloaded);
+        assert!(call(None).await.is_ok() && call(Some(Access::Owner)).await.is_ok());
+    }
+}

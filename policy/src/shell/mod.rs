@@ -102,6 +102,11 @@ impl Run {
         (self.line.starts_with("cat > ") || self.line.starts_with("cat >> ")) && !self.line.contains('|')
     }
 
+    /// Whether all of its output can be waited for: it is not endless, and wants no input.
+    pub fn ends_by_itself(&self) -> bool {
+        !self.is_endless && self.stdin == Stdin::Ignored
+    }
+
     pub fn reads_files(&self) -> bool {
         self.paths.iter().any(|path| matches!(path.access, Access::Read | Access::ReadTree))
     }

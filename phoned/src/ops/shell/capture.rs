@@ -48,9 +48,7 @@ impl Captures {
     }
 
     pub async fn check_not_anothers(&self, view: &View, file: &Located) -> Result<()> {
-        if self.is_anothers(view, file.path())
-            && view.describe_if_present(file).await?.is_some_and(|it| self.is_intact(&it))
-        {
+        if self.is_anothers(view, file.path()) && self.is_still_at(view, file).await? {
             let message = format!("{} holds a screen that another token captured", file.shown());
             return Err(Error::new(Reason::AppDenied, message, "capture the screen yourself"));
         }
@@ -62,7 +60,15 @@ impl Captures {
         let [PathUse { word, access: Access::Read, has_wildcard: false, .. }] = &command.paths[..] else {
             return Ok(false);
         };
+        // Looking the path up takes a command on the phone.
+        if self.0.lock().is_empty() {
+            return Ok(false);
+        }
         let [file] = &view.locate_words(&[word], Access::Read).await?[..] else { return Ok(false) };
+        self.is_still_at(view, file).await
+    }
+
+    async fn is_still_at(&self, view: &View, file: &Located) -> Result<bool> {
         Ok(self.has(file) && view.describe_if_present(file).await?.is_some_and(|found| self.is_intact(&found)))
     }
 

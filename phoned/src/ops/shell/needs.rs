@@ -25,6 +25,10 @@ struct Found {
 }
 
 impl Found {
+    fn has_captured(&self, file: &Located) -> bool {
+        self.captured.iter().any(|(captured, _)| captured == file)
+    }
+
     /// To be called before the command's own writes are added.
     async fn add_read(&mut self, run: &Run, file: &Located, access: Access, by_wildcard: bool) -> Result<()> {
         if !shell::is_personal(file.path(), access) {
@@ -33,7 +37,7 @@ impl Found {
         // What a wildcard matches tells which names there are.
         let is_private = if by_wildcard || self.writes.was_moved_to(file) {
             true
-        } else if self.captured.iter().any(|(captured, _)| captured == file) {
+        } else if self.has_captured(file) {
             false
         } else {
             let found = run.view().describe_if_present(file).await?;
@@ -180,8 +184,10 @@ async fn add_paths(shell: &RunShell, run: &Run, command: &shell::Run, found: &mu
     for ((access, writing, has_wildcard), words) in words {
         let located = run.view().locate_words(&words, access).await?;
         for file in &located {
-            let is_retaken = found.captured.iter().any(|(captured, _)| captured == file);
-            if matches!(access, Access::Read | Access::ReadTree | Access::Move) && writing.is_none() && !is_retaken {
+            if matches!(access, Access::Read | Access::ReadTree | Access::Move)
+                && writing.is_none()
+                && !found.has_captured(file)
+            {
                 shell.captures.check_not_anothers(run.view(), file).await?;
             }
             found.add_read(run, file, access, has_wildcard).await?;

@@ -136,8 +136,7 @@ impl Steps<'_> {
     /// `adb exec-out` cannot fail once it has begun to print, so the file is first read through for secrets.
     async fn check_can_be_exact(&mut self, line: &str, command: &shell::Run) -> Result<()> {
         let may_fail = self.shell.streams.exact && command.reads_files() && !self.run.view().secrets().is_empty();
-        let can_repeat =
-            line == command.line && !changes(command) && !command.is_endless && command.stdin == Stdin::Ignored;
+        let can_repeat = line == command.line && !changes(command) && command.ends_by_itself();
         if may_fail && can_repeat {
             let mut output = self.start(line.to_owned(), command, false, None).await?;
             while !matches!(output.next().await?, Chunk::Exit(_)) {}
