@@ -1,5 +1,6 @@
 //! A real adb server of the test's own, which looks for no devices by itself.
 
+use std::path::Path;
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -25,6 +26,11 @@ impl AdbServer {
     /// The value for `ADB_SERVER_SOCKET`. A path, so that no other test can take it between two starts.
     pub fn socket(&self) -> String {
         format!("localfilesystem:{}", self.folder.path().join("socket").display())
+    }
+
+    /// Its home, with its socket in it.
+    pub(crate) fn folder(&self) -> &Path {
+        self.folder.path()
     }
 
     pub fn restart(&mut self) {

@@ -5,6 +5,7 @@
 
 mod adb;
 mod daemon;
+mod jail;
 mod network;
 mod process;
 pub mod scripted;
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 
 pub use adb::AdbServer;
 pub use daemon::{Daemon, Rig};
+pub use jail::{is_behind_real_adbd, rerun_behind_real_adbd};
 pub use network::{Namespace, in_own_network};
 pub use phoned_needs::{corpus, have, setting, skip};
 pub use process::{Ran, Running, program};

@@ -23,16 +23,20 @@ pub fn in_own_network(test: impl FnOnce()) {
     if std::env::var_os(INSIDE).is_some() {
         return test();
     }
+    rerun_in_own_network(&["--exact", "--include-ignored", "--nocapture", std::thread::current().name().unwrap()], &[]);
+}
+
+/// Runs this suite's program again with `arguments`, which must choose some test.
+pub(crate) fn rerun_in_own_network(arguments: &[&str], variables: &[(&str, &str)]) {
     if can_unshare() {
         let mut again = Command::new("unshare");
         again.args(["-rnpf", "--kill-child", "--mount-proc", "sh", "-c", r#"ip link set lo up && "$@"; exit"#, "sh"]);
-        again.arg(std::env::current_exe().unwrap());
-        again.args(["--exact", "--include-ignored", "--nocapture", std::thread::current().name().unwrap()]);
+        again.arg(std::env::current_exe().unwrap()).args(arguments);
         // The programs are built out here, where cargo can reach its registry.
         crate::program("phoned");
-        let output = again.env(INSIDE, "yes").output().unwrap();
+        let output = again.env(INSIDE, "yes").envs(variables.iter().copied()).output().unwrap();
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        assert!(output.status.success() && said.contains("1 passed"), "{said}");
+        assert!(output.status.success() && !said.contains(" 0 passed"), "{said}");
         print!("{said}");
     }
 }

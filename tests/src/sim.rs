@@ -5,7 +5,8 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{Running, program, wait_until};
+use crate::jail::Jail;
+use crate::{Running, is_behind_real_adbd, program, wait_until};
 
 pub struct Sim {
     pub adb: String,
@@ -13,6 +14,7 @@ pub struct Sim {
     /// Empty with `--no-companion`.
     pub companion: String,
     pub process: Running,
+    jail: Option<Jail>,
     folder: TempDir,
     http: reqwest::blocking::Client,
 }
@@ -22,7 +24,7 @@ impl Sim {
         let folder = tempfile::tempdir().unwrap();
         let mut command = Command::new(program("simphone"));
         command.arg("--log").arg(folder.path().join("log")).args(flags);
-        let companion = (!flags.contains(&"--no-companion")).then_some("--companion");
+        let companion = (!flags.contains(&"--no-companion") || is_behind_real_adbd()).then_some("--companion");
         for port in ["--adb", "--web"].into_iter().chain(companion).filter(|port| !flags.contains(port)) {
             command.args([port, "127.0.0.1:0"]);
         }
@@ -32,7 +34,20 @@ impl Sim {
         #[allow(deprecated, reason = "reqwest needs a provider even for plain HTTP, and the programs use this one")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let http = reqwest::blocking::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
-        Self { adb: value("adb="), web: value("web="), companion: value("companion="), process, folder, http }
+        let (adb, web, companion) = (value("adb="), value("web="), value("companion="));
+        let jail = is_behind_real_adbd().then(|| Jail::before(&adb, &companion));
+        let adb = jail.as_ref().map_or(adb, |jail| jail.adb.clone());
+        let companion = if flags.contains(&"--no-companion") { String::new() } else { companion };
+        let sim = Self { adb, web, companion, process, jail, folder, http };
+        if sim.jail.is_some() {
+            // An input is timed by the companion's clock and checked against the shell's, which is now the kernel's.
+            sim.post("/uptime", std::fs::read_to_string("/proc/uptime").unwrap());
+        }
+        sim
+    }
+
+    pub fn is_running_a_command(&self) -> bool {
+        self.jail.as_ref().map_or_else(|| self.state()["running_commands"] != 0, Jail::is_running_a_command)
     }
 
     pub fn get(&self, path: &str) -> Value {

@@ -25,7 +25,7 @@ fn adb_reads_byte_for_byte_and_moves_files_and_apps() {
         assert_ne!(run("adb pull /sdcard/none").code, Some(0));
         // A client that is killed behind input which nobody reads takes its command with it.
         run("mkfifo up.fifo; yes | adb shell 'echo up; sleep 600' > up.fifo & read up < up.fifo; kill -9 $!").ok();
-        wait_until("its end", || !is_running_a_command(rig));
+        wait_until("its end", || !rig.sim.is_running_a_command());
         assert!(run("adb shell -tt").stderr.contains("interactive shell"));
         assert!(rig.ctl("status --json").json()["sharing"]["holder"].is_null(), "the lease was kept");
     });

@@ -77,7 +77,7 @@ fn a_folder_goes_each_way_intact_and_a_cut_upload_changes_nothing() {
             } else {
                 writing.kill();
             }
-            wait_until("the part to go", || !is_running_a_command(rig) && entries() == 1);
+            wait_until("the part to go", || !rig.sim.is_running_a_command() && entries() == 1);
             assert_eq!(rig.ctl("files read Documents/a").ok(), "old");
         }
     });
@@ -162,5 +162,24 @@ fn a_script_that_is_run_again_under_another_name_repeats_nothing() {
             rig.ctl(&format!("--agent {name} unlock")).ok();
         }
         assert_eq!(rig.ctl("files read once.txt").ok().trim_end(), "a\nb");
+    });
+}
+
+#[test]
+fn an_upload_of_any_length_is_exact_and_a_failed_one_names_its_cause() {
+    on_both_routes(|rig| {
+        rig.ctl("--allow files files write a x").ok();
+        rig.ctl("files write a/b x").refused("goes through a file");
+        for length in [0, 1, 1 << 20, (1 << 20) + 1] {
+            fs::write(rig.path("up"), noise(length)).unwrap();
+            rig.ctl("push up exact").ok();
+            rig.ctl(&format!("pull exact down{length}")).ok();
+            assert!(fs::read(rig.path(&format!("down{length}"))).unwrap() == noise(length), "{length}");
+        }
+        if is_behind_real_adbd() {
+            shell(rig, "--allow shell", "mkdir -m 500 /sdcard/closed").ok();
+            let said = rig.ctl("push up closed/a").refused("Permission denied");
+            assert!(!said.contains("space"), "{said}");
+        }
     });
 }

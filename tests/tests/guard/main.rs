@@ -59,6 +59,8 @@ fn center(rig: &Rig, label: &str) -> String {
     format!("{} {}", middle("left", "right"), middle("top", "bottom"))
 }
 
-fn is_running_a_command(rig: &Rig) -> bool {
-    rig.sim.state()["running_commands"] != 0
+#[test]
+fn the_whole_suite_passes_behind_the_real_adbd() {
+    // That one needs a second user, and the namespace has only one.
+    rerun_behind_real_adbd(&["--skip", "the_tcp_port_serves_only_its_own_user"]);
 }

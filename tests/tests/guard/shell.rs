@@ -26,7 +26,7 @@ fn a_line_has_its_streams_its_input_and_its_exit_code() {
 #[test]
 fn the_deadline_the_cap_a_hang_up_and_pause_each_kill_it() {
     on_both_routes(|rig| {
-        let wait_for_its_end = || wait_until("its end", || !is_running_a_command(rig));
+        let wait_for_its_end = || wait_until("its end", || !rig.sim.is_running_a_command());
         rig.ctl("shell --timeout 1 sleep 600").refused("WAIT_TIMEOUT");
         wait_for_its_end();
         let cut = rig.ctl("--allow shell shell --max-output 1000 cat /dev/zero");
@@ -198,4 +198,17 @@ fn reads_obey_private_denied_apps_secrets_and_a_token_that_only_reads() {
     shell(&rig, "--allow shell", "content query --uri content://app.phoned.companion/token").refused("never given out");
     let disguised = shell(&rig, "--allow shell", "A=token; content query --uri content://app.phoned.companion/$A").ok();
     assert!(disguised.contains("token={{the companion's token}}"), "{disguised}");
+}
+
+#[test]
+fn a_command_sees_no_terminal_and_takes_a_large_input() {
+    on_both_routes(|rig| {
+        shell(rig, "--allow files", "mkdir /sdcard/d; touch '/sdcard/d/a b' /sdcard/d/c").ok();
+        assert_eq!(shell(rig, "", "ls /sdcard/d").ok(), "a b\nc\n");
+        if is_behind_real_adbd() {
+            assert_eq!(shell(rig, "--allow shell", "test -t 0 || test -t 1 || test -t 2").code, Some(1));
+        }
+        let counted = Ran::with_input(&mut rig.phonectl("shell wc -c"), &"\x03\x04\r\n\x1a".repeat(500_000));
+        assert_eq!(counted.ok().trim(), "2500000");
+    });
 }

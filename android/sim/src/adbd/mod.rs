@@ -20,11 +20,14 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::keys::{KeyPolicy, Keys};
 use self::packet::{MAX_PAYLOAD, Packet};
-use self::stream::Stream;
+use self::stream::{Sizes, Stream};
 use crate::device::Device;
 use crate::phone::Stall;
 
 const VERSION_WITHOUT_CHECKSUMS: u32 = 0x0100_0001;
+/// From this API level, adbd acknowledges each part of a write as the service's socket takes it, not the whole.
+const API_WITH_PARTIAL_OKAYS: u32 = 34;
+const SOCKET_BUFFER_BYTES: usize = 256 << 10;
 const AUTH_TOKEN: u32 = 1;
 const AUTH_SIGNATURE: u32 = 2;
 const AUTH_PUBLIC_KEY: u32 = 3;
@@ -119,6 +122,9 @@ impl<R: AsyncRead + Unpin> Connection<R> {
     async fn dispatch(&mut self, outbox: mpsc::Sender<Packet>, max_payload: usize) -> io::Result<()> {
         let mut streams: HashMap<u32, Stream> = HashMap::new();
         let mut last_id = 0_u32;
+        let is_partial = self.device.phone().identity.api >= API_WITH_PARTIAL_OKAYS;
+        let sizes =
+            Sizes { max_payload, acknowledged_bytes: if is_partial { SOCKET_BUFFER_BYTES } else { MAX_PAYLOAD } };
         loop {
             let packet = self.receive().await?;
             let (their_id, our_id) = (packet.arg0, packet.arg1);
@@ -130,8 +136,7 @@ impl<R: AsyncRead + Unpin> Connection<R> {
                     let closed = CancellationToken::new();
                     match services::open(&self.device, &packet.text(), closed.clone()) {
                         Some(pipe) => {
-                            let stream =
-                                Stream::start(pipe, closed.drop_guard(), last_id, their_id, max_payload, &outbox);
+                            let stream = Stream::start(pipe, closed.drop_guard(), last_id, their_id, sizes, &outbox);
                             streams.insert(last_id, stream);
                         }
                         None => _ = outbox.send(Packet::new(b"CLSE", 0, their_id, &[])).await,

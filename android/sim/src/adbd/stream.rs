@@ -8,6 +8,13 @@ use tokio_util::sync::DropGuard;
 
 use super::packet::Packet;
 
+#[derive(Clone, Copy)]
+pub struct Sizes {
+    pub max_payload: usize,
+    /// How much of a write one OKAY stands for.
+    pub acknowledged_bytes: usize,
+}
+
 /// Dropping it closes the stream; the service still gets what was sent before.
 pub struct Stream {
     inbox: mpsc::Sender<Vec<u8>>,
@@ -22,7 +29,7 @@ impl Stream {
         closing: DropGuard,
         ours: u32,
         theirs: u32,
-        max_payload: usize,
+        Sizes { max_payload, acknowledged_bytes }: Sizes,
         outbox: &mpsc::Sender<Packet>,
     ) -> Self {
         let (inbox, mut incoming) = mpsc::channel::<Vec<u8>>(16);
@@ -36,9 +43,11 @@ impl Stream {
             send(*b"OKAY", Vec::new()).await;
             let inward = async {
                 while let Some(bytes) = incoming.recv().await {
-                    // Acknowledged first: adb_client fails if a reply overtakes the acknowledgement of its request.
-                    send(*b"OKAY", Vec::new()).await;
-                    let _ = to_service.write_all(&bytes).await;
+                    for part in bytes.chunks(acknowledged_bytes) {
+                        // Acknowledged first: adb_client fails if a reply overtakes the acknowledgement of its request.
+                        send(*b"OKAY", Vec::new()).await;
+                        let _ = to_service.write_all(part).await;
+                    }
                 }
             };
             let outward = async {

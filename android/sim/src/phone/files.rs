@@ -167,8 +167,9 @@ impl Files {
                     resolved.truncate(if target.starts_with('/') { 0 } else { parent_end });
                     ahead.extend(target.rsplit('/'));
                 }
-                _ if how == Resolve::Leniently => {}
+                // Unlike GNU's, toybox's `readlink -m` fails here too.
                 Some(Content::File(_)) if !ahead.is_empty() => return Err(FileError::NotDirectory),
+                _ if how == Resolve::Leniently => {}
                 None if ahead.iter().any(|name| !name.is_empty()) => return Err(FileError::Missing),
                 _ => {}
             }

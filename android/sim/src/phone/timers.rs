@@ -78,9 +78,13 @@ impl Phone {
         format!("{} {}\n", seconds(uptime_ms), seconds(uptime_ms * IDLE_CORES))
     }
 
-    /// Toasts go too, since they are timed by the uptime.
     pub fn restart_uptime(&mut self) {
-        self.timers.uptime_origin = (Instant::now(), UPTIME_AFTER_REBOOT_MS);
+        self.set_uptime(UPTIME_AFTER_REBOOT_MS);
+    }
+
+    /// Toasts go, since they are timed by the uptime.
+    pub fn set_uptime(&mut self, uptime_ms: u64) {
+        self.timers.uptime_origin = (Instant::now(), uptime_ms);
         self.toasts.clear();
     }
 

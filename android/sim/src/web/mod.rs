@@ -43,6 +43,7 @@ pub async fn serve(listener: TcpListener, device: Arc<Device>, keys: Arc<Keys>) 
         .route("/tree", get(tree))
         .route("/state", get(state))
         .route("/faults", post(set_faults))
+        .route("/uptime", post(set_uptime))
         .route("/replay", post(start_replay).delete(end_replay))
         .route("/owner/{action}", post(owner::act))
         // Room for a dump that is over the daemon's limit.
@@ -145,6 +146,13 @@ async fn set_faults(State(web): State<Web>, body: Bytes) -> Reply {
         web.device.cut_adb_links();
     }
     Ok(Json(json!(faults)))
+}
+
+/// The body is as `/proc/uptime` has it.
+async fn set_uptime(State(web): State<Web>, body: String) -> Reply {
+    let seconds: f64 = body.split_whitespace().next().unwrap_or_default().parse().map_err(bad_request)?;
+    web.device.update(|phone| phone.set_uptime((seconds.min(1e12) * 1000.0) as u64));
+    Ok(Json(json!({})))
 }
 
 async fn start_replay(State(web): State<Web>, body: Bytes) -> Json<Value> {

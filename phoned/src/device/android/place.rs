@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use phoned_proto::{Error, Reason, Result};
 use tokio::sync::Semaphore;
 
-use super::adb::{Link, process, shell};
+use super::adb::{Link, process, shell, upload};
 use super::termux_home::not_in_termux;
 use super::{Android, termux};
 use crate::device::permit::SendCheck;
@@ -65,11 +65,10 @@ impl Place {
     /// Writes `contents` to a new temporary file.
     pub async fn store(&self, check: &SendCheck, path: &str, contents: Feed) -> Result<()> {
         if let (Self::Adb(link), false) = (self, self.streams_stdin()) {
-            return check.send(process::push(link, path, contents)).await;
+            return check.send(upload::store(link, path, contents)).await;
         }
         let output = self.start(check, &format!("cat > {}", shell::quote(path)?), Some(contents))?.collect().await?;
-        let failed = || Error::new(Reason::PhoneFailed, output.excerpt(), "check the folder, and the free space");
-        if output.code == 0 { Ok(()) } else { Err(failed()) }
+        upload::check_written(&output)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Straight to adbd, with adb_client. That blocks and has no timeouts, so each call gets a thread of its own, and
 //! the number that a dead link can strand is bounded.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -46,18 +46,25 @@ impl Transport {
     pub fn shell(&self, line: String) -> Result<mpsc::Receiver<Chunk>> {
         let (device, (sender, receiver)) = (self.shared()?, mpsc::channel(4));
         drop(in_thread(move || {
-            if device.shell_command(&line, Some(&mut ChunkWriter(&sender)), None).is_ok() {
+            if device.shell_command(&line, Some(&mut ChunkWriter(sender.clone())), None).is_ok() {
                 let _ = sender.blocking_send(Chunk::Exit(0));
             }
         })?);
         Ok(receiver)
     }
 
-    pub async fn push(&self, mut contents: impl io::Read + Send + 'static, path: String) -> Result<()> {
-        let device = self.shared()?;
-        in_thread(move || device.push(&mut contents, &path))?.await.map_err(|_| cut())?.map_err(|error| {
-            Error::new(Reason::PhoneFailed, format!("cannot copy to the phone: {error}"), "free some space on it")
-        })
+    /// Runs `line` with `input`, and gives what it printed. The line must stop reading by itself, since this route
+    /// cannot end an input. All of `input` is sent at once, and waits in adbd's memory.
+    pub async fn feed(&self, line: String, input: Vec<u8>) -> Result<Vec<u8>> {
+        let (device, (sender, mut printed)) = (self.shared()?, mpsc::channel(4));
+        let (_until_done, done) = std::sync::mpsc::channel();
+        let input = Box::new(io::Cursor::new(input).chain(Wait(done)));
+        let ran = in_thread(move || device.exec(&line, input, Box::new(ChunkWriter(sender))))?;
+        let mut said = Vec::new();
+        while let Some(bytes) = printed.recv().await.and_then(Chunk::into_bytes) {
+            said.extend(bytes);
+        }
+        ran.await.map_err(|_| cut())?.map(|()| said).map_err(|_| cut())
     }
 
     pub async fn tunnel(&self, port: u16) -> Result<Tunnel> {
@@ -113,9 +120,19 @@ fn in_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Re
     Ok(receiver)
 }
 
-struct ChunkWriter<'a>(&'a mpsc::Sender<Chunk>);
+/// An input that ends when its sender is dropped. adb_client hangs up on a command as soon as its input ends.
+struct Wait(std::sync::mpsc::Receiver<()>);
 
-impl Write for ChunkWriter<'_> {
+impl Read for Wait {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        let _ = self.0.recv();
+        Ok(0)
+    }
+}
+
+struct ChunkWriter(mpsc::Sender<Chunk>);
+
+impl Write for ChunkWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.blocking_send(Chunk::Stdout(bytes.to_vec())).map_err(|_| io::ErrorKind::BrokenPipe)?;
         Ok(bytes.len())

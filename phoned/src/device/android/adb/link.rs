@@ -9,7 +9,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{Notify, mpsc};
 use tokio_util::sync::CancellationToken;
 
-use super::{Chunk, Output, direct, server};
+use super::{Chunk, Output, direct, server, upload};
+use crate::device::feed_of;
 use crate::store::random_hex;
 
 /// Above the largest dump and the largest screenshot.
@@ -110,7 +111,8 @@ impl Link {
             Transport::Direct(device) => {
                 // This route has no exit codes, and a cut link can look like the end of the output.
                 let marker = random_hex(8);
-                collect(device.shell(format!("echo $$; {line}; echo {marker}$?"))?, output).await?;
+                let line = without_terminal(&format!("({line}); echo {marker}$?"));
+                collect(device.shell(format!("echo $$; {line}"))?, output).await?;
                 take_exit_code(output, &marker).ok_or_else(cut)
             }
         }
@@ -151,17 +153,17 @@ impl Link {
     }
 
     pub async fn upload(&self, contents: &'static [u8], path: &str) -> Result<()> {
-        self.guarded(TRANSFER, async {
-            let device = match &self.transport {
-                Transport::Server(device) => device,
-                Transport::Direct(device) => return device.push(contents, path.to_owned()).await,
-            };
-            let (line, mut output) = (format!("cat > {}", super::shell::quote(path)?), Output::default());
-            collect(device.shell(&line, Some(contents)).await?, &mut output).await?;
-            let failed = || Error::new(Reason::PhoneFailed, output.excerpt(), "free some space on the phone");
-            if output.code == 0 { Ok(()) } else { Err(failed()) }
-        })
-        .await
+        let Transport::Server(device) = &self.transport else {
+            return upload::store(self, path, feed_of(contents.to_vec())).await;
+        };
+        let (line, mut output) = (format!("cat > {}", super::shell::quote(path)?), Output::default());
+        self.transfer(async { collect(device.shell(&line, Some(contents)).await?, &mut output).await }).await?;
+        upload::check_written(&output)
+    }
+
+    /// Bounds the sending of a megabyte or so.
+    pub(super) async fn transfer<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.guarded(TRANSFER, work).await
     }
 
     /// `None` if nothing listens there.
@@ -197,6 +199,11 @@ impl Link {
     }
 }
 
+/// Straight to adbd a line gets a terminal, and programs act otherwise on one: `ls` prints columns and escapes names.
+pub(super) fn without_terminal(line: &str) -> String {
+    format!("{{ {line}; }} </dev/null 2>&1 | cat")
+}
+
 pub(super) fn cut() -> Error {
     Error::new(Reason::PhoneUnresponsive, "the adb link dropped", "the daemon reconnects by itself; try again")
 }
@@ -226,7 +233,7 @@ pub(super) fn take_pid(stdout: &mut Vec<u8>) -> Option<u32> {
     Some(pid)
 }
 
-fn take_exit_code(output: &mut Output, marker: &str) -> Option<()> {
+pub(super) fn take_exit_code(output: &mut Output, marker: &str) -> Option<()> {
     let start = output.stdout.windows(marker.len()).rposition(|window| window == marker.as_bytes())?;
     output.code = str::from_utf8(&output.stdout[start + marker.len()..]).ok()?.trim().parse().ok()?;
     output.stdout.truncate(start);

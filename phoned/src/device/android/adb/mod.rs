@@ -13,6 +13,7 @@ pub mod screen;
 mod server;
 pub mod shell;
 mod supervise;
+pub mod upload;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,14 +1,12 @@
 //! A command of any length of life, with its own streams and exit code, and killed for certain, on either route.
 
-use std::io::{self, Read};
 use std::sync::Arc;
 
-use futures_util::StreamExt;
 use phoned_proto::{Error, Result};
 use tokio::sync::mpsc;
 
-use super::link::{Transport, cut, take_pid};
-use super::{Chunk, Link, expiry, shell};
+use super::link::{Transport, take_pid, without_terminal};
+use super::{Chunk, Link, expiry, shell, upload};
 use crate::device::android::leftovers::{Leftover, scratch_path};
 use crate::device::android::place::Place;
 use crate::device::permit::{SendCheck, expired};
@@ -40,12 +38,12 @@ pub async fn run(
             tokio::select! {
                 biased;
                 () = chunks.closed() => return Ok(()),
-                pushed = push(link, input, stdin) => pushed?,
+                pushed = upload::store(link, input, stdin) => pushed?,
             }
         }
         let errors = &errors.insert(Leftover::new(&place, scratch_path("err"))).path;
         let marker = marker.insert(format!("@{}", random_hex(8)));
-        format!("{command} <{input} 2>{errors}; echo {marker}$?; cat {errors}; rm -f {errors}")
+        without_terminal(&format!("{command} <{input} 2>{errors}; echo {marker}$?; cat {errors}; rm -f {errors}"))
     } else {
         command
     };
@@ -151,45 +149,6 @@ impl Framing {
             decoded.push(Chunk::Stderr(std::mem::take(&mut self.held)));
         }
         Ok(decoded)
-    }
-}
-
-/// Straight to adbd only.
-pub async fn push(link: &Link, path: &str, mut contents: Feed) -> Result<()> {
-    let Transport::Direct(device) = &link.transport else { return Err(cut()) };
-    let (sender, receiver) = mpsc::channel(2);
-    let feeding = async {
-        while let Some(bytes) = contents.next().await.transpose()? {
-            let _ = sender.send(Some(bytes)).await;
-        }
-        let _ = sender.send(None).await;
-        std::future::pending().await
-    };
-    let reader = ChannelReader { receiver, current: Some(io::Cursor::default()) };
-    tokio::select! {
-        pushed = device.push(reader, path.to_owned()) => pushed,
-        cut = feeding => cut,
-        () = link.lost() => Err(cut()),
-    }
-}
-
-/// `None` is the end. A channel that closes without it was cut.
-struct ChannelReader {
-    receiver: mpsc::Receiver<Option<Vec<u8>>>,
-    current: Option<io::Cursor<Vec<u8>>>,
-}
-
-impl Read for ChannelReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(current) = &mut self.current {
-            match current.read(buffer)? {
-                0 if !buffer.is_empty() => {
-                    self.current = self.receiver.blocking_recv().ok_or(io::ErrorKind::BrokenPipe)?.map(io::Cursor::new);
-                }
-                length => return Ok(length),
-            }
-        }
-        Ok(0)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Files on the phone. The same few commands serve as the adb shell user and in Termux's home.
 
 mod change;
+mod resolve;
 mod search;
 
 use async_trait::async_trait;
@@ -45,22 +46,12 @@ impl Files for Android {
             }
             _ => (path.clone(), None),
         };
-        let line = shell::line(["readlink", "-m", &followed])?;
-        let output = succeeded(self.place_of(&path).await?.ask(&line).await?, given)?;
-        let resolved = str::from_utf8(&output.stdout).ok().and_then(|line| line.strip_suffix('\n'));
-        let resolved = resolved.filter(|path| !path.contains('\n')).ok_or_else(|| {
-            let message = format!("{} leads to a name that is not one line of UTF-8", shown_path(given));
-            Error::invalid(message, "leave it to the owner")
-        })?;
-        Ok(Sealed(
-            name.map_or_else(|| resolved.to_owned(), |name| format!("{}/{name}", resolved.trim_end_matches('/'))),
-        ))
+        let resolved = resolve::path(&self.place_of(&path).await?, &followed, given).await?;
+        Ok(Sealed(name.map_or_else(|| resolved.clone(), |name| format!("{}/{name}", resolved.trim_end_matches('/')))))
     }
 
     async fn resolve_words(&self, words: &[&str]) -> Result<Sealed<(Vec<String>, bool)>> {
-        let line = format!("readlink -m -- {} 2>/dev/null", words.join(" "));
-        let output = Place::Adb(self.adb_for("a shell command").await?).start_reading(&line)?.collect().await?;
-        Ok(Sealed((String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect(), output.code == 0)))
+        resolve::words(&Place::Adb(self.adb_for("a shell command").await?), words).await.map(Sealed)
     }
 
     fn reach(&self, path: &str, access: Access) -> Reach {
