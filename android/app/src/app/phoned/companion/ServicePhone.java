@@ -12,6 +12,7 @@ import app.phoned.companion.calls.Apps;
 import app.phoned.companion.calls.Clipboard;
 import app.phoned.companion.calls.Gestures;
 import app.phoned.companion.calls.Guard;
+import app.phoned.companion.calls.HiddenField;
 import app.phoned.companion.calls.Packages;
 import app.phoned.companion.calls.Screenshots;
 import app.phoned.companion.calls.Typing;
@@ -203,10 +204,10 @@ final class ServicePhone implements Phone {
             case "global":
                 return gestures.global(call.text("action"));
             case "set_text":
-                return typing.setText(
-                        call.rect("field"), call.text("text"), call.flag("append"), call.text("via"), guard);
+                return typing.setText(call.rect("field"), HiddenField.of(call), call.text("text"), call.flag("append"),
+                        call.text("via"), guard);
             case "editor_action":
-                return typing.editorAction(guard);
+                return typing.editorAction(HiddenField.of(call), guard);
             case "set_clipboard":
                 return clipboard.set(call.text("text"));
             case "launch":

@@ -3,7 +3,7 @@ package app.phoned.companion.screen;
 import app.phoned.companion.link.Deadline;
 
 /** The limits of one read. Apps decide what their trees hold, cycles included. */
-public final class Budget {
+final class Budget {
     static final int MAX_DEPTH = 500;
     static final int MAX_TEXT_CHARS = 100_000;
 
@@ -17,7 +17,7 @@ public final class Budget {
     private int charsLeft;
     private boolean truncated;
 
-    public Budget() {
+    Budget() {
         this(MAX_NODES, MAX_TOTAL_CHARS, MAX_MS);
     }
 

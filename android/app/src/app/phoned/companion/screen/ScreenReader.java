@@ -27,7 +27,7 @@ public final class ScreenReader {
     }
 
     /** {@code root} may be null. */
-    public static boolean isOwnOverlay(AccessibilityWindowInfo window, AccessibilityNodeInfo root) {
+    static boolean isOwnOverlay(AccessibilityWindowInfo window, AccessibilityNodeInfo root) {
         return window.getType() == AccessibilityWindowInfo.TYPE_ACCESSIBILITY_OVERLAY
                 && root != null
                 && OWN_PACKAGE.equals(String.valueOf(root.getPackageName()));
@@ -70,7 +70,7 @@ public final class ScreenReader {
             if (root == null && (window.isActive() || window.getType() == AccessibilityWindowInfo.TYPE_APPLICATION)) {
                 budget.markTruncated();
             }
-            tree.window(window, root);
+            tree.window(window, root, KeyboardCover.of(window, windows, display));
         }
         changes.ignoreOverlays(overlays);
         changes.ignoreStatusBars(statusBars(windows, display));

@@ -37,13 +37,13 @@ public final class TreeWriter {
     }
 
     /** A window with a null root is still listed, since it covers what lies below. */
-    void window(AccessibilityWindowInfo window, AccessibilityNodeInfo root) throws IOException {
+    void window(AccessibilityWindowInfo window, AccessibilityNodeInfo root, KeyboardCover cover) throws IOException {
         json.beginObject().name("id").value(window.getId()).name("kind").value(kindOf(window));
         text("title", window.getTitle());
         rect("bounds", boundsOf(window, display));
         json.name("active").value(window.isActive()).name("focused").value(window.isFocused());
         if (root != null) {
-            contents(root);
+            contents(root, cover);
         }
         json.endObject();
     }
@@ -53,14 +53,14 @@ public final class TreeWriter {
         json.beginObject().name("id").value(root.getWindowId()).name("kind").value("application");
         rect("bounds", boundsOf(root, display));
         json.name("active").value(true).name("focused").value(true);
-        contents(root);
+        contents(root, KeyboardCover.NONE);
         json.endObject();
     }
 
-    private void contents(AccessibilityNodeInfo root) throws IOException {
+    private void contents(AccessibilityNodeInfo root, KeyboardCover cover) throws IOException {
         text("package", root.getPackageName());
         json.name("nodes").beginArray();
-        NodeWalk walk = new NodeWalk(root, budget);
+        NodeWalk walk = new NodeWalk(root, cover, budget);
         do {
             node(walk.node(), walk.depth());
         } while (walk.advance());

@@ -51,12 +51,16 @@ public final class Device extends ExternalResource {
         shadowOf(RuntimeEnvironment.getApplication().getSystemService(AccessibilityManager.class)).setEnabled(true);
         activity = Robolectric.buildActivity(ProbeActivity.class).setup().windowFocusChanged(true).get();
         system.addOnTop(appWindow());
-        if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.TIRAMISU) {
-            activity.getWindow().getDecorView().getViewTreeObserver()
-                    .addOnGlobalFocusChangeListener((from, to) -> Keyboard.connect(service, to));
-        }
+        followFocus(activity.getWindow().getDecorView());
         startService();
         relayEvents();
+    }
+
+    /** From Android 13, gives the service the input connection of whichever view takes focus in that window. */
+    public void followFocus(View decor) {
+        if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.TIRAMISU) {
+            decor.getViewTreeObserver().addOnGlobalFocusChangeListener((from, to) -> Keyboard.connect(service, to));
+        }
     }
 
     /** A new instance, as after a crash or a reboot. Any earlier one must have been destroyed. */

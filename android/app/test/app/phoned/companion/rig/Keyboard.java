@@ -14,18 +14,26 @@ import org.robolectric.util.ReflectionHelpers;
 import org.robolectric.util.ReflectionHelpers.ClassParameter;
 
 /** Hands the service the input connection of the focused view, as the system does from Android 13. */
-final class Keyboard {
+public final class Keyboard {
     private Keyboard() {}
 
-    static void connect(AccessibilityService service, View focus) {
+    public static void connect(AccessibilityService service, View focus) {
         EditorInfo editor = new EditorInfo();
         editor.packageName = service.getPackageName();
+        editor.fieldId = focus == null ? View.NO_ID : focus.getId();
         InputConnection connection = focus == null ? null : focus.onCreateInputConnection(editor);
-        InputMethod method = new InputMethod(service);
-        ReflectionHelpers.setField(service, "mInputMethod", method);
-        if (connection == null) {
-            return;
+        if (ReflectionHelpers.getField(service, "mInputMethod") == null) {
+            ReflectionHelpers.setField(service, "mInputMethod", new InputMethod(service));
         }
+        // Android starts input on a view that is no editor too, with no connection.
+        ReflectionHelpers.callInstanceMethod(service.getInputMethod(), "startInput",
+                ClassParameter.from(RemoteAccessibilityInputConnection.class,
+                        connection == null ? null : remote(service, focus, connection)),
+                ClassParameter.from(EditorInfo.class, editor));
+    }
+
+    private static RemoteAccessibilityInputConnection remote(
+            AccessibilityService service, View focus, InputConnection connection) {
         Object appSide = ReflectionHelpers.callConstructor(
                 ReflectionHelpers.loadClass(
                         View.class.getClassLoader(), "android.view.inputmethod.RemoteInputConnectionImpl"),
@@ -35,12 +43,9 @@ final class Keyboard {
                 ClassParameter.from(View.class, focus));
         IRemoteAccessibilityInputConnection remote =
                 ReflectionHelpers.callInstanceMethod(appSide, "asIRemoteAccessibilityInputConnection");
-        RemoteAccessibilityInputConnection serviceSide = ReflectionHelpers.callConstructor(
+        return ReflectionHelpers.callConstructor(
                 RemoteAccessibilityInputConnection.class,
                 ClassParameter.from(IRemoteAccessibilityInputConnection.class, remote),
                 ClassParameter.from(CancellationGroup.class, new CancellationGroup()));
-        ReflectionHelpers.callInstanceMethod(method, "startInput",
-                ClassParameter.from(RemoteAccessibilityInputConnection.class, serviceSide),
-                ClassParameter.from(EditorInfo.class, editor));
     }
 }

@@ -23,7 +23,7 @@ import org.robolectric.util.ReflectionHelpers.ClassParameter;
 
 /**
  * The part of Android's system server that passes a reader's questions on to an app's window. Both ends are the
- * framework's own code, so the node cache, prefetching and the hiding of sensitive views are real.
+ * framework's own code, so the node cache, prefetching and the hiding of sensitive or covered views are real.
  */
 public final class SystemServer implements InvocationHandler {
     /** Any process but this one, so that the window answers from its own thread. */
@@ -114,15 +114,31 @@ public final class SystemServer implements InvocationHandler {
                 yield byDisplay;
             }
             case "findAccessibilityNodeInfoByAccessibilityId" ->
-                    ask(name, in[0], in[1], null, in[2], in[3], (int) in[4] | fetchFlags(), READER_PID, in[5])
-                            ? new String[0] : null;
+                    ask(name, in[0], in[1], interactiveRegion(in[0]), in[2], in[3], (int) in[4] | fetchFlags(),
+                            READER_PID, in[5]) ? new String[0] : null;
             case "findFocus" ->
-                    ask(name, in[0], in[1], in[2], null, in[3], in[4], fetchFlags(), READER_PID, in[5])
-                            ? new String[0] : null;
+                    ask(name, in[0], in[1], in[2], interactiveRegion(in[0]), in[3], in[4], fetchFlags(),
+                            READER_PID, in[5]) ? new String[0] : null;
             case "performAccessibilityAction" ->
                     ask(name, in[0], in[1], in[2], in[3], in[4], in[5], fetchFlags(), READER_PID, in[6]);
             default -> ReflectionHelpers.defaultValueForType(method.getReturnType().getName());
         };
+    }
+
+    /** The part of a window that no other covers, accessibility overlays aside. Null if nothing is above it. */
+    private Region interactiveRegion(Object windowId) {
+        Region above = new Region();
+        for (Window window : topmostFirst) {
+            if (windowId.equals(window.id()) && listsWindows && !above.isEmpty()) {
+                Region uncovered = new Region(window.bounds());
+                uncovered.op(above, Region.Op.DIFFERENCE);
+                return uncovered;
+            }
+            if (window.type() != AccessibilityWindowInfo.TYPE_ACCESSIBILITY_OVERLAY) {
+                above.union(window.bounds());
+            }
+        }
+        return null;
     }
 
     /** Later versions add optional parameters at the end, which are left null. */

@@ -16,7 +16,7 @@ public final class NodeWalkTest {
     @Test
     public void stopsAtTheNodeLimitAndNeverGoesTooDeep() {
         Budget budget = new Budget(2_000, AMPLE, AMPLE);
-        NodeWalk walk = new NodeWalk(new Endless(), budget);
+        NodeWalk walk = new NodeWalk(new Endless(), KeyboardCover.NONE, budget);
         int nodes = 0;
         int deepest = 0;
         while (walk.advance()) {
@@ -31,7 +31,7 @@ public final class NodeWalkTest {
     @Test
     public void stopsWhenTimeIsUp() {
         Budget budget = new Budget(AMPLE, AMPLE, 0);
-        assertTrue(!new NodeWalk(new Endless(), budget).advance() && budget.isTruncated());
+        assertTrue(!new NodeWalk(new Endless(), KeyboardCover.NONE, budget).advance() && budget.isTruncated());
     }
 
     @Test

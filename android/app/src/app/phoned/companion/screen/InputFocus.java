@@ -1,0 +1,42 @@
+package app.phoned.companion.screen;
+
+import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityWindowInfo;
+import java.util.List;
+
+/** Finds the view that has input focus. */
+public final class InputFocus {
+    private InputFocus() {}
+
+    /** A field if there is one. Null if nothing has focus, or it is hidden from services, or is the app's overlay. */
+    public static AccessibilityNodeInfo find(ScreenSource screen) {
+        List<AccessibilityWindowInfo> windows = screen.freshWindows();
+        for (AccessibilityWindowInfo window : windows) {
+            if (window.isFocused()) {
+                AccessibilityNodeInfo root = NodeWalk.rootOf(window);
+                return ScreenReader.isOwnOverlay(window, root)
+                        ? null
+                        : under(root, KeyboardCover.of(window, windows, screen.displayBounds()));
+            }
+        }
+        return under(screen.activeRoot(), KeyboardCover.NONE);
+    }
+
+    private static AccessibilityNodeInfo under(AccessibilityNodeInfo root, KeyboardCover cover) {
+        if (root == null) {
+            return null;
+        }
+        AccessibilityNodeInfo focus = root.findFocus(AccessibilityNodeInfo.FOCUS_INPUT);
+        if (focus != null && focus.isEditable()) {
+            return focus;
+        }
+        // Toolkits that draw their own fields may answer with the view that hosts them, or with nothing.
+        NodeWalk walk = new NodeWalk(root, cover, new Budget());
+        while (walk.advance()) {
+            if (walk.node().isFocused() && walk.node().isEditable()) {
+                return walk.node();
+            }
+        }
+        return focus;
+    }
+}
