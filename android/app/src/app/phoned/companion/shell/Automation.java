@@ -22,7 +22,10 @@ final class Automation extends ScreenSource {
         this.display = display;
     }
 
-    /** Takes the phone's one UiAutomation slot, and leaves accessibility services running. */
+    /**
+     * Takes the phone's one UiAutomation slot until the process ends, and leaves accessibility services running. There
+     * is no disconnecting: Android would put the rotation lock back as it is now, undoing the owner's changes.
+     */
     static Automation connect() throws ReflectiveOperationException {
         HandlerThread events = new HandlerThread("events");
         events.start();
@@ -51,10 +54,6 @@ final class Automation extends ScreenSource {
         info.eventTypes = ChangeFilter.EVENT_TYPES;
         automation.setServiceInfo(info);
         automation.setOnAccessibilityEventListener(listener);
-    }
-
-    void disconnect() throws ReflectiveOperationException {
-        UiAutomation.class.getMethod("disconnect").invoke(automation);
     }
 
     @Override

@@ -6,7 +6,8 @@ import java.lang.reflect.InvocationTargetException;
 
 /**
  * Reads the screen as the shell user, who also sees the views that Android 14 hides from services.
- * Started with {@code CLASSPATH=APK app_process / app.phoned.companion.shell.ShellReader}.
+ * Started with {@code CLASSPATH=APK app_process / app.phoned.companion.shell.ShellReader}. The APK need not be
+ * installed, so nothing that this reaches may use a Context or a resource.
  */
 public final class ShellReader {
     private static final int CONNECT_TIMEOUT_MS = 10_000;
@@ -20,6 +21,7 @@ public final class ShellReader {
         new Thread("reader") {
             @Override
             public void run() {
+                // Android frees the UiAutomation slot when its holder dies.
                 System.exit(serve(System.out, System.err, CONNECT_TIMEOUT_MS));
             }
         }.start();
@@ -30,13 +32,9 @@ public final class ShellReader {
     static int serve(PrintStream out, PrintStream err, int connectTimeoutMs) {
         try {
             Automation automation = Automation.connect();
-            try {
-                ReaderPhone phone = new ReaderPhone(automation, out);
-                automation.watch(phone);
-                return phone.serveOneDaemon(connectTimeoutMs) ? 0 : fail(err, "no daemon connected");
-            } finally {
-                automation.disconnect();
-            }
+            ReaderPhone phone = new ReaderPhone(automation, out);
+            automation.watch(phone);
+            return phone.serveOneDaemon(connectTimeoutMs) ? 0 : fail(err, "no daemon connected");
         } catch (InvocationTargetException e) {
             return fail(err, String.valueOf(e.getCause()));
         } catch (ReflectiveOperationException | InterruptedException | RuntimeException e) {

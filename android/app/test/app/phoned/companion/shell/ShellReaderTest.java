@@ -4,16 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNotEquals;
-import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertTrue;
 
 import android.accessibilityservice.IAccessibilityServiceClient;
 import android.app.UiAutomation;
 import android.app.UiAutomationConnection;
+import android.graphics.Rect;
 import android.os.Binder;
 import android.os.Build;
 import android.os.RemoteException;
+import android.view.IWindowManager;
 import android.view.accessibility.AccessibilityEvent;
+import android.view.accessibility.AccessibilityWindowInfo;
 import app.phoned.companion.rig.Daemon;
 import app.phoned.companion.rig.Device;
 import app.phoned.companion.rig.Json;
@@ -21,6 +23,9 @@ import app.phoned.companion.rig.MainLoop;
 import app.phoned.companion.rig.SystemServer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.regex.Matcher;
@@ -33,6 +38,8 @@ import org.robolectric.RobolectricTestRunner;
 import org.robolectric.annotation.Config;
 import org.robolectric.annotation.Implementation;
 import org.robolectric.annotation.Implements;
+import org.robolectric.annotation.RealObject;
+import org.robolectric.util.ReflectionHelpers;
 
 /** Runs the framework's real UiAutomation, so the hidden members that the reader names must exist. */
 @RunWith(RobolectricTestRunner.class)
@@ -50,15 +57,13 @@ public final class ShellReaderTest {
         Slot.system = new SystemServer(2, true);
         Slot.system.addOnTop(device.appWindow());
         Slot.holder = null;
+        Slot.ROTATION_WRITES.clear();
     }
 
     @Test
     public void servesReadsAndChangesUntilItsDaemonLeaves() throws Exception {
         FutureTask<Integer> reader = start(NEVER_MS);
-        MainLoop.runUntil("the reader greets", () -> stdout.toString(UTF_8).endsWith("\n") || reader.isDone());
-        Matcher greeting =
-                Pattern.compile("phoned-reader port=(\\d+) token=([0-9a-f]{64})\n").matcher(stdout.toString(UTF_8));
-        assertTrue(stderr.toString(UTF_8), greeting.matches());
+        Matcher greeting = awaitGreeting(reader);
         assertNotEquals(device.service().token(), greeting.group(2));
         assertEquals(UiAutomation.FLAG_DONT_SUPPRESS_ACCESSIBILITY_SERVICES, Slot.flags);
 
@@ -78,14 +83,26 @@ public final class ShellReaderTest {
 
         daemon.hangUp();
         assertEquals(0, exitStatus(reader));
-        assertNull(Slot.holder);
+        assertEquals(List.of(), Slot.ROTATION_WRITES);
     }
 
     @Test
-    public void givesUpTheSlotWhenNobodyConnects() throws Exception {
+    public void readsTheViewsUnderTheKeyboard() throws Exception {
+        Slot.system.addOnTop(new SystemServer.Window(
+                8, AccessibilityWindowInfo.TYPE_INPUT_METHOD, new Rect(0, 300, 1080, 2400), false, null));
+        FutureTask<Integer> reader = start(NEVER_MS);
+        Matcher greeting = awaitGreeting(reader);
+        Daemon daemon = Daemon.welcomed(Integer.parseInt(greeting.group(1)), greeting.group(2), "desk");
+        assertTrue(daemon.read().texts().contains("Pay now"));
+        daemon.hangUp();
+        assertEquals(0, exitStatus(reader));
+    }
+
+    @Test
+    public void endsWhenNobodyConnects() throws Exception {
         assertEquals(1, exitStatus(start(1)));
         assertEquals("phoned-reader failed: no daemon connected\n", stderr.toString(UTF_8));
-        assertNull(Slot.holder);
+        assertEquals(List.of(), Slot.ROTATION_WRITES);
     }
 
     @Test
@@ -103,17 +120,29 @@ public final class ShellReaderTest {
         return reader;
     }
 
+    private Matcher awaitGreeting(FutureTask<Integer> reader) {
+        MainLoop.runUntil("the reader greets", () -> stdout.toString(UTF_8).endsWith("\n") || reader.isDone());
+        Matcher greeting =
+                Pattern.compile("phoned-reader port=(\\d+) token=([0-9a-f]{64})\n").matcher(stdout.toString(UTF_8));
+        assertTrue(stderr.toString(UTF_8), greeting.matches());
+        return greeting;
+    }
+
     private static int exitStatus(FutureTask<Integer> reader) throws InterruptedException, ExecutionException {
         MainLoop.runUntil("the reader ends", reader::isDone);
         return reader.get();
     }
 
-    /** The phone's one place for a UiAutomation. */
+    /** The phone's one place for a UiAutomation. Disconnecting runs Android's own code, which sets the rotation. */
     @Implements(UiAutomationConnection.class)
     public static final class Slot {
+        static final List<String> ROTATION_WRITES = new CopyOnWriteArrayList<>();
         static volatile SystemServer system;
         static volatile IAccessibilityServiceClient holder;
         static volatile int flags;
+
+        @RealObject
+        private UiAutomationConnection connection;
 
         @Implementation
         public void connect(IAccessibilityServiceClient client, int connectFlags) throws RemoteException {
@@ -122,12 +151,25 @@ public final class ShellReaderTest {
             }
             holder = client;
             flags = connectFlags;
+            ReflectionHelpers.setField(connection, "mClient", client);
+            ReflectionHelpers.setField(connection, "mOwningUid", Binder.getCallingUid());
+            ReflectionHelpers.setField(connection, "mWindowManager", windowManager());
             client.init(system.connection(), system.connectionId, new Binder());
         }
 
         @Implementation
-        public void disconnect() {
+        public void unregisterUiTestAutomationServiceLocked() {
             holder = null;
+        }
+
+        private static Object windowManager() {
+            Class<IWindowManager> type = IWindowManager.class;
+            return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, in) -> {
+                if (method.getName().matches("(freeze|thaw).*Rotation")) {
+                    ROTATION_WRITES.add(method.getName());
+                }
+                return ReflectionHelpers.defaultValueForType(method.getReturnType().getName());
+            });
         }
     }
 }
