@@ -34,13 +34,15 @@
             android:theme="@android:style/Theme.Translucent.NoTitleBar"
             android:turnScreenOn="true" />
 
+        <!-- The adb shell holds DUMP, so it can open this where a vendor drops the service's own starts. -->
         <activity
             android:name=".TestActivity"
             android:excludeFromRecents="true"
-            android:exported="false"
+            android:exported="true"
             android:label="@string/test_title"
+            android:permission="android.permission.DUMP"
             android:taskAffinity="app.phoned.companion.test"
-            android:windowSoftInputMode="stateAlwaysHidden|adjustPan" />
+            android:windowSoftInputMode="stateAlwaysHidden|adjustNothing" />
 
         <service
             android:name=".CompanionService"

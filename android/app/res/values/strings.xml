@@ -13,6 +13,9 @@
     <string name="test_button">Count</string>
     <string name="test_count">Count: %1$s</string>
     <string name="test_hint">Sample</string>
+    <string name="test_sensitive">Sensitive field</string>
+    <string name="test_notes">Notes</string>
+    <string name="test_bottom">Bottom</string>
 
     <string name="quoted">“%1$s”</string>
     <string name="seconds">%1$d s</string>

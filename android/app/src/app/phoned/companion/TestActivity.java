@@ -4,12 +4,13 @@ import android.app.Activity;
 import android.content.Context;
 import android.content.Intent;
 import android.os.Bundle;
+import android.view.KeyEvent;
 import android.view.View;
 import android.widget.TextView;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** What {@code phonectl doctor --deep} taps and types on. Its controls change nothing outside it. */
-public final class TestActivity extends Activity {
+/** What {@code phonectl doctor --deep} and tests on real phones drive. Its controls change nothing outside it. */
+public final class TestActivity extends Activity implements View.OnClickListener, TextView.OnEditorActionListener {
     private static final AtomicReference<TestActivity> OPEN = new AtomicReference<>();
 
     private int count;
@@ -38,14 +39,25 @@ public final class TestActivity extends Activity {
         super.onCreate(savedState);
         setContentView(R.layout.test);
         showCount();
-        findViewById(R.id.test_button).setOnClickListener(new View.OnClickListener() {
-            @Override
-            public void onClick(View button) {
-                count++;
-                showCount();
-            }
-        });
+        findViewById(R.id.test_button).setOnClickListener(this);
+        findViewById(R.id.test_bottom).setOnClickListener(this);
+        TextView sensitive = findViewById(R.id.test_sensitive);
+        sensitive.setOnEditorActionListener(this);
         OPEN.set(this);
+    }
+
+    @Override
+    public void onClick(View button) {
+        raiseCount();
+    }
+
+    @Override
+    public boolean onEditorAction(TextView field, int action, KeyEvent key) {
+        // A key comes here twice, going down and going up.
+        if (key == null || key.getAction() == KeyEvent.ACTION_DOWN) {
+            raiseCount();
+        }
+        return true;
     }
 
     @Override
@@ -53,6 +65,11 @@ public final class TestActivity extends Activity {
         // Its successor may have been created already.
         OPEN.compareAndSet(this, null);
         super.onDestroy();
+    }
+
+    private void raiseCount() {
+        count++;
+        showCount();
     }
 
     /** As a string, because a formatted number would take the locale's digits. */
