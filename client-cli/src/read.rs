@@ -72,7 +72,9 @@ async fn screenshot(client: &Client, request: TakeScreenshotRequest, file: &Path
         return Err(Error::invalid("a picture would garble the terminal", "give a file, or pipe the output"));
     }
     let shot = client.screen().take_screenshot(request).await?.into_inner();
+    let note = if shot.note.is_empty() { String::new() } else { format!("\n[{}]", shot.note) };
     if to_stdout {
+        note.lines().skip(1).for_each(|line| out.progress(line));
         shot.owner_messages.iter().for_each(|message| out.progress(&message.to_text()));
         output::write(&shot.png);
         return Ok(());
@@ -85,11 +87,11 @@ async fn screenshot(client: &Client, request: TakeScreenshotRequest, file: &Path
     })?;
     let TakeScreenshotResponse { width, height, scale, .. } = shot;
     let checkpoint = if shot.checkpoint == 0 { "" } else { "\n[only a person may go on from this screen]" };
-    let facts = json!({ "file": file.to_string_lossy(), "width": width, "height": height, "scale": scale, "channel": shot.channel(), "checkpoint": shot.checkpoint() });
+    let facts = json!({ "file": file.to_string_lossy(), "width": width, "height": height, "scale": scale, "channel": shot.channel(), "checkpoint": shot.checkpoint(), "note": shot.note });
     let scaled =
         if (scale - 1.0).abs() < 0.001 { String::new() } else { format!("; each pixel is {scale:.2} on the screen") };
     out.show_with(&shot.owner_messages, &facts, || {
-        format!("saved {} ({width} by {height}{scaled}){checkpoint}", file.display())
+        format!("saved {} ({width} by {height}{scaled}){checkpoint}{note}", file.display())
     });
     Ok(())
 }

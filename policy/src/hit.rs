@@ -1,7 +1,7 @@
 //! The one hit test. It follows Android's dispatch: the topmost window, then children from the last drawn to the
 //! first, and a view only after all of its children have passed.
 
-use phoned_wire::{Flags, Node, Point, Rect};
+use phoned_wire::{Flags, Node, Point, Rect, Window, WindowKind};
 
 use crate::{NodeId, Outline};
 
@@ -44,7 +44,7 @@ impl Outline {
     /// the middle of its largest clear part.
     pub fn clear_point(&self, target: NodeId) -> Result<Point, Obstacle> {
         let center = self.visible_part(target).center();
-        let pieces = self.clear_pieces(target, true)?;
+        let pieces = self.clear_pieces(target, true, |_| true)?;
         let largest = pieces.iter().max_by_key(|piece| piece.area()).copied().unwrap_or_default();
         // A centre on the very edge of an obstacle is no place for a finger.
         let roomy = |piece: &Rect| {
@@ -57,19 +57,32 @@ impl Outline {
     /// The largest part of `target` that nothing lies over. Its own children do not count, since a list takes over
     /// a touch that moves.
     pub fn clear_area(&self, target: NodeId) -> Result<Rect, Obstacle> {
-        Ok(self.clear_pieces(target, false)?.into_iter().max_by_key(|piece| piece.area()).unwrap_or_default())
+        Ok(self.clear_pieces(target, false, |_| true)?.into_iter().max_by_key(|piece| piece.area()).unwrap_or_default())
+    }
+
+    /// Whether the keyboard keeps every touch from `target`, and nothing else would.
+    pub fn is_only_under_keyboard(&self, target: NodeId) -> bool {
+        let is_other = |window: &Window| window.kind != WindowKind::Keyboard;
+        self.tree().keyboard().is_some()
+            && self.clear_pieces(target, true, |_| true).is_err()
+            && self.clear_pieces(target, true, is_other).is_ok()
     }
 
     fn visible_part(&self, id: NodeId) -> Rect {
         self.node(id).bounds.intersection(self.window(id).bounds).intersection(self.tree().display())
     }
 
-    fn clear_pieces(&self, target: NodeId, children_obstruct: bool) -> Result<Vec<Rect>, Obstacle> {
+    fn clear_pieces(
+        &self,
+        target: NodeId,
+        children_obstruct: bool,
+        obstructs: fn(&Window) -> bool,
+    ) -> Result<Vec<Rect>, Obstacle> {
         let area = self.visible_part(target);
         if area.is_empty() {
             return Err(Obstacle::OffScreen);
         }
-        let windows = self.tree().windows[..target.window].iter().enumerate();
+        let windows = self.tree().windows[..target.window].iter().enumerate().filter(|(_, window)| obstructs(window));
         let windows = windows.map(|(index, window)| (Obstacle::Window(index), window.bounds));
         let views = self
             .dispatch_order(target.window, area)
@@ -136,7 +149,7 @@ fn subtract(piece: Rect, hole: Rect) -> impl Iterator<Item = Rect> {
 
 #[cfg(test)]
 mod tests {
-    use phoned_wire::{Tree, Window, WindowKind};
+    use phoned_wire::Tree;
 
     use super::*;
 
@@ -189,6 +202,9 @@ mod tests {
         let button = || vec![node(1, [0, 100, 100, 140], Flags::CLICKABLE)];
         assert_eq!(screen(button(), 110).clear_point(id(1)), Ok(Point::new(50, 105)));
         assert_eq!(screen(button(), 100).clear_point(id(1)), Err(Obstacle::Window(0)));
+        assert_eq!([100, 110].map(|top| screen(button(), top).is_only_under_keyboard(id(1))), [true, false]);
+        let twice_covered = screen([button(), button()].concat(), 100);
+        assert!(!twice_covered.is_only_under_keyboard(id(1)));
     }
 
     #[test]

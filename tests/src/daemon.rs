@@ -40,6 +40,15 @@ impl Daemon {
         }
     }
 
+    /// As [`Self::new`], with the adb server that the user's own `adb` uses.
+    pub fn with_users_adb_server() -> Self {
+        let port = std::env::var("ANDROID_ADB_SERVER_PORT").unwrap_or_else(|_| "5037".to_owned());
+        Self {
+            adb_socket: std::env::var("ADB_SERVER_SOCKET").unwrap_or_else(|_| format!("tcp:{port}")),
+            ..Self::new(None)
+        }
+    }
+
     #[track_caller]
     pub fn start(mut self, flags: &[&str]) -> Self {
         self.flags = flags.iter().map(|flag| (*flag).to_owned()).collect();
@@ -193,6 +202,13 @@ impl Rig {
     /// With an owner who is asked, after a countdown of no length.
     pub fn attended() -> Self {
         Self::start(Daemon::new(None), &[], &["--countdown", "0"])
+    }
+
+    /// Turns adb off, as a reboot does, once the daemon has the companion's token.
+    pub fn leave_companion_alone(&self) {
+        self.screen();
+        self.sim.faults(serde_json::json!({ "offline": true }));
+        crate::wait_until("adb to go", || self.ctl("status --json").json()["adb"]["connected"] == false);
     }
 
     /// Runs `check` over adb alone, and then through the companion.

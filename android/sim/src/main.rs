@@ -51,6 +51,9 @@ struct Options {
     /// Start without the companion installed
     #[arg(long)]
     no_companion: bool,
+    /// Start with TalkBack on, as another accessibility service
+    #[arg(long)]
+    talkback: bool,
     /// Android's API level
     #[arg(long, value_name = "N", default_value_t = 36, value_parser = clap::value_parser!(u32).range(30..=37))]
     api: u32,
@@ -94,6 +97,9 @@ fn build_phone(options: &Options) -> anyhow::Result<Phone> {
     };
     let log = InputLog(options.log.as_ref().map(open).transpose()?);
     let mut phone = Phone::new(Identity { api: options.api, model: options.model.clone() }, log)?;
+    if !options.talkback {
+        phone.set_enabled_services(&[]);
+    }
     if !options.no_companion {
         phone.install_companion();
         phone.enable_companion();

@@ -69,17 +69,26 @@ impl Shape {
 }
 
 impl Picture {
-    pub fn black(scene: &Scene) -> Self {
+    fn black(scene: &Scene) -> Self {
         let (width, height) = (scene.tree.width.clamp(1, MAX_SIDE), scene.tree.height.clamp(1, MAX_SIDE));
         Self { width, height, shapes: vec![Shape::block(Rect::new(0, 0, width, height), BLACK)], pause: None }
     }
 
     pub fn of(scene: &Scene) -> Self {
+        Self::captured(scene, false)
+    }
+
+    /// A capture has black in place of a secure app's windows, and all else as it is.
+    pub fn captured(scene: &Scene, is_app_secure: bool) -> Self {
         let mut picture = Self::black(scene);
         if scene.tree.screen_off {
             return picture;
         }
         for (position, layer) in scene.layers.iter().rev().enumerate() {
+            if is_app_secure && layer.window.kind == WindowKind::Application {
+                picture.shapes.push(Shape::block(layer.window.bounds, BLACK));
+                continue;
+            }
             let is_page = position == 0 && layer.window.kind == WindowKind::Application;
             picture.shapes.push(Shape::block(layer.window.bounds, if is_page { PAPER } else { PANEL }));
             layer.views.iter().for_each(|view| picture.add(&view.node));

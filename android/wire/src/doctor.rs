@@ -15,6 +15,8 @@ pub const TERMUX_ADD_ONS: [&str; 6] = [
     "com.termux.window",
 ];
 
+/// Only the companion itself and the adb shell may start it.
+pub const TEST_ACTIVITY: &str = "app.phoned.companion/.TestActivity";
 /// The ids of the test screen's views. The label reads `Count: N` after N taps on the button.
 pub const TEST_BUTTON: &str = "test_button";
 pub const TEST_COUNT: &str = "test_count";

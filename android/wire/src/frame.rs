@@ -128,9 +128,14 @@ pub enum Call {
         text: String,
         append: bool,
         via: TextRoute,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        hidden: Option<HiddenField>,
     },
-    /// The keyboard's action key (Search, Send, Done) on the field that has input focus.
-    EditorAction {},
+    /// The keyboard's Enter key on the field that has input focus: its action (Search, Send, Done), or a line break.
+    EditorAction {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        hidden: Option<HiddenField>,
+    },
     /// Answered with `Png`.
     Screenshot {},
     /// Answered with `Text`.
@@ -171,6 +176,17 @@ pub enum Call {
     /// Shows the screen on which the doctor taps and types, afresh.
     OpenTestScreen {},
     CloseTestScreen {},
+}
+
+/// A focused field that Android may hide from the service. If it does, only the input connection reaches the field, and
+/// the companion checks these in place of its bounds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HiddenField {
+    /// Empty if the whole window is hidden from the daemon too.
+    pub package: String,
+    /// The text is for a password field, and may go into no other.
+    #[serde(default)]
+    pub password: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

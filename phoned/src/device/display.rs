@@ -5,6 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use phoned_proto::Result;
 use phoned_proto::v1::{App, Channel, Key};
+use phoned_wire::frame::HiddenField;
 use phoned_wire::{Point, Rect, Tree};
 use tokio::sync::watch;
 
@@ -41,6 +42,10 @@ pub trait Display: Send + Sync {
 
     /// Gives the channel that carried it. No input is ever sent twice.
     async fn send(&self, permit: Permit<Input>) -> Result<Channel>;
+
+    /// For when a launch or a link that went by `channel` has brought nothing up. Says whether the next would go a
+    /// surer way, and fails if the phone is known to drop them.
+    async fn find_surer_launch(&self, channel: Channel) -> Result<bool>;
 
     /// `None` if this field or this phone takes no text by that route, in which case nothing was done.
     async fn type_text(&self, permit: Permit<TextInput>) -> Result<Option<Channel>>;
@@ -81,7 +86,7 @@ pub enum Input {
     },
     Key {
         key: Key,
-        field_has_focus: bool,
+        focus: Focus,
     },
     Launch(App),
     Stop(App),
@@ -90,7 +95,18 @@ pub enum Input {
         url: String,
         package: String,
     },
-    OpenTestScreen,
+    /// The self-test names a channel to see that one refuse it.
+    OpenTestScreen(Channel),
+}
+
+/// What has input focus.
+#[derive(Clone, Debug, Default)]
+pub enum Focus {
+    #[default]
+    NoField,
+    Field,
+    /// A field that the system hides, or may hide, from some channels.
+    Hidden(HiddenField),
 }
 
 /// Text for the field that has focus.
@@ -98,6 +114,7 @@ pub enum Input {
 pub struct TextInput {
     /// Where that field must be.
     pub field: Rect,
+    pub focus: Focus,
     /// What it holds now.
     pub old: String,
     pub text: String,
@@ -144,7 +161,7 @@ impl Input {
         match self {
             Self::Touch { .. } => true,
             Self::Key { key, .. } => !matches!(key, Home | Lock | Notifications | QuickSettings | Recents | Wake),
-            Self::Launch(_) | Self::Stop(_) | Self::OpenLink { .. } | Self::OpenTestScreen => false,
+            Self::Launch(_) | Self::Stop(_) | Self::OpenLink { .. } | Self::OpenTestScreen(_) => false,
         }
     }
 }

@@ -20,15 +20,15 @@ use std::sync::Arc;
 
 pub use android::connect;
 use async_trait::async_trait;
-pub use display::{Abilities, Display, DisplayId, Gesture, Input, Reading, Screenshot, TextInput, TextRoute};
+pub use display::{Abilities, Display, DisplayId, Focus, Gesture, Input, Reading, Screenshot, TextInput, TextRoute};
 pub use files::{Editor, FileChange, Files, Upload, Visitor, missing_file, shown_path};
 pub use hardware::{Hardware, HardwareChange, HardwareOutcome, Provided, Records};
 pub use host::interfaces;
 pub use maintenance::{Maintenance, RESTART, Setup, TestRig};
 pub use overlay::{OverlayLink, on_banner, owner_active};
 pub use permit::{JudgedScreen, LastCheck, Permit, PermitKey, PhoneTime, Upkeep};
-use phoned_proto::Result;
 use phoned_proto::v1::App;
+use phoned_proto::{Error, Reason, Result};
 pub use sealed::{ReadKey, Sealed};
 pub use shell::{Chunk, Command, Feed, MAX_COLLECTED_BYTES, Output, Process, Shell, User, feed_of, too_much_output};
 
@@ -69,4 +69,12 @@ impl Keys {
     fn new() -> Self {
         Self { permits: PermitKey(()), reads: ReadKey(()), upkeep: Upkeep(()) }
     }
+}
+
+pub fn secure_window() -> Error {
+    Error::new(
+        Reason::ScreenUnreadable,
+        "the app in front does not allow screenshots, so Android gives black or nothing in its place",
+        "read the screen as text instead",
+    )
 }

@@ -10,9 +10,9 @@ use phoned_wire::{Flags, Node, Point, Rect, Tree};
 
 use super::run::Sending;
 use super::{Needs, Operation, Outcome, Plan, Run};
-use crate::device::{self, Device, Display, Input, Permit};
+use crate::device::{self, Device, Display, Focus, Input, Permit};
 use crate::owner::LeasedCall;
-use crate::privacy::{Masking, ScreenReader, Settled, Snapshot, View};
+use crate::privacy::{GRACE, Masking, ScreenReader, Settled, Snapshot, View};
 use crate::screen::{Screen, point_to_proto};
 
 pub const WAKE_PATIENCE: Duration = Duration::from_secs(2);
@@ -133,7 +133,7 @@ impl Driver<'_> {
         let mut snapshot = self.look_even_if_locked().await?;
         // Only at a lease's start. A screen that goes off later may be the owner's doing.
         if !is_awake(snapshot.screen.tree()) && !self.call.has_driven() {
-            self.deliver(&snapshot, Input::Key { key: Key::Wake, field_has_focus: false }, Sending::Wake).await?;
+            self.deliver(&snapshot, Input::Key { key: Key::Wake, focus: Focus::NoField }, Sending::Preparation).await?;
             snapshot = self
                 .settle_on(WAKE_PATIENCE, |screen| is_awake(screen.tree()) || screen.tree().secure_lock)
                 .await?
@@ -217,6 +217,12 @@ impl Driver<'_> {
         }
         self.run.gate.overlay.move_banner(path).await?;
         if is_in_the_way(&self.reader.overlay().await?) { Err(device::on_banner()) } else { Ok(()) }
+    }
+
+    /// A fresh read, once Android's list of windows, which trails an animation, has caught up with the last input.
+    pub async fn look_after_animations(&self) -> Result<Arc<Snapshot>> {
+        tokio::time::sleep_until(self.reader.last_input() + GRACE).await;
+        self.look_to_leave().await
     }
 
     /// The screen at rest after an input, allowing a grace for it to differ from `before`.

@@ -8,12 +8,13 @@ use phoned_proto::text::{clipped, one_line, quoted};
 use phoned_proto::v1::{App, Channel, Key};
 use phoned_proto::{Error, Named, Reason, Result};
 use phoned_wire::Flags;
+use phoned_wire::frame::HiddenField;
 
 use super::Driver;
 use super::approval::{Case, Demand, squeeze};
 use super::private::check_not_withheld;
 use super::run::Sending;
-use crate::device::{Gesture, Input, JudgedScreen, Permit, TextInput, TextRoute};
+use crate::device::{Focus, Gesture, Input, JudgedScreen, Permit, TextInput, TextRoute};
 use crate::privacy::Snapshot;
 use crate::screen::{Item, Screen};
 use crate::store::secret_names;
@@ -58,7 +59,7 @@ impl<'a> From<&'a Input> for ProposedInput<'a> {
             Input::Launch(ref app) => (Act::Leave, format!("launch {}", describe_app(app))),
             Input::Stop(ref app) => (Act::Leave, format!("stop {}", describe_app(app))),
             Input::OpenLink { ref url, .. } => (Act::Link(url), format!("open {}", describe_link(url))),
-            Input::OpenTestScreen => (Act::Leave, "open the test screen".to_owned()),
+            Input::OpenTestScreen(_) => (Act::Leave, "open the test screen".to_owned()),
         };
         Self { act, verb, draft: None, replaces: None, loose_secrets: BTreeSet::new() }
     }
@@ -78,6 +79,13 @@ impl Driver<'_> {
         }
         self.judge(on, &proposed)?;
         self.deliver(on, input, Sending::Input).await
+    }
+
+    /// Hides the keyboard ahead of an action, which may then still be refused, approved or repeated as a whole.
+    pub async fn hide_keyboard_first(&self, on: &Snapshot) -> Result<()> {
+        let input = Input::Key { key: Key::HideKeyboard, focus: Focus::NoField };
+        self.check_drivable(on)?;
+        self.deliver(on, input, Sending::Preparation).await.map(drop)
     }
 
     /// Whether `text` may go into `field`. With no field, it goes to whatever has focus.
@@ -128,8 +136,14 @@ impl Driver<'_> {
         if owners.is_none_or(|owners| !keeps(&whole, owners)) {
             self.run.note_own_text(&whole);
         }
-        let input =
-            TextInput { field: field.map(Item::bounds).unwrap_or_default(), old, text: text.to_owned(), append, route };
+        let input = TextInput {
+            field: field.map(Item::bounds).unwrap_or_default(),
+            focus: focus_on(&on.screen),
+            old,
+            text: text.to_owned(),
+            append,
+            route,
+        };
         self.noting_input(self.reader.display.type_text(self.permit(on, input, None, Sending::Input))).await
     }
 
@@ -251,6 +265,16 @@ impl Driver<'_> {
             target: verdict.target,
             control: verdict.control,
         }
+    }
+}
+
+pub fn focus_on(screen: &Screen) -> Focus {
+    let hidden = |password| Focus::Hidden(HiddenField { package: screen.package().to_owned(), password });
+    match screen.focused_field().map(|field| screen.outline.node(field.node)) {
+        Some(field) if field.is(Flags::SENSITIVE) => hidden(field.is(Flags::PASSWORD)),
+        Some(_) => Focus::Field,
+        None if screen.origin.views_hidden && screen.tree().keyboard().is_some() => hidden(false),
+        None => Focus::NoField,
     }
 }
 

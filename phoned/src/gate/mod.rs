@@ -22,7 +22,7 @@ pub use aim::{Aim, Aimed};
 use approval::Case;
 pub use driver::{Done, Driver, Reply, ScreenAction, WAKE_PATIENCE, is_awake};
 use futures_util::future::{BoxFuture, FutureExt};
-pub use judge::{Text, describe_app, describe_link, leaves_screen, press_verb};
+pub use judge::{Text, describe_app, describe_link, focus_on, leaves_screen, press_verb};
 pub use loss::LONG_TEXT_CHARS;
 use loss::OwnTexts;
 pub use operation::{Needs, Operation, Outcome, Plan};

@@ -48,8 +48,8 @@ struct Progress {
 pub(super) enum Sending {
     /// An input that was judged on a fresh read.
     Input,
-    /// Waking the phone at the start of a lease, which is no part of what was asked for.
-    Wake,
+    /// Waking the phone or hiding the keyboard, which is no part of what was asked for and does no harm twice.
+    Preparation,
     /// Any other change. One under the `shell` rule may change the screen.
     Change { may_change_screen: bool },
     /// What the self-test sends during its own Pause, to see it ignored.
@@ -269,7 +269,7 @@ impl LastCheck for Check {
         match self.sending {
             _ if !run.is_leased() => Ok(()),
             Sending::DuringPause => Ok(()),
-            Sending::Input | Sending::Wake => run.gate.overlay.confirm().await,
+            Sending::Input | Sending::Preparation => run.gate.overlay.confirm().await,
             Sending::Change { .. } => run.gate.overlay.catch_up().await,
         }
     }
@@ -285,9 +285,9 @@ impl LastCheck for Check {
             _ if !progress.is_leased => {}
             Sending::DuringPause => run.call()?.check_held()?,
             Sending::Change { may_change_screen: false } => run.call()?.check()?,
-            Sending::Input | Sending::Wake | Sending::Change { .. } => run.call()?.start_input()?,
+            Sending::Input | Sending::Preparation | Sending::Change { .. } => run.call()?.start_input()?,
         }
-        if counts && self.sending != Sending::Wake {
+        if counts && self.sending != Sending::Preparation {
             if progress.sent == 0 {
                 run.gate.request_ids.store(&run.request)?;
             }
@@ -297,7 +297,7 @@ impl LastCheck for Check {
     }
 
     fn unsent(&self) {
-        if let Some(run) = self.run.upgrade().filter(|_| self.sending != Sending::Wake) {
+        if let Some(run) = self.run.upgrade().filter(|_| self.sending != Sending::Preparation) {
             run.progress.lock().sent -= 1;
         }
     }

@@ -50,7 +50,7 @@ impl PauseTest<'_> {
     /// Sends the one input that would do no harm if the phone took it.
     pub async fn phone_refuses_input(&self) -> Result<bool> {
         let screen = self.0.reader.fresh_or_blind().await?;
-        match self.0.deliver(&screen, Input::OpenTestScreen, Sending::DuringPause).await {
+        match self.0.deliver(&screen, Input::OpenTestScreen(Channel::Companion), Sending::DuringPause).await {
             Err(error) if error.reason == Reason::Paused => Ok(true),
             sent => sent.map(|_| false),
         }

@@ -9,6 +9,7 @@ use phoned_proto::{Error, Reason, Result};
 use crate::device::{Device, Input};
 use crate::gate::{Done, Driver, Reply, describe_app as describe, describe_link};
 use crate::privacy::View;
+use crate::screen::Screen;
 
 /// A cold start on a slow phone.
 const LAUNCH_PATIENCE: Duration = Duration::from_secs(5);
@@ -41,13 +42,18 @@ pub async fn list(device: &dyn Device, view: &View, filter: &str) -> Result<Vec<
 pub async fn launch(driver: &Driver<'_>, name: &str) -> Result<Reply> {
     let app = driver.view().choose_app(|apps| resolve(apps, name)).await?;
     let before = driver.look_to_leave().await?;
-    let channel = driver.send(&before, Input::Launch(app.clone())).await?;
+    let mut channel = driver.send(&before, Input::Launch(app.clone())).await?;
     // An app may come up under another's window, such as a permission dialog, so any other app is a reaction.
     let was_in_front = before.screen.package();
-    let has_come = |screen: &crate::screen::Screen| {
-        screen.package() == app.package || !["", was_in_front].contains(&screen.package())
-    };
-    let settled = driver.settle_on(LAUNCH_PATIENCE, has_come).await;
+    let has_come = |screen: &Screen| screen.package() == app.package || !["", was_in_front].contains(&screen.package());
+    let mut settled = driver.settle_on(LAUNCH_PATIENCE, has_come).await;
+    // Starting an app twice only brings it to the front.
+    if settled.as_ref().is_ok_and(|settled| !has_come(&settled.snapshot.screen))
+        && driver.display().find_surer_launch(channel).await?
+    {
+        channel = driver.send(&*driver.look_to_leave().await?, Input::Launch(app.clone())).await?;
+        settled = driver.settle_on(LAUNCH_PATIENCE, has_come).await;
+    }
     let summary = match &settled {
         Ok(settled) if settled.snapshot.screen.package() != app.package => {
             format!("started {}, but it is not in front", describe(&app))
@@ -97,12 +103,18 @@ pub async fn open_link(driver: &Driver<'_>, url: &str, app: &str) -> Result<Repl
         driver.check_checkpoint(&before.screen)?;
     }
     let channel = driver.send(&before, Input::OpenLink { url: url.to_owned(), package }).await?;
-    let settled = driver.settle_on(LAUNCH_PATIENCE, |screen| screen.fingerprint != before.screen.fingerprint).await;
-    Ok(driver.report(
-        &before,
-        settled,
-        Done { summary: format!("opened {}", describe_link(url)), channel, ..Done::default() },
-    ))
+    let has_changed = |screen: &Screen| screen.fingerprint != before.screen.fingerprint;
+    let settled = driver.settle_on(LAUNCH_PATIENCE, has_changed).await;
+    let link = describe_link(url);
+    // It is not sent again, since a link may act and show nothing.
+    let summary = match settled.as_ref().is_ok_and(|settled| !has_changed(&settled.snapshot.screen)) {
+        false => format!("opened {link}"),
+        true if driver.display().find_surer_launch(channel).await? => {
+            format!("sent {link}, and nothing opened; sent again, it would go a surer way")
+        }
+        true => format!("sent {link}, and nothing opened, unless it was showing already"),
+    };
+    Ok(driver.report(&before, settled, Done { summary, channel, ..Done::default() }))
 }
 
 /// The link as Android needs it: its intent filters match a scheme only in lower case.

@@ -1,5 +1,6 @@
 //! Sets a focused field's text by the first route that it heeds, and reads it back.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use phoned_proto::text::{clipped, quoted};
@@ -15,6 +16,7 @@ use crate::privacy::{Settled, Snapshot};
 use crate::screen::{Item, Screen};
 
 const PATIENCE: Duration = Duration::from_millis(800);
+const MAX_MOVES: usize = 3;
 const ROUTES: [TextRoute; 3] = [TextRoute::Action, TextRoute::InputConnection, TextRoute::Keys];
 
 pub struct Filling<'a> {
@@ -45,7 +47,7 @@ impl Filling<'_> {
         let has_secret = masking.secrets.mask(&mut expected) || (self.typed.append && node.is(Flags::MASKED));
         masking.fields.expect(package, node, expected, has_secret);
         // Each route is judged on the latest read.
-        let (mut failure, mut latest) = (None, None::<(std::sync::Arc<Snapshot>, Item)>);
+        let (mut failure, mut latest) = (None, None);
         for route in ROUTES {
             let sent = Instant::now();
             let typed = match (route, &failure) {
@@ -54,8 +56,7 @@ impl Filling<'_> {
                 (_, Some(_)) if is_old_known => Text { text: &whole, append: false, ..self.typed },
                 _ => self.typed,
             };
-            let (on, field) = latest.as_ref().map_or((self.before, self.field), |(on, field)| (on, field));
-            let Some(channel) = self.driver.type_text(on, Some(field), typed, route).await? else { continue };
+            let Some(channel) = self.send(&mut latest, typed, route).await? else { continue };
             let settled = self.driver.settle_on(PATIENCE, is_met).await;
             let screen = settled.as_ref().ok().map(|settled| &settled.snapshot.screen);
             let Some(now) = screen.and_then(|screen| Some((self.find_again(screen)?, screen))) else {
@@ -82,6 +83,29 @@ impl Filling<'_> {
             latest = Some((after, field));
         }
         Err(failure.unwrap_or_else(|| mismatch(self.field)))
+    }
+
+    /// The phone knows the field by its bounds, and types nothing if the keyboard has moved it since the read. It is
+    /// then found again, provided that the very same field still has focus.
+    async fn send(
+        &self,
+        latest: &mut Option<(Arc<Snapshot>, Item)>,
+        typed: Text<'_>,
+        route: TextRoute,
+    ) -> Result<Option<Channel>> {
+        let mut moves = 0;
+        loop {
+            let (on, field) = latest.as_ref().map_or((self.before, self.field), |(on, field)| (on, field));
+            let refusal = match self.driver.type_text(on, Some(field), typed, route).await {
+                Err(error) if error.reason == Reason::NoField && moves < MAX_MOVES => error,
+                sent => return sent,
+            };
+            let now = self.driver.settle_on(PATIENCE, |_| true).await?.snapshot;
+            let is_same =
+                |other: &&Item| other.identity == field.identity && other.element.value == field.element.value;
+            let moved = now.screen.focused_field().filter(is_same).cloned().ok_or(refusal)?;
+            (*latest, moves) = (Some((now, moved)), moves + 1);
+        }
     }
 
     fn node(&self) -> &Node {

@@ -4,13 +4,14 @@ use phoned_proto::v1::{Channel, Key};
 use phoned_proto::{Named, Result};
 
 use crate::device::Input;
-use crate::gate::{Done, Driver, Reply, WAKE_PATIENCE, is_awake, leaves_screen};
+use crate::gate::{Done, Driver, Reply, WAKE_PATIENCE, focus_on, is_awake, leaves_screen};
 use crate::privacy::{Settled, Snapshot};
 
 pub async fn press(driver: &Driver<'_>, key: Key) -> Result<Reply> {
     let before = match key {
         // These change nothing that the lock protects.
         Key::Wake | Key::Lock => driver.look_even_if_locked().await?,
+        Key::HideKeyboard => driver.look_after_animations().await?,
         _ if leaves_screen(key) => driver.look_to_leave().await?,
         _ => driver.look().await?,
     };
@@ -30,5 +31,5 @@ pub async fn press(driver: &Driver<'_>, key: Key) -> Result<Reply> {
 }
 
 pub async fn send(driver: &Driver<'_>, on: &Snapshot, key: Key) -> Result<Channel> {
-    driver.send(on, Input::Key { key, field_has_focus: on.screen.focused_field().is_some() }).await
+    driver.send(on, Input::Key { key, focus: focus_on(&on.screen) }).await
 }

@@ -5,6 +5,7 @@ pub mod apps;
 pub mod files;
 mod fill;
 pub mod hardware;
+mod keyboard;
 mod keys;
 pub mod maintenance;
 pub mod private_read;

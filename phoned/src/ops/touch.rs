@@ -6,6 +6,7 @@ use phoned_proto::v1::{Channel, Direction};
 use phoned_proto::{Error, Named, Reason, Result};
 use phoned_wire::{Point, Rect};
 
+use super::keyboard;
 use crate::device::{Gesture, Input};
 use crate::gate::{Aim, Aimed, Done, Driver, Reply};
 
@@ -18,7 +19,7 @@ pub enum SwipeEnd {
 }
 
 pub async fn press(driver: &Driver<'_>, aim: &Aim, hold: Duration) -> Result<Reply> {
-    let aimed = driver.aim(aim, |_| true).await?;
+    let aimed = reach(driver, aim).await?;
     let verb = if hold > Gesture::TAP_HOLD { "long-pressed" } else { "tapped" };
     let gesture = Gesture::press(aimed.press_point()?, hold);
     perform(driver, &aimed, gesture, format!("{verb} {}", aimed.describe())).await
@@ -26,7 +27,7 @@ pub async fn press(driver: &Driver<'_>, aim: &Aim, hold: Duration) -> Result<Rep
 
 pub async fn swipe(driver: &Driver<'_>, from: Option<&Aim>, end: &SwipeEnd, travel: Duration) -> Result<Reply> {
     let start = match from {
-        Some(aim) => driver.aim(aim, |_| true).await?,
+        Some(aim) => reach(driver, aim).await?,
         None => Aimed::on(driver.look().await?, None),
     };
     let (from, to, summary) = match end {
@@ -47,11 +48,15 @@ pub async fn swipe(driver: &Driver<'_>, from: Option<&Aim>, end: &SwipeEnd, trav
 }
 
 pub async fn drag(driver: &Driver<'_>, from: &Aim, to: &Aim, travel: Duration) -> Result<Reply> {
-    let start = driver.aim(from, |_| true).await?;
+    let start = reach(driver, from).await?;
     let end = end_of(driver, &start, to).await?;
     let gesture = Gesture { from: start.press_point()?, to: end.point()?, hold: PICK_UP, travel };
     check_moves(gesture.from, gesture.to)?;
     perform(driver, &start, gesture, format!("dragged {} to {}", start.describe(), end.describe())).await
+}
+
+async fn reach(driver: &Driver<'_>, aim: &Aim) -> Result<Aimed> {
+    keyboard::uncover(driver, driver.aim(aim, |_| true).await?, aim).await
 }
 
 async fn end_of(driver: &Driver<'_>, start: &Aimed, aim: &Aim) -> Result<Aimed> {
@@ -66,7 +71,11 @@ async fn perform(driver: &Driver<'_>, aimed: &Aimed, gesture: Gesture, summary: 
     let channel = send(driver, aimed, gesture).await?;
     let target = aimed.item.as_ref().map(|item| item.element.clone());
     let done = Done { summary, target, point: Some(gesture.from), channel };
-    let reply = driver.report(&aimed.snapshot, driver.settle(&aimed.snapshot).await, done);
+    let settled = match driver.settle(&aimed.snapshot).await {
+        Ok(settled) if gesture.from == gesture.to => keyboard::wait_for_arrival(driver, aimed, settled).await,
+        settled => settled,
+    };
+    let reply = driver.report(&aimed.snapshot, settled, done);
     let is_guarded = channel == Channel::Companion && aimed.may_be_sensitive(gesture.from, gesture.from == gesture.to);
     if is_guarded && !reply.result.changed && driver.display().abilities().may_drop_touches {
         return Err(Error::new(

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use phoned_proto::v1::{Key, Role, State};
+use phoned_proto::v1::{Channel, Key, Role, State};
 use phoned_proto::{Error, Reason, Result};
 
 use super::fill::{Filled, Filling};
-use super::{keys, touch};
-use crate::device::{Gesture, TextRoute};
-use crate::gate::{Aim, Aimed, Done, Driver, Reply, Text};
+use super::{keyboard, keys, touch};
+use crate::device::{Focus, Gesture, TextRoute};
+use crate::gate::{Aim, Aimed, Done, Driver, Reply, Text, focus_on};
 use crate::privacy::Snapshot;
 use crate::screen::{self, Item, Screen};
 use crate::store::secret_names;
@@ -53,7 +53,7 @@ pub async fn type_text(driver: &Driver<'_>, typing: &Typing) -> Result<Reply> {
             (filling.run().await?, screen::describe(&field.element))
         }
         None => {
-            let channel = driver.type_text(&before, None, text, TextRoute::Keys).await?.unwrap_or_default();
+            let channel = type_blind(driver, &before, text).await?;
             (
                 Filled { settled: driver.settle(&before).await, channel, verified: false },
                 "a field that is not in the tree".to_owned(),
@@ -77,6 +77,17 @@ pub async fn type_text(driver: &Driver<'_>, typing: &Typing) -> Result<Reply> {
     }
     let done = Done { summary, target: aimed.item.map(|item| item.element), point: None, channel };
     Ok(Reply { verified, ..driver.report(&before, settled, done) })
+}
+
+/// Into a field that is not in the tree. A line break is left to the keys, which refuse it, since it might send.
+async fn type_blind(driver: &Driver<'_>, on: &Snapshot, text: Text<'_>) -> Result<Channel> {
+    if matches!(focus_on(&on.screen), Focus::Hidden(_))
+        && !text.text.contains(char::is_control)
+        && let Some(channel) = driver.type_text(on, None, text, TextRoute::InputConnection).await?
+    {
+        return Ok(channel);
+    }
+    Ok(driver.type_text(on, None, text, TextRoute::Keys).await?.unwrap_or_default())
 }
 
 fn is_field(item: &Item) -> bool {
@@ -123,6 +134,7 @@ async fn focus(driver: &Driver<'_>, aimed: &Aimed, item: &Item) -> Result<(Arc<S
     if earlier == Some(item.identity) {
         return Ok((aimed.snapshot.clone(), item.clone()));
     }
+    let aimed = &keyboard::uncover(driver, aimed.clone(), &Aim::Ref(item.element.r#ref)).await?;
     touch::send(driver, aimed, Gesture::press(aimed.press_point()?, Gesture::TAP_HOLD)).await?;
     let newly_focused = |screen: &Screen| {
         let is_meant = |field: &&Item| match screen.by_identity(item.identity) {
@@ -131,7 +143,8 @@ async fn focus(driver: &Driver<'_>, aimed: &Aimed, item: &Item) -> Result<(Arc<S
         };
         screen.focused_field().filter(is_meant).cloned()
     };
-    let snapshot = driver.settle_on(FOCUS_PATIENCE, |screen| newly_focused(screen).is_some()).await?.snapshot;
+    let settled = driver.settle_on(FOCUS_PATIENCE, |screen| newly_focused(screen).is_some()).await?;
+    let snapshot = keyboard::wait_for_arrival(driver, aimed, settled).await?.snapshot;
     driver.check_drivable(&snapshot)?;
     let field = newly_focused(&snapshot.screen).ok_or_else(|| {
         Error::new(

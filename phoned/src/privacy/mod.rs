@@ -5,6 +5,7 @@
 //! it must judge those that the caller may not see, and what it reports of them goes through the caller's view.
 
 mod attribution;
+mod black;
 mod fields;
 mod files;
 mod history;
@@ -39,7 +40,7 @@ pub use reader::{REST, ScreenReader, Snapshot};
 pub use redact::Redact;
 pub use stream::MaskedOutput;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-pub use wait::Settled;
+pub use wait::{GRACE, Settled};
 use watch::Watchers;
 
 use crate::device::{Device, DisplayId, ReadKey, Sealed};

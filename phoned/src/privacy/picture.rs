@@ -9,10 +9,13 @@ use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::{PrimitiveStyle, Rectangle};
 use embedded_graphics::text::{Baseline, Text};
-use image::{ImageFormat, ImageReader, RgbImage};
+use image::{DynamicImage, ImageFormat, RgbImage};
 use phoned_proto::v1::TakeScreenshotResponse;
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::Rect;
+
+use super::black::{Blackness, FrontWindow};
+use crate::device::secure_window;
 
 const INK: Rgb888 = Rgb888::new(220, 0, 90);
 /// Room for a four-digit label between two lines, in dots.
@@ -31,21 +34,30 @@ pub struct Drawing {
     pub marks: Marks,
     /// Areas to black out.
     pub hidden: Vec<Rect>,
+    pub front: FrontWindow,
 }
 
 pub fn prepare(png: Vec<u8>, drawing: &Drawing) -> Result<TakeScreenshotResponse> {
-    let Drawing { screen_short_side, max_size, ref marks, ref hidden } = *drawing;
+    let Drawing { screen_short_side, max_size, ref marks, ref hidden, ref front } = *drawing;
     let broken = |error: image::ImageError| {
         Error::new(Reason::ScreenUnreadable, format!("the screenshot is broken: {error}"), "try again")
     };
-    let reader = || ImageReader::with_format(Cursor::new(&png), ImageFormat::Png);
-    let (width, height) = reader().into_dimensions().map_err(broken)?;
+    let decoded = image::load_from_memory_with_format(&png, ImageFormat::Png).map_err(broken)?.into_rgb8();
+    let (width, height) = decoded.dimensions();
     let short_side = if screen_short_side > 0 { f64::from(screen_short_side) } else { f64::from(width.min(height)) };
+    let note = match front.blackness(&decoded, short_side / f64::from(width.min(height))) {
+        Blackness::Secure => return Err(secure_window()),
+        Blackness::Unexplained => {
+            "it is black: the app does not allow screenshots or shows nothing, or the screen is off"
+        }
+        Blackness::None => "",
+    };
     let response = |png, width: u32, height: u32| TakeScreenshotResponse {
         png,
         width,
         height,
         scale: short_side / f64::from(width.min(height)),
+        note: note.to_owned(),
         ..Default::default()
     };
     let must_shrink = max_size != 0 && max_size < width.max(height);
@@ -53,8 +65,8 @@ pub fn prepare(png: Vec<u8>, drawing: &Drawing) -> Result<TakeScreenshotResponse
         return Ok(response(png, width, height));
     }
 
-    let decoded = reader().decode().map_err(broken)?;
-    let image = if must_shrink { decoded.thumbnail(max_size, max_size) } else { decoded }.into_rgb8();
+    let image =
+        if must_shrink { DynamicImage::from(decoded).thumbnail(max_size, max_size).into_rgb8() } else { decoded };
     let (width, height) = image.dimensions();
     // The font is small, so on a large picture each of its dots is several pixels.
     let dot = (width.min(height) / 450).max(1);
@@ -178,7 +190,16 @@ mod tests {
     }
 
     fn with_grid(png: Vec<u8>, screen_short_side: i32, max_size: u32) -> Result<TakeScreenshotResponse> {
-        prepare(png, &Drawing { screen_short_side, max_size, marks: Marks::Grid, hidden: Vec::new() })
+        prepare(
+            png,
+            &Drawing {
+                screen_short_side,
+                max_size,
+                marks: Marks::Grid,
+                hidden: Vec::new(),
+                front: FrontWindow::default(),
+            },
+        )
     }
 
     fn grid_columns(response: &TakeScreenshotResponse) -> Vec<f64> {

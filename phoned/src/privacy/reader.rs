@@ -161,6 +161,10 @@ impl ScreenReader {
         self.latest.borrow().clone()
     }
 
+    pub fn last_input(&self) -> Instant {
+        *self.last_input.lock()
+    }
+
     pub fn note_input(&self) {
         *self.last_input.lock() = Instant::now();
     }
@@ -170,7 +174,7 @@ impl ScreenReader {
     }
 
     async fn read(self: &Arc<Self>, may_join: bool) -> Result<Arc<Snapshot>> {
-        let (reader, asked, last_input) = (self.clone(), Instant::now(), *self.last_input.lock());
+        let (reader, asked, last_input) = (self.clone(), Instant::now(), self.last_input());
         let (answer, answered) = tokio::sync::oneshot::channel();
         // In a task of its own: a dump that its caller abandoned would still hold the phone's one UiAutomation.
         tokio::spawn(async move {

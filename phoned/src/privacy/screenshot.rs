@@ -4,6 +4,7 @@ use phoned_proto::v1::{Overlay, State, TakeScreenshotResponse};
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::{Flags, Rect};
 
+use super::black::FrontWindow;
 use super::picture::{self, Drawing, Marks};
 use super::sign_in::entry_areas;
 use super::{Snapshot, View};
@@ -50,7 +51,10 @@ impl View {
             hidden.extend(hidden_after);
         }
         hidden.retain(|area| !area.is_empty());
-        let drawing = Drawing { screen_short_side: before.short_side, max_size, marks, hidden };
+        // Between two screens the picture may be black, with the text of neither.
+        let is_same_screen = after.unread.is_some() || after.screen.scene() == before.screen.scene();
+        let front = if is_same_screen { FrontWindow::of(before.screen.tree()) } else { FrontWindow::default() };
+        let drawing = Drawing { screen_short_side: before.short_side, max_size, marks, hidden, front };
         let draw = move || {
             // Drawing goes on though the caller has gone.
             let _turns = (own_turn, turn);

@@ -270,3 +270,12 @@ pub fn rect_to_proto(rect: Rect) -> v1::Rect {
 pub fn point_to_proto(point: Point) -> v1::Point {
     v1::Point { x: point.x, y: point.y }
 }
+
+/// An app that shrinks for the keyboard pushes what was at its bottom out of the tree.
+fn advice_for_missing(screen: &Screen, otherwise: &str) -> String {
+    let first = screen
+        .tree()
+        .keyboard()
+        .map_or("", |_| "if the keyboard has taken its place, press the hide-keyboard key; else ");
+    format!("{first}{otherwise}")
+}

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use phoned_proto::{Error, Reason, Result};
 
-use super::{Item, Screen, render};
+use super::{Item, Screen, advice_for_missing, render};
 
 /// How many departed controls are remembered, so that one that returns has its old ref.
 const REMEMBERED: usize = 4096;
@@ -58,7 +58,13 @@ impl Refs {
         if let Some(item) = screen.items().find(|item| item.element.r#ref == number && number != 0) {
             return Ok(item);
         }
-        let stale = |message| Error::new(Reason::StaleRef, message, "read the screen again and use a ref from it");
+        let stale = |message| {
+            Error::new(
+                Reason::StaleRef,
+                message,
+                advice_for_missing(screen, "read the screen again and use a ref from it"),
+            )
+        };
         let Some(known) = self.by_identity.values().find(|known| known.number == number) else {
             return Err(stale(format!("ref {number} is not on the screen")));
         };

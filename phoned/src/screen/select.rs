@@ -5,7 +5,7 @@ use phoned_proto::v1::{self, Role, State};
 use phoned_proto::{Error, Named, Reason, Result};
 
 use super::label::{SEPARATOR, fold, has_words};
-use super::{Item, Screen, render};
+use super::{Item, Screen, advice_for_missing, render};
 
 const MAX_TEXT_CHARS: usize = 1000;
 
@@ -66,8 +66,8 @@ impl Selector {
         let mut matches: Vec<_> = fits.iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, item)| *item).collect();
 
         // A heading that repeats its button, a switch named after its row, and a page that lies under another
-        // are not real alternatives.
-        prefer(&mut matches, |item| !item.is(State::Covered));
+        // are not real alternatives. What is under the keyboard is one.
+        prefer(&mut matches, |item| !item.is(State::Covered) || screen.outline.is_only_under_keyboard(item.node));
         prefer(&mut matches, |item| item.is_control());
         prefer(&mut matches, |item| !item.borrowed_label);
         // What was typed into a search box repeats the result that is wanted.
@@ -99,7 +99,11 @@ impl Selector {
         if !near.is_empty() {
             message = format!("{message}; the nearest:\n{}", render::candidates(&near));
         }
-        Error::new(Reason::TargetNotFound, message, "read the screen, or scroll until it shows")
+        Error::new(
+            Reason::TargetNotFound,
+            message,
+            advice_for_missing(screen, "read the screen, or scroll until it shows"),
+        )
     }
 
     fn fit(&self, item: &Item) -> Option<Fit> {

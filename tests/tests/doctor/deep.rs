@@ -6,7 +6,7 @@ use phoned_tests::*;
 use phoned_wire::frame::PACKAGE;
 use serde_json::json;
 
-use crate::{Report, attended, leave_companion_alone, short};
+use crate::{Report, attended, short};
 
 /// The trials of that grade, as `STEP/CHANNEL`.
 fn trials(report: &Report, grade: &str) -> Vec<String> {
@@ -66,7 +66,7 @@ fn it_proves_each_channel_on_the_test_screen_alone_and_gives_the_phone_back() {
 #[test]
 fn on_the_companion_alone_it_prints_a_table_and_skips_adb() {
     let rig = attended(&["--api", "30"]);
-    leave_companion_alone(&rig);
+    rig.leave_companion_alone();
     let printed = with_owner(&rig, "").ok();
     assert!(printed.contains("with phoned simphone, Android 11 (API 30)\n\n| Step "), "{printed}");
     let rows = printed.lines().filter(|line| line.starts_with('|')).skip(2);

@@ -107,10 +107,3 @@ pub fn attended(sim_flags: &[&str]) -> Rig {
 pub fn on_phone(server: &AdbServer, line: &str) -> String {
     Ran::of(server.command().args(["shell", line])).ok()
 }
-
-/// Turns adb off, as a reboot does, once the daemon has the companion's token.
-pub fn leave_companion_alone(rig: &Rig) {
-    rig.screen();
-    rig.sim.faults(serde_json::json!({ "offline": true }));
-    wait_until("adb to go", || rig.ctl("status --json").json()["adb"]["connected"] == false);
-}

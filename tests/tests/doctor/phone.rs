@@ -4,7 +4,7 @@ use phoned_tests::*;
 use phoned_wire::frame::{PACKAGE, SERVICE};
 use serde_json::json;
 
-use crate::{Report, attended, doctor, fix, leave_companion_alone, on_phone};
+use crate::{Report, attended, doctor, fix, on_phone};
 
 fn services(sim: &Sim) -> String {
     sim.state()["settings"]["secure"]["enabled_accessibility_services"].as_str().unwrap().to_owned()
@@ -66,7 +66,7 @@ fn a_screen_that_is_off_or_locked_is_named() {
 #[test]
 fn fix_installs_revives_updates_and_exempts_the_companion_and_keeps_other_services() {
     let Some(server) = AdbServer::start() else { return };
-    let sim = Sim::start(&["--no-companion", "--api", "30"]);
+    let sim = Sim::start(&["--no-companion", "--talkback", "--api", "30"]);
     server.connect(&sim);
     let (daemon, others) = (Daemon::new(Some(&server)).start(&[]), services(&sim));
     wait_until("adb", || daemon.ctl("status --json").json()["adb"]["connected"] == true);
@@ -115,7 +115,7 @@ fn a_newer_protocol_and_another_daemon_are_named() {
 #[test]
 fn the_companion_alone_answers_what_it_can_and_the_rest_is_skipped() {
     let rig = attended(&[]);
-    leave_companion_alone(&rig);
+    rig.leave_companion_alone();
     let report = doctor(&rig);
     report.names(&["warn adb"], "the companion works alone");
     report.says("battery", "exempt: app.phoned.companion");
@@ -138,4 +138,15 @@ fn an_update_that_the_phone_would_block_leaves_the_old_companion_working() {
         assert_eq!(rig.sim.state()["companion"]["enabled"], true);
         rig.ctl("launch Settings").ok();
     }
+}
+
+#[test]
+fn xiaomis_permission_for_launches_is_named_with_adb_and_without() {
+    let mut rig = attended(&[]);
+    rig.sim.faults(json!({ "background_launches_blocked": true }));
+    rig.daemon.restart();
+    wait_until("the phone", || rig.ctl("screen").code == Some(0));
+    doctor(&rig).names(&["warn vendor"], "while running in the background");
+    rig.leave_companion_alone();
+    doctor(&rig).says("vendor", "while running in the background");
 }

@@ -3,7 +3,7 @@
 use phoned_tests::*;
 use serde_json::json;
 
-use crate::{attended, doctor, fix, leave_companion_alone};
+use crate::{attended, doctor, fix};
 
 fn in_termux() -> Rig {
     listening_in_termux("127.0.0.1:0")
@@ -28,7 +28,7 @@ fn each_is_named_through_adb_and_through_the_companion_alone() {
         doctor(rig).names(&["warn battery"], "com.termux");
         assert_eq!(fix(rig).fixed(), ["battery"]);
     }
-    leave_companion_alone(&alone);
+    alone.leave_companion_alone();
     for (fault, grade, part, words) in [
         ("foreign_termux_add_on", "fail", "termux-source", "pm uninstall com.termux.boot"),
         ("termux_in_work_profile", "fail", "termux-profile", "main profile"),

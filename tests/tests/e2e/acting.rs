@@ -133,8 +133,8 @@ fn the_keyboard_is_avoided_and_hidden_only_when_it_is_up() {
         assert_eq!(rig.sim.inputs(), [json!(null); 0]);
 
         rig.ctl("tap --role field --nth 1").ok();
-        assert!(rig.ctl("tap --text 'Under keyboard'").refused("TARGET_COVERED").contains("by the keyboard"));
         rig.ctl("tap --text 'Half covered'").ok();
+        assert_eq!(rig.sim.state()["keyboard"], true);
         rig.ctl("press hide-keyboard").ok();
         rig.ctl("tap --text 'Under keyboard'").ok();
         assert_eq!([rig.sim.value("lab", "half_covered"), rig.sim.value("lab", "under_keyboard")], [1, 1]);

@@ -18,11 +18,11 @@ fn sequence(message: &Value) -> u64 {
 #[test]
 fn setup_installs_enables_updates_and_revives_it_and_keeps_other_services() {
     for server in [None, AdbServer::start()] {
-        let sim = Sim::start(&["--no-companion"]);
+        let sim = Sim::start(&["--no-companion", "--talkback"]);
         server.iter().for_each(|server| server.connect(&sim));
         let flags = if server.is_some() { vec![] } else { vec!["--adb", &sim.adb] };
         let daemon = Daemon::new(server.as_ref()).start(&flags);
-        wait_until("adb", || daemon.ctl("screen").stdout.contains("[read through adb]"));
+        wait_until("adb", || daemon.ctl("screen").code == Some(0));
         daemon.ctl("tap --text Settings").refused("COMPANION_REQUIRED");
         let others = services(&sim);
 

@@ -1,6 +1,7 @@
 //! The real programs, end to end against simphone. One binary, since each would be linked anew.
 
 mod acting;
+mod android;
 mod approvals;
 mod chain;
 mod companion;

@@ -134,7 +134,7 @@ fn tap(at: Point) -> Call {
 }
 
 fn set_text(field: &Node, text: &str, append: bool, via: TextRoute) -> Call {
-    Call::SetText { field: field.bounds, text: text.into(), append, via }
+    Call::SetText { field: field.bounds, text: text.into(), append, via, hidden: None }
 }
 
 type Scenario = fn(&mut Subject);

@@ -75,7 +75,8 @@ async fn wait_for(context: &Context, selector: Selector, gone: bool, timeout_sec
 pub async fn screenshot(context: Context, _: NoArgs) -> Result<ToolOutput> {
     let request = TakeScreenshotRequest { overlay: Overlay::Grid.into(), max_size: SCREENSHOT_SIZE };
     let taken = context.client.screen().take_screenshot(request).await?.into_inner();
-    let text = "[a screenshot; the numbers on its grid are the X,Y to tap]".to_owned();
+    let note = if taken.note.is_empty() { "the numbers on its grid are the X,Y to tap" } else { &taken.note };
+    let text = format!("[a screenshot; {note}]");
     let checkpoint = taken.checkpoint();
     Ok(ToolOutput { text, checkpoint, png: Some(taken.png), ..ToolOutput::default() }
         .with_messages(taken.owner_messages))

@@ -1,5 +1,7 @@
 //! `am`, and the intents that it shares with `pm`.
 
+use phoned_wire::doctor::TEST_ACTIVITY;
+
 use super::{Arguments, api, exception};
 use crate::phone::Phone;
 use crate::phone::catalog::{AppSpec, LAUNCHER};
@@ -102,6 +104,10 @@ fn start(shell: &Shell, intent: &Intent) -> Status {
     // With -W, errors and warnings go to stdout.
     let report = |message: &str| if waits { shell.say(message) } else { shell.fail(0, message) };
     shell.say(format_args!("Starting: {}", intent.describe(None)));
+    if intent.component == Some(TEST_ACTIVITY) && shell.device.phone().companion_installed() {
+        shell.device.update(|phone| phone.open_test_screen(Via::Adb));
+        return 0;
+    }
     let candidates = intent.resolve(&shell.device.phone());
     let [spec] = candidates[..] else {
         report(&match intent.component {

@@ -25,8 +25,9 @@ pub fn screencap(shell: &Shell, arguments: &[&str]) -> Status {
     if faults.secure_window && api(shell) < 34 {
         return 1;
     }
-    let draw = if faults.secure_window { Picture::black } else { Picture::of };
-    let Ok(png) = draw(&shell.device.scene()).png() else { return shell.fail(1, "Capturing failed.") };
+    let Ok(png) = Picture::captured(&shell.device.scene(), faults.secure_window).png() else {
+        return shell.fail(1, "Capturing failed.");
+    };
     match path.map(|path| (path, shell.create(path, false))) {
         None => shell.write(&png),
         Some((_, Ok(file))) => file.write(&shell.device, &png),

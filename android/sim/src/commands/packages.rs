@@ -105,7 +105,7 @@ async fn install(shell: &Shell, arguments: &Arguments<'_>) -> Status {
     if !apk.starts_with(ZIP_MAGIC) {
         return refuse(shell, "INSTALL_PARSE_FAILED_NOT_APK: Failed to parse base.apk");
     }
-    if apk.len() > COMPANION_BYTES || !apk.windows(DEX_NAME.len()).any(|window| window == DEX_NAME) {
+    if !is_companion_apk(&apk) {
         shell.device.phone().has_other_app = true;
         return shell.say("Success");
     }
@@ -133,4 +133,8 @@ fn activities(shell: &Shell, intent: &Intent, pick_one: bool) -> Status {
         shell.say(component);
     }
     0
+}
+
+pub fn is_companion_apk(apk: &[u8]) -> bool {
+    apk.len() <= COMPANION_BYTES && apk.windows(DEX_NAME.len()).any(|window| window == DEX_NAME)
 }

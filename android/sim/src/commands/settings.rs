@@ -3,8 +3,8 @@
 use phoned_wire::frame::TOKEN_URI;
 
 use super::{Arguments, exception, inbox, packages};
+use crate::phone::DENSITY_DPI;
 use crate::phone::faults::Vendor;
-use crate::phone::{DENSITY_DPI, MANUFACTURER};
 use crate::shell::{Shell, Status};
 
 const WRITE_DENIED: &str = "java.lang.SecurityException: Permission denial: writing to settings requires:android.permission.WRITE_SECURE_SETTINGS";
@@ -52,6 +52,9 @@ pub fn device_config(shell: &Shell, arguments: &[&str]) -> Status {
 
 /// An install over adb is never restricted, so no mode changes anything here.
 pub fn appops(shell: &Shell, arguments: &[&str]) -> Status {
+    if let ["get", _, "10021"] = Arguments::parse(arguments, &["--user"]).operands[..] {
+        return background_launch_mode(shell);
+    }
     let ["set", package, operation, _mode] = Arguments::parse(arguments, &["--user"]).operands[..] else {
         return shell.fail(255, "Error: expected set PACKAGE OP MODE");
     };
@@ -71,16 +74,22 @@ pub fn appops(shell: &Shell, arguments: &[&str]) -> Status {
     }
 }
 
+/// Xiaomi's own operation, which lets an app open a window from the background.
+fn background_launch_mode(shell: &Shell) -> Status {
+    let faults = shell.device.phone().faults.clone();
+    match (faults.maker(), faults.background_launches_blocked) {
+        (_, true) => shell.say("MIUIOP(10021): ignore"),
+        ("Xiaomi", false) => shell.say("MIUIOP(10021): allow"),
+        _ => shell.fail(255, "Error: Unknown operation string: 10021"),
+    }
+}
+
 pub fn getprop(shell: &Shell, arguments: &[&str]) -> Status {
     let (identity, faults) = {
         let phone = shell.device.phone();
         (phone.identity.clone(), phone.faults.clone())
     };
-    let maker = match faults.settings_blocked {
-        Some(Vendor::Oppo) => "OPPO",
-        Some(Vendor::Xiaomi) => "Xiaomi",
-        None => MANUFACTURER,
-    };
+    let maker = faults.maker();
     let properties = [
         ("gsm.network.type", "LTE,Unknown"),
         ("gsm.operator.alpha", "Sim Mobile,"),

@@ -6,7 +6,7 @@ use phoned_wire::{Tree, Window, WindowKind, dump};
 
 use super::Arguments;
 use crate::phone::Phone;
-use crate::phone::companion::Automation;
+use crate::phone::companion::{Automation, is_companion};
 use crate::shell::{Shell, Status};
 
 const DEFAULT_PATH: &str = "/sdcard/window_dump.xml";
@@ -21,6 +21,10 @@ pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
     let device = &shell.device;
     device.phone().counters.dumps += 1;
     let Some(_automation) = device.claim_automation(Automation::Dump) else { return shell.fail(137, "Killed") };
+
+    let has_others = device.phone().enabled_services().into_iter().any(|service| !is_companion(service));
+    device.phone().counters.dumps_over_services += u64::from(has_others);
+    write_rotation_back(&mut device.phone());
 
     let faults = device.phone().faults.clone();
     if faults.dump_delay_ms > 0 {
@@ -43,6 +47,15 @@ pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
     }
     shell.say(format_args!("UI hierchary dumped to: {path}"));
     if faults.dump_noise { shell.fail(139, NOISE_AFTER) } else { 0 }
+}
+
+/// As it ends, a UiAutomation locks a locked rotation again, to what the display had, which an app may have forced.
+fn write_rotation_back(phone: &mut Phone) {
+    let rotation = phone.rotation().to_string();
+    let system = phone.settings.entry("system".into()).or_default();
+    if system.get("accelerometer_rotation").is_some_and(|turns| turns == "0") {
+        system.insert("user_rotation".into(), rotation);
+    }
 }
 
 fn capture(phone: &mut Phone, all_windows: bool) -> Result<Vec<u8>, &'static str> {

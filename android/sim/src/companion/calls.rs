@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use phoned_wire::frame::{App, Call, Failure, GlobalAction, Outcome, TextRoute};
-use phoned_wire::{Flags, Rect};
+use phoned_wire::frame::{App, Call, Failure, GlobalAction, HiddenField, Outcome, TextRoute};
+use phoned_wire::{Flags, Node, Rect};
 
 use crate::device::{Device, Stroke};
 use crate::paint::Picture;
@@ -24,7 +24,10 @@ pub fn failed(code: Failure, message: &str) -> Outcome {
 /// Whether an app gets it, which is when `drop_link_after_input` fires.
 pub fn reaches_an_app(call: &Call) -> bool {
     use Call::{EditorAction, Gesture, Global, Launch, OpenLink, SetText};
-    matches!(call, Gesture { .. } | Global { .. } | SetText { .. } | EditorAction {} | Launch { .. } | OpenLink { .. })
+    matches!(
+        call,
+        Gesture { .. } | Global { .. } | SetText { .. } | EditorAction { .. } | Launch { .. } | OpenLink { .. }
+    )
 }
 
 /// The call has been admitted.
@@ -64,12 +67,17 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
             device.update(|phone| phone.press(key_for(action), Via::Companion));
             DONE
         }
-        Call::SetText { field, text, append, via } => device.update(|phone| set_text(phone, field, &text, append, via)),
-        Call::EditorAction {} if device.scene().focused_field().is_none() => not_focused(),
-        Call::EditorAction {} => {
-            device.update(|phone| phone.press(Key::Named("ENTER"), Via::Companion));
+        Call::SetText { field, text, append, via, hidden } => device.update(|phone| {
+            phone.raise_keyboard_if_worst_moment();
+            set_text(phone, field, &text, append, via, hidden.as_ref())
+        }),
+        Call::EditorAction { hidden } => device.update(|phone| {
+            if focused_field(phone, hidden.as_ref()).is_none() {
+                return not_focused();
+            }
+            phone.press(Key::Named("ENTER"), Via::Companion);
             DONE
-        }
+        }),
         Call::Screenshot {} => screenshot(device),
         Call::GetClipboard {} => Outcome::Text { text: device.phone().clipboard.clone() },
         Call::SetClipboard { text } => {
@@ -88,7 +96,9 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
         Call::DescribePackages {} => Outcome::Packages { packages: device.phone().describe_packages() },
         Call::DescribeResume {} => Outcome::Resume(device.phone().describe_resume()),
         Call::OpenTestScreen {} => {
-            device.update(Phone::open_test_screen);
+            if !device.phone().drops_launch(Via::Companion) {
+                device.update(|phone| phone.open_test_screen(Via::Companion));
+            }
             DONE
         }
         Call::CloseTestScreen {} => {
@@ -132,13 +142,33 @@ fn not_focused() -> Outcome {
     failed(Failure::NotFocused, "the field does not have input focus")
 }
 
-fn set_text(phone: &mut Phone, bounds: Rect, text: &str, append: bool, route: TextRoute) -> Outcome {
+/// A field that is hidden from the service is reached only if the daemon has said so, and has described it rightly.
+fn focused_field<'a>(phone: &'a Phone, hidden: Option<&HiddenField>) -> Option<&'a Node> {
+    let field = phone.scene.focused_field()?;
+    let is_it = |HiddenField { package, password }: &HiddenField| {
+        ["", phone.foreground_package()].contains(&package.as_str()) && (!password || field.is(Flags::PASSWORD))
+    };
+    (!field.is(Flags::SENSITIVE) || hidden.is_some_and(is_it)).then_some(field)
+}
+
+fn set_text(
+    phone: &mut Phone,
+    bounds: Rect,
+    text: &str,
+    append: bool,
+    route: TextRoute,
+    hidden: Option<&HiddenField>,
+) -> Outcome {
     if route == TextRoute::InputConnection && phone.identity.api < API_WITH_INPUT_CONNECTION {
         return failed(Failure::Unsupported, "the input connection needs Android 13");
     }
-    let Some(field) = phone.scene.focused_field().filter(|field| field.bounds == bounds) else { return not_focused() };
+    let is_meant = |field: &&Node| field.is(Flags::SENSITIVE) || field.bounds == bounds;
+    let Some(field) = focused_field(phone, hidden).filter(is_meant) else { return not_focused() };
     let is_stubborn = phone.app().focus.as_ref().is_some_and(|focus| focus.field.stubborn);
     match route {
+        TextRoute::Action if field.is(Flags::SENSITIVE) => {
+            return failed(Failure::Unsupported, "a hidden field takes no action");
+        }
         TextRoute::Action if append && field.is(Flags::PASSWORD) => {
             return failed(Failure::Unsupported, "a password cannot be read, so cannot be added to");
         }
@@ -149,10 +179,8 @@ fn set_text(phone: &mut Phone, bounds: Rect, text: &str, append: bool, route: Te
 }
 
 fn screenshot(device: &Device) -> Outcome {
-    if device.phone().faults.secure_window {
-        return failed(Failure::Secure, "a secure window is showing");
-    }
-    match Picture::of(&device.scene()).png() {
+    let is_app_secure = device.phone().faults.secure_window;
+    match Picture::captured(&device.scene(), is_app_secure).png() {
         Ok(png) => Outcome::Png { base64: BASE64_STANDARD.encode(png) },
         Err(error) => failed(Failure::Internal, &error.to_string()),
     }

@@ -8,8 +8,9 @@ use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 
 use super::read_frame;
 use crate::device::Device;
+use crate::phone::DENSITY_DPI;
+use crate::phone::companion::built_version;
 use crate::phone::companion::random_hex;
-use crate::phone::{DENSITY_DPI, MANUFACTURER};
 
 const DEADLINE: Duration = Duration::from_secs(2);
 /// Short enough that a welcome which names the daemon fits a handshake frame.
@@ -60,10 +61,10 @@ async fn exchange(device: &Device, stream: &mut (impl AsyncRead + AsyncWrite + U
         mac: handshake.prove(Prover::Companion),
         protocol: phone.faults.companion_protocol.unwrap_or(frame::PROTOCOL),
         busy_with: None,
-        app_version: phone.companion_version()?,
+        app_version: phone.companion_version().unwrap_or_else(built_version),
         api_level: phone.identity.api,
         android_release: phone.identity.release().to_owned(),
-        manufacturer: MANUFACTURER.to_owned(),
+        manufacturer: phone.faults.maker().to_owned(),
         model: phone.identity.model.clone(),
         density_dpi: DENSITY_DPI,
     };

@@ -11,6 +11,7 @@ use tokio_util::either::Either;
 
 use super::handshake;
 use super::session::{self, Role};
+use crate::commands::packages;
 use crate::phone::companion::{APK_PATH, Automation, random_hex};
 use crate::shell::{Shell, Status};
 
@@ -19,8 +20,11 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// Runs until its one daemon hangs up. It ends with its shell too, since that drops this future.
 pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
     let device = &shell.device;
-    let installed = device.phone().companion_installed();
-    if !installed || shell.variable("CLASSPATH") != APK_PATH || !arguments.contains(&READER_CLASS) {
+    let has_class = match shell.variable("CLASSPATH") {
+        APK_PATH => device.phone().companion_installed(),
+        pushed => device.phone().files.read(pushed).is_ok_and(|apk| packages::is_companion_apk(&apk)),
+    };
+    if !has_class || !arguments.contains(&READER_CLASS) {
         // What a phone prints when the class is not on the class path.
         return shell.fail(134, "Aborted");
     }

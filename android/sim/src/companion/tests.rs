@@ -99,7 +99,9 @@ pub fn press(point: Point, hold_ms: u32) -> Call {
 }
 
 fn set_text(rig: &Rig, label: &str, append: bool, via: TextRoute) -> Call {
-    Call::SetText { field: rig.find(label).unwrap().bounds, text: "नमस्ते 👍🏽".into(), append, via }
+    Call::SetText {
+        field: rig.find(label).unwrap().bounds, text: "नमस्ते 👍🏽".into(), append, via, hidden: None
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -101,6 +101,8 @@ pub struct Page {
     pub package: Option<String>,
     /// Its views are drawn and take touches, but accessibility sees none of them.
     pub self_drawn: bool,
+    /// The whole window is marked, so a service gets not even its root.
+    pub sensitive: bool,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -130,6 +132,8 @@ pub struct ViewSpec {
     /// Share of a line's width.
     pub weight: Option<i32>,
     pub password: bool,
+    /// Enter adds a line.
+    pub multi_line: bool,
     pub max_length: Option<usize>,
     /// Claims to obey `ACTION_SET_TEXT` and ignores it, as terminals and some web editors do.
     pub stubborn: bool,

@@ -39,6 +39,10 @@ pub enum Automation {
     Reader,
 }
 
+pub fn built_version() -> u32 {
+    APP_VERSION.trim().parse().unwrap_or(1)
+}
+
 pub fn random_hex() -> String {
     hex::encode(rand::random::<[u8; 32]>())
 }
@@ -50,8 +54,7 @@ impl Phone {
 
     /// The `versionCode`, if it is installed.
     pub fn companion_version(&self) -> Option<u32> {
-        let built = APP_VERSION.trim().parse().unwrap_or(1);
-        self.companion_installed().then(|| self.faults.companion_version.unwrap_or(built))
+        self.companion_installed().then(|| self.faults.companion_version.unwrap_or_else(built_version))
     }
 
     pub fn companion_enabled(&self) -> bool {
@@ -94,9 +97,9 @@ impl Phone {
         self.install_companion();
     }
 
-    pub fn open_test_screen(&mut self) {
+    pub fn open_test_screen(&mut self, via: Via) {
         self.close_test_screen();
-        self.log.launch(PACKAGE, None, Via::Companion);
+        self.log.launch(PACKAGE, None, via);
         self.companion.under_test_screen = self.app().spec.package.clone();
         self.switch_to(PACKAGE);
         let screen = self.app_mut();
@@ -127,7 +130,7 @@ impl Phone {
         list.into_iter().flat_map(|list| list.split(':')).filter(|service| service.contains('/')).collect()
     }
 
-    pub(super) fn set_enabled_services(&mut self, services: &[&str]) {
+    pub fn set_enabled_services(&mut self, services: &[&str]) {
         self.set_secure(ENABLED_SERVICES, services.join(":"));
     }
 

@@ -14,6 +14,10 @@ pub struct Faults {
     pub never_idle: bool,
     pub dump_noise: bool,
     pub dump_delay_ms: u32,
+    pub launch_delay_ms: u32,
+    pub keyboard_delay_ms: Option<u32>,
+    pub keyboard_at_worst_moment: bool,
+    pub background_launches_blocked: bool,
     pub multiple_displays: bool,
     pub secure_window: bool,
     pub secure_lock: bool,
@@ -92,6 +96,15 @@ impl Faults {
     /// Where in `line` the text of `slow_line` begins.
     pub fn slow_from(&self, line: &str) -> Option<usize> {
         find(line, self.slow_line.as_deref()?)
+    }
+
+    pub fn maker(&self) -> &'static str {
+        match self.settings_blocked {
+            Some(Vendor::Oppo) => "OPPO",
+            Some(Vendor::Xiaomi) => "Xiaomi",
+            None if self.background_launches_blocked => "Xiaomi",
+            None => "phoned",
+        }
     }
 
     pub fn refuses_plain_adb(&self) -> bool {

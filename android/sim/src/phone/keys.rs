@@ -153,7 +153,13 @@ impl Phone {
                 self.go_back()
             }
             _ if self.shade_open => {}
+            Key::Named("ENTER" | "NUMPAD_ENTER")
+                if self.app().focus.as_ref().is_some_and(|focus| focus.field.multi_line) =>
+            {
+                self.app_mut().insert("\n");
+            }
             Key::Named("ENTER" | "NUMPAD_ENTER") if self.app().focus.is_some() => {
+                self.timers.keyboard_due = None;
                 self.app_mut().count("editor_actions");
                 let effects = self.app().focus.as_ref().map_or(&[][..], |focus| &focus.field.enter);
                 self.keyboard_up &= !effects.is_empty();

@@ -43,12 +43,12 @@ impl<'a> Layout<'a> {
     /// The views of `page` in document order, under a root that fills `window`.
     pub fn page(mut self, page: &'static Page, window: Rect, content: Rect) -> Vec<View> {
         self.package = page.package.as_deref().unwrap_or(self.package);
-        let top = Parent { depth: 0, clip: window, sensitive: false };
+        let top = Parent { depth: 0, clip: window, sensitive: page.sensitive };
         self.push(top, window, node("android.widget.FrameLayout"));
         let column = Node { id: "android:id/content".into(), ..node("android.widget.LinearLayout") };
         self.push(Parent { depth: 1, ..top }, content, column);
         let instances = self.instances(&page.views);
-        self.column(&instances, Parent { depth: 2, clip: content, sensitive: false }, content);
+        self.column(&instances, Parent { depth: 2, clip: content, ..top }, content);
         number_siblings(&mut self.views);
         self.views
     }

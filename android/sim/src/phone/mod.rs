@@ -45,7 +45,6 @@ use self::scene::{STATUS_BAR, Scene};
 use self::timers::Timers;
 use self::touch::{Fling, Touch};
 
-pub const MANUFACTURER: &str = "phoned";
 pub const DENSITY_DPI: u32 = 420;
 pub const BATTERY_PERCENT: u8 = 80;
 const PANEL: (i32, i32) = (1080, 2400);
@@ -92,6 +91,8 @@ impl Replay {
 #[derive(Default, Serialize)]
 pub struct Counters {
     pub dumps: u64,
+    /// The dumps that unbound a service other than the companion.
+    pub dumps_over_services: u64,
     pub companion_reads: u64,
     pub reader_reads: u64,
     /// Those that the companion failed as `Expired` or `WindowChanged`.

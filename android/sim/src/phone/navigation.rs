@@ -1,5 +1,8 @@
 //! Moving between apps, pages, the shade and the lock screen.
 
+use std::time::Duration;
+
+use tokio::time::Instant;
 use url::Url;
 
 use super::Phone;
@@ -24,14 +27,33 @@ impl Phone {
             .or_else(|| candidates().find(|spec| spec.schemes.iter().any(|known| known.eq_ignore_ascii_case(scheme))))
     }
 
-    pub fn launch(&mut self, spec: &AppSpec, via: Via) {
-        self.log.launch(&spec.package, None, via);
-        self.switch_to(&spec.package);
+    pub fn launch(&mut self, spec: &'static AppSpec, via: Via) {
+        self.start_app(spec, None, via);
     }
 
     pub fn open_link(&mut self, spec: &'static AppSpec, url: &str, via: Via) {
-        self.log.launch(&spec.package, Some(url), via);
+        self.start_app(spec, Some(url), via);
+    }
+
+    /// Xiaomi drops what an app starts from the background, and tells it nothing.
+    pub fn drops_launch(&self, via: Via) -> bool {
+        via == Via::Companion && self.faults.background_launches_blocked
+    }
+
+    fn start_app(&mut self, spec: &'static AppSpec, url: Option<&str>, via: Via) {
+        if self.drops_launch(via) {
+            return;
+        }
+        self.log.launch(&spec.package, url, via);
+        match Duration::from_millis(self.faults.launch_delay_ms.into()) {
+            Duration::ZERO => self.bring_up(spec, url),
+            delay => self.timers.starting = Some((Instant::now() + delay, spec, url.map(str::to_owned))),
+        }
+    }
+
+    pub(super) fn bring_up(&mut self, spec: &'static AppSpec, url: Option<&str>) {
         self.switch_to(&spec.package);
+        let Some(url) = url else { return };
         self.leave_page();
         let rest = url.split_once(':').map_or("", |(_, rest)| rest);
         let (target, query) = rest.split_once('?').unwrap_or((rest, ""));
@@ -90,6 +112,7 @@ impl Phone {
     /// Ends what belonged to the page that was showing.
     pub(super) fn leave_page(&mut self) {
         (self.keyboard_up, self.fling, self.touch) = (false, None, None);
+        self.timers.keyboard_due = None;
     }
 
     pub fn force_stop(&mut self, package: &str) {

@@ -115,6 +115,10 @@ fn without_service_facts(tree: Tree) -> Tree {
 /// The layout marks every descendant of a sensitive view too, so whole subtrees go.
 fn without_sensitive_views(mut tree: Tree) -> Tree {
     for window in &mut tree.windows {
+        // An app's package is learned from its root.
+        if window.nodes.first().is_some_and(|root| root.is(Flags::SENSITIVE)) {
+            (window.package, tree.truncated) = (String::new(), true);
+        }
         window.nodes.retain(|node| !node.is(Flags::SENSITIVE));
     }
     tree

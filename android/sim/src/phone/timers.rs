@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::catalog::Effect;
+use super::catalog::{AppSpec, Effect};
 use super::{Phone, clock};
 
 pub const FRAME: Duration = Duration::from_millis(16);
 const RESTLESS_STEP: Duration = Duration::from_millis(100);
+const KEYBOARD_DELAY_MS: u32 = 150;
 const TOAST_MS: u64 = 3500;
 /// Far from zero, so that a daemon which mistakes its own clock for the phone's is caught.
 const UPTIME_AT_START_MS: u64 = 12_345_000;
@@ -28,6 +29,10 @@ pub struct Timers {
     next_restless_step: Instant,
     last_activity: Instant,
     delayed: Vec<Delayed>,
+    /// When the keyboard that a field has asked for comes up.
+    pub(super) keyboard_due: Option<Instant>,
+    /// An app that is slow to start, and the link that it was started for.
+    pub(super) starting: Option<(Instant, &'static AppSpec, Option<String>)>,
 }
 
 impl Timers {
@@ -38,6 +43,8 @@ impl Timers {
             next_restless_step: now,
             last_activity: now,
             delayed: Vec::new(),
+            keyboard_due: None,
+            starting: None,
         }
     }
 
@@ -88,6 +95,22 @@ impl Phone {
         self.toasts.clear();
     }
 
+    pub(super) fn ask_for_keyboard(&mut self) {
+        match self.faults.keyboard_delay_ms.unwrap_or(KEYBOARD_DELAY_MS) {
+            _ if self.keyboard_up || self.faults.keyboard_at_worst_moment => {}
+            0 => self.keyboard_up = true,
+            delay => _ = self.timers.keyboard_due.get_or_insert(Instant::now() + Duration::from_millis(delay.into())),
+        }
+    }
+
+    /// Just before the companion looks for the field that it is to type into.
+    pub fn raise_keyboard_if_worst_moment(&mut self) {
+        if std::mem::take(&mut self.faults.keyboard_at_worst_moment) {
+            self.keyboard_up = true;
+            self.refresh();
+        }
+    }
+
     /// Whether the page that shows never stops changing.
     pub fn is_restless(&self) -> bool {
         let covered = self.locked || self.shade_open || self.replay.is_some();
@@ -107,7 +130,10 @@ impl Phone {
         let toasts = self.toasts.iter().map(|toast| timers.when_uptime_is(toast.at_ms + TOAST_MS));
         let fling = self.fling.as_ref().map(|fling| fling.next_frame);
         let restless = self.is_restless().then_some(timers.next_restless_step);
-        let others = [fling, restless, self.controls.next_tick(), self.screen_times_out()].into_iter().flatten();
+        let starting = timers.starting.as_ref().map(|(due, ..)| *due);
+        let others =
+            [fling, restless, self.controls.next_tick(), self.screen_times_out(), timers.keyboard_due, starting];
+        let others = others.into_iter().flatten();
         delayed.chain(toasts).chain(others).fold(Instant::now() + clock::until_next_minute(), Ord::min)
     }
 
@@ -116,6 +142,10 @@ impl Phone {
         let due: Vec<_> = self.timers.delayed.extract_if(.., |delayed| delayed.due <= now).collect();
         for delayed in due {
             self.run_effects(delayed.app, delayed.effects, "");
+        }
+        self.keyboard_up |= self.timers.keyboard_due.take_if(|due| *due <= now).is_some();
+        if let Some((_, spec, url)) = self.timers.starting.take_if(|(due, ..)| *due <= now) {
+            self.bring_up(spec, url.as_deref());
         }
         let uptime = self.timers.uptime_ms();
         self.toasts.retain(|toast| toast.at_ms + TOAST_MS > uptime);

@@ -96,9 +96,11 @@ pub struct Fling {
 }
 
 impl Phone {
-    /// Whether a list is following a finger or coasting.
+    /// Whether a list is following a finger or coasting, or the keyboard is on its way.
     pub fn is_moving(&self) -> bool {
-        self.fling.is_some() || self.touch.as_ref().is_some_and(|touch| touch.scrolling)
+        self.fling.is_some()
+            || self.timers.keyboard_due.is_some()
+            || self.touch.as_ref().is_some_and(|touch| touch.scrolling)
     }
 
     /// When the finger that is down landed. It also tells one touch from the next.
@@ -237,7 +239,7 @@ impl Phone {
         let Some(spec) = view.spec else { return };
         if spec.kind == Kind::Field {
             self.apps[app].focus_at(spec, point.x - view.node.bounds.left);
-            self.keyboard_up = true;
+            self.ask_for_keyboard();
         } else if !spec.key.is_empty() {
             self.apps[app].toggle(&spec.key);
         }

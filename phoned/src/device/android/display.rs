@@ -2,16 +2,17 @@
 
 use async_trait::async_trait;
 use base64::Engine;
+use phoned_proto::text::one_line;
 use phoned_proto::v1::Channel;
-use phoned_proto::{Error, Result};
+use phoned_proto::{Error, Reason, Result};
 use phoned_wire::Tree;
 use phoned_wire::frame::{Call, Outcome};
 use tokio::sync::watch;
 
-use super::companion::{self, Connection};
+use super::companion::{self, Code, Connection, install};
 use super::input::DROPS_GESTURES_FROM;
 use super::{Android, HIDES_VIEWS_FROM, adb, again_if_cut};
-use crate::device::{Abilities, Display, Input, Permit, PhoneTime, Reading, Screenshot, Sealed, TextInput};
+use crate::device::{Abilities, Display, Input, Permit, PhoneTime, Reading, Screenshot, Sealed, TextInput, Upkeep};
 use crate::screen::front_window;
 
 fn reading(tree: Tree, channel: Channel, views_hidden: bool) -> Reading {
@@ -24,7 +25,7 @@ impl Android {
         self.adb.look_again();
         if views_hidden
             && let Some(link) = self.adb.current()
-            && let Some(reader) = self.reader.get(&link).await
+            && let Some(reader) = self.reader.get(&link, Code::Installed).await
         {
             // Only the service knows of the lock, the power and toasts.
             let (seen, around) = tokio::join!(reader.read(), service.surroundings());
@@ -33,6 +34,25 @@ impl Android {
             }
         }
         Ok(reading(service.read().await?, Channel::Companion, views_hidden))
+    }
+
+    /// A dump unbinds every accessibility service while it runs, and somebody may depend on theirs. The shell reader
+    /// leaves them alone.
+    async fn read_without_companion(&self) -> Result<Reading> {
+        let link = self.adb.link().await?;
+        let Err(refusal) = check_no_service_is_on(&link).await? else {
+            self.reader.reset().await;
+            return Ok(reading(adb::screen::read(&link, &Upkeep(())).await?, Channel::Adb, false));
+        };
+        let reader = self.reader.get(&link, Code::Pushed(&Upkeep(()))).await.ok_or_else(|| Error {
+            message: format!("{refusal}, and the reader that leaves it on did not start"),
+            hint: "stop any other tool that uses UiAutomation, or install the companion with `phonectl setup`"
+                .to_owned(),
+            ..refusal
+        })?;
+        // The tree comes last, since an input's time is counted from it.
+        let Tree { locked, screen_off, .. } = adb::screen::surroundings(&link).await?;
+        Ok(reading(Tree { locked, screen_off, ..reader.read().await? }, Channel::ShellReader, false))
     }
 
     /// Over adb the size is unrotated.
@@ -47,15 +67,23 @@ impl Android {
     }
 }
 
+/// The inner error says which services `uiautomator` would unbind.
+pub async fn check_no_service_is_on(link: &adb::Link) -> Result<Result<()>> {
+    let services = install::enabled_services(link).await?;
+    let packages: Vec<_> = services.iter().filter_map(|service| service.split('/').next()).collect();
+    let message = format!("uiautomator would switch off {} while it runs", one_line(&packages.join(", ")));
+    let hint = "run a plain `uiautomator dump [FILE]`, which the daemon answers";
+    Ok(if packages.is_empty() { Ok(()) } else { Err(Error::new(Reason::CompanionRequired, message, hint)) })
+}
+
 #[async_trait]
 impl Display for Android {
     async fn read(&self) -> Result<Sealed<Reading>> {
         let mut reading = again_if_cut(|| async {
-            let Some(service) = self.service().await? else {
-                self.reader.reset().await;
-                return Ok(reading(adb::screen::read(&*self.adb.link().await?).await?, Channel::Adb, false));
-            };
-            self.read_from(&service).await
+            match self.service().await? {
+                Some(service) => self.read_from(&service).await,
+                None => self.read_without_companion().await,
+            }
         })
         .await?;
         if let Some(window) = front_window(&reading.tree) {
@@ -109,6 +137,10 @@ impl Display for Android {
 
     async fn send(&self, permit: Permit<Input>) -> Result<Channel> {
         self.send_input(permit).await
+    }
+
+    async fn find_surer_launch(&self, channel: Channel) -> Result<bool> {
+        if channel == Channel::Companion { self.find_adb_for_launches().await } else { Ok(false) }
     }
 
     async fn type_text(&self, permit: Permit<TextInput>) -> Result<Option<Channel>> {

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use phoned_proto::v1::{Channel, Key};
 use phoned_proto::{Error, Named, Reason, Result};
-use phoned_wire::frame::{self, Call, Failure, GlobalAction, Outcome, Validity};
+use phoned_wire::frame::{self, Call, Failure, GlobalAction, HiddenField, Outcome, Validity};
 
 use super::adb::{apps, input};
 use super::companion::{self, Connection};
 use super::{Android, settings_links};
 use crate::device::permit::SendCheck;
-use crate::device::{Gesture, Input, JudgedScreen, Permit, PhoneTime, TextInput, TextRoute};
+use crate::device::{Focus, Gesture, Input, JudgedScreen, Permit, PhoneTime, TextInput, TextRoute};
 
 /// From this API level Android may drop the companion's gestures on a sensitive view, while reporting success.
 pub const DROPS_GESTURES_FROM: u32 = 36;
@@ -20,31 +20,41 @@ impl Android {
     pub(super) async fn send_input(&self, Permit { change: input, check }: Permit<Input>) -> Result<Channel> {
         if let Some(service) = self.companion.current()
             && let Some(call) = self.call_for(&service, &input)?
+            && !self.should_start_by_adb(&input).await
         {
-            let sent = by_companion(&service, &check, call, input.depends_on_window(), companion::accept);
-            return sent.await.map(|_| Channel::Companion);
+            // A key event still reaches an editor that has no action for the companion to ask for.
+            let has_fallback = matches!(call, Call::EditorAction { .. }) && self.adb.current().is_some();
+            let is_declined = |code| has_fallback && code == Failure::Unsupported;
+            if unless_declined(&service, &check, call, input.depends_on_window(), is_declined).await? {
+                return Ok(Channel::Companion);
+            }
         }
-        let link = |purpose| self.adb_for(purpose);
         match &input {
             Input::Touch { gesture, .. } => {
-                input::send(&*link("a touch").await?, &check, &input::gesture(*gesture)).await
+                input::send(&*self.adb_for("a touch").await?, &check, &input::gesture(*gesture)).await
             }
             Input::Key { key, .. } => {
                 let link = self.adb_for(&format!("the {} key", key.name())).await?;
                 input::send(&link, &check, &input::key(*key)).await
             }
+            Input::Stop(app) => {
+                apps::run_am(&*self.adb_for("stopping an app").await?, &check, &apps::stop_line(&app.package)?).await
+            }
             Input::Launch(app) => {
-                let link = link("launching").await?;
+                let link = self.adb_for("launching").await?;
                 apps::run_am(&link, &check, &apps::launch_line(&link, &app.package).await?).await
             }
-            Input::Stop(app) => {
-                apps::run_am(&*link("stopping an app").await?, &check, &apps::stop_line(&app.package)?).await
+            Input::OpenLink { url, package } => {
+                let (purpose, line) = match settings_links::line(url)? {
+                    Some(line) => ("opening a page of Settings", line),
+                    None => ("opening a link", apps::link_line(url, package)?),
+                };
+                apps::run_am(&*self.adb_for(purpose).await?, &check, &line).await
             }
-            Input::OpenLink { url, package } => match settings_links::line(url)? {
-                Some(line) => apps::run_am(&*link("opening a page of Settings").await?, &check, &line).await,
-                None => apps::run_am(&*link("opening a link").await?, &check, &apps::link_line(url, package)?).await,
-            },
-            Input::OpenTestScreen => Err(companion::unavailable()),
+            Input::OpenTestScreen(Channel::Companion) => Err(companion::unavailable()),
+            Input::OpenTestScreen(_) => {
+                apps::run_am(&*self.adb_for("the test screen").await?, &check, &apps::test_screen_line()).await
+            }
         }
         .map(|()| Channel::Adb)
     }
@@ -69,7 +79,7 @@ impl Android {
                     move_ms: milliseconds(travel),
                 })
             }
-            Input::Key { key, field_has_focus } => match key {
+            Input::Key { key, ref focus } => match key {
                 Key::Back | Key::HideKeyboard => global(GlobalAction::Back),
                 Key::Home => global(GlobalAction::Home),
                 Key::Recents => global(GlobalAction::Recents),
@@ -77,7 +87,7 @@ impl Android {
                 Key::QuickSettings => global(GlobalAction::QuickSettings),
                 Key::Lock => global(GlobalAction::LockScreen),
                 Key::Wake => Some(Call::Wake {}),
-                Key::Enter if field_has_focus => Some(Call::EditorAction {}),
+                Key::Enter if !matches!(focus, Focus::NoField) => Some(Call::EditorAction { hidden: hidden(focus) }),
                 _ => None,
             },
             Input::Launch(ref app) => Some(Call::Launch { package: app.package.clone() }),
@@ -85,7 +95,7 @@ impl Android {
             Input::OpenLink { ref url, ref package } => settings_links::line(url)?
                 .is_none()
                 .then(|| Call::OpenLink { url: url.clone(), package: package.clone() }),
-            Input::OpenTestScreen => Some(Call::OpenTestScreen {}),
+            Input::OpenTestScreen(_) => Some(Call::OpenTestScreen {}),
         })
     }
 
@@ -99,16 +109,10 @@ impl Android {
             TextRoute::Keys => return self.type_keys(&typing, check).await.map(|()| Some(Channel::Adb)),
         };
         let Some(service) = self.companion.current() else { return Ok(None) };
-        let (call, mut is_declined) =
-            (Call::SetText { field: typing.field, text: typing.text, append: typing.append, via }, false);
-        let verdict = |outcome| {
-            is_declined = matches!(outcome, Outcome::Failed { code: Failure::Unsupported | Failure::Rejected, .. });
-            companion::accept(outcome)
-        };
-        match by_companion(&service, &check, call, true, verdict).await {
-            Err(_) if is_declined => Ok(None),
-            sent => sent.map(|_| Some(Channel::Companion)),
-        }
+        let TextInput { field, focus, text, append, .. } = typing;
+        let call = Call::SetText { field, text, append, via, hidden: hidden(&focus) };
+        let is_declined = |code| matches!(code, Failure::Unsupported | Failure::Rejected);
+        Ok(unless_declined(&service, &check, call, true, is_declined).await?.then_some(Channel::Companion))
     }
 
     async fn type_keys(&self, TextInput { old, text, append, .. }: &TextInput, mut check: SendCheck) -> Result<()> {
@@ -143,6 +147,29 @@ impl Android {
             return Err(Error::new(Reason::ScreenChanged, message, "read the screen"));
         }
         Ok(PhoneTime::received_now(tree.uptime_ms))
+    }
+}
+
+fn hidden(focus: &Focus) -> Option<HiddenField> {
+    if let Focus::Hidden(field) = focus { Some(field.clone()) } else { None }
+}
+
+/// As [`by_companion`], but false for a failure after which another route is to be tried.
+async fn unless_declined(
+    service: &Connection,
+    check: &SendCheck,
+    call: Call,
+    depends_on_window: bool,
+    is_declined: impl Fn(Failure) -> bool,
+) -> Result<bool> {
+    let mut was_declined = false;
+    let verdict = |outcome| {
+        was_declined = matches!(outcome, Outcome::Failed { code, .. } if is_declined(code));
+        companion::accept(outcome)
+    };
+    match by_companion(service, check, call, depends_on_window, verdict).await {
+        Err(_) if was_declined => Ok(false),
+        sent => sent.map(|_| true),
     }
 }
 

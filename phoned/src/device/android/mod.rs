@@ -8,6 +8,7 @@ mod doctor;
 mod files;
 mod hardware;
 mod input;
+mod launch;
 mod leftovers;
 mod maintenance;
 mod packages;
@@ -186,14 +187,6 @@ async fn again_if_cut<T, F: Future<Output = Result<T>>>(read: impl Fn() -> F) ->
         Err(error) if error.reason == Reason::PhoneUnresponsive && started.elapsed().as_secs() < 5 => read().await,
         outcome => outcome,
     }
-}
-
-fn secure_window() -> Error {
-    Error::new(
-        Reason::ScreenUnreadable,
-        "the app in front does not allow screenshots",
-        "read the screen as text instead",
-    )
 }
 
 fn claimed_by(other: &str) -> Error {

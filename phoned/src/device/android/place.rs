@@ -9,6 +9,7 @@ use phoned_proto::{Error, Reason, Result};
 use tokio::sync::Semaphore;
 
 use super::adb::{Link, process, shell, upload};
+use super::display::check_no_service_is_on;
 use super::termux_home::not_in_termux;
 use super::{Android, termux};
 use crate::device::permit::SendCheck;
@@ -90,7 +91,7 @@ impl Shell for Android {
     async fn check_ui_automation(&self) -> Result<()> {
         let hint = "run a plain `uiautomator dump [FILE]`, which the daemon answers";
         match self.service().await {
-            Ok(None) => Ok(()),
+            Ok(None) => check_no_service_is_on(&*self.adb.link().await?).await?,
             _ => Err(Error::new(Reason::Forbidden, "uiautomator would take down the owner's banner", hint)),
         }
     }

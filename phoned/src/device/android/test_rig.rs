@@ -11,6 +11,7 @@ use phoned_wire::frame::{Call, Outcome};
 use tokio::sync::watch;
 
 use super::adb::Link;
+use super::companion::Code;
 use super::companion::{self, Connection};
 use super::{Android, HIDES_VIEWS_FROM};
 use crate::device::{Sealed, TestRig, Upkeep};
@@ -33,7 +34,7 @@ impl Channels {
         let adb = phone.adb.link().await.map_err(|_| "adb is not connected");
         let reader = match &adb {
             _ if service.welcome.api_level < HIDES_VIEWS_FROM => Err("it is not used before Android 14"),
-            Ok(link) => phone.reader.get(link).await.ok_or("it does not start"),
+            Ok(link) => phone.reader.get(link, Code::Installed).await.ok_or("it does not start"),
             Err(why) => Err(*why),
         };
         Ok(Self { service, adb, reader, _upkeep: Upkeep(()) })

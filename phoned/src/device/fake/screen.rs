@@ -106,6 +106,10 @@ impl Display for Fake {
         self.land(&check, |state| (words(state), Channel::Companion)).await
     }
 
+    async fn find_surer_launch(&self, _: Channel) -> Result<bool> {
+        Ok(false)
+    }
+
     async fn type_text(&self, Permit { change, check }: Permit<TextInput>) -> Result<Option<Channel>> {
         self.land(&check, |state| {
             let field = &mut state.rows[(change.field.top / ROW) as usize];

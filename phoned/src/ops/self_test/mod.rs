@@ -71,7 +71,7 @@ impl Bench<'_> {
 
     async fn open(&self) -> Result<()> {
         let before = self.driver.look_to_leave().await?;
-        self.driver.send(&before, Input::OpenTestScreen).await?;
+        self.driver.send(&before, Input::OpenTestScreen(Channel::Unspecified)).await?;
         self.driver.settle_on(PATIENCE, |screen| inputs::count(screen.tree()) == Some(0)).await?;
         self.look().await.map(drop)
     }

@@ -2,6 +2,7 @@
 
 use phoned_proto::text::one_line;
 use phoned_proto::{Error, Reason, Result};
+use phoned_wire::doctor::TEST_ACTIVITY;
 
 use super::{Link, Output, expiry, shell};
 use crate::device::permit::SendCheck;
@@ -45,6 +46,11 @@ pub async fn launch_line(link: &Link, package: &str) -> Result<String> {
 pub fn link_line(url: &str, package: &str) -> Result<String> {
     let chosen = if package.is_empty() { vec![] } else { vec!["-p", package] };
     shell::line(["am", "start", "-a", "android.intent.action.VIEW", "-d", url].into_iter().chain(chosen))
+}
+
+/// The flags are `NEW_TASK` and `CLEAR_TASK`, so that it starts afresh.
+pub fn test_screen_line() -> String {
+    format!("am start -f 0x10008000 -n {TEST_ACTIVITY}")
 }
 
 pub fn stop_line(package: &str) -> Result<String> {

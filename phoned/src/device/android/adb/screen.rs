@@ -8,6 +8,7 @@ use phoned_wire::{Rect, Tree, Window, WindowKind};
 
 use super::Link;
 use super::expiry::{CLOCK, parse_clock};
+use crate::device::Upkeep;
 use crate::device::android::leftovers::scratch_path;
 use crate::screen::SYSTEM_UI;
 
@@ -16,17 +17,21 @@ const DUMP_DEADLINE: Duration = Duration::from_secs(20);
 const DUMP_ATTEMPTS: u32 = 4;
 const RETRY_DELAY: Duration = Duration::from_millis(250);
 const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+const ROTATION: &str = "echo user_rotation=$(settings get system user_rotation)";
 const SURROUNDINGS: &str = "wm size; dumpsys power | grep mWakefulness=; dumpsys window | grep -E 'isKeyguardShowing=|mCurrentFocus=|mFocusedApp='; \
     dumpsys window windows";
 
-/// The caller must know that the companion is not enabled: a dump unbinds every accessibility service.
-pub async fn read(link: &Link) -> Result<Tree> {
+/// The caller must know that no accessibility service is on, since a dump unbinds them all.
+pub async fn read(link: &Link, upkeep: &Upkeep) -> Result<Tree> {
     let mut attempt = 1;
     loop {
         // A failed dump leaves the old file in place and exits 0, so each gets a new name.
         let file = scratch_path("xml");
-        let line = format!("uiautomator dump {file} 2>&1; echo; {CLOCK}; cat {file} 2>/dev/null; rm -f {file}");
+        let line = format!(
+            "{ROTATION}; uiautomator dump {file} 2>&1; echo; {ROTATION}; {CLOCK}; cat {file} 2>/dev/null; rm -f {file}"
+        );
         let output = link.run_for(&line, DUMP_DEADLINE).await?;
+        restore_rotation(link, upkeep, &output.text()).await?;
         let dumped = dump::parse(&output.stdout);
         // A dump has only the active window, so the keyboard and the lock are asked for afterwards.
         let (mut around, took_ms) = timed_surroundings(link).await?;
@@ -41,6 +46,18 @@ pub async fn read(link: &Link) -> Result<Tree> {
         }
         attempt += 1;
         tokio::time::sleep(RETRY_DELAY).await;
+    }
+}
+
+/// As it ends, `uiautomator` locks a locked rotation to the one that the display had, which an app may have forced.
+async fn restore_rotation(link: &Link, _: &Upkeep, said: &str) -> Result<()> {
+    let value = |text: &str| if text == "null" { Some(0) } else { text.parse::<u8>().ok() };
+    let mut values = said.lines().filter_map(|line| Some(value(line.strip_prefix("user_rotation=")?.trim())));
+    match (values.next().flatten(), values.next().flatten()) {
+        (Some(before), Some(after)) if before != after => {
+            link.run(&format!("settings put system user_rotation {before}")).await.map(drop)
+        }
+        _ => Ok(()),
     }
 }
 
@@ -165,7 +182,7 @@ pub async fn screenshot(link: &Link) -> Result<Vec<u8>> {
     let start = png
         .windows(PNG_SIGNATURE.len())
         .position(|bytes| bytes == PNG_SIGNATURE)
-        .ok_or_else(super::super::secure_window)?;
+        .ok_or_else(crate::device::secure_window)?;
     png.drain(..start);
     Ok(png)
 }

@@ -281,7 +281,7 @@ pub fn accept(outcome: Outcome) -> Result<Outcome> {
 fn failure(code: Failure, message: &str) -> Error {
     let message = format!("the companion says: {}", one_line(&clipped(message, 300)));
     let (reason, hint) = match code {
-        Failure::Secure => return crate::device::android::secure_window(),
+        Failure::Secure => return crate::device::secure_window(),
         Failure::Paused => {
             return Error::new(Reason::Paused, "the owner has paused the phone", "wait until they resume");
         }

@@ -6,10 +6,11 @@ use phoned_proto::{Error, Reason, Result};
 use phoned_wire::frame::{PACKAGE, SERVICE, TOKEN_URI};
 
 use crate::device::android::adb::{Link, shell};
+use crate::device::android::launch::is_xiaomi;
 use crate::device::android::leftovers::scratch_path;
 use crate::device::{Output, Permit, Setup};
 
-const APK: &[u8] = include_bytes!("../../../../../android/app/companion.apk");
+pub(super) const APK: &[u8] = include_bytes!("../../../../../android/app/companion.apk");
 const VERSION: &str = include_str!("../../../../../android/app/version");
 const SETTING: &str = "secure enabled_accessibility_services";
 const INSTALL_DEADLINE: Duration = Duration::from_secs(120);
@@ -48,7 +49,7 @@ pub async fn install(link: &Link, _: &Permit<Setup>) -> Result<()> {
     }
 }
 
-async fn enabled_services(link: &Link) -> Result<Vec<String>> {
+pub async fn enabled_services(link: &Link) -> Result<Vec<String>> {
     let output = link.run(&format!("settings get {SETTING}")).await?;
     let text = output.text();
     // Taking a failure for an empty list would let a dump unbind the companion, or a write drop the owner's services.
@@ -86,7 +87,7 @@ pub fn vendor_option(link: &Link) -> String {
     const XIAOMI: &str = "\"USB debugging (Security settings)\" and reboot (Xiaomi, Poco)";
     const OPPO: &str = "\"Disable permission monitoring\" (Oppo, realme, OnePlus)";
     match link.facts.manufacturer.to_lowercase().as_str() {
-        "xiaomi" | "poco" | "redmi" => XIAOMI.to_owned(),
+        maker if is_xiaomi(maker) => XIAOMI.to_owned(),
         "oppo" | "realme" | "oneplus" => OPPO.to_owned(),
         _ => format!("{XIAOMI}, or {OPPO}"),
     }

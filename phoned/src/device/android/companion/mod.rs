@@ -14,7 +14,7 @@ use connection::{DialError, Introduction};
 use parking_lot::Mutex;
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::frame::{self, App, Call, Outcome};
-pub use reader::ShellReader;
+pub use reader::{Code, ShellReader};
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep};
 

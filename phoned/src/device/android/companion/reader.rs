@@ -1,20 +1,34 @@
 //! The companion's reader, run as the adb shell user. From Android 14 it sees views that are hidden from the service.
+//! Unlike `uiautomator`, it leaves accessibility services running.
 //!
 //! It holds Android's one UiAutomation slot, so it is started by a read and ended when reads stop.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use phoned_proto::Result;
 use phoned_wire::frame::{self, ReaderGreeting};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::connection::{Connection, Introduction};
+use super::install::APK;
+use crate::device::Upkeep;
 use crate::device::android::adb::{Link, apps, shell};
+use crate::device::android::leftovers::{Leftover, scratch_path};
+use crate::device::android::place::Place;
 
 const START_TIMEOUT: Duration = Duration::from_secs(6);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
 const RETRY_AFTER_FAILURE: Duration = Duration::from_secs(30);
 const MAX_GREETING_BYTES: usize = 16 << 10;
+
+/// Which copy of the APK it is run from.
+#[derive(Clone, Copy)]
+pub enum Code<'a> {
+    Installed,
+    /// The daemon's own, which is on the phone only while the reader starts.
+    Pushed(&'a Upkeep),
+}
 
 #[derive(Default)]
 struct State {
@@ -37,14 +51,14 @@ impl ShellReader {
     }
 
     /// `None` if it cannot be started; reads then go on without it.
-    pub async fn get(&self, link: &Link) -> Option<Arc<Connection>> {
+    pub async fn get(&self, link: &Arc<Link>, code: Code<'_>) -> Option<Arc<Connection>> {
         let mut state = self.state.lock().await;
         *self.last_used.lock() = Instant::now();
         state.connection.take_if(|connection| connection.is_closed());
         if state.connection.is_none() && state.retry_at.is_none_or(|retry_at| Instant::now() >= retry_at) {
-            state.connection = timeout(START_TIMEOUT, self.start(link)).await.ok().flatten();
+            state.connection = timeout(START_TIMEOUT, self.start(link, code)).await.ok().flatten();
             if state.connection.is_none() && !link.is_lost() {
-                tracing::warn!("the shell reader did not start, so sensitive views stay hidden for now");
+                tracing::warn!("the shell reader did not start, and will be tried again");
                 state.retry_at = Some(Instant::now() + RETRY_AFTER_FAILURE);
             }
         }
@@ -58,8 +72,12 @@ impl ShellReader {
         }
     }
 
-    async fn start(&self, link: &Link) -> Option<Arc<Connection>> {
-        let apk = apps::path(link, frame::PACKAGE).await.ok()??;
+    async fn start(&self, link: &Arc<Link>, code: Code<'_>) -> Option<Arc<Connection>> {
+        let mut pushed = None;
+        let apk = match code {
+            Code::Installed => apps::path(link, frame::PACKAGE).await.ok()??,
+            Code::Pushed(upkeep) => pushed.insert(push(link, upkeep).await.ok()?).path.clone(),
+        };
         let line = format!("CLASSPATH={} app_process / {}", shell::quote(&apk).ok()?, frame::READER_CLASS);
         let mut output = link.spawn(&line).await.ok()?;
 
@@ -99,6 +117,13 @@ impl ShellReader {
         });
         Some(connection)
     }
+}
+
+async fn push(link: &Arc<Link>, _: &Upkeep) -> Result<Leftover> {
+    let apk = Leftover::new(&Place::Adb(link.clone()), scratch_path("apk"));
+    link.upload(APK, &apk.path).await?;
+    // From Android 14 the runtime may refuse code that can be written to.
+    link.run(&format!("chmod 400 {}", apk.path)).await.map(|_| apk)
 }
 
 async fn idle(last_used: &parking_lot::Mutex<Instant>) {

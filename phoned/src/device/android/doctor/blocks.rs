@@ -7,9 +7,12 @@ use phoned_wire::frame::PACKAGE;
 
 use super::{Checkup, FIX, NO_ADB, NO_PHONE, fail_if, fixable, or_skipped};
 use crate::device::android::companion::install;
+use crate::device::android::launch::{ALLOW_BACKGROUND_LAUNCHES, is_xiaomi};
 
 /// On this API level Doze cuts even loopback.
 const DOZE_CUTS_LOOPBACK: u32 = 30;
+/// Xiaomi's own number for the operation.
+const XIAOMI_BACKGROUND_LAUNCH: u32 = 10021;
 const ADVANCED_PROTECTION_FROM: u32 = 36;
 
 impl Checkup<'_> {
@@ -40,7 +43,15 @@ impl Checkup<'_> {
     }
 
     pub(super) async fn vendor(&self) -> Finding {
-        let Ok(link) = &self.adb else { return Part::Vendor.skipped(NO_ADB) };
+        let drops_launches = |detail| Part::Vendor.warn(detail, ALLOW_BACKGROUND_LAUNCHES);
+        let Ok(link) = &self.adb else {
+            return match self.service().is_some_and(|service| is_xiaomi(&service.welcome.manufacturer)) {
+                true => drops_launches(
+                    "without adb, apps open only if the companion has a permission, which cannot be checked",
+                ),
+                false => Part::Vendor.skipped(NO_ADB),
+            };
+        };
         let check = async {
             // Deleting a setting that does not exist takes the permission to write, and changes nothing.
             let written = link.run("settings delete secure phoned_doctor").await?;
@@ -52,7 +63,15 @@ impl Checkup<'_> {
             ];
             let blocked: Vec<_> =
                 blocked.into_iter().filter_map(|(is_blocked, what)| is_blocked.then_some(what)).collect();
+            let lacks_launches = self.service().is_some()
+                && is_xiaomi(&link.facts.manufacturer)
+                && !link
+                    .run(&format!("appops get {PACKAGE} {XIAOMI_BACKGROUND_LAUNCH}"))
+                    .await?
+                    .text()
+                    .contains(": allow");
             Ok(match blocked.is_empty() {
+                true if lacks_launches => drops_launches("the companion may not open apps, so launching needs adb"),
                 true => Part::Vendor.ok("adb may change settings, and no switch bars its input"),
                 false => Part::Vendor.fail(
                     format!("the phone's maker does not let adb {}", blocked.join(" or ")),

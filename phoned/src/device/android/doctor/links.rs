@@ -5,6 +5,7 @@ use phoned_proto::v1::{Finding, Part};
 
 use super::{Checkup, NO_ADB, NO_PHONE, or_skipped};
 use crate::device::android::HIDES_VIEWS_FROM;
+use crate::device::android::companion::Code;
 
 const SCRATCH: &str = "/data/local/tmp";
 
@@ -63,7 +64,7 @@ impl Checkup<'_> {
         if link.facts.api_level < HIDES_VIEWS_FROM {
             return Part::ShellReader.skipped("it is not needed before Android 14");
         }
-        match self.phone.reader.get(link).await {
+        match self.phone.reader.get(link, Code::Installed).await {
             Some(_) => Part::ShellReader.ok("it runs, so views marked sensitive are seen"),
             None => Part::ShellReader.warn(
                 "it does not start, so views marked sensitive stay hidden",
