@@ -88,7 +88,7 @@ pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
             let status = start(shell, &Intent::parse(rest));
             if shell.device.drops_link_after_input() { std::future::pending().await } else { status }
         }
-        ["get-current-user"] => shell.say(0),
+        ["get-current-user"] => shell.say(super::users::current(shell)),
         ["force-stop", .., package] => {
             shell.device.update(|phone| phone.force_stop(package));
             0

@@ -1,18 +1,21 @@
 //! `dumpsys`: the lines that tools look for, laid out as on a phone.
 
 use phoned_wire::doctor::PackageFacts;
-use phoned_wire::frame::SERVICE;
+use phoned_wire::frame::{PACKAGE, SERVICE};
 use phoned_wire::{Rect, Window, WindowKind};
 
 use super::{inbox, packages};
 use crate::phone::catalog::KEYBOARD;
 use crate::phone::companion::{Automation, is_companion};
-use crate::phone::packages::WORK_PROFILE;
+use crate::phone::packages::{SECURE_FOLDER, WORK_PROFILE};
 use crate::phone::{BATTERY_PERCENT, Phone};
 use crate::shell::{Shell, Status};
 
 pub fn run(shell: &Shell, arguments: &[&str]) -> Status {
     match arguments {
+        [name, ..] if super::is_missing(shell, name) => {
+            return shell.fail(0, format_args!("Can't find service: {name}"));
+        }
         ["deviceidle", rest @ ..] => return deviceidle(shell, rest),
         ["battery", rest @ ..] => return battery(shell, rest),
         _ => {}
@@ -59,10 +62,14 @@ fn report(phone: &Phone, arguments: &[&str]) -> Option<String> {
 fn package(phone: &Phone, packages::Package { name, version, .. }: &packages::Package) -> String {
     let PackageFacts { target_api, signer, .. } = phone.package_facts(name);
     let has_work_profile = phone.faults.termux_in_work_profile || phone.faults.add_ons_in_work_profile;
-    let profiles = [0].into_iter().chain(has_work_profile.then_some(WORK_PROFILE));
-    let users: String = profiles
+    let others = [has_work_profile.then_some(WORK_PROFILE), phone.faults.secure_folder.then_some(SECURE_FOLDER)];
+    let is_everywhere = *name == PACKAGE && phone.companion.is_in_every_profile;
+    let users: String = [phone.faults.current_user]
+        .into_iter()
+        .chain(others.into_iter().flatten())
         .map(|user| {
-            format!("\n    User {user}: ceDataInode=0 installed={} hidden=false", user == phone.profile_of(name))
+            let is_installed = is_everywhere || user == phone.profile_of(name);
+            format!("\n    User {user}: ceDataInode=0 installed={is_installed} hidden=false")
         })
         .collect();
     format!(

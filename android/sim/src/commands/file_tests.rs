@@ -61,6 +61,7 @@ async fn find_and_grep_search_trees() {
         ("grep -rnIi -e two -- $D", "D/a.txt:2:Two words\n", 0),
         ("grep -rli two $D; grep two $D/sub/B.BIN", "D/a.txt\nD/sub/B.BIN\nBinary file D/sub/B.BIN matches\n", 0),
         ("grep -HEm1 'e$' $D/a.txt; grep -F 'e$' $D/a.txt", "D/a.txt:one\n", 1),
+        (r"printf '5\nd\n' | grep -nbE '[\d]'; echo 5 | grep -E '\d'; echo a | grep -E 'a+?'", "2:2:d\n", 2),
         ("grep one $D/none $D/a.txt", "D/a.txt:one\n", 2),
     ])
     .await;

@@ -2,7 +2,7 @@
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::{Arguments, streams};
+use super::{Arguments, posix_regex, streams};
 use crate::phone::files::{Content, Entry, FileError, Resolve, under};
 use crate::shell::{Shell, Source, Status};
 
@@ -12,7 +12,7 @@ struct Search<'a> {
 }
 
 pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
-    let Some(search) = Search::parse(arguments) else { return shell.fail(2, "grep: bad REGEX") };
+    let Some(search) = Search::parse(arguments, super::api(shell)) else { return shell.fail(2, "grep: bad REGEX") };
     let operands = &search.arguments.operands;
     let (mut found, mut failed) = (false, false);
     for operand in if operands.is_empty() { &["-"] } else { &operands[..] } {
@@ -34,7 +34,7 @@ pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
 }
 
 impl<'a> Search<'a> {
-    fn parse(words: &[&'a str]) -> Option<Self> {
+    fn parse(words: &[&'a str], api: u32) -> Option<Self> {
         let mut arguments = Arguments::parse(words, &["-m", "-e", "-A"]);
         let mut patterns: Vec<_> =
             arguments.options.iter().filter(|(name, _)| *name == "-e").map(|(_, value)| *value).collect();
@@ -43,17 +43,18 @@ impl<'a> Search<'a> {
             arguments.operands.remove(0);
         }
         let translate = |pattern: &&str| match () {
-            () if arguments.has_letter('F') => regex::escape(pattern),
-            () if arguments.has_letter('E') => (*pattern).to_owned(),
-            () => from_basic(pattern),
+            () if arguments.has_letter('F') => Some(pattern.bytes().map(posix_regex::plain).collect()),
+            () if arguments.has_letter('E') => posix_regex::translate(pattern, api),
+            () => posix_regex::translate(&from_basic(pattern), api),
         };
-        let mut pattern = patterns.iter().map(translate).collect::<Vec<_>>().join("|");
+        let mut pattern = patterns.iter().map(translate).collect::<Option<Vec<_>>>()?.join("|");
         if arguments.has_letter('x') {
             pattern = format!("^(?:{pattern})$");
         } else if arguments.has_letter('w') {
             pattern = format!(r"\b(?:{pattern})\b");
         }
-        let regex = RegexBuilder::new(&pattern).case_insensitive(arguments.has_letter('i')).build().ok()?;
+        let regex =
+            RegexBuilder::new(&pattern).unicode(false).case_insensitive(arguments.has_letter('i')).build().ok()?;
         Some(Self { arguments, regex })
     }
 
@@ -79,6 +80,7 @@ impl<'a> Search<'a> {
         let end_name = |usual| format!("{name}{}", if self.has('Z') { '\0' } else { usual });
         let label = |mark| if is_named { end_name(mark) } else { String::new() };
         let (mut number, mut found, mut context_left, mut is_binary) = (0_u64, 0, 0, false);
+        let mut next_offset = 0;
         while (found < limit || context_left > 0)
             && let Some(lines) = input.next_lines().await
         {
@@ -88,7 +90,8 @@ impl<'a> Search<'a> {
             }
             let mut output = Vec::new();
             for line in lines.strip_suffix(b"\n").unwrap_or(&lines).split(|byte| *byte == b'\n') {
-                number += 1;
+                let offset = next_offset;
+                (number, next_offset) = (number + 1, offset + line.len() + 1);
                 let is_match = found < limit && self.regex.is_match(line) != inverts;
                 if !is_match && context_left == 0 {
                     continue;
@@ -103,7 +106,9 @@ impl<'a> Search<'a> {
                     continue;
                 }
                 let mark = if is_match { ':' } else { '-' };
-                let prefix = label(mark) + &if numbers { format!("{number}{mark}") } else { String::new() };
+                let mut prefix = label(mark);
+                prefix.extend(numbers.then(|| format!("{number}{mark}")));
+                prefix.extend(self.has('b').then(|| format!("{offset}{mark}")));
                 let parts =
                     if only { self.regex.find_iter(line).map(|part| part.as_bytes()).collect() } else { vec![line] };
                 output.extend(parts.into_iter().flat_map(|part| [prefix.as_bytes(), part, b"\n"].concat()));

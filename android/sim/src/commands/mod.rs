@@ -11,11 +11,13 @@ mod inbox;
 mod input;
 mod listing;
 pub mod packages;
+mod posix_regex;
 mod settings;
 mod streams;
 mod system;
 mod text;
 mod uiautomator;
+mod users;
 
 #[cfg(test)]
 mod file_tests;
@@ -91,6 +93,7 @@ pub async fn run(shell: &Shell, program: &str, arguments: &[&str]) -> Status {
 async fn service(shell: &Shell, name: &str, arguments: &[&str]) -> Status {
     let api = api(shell);
     match name {
+        _ if is_missing(shell, name) => shell.fail(20, format_args!("cmd: Can't find service: {name}")),
         "activity" => activity::run(shell, arguments).await,
         "package" => packages::run(shell, arguments).await,
         "window" => display::wm(shell, arguments),
@@ -109,6 +112,10 @@ async fn service(shell: &Shell, name: &str, arguments: &[&str]) -> Status {
         _ => hardware::service(shell, name, arguments)
             .unwrap_or_else(|| shell.fail(20, format_args!("cmd: Can't find service: {name}"))),
     }
+}
+
+fn is_missing(shell: &Shell, service: &str) -> bool {
+    shell.device.phone().faults.missing_service.as_deref() == Some(service)
 }
 
 async fn sleep(shell: &Shell, arguments: &[&str]) -> Status {

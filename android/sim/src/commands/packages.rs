@@ -2,8 +2,8 @@
 
 use phoned_wire::frame::PACKAGE;
 
-use super::Arguments;
 use super::activity::Intent;
+use super::{Arguments, api, users};
 use crate::phone::Phone;
 use crate::phone::companion::APK_PATH;
 use crate::phone::files::MAX_FILE_BYTES;
@@ -40,14 +40,22 @@ pub fn installed(phone: &Phone) -> Vec<Package> {
 pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
     let packages = installed(&shell.device.phone());
     let is_installed = |name: &str| packages.iter().any(|package| package.name == name);
+    let is_for_current_user = users::is_current(shell, &Arguments::parse(arguments, &["--user"]));
     match arguments {
+        ["path", ..] if !is_for_current_user => 1,
+        // What is changed for another user does not show here.
+        ["grant", ..] if !is_for_current_user => 0,
+        ["clear", ..] if !is_for_current_user => shell.say("Success"),
         ["list", "packages", rest @ ..] => list(shell, &packages, &Arguments::parse(rest, &["--user"])),
         ["path", .., name] => match packages.iter().find(|package| package.name == *name) {
             Some(package) => shell.say(format_args!("package:{}", package.path)),
             None => 1,
         },
-        ["grant", package, permission] => super::hardware::grant(shell, package, permission),
+        ["grant", .., package, permission] => super::hardware::grant(shell, package, permission),
         ["install", rest @ ..] => install(shell, &Arguments::parse(rest, &["-S", "-i", "--user"])).await,
+        ["uninstall", ..] if shell.device.phone().faults.uninstall_blocked => {
+            refuse(shell, "DELETE_FAILED_USER_RESTRICTED")
+        }
         ["uninstall", .., PACKAGE] if is_installed(PACKAGE) => {
             shell.device.update(Phone::uninstall_companion);
             shell.say("Success")
@@ -76,6 +84,13 @@ fn refuse(shell: &Shell, reason: &str) -> Status {
 }
 
 fn list(shell: &Shell, packages: &[Package], arguments: &Arguments) -> Status {
+    if api(shell) >= 33 && !arguments.has("--user") {
+        if let Err(status) = users::list_every_user(shell) {
+            return status;
+        }
+    } else if !users::is_current(shell, arguments) {
+        return 0;
+    }
     let filter = arguments.operands.first().unwrap_or(&"");
     for Package { name, version, path } in packages.iter().filter(|package| package.name.contains(filter)) {
         if !arguments.has(if name.starts_with("com.android.") { "-3" } else { "-s" }) {
@@ -114,6 +129,7 @@ async fn install(shell: &Shell, arguments: &Arguments<'_>) -> Status {
         return refuse(shell, &format!("INSTALL_FAILED_UPDATE_INCOMPATIBLE: {reason}"));
     }
     shell.device.update(Phone::install_companion);
+    shell.device.phone().companion.is_in_every_profile = !arguments.has("--user");
     shell.say("Success")
 }
 

@@ -2,7 +2,7 @@
 
 use phoned_wire::frame::TOKEN_URI;
 
-use super::{Arguments, exception, inbox, packages};
+use super::{Arguments, exception, inbox, packages, users};
 use crate::phone::faults::Vendor;
 use crate::phone::{DENSITY_DPI, MANUFACTURER};
 use crate::shell::{Shell, Status};
@@ -88,6 +88,7 @@ pub fn getprop(shell: &Shell, arguments: &[&str]) -> Status {
         ("gsm.operator.isroaming", "false,false"),
         ("gsm.sim.state", "LOADED,ABSENT"),
         ("persist.security.adbinput", if faults.inject_blocked { "0" } else { "" }),
+        ("persist.sys.timezone", faults.time_zone.as_deref().unwrap_or("GMT")),
         ("ro.build.version.release", identity.release()),
         ("ro.build.version.sdk", &identity.api.to_string()),
         ("ro.product.brand", maker),
@@ -113,13 +114,19 @@ pub fn content(shell: &Shell, arguments: &[&str]) -> Status {
     let (Some(uri), ["query"]) = (arguments.value("--uri"), &arguments.operands[..]) else {
         return shell.say("usage: adb shell content query --uri <URI>");
     };
+    // Unlike `pm`, it knows no `current`.
+    let Ok(user) = arguments.value("--user").unwrap_or("0").parse::<u32>() else {
+        return shell.say("usage: adb shell content query --uri <URI> [--user <USER_ID>]\n[ERROR] For input string");
+    };
+    let is_current = user == users::current(shell);
     if let Some(rows) = inbox::rows(uri.trim_end_matches('/'), arguments.value("--projection").unwrap_or_default()) {
         let is_denied = shell.device.phone().faults.providers_denied;
         let denial = "Error while accessing provider\njava.lang.SecurityException: Permission Denial: opening provider";
+        let rows = if is_current { &rows } else { "No result found." };
         return if is_denied { shell.fail(0, denial) } else { shell.say(rows) };
     }
     let token = shell.device.phone().companion.token.clone();
-    match token.filter(|_| uri == TOKEN_URI) {
+    match token.filter(|_| uri == TOKEN_URI && is_current) {
         Some(token) => shell.say(format_args!("Row: 0 token={token}")),
         None => {
             let authority = uri.split('/').nth(2).unwrap_or(uri);

@@ -23,6 +23,8 @@ pub struct Companion {
     /// The app that the test screen covers.
     under_test_screen: String,
     pub awaits_first_unlock: bool,
+    /// It was installed with no user named, and so into every profile.
+    pub is_in_every_profile: bool,
 }
 
 pub struct Client {

@@ -7,6 +7,8 @@ use super::Phone;
 
 pub const FOREIGN_ADD_ON: &str = "com.termux.boot";
 pub const WORK_PROFILE: u32 = 10;
+/// Samsung's, which the shell may not look into.
+pub const SECURE_FOLDER: u32 = 150;
 
 impl Phone {
     pub fn package_facts(&self, package: &str) -> PackageFacts {
@@ -28,7 +30,7 @@ impl Phone {
     pub fn profile_of(&self, package: &str) -> u32 {
         let is_moved = package.starts_with(TERMUX) && self.faults.termux_in_work_profile
             || TERMUX_ADD_ONS.contains(&package) && self.faults.add_ons_in_work_profile;
-        if is_moved { WORK_PROFILE } else { 0 }
+        if is_moved { WORK_PROFILE } else { self.faults.current_user }
     }
 
     /// What the companion can see of itself and of Termux.
@@ -36,7 +38,10 @@ impl Phone {
         let installed = crate::commands::packages::installed(self);
         let names = [PACKAGE, TERMUX].into_iter().chain(TERMUX_ADD_ONS);
         names
-            .filter(|name| self.profile_of(name) == 0 && installed.iter().any(|package| package.name == *name))
+            .filter(|name| {
+                self.profile_of(name) == self.faults.current_user
+                    && installed.iter().any(|package| package.name == *name)
+            })
             .map(|name| self.package_facts(name))
             .collect()
     }
