@@ -175,7 +175,13 @@ remember() { [[ -n $(recall "$1") ]] || echo "$1 $2" >>"$before"; }
 
 # change COMMAND NAMESPACE KEY VALUE WHY, where COMMAND is settings or device_config.
 change() {
-    remember "$3" "$(on_phone "$1" get "$2" "$3")"
+    local old
+    # What cannot be read could not be put back.
+    if ! old=$(on_phone "$1" get "$2" "$3"); then
+        echo "warning: the phone does not let adb read $3, so it is not set, $5" >&2
+        return
+    fi
+    remember "$3" "$old"
     on_phone "$1" put "$2" "$3" "$4" >/dev/null 2>&1 || true
     if [[ $(on_phone "$1" get "$2" "$3") == "$4" ]]; then
         echo "changed: $3 is $4, $5"
@@ -196,25 +202,35 @@ restore() {
     fi
 }
 
-# Says nothing if the phone cannot be asked, so that no guess is remembered.
+# has COMMAND TEXT prints yes or no. A command that fails ends the script, so that no guess is remembered or acted on.
 has() {
     local said
-    said=$(on_phone "$1") || return 0
+    said=$(on_phone "$1" 2>&1) || fail "cannot tell what is on the phone: $1: $said" "if it is starting, wait, and run this again"
     [[ $said == *"$2"* ]] && echo yes || echo no
 }
 
+# With no user named, pm looks into every profile, and on Android 13 and 14 fails at one that is closed to adb.
+is_installed() { has "pm list packages --user current $1" "package:$1"; }
+
 note_what_is_there() {
-    local package
-    remember companion "$(has "pm list packages $companion" "package:$companion")"
-    remember companion-enabled "$(has "settings get $accessibility" "$companion/")"
+    local package answer
+    answer=$(is_installed $companion)
+    remember companion "$answer"
+    answer=$(has "settings get $accessibility" "$companion/")
+    remember companion-enabled "$answer"
     for package in $companion com.termux; do
-        remember "doze-$package" "$(has "dumpsys deviceidle whitelist" ",$package,")"
+        # Not dumpsys, which exits 0 when it fails.
+        answer=$(has "cmd deviceidle whitelist" ",$package,")
+        remember "doze-$package" "$answer"
     done
 }
 
 exempt_from_doze() {
-    on_phone dumpsys deviceidle whitelist "+$1" >/dev/null
-    echo "changed: $1 is exempt from Doze, so that it answers with the screen off"
+    if [[ $(on_phone dumpsys deviceidle whitelist "+$1") == *Added:* ]]; then
+        echo "changed: $1 is exempt from Doze, so that it answers with the screen off"
+    else
+        echo "warning: $1 could not be exempted from Doze, so it may not answer with the screen off" >&2
+    fi
 }
 
 protect_termux() {
@@ -233,6 +249,15 @@ prepare_phone() {
     protect_termux
 }
 
+remove_companion() {
+    local is_there said
+    is_there=$(is_installed $companion)
+    [[ $is_there == yes ]] || return 0
+    said=$(on_phone pm uninstall $companion 2>&1) ||
+        fail "the companion is still installed: $said" "uninstall phoned under Settings > Apps, and run this again"
+    echo "removed: the companion app"
+}
+
 restore_settings() {
     local package others
     restore device_config activity_manager max_phantom_processes
@@ -243,8 +268,7 @@ restore_settings() {
         echo "restored: Doze for $package"
     done
     if [[ $(recall companion) == no ]]; then
-        on_phone pm uninstall $companion >/dev/null || true
-        echo "removed: the companion app"
+        remove_companion
     elif [[ $(recall companion-enabled) == no ]]; then
         others=$(on_phone "settings get $accessibility" | tr : '\n' | sed "/^$companion\//d; /^null$/d" | paste -sd:)
         on_phone "settings put $accessibility ${others@Q}" >/dev/null
@@ -372,7 +396,7 @@ start_services() {
         within 30 sv up "$service" || fail "runit does not supervise $service" "restart Termux, and run this again"
     done
     within 30 test -S "$state/socket" || fail "phoned did not start" "read $LOGDIR/sv/phoned/current"
-    [[ $(has "pm list packages com.termux.boot" package:com.termux.boot) == yes ]] ||
+    [[ $(is_installed com.termux.boot) != no ]] ||
         echo "To start at boot, install Termux:Boot from where Termux came from, and open it once."
 }
 
@@ -407,6 +431,11 @@ trap 'stop_server; rm -rf "$work"' EXIT
 mkdir -p "$state"
 [[ -s $before ]] || echo "version 1" >"$before"
 [[ $(recall version) == 1 ]] || fail "$before is from a newer bootstrap" "use that one"
+# Earlier versions left this blank where pm failed. A companion that was there already was also on.
+if grep -q '^companion $' "$before"; then
+    sed -i '/^companion $/d' "$before"
+    remember companion "$(recall companion-enabled)"
+fi
 
 if [[ -n $undo ]]; then
     say "Undoing"

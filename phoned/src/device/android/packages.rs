@@ -6,7 +6,7 @@ use phoned_proto::Result;
 use phoned_wire::doctor::{PackageFacts, TERMUX, TERMUX_ADD_ONS};
 use phoned_wire::frame::{Call, Outcome, PACKAGE};
 
-use super::adb::Link;
+use super::adb::{Link, unanswered, users};
 use super::companion::{self, Connection};
 
 pub struct Packages {
@@ -34,18 +34,25 @@ impl Packages {
     }
 
     pub async fn through_adb(link: &Link) -> Result<Self> {
-        let exemptions = link.run("dumpsys deviceidle whitelist").await?.text();
+        let exemptions = dump(link, "deviceidle whitelist").await?;
         let (mut installed, mut by_package) = (Vec::new(), BTreeMap::new());
         for package in [PACKAGE, TERMUX].into_iter().chain(TERMUX_ADD_ONS) {
-            let dump = link.run(&format!("dumpsys package {package}")).await?.text();
-            if let Some((facts, profiles)) = parse(package, &dump, &exemptions) {
+            let record = dump(link, &format!("package {package}")).await?;
+            if let Some((facts, profiles)) = parse(package, &record, &exemptions) {
                 installed.push(facts);
                 by_package.insert(package.to_owned(), profiles);
             }
         }
-        let current = link.run("am get-current-user").await?.text().trim().parse().ok();
-        Ok(Self { installed, profiles: current.map(|current| Profiles { current, by_package }) })
+        Ok(Self { installed, profiles: Some(Profiles { current: users::current(link).await?, by_package }) })
     }
+}
+
+/// `dumpsys` exits 0 when a service is missing, is too slow or refuses.
+async fn dump(link: &Link, arguments: &str) -> Result<String> {
+    let output = link.run(&format!("dumpsys {arguments}")).await?;
+    let text = output.text();
+    let has_failed = ["Can't find service", "DUMP TIMEOUT", "Permission Denial"].iter().any(|sign| text.contains(sign));
+    if output.code != 0 || has_failed { Err(unanswered("what is installed", &output)) } else { Ok(text) }
 }
 
 /// The package's facts, and the profiles that it is installed in. `None` if there are none.

@@ -58,8 +58,12 @@ pub async fn set_up(phone: &Android, permit: &Permit<Setup>) -> Result<Vec<Strin
             });
         }
     }
-    install::exempt_from_doze(&link, permit, PACKAGE).await?;
-    steps.push("exempted it from battery optimisation".to_owned());
+    steps.push(match install::exempt_from_doze(&link, permit, PACKAGE).await {
+        Ok(()) => "exempted it from battery optimisation".to_owned(),
+        // It still works while the screen is on.
+        Err(error) if error.reason == Reason::BlockedByPhone => format!("{error}; {}", error.hint),
+        Err(error) => return Err(error),
+    });
     if connected.is_none() {
         // Android skips a service that it has marked as crashed, until that is taken off the list and put back.
         if install::is_enabled(&link).await? {

@@ -3,7 +3,7 @@
 use phoned_proto::text::one_line;
 use phoned_proto::{Error, Reason, Result};
 
-use super::{Link, Output, expiry, shell};
+use super::{Link, Output, expiry, shell, unanswered, users};
 use crate::device::permit::SendCheck;
 
 const AM_DEADLINE: std::time::Duration = std::time::Duration::from_secs(10);
@@ -11,7 +11,11 @@ const LAUNCHER: &str = "-a android.intent.action.MAIN -c android.intent.category
 
 /// Each launcher entry, as `PACKAGE/CLASS`.
 async fn launcher_components(link: &Link) -> Result<Vec<String>> {
-    let text = link.run(&format!("cmd package query-activities --components {LAUNCHER}")).await?.text();
+    let output = link.run(&format!("cmd package query-activities --components {LAUNCHER}")).await?;
+    if output.code != 0 {
+        return Err(unanswered("which apps are installed", &output));
+    }
+    let text = output.text();
     let is_component = |line: &&str| line.contains('/') && !line.contains(' ');
     Ok(text.lines().map(str::trim).filter(is_component).map(str::to_owned).collect())
 }
@@ -30,8 +34,14 @@ pub async fn is_launcher(link: &Link, package: &str, activity: &str) -> Result<b
 
 /// Where an installed package's APK is.
 pub async fn path(link: &Link, package: &str) -> Result<Option<String>> {
-    let text = link.run(&shell::line(["pm", "path", package])?).await?.text();
-    Ok(text.lines().find_map(|line| line.trim().strip_prefix("package:")).map(str::to_owned))
+    let output = link.run(&users::pm("path", &[package])?).await?;
+    let text = output.text();
+    match text.lines().find_map(|line| line.trim().strip_prefix("package:")) {
+        Some(path) => Ok(Some(path.to_owned())),
+        // This is all that `pm` says of an app that is not installed.
+        None if output.code == 1 && text.trim().is_empty() => Ok(None),
+        None => Err(unanswered(&format!("whether {} is installed", one_line(package)), &output)),
+    }
 }
 
 /// The line that starts an app as its icon does, so that a running task comes back as it was.

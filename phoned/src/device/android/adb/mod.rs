@@ -13,6 +13,7 @@ pub mod screen;
 mod server;
 pub mod shell;
 mod supervise;
+pub mod users;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -108,4 +109,10 @@ impl Adb {
             std::future::pending().await
         }
     }
+}
+
+/// For a question that the phone failed to answer, which must not pass for "none". `what` completes "cannot tell ...".
+pub fn unanswered(what: &str, output: &Output) -> Error {
+    let message = format!("cannot tell {what}: {}", output.excerpt());
+    Error::new(Reason::PhoneFailed, message, "if the phone is starting, wait for it")
 }

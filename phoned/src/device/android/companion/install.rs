@@ -5,7 +5,7 @@ use std::time::Duration;
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::frame::{PACKAGE, SERVICE, TOKEN_URI};
 
-use crate::device::android::adb::{Link, shell};
+use crate::device::android::adb::{Link, shell, unanswered, users};
 use crate::device::android::leftovers::scratch_path;
 use crate::device::{Output, Permit, Setup};
 
@@ -20,22 +20,32 @@ pub fn bundled_version() -> u32 {
 }
 
 pub async fn installed_version(link: &Link) -> Result<Option<u32>> {
-    let text = link.run(&format!("pm list packages --show-versioncode {PACKAGE}")).await?.text();
-    let prefix = format!("package:{PACKAGE} versionCode:");
+    let output = link.run(&users::pm("list packages", &["--show-versioncode", PACKAGE])?).await?;
+    let (text, prefix) = (output.text(), format!("package:{PACKAGE} versionCode:"));
+    // For a user who is closed to the shell, newer versions print the exception and exit 0.
+    if output.code != 0 || text.contains("Exception") {
+        return Err(unanswered("whether the companion is installed", &output));
+    }
     Ok(text.lines().find_map(|line| line.strip_prefix(&prefix)?.split_whitespace().next()?.parse().ok()))
 }
 
 /// Each build is signed with a key of its own, so an old copy must go. It keeps nothing that the daemon does not give
 /// it again. It goes only once the signature is all that the phone objects to, or the owner might be left with none.
-pub async fn install(link: &Link, _: &Permit<Setup>) -> Result<()> {
+pub async fn install(link: &Link, permit: &Permit<Setup>) -> Result<()> {
     let path = scratch_path("apk");
     link.upload(APK, &path).await?;
-    let mut output = link.run_for(&format!("pm install {path} 2>&1"), INSTALL_DEADLINE).await?;
-    if output.text().contains("INSTALL_FAILED_UPDATE_INCOMPATIBLE") {
-        let replace = format!("pm uninstall {PACKAGE} >/dev/null; pm install {path} 2>&1");
-        output = link.run_for(&replace, INSTALL_DEADLINE).await?;
-    }
+    let line = users::pm("install", &[&path])?;
+    let installing = async {
+        let output = link.run_for(&line, INSTALL_DEADLINE).await?;
+        if !output.text().contains("INSTALL_FAILED_UPDATE_INCOMPATIBLE") {
+            return Ok(output);
+        }
+        uninstall(link, permit).await?;
+        link.run_for(&line, INSTALL_DEADLINE).await
+    };
+    let output = installing.await;
     link.run(&format!("rm -f {path}")).await?;
+    let output = output?;
     let said = output.text();
     if said.lines().any(|line| line.trim() == "Success") {
         Ok(())
@@ -48,13 +58,22 @@ pub async fn install(link: &Link, _: &Permit<Setup>) -> Result<()> {
     }
 }
 
+/// From every user and profile.
+pub async fn uninstall(link: &Link, _: &Permit<Setup>) -> Result<()> {
+    let output = link.run_for(&format!("pm uninstall {PACKAGE}"), INSTALL_DEADLINE).await?;
+    if output.code == 0 {
+        return Ok(());
+    }
+    let message = format!("the companion is still installed, since Android refused: {}", output.excerpt());
+    Err(Error::new(Reason::BlockedByPhone, message, "uninstall phoned under Settings > Apps, then run this again"))
+}
+
 async fn enabled_services(link: &Link) -> Result<Vec<String>> {
     let output = link.run(&format!("settings get {SETTING}")).await?;
     let text = output.text();
     // Taking a failure for an empty list would let a dump unbind the companion, or a write drop the owner's services.
     if output.code != 0 || text.trim().contains(char::is_whitespace) {
-        let message = format!("cannot tell which accessibility services are on: {}", output.excerpt());
-        return Err(Error::new(Reason::PhoneFailed, message, "if the phone is starting, wait for it"));
+        return Err(unanswered("which accessibility services are on", &output));
     }
     Ok(text.trim().split(':').filter(|service| !matches!(*service, "" | "null")).map(str::to_owned).collect())
 }
@@ -122,11 +141,17 @@ pub async fn check_advanced_protection(link: &Link) -> Result<()> {
 
 /// On Android 11, Doze cuts an app's network, loopback included. Later, some makers stop an app that is not exempt.
 pub async fn exempt_from_doze(link: &Link, _: &Permit<Setup>, package: &str) -> Result<()> {
-    link.run(&shell::line(["dumpsys", "deviceidle", "whitelist", &format!("+{package}")])?).await.map(drop)
+    let output = link.run(&shell::line(["dumpsys", "deviceidle", "whitelist", &format!("+{package}")])?).await?;
+    // `dumpsys` exits 0 whatever happens.
+    if output.text().contains("Added: ") {
+        return Ok(());
+    }
+    let message = format!("{package} is not exempt from battery optimisation: {}", output.excerpt());
+    Err(Error::new(Reason::BlockedByPhone, message, "in Settings > Apps, set its battery use to Unrestricted"))
 }
 
 /// `None` if the provider does not answer, as before the first unlock.
 pub(super) async fn fetch_token(link: &Link) -> Result<Option<String>> {
-    let text = link.run(&format!("content query --uri {TOKEN_URI}")).await?.text();
+    let text = link.run(&users::content_query(link, TOKEN_URI).await?).await?.text();
     Ok(text.lines().find_map(|line| line.trim().strip_prefix("Row: 0 token=")).map(str::to_owned))
 }

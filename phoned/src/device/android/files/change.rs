@@ -13,6 +13,7 @@ use super::search::describe;
 use super::succeeded;
 use crate::device::android::Android;
 use crate::device::android::adb::shell::{line, quote};
+use crate::device::android::adb::users;
 use crate::device::android::leftovers::{Leftover, scratch_path};
 use crate::device::android::place::Place;
 use crate::device::permit::SendCheck;
@@ -62,11 +63,11 @@ pub async fn make(phone: &Android, Permit { change, check }: Permit<FileChange>,
             let place = Place::Adb(phone.adb_for("installing an app").await?);
             let apk = Leftover::new(&place, scratch_path("apk"));
             receive(&place, &check, &apk.path, upload?.contents).await?;
-            package_manager(&place, &check, &line(["pm", "install", "-r", &apk.path])?).await
+            package_manager(&place, &check, &users::pm("install", &["-r", &apk.path])?).await
         }
         FileChange::ClearApp(package) => {
             let place = Place::Adb(phone.adb_for("clearing an app").await?);
-            package_manager(&place, &check, &line(["pm", "clear", package])?).await
+            package_manager(&place, &check, &users::pm("clear", &[package])?).await
         }
     }
 }

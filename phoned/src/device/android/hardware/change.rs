@@ -21,15 +21,19 @@ pub struct AdbRoute {
 }
 
 impl AdbRoute {
-    /// Several commands exit 0 after an exception.
     pub async fn command(&self, words: &[&str]) -> Result<()> {
+        self.run(&shell::line(words.iter().copied())?).await
+    }
+
+    /// Several commands exit 0 after an exception.
+    pub async fn run(&self, line: &str) -> Result<()> {
         let verdict = |output: Output| {
             let threw =
                 output.text().lines().any(|line| line.starts_with("Exception occurred") || line.starts_with("Error"));
             // `cmd notification post` prints the text back, so only an exit code or stderr can speak against it.
             if output.code != 0 || threw && !output.stderr.is_empty() { Err(refused(&output)) } else { Ok(()) }
         };
-        expiry::send(&self.link, &self.check, &shell::line(words.iter().copied())?, ADB_DEADLINE, verdict).await
+        expiry::send(&self.link, &self.check, line, ADB_DEADLINE, verdict).await
     }
 }
 

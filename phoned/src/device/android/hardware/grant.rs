@@ -7,7 +7,7 @@ use phoned_proto::{Error, Reason, Result};
 use super::Android;
 use super::change::AdbRoute;
 use crate::device::HardwareOutcome;
-use crate::device::android::adb::{Link, apps};
+use crate::device::android::adb::{Link, apps, shell, users};
 
 const PACKAGE: &str = "com.termux.api";
 const LISTENER: &str = "com.termux.api/com.termux.api.apis.NotificationListAPI$NotificationService";
@@ -40,18 +40,17 @@ impl Android {
     }
 
     pub async fn grant(&self, adb: &AdbRoute) -> Result<HardwareOutcome> {
-        let full_names = PERMISSIONS.map(|name| format!("android.permission.{name}"));
         let runtime =
-            PERMISSIONS.into_iter().zip(&full_names).map(|(name, full)| (name, vec!["pm", "grant", PACKAGE, full]));
+            PERMISSIONS.map(|name| (name, users::pm("grant", &[PACKAGE, &format!("android.permission.{name}")])));
         let special = [
-            ("WRITE_SETTINGS", vec!["appops", "set", PACKAGE, "WRITE_SETTINGS", "allow"]),
+            ("WRITE_SETTINGS", shell::line(["appops", "set", PACKAGE, "WRITE_SETTINGS", "allow"])),
             // Without it Android silently drops a call that is started from the background.
-            ("SYSTEM_ALERT_WINDOW", vec!["appops", "set", PACKAGE, "SYSTEM_ALERT_WINDOW", "allow"]),
-            ("NOTIFICATION_LISTENER", vec!["cmd", "notification", "allow_listener", LISTENER]),
+            ("SYSTEM_ALERT_WINDOW", shell::line(["appops", "set", PACKAGE, "SYSTEM_ALERT_WINDOW", "allow"])),
+            ("NOTIFICATION_LISTENER", shell::line(["cmd", "notification", "allow_listener", LISTENER])),
         ];
-        let (mut report, steps) = (HardwareOutcome::default(), runtime.chain(special).collect::<Vec<_>>());
-        for (name, words) in steps {
-            match adb.command(&words).await {
+        let mut report = HardwareOutcome::default();
+        for (name, line) in runtime.into_iter().chain(special) {
+            match adb.run(&line?).await {
                 Ok(_) => report.granted.push(name.to_owned()),
                 Err(error) if error.reason == Reason::PhoneFailed => report.refused.push(format!("{name}: {error}")),
                 Err(error) => return Err(error),

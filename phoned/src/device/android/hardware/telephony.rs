@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::change::Route;
 use super::dumps::coded;
 use super::{Android, content, text, unreadable};
-use crate::device::android::adb::{apps, shell};
+use crate::device::android::adb::{apps, shell, users};
 use crate::device::android::termux_api::{QUICK, TermuxApi};
 use crate::device::{Provided, Records};
 
@@ -107,7 +107,8 @@ impl Android {
     }
 
     async fn query(&self, uri: &str, columns: &[&str]) -> Result<String> {
-        let rows = self.ask_adb(&format!("content query --uri {uri} --projection {}", columns.join(":"))).await?;
+        let query = users::content_query(&*self.adb_for("this").await?, uri).await?;
+        let rows = self.ask_adb(&format!("{query} --projection {}", columns.join(":"))).await?;
         if rows.starts_with("Row: ") || rows.starts_with("No result found") { Ok(rows) } else { Err(unreadable(uri)) }
     }
 
