@@ -36,6 +36,9 @@ state=$PHONED_HOME/state
 before=$state/before-bootstrap
 keep_closed=$state/wireless-only
 boot_script=$HOME/.termux/boot/phoned
+# There from a start at boot until Termux is opened, while Android denies it the camera and the microphone.
+unopened=$state/termux-unopened
+login_hooks=("$PREFIX/etc/profile.d/phoned.sh" "$PREFIX/etc/fish/conf.d/phoned.fish")
 programs=(phoned phonectl phone-agent)
 services=(phoned phone-agent)
 companion=app.phoned.companion
@@ -378,7 +381,7 @@ stop_services() {
 
 start_services() {
     say "Starting the services"
-    local key service
+    local key service hook
     mkdir -p "$state/keys"
     for key in OPENROUTER_API_KEY OPENAI_API_KEY ANTHROPIC_API_KEY PHONE_AGENT_API_KEY; do
         [[ -z ${!key:-} ]] || printf '%s\n' "${!key}" >"$state/keys/$key"
@@ -390,8 +393,13 @@ start_services() {
     stop_services
     write_service phoned termux-wake-lock "exec phoned"
     write_service phone-agent "exec phone-agent serve"
-    write_script "$boot_script" ". ${PREFIX@Q}/etc/profile.d/start-services.sh"
-    "$boot_script" </dev/null
+    # Opening Termux starts the services too, and the owner may be quicker than Termux:Boot.
+    write_script "$boot_script" "sv status ${SVDIR@Q}/phoned >/dev/null || touch ${unopened@Q}" \
+        ". ${PREFIX@Q}/etc/profile.d/start-services.sh"
+    for hook in "${login_hooks[@]}"; do
+        write_script "$hook" "# Tells phoned that Termux has been opened." "test -n \"\$SSH_CONNECTION\" || rm -f ${unopened@Q}"
+    done
+    sh "$PREFIX/etc/profile.d/start-services.sh" </dev/null
     for service in "${services[@]}"; do
         within 30 sv up "$service" || fail "runit does not supervise $service" "restart Termux, and run this again"
     done
@@ -409,7 +417,7 @@ remove_services() {
         mv "$SVDIR/$service" "$work/$service"
         sv exit "$work/$service" >/dev/null 2>&1 || true
     done
-    rm -f "$boot_script" "$state/supervised"
+    rm -f "$boot_script" "${login_hooks[@]}" "$unopened" "$state/supervised"
     termux-wake-unlock
     echo "removed: the services, their wake lock and the start at boot"
 }

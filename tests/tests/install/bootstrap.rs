@@ -152,6 +152,84 @@ fn the_port_opens_only_if_wanted_undo_closes_it_and_the_owner_can_install_again(
     });
 }
 
+/// Installed from an archive, on a phone whose port 5555 is open.
+fn installed(termux: &Termux, model: &ScriptedModel) {
+    termux.make_archive();
+    configure(termux, model);
+    termux.sh("bash release/bootstrap.sh").ok();
+}
+
+#[test]
+fn beside_a_secure_folder_undo_removes_the_app_or_fails_and_can_be_run_again() {
+    in_own_network(|| {
+        let Some(termux) = Termux::new() else { return };
+        let (sim, model) = (phone(&["--no-companion", "--api", "34"]), ScriptedModel::start());
+        sim.faults(json!({ "secure_folder": true }));
+        installed(&termux, &model);
+        let undo = || termux.sh("bash $PREFIX/bin/phoned-bootstrap --undo");
+        sim.faults(json!({ "uninstall_blocked": true }));
+        undo().refused("DELETE_FAILED_USER_RESTRICTED");
+        sim.faults(json!({ "uninstall_blocked": false, "missing_service": "package" }));
+        undo().refused("Can't find service");
+        sim.faults(json!({ "missing_service": null }));
+        // As an earlier bootstrap left it, when `pm` threw.
+        termux.sh("sed -i 's/^companion no$/companion /' ~/.config/phoned/state/before-bootstrap").ok();
+        undo().ok();
+        assert_eq!(sim.state()["companion"]["installed"], false);
+    });
+}
+
+#[test]
+fn a_phone_that_cannot_say_what_it_has_is_not_changed() {
+    in_own_network(|| {
+        let Some(termux) = Termux::new() else { return };
+        let sim = phone(&["--no-companion"]);
+        termux.make_archive();
+        for service in ["package", "deviceidle"] {
+            sim.faults(json!({ "missing_service": service }));
+            termux.sh("bash release/bootstrap.sh").refused("cannot tell");
+            assert!(sim.state()["settings"]["global"][PHANTOMS].is_null());
+        }
+    });
+}
+
+#[test]
+fn after_a_start_at_boot_nothing_is_captured_until_termux_has_been_opened() {
+    in_own_network(|| {
+        let Some(termux) = Termux::new() else { return };
+        let (_sim, model) = (phone(&[]), ScriptedModel::start());
+        write_script(&termux.path("usr/bin/termux-battery-status"), "echo {}");
+        // Android gives a recorder silence, and no error.
+        let recorder = r#"[ "$1" != -f ] || { echo silence > "$2"; echo Recording started; }"#;
+        write_script(&termux.path("usr/bin/termux-microphone-record"), recorder);
+        installed(&termux, &model);
+        fs::write(termux.path("home/.config/phoned/config.toml"), "countdown = 0\nallow = ['private']").unwrap();
+        let boot = || {
+            termux.sh("~/.termux/boot/phoned").ok();
+            wait_until("the daemon", || termux.sh("phonectl shell true").code == Some(0));
+        };
+        let record = || termux.sh(r#"phone-agent tool record_audio --allow private --args '{"seconds": 1}'"#);
+        let log_in = r#"for file in $PREFIX/etc/profile.d/*.sh; do . "$file"; done"#;
+
+        termux.shut_down();
+        boot();
+        record().refused("open Termux");
+        for tool in ["take_photo", "listen"] {
+            termux.sh(&format!("phone-agent tool {tool} --allow private")).refused("started at boot");
+        }
+        termux.sh(&format!("SSH_CONNECTION=there; {log_in}")).ok();
+        record().refused("open Termux");
+        termux.sh(log_in).ok();
+        record().ok();
+        // The owner can be quicker than Termux:Boot.
+        boot();
+        record().ok();
+
+        termux.sh("bash $PREFIX/bin/phoned-bootstrap --undo").ok();
+        assert_eq!(termux.sh("find $PREFIX/etc -name 'phoned*'").ok(), "");
+    });
+}
+
 #[test]
 fn a_damaged_archive_and_a_computer_are_refused_before_anything_changes() {
     let Some(termux) = Termux::new() else { return };

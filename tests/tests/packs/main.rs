@@ -3,6 +3,7 @@
 mod adb;
 mod learn;
 mod rules;
+mod silent_failures;
 mod stand_in;
 mod storage;
 mod termux;

@@ -26,12 +26,12 @@ const SCRIPTS: [(&str, &str); 25] = [
         "camera-info",
         r#"echo '[{"id":"0","facing":"back","jpeg_output_sizes":[{"width":640,"height":480},{"width":4000,"height":3000}],"focal_lengths":[4.5]}]'"#,
     ),
-    ("camera-photo", r#"if [ "$2" = 0 ]; then printf JPEG; fi > "$3""#),
+    ("camera-photo", r#"if [ "$2" = 0 ]; then printf JPEG > "$3"; fi"#),
     (
         "microphone-record",
         r#"if [ "$1" = -f ]; then printf audio > "$2"; echo "Recording started: $2"; else echo 'Recording finished'; fi"#,
     ),
-    ("speech-to-text", "echo turn; echo turn left"),
+    ("speech-to-text", "echo turn left"),
     (
         "location",
         r#"echo '{"latitude":48.85,"longitude":2.29,"altitude":35.0,"accuracy":8.0,"elapsedMs":12,"provider":"gps"}'"#,
@@ -67,7 +67,7 @@ const SCRIPTS: [(&str, &str); 25] = [
     ("tts-speak", ""),
     ("torch", ""),
     ("vibrate", ""),
-    ("brightness", ""),
+    ("brightness", r#"if [ "$1" = auto ]; then echo 0; else echo "$1"; fi > brightness"#),
     ("notification", ""),
     ("toast", ""),
 ];
@@ -102,6 +102,7 @@ impl Termux {
         let mut termux = Self { daemon, sim, home, flags: flags.to_vec() };
         fs::create_dir(termux.home.join("bin")).unwrap();
         SCRIPTS.iter().chain(&[("download", "")]).for_each(|(name, body)| termux.script(name, body));
+        termux.sim_slots("LOADED,ABSENT");
         termux.restart_daemon();
         termux
     }
@@ -118,12 +119,20 @@ impl Termux {
 
     /// Each also logs its arguments, and its standard input.
     pub fn script(&self, name: &str, body: &str) {
-        let path = self.home.join(format!("bin/termux-{name}"));
         let log = format!(
             r#"{{ printf {name}; for word; do printf ' <%s>' "$word"; done; printf ' | '; cat; echo; }} >> log"#
         );
-        fs::write(&path, format!("#!/bin/sh\n{log}\n{body}\n")).unwrap();
+        self.program(&format!("termux-{name}"), &format!("{log}\n{body}"));
+    }
+
+    pub fn program(&self, name: &str, body: &str) {
+        let path = self.home.join("bin").join(name);
+        fs::write(&path, format!("#!/bin/sh\n{body}\n")).unwrap();
         fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn sim_slots(&self, states: &str) {
+        self.program("getprop", &format!(r#"[ "$1" != gsm.sim.state ] || echo {states}"#));
     }
 
     pub fn log(&self) -> String {

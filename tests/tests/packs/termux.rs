@@ -66,7 +66,7 @@ fn each_act_reaches_its_program_with_its_arguments_as_data() {
         ("torch", json!({ "on": true }), "torch <on> |".into()),
         ("vibrate", json!({}), "vibrate <-d> <500> |".into()),
         ("set_volume", json!({ "level": 20 }), "volume <music> <20> |".into()),
-        ("brightness", json!({}), "brightness <auto> |".into()),
+        ("brightness", json!({ "level": 90 }), "brightness <90> |".into()),
         (
             "notify",
             json!({ "title": "--action=id", "text": AWKWARD }),

@@ -21,8 +21,8 @@ const NOT_FOUND: u8 = 127;
 pub struct TermuxApi {
     pub home: PathBuf,
     check: SendCheck,
-    /// The reason that a command gets when it does not answer.
-    on_silence: Reason,
+    /// The error of a command that does not answer. Its message goes before the usual one.
+    on_silence: Error,
 }
 
 impl TermuxApi {
@@ -37,7 +37,8 @@ impl TermuxApi {
             let message = format!("{purpose} needs Termux:API, which is not installed");
             return Err(Error::new(Reason::TermuxApiRequired, message, INSTALL));
         }
-        Ok(Self { home, check: SendCheck::READ, on_silence: Reason::TermuxApiRequired })
+        let hint = "install the Termux:API app from where Termux came, open it once, and grant its permissions";
+        Ok(Self { home, check: SendCheck::READ, on_silence: Error::new(Reason::TermuxApiRequired, "", hint) })
     }
 
     /// For commands that change something.
@@ -47,7 +48,12 @@ impl TermuxApi {
 
     /// For a text message or a call, which may have gone out although its command never ended.
     pub fn doubting_silence(self) -> Self {
-        Self { on_silence: Reason::OutcomeUnknown, ..self }
+        Self { on_silence: Error { reason: Reason::OutcomeUnknown, ..self.on_silence }, ..self }
+    }
+
+    /// For a command that may well wait for ever although the app is there.
+    pub fn explaining_silence(self, on_silence: Error) -> Self {
+        Self { on_silence, ..self }
     }
 
     /// Free text belongs in `input`: some of the scripts pass their arguments through `echo`.
@@ -55,9 +61,12 @@ impl TermuxApi {
         let (name, line) = (words.first().unwrap_or(&""), format!("exec {}", shell::line(words.iter().copied())?));
         let process = Place::Termux(self.home.clone()).start(&self.check, &line, Some(feed_of(input.into())))?;
         let output = tokio::time::timeout(deadline, process.collect()).await.map_err(|_| {
-            let message = format!("{name} did not answer in {} s, and was killed", deadline.as_secs());
-            let hint = "install the Termux:API app from where Termux came, open it once, and grant its permissions";
-            Error::new(self.on_silence, message, hint)
+            let killed = format!("{name} did not answer in {} s, and was killed", deadline.as_secs());
+            let message = match self.on_silence.message.as_str() {
+                "" => killed,
+                cause => format!("{cause}: {killed}"),
+            };
+            Error { message, ..self.on_silence.clone() }
         })??;
         match output.code {
             0 => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),

@@ -9,6 +9,8 @@ pub struct TermuxHome {
     pub path: PathBuf,
     /// The daemon's folder, and every folder from which a program is run.
     guarded: Vec<PathBuf>,
+    /// The bootstrap's start at boot makes this file, and the first shell in Termux's window removes it.
+    unopened: PathBuf,
 }
 
 pub fn not_in_termux() -> Error {
@@ -28,7 +30,11 @@ impl TermuxHome {
         let searched = std::env::split_paths(&searched).filter(|folder| folder.starts_with(&path) && *folder != path);
         let guarded = [daemon.folder().to_owned()].into_iter().chain(programs).chain(searched);
         let guarded = guarded.map(|guarded| guarded.canonicalize().unwrap_or(guarded)).collect();
-        Some(Self { path, guarded })
+        Some(Self { path, guarded, unopened: daemon.state("termux-unopened") })
+    }
+
+    pub fn is_unopened_since_boot(&self) -> bool {
+        self.unopened.exists()
     }
 
     pub fn holds(&self, path: &str) -> bool {

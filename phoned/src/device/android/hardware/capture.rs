@@ -1,22 +1,33 @@
-//! The camera, the microphone and the speaker, which only Termux:API reaches.
+//! Photos, recordings and speaking, which only Termux:API reaches.
 
 use std::os::unix::fs::DirBuilderExt;
 use std::time::{Duration, SystemTime};
 
-use phoned_proto::{Error, Result};
+use phoned_proto::{Error, Reason, Result};
 
 use super::Android;
 use crate::device::HardwareOutcome;
 use crate::device::android::termux_api::{self, QUICK, TermuxApi};
+use crate::device::android::termux_home::TermuxHome;
 use crate::store::random_hex;
 
 const PHOTO_DEADLINE: Duration = Duration::from_secs(30);
-const LISTENING_DEADLINE: Duration = Duration::from_secs(60);
 /// Slower than any voice reads.
 const SPEECH_PER_CHARACTER: Duration = Duration::from_millis(200);
 const RECORDER: &str = "termux-microphone-record";
+pub const OPEN_TERMUX: &str = "ask the owner to open Termux once; it may then stay in the background";
 
 impl Android {
+    /// Android keeps the camera and the microphone from an app that was started in the background, until it has been on
+    /// the screen. It gives a recorder silence and no error, so this has to be known beforehand.
+    pub fn check_capture(&self) -> Result<()> {
+        if !self.termux.as_ref().is_some_and(TermuxHome::is_unopened_since_boot) {
+            return Ok(());
+        }
+        let message = "Termux was started at boot and not opened since, so Android denies it the camera and microphone";
+        Err(Error::new(Reason::BlockedByPhone, message, OPEN_TERMUX))
+    }
+
     pub async fn photo(&self, api: &TermuxApi, camera: u32) -> Result<HardwareOutcome> {
         let path = new_path(api, "photo", "jpg")?;
         api.act(&["termux-camera-photo", "-c", &camera.to_string(), &path], "", PHOTO_DEADLINE).await?;
@@ -38,18 +49,6 @@ impl Android {
         captured(RECORDER, path)
     }
 
-    pub async fn listen(&self, api: &TermuxApi) -> Result<String> {
-        let name = "termux-speech-to-text";
-        let said = api.run(&[name], "", LISTENING_DEADLINE).await?;
-        termux_api::check(name, &said)?;
-        let last = said.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default().trim();
-        match last.strip_prefix("ERROR: ") {
-            Some("ERROR_NO_MATCH" | "ERROR_SPEECH_TIMEOUT") => Ok(String::new()),
-            Some(error) => Err(termux_api::failed(name, error)),
-            None => Ok(last.to_owned()),
-        }
-    }
-
     pub async fn speak(&self, api: &TermuxApi, text: &str, language: &str) -> Result<()> {
         let mut words = vec!["termux-tts-speak"];
         let mut parts = language.split(['-', '_']).filter(|part| !part.is_empty());
@@ -66,13 +65,15 @@ fn new_path(api: &TermuxApi, kind: &str, extension: &str) -> Result<String> {
     Ok(format!("{}/{kind}-{now}-{}.{extension}", folder.display(), random_hex(2)))
 }
 
-/// A camera that is busy or absent leaves an empty file, and says nothing.
+/// A camera that is denied, busy or absent leaves no file, and Termux:API says nothing.
 fn captured(name: &str, path: String) -> Result<HardwareOutcome> {
     match std::fs::metadata(&path).map(|file| file.len()) {
         Ok(size @ 1..) => Ok(HardwareOutcome { path, size, ..HardwareOutcome::default() }),
         _ => {
             let _ = std::fs::remove_file(&path);
-            Err(termux_api::failed(name, "it saved nothing; another app may be using it"))
+            let why = "it saved nothing: Android denies this to a Termux that was started in the background, \
+                or the device is absent, switched off or in use";
+            Err(Error { hint: OPEN_TERMUX.to_owned(), ..termux_api::failed(name, why) })
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use phoned_proto::Result;
+use phoned_proto::{Error, Reason, Result};
 
-use super::{ADB_DEADLINE, Android, neither, refused, telephony};
+use super::{ADB_DEADLINE, Android, listen, neither, refused, sim_slots, telephony};
 use crate::device::android::adb::{Link, expiry, shell};
 use crate::device::android::termux_api::{QUICK, TermuxApi};
 use crate::device::permit::SendCheck;
@@ -63,9 +63,29 @@ impl Android {
         match (change, purpose(change)) {
             (HardwareChange::Clipboard(_), _) => Ok(()),
             (HardwareChange::GrantPermissions, _) => self.link_for_grants().await.map(drop),
+            (HardwareChange::Brightness(None), _) => self.link_for_automatic_brightness().await.map(drop),
+            (HardwareChange::SendSms { sim, .. }, (purpose, _)) => {
+                sim_slots::check(&self.termux_api(purpose)?, *sim).await
+            }
+            (
+                HardwareChange::TakePhoto { .. } | HardwareChange::Record { .. } | HardwareChange::Listen,
+                (purpose, _),
+            ) => self.termux_api(purpose).and_then(|_| self.check_capture()),
             (_, (purpose, true)) => self.route(purpose, &SendCheck::READ).await.map(drop),
             (_, (purpose, false)) => self.termux_api(purpose).map(drop),
         }
+    }
+
+    /// Termux:API writes a level with every change of mode, 0 unless it is given one, and cannot read the present one.
+    async fn link_for_automatic_brightness(&self) -> Result<Arc<Link>> {
+        self.adb.link().await.map_err(|down| match self.termux {
+            Some(_) => Error::new(
+                Reason::AdbRequired,
+                format!("automatic brightness needs adb, since Termux:API would also darken the screen; {down}"),
+                "give a level, or turn on Adaptive brightness in Settings",
+            ),
+            None => down,
+        })
     }
 
     async fn route(&self, purpose: &str, check: &SendCheck) -> Result<Route> {
@@ -86,7 +106,7 @@ impl Android {
         match &change {
             HardwareChange::TakePhoto { camera } => return self.photo(&api()?, *camera).await,
             HardwareChange::Record { seconds } => return self.record(&api()?, *seconds).await,
-            HardwareChange::Listen => return Ok(HardwareOutcome { text: self.listen(&api()?).await?, ..nothing }),
+            HardwareChange::Listen => return Ok(HardwareOutcome { text: listen::listen(&api()?).await?, ..nothing }),
             HardwareChange::Volume { stream, level } => {
                 let volume = self.set_volume(&route().await?, *stream, *level).await?;
                 return Ok(HardwareOutcome { volume: Some(volume), ..nothing });
@@ -105,7 +125,11 @@ impl Android {
             HardwareChange::Toast(text) => api()?.act(&["termux-toast"], text, QUICK).await,
             HardwareChange::SendSms { number, text, sim } => telephony::send(&api()?, number, text, *sim).await,
             HardwareChange::Vibrate { milliseconds } => self.vibrate(&route().await?, *milliseconds).await,
-            HardwareChange::Brightness(level) => self.set_brightness(&route().await?, *level).await,
+            HardwareChange::Brightness(Some(level)) => self.set_brightness(&route().await?, *level).await,
+            HardwareChange::Brightness(None) => {
+                let link = self.link_for_automatic_brightness().await?;
+                self.set_automatic_brightness(&AdbRoute { link, check: check.clone() }, true).await
+            }
             HardwareChange::Notify { title, text } => self.notify(&route().await?, title, text).await,
             HardwareChange::Call { number } => telephony::dial(&route().await?, number).await,
             HardwareChange::Clipboard(text) => self.set_clipboard(&check, text).await,

@@ -3,7 +3,7 @@
 use phoned_proto::v1::{AudioStream, Volume};
 use phoned_proto::{Error, Named, Reason, Result};
 
-use super::change::Route;
+use super::change::{AdbRoute, Route};
 use super::{Android, dumps, number, text, unreadable};
 use crate::device::android::termux_api::QUICK;
 use crate::store::random_hex;
@@ -66,20 +66,19 @@ impl Android {
         }
     }
 
-    /// `None` is automatic.
-    pub async fn set_brightness(&self, route: &Route, level: Option<u32>) -> Result<()> {
-        let level = level.map(|level| level.to_string());
+    pub async fn set_brightness(&self, route: &Route, level: u32) -> Result<()> {
+        let level = level.to_string();
         match route {
             Route::Adb(adb) => {
-                let mode = if level.is_some() { "0" } else { "1" };
-                adb.command(&["settings", "put", "system", "screen_brightness_mode", mode]).await?;
-                if let Some(level) = level {
-                    adb.command(&["settings", "put", "system", "screen_brightness", &level]).await?;
-                }
-                Ok(())
+                self.set_automatic_brightness(adb, false).await?;
+                adb.command(&["settings", "put", "system", "screen_brightness", &level]).await
             }
-            Route::Termux(api) => api.act(&["termux-brightness", level.as_deref().unwrap_or("auto")], "", QUICK).await,
+            Route::Termux(api) => api.act(&["termux-brightness", &level], "", QUICK).await,
         }
+    }
+
+    pub async fn set_automatic_brightness(&self, adb: &AdbRoute, is_on: bool) -> Result<()> {
+        adb.command(&["settings", "put", "system", "screen_brightness_mode", if is_on { "1" } else { "0" }]).await
     }
 
     pub async fn vibrate(&self, route: &Route, milliseconds: u32) -> Result<()> {

@@ -9,8 +9,10 @@ mod content;
 mod controls;
 mod dumps;
 mod grant;
+mod listen;
 mod radios;
 mod senses;
+mod sim_slots;
 mod system;
 mod telephony;
 #[cfg(test)]

@@ -12,6 +12,14 @@ use crate::device::android::termux_api::QUICK;
 
 const FIX_DEADLINE: Duration = Duration::from_secs(45);
 
+/// Android withholds fixes without an error. Termux's service does not count as using the location, so unlike the
+/// camera this does not come back once Termux has been opened.
+fn no_fix() -> Error {
+    let hint = "in the background Termux:API gets one only with its location permission at \"Allow all the time\", which \
+        grant_termux_api sets; Location must be on too, GPS needs the open sky, and the Termux:API app must be installed";
+    Error::new(Reason::PhoneFailed, "no location came", hint)
+}
+
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
@@ -35,7 +43,7 @@ impl Android {
     pub async fn read_location(&self, gps: bool) -> Result<GetLocationResponse> {
         let termux = async {
             let words = ["termux-location", "-p", if gps { "gps" } else { "network" }, "-r", "once"];
-            let fix = self.ask_termux(&words, FIX_DEADLINE).await?;
+            let fix = self.termux_api("this")?.explaining_silence(no_fix()).json(&words, FIX_DEADLINE).await?;
             let degrees = |name| number(&fix[name]).ok_or_else(|| unreadable("location"));
             Ok(GetLocationResponse {
                 latitude: Some(degrees("latitude")?),
