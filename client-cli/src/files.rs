@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use phoned_proto::Result;
 use phoned_proto::text::one_line;
+use phoned_proto::time_zone;
 use phoned_proto::v1::*;
 
 use crate::driver::Driver;
@@ -77,7 +78,7 @@ pub enum Files {
         #[arg(long, value_name = "N")]
         limit: Option<u32>,
     },
-    /// Find lines in text files, by extended regular expression
+    /// Find lines in text files, by regular expression
     Grep {
         pattern: String,
         #[arg(default_value = "/sdcard")]
@@ -245,14 +246,13 @@ fn report(driver: &Driver, verb: &str, files: Vec<FileInfo>) {
 }
 
 fn row(file: &FileInfo, name: &str) -> String {
-    let time =
-        chrono::DateTime::from_timestamp(file.modified_unix, 0).unwrap_or_default().with_timezone(&chrono::Local);
+    let time = time_zone::local().to_datetime(jiff::Timestamp::from_second(file.modified_unix).unwrap_or_default());
     let (size, mark) = match file.kind() {
         FileKind::Folder => ("-".to_owned(), "/"),
         FileKind::Link => ("-".to_owned(), "@"),
         _ => (file.size.to_string(), ""),
     };
-    format!("{size:>11}  {}  {}{mark}", time.format("%Y-%m-%d %H:%M"), one_line(name))
+    format!("{size:>11}  {}  {}{mark}", time.strftime("%F %H:%M"), one_line(name))
 }
 
 fn lines(rows: impl Iterator<Item = String>, truncated: bool) -> String {

@@ -170,8 +170,8 @@ fn clause(name: &str, items: &[String]) -> String {
 }
 
 fn local_time(rfc3339: &str) -> String {
-    let time = chrono::DateTime::parse_from_rfc3339(rfc3339);
-    time.map_or_else(|_| rfc3339.to_owned(), |time| time.with_timezone(&chrono::Local).format("%F %T").to_string())
+    let time = rfc3339.parse::<jiff::Timestamp>().map(|time| phoned_proto::time_zone::local().to_datetime(time));
+    time.map_or_else(|_| rfc3339.to_owned(), |time| time.strftime("%F %T").to_string())
 }
 
 pub fn caller_name(token: &str, agent: &str) -> String {

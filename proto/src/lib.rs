@@ -13,6 +13,7 @@ mod names;
 mod report;
 mod target;
 pub mod text;
+pub mod time_zone;
 pub mod unix;
 
 pub use error::{Error, Result};
@@ -40,3 +41,9 @@ pub const AGENT_HEADER_BIN: &str = "phoned-agent-bin";
 pub const AGENT_HEADER: &str = "phoned-agent";
 /// The header in which the daemon tells the task service whose call it is forwarding.
 pub const CALLER_HEADER: &str = "phoned-caller";
+
+/// Whether this program runs on a phone. The static build is one for Linux, so it cannot know when it is compiled.
+pub fn is_on_phone() -> bool {
+    // A computer with the Android SDK has ANDROID_HOME and others, but not this value.
+    std::env::var_os("ANDROID_ROOT").is_some_and(|root| root == "/system")
+}

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicI64;
 use async_trait::async_trait;
 use phoned_policy::shell::{Access, Reach};
 use phoned_proto::text::{clipped, quoted};
-use phoned_proto::v1::{FileInfo, FileMatch, GrepFilesRequest};
+use phoned_proto::v1::{FileInfo, FileMatch};
 use phoned_proto::{Error, Reason, Result};
 
 use super::{Feed, Permit, Process, Sealed};
@@ -31,7 +31,7 @@ pub trait Files {
     async fn read_file(&self, path: &str, offset: u64, length: u64) -> Result<Sealed<Process>>;
     /// A depth of zero means all. Like [`Self::grep_files`], it says whether the search ended early.
     async fn find_files(&self, folder: &str, pattern: &str, depth: u32, each: Visitor<'_, FileInfo>) -> Result<bool>;
-    async fn grep_files(&self, path: &str, request: &GrepFilesRequest, each: Visitor<'_, FileMatch>) -> Result<bool>;
+    async fn grep_files(&self, path: &str, pattern: &regex::Regex, each: Visitor<'_, FileMatch>) -> Result<bool>;
 
     /// New contents come in `upload`. They go to a temporary name first, so a cut loses nothing.
     async fn change_files(&self, permit: Permit<FileChange>, upload: Option<Upload>) -> Result<()>;

@@ -10,6 +10,7 @@ pub mod fake;
 mod files;
 mod hardware;
 mod host;
+mod line_pattern;
 mod maintenance;
 mod overlay;
 mod permit;
@@ -24,6 +25,7 @@ pub use display::{Abilities, Display, DisplayId, Gesture, Input, Reading, Screen
 pub use files::{Editor, FileChange, Files, Upload, Visitor, missing_file, shown_path};
 pub use hardware::{Hardware, HardwareChange, HardwareOutcome, Provided, Records};
 pub use host::interfaces;
+pub use line_pattern::grep_pattern;
 pub use maintenance::{Maintenance, RESTART, Setup, TestRig};
 pub use overlay::{OverlayLink, on_banner, owner_active};
 pub use permit::{JudgedScreen, LastCheck, Permit, PermitKey, PhoneTime, Upkeep};

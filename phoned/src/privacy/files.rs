@@ -2,7 +2,7 @@
 
 use phoned_policy::shell::{Access, Reach};
 use phoned_proto::text::clipped;
-use phoned_proto::v1::{FileInfo, FileKind, FileMatch, GrepFilesRequest};
+use phoned_proto::v1::{FileInfo, FileKind, FileMatch};
 use phoned_proto::{Error, Reason, Result};
 
 use super::View;
@@ -31,15 +31,6 @@ impl Located {
     pub fn shown(&self) -> String {
         shown_path(&self.0)
     }
-}
-
-pub fn grep_pattern(request: &GrepFilesRequest) -> Result<regex::Regex> {
-    let source = if request.literal { regex::escape(&request.pattern) } else { request.pattern.clone() };
-    let pattern = regex::RegexBuilder::new(&source).case_insensitive(request.ignore_case).build();
-    pattern.ok().filter(|_| !source.is_empty() && !source.contains('\n')).ok_or_else(|| {
-        let message = format!("{} is not a pattern", shown_path(&request.pattern));
-        Error::invalid(message, "escape its punctuation, or search literally")
-    })
 }
 
 impl View {
@@ -152,14 +143,7 @@ impl View {
         Ok((files, has_more))
     }
 
-    /// `pattern` is the request's [`grep_pattern`].
-    pub async fn grep_files(
-        &self,
-        root: &Located,
-        request: &GrepFilesRequest,
-        pattern: regex::Regex,
-        limit: usize,
-    ) -> Result<Found<FileMatch>> {
+    pub async fn grep_files(&self, root: &Located, pattern: regex::Regex, limit: usize) -> Result<Found<FileMatch>> {
         let mut matches = Vec::new();
         let mut keep = |found| {
             let mut found: FileMatch = self.unseal(found);
@@ -170,7 +154,7 @@ impl View {
             }
             matches.len() <= limit
         };
-        let has_more = self.privacy.device.grep_files(&root.0, request, &mut keep).await?;
+        let has_more = self.privacy.device.grep_files(&root.0, &pattern, &mut keep).await?;
         matches.truncate(limit);
         Ok((matches, has_more))
     }

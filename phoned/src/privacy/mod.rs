@@ -28,7 +28,7 @@ use std::sync::Arc;
 
 use attribution::RecentSources;
 use fields::SecretFields;
-pub use files::{Located, grep_pattern};
+pub use files::Located;
 use limits::ReadLimits;
 use parking_lot::Mutex;
 use phoned_policy::Rule;

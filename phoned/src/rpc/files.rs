@@ -12,12 +12,12 @@ use tonic::{Request, Status, Streaming};
 use super::reply::{self, Response};
 use super::request::{check_length, number};
 use super::{Answer, Api, Messages, streams};
-use crate::device::{Chunk, Feed, Output, Upload, shown_path};
+use crate::device::{Chunk, Feed, Output, Upload, grep_pattern, shown_path};
 use crate::gate;
 use crate::ops::files::{ChangeFiles, Edit};
 use crate::ops::read_files::ClearRead;
 use crate::ops::upload::{Destination, Store};
-use crate::privacy::{Located, ReadingSlot, View, grep_pattern};
+use crate::privacy::{Located, ReadingSlot, View};
 
 const MAX_PATTERN_CHARS: usize = 1000;
 
@@ -95,9 +95,9 @@ impl FileService for Api {
         let (gated, request) = self.gate_request(request)?;
         check_length("pattern", &request.pattern, MAX_PATTERN_CHARS)?;
         let pattern = grep_pattern(&request)?;
-        let (request, limit) = (&request, number("limit", request.limit, 200, 10_000)? as usize);
+        let limit = number("limit", request.limit, 200, 10_000)? as usize;
         let search = |view: View, root| async move {
-            let (mut matches, truncated) = view.grep_files(&root, request, pattern, limit).await?;
+            let (mut matches, truncated) = view.grep_files(&root, pattern, limit).await?;
             matches.retain(|found| !self.captures.is_anothers(&view, &found.path));
             Ok(GrepFilesResponse { matches, truncated, ..Default::default() })
         };

@@ -6,6 +6,7 @@ mod lines;
 mod loss;
 mod private;
 mod remote;
+mod search;
 mod shell;
 mod tools;
 

@@ -108,3 +108,27 @@ fn what_cannot_be_done_says_why() {
         tool(&rig, name, arguments).refused(said);
     }
 }
+
+#[test]
+fn a_second_user_gets_their_own_contacts_grants_and_cleared_data() {
+    let rig = configured(r#"allow = ["private", "permission", "delete"]"#);
+    rig.sim.faults(json!({ "current_user": 11, "termux_api_installed": true }));
+    has(tool(&rig, "contacts", json!({})).ok(), "Grace");
+    granted(&rig, "grant_termux_api", json!({})).ok();
+    has(rig.sim.state()["hardware"]["granted"].to_string(), "CAMERA");
+    rig.sim.set("shop", "left", "behind");
+    rig.ctl("--allow delete clear-data com.example.shop").ok();
+    assert_ne!(rig.sim.value("shop", "left"), "behind");
+}
+
+/// simphone's messages and calls are from midnight UTC on 1 January, and its `date` says that today's offset is zero.
+#[test]
+fn a_time_in_the_history_has_the_offset_of_its_own_day() {
+    let rig = configured("allow = [\"private\"]");
+    for (zone, time) in [("Australia/Sydney", "11:00:00"), ("Europe/Berlin", "01:00:00"), ("Not/Known", "00:00:00")] {
+        rig.sim.faults(json!({ "time_zone": zone }));
+        for history in ["sms_list", "call_log"] {
+            has(tool(&rig, history, json!({})).ok(), &format!("time=\"2025-01-01 {time}\""));
+        }
+    }
+}

@@ -70,8 +70,7 @@ pub fn connect(
     state: Arc<StateFile>,
     serves_local_network: bool,
 ) -> (Arc<dyn Device>, Keys) {
-    // A computer with the Android SDK has ANDROID_HOME and others, but not this value.
-    let on_phone = std::env::var_os("ANDROID_ROOT").is_some_and(|root| root == "/system");
+    let on_phone = phoned_proto::is_on_phone();
     let route = match (config.adb.clone(), config.serial.clone()) {
         (Some(address), _) => Route::Direct { address },
         (None, None) if on_phone => Route::Own,

@@ -69,7 +69,7 @@ impl Files for Fake {
         lacks()
     }
 
-    async fn grep_files(&self, _: &str, _: &GrepFilesRequest, _: Visitor<'_, FileMatch>) -> Result<bool> {
+    async fn grep_files(&self, _: &str, _: &regex::Regex, _: Visitor<'_, FileMatch>) -> Result<bool> {
         lacks()
     }
 

@@ -1,11 +1,12 @@
 //! Files on the phone. The same few commands serve as the adb shell user and in Termux's home.
 
 mod change;
+mod prefilter;
 mod search;
 
 use async_trait::async_trait;
 use phoned_policy::shell::{Access, Reach, reach};
-use phoned_proto::v1::{FileInfo, FileMatch, GrepFilesRequest};
+use phoned_proto::v1::{FileInfo, FileMatch};
 use phoned_proto::{Error, Reason, Result};
 
 use super::Android;
@@ -86,8 +87,8 @@ impl Files for Android {
         search::find(&self.place_of(folder).await?, folder, pattern, depth, each).await
     }
 
-    async fn grep_files(&self, path: &str, request: &GrepFilesRequest, each: Visitor<'_, FileMatch>) -> Result<bool> {
-        search::grep(&self.place_of(path).await?, path, request, each).await
+    async fn grep_files(&self, path: &str, pattern: &regex::Regex, each: Visitor<'_, FileMatch>) -> Result<bool> {
+        search::grep(&self.place_of(path).await?, path, pattern, each).await
     }
 
     async fn change_files(&self, permit: Permit<FileChange>, upload: Option<Upload>) -> Result<()> {

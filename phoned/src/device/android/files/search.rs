@@ -2,17 +2,19 @@
 
 use std::time::Duration;
 
-use phoned_proto::v1::{FileInfo, FileKind, FileMatch, GrepFilesRequest};
+use phoned_proto::v1::{FileInfo, FileKind, FileMatch};
 use phoned_proto::{Reason, Result};
+use regex::Regex;
 
-use super::succeeded;
+use super::{prefilter, succeeded};
 use crate::device::android::adb::shell;
 use crate::device::android::place::Place;
 use crate::device::{Chunk, Output, Sealed, Visitor};
 
 const FORMAT: &str = r"%M %m %s %T@ %p\0";
 const SEARCH_DEADLINE: Duration = Duration::from_secs(120);
-const MAX_RECORD_BYTES: usize = 64 << 10;
+/// A line of minified JSON is often a whole file.
+const MAX_RECORD_BYTES: usize = 8 << 20;
 
 pub async fn describe(place: &Place, path: &str) -> Result<Option<FileInfo>> {
     let line = shell::line(["find", path, "-maxdepth", "0", "-printf", FORMAT])?;
@@ -29,11 +31,18 @@ pub async fn find(place: &Place, folder: &str, pattern: &str, depth: u32, each: 
     search(place, folder, &line, 0, |record| parse_file(record).is_none_or(|file| each(Sealed(file)))).await
 }
 
-pub async fn grep(place: &Place, root: &str, request: &GrepFilesRequest, each: Visitor<'_, FileMatch>) -> Result<bool> {
-    let options =
-        format!("-rnHI{}{}", if request.literal { "F" } else { "E" }, if request.ignore_case { "i" } else { "" });
-    let line = shell::line(["grep", &options, "-e", &request.pattern, root])?;
-    search(place, root, &line, b'\n', |record| parse_match(record, root).is_none_or(|found| each(Sealed(found)))).await
+/// The phone's grep only narrows the lines down, and `pattern` decides.
+pub async fn grep(place: &Place, root: &str, pattern: &Regex, each: Visitor<'_, FileMatch>) -> Result<bool> {
+    let line = format!("LC_ALL=C {}", shell::line(["grep", "-rnbHIE", "-e", &prefilter::of(pattern)?, root])?);
+    let mut may_have_missed = false;
+    let goes_on = |record: &str| match parse_match(record, root).filter(|found| pattern.is_match(&found.text)) {
+        Some(found) => each(Sealed(found)),
+        None => {
+            may_have_missed |= record.len() >= MAX_RECORD_BYTES;
+            true
+        }
+    };
+    Ok(search(place, root, &line, b'\n', goes_on).await? || may_have_missed)
 }
 
 /// Runs `line`, and gives `goes_on` each record up to the byte `end`. Says whether the search ended early.
@@ -86,11 +95,13 @@ fn parse_file(record: &str) -> Option<FileInfo> {
     })
 }
 
-/// `PATH:LINE:TEXT`. toybox and GNU disagree on what `-Z` does, so the path ends at the first number between colons.
+/// `PATH:LINE:OFFSET:TEXT`. toybox and GNU disagree on what `-Z` does, so the path ends at the first two numbers between
+/// colons. One number would not do: a file's name can have a time of day in it.
 fn parse_match(record: &str, root: &str) -> Option<FileMatch> {
     record.strip_prefix(root)?.match_indices(':').find_map(|(at, _)| {
         let (path, rest) = record.split_at(root.len() + at);
-        let (line, text) = rest[1..].split_once(':')?;
-        Some(FileMatch { path: path.to_owned(), line: line.parse().ok()?, text: text.to_owned() })
+        let [line, offset, text] = rest[1..].splitn(3, ':').collect::<Vec<_>>()[..] else { return None };
+        let line = offset.parse::<u64>().and(line.parse()).ok()?;
+        Some(FileMatch { path: path.to_owned(), line, text: text.to_owned() })
     })
 }

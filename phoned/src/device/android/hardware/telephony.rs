@@ -3,9 +3,11 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use chrono::{DateTime, FixedOffset};
-use phoned_proto::Result;
+use jiff::Timestamp;
+use jiff::fmt::temporal::DateTimeParser;
+use jiff::tz::TimeZone;
 use phoned_proto::v1::{CallRecord, Contact, Sms};
+use phoned_proto::{Result, time_zone};
 use serde_json::Value;
 
 use super::change::Route;
@@ -23,6 +25,13 @@ fn whole<T>(entries: Vec<T>) -> Records<T> {
     Records { entries, only_newest: 0 }
 }
 
+/// For Termux:API, which gives only local times. Those repeat an hour when summer time ends, so adb's rows are sorted
+/// before their times become local.
+fn newest_first<T>(mut records: Records<T>, time: impl Fn(&T) -> &String) -> Records<T> {
+    records.entries.sort_by(|a, b| time(b).cmp(time(a)));
+    records
+}
+
 impl Android {
     pub async fn read_messages(&self) -> Result<Records<Sms>> {
         let adb = async {
@@ -36,7 +45,7 @@ impl Android {
                 let read = |[_, date, kind, read, number, body]: [String; 6]| Sms {
                     number,
                     folder: coded(&kind, &["inbox", "sent", "draft", "outbox", "failed", "queued"]),
-                    time: local(&date, zone),
+                    time: local(&date, &zone),
                     unread: read == "0",
                     text: body,
                 };
@@ -51,21 +60,20 @@ impl Android {
             unread: sms["read"] == false,
             text: text(&sms["body"]),
         });
-        let mut messages = self.either(adb, termux).await?;
-        messages.entries.sort_by(|a, b| b.time.cmp(&a.time));
-        Ok(messages)
+        self.either(adb, async { Ok(newest_first(termux.await?, |sms| &sms.time)) }).await
     }
 
     pub async fn read_calls(&self) -> Result<Records<CallRecord>> {
         let adb = async {
             let columns = ["date", "type", "duration", "number", "name"];
-            let (rows, zone) =
-                (content::rows(&self.query(CallRecord::URI, &columns).await?, columns), self.zone().await?);
+            let mut rows = content::rows(&self.query(CallRecord::URI, &columns).await?, columns);
+            rows.sort_by_key(|row| Reverse(row[0].parse::<i64>().ok()));
+            let zone = self.zone().await?;
             let read = |[date, kind, duration, number, name]: [String; 5]| CallRecord {
                 number,
                 name,
                 kind: coded(&kind, &["incoming", "outgoing", "missed", "voicemail", "rejected", "blocked"]),
-                time: local(&date, zone),
+                time: local(&date, &zone),
                 seconds: duration.parse().unwrap_or_default(),
             };
             Ok(whole(rows.into_iter().map(read).collect()))
@@ -78,9 +86,7 @@ impl Android {
             time: text(&call["date"]),
             seconds: text(&call["duration"]).split(':').fold(0, add),
         });
-        let mut calls = self.either(adb, termux).await?;
-        calls.entries.sort_by(|a, b| b.time.cmp(&a.time));
-        Ok(calls)
+        self.either(adb, async { Ok(newest_first(termux.await?, |call| &call.time)) }).await
     }
 
     pub async fn read_contacts(&self) -> Result<Records<Contact>> {
@@ -112,14 +118,20 @@ impl Android {
         if rows.starts_with("Row: ") || rows.starts_with("No result found") { Ok(rows) } else { Err(unreadable(uri)) }
     }
 
-    async fn zone(&self) -> Result<FixedOffset> {
-        self.ask_adb("date +%z").await?.trim().parse().map_err(|_| unreadable("time zone"))
+    /// With its summer time, since an entry may be from any day of the year.
+    async fn zone(&self) -> Result<TimeZone> {
+        if let Some(zone) = time_zone::named(&self.ask_adb(&format!("getprop {}", time_zone::PROPERTY)).await?) {
+            return Ok(zone);
+        }
+        // Android also allows a name like `GMT+08:00`, whose offset never changes.
+        let offset = self.ask_adb("date +%z").await?;
+        DateTimeParser::new().parse_time_zone(offset.trim()).map_err(|_| unreadable("time zone"))
     }
 }
 
-fn local(unix_ms: &str, zone: FixedOffset) -> String {
-    let time = unix_ms.parse().ok().and_then(DateTime::from_timestamp_millis);
-    time.map(|time| time.with_timezone(&zone).format("%Y-%m-%d %H:%M:%S").to_string()).unwrap_or_default()
+fn local(unix_ms: &str, zone: &TimeZone) -> String {
+    let time = unix_ms.parse().ok().and_then(|unix_ms| Timestamp::from_millisecond(unix_ms).ok());
+    time.map(|time| zone.to_datetime(time).strftime("%F %T").to_string()).unwrap_or_default()
 }
 
 /// The shell's own way, `service call isms`, takes a code that differs between Android builds, so it is never used.
