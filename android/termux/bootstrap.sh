@@ -276,8 +276,10 @@ restore_settings() {
         others=$(on_phone "settings get $accessibility" | tr : '\n' | sed "/^$companion\//d; /^null$/d" | paste -sd:)
         on_phone "settings put $accessibility ${others@Q}" >/dev/null
         echo "restored: the companion's service is off"
+    elif [[ $(recall companion) == yes ]]; then
+        echo "left: the companion app, which was there before. On a computer, phonectl --owner setup --undo removes it."
     fi
-    on_phone 'rm -f /data/local/tmp/phoned.*'
+    on_phone "find /data/local/tmp -maxdepth 1 -type f -name 'phoned*' -exec rm -f {} +"
     if [[ $(recall tcpip) == off && $serial == "$tcpip" ]]; then
         private_adb -s "$serial" usb >/dev/null
         echo "restored: adb's port 5555 is closed"

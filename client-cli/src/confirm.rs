@@ -47,6 +47,9 @@ fn loosening(command: &Command, driving: &Driving) -> Option<String> {
             Owner::Secret(SecretCommand::Delete { name }) => format!("forget the secret {name}, and stop masking it"),
         },
         Command::Guard(GuardCommand::Adb { .. }) => "run the real adb, around every rule".to_owned(),
+        Command::Setup(arguments) if arguments.undo => {
+            "remove the companion app, and with it your countdown, Pause and the mark of who is reading".to_owned()
+        }
         Command::Setup(_) | Command::Doctor(_) => {
             "let this repair the companion app, and switch it on if it is off".to_owned()
         }

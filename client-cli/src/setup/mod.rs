@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use archive::Archive;
 use clap::Args;
 use phoned_proto::client::{Address, Client, doctor};
-use phoned_proto::v1::{Grade, ReadScreenRequest, SetUpCompanionRequest, StopDaemonRequest};
+use phoned_proto::v1::{Grade, ReadScreenRequest, RemoveCompanionRequest, SetUpCompanionRequest, StopDaemonRequest};
 use phoned_proto::{Error, Named, Reason, Result};
 use serde_json::json;
 
@@ -29,6 +29,9 @@ pub struct SetupArgs {
     /// Do not offer the adb guard
     #[arg(long, conflicts_with = "guard")]
     no_guard: bool,
+    /// Take the companion app and the daemon's files off the phone again. Only its owner may
+    #[arg(long, conflicts_with_all = ["archive", "guard", "no_guard"])]
+    pub undo: bool,
 }
 
 /// What has been done. In words each step is printed at once, since the next may be a long wait.
@@ -54,6 +57,12 @@ pub async fn run(arguments: SetupArgs, options: &Options<'_>) -> Result<()> {
     let client = Client::connect_or_start(options.address, options.agent).await?;
 
     link::establish(&client, &arguments.wireless, options, &mut steps).await?;
+    if arguments.undo {
+        let removal = client.device().remove_companion(RemoveCompanionRequest {}).await?.into_inner();
+        removal.steps.into_iter().for_each(|step| steps.note(step));
+        options.out.show(&json!({ "steps": steps.done }), String::new);
+        return Ok(());
+    }
     let companion = client.device().set_up_companion(SetUpCompanionRequest {}).await?.into_inner();
     companion.steps.into_iter().for_each(|step| steps.note(step));
     steps.note(first_read(&client, options.out).await?);

@@ -22,6 +22,8 @@ pub trait Maintenance {
 
     /// Puts on the phone what the daemon needs there, and gives a line for each step. It is safe to run at any time.
     async fn set_up(&self, permit: Permit<Setup>) -> Result<Sealed<Vec<String>>>;
+    /// Takes all of that off again. It gives a line for each step that was done, also when a later one failed.
+    async fn undo_setup(&self, permit: Permit<Setup>) -> (Sealed<Vec<String>>, Result<()>);
     /// Diagnoses, mends what is fixable, and diagnoses again.
     async fn mend(&self, permit: Permit<Setup>, client_version: &str) -> Sealed<DiagnoseResponse>;
 

@@ -6,7 +6,7 @@ use tonic::{Request, Response};
 use super::request::local_or_owner;
 use super::{Answer, Api};
 use crate::gate;
-use crate::ops::maintenance::SetUp;
+use crate::ops::maintenance::{SetUp, UndoSetup};
 use crate::store::{self, Record};
 
 #[tonic::async_trait]
@@ -33,6 +33,11 @@ impl DeviceService for Api {
         local_or_owner(&request)?;
         let steps = self.gate.perform(gate::Request::once(self.view(&request)?, String::new()), SetUp).await?;
         Ok(Response::new(SetUpCompanionResponse { steps }))
+    }
+
+    async fn remove_companion(&self, request: Request<RemoveCompanionRequest>) -> Answer<RemoveCompanionResponse> {
+        let steps = self.gate.perform(gate::Request::once(self.view(&request)?, String::new()), UndoSetup).await?;
+        Ok(Response::new(RemoveCompanionResponse { steps }))
     }
 
     async fn stop_daemon(&self, request: Request<StopDaemonRequest>) -> Answer<StopDaemonResponse> {

@@ -6,6 +6,7 @@ mod model;
 mod phone;
 mod setup;
 mod termux;
+mod undo;
 mod users;
 
 use std::process::Command;

@@ -9,7 +9,7 @@ use phoned_proto::{Error, Reason, Result};
 
 use super::termux_api::QUICK;
 use super::test_rig::Channels;
-use super::{Android, adb, doctor, setup};
+use super::{Android, adb, doctor, setup, undo_setup};
 use crate::device::{Maintenance, Permit, Sealed, Setup, TestRig, Upkeep};
 
 /// Status must answer promptly even when the phone does not.
@@ -56,6 +56,12 @@ impl Maintenance for Android {
 
     async fn set_up(&self, permit: Permit<Setup>) -> Result<Sealed<Vec<String>>> {
         setup::set_up(self, &permit).await.map(Sealed)
+    }
+
+    async fn undo_setup(&self, permit: Permit<Setup>) -> (Sealed<Vec<String>>, Result<()>) {
+        let mut steps = Vec::new();
+        let outcome = undo_setup::run(self, &permit, &mut steps).await;
+        (Sealed(steps), outcome)
     }
 
     async fn mend(&self, permit: Permit<Setup>, client_version: &str) -> Sealed<DiagnoseResponse> {

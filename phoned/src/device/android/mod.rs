@@ -18,8 +18,10 @@ mod termux;
 mod termux_api;
 mod termux_home;
 mod test_rig;
+mod undo_setup;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use adb::{Adb, Link, Route, ServerAddress};
 use async_trait::async_trait;
@@ -50,6 +52,8 @@ struct Android {
     setting: Setting,
     uploads: Uploads,
     changes: watch::Sender<()>,
+    /// False from the undoing of setup until the phone is next used, so that the claim's file does not come back.
+    keeps_claim: AtomicBool,
 }
 
 /// How and where the daemon was started.
@@ -88,8 +92,8 @@ pub fn connect(
     };
     let (changes, adb, uploads) = (watch::Sender::new(()), Adb::start(route, home.clone()), Uploads::new(home));
     let companion = Companion::start(adb.clone(), address, state, changes.clone());
-    let phone =
-        Arc::new(Android { adb, reader: companion.shell_reader(), companion, termux, setting, uploads, changes });
+    let (reader, keeps_claim) = (companion.shell_reader(), AtomicBool::new(true));
+    let phone = Arc::new(Android { adb, reader, companion, termux, setting, uploads, changes, keeps_claim });
     tokio::spawn(phone.clone().keep_claim());
     (phone, Keys::new())
 }
@@ -97,6 +101,7 @@ pub fn connect(
 impl Android {
     /// The companion, or `None` if it is not enabled and the phone is this daemon's to use over adb.
     async fn service(&self) -> Result<Option<Arc<Connection>>> {
+        self.keeps_claim.store(true, Ordering::Relaxed);
         let service = self.companion.get().await?;
         if service.is_none() {
             let own = &self.companion.introduction;
@@ -109,7 +114,7 @@ impl Android {
         let mut is_tidy = false;
         loop {
             self.adb.new_link(None).await;
-            if self.service().await.is_ok() && !is_tidy {
+            if self.keeps_claim.load(Ordering::Relaxed) && self.service().await.is_ok() && !is_tidy {
                 is_tidy = self.remove_leftovers(&Upkeep(())).await.is_ok();
             }
             tokio::time::sleep(adb::claim::RENEWAL).await;

@@ -47,6 +47,10 @@ impl Packages {
     }
 }
 
+pub async fn is_in_any_profile(link: &Link, package: &str) -> Result<bool> {
+    Ok(parse(package, &dump(link, &format!("package {package}")).await?, "").is_some())
+}
+
 /// `dumpsys` exits 0 when a service is missing, is too slow or refuses.
 async fn dump(link: &Link, arguments: &str) -> Result<String> {
     let output = link.run(&format!("dumpsys {arguments}")).await?;

@@ -205,6 +205,10 @@ impl Maintenance for Fake {
         lacks()
     }
 
+    async fn undo_setup(&self, _: Permit<Setup>) -> (Sealed<Vec<String>>, Result<()>) {
+        (Sealed(Vec::new()), lacks())
+    }
+
     async fn mend(&self, _: Permit<Setup>, version: &str) -> Sealed<DiagnoseResponse> {
         self.diagnose(version).await
     }

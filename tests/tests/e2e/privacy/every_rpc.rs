@@ -109,6 +109,7 @@ const CALLS: &[(&str, Reply, &str)] = &[
     ("GetReadStats", Other, ""),
     ("GetDevice", Other, ""),
     ("SetUpCompanion", Other, ""),
+    ("RemoveCompanion", Other, ""),
     ("Diagnose", Other, ""),
     ("RunSelfTest", Other, r#""resumeSeconds": 1"#),
     ("StartTask", Other, r#""goal": "Say $known", "mode": "TASK_MODE_READONLY", "budgets": {"maxSteps": 1}"#),

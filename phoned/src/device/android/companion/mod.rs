@@ -67,6 +67,15 @@ impl Companion {
         self.state.get().companion_token.is_some()
     }
 
+    /// Once the app has been removed, the daemon is as it was before setup.
+    pub fn forget(&self) {
+        if let Some(connection) = self.connection.lock().take() {
+            connection.close();
+        }
+        // If this cannot be stored, the next setup after a restart needs the owner.
+        let _ = self.state.update(|state| state.companion_token = None);
+    }
+
     pub fn current(&self) -> Option<Arc<Connection>> {
         self.connection.lock().clone().filter(|connection| !connection.is_closed())
     }
