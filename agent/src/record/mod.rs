@@ -15,6 +15,9 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 pub use evidence::screen_after;
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 pub use judge::judge;
 use parking_lot::Mutex;
 use phoned_proto::text::quoted;
@@ -30,17 +33,14 @@ use crate::{files, folders};
 const EXTENSION: &str = "jsonl";
 const TIME_IN_ID: &str = "%Y%m%d-%H%M%S%3f";
 
-fn now() -> chrono::DateTime<chrono::Utc> {
-    std::time::SystemTime::now().into()
-}
-
 /// Ids sort by time.
 pub fn new_id() -> String {
-    format!("{}-{:04x}", now().format(TIME_IN_ID), rand::random::<u16>())
+    format!("{}-{:04x}", Timestamp::now().strftime(TIME_IN_ID), rand::random::<u16>())
 }
 
 fn time_of_id(id: &str) -> Option<std::time::SystemTime> {
-    Some(chrono::NaiveDateTime::parse_from_str(id.rsplit_once('-')?.0, TIME_IN_ID).ok()?.and_utc().into())
+    let time = DateTime::strptime(TIME_IN_ID, id.rsplit_once('-')?.0).ok()?;
+    TimeZone::UTC.to_timestamp(time).ok()?.try_into().ok()
 }
 
 pub fn path(home: &Home, id: &str) -> PathBuf {
@@ -48,7 +48,7 @@ pub fn path(home: &Home, id: &str) -> PathBuf {
 }
 
 pub fn timestamp() -> String {
-    now().to_rfc3339_opts(chrono::SecondsFormat::Secs, true)
+    format!("{:.0}", Timestamp::now())
 }
 
 pub struct Recorder {
@@ -247,5 +247,19 @@ impl RunRecord {
             "seconds": self.end().map(|end| end.seconds),
             "record": self.path.to_string_lossy(),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::{Duration, SystemTime};
+
+    use super::*;
+
+    #[test]
+    fn an_id_keeps_its_form_and_tells_its_time() {
+        let stored = "20261226-072633029-7bea";
+        assert_eq!(time_of_id(stored), Some(SystemTime::UNIX_EPOCH + Duration::from_millis(1_798_269_993_029)));
+        assert_eq!(new_id().len(), stored.len());
     }
 }

@@ -43,8 +43,7 @@ fn is_zero(count: &u32) -> bool {
 
 /// In microseconds, since the two files are merged by it.
 fn now() -> String {
-    chrono::DateTime::<chrono::Utc>::from(std::time::SystemTime::now())
-        .to_rfc3339_opts(chrono::SecondsFormat::Micros, true)
+    format!("{:.6}", jiff::Timestamp::now())
 }
 
 impl Record {

@@ -1,6 +1,6 @@
 //! A response as lines of `name=value`. Text is quoted, so none of it can pass for a field or a remark.
 
-use chrono::DateTime;
+use jiff::Timestamp;
 use phoned_proto::text::quoted;
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 use serde_json::Value;
@@ -38,7 +38,7 @@ fn pair(field: &FieldDescriptor, value: &Value) -> Option<String> {
     let is_zero = ["0", "0.0", "false", "\"\"", "[]"].contains(&shown.as_str());
     match name.strip_suffix("_unix") {
         _ if is_zero && !field.field_descriptor_proto().proto3_optional() => None,
-        Some(name) => Some(format!("{name}={}", DateTime::from_timestamp(shown.parse().ok()?, 0)?.format("%FT%RZ"))),
+        Some(name) => Some(format!("{name}={}", Timestamp::from_second(shown.parse().ok()?).ok()?.strftime("%FT%RZ"))),
         None if name == "mode" => Some(format!("mode={:o}", value.as_u64()?)),
         None => Some(format!("{name}={shown}")),
     }
