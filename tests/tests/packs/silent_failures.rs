@@ -69,5 +69,7 @@ fn what_android_denies_in_the_background_is_not_blamed_on_an_app() {
     let locating = Running::start(&mut tool_command(&phone, "location", json!({})));
     phone.script("camera-photo", "");
     has(granted(&phone, "take_photo", json!({})).refused("saved nothing"), "open Termux");
+    phone.script("wifi-scaninfo", "echo []");
+    granted(&phone, "wifi", json!({ "scan": true })).refused("Allow all the time");
     has(locating.wait().refused("no location came"), "Allow all the time");
 }

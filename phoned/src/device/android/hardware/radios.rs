@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use phoned_proto::Result;
 use phoned_proto::v1::*;
+use phoned_proto::{Error, Reason, Result};
 use serde_json::Value;
 
+use super::senses::ALLOW_LOCATION;
 use super::{Android, dumps, number, text, unreadable};
 use crate::device::android::termux_api::QUICK;
 
@@ -48,7 +49,12 @@ impl Android {
                 tokio::time::sleep(SCAN_TIME).await;
                 Ok(dumps::scan(&self.ask_adb("cmd wifi list-scan-results").await?))
             };
-            wifi.in_range = self.either(adb, self.list_termux(&["termux-wifi-scaninfo"], network)).await?;
+            let termux = async {
+                let found = self.list_termux(&["termux-wifi-scaninfo"], network).await?;
+                let message = "no networks are in range, Wi-Fi is off, or Android hid them as it does the location";
+                if found.is_empty() { Err(Error::new(Reason::PhoneFailed, message, ALLOW_LOCATION)) } else { Ok(found) }
+            };
+            wifi.in_range = self.either(adb, termux).await?;
             wifi.in_range.sort_by_key(|network| Reverse(network.rssi));
             wifi.omitted = wifi.in_range.len().saturating_sub(MAX_NETWORKS) as u32;
             wifi.in_range.truncate(MAX_NETWORKS);

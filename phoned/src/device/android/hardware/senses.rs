@@ -12,11 +12,15 @@ use crate::device::android::termux_api::QUICK;
 
 const FIX_DEADLINE: Duration = Duration::from_secs(45);
 
-/// Android withholds fixes without an error. Termux's service does not count as using the location, so unlike the
-/// camera this does not come back once Termux has been opened.
+/// Termux's service does not count as using the location, so unlike the camera this does not come back once Termux has
+/// been opened.
+pub const ALLOW_LOCATION: &str = "in the background Termux:API needs its location permission at \"Allow all the time\", \
+    which grant_termux_api sets";
+
+/// Android withholds fixes without an error.
 fn no_fix() -> Error {
-    let hint = "in the background Termux:API gets one only with its location permission at \"Allow all the time\", which \
-        grant_termux_api sets; Location must be on too, GPS needs the open sky, and the Termux:API app must be installed";
+    let hint =
+        format!("{ALLOW_LOCATION}; check too that the app is installed, Location is on, and GPS has the open sky");
     Error::new(Reason::PhoneFailed, "no location came", hint)
 }
 
