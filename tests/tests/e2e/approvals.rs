@@ -22,6 +22,7 @@ fn sent(rig: &Rig) -> usize {
 /// The owner has written a message to Ada, and left the keyboard up.
 fn with_draft(rig: &Rig) {
     rig.sim.tap("Message");
+    wait_until("the keyboard", || rig.sim.state()["keyboard"] == true);
     rig.sim.post("/owner/type", "see you at six");
 }
 

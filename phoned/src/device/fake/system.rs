@@ -69,7 +69,7 @@ impl Files for Fake {
         lacks()
     }
 
-    async fn grep_files(&self, _: &str, _: &GrepFilesRequest, _: Visitor<'_, FileMatch>) -> Result<bool> {
+    async fn grep_files(&self, _: &str, _: &regex::Regex, _: Visitor<'_, FileMatch>) -> Result<bool> {
         lacks()
     }
 
@@ -203,6 +203,10 @@ impl Maintenance for Fake {
 
     async fn set_up(&self, _: Permit<Setup>) -> Result<Sealed<Vec<String>>> {
         lacks()
+    }
+
+    async fn undo_setup(&self, _: Permit<Setup>) -> (Sealed<Vec<String>>, Result<()>) {
+        (Sealed(Vec::new()), lacks())
     }
 
     async fn mend(&self, _: Permit<Setup>, version: &str) -> Sealed<DiagnoseResponse> {
