@@ -12,7 +12,7 @@ fn undo(rig: &Rig) -> Ran {
 #[test]
 fn it_leaves_the_phone_as_it_was_can_be_repeated_and_setup_works_again() {
     let Some(server) = AdbServer::start() else { return };
-    let rig = attended(&["--no-companion", "--api", "34"]);
+    let rig = attended(&["--no-companion", "--talkback", "--api", "34"]);
     server.connect(&rig.sim);
     rig.sim.faults(json!({ "secure_folder": true }));
     let at_first = rig.sim.state();

@@ -67,8 +67,15 @@ impl<'a> Search<'a> {
         let files = &shell.device.phone().files;
         let descends = (self.has('r') || self.has('R')) && files.entry(path).is_ok_and(Entry::is_directory);
         let below = descends.then(|| files.walk(path, Resolve::All))?.ok()?.into_iter();
-        let plain = below.filter(|(_, entry)| matches!(entry.content, Content::File(_)));
+        let plain = below.filter(|(name, entry)| matches!(entry.content, Content::File(_)) && self.is_included(name));
         Some(plain.map(|(rest, _)| under(path, &rest)).collect())
+    }
+
+    /// Only patterns of the form `*ENDING` are understood.
+    fn is_included(&self, name: &str) -> bool {
+        let endings = |option| self.arguments.options.iter().filter_map(move |(word, _)| word.strip_prefix(option));
+        let is_named = |option| endings(option).any(|ending| name.ends_with(ending));
+        !is_named("--exclude=*") && (endings("--include=*").next().is_none() || is_named("--include=*"))
     }
 
     /// Whether any line matched.
@@ -84,7 +91,7 @@ impl<'a> Search<'a> {
         while (found < limit || context_left > 0)
             && let Some(lines) = input.next_lines().await
         {
-            is_binary |= number == 0 && !self.has('a') && lines.contains(&0);
+            is_binary |= number == 0 && !self.has('a') && looks_binary(&lines);
             if is_binary && self.has('I') {
                 return Ok(false);
             }
@@ -120,6 +127,12 @@ impl<'a> Search<'a> {
         }
         Ok(found > 0)
     }
+}
+
+/// toybox goes by whether the first 256 bytes are UTF-8 with no NUL.
+fn looks_binary(bytes: &[u8]) -> bool {
+    let start = &bytes[..bytes.len().min(256)];
+    start.contains(&0) || str::from_utf8(start).is_err_and(|error| error.error_len().is_some())
 }
 
 /// In a basic regular expression these characters are plain unless a backslash precedes them.

@@ -12,6 +12,7 @@ use crate::device::android::place::Place;
 use crate::device::{Chunk, Output, Sealed, Visitor};
 
 const FORMAT: &str = r"%M %m %s %T@ %p\0";
+const TEXT_ENDINGS: &str = "csv eml htm html ics ini log lrc md srt tsv txt vcf xml";
 const SEARCH_DEADLINE: Duration = Duration::from_secs(120);
 /// A line of minified JSON is often a whole file.
 const MAX_RECORD_BYTES: usize = 8 << 20;
@@ -33,9 +34,24 @@ pub async fn find(place: &Place, folder: &str, pattern: &str, depth: u32, each: 
 
 /// The phone's grep only narrows the lines down, and `pattern` decides.
 pub async fn grep(place: &Place, root: &str, pattern: &Regex, each: Visitor<'_, FileMatch>) -> Result<bool> {
-    let line = format!("LC_ALL=C {}", shell::line(["grep", "-rnbHIE", "-e", &prefilter::of(pattern)?, root])?);
+    let sought = shell::line(["-e", &prefilter::of(pattern)?, root])?;
+    // toybox takes a file that is not UTF-8 for a binary one. So one that is named, or is named like text, is searched
+    // whatever it holds.
+    let by_name = |option: &str| {
+        let endings = TEXT_ENDINGS.split(' ').flat_map(|ending| [ending.to_owned(), ending.to_uppercase()]);
+        endings.map(|ending| format!("'{option}=*.{ending}'")).collect::<Vec<_>>().join(" ")
+    };
+    let line = match describe(place, root).await?.is_some_and(|found| found.kind() == FileKind::File) {
+        true => format!("export LC_ALL=C; grep -nbHaE {sought}"),
+        false => {
+            let (others, texts) = (by_name("--exclude"), by_name("--include"));
+            format!("export LC_ALL=C; grep -rnbHaE {texts} {sought}; grep -rnbHIE {others} {sought}")
+        }
+    };
     let mut may_have_missed = false;
-    let goes_on = |record: &str| match parse_match(record, root).filter(|found| pattern.is_match(&found.text)) {
+    let goes_on = |record: &str| match parse_match(record, root)
+        .filter(|found| !found.text.contains('\0') && pattern.is_match(&found.text))
+    {
         Some(found) => each(Sealed(found)),
         None => {
             may_have_missed |= record.len() >= MAX_RECORD_BYTES;
