@@ -43,7 +43,8 @@ pub fn rerun_behind_real_adbd(filters: &[&str]) {
 }
 
 impl Jail {
-    pub(crate) fn before(sim_adb: &str, sim_companion: &str) -> Self {
+    /// Its adbd takes the port of `address`, which may be 0.
+    pub(crate) fn start(address: &str, sim_adb: &str, sim_companion: &str) -> Self {
         static PRELOAD: LazyLock<PathBuf> = LazyLock::new(|| {
             let library = std::env::current_exe().unwrap().with_extension("preload.so");
             let mut cc = Command::new("cc");
@@ -53,7 +54,7 @@ impl Jail {
         });
         let (server, root) = (AdbServer::start().unwrap(), tempfile::tempdir().unwrap());
         server.connect_as(sim_adb, "device");
-        let adb = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let adb = TcpListener::bind(address).unwrap().local_addr().unwrap();
         let mut start = Command::new("unshare");
         start.args(["-mpf", "--kill-child", "--mount-proc"]).arg(repository().join("tests/jail/start"));
         start.args([&packages(), &*PRELOAD, root.path(), server.folder()]);

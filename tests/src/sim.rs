@@ -21,9 +21,13 @@ pub struct Sim {
 
 impl Sim {
     pub fn start(flags: &[&str]) -> Self {
+        let (mut flags, mut jail_address) = (flags.to_vec(), "127.0.0.1:0");
+        if let Some(at) = flags.iter().position(|flag| *flag == "--adb").filter(|_| is_behind_real_adbd()) {
+            std::mem::swap(&mut flags[at + 1], &mut jail_address);
+        }
         let folder = tempfile::tempdir().unwrap();
         let mut command = Command::new(program("simphone"));
-        command.arg("--log").arg(folder.path().join("log")).args(flags);
+        command.arg("--log").arg(folder.path().join("log")).args(&flags);
         let companion = (!flags.contains(&"--no-companion") || is_behind_real_adbd()).then_some("--companion");
         for port in ["--adb", "--web"].into_iter().chain(companion).filter(|port| !flags.contains(port)) {
             command.args([port, "127.0.0.1:0"]);
@@ -35,7 +39,7 @@ impl Sim {
         let _ = rustls::crypto::ring::default_provider().install_default();
         let http = reqwest::blocking::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
         let (adb, web, companion) = (value("adb="), value("web="), value("companion="));
-        let jail = is_behind_real_adbd().then(|| Jail::before(&adb, &companion));
+        let jail = is_behind_real_adbd().then(|| Jail::start(jail_address, &adb, &companion));
         let adb = jail.as_ref().map_or(adb, |jail| jail.adb.clone());
         let companion = if flags.contains(&"--no-companion") { String::new() } else { companion };
         let sim = Self { adb, web, companion, process, jail, folder, http };

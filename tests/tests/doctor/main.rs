@@ -109,3 +109,14 @@ pub fn attended(sim_flags: &[&str]) -> Rig {
 pub fn on_phone(server: &AdbServer, line: &str) -> String {
     Ran::of(server.command().args(["shell", line])).ok()
 }
+
+#[test]
+fn setup_and_the_checks_run_behind_the_real_adbd() {
+    phoned_tests::rerun_behind_real_adbd(&[
+        "a_sound_chain",
+        "fix_installs_revives",
+        "an_unattended_phone",
+        "undo::it_leaves",
+        "users::beside",
+    ]);
+}

@@ -19,3 +19,18 @@ mod scenarios;
 mod sharing;
 mod stalls;
 mod stored;
+
+#[test]
+fn reads_and_inputs_run_behind_the_real_adbd() {
+    phoned_tests::rerun_behind_real_adbd(&[
+        "any_text_arrives",
+        "text_is_replaced",
+        "holds_drags",
+        "apps_and_links_are_data",
+        "screenshots_come",
+        "a_dump_leaves",
+        "no_read_unbinds",
+        "setup_explains_vendor",
+        "a_second_daemon_is_told",
+    ]);
+}

@@ -149,6 +149,7 @@ fn the_same_screen_gives_the_same_elements_through_every_channel() {
         let screens = rigs.each_ref().map(|rig| {
             rig.sim.open(app);
             tap.inspect(|label| rig.sim.tap(label));
+            wait_until("the keyboard", || rig.sim.state()["moving"] == false);
             rig.screen()
         });
         assert_eq!(

@@ -22,3 +22,8 @@ fn does_a_task(sim: &Sim, agent: &mut Command, flags: &[&str]) {
     Ran::of(agent.args(["run", GOAL, "--switch-on", "Bluetooth"]).args(flags)).ok();
     assert_eq!(sim.value("settings", "bluetooth"), true);
 }
+
+#[test]
+fn the_proof_is_left_and_checked_behind_the_real_adbd() {
+    phoned_tests::rerun_behind_real_adbd(&["an_app_that_listens_in_adbds_place"]);
+}

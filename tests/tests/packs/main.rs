@@ -65,3 +65,8 @@ fn all_packs_together_fit_in_6000_tokens() {
     assert!(arguments["lease"].is_null() && arguments["stream"]["enum"][3] == "music", "{arguments}");
     assert_eq!(arguments["level"], json!({ "type": "integer", "description": "From 0 to the stream's max" }));
 }
+
+#[test]
+fn the_hardwares_lines_run_behind_the_real_adbd() {
+    phoned_tests::rerun_behind_real_adbd(&["adb::each_read_works", "adb::each_act_works", "a_second_user_gets"]);
+}

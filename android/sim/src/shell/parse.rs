@@ -177,6 +177,10 @@ impl<'a> Parser<'a> {
 
     fn command(&mut self) -> Parsed<Command> {
         self.skip_blanks();
+        // mksh takes this for arithmetic, and not for two subshells.
+        if self.eat("((") {
+            return Err(SyntaxError::Invalid("arithmetic is not simulated".to_owned()));
+        }
         let mut body = if self.eat("(") {
             Body::Subshell(self.script(Some(')'))?)
         } else if self.eat_keyword("{") {

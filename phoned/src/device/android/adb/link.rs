@@ -111,7 +111,8 @@ impl Link {
             Transport::Direct(device) => {
                 // This route has no exit codes, and a cut link can look like the end of the output.
                 let marker = random_hex(8);
-                let line = without_terminal(&format!("({line}); echo {marker}$?"));
+                // The space keeps a line that begins with a bracket from being read as arithmetic.
+                let line = without_terminal(&format!("( {line}); echo {marker}$?"));
                 collect(device.shell(format!("echo $$; {line}"))?, output).await?;
                 take_exit_code(output, &marker).ok_or_else(cut)
             }
