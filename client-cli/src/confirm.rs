@@ -12,7 +12,7 @@ use crate::owner::{AllowedCommand, Owner, SecretCommand, TokenCommand};
 pub fn as_owner(command: &Command, driving: &Driving) -> Result<()> {
     let refused = |message| Error::new(Reason::Forbidden, message, "ask the phone's owner to run this");
     if !std::io::stdin().is_terminal() && !std::io::stderr().is_terminal() {
-        return Err(refused("--owner needs a terminal"));
+        return Err(refused("acting as the owner needs a terminal"));
     }
     match loosening(command, driving) {
         Some(what) if !is_confirmed(&what).unwrap_or(false) => {

@@ -46,8 +46,10 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
         let hint = "give it to tap, long-press, swipe, drag, type, press or open";
         return Err(Error::invalid("this command takes no --effect", hint));
     }
+    // Nobody else can undo setup, so it asks for the owner's "yes" without being told to.
+    let is_owners = cli.owner || matches!(&cli.command, Command::Setup(setup) if setup.undo);
     let address = match Address::choose(cli.phone.as_deref()) {
-        Ok(Address::Local(home)) if cli.owner => {
+        Ok(Address::Local(home)) if is_owners => {
             Ok(confirm::as_owner(&cli.command, &cli.driving).map(|()| Address::LocalOwner(home))?)
         }
         chosen => chosen,

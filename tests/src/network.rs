@@ -37,6 +37,13 @@ pub(crate) fn rerun_in_own_network(arguments: &[&str], variables: &[(&str, &str)
         let output = again.env(INSIDE, "yes").envs(variables.iter().copied()).output().unwrap();
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         assert!(output.status.success() && !said.contains(" 0 passed"), "{said}");
+        // A test that has been renamed must not drop out unnoticed.
+        for filter in arguments.iter().take_while(|argument| !argument.starts_with("--")) {
+            assert!(
+                said.lines().any(|line| line.starts_with("test ") && line.contains(filter)),
+                "no test has {filter}"
+            );
+        }
         print!("{said}");
     }
 }

@@ -23,6 +23,7 @@ pub struct Rig(pub Arc<Device>);
 impl Rig {
     pub fn new(api: u32) -> Self {
         let mut phone = Phone::new(Identity { api, model: "Test".into() }, InputLog(None)).unwrap();
+        phone.faults.keyboard_delay_ms = Some(0);
         phone.install_companion();
         phone.enable_companion();
         Self(Device::start(phone))

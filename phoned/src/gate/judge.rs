@@ -85,7 +85,9 @@ impl Driver<'_> {
     pub async fn hide_keyboard_first(&self, on: &Snapshot) -> Result<()> {
         let input = Input::Key { key: Key::HideKeyboard, focus: Focus::NoField };
         self.check_drivable(on)?;
-        self.deliver(on, input, Sending::Preparation).await.map(drop)
+        self.deliver(on, input, Sending::Preparation).await?;
+        self.run.journal("pressed back, to hide the keyboard");
+        Ok(())
     }
 
     /// Whether `text` may go into `field`. With no field, it goes to whatever has focus.
@@ -132,13 +134,18 @@ impl Driver<'_> {
         let node = field.map(|field| on.screen.outline.node(field.node));
         let old = node.map_or(String::new(), |node| self.unmasked_contents(node));
         let whole = self.view().secrets().masked(if append { format!("{old}{text}") } else { text.to_owned() });
+        let focus = focus_on(&on.screen);
+        // A password is drawn as dots.
+        if matches!(focus, Focus::Hidden(HiddenField { password: false, .. })) && !secret_names(&whole).is_empty() {
+            self.masking().fields.note_hidden(on.screen.tree().focused_window());
+        }
         let owners = field.and_then(|field| self.owners_text(on, field));
         if owners.is_none_or(|owners| !keeps(&whole, owners)) {
             self.run.note_own_text(&whole);
         }
         let input = TextInput {
             field: field.map(Item::bounds).unwrap_or_default(),
-            focus: focus_on(&on.screen),
+            focus,
             old,
             text: text.to_owned(),
             append,

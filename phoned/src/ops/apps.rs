@@ -56,7 +56,7 @@ pub async fn launch(driver: &Driver<'_>, name: &str) -> Result<Reply> {
     }
     let summary = match &settled {
         Ok(settled) if settled.snapshot.screen.package() != app.package => {
-            format!("started {}, but it is not in front", describe(&app))
+            format!("started {}, but it is not in front; if it is slow, wait for it", describe(&app))
         }
         _ => format!("launched {}", describe(&app)),
     };
@@ -112,7 +112,7 @@ pub async fn open_link(driver: &Driver<'_>, url: &str, app: &str) -> Result<Repl
         true if driver.display().find_surer_launch(channel).await? => {
             format!("sent {link}, and nothing opened; sent again, it would go a surer way")
         }
-        true => format!("sent {link}, and nothing opened, unless it was showing already"),
+        true => format!("sent {link}, and nothing opened; it may be slow, or have been showing already"),
     };
     Ok(driver.report(&before, settled, Done { summary, channel, ..Done::default() }))
 }

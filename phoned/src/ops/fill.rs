@@ -54,6 +54,8 @@ impl Filling<'_> {
                 (TextRoute::Keys, Some(_)) => break,
                 // After a route that seemed to do nothing, set the whole text: that is right even if it acts late.
                 (_, Some(_)) if is_old_known => Text { text: &whole, append: false, ..self.typed },
+                // Nothing would show whether it did act, and a second try would then add the text twice.
+                (_, Some(_)) if self.typed.append => break,
                 _ => self.typed,
             };
             let Some(channel) = self.send(&mut latest, typed, route).await? else { continue };

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use phoned_proto::Result;
 use phoned_proto::v1::{Role, State};
+use phoned_proto::{Error, Reason, Result};
 
 use crate::gate::{Aim, Aimed, Driver};
 use crate::privacy::{GRACE, Settled};
@@ -28,7 +28,12 @@ pub async fn uncover(driver: &Driver<'_>, aimed: Aimed, aim: &Aim) -> Result<Aim
     let now = driver.look_after_animations().await?;
     if is_up(&now.screen) && now.screen.by_identity(item.identity).is_some() {
         driver.hide_keyboard_first(&now).await?;
-        driver.settle_on(HIDING_PATIENCE, |screen| !is_up(screen)).await?;
+        let after = driver.settle_on(HIDING_PATIENCE, |screen| !is_up(screen)).await?.snapshot;
+        let is_same_window = after.screen.tree().focused_window() == now.screen.tree().focused_window();
+        if !is_same_window || after.screen.by_identity(item.identity).is_none() {
+            let message = "back was pressed to hide the keyboard, and the target went with it; nothing else was done";
+            return Err(Error::new(Reason::ScreenChanged, message, "read the screen"));
+        }
     }
     let same = if item.element.r#ref != 0 { Aim::Ref(item.element.r#ref) } else { aim.clone() };
     driver.aim(&same, |_| true).await

@@ -112,16 +112,20 @@ async fn choose_field(driver: &Driver<'_>, typing: &Typing) -> Result<Aimed> {
     if let Some(focused) = screen.focused_field() {
         return Ok(Aimed::on(snapshot.clone(), Some(focused.clone())));
     }
-    let fields: Vec<_> = screen.items().filter(|item| is_field(item) && !item.is(State::Covered)).collect();
+    // If the keyboard is up for a field that is hidden, one that shows is not the one that is meant.
+    let is_hidden = matches!(focus_on(screen), Focus::Hidden(_));
+    let is_candidate = |item: &&Item| !is_hidden && is_field(item) && !item.is(State::Covered);
+    let fields: Vec<_> = screen.items().filter(is_candidate).collect();
     match fields.as_slice() {
         [only] => driver.aim(&Aim::Ref(only.element.r#ref), is_field).await,
         [] if screen.tree().keyboard().is_none() => {
             Err(no_field("there is no text field on the screen".into(), "tap what opens one"))
         }
         [] if typing.append => Ok(Aimed::on(snapshot.clone(), None)),
-        [] => {
-            Err(no_field("the app does not report its field, so its text cannot be replaced".into(), "append instead"))
-        }
+        [] => Err(no_field(
+            "the app does not report its field, so its text cannot be replaced".into(),
+            "append instead, or name another field",
+        )),
         _ => {
             Err(no_field(format!("no field has focus, and there are several:\n{}", screen::list(&fields)), "name one"))
         }

@@ -32,12 +32,16 @@ impl Field {
 }
 
 #[derive(Default)]
-pub struct SecretFields(RwLock<Vec<Field>>);
+pub struct SecretFields {
+    fields: RwLock<Vec<Field>>,
+    /// The ids of the windows in which a secret went into a field that Android hides from some channels.
+    hidden_in: RwLock<Vec<i32>>,
+}
 
 impl SecretFields {
     /// Says, before the typing, what a field is to hold, masked. Nothing is noted unless a secret is or was in it.
     pub fn expect(&self, package: &str, node: &Node, expected: String, expects_secret: bool) {
-        let mut fields = self.0.write();
+        let mut fields = self.fields.write();
         let noted = fields.iter().position(|field| field.is(package, node)).map(|index| fields.remove(index));
         if noted.is_some() || expects_secret {
             let (package, id, hint) = (package.to_owned(), node.id.clone(), node.hint.clone());
@@ -48,18 +52,29 @@ impl SecretFields {
 
     /// The field was read back as expected, so if that has no secret in it, it is an ordinary field again.
     pub fn confirm(&self, package: &str, node: &Node) {
-        self.0.write().retain(|field| !field.is(package, node) || field.expects_secret);
+        self.fields.write().retain(|field| !field.is(package, node) || field.expects_secret);
+    }
+
+    pub fn note_hidden(&self, window: Option<i32>) {
+        let mut windows = self.hidden_in.write();
+        windows.retain(|known| Some(*known) != window);
+        windows.splice(..0, window);
+        windows.truncate(MAX_FIELDS);
+    }
+
+    pub(super) fn any_hidden_in(&self, tree: &Tree) -> bool {
+        self.hidden_in.read().iter().any(|id| tree.windows.iter().any(|window| window.id == Some(*id)))
     }
 
     pub(super) fn any_in(&self, package: &str) -> bool {
-        self.0.read().iter().any(|field| field.package == package)
+        self.fields.read().iter().any(|field| field.package == package)
     }
 }
 
 impl Masking {
     /// Each view that is changed gets [`Flags::MASKED`].
     pub(super) fn mask_tree(&self, tree: &mut Tree) {
-        let (has_secrets, fields) = (!self.secrets.is_empty(), self.fields.0.read());
+        let (has_secrets, fields) = (!self.secrets.is_empty(), self.fields.fields.read());
         tree.toasts.iter_mut().for_each(|toast| _ = self.secrets.mask(&mut toast.text));
         for window in &mut tree.windows {
             // Whatever the phone sent, only the daemon sets these.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use phoned_policy::Rule;
-use phoned_proto::Result;
 use phoned_proto::v1::GetReadStatsResponse;
+use phoned_proto::{Error, Reason, Result};
 use phoned_wire::Rect;
 
 use super::{Snapshot, View};
@@ -26,7 +26,12 @@ impl View {
 
     pub fn check_apps_on(&self, screen: &Screen) -> Result<()> {
         self.privacy.permissions();
-        screen.packages().try_for_each(|package| self.check_app(package))
+        screen.packages().try_for_each(|package| self.check_app(package))?;
+        if screen.has_hidden_window() && self.is_kept_from_apps() {
+            let message = "without adb, Android does not say which app this is, and it may be a denied one";
+            return Err(Error::new(Reason::AppDenied, message, "leave it with back or home, or turn adb on"));
+        }
+        Ok(())
     }
 
     /// The screen now.

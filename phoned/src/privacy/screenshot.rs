@@ -74,6 +74,10 @@ impl View {
     fn check_can_black_out(&self, snapshot: &Snapshot) -> Result<()> {
         let (screen, tree) = (&snapshot.screen, snapshot.screen.tree());
         let is_waived = self.permissions().sign_in_apps.iter().any(|package| package == screen.package());
+        if screen.origin.views_hidden && self.privacy.masking.fields.any_hidden_in(tree) {
+            let message = "a secret was typed into a field here that Android hides, so it cannot be blacked out";
+            return Err(Error::new(Reason::ScreenUnreadable, message, "leave this page, or turn adb on"));
+        }
         let what = match () {
             () if snapshot.unread.is_none() => return Ok(()),
             () if screen.packages().any(|package| self.privacy.masking.fields.any_in(package)) => {

@@ -22,7 +22,7 @@ pub use hosted::{Hosted, HostedKind, Withholding};
 pub use label::has_words;
 use phoned_policy::{Checkpoint, NodeId, Outline};
 use phoned_proto::v1::{self, Channel, Role, State};
-use phoned_wire::{Node, Point, Rect, Tree};
+use phoned_wire::{Node, Point, Rect, Tree, Window, WindowKind};
 pub use refs::Refs;
 pub use render::{checkpoint_remark, describe, list};
 pub use select::Selector;
@@ -156,6 +156,12 @@ impl Screen {
 
     pub fn package(&self) -> &str {
         front_window(self.tree()).map_or("", |window| &window.package)
+    }
+
+    /// Android gives the companion no root, and so no package, for a window that is sensitive as a whole.
+    pub fn has_hidden_window(&self) -> bool {
+        let is_nameless = |window: &Window| window.kind == WindowKind::Application && window.package.is_empty();
+        self.origin.views_hidden && self.tree().windows.iter().any(is_nameless)
     }
 
     /// Every app that has anything on the screen: a window, or a toast.

@@ -60,7 +60,9 @@ pub fn screen(screen: &Screen, unsettled: bool) -> String {
     for toast in &tree.toasts {
         remark(true, format_args!("{}", toast_remark(&toast.text)));
     }
-    remark(tree.truncated, format_args!("incomplete: the app gave too much, or too slowly"));
+    let is_hidden = screen.has_hidden_window();
+    remark(is_hidden, format_args!("incomplete: the app did not answer, or its window can be read only with adb"));
+    remark(tree.truncated && !is_hidden, format_args!("incomplete: the app gave too much, or too slowly"));
     remark(screen.origin.views_hidden, format_args!("Android may be hiding sensitive views"));
     remark(unsettled, format_args!("still changing"));
     text + &checkpoint_remark(screen)

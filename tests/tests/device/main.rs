@@ -75,3 +75,18 @@ fn a_phone_that_fails_is_reported_and_put_back_all_the_same() {
     let Some(report) = on_simphone(&sim, false) else { return };
     assert_eq!(report.failures(), ["keyboard", "self-test"]);
 }
+
+#[test]
+fn a_pause_and_a_battery_setting_of_the_owners_stay() {
+    let Some(server) = AdbServer::start() else { return };
+    let rig = Rig::attended();
+    server.connect(&rig.sim);
+    Ran::of(server.command().args(["shell", "dumpsys deviceidle whitelist -app.phoned.companion"])).ok();
+    rig.screen();
+    rig.sim.press("pause");
+    let Rig { sim, daemon } = rig;
+    drop(daemon);
+    wait_until("the daemon to go", || sim.state()["companion"]["connected"] == false);
+    assert_eq!(on_simphone(&sim, false).unwrap().failures(), ["setup"]);
+    assert_eq!(sim.overlay()["paused"], true);
+}

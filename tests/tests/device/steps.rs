@@ -13,6 +13,7 @@ use crate::report::Report;
 
 const SETTINGS: &str = "com.android.settings";
 const UNICODE: &str = "é नमस्ते שלום 👍🏽";
+const EXEMPTIONS: &str = "the battery exemptions";
 const TRANSFER_BYTES: usize = 30_000_000;
 
 pub fn run(phone: &Phone) -> Report {
@@ -25,7 +26,7 @@ pub fn run(phone: &Phone) -> Report {
     let mut before = None;
     report.step("before", || note_before(phone).map(|found| before.insert(found).describe()));
     let Some(before) = before else { return report };
-    if report.step("setup", || phone.as_owner("setup --no-guard")) {
+    if report.step("setup", || set_up(phone)) {
         report.step("read", || read(phone));
         report.step("scroll", || scroll(phone));
         for (name, step) in [
@@ -47,7 +48,7 @@ pub fn run(phone: &Phone) -> Report {
     if !before.had_companion {
         report.step("undo", || undo(phone));
     }
-    report.step("as it was", || compare(phone, &before));
+    report.step("as it was", || put_back(phone, &before));
     report
 }
 
@@ -74,7 +75,7 @@ fn facts(phone: &Phone) -> Outcome<Vec<(&'static str, String)>> {
         ("the keyboard", "settings get secure default_input_method"),
         ("auto-rotation", "settings get system accelerometer_rotation"),
         ("the locked rotation", "settings get system user_rotation"),
-        ("the battery exemptions", "dumpsys deviceidle whitelist | grep -c phoned; true"),
+        (EXEMPTIONS, "dumpsys deviceidle whitelist | grep -c phoned; true"),
         ("the downloads", "ls /sdcard/Download/ | grep phoned-suite; true"),
     ];
     // A setting that was never made is the same as an empty or a zero one, and a list of services has no order.
@@ -96,6 +97,12 @@ fn note_before(phone: &Phone) -> Outcome<Before> {
     let is_enabled = before.facts[0].1.contains(PACKAGE);
     let advice = "the companion is installed and switched off, which could not be put back; turn it on, or remove it";
     check(is_enabled || !before.had_companion, advice).map(|()| before)
+}
+
+fn set_up(phone: &Phone) -> Outcome<String> {
+    let said = phone.as_owner("setup --no-guard")?;
+    let is_paused = phone.json("status")?["sharing"]["paused"] == true;
+    check(!is_paused, "its owner has paused the phone, and the suite would resume it").map(|()| said)
 }
 
 fn element<'a>(screen: &'a Value, id: &str) -> Option<&'a Value> {
@@ -222,7 +229,11 @@ fn undo(phone: &Phone) -> Outcome<String> {
     check(!is_installed(phone)?, "the companion is still installed").map(|()| said)
 }
 
-fn compare(phone: &Phone, before: &Before) -> Outcome<String> {
+fn put_back(phone: &Phone, before: &Before) -> Outcome<String> {
+    // Setup exempts a companion that it finds.
+    if before.had_companion && before.facts.contains(&(EXEMPTIONS, String::new())) {
+        phone.adb(&format!("dumpsys deviceidle whitelist -{PACKAGE}"))?;
+    }
     // It lets go of the phone, and renews no claim.
     phone.as_owner("stop-daemon")?;
     let now = facts(phone)?;

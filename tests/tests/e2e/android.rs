@@ -135,6 +135,7 @@ fn no_read_unbinds_talkback() {
 
         rig.sim.faults(json!({ "reader_fails": true }));
         wait_until("the refusal", || rig.ctl("screen").stderr.contains("would switch off com.google.android.marvin"));
+        assert!(rig.ctl("doctor").stdout.contains("so the screen cannot be read"));
         assert_eq!(rig.sim.state()["counters"]["dumps_over_services"], 0);
     }
 }
@@ -166,4 +167,54 @@ fn a_slow_launch_is_waited_for_and_one_that_shows_nothing_is_not_called_opened()
     let said = rig.ctl("open https://example.org").ok();
     assert!(said.contains("nothing opened") && !said.contains("opened a link"), "{said}");
     assert_eq!(kinds_of_input(&rig), ["launch", "launch"]);
+}
+
+fn in_hidden_field(daemon: Daemon, page: &str) -> Rig {
+    let rig = Rig::start(daemon, &[], &["--unattended", "--allow", "blind,secret"]);
+    rig.leave_companion_alone();
+    rig.sim.show("lab", page);
+    rig.sim.tap("Nickname");
+    wait_until("the keyboard", || rig.sim.state()["keyboard"] == true);
+    rig
+}
+
+#[test]
+fn a_window_that_does_not_name_its_app_may_be_a_denied_one() {
+    let rig = in_hidden_field(Daemon::new(None).with_file("config.toml", "deny_apps = ['com.example.lab']"), "guarded");
+    for line in ["--allow blind type --append --submit x", "--allow blind tap 500 1000", "screenshot", "screen"] {
+        rig.ctl(line).refused("APP_DENIED");
+    }
+    assert_eq!(kinds_of_input(&rig), [""; 0]);
+    rig.ctl("press home").ok();
+}
+
+#[test]
+fn text_for_a_hidden_field_goes_into_no_other_and_a_secret_there_is_not_pictured() {
+    let rig = in_hidden_field(Daemon::new(None), "form");
+    Ran::with_input(&mut rig.as_owner("secret set pw"), "hunter2secret").ok();
+    rig.ctl("type hello").refused("NO_FIELD");
+    rig.ctl("screenshot").ok();
+    rig.ctl("--allow blind,secret type --append '{{secret:pw}}'").ok();
+    assert_eq!((rig.sim.value("lab", "nickname"), rig.sim.value("lab", "notes")), (json!("hunter2secret"), json!("")));
+    rig.ctl("screenshot").refused("cannot be blacked out");
+    rig.ctl("press home").ok();
+    rig.ctl("screenshot").ok();
+}
+
+#[test]
+fn a_slow_adb_leaves_a_launch_to_the_companion() {
+    let rig = Rig::unattended();
+    rig.sim.faults(json!({ "slow_line": "query-activities" }));
+    rig.ctl("launch Settings").ok();
+    assert_eq!(rig.sim.last_input().unwrap()["via"], "companion");
+}
+
+#[test]
+fn text_is_added_once_to_a_field_that_is_masked_whole() {
+    let rig = on_form(Rig::unattended());
+    Ran::with_input(&mut rig.as_owner("secret set pw --app com.example.lab"), "hunter2secret").ok();
+    rig.ctl("type --into '#notes' '{{secret:pw}}'").ok();
+    rig.sim.set("lab", "notes", "my own note");
+    rig.ctl("type --append X").refused("TEXT_MISMATCH");
+    assert_eq!(rig.sim.value("lab", "notes"), "my own noteX");
 }

@@ -189,12 +189,12 @@ fn a_search_finds_text_that_is_not_utf_8_once_and_skips_binary_files() {
     on_both_routes(|rig| {
         fs::create_dir(rig.path("up")).unwrap();
         for (name, contents) in
-            [("a.CSV", &b"caf\xe9\n"[..]), ("b.txt", b"cafe\n"), ("c", b"cafe\n"), ("d.jpg", b"\0\ncafe\n")]
+            [("a.CSV", &b"caf\xe9\n"[..]), ("b.txt", b"cafe\r\n"), ("c", b"cafe\n"), ("d.jpg", b"\0\ncafe\n")]
         {
             fs::write(rig.path("up").join(name), contents).unwrap();
         }
         rig.ctl("--allow files push up").ok();
-        let said = rig.ctl("files grep caf Download").ok();
+        let said = rig.ctl("files grep '^caf.$' Download").ok();
         let mut names: Vec<_> =
             said.lines().map(|line| line.rsplit('/').next().unwrap().split(':').next().unwrap()).collect();
         names.sort_unstable();

@@ -31,7 +31,7 @@ async fn runs_lists_pipes_groups_and_redirections() {
 #[tokio::test]
 async fn endless_nesting_is_an_error() {
     let rig = Rig::new(36);
-    for line in ["(".repeat(100_000), "echo \"$(".repeat(10_000), "A='sh -c \"$A\"'; sh -c \"$A\"".into()] {
+    for line in ["( ".repeat(100_000), "echo \"$(".repeat(10_000), "A='sh -c \"$A\"'; sh -c \"$A\"".into()] {
         assert!(rig.run(&line).await.stderr.contains("nested too deeply"));
     }
 }

@@ -34,8 +34,15 @@ fn streams_share_one_connection() {
 }
 
 #[test]
+fn from_android_14_a_large_push_fails_as_it_does_on_the_real_adbd() {
+    let sim = Sim::start(&["--api", "34"]);
+    let error = connect(&sim).unwrap().push(&mut &apk()[..], "/data/local/tmp/a.apk").unwrap_err();
+    assert!(error.to_string().contains("OKAY"), "{error}");
+}
+
+#[test]
 fn files_installs_and_forwards() {
-    let sim = Sim::start(&[]);
+    let sim = Sim::start(&["--api", "33"]);
     let device = connect(&sim).unwrap();
     device.push(&mut &apk()[..], "/data/local/tmp/a.apk").unwrap();
     assert_eq!(device.stat("/data/local/tmp/a.apk").unwrap().file_size as usize, apk().len());

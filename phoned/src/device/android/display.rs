@@ -46,7 +46,7 @@ impl Android {
         };
         let reader = self.reader.get(&link, Code::Pushed(&Upkeep(()))).await.ok_or_else(|| Error {
             message: format!("{refusal}, and the reader that leaves it on did not start"),
-            hint: "stop any other tool that uses UiAutomation, or install the companion with `phonectl setup`"
+            hint: "stop any other tool that uses UiAutomation and wait 30 s, or install the companion with `phonectl setup`"
                 .to_owned(),
             ..refusal
         })?;

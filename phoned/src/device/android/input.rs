@@ -20,8 +20,10 @@ impl Android {
     pub(super) async fn send_input(&self, Permit { change: input, check }: Permit<Input>) -> Result<Channel> {
         if let Some(service) = self.companion.current()
             && let Some(call) = self.call_for(&service, &input)?
-            && !self.should_start_by_adb(&input).await
         {
+            if let Some((link, line)) = self.prompt_launch(&input).await {
+                return apps::run_am(&link, &check, &line).await.map(|()| Channel::Adb);
+            }
             // A key event still reaches an editor that has no action for the companion to ask for.
             let has_fallback = matches!(call, Call::EditorAction { .. }) && self.adb.current().is_some();
             let is_declined = |code| has_fallback && code == Failure::Unsupported;
@@ -51,10 +53,7 @@ impl Android {
                 };
                 apps::run_am(&*self.adb_for(purpose).await?, &check, &line).await
             }
-            Input::OpenTestScreen(Channel::Companion) => Err(companion::unavailable()),
-            Input::OpenTestScreen(_) => {
-                apps::run_am(&*self.adb_for("the test screen").await?, &check, &apps::test_screen_line()).await
-            }
+            Input::OpenTestScreen(_) => Err(companion::unavailable()),
         }
         .map(|()| Channel::Adb)
     }

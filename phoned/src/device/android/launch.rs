@@ -1,16 +1,18 @@
 //! Which channel starts apps and opens links. Xiaomi drops, in silence, what an app starts from the background, and the companion is
 //! such an app. So adb is used whenever it answers.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use phoned_proto::v1::Channel;
 use phoned_proto::{Error, Reason, Result};
 
 use super::Android;
+use super::adb::{Link, apps};
 use crate::device::Input;
 
 /// An input expires a second after its read, so a link that is slow to answer is passed over.
-const PROMPT: Duration = Duration::from_millis(250);
+const PROMPT: Duration = Duration::from_millis(500);
 pub const ALLOW_BACKGROUND_LAUNCHES: &str = "in Settings > Apps > phoned > Other permissions, allow \"Display pop-up \
     windows while running in the background\" (on HyperOS, \"Open new windows while running in the background\")";
 
@@ -19,13 +21,20 @@ pub fn is_xiaomi(maker: &str) -> bool {
 }
 
 impl Android {
-    pub(super) async fn should_start_by_adb(&self, input: &Input) -> bool {
-        let starts =
-            matches!(input, Input::Launch(_) | Input::OpenLink { .. } | Input::OpenTestScreen(Channel::Unspecified));
-        match self.adb.current().filter(|_| starts) {
-            Some(link) => link.run_for("true", PROMPT).await.is_ok(),
-            None => false,
-        }
+    /// The line that starts `input`, if it starts something and adb has just answered promptly.
+    pub(super) async fn prompt_launch(&self, input: &Input) -> Option<(Arc<Link>, String)> {
+        let link = self.adb.current()?;
+        let line = async {
+            let line = match input {
+                Input::Launch(app) => return apps::launch_line(&link, &app.package).await.ok(),
+                Input::OpenLink { url, package } => apps::link_line(url, package).ok()?,
+                Input::OpenTestScreen(Channel::Unspecified) => apps::test_screen_line(),
+                _ => return None,
+            };
+            link.run("true").await.ok().map(|_| line)
+        };
+        let line = tokio::time::timeout(PROMPT, line).await.ok()??;
+        Some((link, line))
     }
 
     pub(super) async fn find_adb_for_launches(&self) -> Result<bool> {
@@ -35,7 +44,11 @@ impl Android {
         if !self.companion.current().is_some_and(|service| is_xiaomi(&service.welcome.manufacturer)) {
             return Ok(false);
         }
-        let message = "nothing opened: without adb, this phone lets the companion open an app only with a permission";
-        Err(Error::new(Reason::BlockedByPhone, message, format!("{ALLOW_BACKGROUND_LAUNCHES}; or turn adb on")))
+        let message = "it was sent, and nothing has opened yet; without adb, this phone drops it unless the companion has a permission";
+        Err(Error::new(
+            Reason::OutcomeUnknown,
+            message,
+            format!("read the screen; if nothing comes, turn adb on, or {ALLOW_BACKGROUND_LAUNCHES}"),
+        ))
     }
 }

@@ -4,9 +4,13 @@ use phoned_proto::Reason;
 use phoned_proto::v1::{Finding, Part};
 
 use super::{Checkup, NO_ADB, NO_PHONE, or_skipped};
+use crate::device::Upkeep;
 use crate::device::android::HIDES_VIEWS_FROM;
 use crate::device::android::companion::Code;
+use crate::device::android::display::check_no_service_is_on;
 
+const FREE_THE_SLOT: &str = "stop Appium or any other user of UiAutomation, and wait 30 s; \
+    `phonectl shell -- ps -A | grep app_process` finds them";
 const SCRATCH: &str = "/data/local/tmp";
 
 impl Checkup<'_> {
@@ -58,18 +62,23 @@ impl Checkup<'_> {
     }
 
     pub(super) async fn shell_reader(&self) -> Finding {
-        let (Ok(link), Some(_)) = (&self.adb, self.service()) else {
-            return Part::ShellReader.skipped("it needs both adb and the companion");
-        };
+        let Ok(link) = &self.adb else { return Part::ShellReader.skipped(NO_ADB) };
+        match &self.companion {
+            Ok(Some(_)) => {}
+            Ok(None) if matches!(check_no_service_is_on(link).await, Ok(Err(_))) => {
+                return match self.phone.reader.get(link, Code::Pushed(&Upkeep(()))).await {
+                    Some(_) => Part::ShellReader.ok("it runs, so reads leave the other accessibility services on"),
+                    None => Part::ShellReader.fail("it does not start, so the screen cannot be read", FREE_THE_SLOT),
+                };
+            }
+            _ => return Part::ShellReader.skipped("it is not used while the companion does not answer"),
+        }
         if link.facts.api_level < HIDES_VIEWS_FROM {
             return Part::ShellReader.skipped("it is not needed before Android 14");
         }
         match self.phone.reader.get(link, Code::Installed).await {
             Some(_) => Part::ShellReader.ok("it runs, so views marked sensitive are seen"),
-            None => Part::ShellReader.warn(
-                "it does not start, so views marked sensitive stay hidden",
-                "stop Appium or any other user of UiAutomation; `phonectl shell -- ps -A | grep app_process` finds them",
-            ),
+            None => Part::ShellReader.warn("it does not start, so views marked sensitive stay hidden", FREE_THE_SLOT),
         }
     }
 

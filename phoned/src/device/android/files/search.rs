@@ -118,6 +118,6 @@ fn parse_match(record: &str, root: &str) -> Option<FileMatch> {
         let (path, rest) = record.split_at(root.len() + at);
         let [line, offset, text] = rest[1..].splitn(3, ':').collect::<Vec<_>>()[..] else { return None };
         let line = offset.parse::<u64>().and(line.parse()).ok()?;
-        Some(FileMatch { path: path.to_owned(), line, text: text.to_owned() })
+        Some(FileMatch { path: path.to_owned(), line, text: text.strip_suffix('\r').unwrap_or(text).to_owned() })
     })
 }

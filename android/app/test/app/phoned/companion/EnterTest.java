@@ -82,7 +82,7 @@ public final class EnterTest {
             }
         });
         focusWith("", 0, 0);
-        assertEnter("unsupported", "");
+        assertEnter("rejected", "");
     }
 
     @Test
@@ -90,7 +90,7 @@ public final class EnterTest {
     public void aPasswordIsNotOverwrittenWithItsDots() {
         field.setTransformationMethod(PasswordTransformationMethod.getInstance());
         focusWith("hunter2", 7, 7);
-        assertEnter("unsupported", "hunter2");
+        assertEnter("rejected", "hunter2");
     }
 
     @Test
@@ -98,7 +98,7 @@ public final class EnterTest {
     public void aTextThatAndroidReportsCutShortIsNotWrittenBack() {
         String text = "123456789\n".repeat(10_001);
         focusWith(text, 0, 0);
-        assertEnter("unsupported", text);
+        assertEnter("rejected", text);
     }
 
     @Test

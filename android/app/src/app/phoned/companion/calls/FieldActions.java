@@ -26,7 +26,7 @@ final class FieldActions {
         }
         Bundle arguments = new Bundle();
         arguments.putCharSequence(
-                AccessibilityNodeInfo.ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE, append ? currentText() + text : text);
+                AccessibilityNodeInfo.ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE, append ? currentText(Failure.UNSUPPORTED) + text : text);
         perform(AccessibilityAction.ACTION_SET_TEXT, arguments);
     }
 
@@ -47,13 +47,14 @@ final class FieldActions {
                 || (field.getInputType() & (InputType.TYPE_MASK_CLASS | multiLineText)) == multiLineText;
     }
 
+    /** It never fails as unsupported, after which the daemon would send the Enter key to that same listener. */
     private void breakLine() throws CallFailure {
-        String text = currentText();
+        String text = currentText(Failure.REJECTED);
         int start = text.isEmpty() ? 0 : Math.min(field.getTextSelectionStart(), field.getTextSelectionEnd());
         int end = text.isEmpty() ? 0 : Math.max(field.getTextSelectionStart(), field.getTextSelectionEnd());
         // A placeholder that is not marked as a hint has no cursor either.
         if (start < 0 || end > text.length()) {
-            throw new CallFailure(Failure.UNSUPPORTED, "the field does not tell where its cursor is");
+            throw new CallFailure(Failure.REJECTED, "the field does not tell where its cursor is");
         }
         String broken = text.substring(0, start) + "\n" + text.substring(end);
         // The field's filter would make room by cutting off the end.
@@ -75,14 +76,14 @@ final class FieldActions {
     }
 
     /** Fails where writing back what the field reports would destroy what it holds. */
-    private String currentText() throws CallFailure {
+    private String currentText(Failure refusal) throws CallFailure {
         if (field.isPassword()) {
-            throw new CallFailure(Failure.UNSUPPORTED, "a password reads as dots, so the action cannot add to it");
+            throw new CallFailure(refusal, "a password reads as dots, so the action cannot add to it");
         }
         // An empty field reports its hint as its text.
         String text = field.getText() == null || field.isShowingHintText() ? "" : field.getText().toString();
         if (text.length() >= REPORTED_CHARS - 1) {
-            throw new CallFailure(Failure.UNSUPPORTED, "the text is too long for the action to add to it");
+            throw new CallFailure(refusal, "the text is too long for the action to add to it");
         }
         return text;
     }
