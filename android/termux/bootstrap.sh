@@ -277,7 +277,7 @@ restore_settings() {
         on_phone "settings put $accessibility ${others@Q}" >/dev/null
         echo "restored: the companion's service is off"
     elif [[ $(recall companion) == yes ]]; then
-        echo "left: the companion app, which was there before. On a computer, phonectl --owner setup --undo removes it."
+        echo "left: the companion app, which was there before. On a computer, phonectl setup --undo removes it."
     fi
     on_phone "find /data/local/tmp -maxdepth 1 -type f -name 'phoned*' -exec rm -f {} +"
     if [[ $(recall tcpip) == off && $serial == "$tcpip" ]]; then

@@ -1,5 +1,5 @@
-//! Which channel starts apps and opens links. Xiaomi drops, in silence, what an app starts from the background, and the companion is
-//! such an app. So adb is used whenever it answers.
+//! Which channel starts apps and opens links. Xiaomi drops, in silence, what an app starts from the background,
+//! and the companion is such an app. So adb is used whenever it answers.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -11,8 +11,7 @@ use phoned_wire::frame::{Call, Outcome};
 use tokio::sync::watch;
 
 use super::adb::Link;
-use super::companion::Code;
-use super::companion::{self, Connection};
+use super::companion::{self, Code, Connection};
 use super::{Android, HIDES_VIEWS_FROM};
 use crate::device::{Sealed, TestRig, Upkeep};
 
