@@ -7,10 +7,12 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitCode};
+use std::time::Duration;
 
 // std's own file locks are unsupported on Android.
 use rustix::fs::{FlockOperation, flock};
 use rustix::process::{Pid, kill_process};
+use tokio::net::UnixStream;
 use tokio::signal::unix::{SignalKind, signal};
 
 /// Makes a folder, and those above it, that only its user can enter.
@@ -47,6 +49,19 @@ pub fn try_lock(file: &File) -> bool {
 
 pub fn is_locked(file: &File) -> bool {
     flock(file, FlockOperation::NonBlockingLockShared) == Err(rustix::io::Errno::WOULDBLOCK)
+}
+
+/// Waits its turn at a busy socket, as a TCP connection does. Linux fails a non-blocking connect at once when the
+/// listener's queue is full, and an adb server's holds only four.
+pub async fn connect(socket: &Path) -> io::Result<UnixStream> {
+    loop {
+        match UnixStream::connect(socket).await {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                tokio::time::sleep(Duration::from_millis(2)).await
+            }
+            ended => return ended,
+        }
+    }
 }
 
 pub fn parent_id() -> u32 {
@@ -102,5 +117,25 @@ pub fn exit_code(mut child: Child) -> impl Future<Output = io::Result<u8>> {
         let status = waiting.await??;
         let code = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
         Ok(u8::try_from(code).unwrap_or(1))
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_busy_socket_is_waited_for_and_a_closed_one_is_not() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, socket) = (folder.path().join("socket"), tokio::net::UnixSocket::new_stream().unwrap());
+        socket.bind(&path).unwrap();
+        let listener = socket.listen(0).unwrap();
+        let _queued = UnixStream::connect(&path).await.unwrap();
+        assert_eq!(UnixStream::connect(&path).await.unwrap_err().kind(), io::ErrorKind::WouldBlock);
+
+        let (connected, accepted) = tokio::join!(biased; connect(&path), listener.accept());
+        assert!(connected.is_ok() && accepted.is_ok(), "{connected:?}");
+        drop(listener);
+        assert_eq!(connect(&path).await.unwrap_err().kind(), io::ErrorKind::ConnectionRefused);
     }
 }

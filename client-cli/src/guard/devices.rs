@@ -6,9 +6,9 @@ use std::io;
 use std::time::Duration;
 
 use phoned_proto::v1::{GetDeviceRequest, RunShellRequest};
-use phoned_proto::{Error, REAL_ADB_SERVER};
+use phoned_proto::{Error, REAL_ADB_SERVER, unix};
 use tokio::io::AsyncReadExt;
-use tokio::net::{TcpStream, UnixStream};
+use tokio::net::TcpStream;
 use tokio::time::timeout;
 
 use super::named_server::{NamedServer, variable};
@@ -37,7 +37,9 @@ impl RealServer {
             socket.set_nodelay(true).map(|()| Box::new(socket) as _)
         };
         let connected = match (self.0.strip_prefix("localfilesystem:"), self.0.trim_start_matches("tcp:")) {
-            (Some(path), _) => UnixStream::connect(path).await.map(|socket| Box::new(socket) as _),
+            (Some(path), _) => {
+                timeout(PATIENCE, unix::connect(path.as_ref())).await?.map(|socket| Box::new(socket) as _)
+            }
             (None, address) if address.contains(':') => tcp(address.to_owned()).await,
             (None, port) => tcp(format!("127.0.0.1:{port}")).await,
         };

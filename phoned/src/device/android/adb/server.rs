@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use futures_util::StreamExt;
 use futures_util::future::BoxFuture;
 use phoned_proto::text::one_line;
-use phoned_proto::{Error, Reason, Result};
+use phoned_proto::{Error, Reason, Result, unix};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{TcpStream, UnixStream};
+use tokio::net::TcpStream;
 use tokio::sync::mpsc;
 
 use super::Chunk;
@@ -57,7 +57,7 @@ impl ServerAddress {
                 Ok(stream) => stream.set_nodelay(true).map(|()| Box::new(stream) as _),
                 Err(error) => Err(error),
             },
-            Self::Unix(path) => UnixStream::connect(path).await.map(|stream| Box::new(stream) as _),
+            Self::Unix(path) => unix::connect(path).await.map(|stream| Box::new(stream) as _),
         };
         connected.map_err(|_| {
             Error::new(
