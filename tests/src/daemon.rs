@@ -20,6 +20,8 @@ pub struct Daemon {
     pub environment: Vec<(&'static str, String)>,
     folder: TempDir,
     adb_socket: String,
+    /// The adb server that a rig started for it.
+    server: Option<AdbServer>,
     flags: Vec<String>,
 }
 
@@ -36,6 +38,7 @@ impl Daemon {
             environment: Vec::new(),
             folder,
             adb_socket,
+            server: None,
             flags: Vec::new(),
         }
     }
@@ -180,13 +183,22 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// Straight to adbd and, if there is one, straight to the companion.
+    /// Straight to adbd and, if there is one, straight to the companion, unless this run is one through a server.
     #[track_caller]
-    pub fn start(daemon: Daemon, sim_flags: &[&str], daemon_flags: &[&str]) -> Self {
+    pub fn start(mut daemon: Daemon, sim_flags: &[&str], daemon_flags: &[&str]) -> Self {
         let sim = Sim::start(sim_flags);
-        let companion = if sim.companion.is_empty() { vec![] } else { vec!["--companion", &sim.companion] };
+        let route = if crate::jail::is_through_server() {
+            let server = daemon.server.insert(AdbServer::start().unwrap());
+            server.connect(&sim);
+            daemon.adb_socket = server.socket();
+            vec!["--serial", &sim.adb]
+        } else if sim.companion.is_empty() {
+            vec!["--adb", &sim.adb]
+        } else {
+            vec!["--adb", &sim.adb, "--companion", &sim.companion]
+        };
         daemon.use_shared_adb_key();
-        let daemon = daemon.start(&[&["--adb", &sim.adb], companion.as_slice(), daemon_flags].concat());
+        let daemon = daemon.start(&[route.as_slice(), daemon_flags].concat());
         crate::wait_until("adb", || daemon.ctl("status --json").json()["adb"]["connected"] == true);
         Self { daemon, sim }
     }

@@ -11,7 +11,9 @@ use tempfile::TempDir;
 use crate::network::rerun_in_own_network;
 use crate::{AdbServer, Ran, Running, have, repository, skip, wait_until};
 
+/// Set for a second run, to the route that its rigs take.
 const WANTED: &str = "BEHIND_REAL_ADBD";
+const THROUGH_SERVER: &str = "through a server";
 
 pub struct Jail {
     /// Where its adbd listens.
@@ -31,14 +33,28 @@ pub fn is_behind_real_adbd() -> bool {
     std::env::var_os(WANTED).is_some()
 }
 
+/// Whether each rig of this run reaches its adbd through an adb server.
+pub(crate) fn is_through_server() -> bool {
+    std::env::var_os(WANTED).is_some_and(|route| route == THROUGH_SERVER)
+}
+
 /// Runs the tests of this suite that `filters` choose once more, each simphone behind the real adbd.
 pub fn rerun_behind_real_adbd(filters: &[&str]) {
+    rerun(filters, "straight");
+}
+
+/// As [`rerun_behind_real_adbd`], with an adb server in front of each rig's adbd.
+pub fn rerun_behind_real_adbd_and_server(filters: &[&str]) {
+    rerun(filters, THROUGH_SERVER);
+}
+
+fn rerun(filters: &[&str], route: &str) {
     let is_unpacked = || packages().join("usr/sbin/adbd").exists() || skip("adbd has not been unpacked");
     if !is_behind_real_adbd()
         && is_unpacked()
         && ["adb", "cc", "mksh", "perl", "toybox"].into_iter().all(|name| have(name))
     {
-        rerun_in_own_network(filters, &[(WANTED, "yes")]);
+        rerun_in_own_network(filters, &[(WANTED, route)]);
     }
 }
 

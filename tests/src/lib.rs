@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 pub use adb::AdbServer;
 pub use daemon::{Daemon, Rig};
-pub use jail::{is_behind_real_adbd, rerun_behind_real_adbd};
+pub use jail::{is_behind_real_adbd, rerun_behind_real_adbd, rerun_behind_real_adbd_and_server};
 pub use network::{Namespace, in_own_network};
 pub use phoned_needs::{corpus, have, setting, skip};
 pub use process::{Ran, Running, program};

@@ -16,11 +16,15 @@ use phoned_tests::*;
 
 const ALL_RULES: [&str; 3] = ["--unattended", "--allow", "shell,files,delete,private"];
 
-/// Runs `check` straight to adbd, and then through an adb server.
+/// For the runs behind the real adbd: that test needs a second user, and the namespace has only one.
+const WITH_ONE_USER: [&str; 2] = ["--skip", "the_tcp_port_serves_only_its_own_user"];
+
+/// Runs `check` straight to adbd, and then through an adb server. Behind the real adbd, each route has a run of its own.
 fn on_both_routes(check: impl Fn(&Rig)) {
-    println!("straight to adbd");
     check(&Rig::start(Daemon::new(None), &[], &ALL_RULES));
-    if let Some((_server, rig)) = through_server(&ALL_RULES) {
+    if !is_behind_real_adbd()
+        && let Some((_server, rig)) = through_server(&ALL_RULES)
+    {
         println!("through a server");
         check(&rig);
     }
@@ -62,6 +66,10 @@ fn center(rig: &Rig, label: &str) -> String {
 
 #[test]
 fn the_whole_suite_passes_behind_the_real_adbd() {
-    // That one needs a second user, and the namespace has only one.
-    rerun_behind_real_adbd(&["--skip", "the_tcp_port_serves_only_its_own_user"]);
+    rerun_behind_real_adbd(&WITH_ONE_USER);
+}
+
+#[test]
+fn the_whole_suite_passes_behind_the_real_adbd_and_a_server() {
+    rerun_behind_real_adbd_and_server(&WITH_ONE_USER);
 }

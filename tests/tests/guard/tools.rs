@@ -29,7 +29,7 @@ fn mobile_mcp_drives_the_phone_and_stops_at_pause() {
     };
     let client = json!({ "name": "test", "version": "1" });
     request("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client }));
-    let serial = rig.ctl("device --json").json()["serial"].clone();
+    let serial = json!(Ran::of(&mut guarded(&rig, "", "adb get-serialno")).ok().trim());
     let mut call = |tool: &str, mut arguments: Value| {
         arguments["device"] = serial.clone();
         request("tools/call", json!({ "name": format!("mobile_{tool}"), "arguments": arguments }))
