@@ -16,8 +16,9 @@ use crate::output::{self, Output};
 pub async fn run(client: &Client, command: Read, out: Output) -> Result<()> {
     match command {
         Read::Screen => {
-            let read = client.screen().read_screen(ReadScreenRequest { text_only: !out.json }).await?;
-            let ReadScreenResponse { screen, owner_messages } = read.into_inner();
+            let read =
+                client.screen().read_screen(ReadScreenRequest { text_only: !out.json, ..Default::default() }).await?;
+            let ReadScreenResponse { screen, owner_messages, .. } = read.into_inner();
             let screen = screen.unwrap_or_default();
             out.show_with(&owner_messages, &screen, || {
                 format!("{}\n[read through {}]", screen.text, screen.channel().name())

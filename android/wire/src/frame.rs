@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::doctor::{PackageFacts, ResumeButton};
 pub use crate::handshake::{Handshake, Prover};
 use crate::owner::{Overlay, OwnerEvent};
-use crate::{MAX_DEPTH, MAX_NODES, Point, Rect, Tree};
+use crate::{MAX_DEPTH, MAX_NODES, NamedAction, Point, Rect, Tree};
 
 /// Raised only by a change that the other side cannot ignore.
 pub const PROTOCOL: u32 = 2;
@@ -119,6 +119,15 @@ pub enum Call {
         hold_ms: u32,
         move_ms: u32,
     },
+    /// One gesture of several strokes or with bends: a double tap, a pinch, a path. `Done` means as for `Gesture`.
+    Strokes {
+        strokes: Vec<Stroke>,
+    },
+    /// Asks a view to do something. `NotFound` unless exactly one view fits `view` and offers `action`.
+    ViewAction {
+        view: ViewAddress,
+        action: ViewAction,
+    },
     Global {
         action: GlobalAction,
     },
@@ -137,21 +146,30 @@ pub enum Call {
         hidden: Option<HiddenField>,
     },
     /// Answered with `Png`.
-    Screenshot {},
+    /// With `under_overlay`, it shows what lies under the banner and the readers' mark in place of them.
+    Screenshot {
+        #[serde(default)]
+        under_overlay: bool,
+    },
     /// Answered with `Text`.
     GetClipboard {},
     SetClipboard {
         text: String,
     },
+    /// `activity` and `profile` are those of an [`App`]. Without them it is the package's first icon.
     Launch {
         package: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        activity: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        profile: Option<u32>,
     },
     /// Views `url`, in `package` if that is not empty.
     OpenLink {
         url: String,
         package: String,
     },
-    /// Answered with `Apps`: everything that has a launcher entry.
+    /// Answered with `Apps`: each launcher icon, in every profile that the companion may see.
     ListApps {},
     Show(Overlay),
     /// Answered with `Owner`.
@@ -176,6 +194,37 @@ pub enum Call {
     /// Shows the screen on which the doctor taps and types, afresh.
     OpenTestScreen {},
     CloseTestScreen {},
+}
+
+/// A finger lands on the first point at `start_ms`, passes the others at an even speed, and lifts after `duration_ms`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stroke {
+    pub points: Vec<Point>,
+    pub start_ms: u32,
+    pub duration_ms: u32,
+}
+
+/// A view, as a read showed it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ViewAddress {
+    pub window: i32,
+    pub bounds: Rect,
+    pub class: String,
+    pub id: String,
+    /// Each must begin a text or a description of the view, or of one inside it. A list reuses a row's view and its
+    /// place for another row, and only these tell them apart.
+    pub texts: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ViewAction {
+    /// Both the number and the name must be as they were read.
+    Named(NamedAction),
+    SetRange {
+        value: f32,
+    },
 }
 
 /// A focused field that Android may hide from the service. If it does, only the input connection reaches the field, and
@@ -238,10 +287,17 @@ pub enum Outcome {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// One launcher icon.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct App {
     pub package: String,
     pub label: String,
+    /// The full class name of what the icon starts.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub activity: String,
+    /// Android's user id, for an icon of another profile than the companion's: a work profile, or one for clones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<u32>,
 }
 
 /// Every failure but `Cancelled` and `Internal` means that nothing was done.
@@ -252,7 +308,7 @@ pub enum Failure {
     BadRequest,
     /// This Android version, this reader or this field cannot do it.
     Unsupported,
-    /// No such app, or no app for the link.
+    /// No such app, no app for the link, or no such view.
     NotFound,
     /// No field has input focus, or not the expected one.
     NotFocused,

@@ -13,4 +13,4 @@ mod tests;
 mod tree;
 
 pub use geometry::{Point, Rect};
-pub use tree::{Flags, MAX_DEPTH, MAX_NODES, Node, Toast, Tree, Window, WindowKind};
+pub use tree::{Edges, Flags, MAX_DEPTH, MAX_NODES, NamedAction, Node, Range, Toast, Tree, Window, WindowKind};

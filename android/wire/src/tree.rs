@@ -23,6 +23,9 @@ pub struct Tree {
     pub secure_lock: bool,
     /// Where the companion's own windows are. They are not among `windows`.
     pub overlay: Vec<Rect>,
+    /// How far in from each edge a swipe starts one of the system's gestures. Only the companion knows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gesture_edges: Option<Edges>,
     /// A finger is on the overlay, or Talk has focus.
     pub owner_active: bool,
     /// The reader stopped at a limit, or an app did not answer, so nodes are missing.
@@ -67,6 +70,16 @@ impl Tree {
     }
 }
 
+/// A width in pixels along each edge of the display.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Edges {
+    pub left: u16,
+    pub top: u16,
+    pub right: u16,
+    pub bottom: u16,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Window {
@@ -83,6 +96,9 @@ pub struct Window {
     pub active: bool,
     /// The window that receives keys.
     pub focused: bool,
+    /// It floats over other apps as a small picture. The system, not its app, takes the touches on it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub picture_in_picture: bool,
     /// In document order: each node is followed by its subtree. A flat list needs no recursion to walk or drop.
     pub nodes: Vec<Node>,
 }
@@ -125,6 +141,36 @@ pub struct Node {
     /// Position among its siblings when drawn, from 1; higher is on top. Zero when unknown.
     #[serde(rename = "o")]
     pub drawing_order: i32,
+    /// The app's own words for the view's state, such as "50%" or "Expanded".
+    #[serde(rename = "v", skip_serializing_if = "String::is_empty")]
+    pub state: String,
+    /// What is wrong with what was entered.
+    #[serde(rename = "e", skip_serializing_if = "String::is_empty")]
+    pub error: String,
+    #[serde(rename = "r", skip_serializing_if = "Option::is_none")]
+    pub range: Option<Range>,
+    #[serde(rename = "a", skip_serializing_if = "Vec::is_empty")]
+    pub actions: Vec<NamedAction>,
+}
+
+/// The value of a slider, a rating or a progress bar, in the app's own units.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Range {
+    pub min: f32,
+    pub max: f32,
+    pub current: f32,
+    /// It takes whole numbers only.
+    pub whole: bool,
+}
+
+/// Something that a view offers to do besides being tapped, such as Archive.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NamedAction {
+    /// Android's number for it. Apps reuse these, so it means something only together with the name.
+    pub id: i32,
+    pub name: String,
 }
 
 impl Node {
@@ -170,6 +216,14 @@ bitflags::bitflags! {
         const SCROLLS_SIDEWAYS = 1 << 14;
         /// Hidden from accessibility services from Android 14, so only the shell reader reports it.
         const SENSITIVE = 1 << 15;
+        /// What was entered is marked as wrong, with or without an `error`.
+        const INVALID = 1 << 16;
+        /// Its `range` can be set without a finger.
+        const SETS_RANGE = 1 << 17;
+        /// No view, but a link inside its parent's text. Its bounds are those of its characters on one line.
+        const LINK = 1 << 18;
+        /// With `LINK`: one more line of the link before it, whose text it repeats.
+        const LINK_CONTINUED = 1 << 19;
         /// Set by the daemon alone: it has taken out what a person entered here on a sign-in screen.
         const WITHHELD = 1 << 30;
         /// Set by the daemon alone: it has put a placeholder in place of a secret in one of this view's texts.

@@ -192,6 +192,7 @@ fn finish(outline: &Outline, draft: &Draft, drafts: &[Draft], below: Below) -> O
         id: node.id_name().to_owned(),
         bounds: Some(rect_to_proto(draft.visible)),
         center: Some(point_to_proto(draft.visible.center())),
+        ..Element::default()
     };
     Some(Item { element, node: draft.node, identity: 0, kin: 0, quiet, borrowed_label: borrowed.is_some() })
 }

@@ -224,7 +224,10 @@ fn bad_calls_fail_by_kind(subject: &mut Subject) {
         Call::Gesture { from: Point::new(5, 500), to: Point::new(5, 500), hold_ms: 61_000, move_ms: 0 },
         Failure::BadRequest,
     );
-    peer.fails(Call::Launch { package: "no.such.app".into() }, Failure::NotFound);
+    peer.fails(
+        Call::Launch { package: "no.such.app".into(), activity: String::new(), profile: None },
+        Failure::NotFound,
+    );
     peer.fails(Call::OpenLink { url: "no scheme".into(), package: String::new() }, Failure::BadRequest);
     peer.stream
         .write_all(&frame::encode(&json!({ "request": { "id": 2, "call": { "from_the_future": {} } } })).unwrap())

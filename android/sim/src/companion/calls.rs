@@ -63,6 +63,7 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
             let [hold, travel] = [hold_ms, move_ms].map(|millis| Duration::from_millis(millis.into()));
             gesture(device, Stroke { from, to, hold, travel }).await
         }
+        Call::Strokes { .. } | Call::ViewAction { .. } => failed(Failure::Unsupported, "not simulated"),
         Call::Global { action } => {
             device.update(|phone| phone.press(key_for(action), Via::Companion));
             DONE
@@ -78,13 +79,13 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
             phone.press(Key::Named("ENTER"), Via::Companion);
             DONE
         }),
-        Call::Screenshot {} => screenshot(device),
+        Call::Screenshot { .. } => screenshot(device),
         Call::GetClipboard {} => Outcome::Text { text: device.phone().clipboard.clone() },
         Call::SetClipboard { text } => {
             device.phone().clipboard = text;
             DONE
         }
-        Call::Launch { package } => device.update(|phone| {
+        Call::Launch { package, .. } => device.update(|phone| {
             let app = phone.launchable().find(|spec| spec.package == package);
             app.map(|app| phone.launch(app, Via::Companion)).map_or(failed(Failure::NotFound, "no such app"), |()| DONE)
         }),
@@ -107,7 +108,11 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
         }
         Call::ListApps {} => {
             let phone = device.phone();
-            let apps = phone.launchable().map(|spec| App { package: spec.package.clone(), label: spec.label.clone() });
+            let apps = phone.launchable().map(|spec| App {
+                package: spec.package.clone(),
+                label: spec.label.clone(),
+                ..App::default()
+            });
             Outcome::Apps { apps: apps.collect() }
         }
     }

@@ -135,6 +135,7 @@ impl Phone {
         let display = self.display();
         let panels = self.panels();
         let tree = Tree {
+            gesture_edges: None,
             width: display.right,
             height: display.bottom,
             rotation: self.rotation(),

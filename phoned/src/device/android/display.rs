@@ -106,7 +106,7 @@ impl Display for Android {
                 let png = adb::screen::screenshot(&*self.adb.link().await?).await?;
                 return Ok(Sealed(Screenshot { png, channel: Channel::Adb }));
             };
-            let Outcome::Png { base64 } = service.ask(Call::Screenshot {}).await? else {
+            let Outcome::Png { base64 } = service.ask(Call::Screenshot { under_overlay: false }).await? else {
                 return Err(companion::unexpected());
             };
             let png = base64::prelude::BASE64_STANDARD.decode(base64).map_err(Error::internal)?;

@@ -89,7 +89,9 @@ impl Android {
                 Key::Enter if !matches!(focus, Focus::NoField) => Some(Call::EditorAction { hidden: hidden(focus) }),
                 _ => None,
             },
-            Input::Launch(ref app) => Some(Call::Launch { package: app.package.clone() }),
+            Input::Launch(ref app) => {
+                Some(Call::Launch { package: app.package.clone(), activity: String::new(), profile: None })
+            }
             Input::Stop(_) => None,
             Input::OpenLink { ref url, ref package } => settings_links::line(url)?
                 .is_none()
