@@ -108,6 +108,9 @@ pub struct StepResult {
     pub found: Vec<Element>,
     pub target: Option<Element>,
     pub point: Option<Point>,
+    /// For `do`: one for each step that was done, with its target where that is known.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps_done: Vec<Option<Element>>,
     pub changed: Option<bool>,
 }
 

@@ -2,27 +2,26 @@
 
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Reason, Result};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use crate::cli::Act;
 use crate::driver::Driver;
-use crate::target;
+use crate::steps;
 
 /// Far above what the daemon accepts, so that it gives the reason.
 const MAX_STDIN_BYTES: u64 = 1 << 18;
 
 pub async fn run(driver: &Driver, command: Act, effect: Rule) -> Result<()> {
-    let (result, verified) = perform(driver, command, effect.into()).await?;
+    let (result, more) = perform(driver, command, effect.into()).await?;
     driver.hear(&result.owner_messages);
     let mut report = json!(result);
-    if let Some(verified) = verified {
-        report["verified"] = verified.into();
-    }
+    more.into_iter().for_each(|(key, value)| report[key] = value);
     driver.out.show_with(&driver.take_messages(), &report, || result.to_text());
     Ok(())
 }
 
-async fn perform(driver: &Driver, command: Act, effect: i32) -> Result<(ActionResult, Option<bool>)> {
+/// The result, and the other fields of its response.
+async fn perform(driver: &Driver, command: Act, effect: i32) -> Result<(ActionResult, Map<String, Value>)> {
     // The request is built first, so that a mistake in it never takes the phone.
     macro_rules! call {
         ($service:ident.$method:ident($request:expr)) => {{
@@ -44,62 +43,43 @@ async fn perform(driver: &Driver, command: Act, effect: i32) -> Result<(ActionRe
             }
         }};
     }
-    let mut verified = None;
+    let mut more = Map::new();
     let result = match command {
-        Act::Tap(target) => {
-            call!(input.tap(TapRequest { target: Some(target.target()?), effect, ..Default::default() })).result
-        }
-        Act::LongPress { target, duration } => {
-            let request = LongPressRequest {
-                target: Some(target.target()?),
-                duration_ms: duration.unwrap_or_default(),
-                effect,
-                ..Default::default()
-            };
-            call!(input.long_press(request)).result
-        }
-        Act::Swipe(path) => {
-            let ((from, to, direction), duration_ms) = (target::path(&path.words)?, path.duration.unwrap_or_default());
-            let request =
-                SwipeRequest { from, to, direction: direction.into(), duration_ms, effect, ..Default::default() };
-            call!(input.swipe(request)).result
-        }
-        Act::Drag(path) => {
-            let (from, to @ Some(_), _) = target::path(&path.words)? else {
-                return Err(Error::invalid("a drag needs a place to drop", "give two targets, or X1 Y1 X2 Y2"));
-            };
-            let request =
-                DragRequest { from, to, duration_ms: path.duration.unwrap_or_default(), effect, ..Default::default() };
-            call!(input.drag(request)).result
-        }
-        Act::Scroll { direction, within, until, max } => {
-            let request = ScrollRequest {
-                direction: direction.unwrap_or_default().into(),
-                within: within.as_deref().map(Target::from_word),
-                until: until.map(|text| Selector { text, ..Default::default() }),
-                max_scrolls: max.unwrap_or_default(),
-                ..Default::default()
-            };
-            call!(input.scroll(request)).result
-        }
-        Act::Type { text, into, append, submit, .. } => {
-            let (text, target) = (text.map_or_else(read_stdin, Ok)?, into.as_deref().map(Target::from_word));
-            let request = TypeTextRequest { text, target, append, submit, effect, ..Default::default() };
-            let typed = call!(input.type_text(request));
-            verified = Some(typed.verified);
-            typed.result
-        }
-        Act::Press { key } => {
-            call!(input.press_key(PressKeyRequest { key: key.into(), effect, ..Default::default() })).result
-        }
         Act::Launch { app } => call!(apps.launch_app(LaunchAppRequest { app, ..Default::default() })).result,
         Act::Stop { app } => call!(apps.stop_app(StopAppRequest { app, ..Default::default() })).result,
         Act::Open { url, app } => {
             let request = OpenLinkRequest { url, app: app.unwrap_or_default(), effect, ..Default::default() };
             call!(apps.open_link(request)).result
         }
+        Act::Do { steps } => {
+            let done = call!(input.run_steps(RunStepsRequest { steps: steps::parse(&steps)?, ..Default::default() }));
+            more.insert("steps".to_owned(), json!(done.steps));
+            done.result
+        }
+        verb => match steps::request(verb, effect)? {
+            step::Action::Tap(request) => call!(input.tap(request)).result,
+            step::Action::LongPress(request) => call!(input.long_press(request)).result,
+            step::Action::DoubleTap(request) => call!(input.double_tap(request)).result,
+            step::Action::Swipe(request) => call!(input.swipe(request)).result,
+            step::Action::Drag(request) => call!(input.drag(request)).result,
+            step::Action::Pinch(request) => call!(input.pinch(request)).result,
+            step::Action::TracePath(request) => call!(input.trace_path(request)).result,
+            step::Action::Scroll(request) => call!(input.scroll(request)).result,
+            step::Action::PressKey(request) => call!(input.press_key(request)).result,
+            step::Action::PerformAction(request) => call!(input.perform_action(request)).result,
+            step::Action::TypeText(request) => {
+                let typed = call!(input.type_text(request));
+                more.insert("verified".to_owned(), typed.verified.into());
+                typed.result
+            }
+            step::Action::SetValue(request) => {
+                let set = call!(input.set_value(request));
+                more.extend([("verified".to_owned(), set.verified.into()), ("value".to_owned(), set.value.into())]);
+                set.result
+            }
+        },
     };
-    Ok((result.unwrap_or_default(), verified))
+    Ok((result.unwrap_or_default(), more))
 }
 
 pub fn read_stdin() -> Result<String> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use phoned_proto::Named;
-use phoned_proto::v1::{AcquireLeaseRequest, AppFilter, Direction, Key, Role, Rule};
+use phoned_proto::v1::{AcquireLeaseRequest, AppFilter, Direction, Key, PinchDirection, Role, Rule};
 
 use crate::owner::Owner;
 use crate::phones::PhoneCommand;
@@ -61,7 +61,7 @@ pub struct Driving {
     /// Ask for a rule, such as send or pay
     #[arg(long, global = true, value_name = "RULE", value_delimiter = ',', value_parser = named::<Rule>(), hide_possible_values = true)]
     pub allow: Vec<Rule>,
-    /// Say what a tap, swipe, text, key or link will do. It then needs that rule too
+    /// Say what a touch, text, value, key or link will do. It then needs that rule too
     #[arg(long, global = true, value_name = "RULE", ignore_case = true, value_parser = effect())]
     pub effect: Option<Rule>,
     /// Read and drive only this app
@@ -206,6 +206,50 @@ pub enum Act {
     Swipe(PathArgs),
     /// Pick something up and drop it: `drag 12 15` or `drag X1 Y1 X2 Y2`
     Drag(PathArgs),
+    /// Tap twice, quickly. It is refused where one tap needs a rule
+    DoubleTap(TargetArgs),
+    /// Move two fingers: `out` spreads them and zooms in, and `in` brings them together and zooms out
+    #[command(allow_missing_positional = true)]
+    Pinch {
+        /// A ref, X,Y, a label or #id [default: the whole screen]
+        target: Option<String>,
+        #[arg(value_parser = named::<PinchDirection>())]
+        direction: PinchDirection,
+        /// How long the fingers move [default: 400]
+        #[arg(long, value_name = "MS")]
+        duration: Option<u32>,
+    },
+    /// Move one finger through several points: `path 200,900 500,1200 800,900`
+    Path {
+        /// Each is X,Y
+        #[arg(required = true, num_args = 2.., value_name = "POINT")]
+        points: Vec<String>,
+        /// How long the finger moves [default: a pixel each millisecond]
+        #[arg(long, value_name = "MS")]
+        duration: Option<u32>,
+    },
+    /// Set a switch, a slider, a picker or a drop-down, and read it back
+    #[command(allow_missing_positional = true)]
+    Set {
+        #[command(flatten)]
+        target: OneTargetArgs,
+        /// on or off; a number, a percentage such as 40%, min or max; or an entry as it is shown
+        #[arg(allow_negative_numbers = true)]
+        value: String,
+    },
+    /// Do one of an element's own actions, which its line lists: `action 12 Archive`
+    #[command(allow_missing_positional = true)]
+    Action {
+        #[command(flatten)]
+        target: OneTargetArgs,
+        name: String,
+    },
+    /// Do several actions in order, until one fails: `do 'type Ada --into Name' 'set Size Large' 'tap Save'`
+    Do {
+        /// A verb that touches, scrolls, types, sets or presses, with its own arguments and --effect
+        #[arg(required = true, value_name = "STEP")]
+        steps: Vec<String>,
+    },
     /// Scroll a list once, or until something shows
     Scroll {
         /// The side to bring into view [default: down, or right in a sideways list]
@@ -259,7 +303,7 @@ pub enum Act {
 
 impl Act {
     pub fn takes_effect(&self) -> bool {
-        !matches!(self, Self::Scroll { .. } | Self::Launch { .. } | Self::Stop { .. })
+        !matches!(self, Self::Scroll { .. } | Self::Launch { .. } | Self::Stop { .. } | Self::Do { .. })
     }
 }
 
@@ -268,6 +312,16 @@ pub struct TargetArgs {
     /// A ref, X Y, a label or #id
     #[arg(num_args = 0..=2, allow_negative_numbers = true, value_name = "TARGET")]
     pub words: Vec<String>,
+    #[command(flatten)]
+    pub by: SelectorArgs,
+}
+
+/// For a verb whose target is followed by another word.
+#[derive(Args)]
+pub struct OneTargetArgs {
+    /// A ref, X,Y, a label or #id
+    #[arg(value_name = "TARGET")]
+    pub word: Option<String>,
     #[command(flatten)]
     pub by: SelectorArgs,
 }
@@ -301,7 +355,7 @@ pub struct SelectorArgs {
     pub nth: Option<u32>,
 }
 
-fn effect() -> impl TypedValueParser<Value = Rule> {
+pub fn effect() -> impl TypedValueParser<Value = Rule> {
     let effects = [Rule::Send, Rule::Pay, Rule::Account, Rule::Delete, Rule::Permission, Rule::Social];
     let names = effects.map(|rule| PossibleValue::new(rule.name()));
     PossibleValuesParser::new(names).map(|name| Rule::from_name(&name.to_lowercase()).unwrap_or_default())

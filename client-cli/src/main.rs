@@ -15,6 +15,7 @@ mod read;
 mod setup;
 mod shell;
 mod status;
+mod steps;
 mod target;
 mod transfer;
 
@@ -43,7 +44,7 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
     }
     // Ignoring it would let through what the caller meant to be asked about.
     if cli.driving.effect.is_some() && !matches!(&cli.command, Command::Act(act) if act.takes_effect()) {
-        let hint = "give it to tap, long-press, swipe, drag, type, press or open";
+        let hint = "give it to a verb that touches, types, sets, presses or opens; with `do`, put it inside its step";
         return Err(Error::invalid("this command takes no --effect", hint));
     }
     // Nobody else can undo setup, so it asks for the owner's "yes" without being told to.

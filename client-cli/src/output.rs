@@ -102,6 +102,6 @@ fn code_of(reason: Reason) -> u8 {
         LeaseRequired | LeaseLost | Queued | Overloaded | ScreenOff | PhoneLocked | Paused | OwnerBusy
         | OwnerActive | OwnerSpoke | InputExpired | RateLimited => 5,
         Forbidden | BlockedByPhone | OnBanner | PolicyDenied | HumanRequired | AppDenied => 6,
-        OutcomeUnknown | TextMismatch => 7,
+        OutcomeUnknown | TextMismatch | ValueMismatch => 7,
     }
 }

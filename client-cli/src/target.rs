@@ -3,7 +3,7 @@
 use phoned_proto::v1::{Direction, Point, Selector, Target, target};
 use phoned_proto::{Error, Named, Result};
 
-use crate::cli::{SelectorArgs, TargetArgs};
+use crate::cli::{OneTargetArgs, SelectorArgs, TargetArgs};
 
 impl SelectorArgs {
     pub fn selector(self, label: Option<String>) -> Selector {
@@ -37,6 +37,12 @@ impl TargetArgs {
             _ if flagged == Selector::default() => Ok(given),
             _ => Err(Error::invalid("the target is named twice", hint)),
         }
+    }
+}
+
+impl OneTargetArgs {
+    pub fn target(self) -> Result<Target> {
+        TargetArgs { words: self.word.into_iter().collect(), by: self.by }.target()
     }
 }
 

@@ -17,6 +17,17 @@ pub enum Act<'a> {
         from: Point,
         to: Point,
     },
+    /// One finger through these points.
+    Path(&'a [Point]),
+    /// Two fingers, each from its first point to its second.
+    Pinch([[Point; 2]; 2]),
+    /// Sets a slider without a finger.
+    SetRange(NodeId),
+    /// One of a view's own actions, such as Archive.
+    Named {
+        view: NodeId,
+        name: &'a str,
+    },
     /// Text into `field`, or with `None` into whatever has the focus.
     Type {
         field: Option<NodeId>,
@@ -51,7 +62,7 @@ pub struct Verdict {
     pub reason: String,
     /// What would be hit, such as `Pay now`. It comes from the screen, so it is untrusted.
     pub subject: String,
-    /// What an approval is for. Empty when no rule is needed.
+    /// What an approval is for. Empty when no rule is needed, but for the row of a named action.
     pub facts: Vec<Fact>,
     /// The window's heading. It may name a person, a thing or nothing, so it is no fact, but an approval is tied to it.
     pub heading: String,
@@ -92,7 +103,7 @@ pub enum FactKind {
     Amount,
     /// A sum on the screen that is not known to be the one at stake.
     Price,
-    /// A line of what is being bought.
+    /// A line of what is being bought, or the row that an action is for.
     Item,
     Recipient,
     Draft,

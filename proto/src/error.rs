@@ -11,6 +11,8 @@ use crate::text::clipped;
 const DOMAIN: &str = "phoned";
 const PREFIX: &str = "ERROR_REASON_";
 const INPUT_SENT: &str = "input_sent";
+const STEPS_DONE: &str = "steps_done";
+const STEP_INPUT_SENT: &str = "step_input_sent";
 const HINT_SEPARATOR: &str = "\nhint: ";
 /// An error travels in HTTP/2 trailers, which many clients cap at 8 KB. The message is there twice, once
 /// percent-encoded, so a character can cost 18 bytes.
@@ -57,6 +59,16 @@ impl Error {
     /// Whether repeating the request could do something twice.
     pub fn sent_input(&self) -> bool {
         self.facts.contains_key(INPUT_SENT)
+    }
+
+    /// Says how many of a request's steps were done, and whether the next had sent something when it failed.
+    pub fn after_steps(self, done: usize, has_next_sent: bool) -> Self {
+        let error = self.with(STEPS_DONE, done);
+        if has_next_sent { error.with(STEP_INPUT_SENT, true) } else { error }
+    }
+
+    pub fn steps_done(&self) -> usize {
+        self.facts.get(STEPS_DONE).and_then(|count| count.parse().ok()).unwrap_or_default()
     }
 
     /// The reason as it stands in `ErrorInfo`, such as `STALE_REF`.

@@ -1,7 +1,7 @@
 //! The short names by which people and models know the API's enum values: `volume-up` for `KEY_VOLUME_UP`.
 
 use crate::v1::{Access, AudioStream, Channel, Checkpoint, Direction, EntryKind, Grade, Key, Part, Role, Rule, State};
-use crate::v1::{TaskMode, TaskOutcome, TaskState, TaskVerdict};
+use crate::v1::{PinchDirection, TaskMode, TaskOutcome, TaskState, TaskVerdict};
 
 pub trait Named: Copy + TryFrom<i32> {
     /// Lower case, with hyphens.
@@ -30,7 +30,7 @@ macro_rules! named {
 }
 
 named!(Access => "ACCESS_", Checkpoint => "CHECKPOINT_", EntryKind => "ENTRY_KIND_", Rule => "RULE_");
-named!(AudioStream => "AUDIO_STREAM_");
+named!(AudioStream => "AUDIO_STREAM_", PinchDirection => "PINCH_DIRECTION_");
 named!(Channel => "CHANNEL_", Direction => "DIRECTION_", Key => "KEY_", Role => "ROLE_", State => "STATE_");
 named!(TaskMode => "TASK_MODE_", TaskOutcome => "TASK_OUTCOME_");
 named!(TaskState => "TASK_STATE_", TaskVerdict => "TASK_VERDICT_");

@@ -1,15 +1,22 @@
 //! A target in one word, as people and models write it.
 
+use crate::text::{clipped, quoted};
 use crate::v1::target::By;
 use crate::v1::{Point, Selector, Target};
+use crate::{Error, Result};
+
+impl Point {
+    pub fn from_word(word: &str) -> Result<Self> {
+        let read = |(x, y): (&str, &str)| Some(Self { x: x.trim().parse().ok()?, y: y.trim().parse().ok()? });
+        let wrong = || Error::invalid(format!("{} is not a point", quoted(&clipped(word, 40))), "write it as X,Y");
+        word.split_once(',').and_then(read).ok_or_else(wrong)
+    }
+}
 
 impl Target {
     /// `12` is a ref, `540,1200` a point, `#send` an id, and anything else a label.
     pub fn from_word(word: &str) -> Self {
-        let point = || {
-            let (x, y) = word.split_once(',')?;
-            Some(By::Point(Point { x: x.trim().parse().ok()?, y: y.trim().parse().ok()? }))
-        };
+        let point = || Point::from_word(word).ok().map(By::Point);
         let selector = || match word.strip_prefix('#') {
             Some(id) => Selector { id: id.to_owned(), ..Selector::default() },
             None => Selector { text: word.to_owned(), ..Selector::default() },

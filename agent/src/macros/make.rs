@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 
 use phoned_proto::v1::target::By;
-use phoned_proto::v1::{Element, Screen, Target};
-use phoned_proto::{Error, Result};
+use phoned_proto::v1::{Element, Role, Screen, Target};
+use phoned_proto::{Error, Named, Result};
 use serde_json::Value;
 
 use super::locate::{self, Locator};
-use super::{Macro, MacroStep, SwitchState};
+use super::{Macro, MacroStep, SwitchState, unbatch};
 use crate::checks::{CheckStatus, Checks};
 use crate::event::{HIDDEN, Step};
 use crate::outcome::RunOutcome;
 use crate::record::RunRecord;
 use crate::screen;
-use crate::tools::{Effect, PACKS, Tool};
+use crate::tools::{Effect, PACKS, Tool, is_plain_tap};
 
 pub fn make(record: &RunRecord) -> Result<Macro> {
     let Some(verdict) = record.verdict().filter(|verdict| verdict.label == CheckStatus::Pass) else {
@@ -33,8 +33,14 @@ pub fn make(record: &RunRecord) -> Result<Macro> {
     // Typed texts that were the page's title already, such as a name typed into that person's chat.
     let mut titles = Vec::new();
     let mut unsure: Option<&Step> = None;
-    for (step, before) in record.steps_with_screens().into_iter().filter(|(step, _)| is_replayed(step)) {
-        if let Some(earlier) = unsure.filter(|earlier| earlier.choice.summary == step.choice.summary) {
+    let calls = record.steps_with_screens().into_iter().flat_map(|(step, before)| unbatch::calls(step, before));
+    let calls: Vec<_> = calls.filter(|(step, _)| is_replayed(step)).collect();
+    for &(ref step, before) in &calls {
+        let is_same = |Step { choice: earlier, .. }: &&Step| {
+            earlier.summary == step.choice.summary
+                || (&earlier.tool, &earlier.arguments) == (&step.choice.tool, &step.choice.arguments)
+        };
+        if let Some(earlier) = unsure.filter(is_same) {
             let message = format!(
                 "step {} may not have reached the app and was repeated, so a replay might do it twice",
                 earlier.step
@@ -100,11 +106,15 @@ fn convert(step: &Step, before: Option<&Screen>) -> Result<MacroStep> {
         made.app = screen::package(before).to_owned();
         made.screen.extend(locate::title(before).map(String::from));
     }
+    // A later step of `do` has only its target to tell the app by.
+    if let (None, Some(target), false) = (before, &step.outcome.target, works_anywhere) {
+        made.app.clone_from(&target.package);
+    }
     for key in ["target", "to"] {
         let word = arguments.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
         let by = Target::from_word(&word).by.filter(|_| !word.is_empty());
         // The result of a scroll names what it found, and that of a swipe from a point what lay under it.
-        let is_exact_point = matches!(by, Some(By::Point(_))) && made.tool != "tap" && made.tool != "long_press";
+        let is_exact_point = matches!(by, Some(By::Point(_))) && !["tap", "long_press", "set"].contains(&&*made.tool);
         let acted_on =
             step.outcome.target.as_ref().filter(|_| key == "target" && made.tool != "scroll" && !is_exact_point);
         let element = acted_on.or_else(|| screen::by_ref(before?, &word));
@@ -122,10 +132,18 @@ fn convert(step: &Step, before: Option<&Screen>) -> Result<MacroStep> {
             made.to = Some(locator);
             continue;
         }
-        made.target = Some(locator);
-        made.turn = element.filter(|_| made.tool == "tap").and_then(|element| turned(element, step));
+        made.target = Some(element.and_then(|element| by_id(element, before?)).unwrap_or(locator));
+        let is_tap = made.tool == "tap" && is_plain_tap(arguments.get("action").and_then(Value::as_str).unwrap_or(""));
+        made.turn = element.filter(|_| is_tap).and_then(|element| turned(element, step));
     }
     Ok(MacroStep { arguments, ..made })
+}
+
+/// The label of such a control may be its value, which will be another on the day of the replay.
+fn by_id(element: &Element, screen: &Screen) -> Option<Locator> {
+    let shows_value = matches!(element.role(), Role::Dropdown | Role::Picker | Role::Slider) && !element.id.is_empty();
+    let locator = Locator { id: element.id.clone(), role: element.role().name(), ..Locator::default() };
+    (shows_value && locator.matches(screen).len() == 1).then_some(locator)
 }
 
 /// Only if the tap was seen to flip it: a row with a switch in it may open a page instead.
@@ -139,7 +157,7 @@ fn turned(element: &Element, step: &Step) -> Option<SwitchState> {
 fn parameterize(text: &mut String, field: Option<&Element>, parameters: &mut BTreeMap<String, String>) -> Result<()> {
     if text == HIDDEN {
         let hint = "store it with `phonectl secret`, and have the model type {{secret:NAME}}";
-        return Err(Error::invalid("that run typed a password, which records do not keep", hint));
+        return Err(Error::invalid("that run typed what may be a password, which records do not keep", hint));
     }
     if text.is_empty() || text.contains("{{secret:") {
         return Ok(());

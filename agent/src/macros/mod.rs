@@ -2,6 +2,7 @@
 
 pub mod locate;
 mod make;
+mod unbatch;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -91,8 +92,15 @@ impl MacroStep {
         for locator in self.target.iter_mut().chain(&mut self.to) {
             texts.extend([&mut locator.text, &mut locator.after]);
         }
-        let arguments = self.arguments.values_mut();
-        texts.extend(arguments.filter_map(|value| if let Value::String(text) = value { Some(text) } else { None }));
+        let mut values: Vec<_> = self.arguments.values_mut().collect();
+        while let Some(value) = values.pop() {
+            match value {
+                Value::String(text) => texts.push(text),
+                Value::Array(items) => values.extend(items),
+                Value::Object(fields) => values.extend(fields.values_mut()),
+                _ => {}
+            }
+        }
         texts
     }
 

@@ -32,7 +32,8 @@ impl LastScreen {
     /// Between leases the phone is others', and a label, a point or a key would land on whatever they left on it.
     async fn check(&self, context: &Context, tool: &Tool, arguments: &Value, lease: &AssistantLease) -> Result<()> {
         let is_key = tool.name == "press" && arguments["key"] != "home" && arguments["key"] != "wake";
-        let aims = is_key || tool.schema()["properties"].get("target").is_some();
+        let aims =
+            is_key || ["target", "points", "steps"].iter().any(|key| tool.schema()["properties"].get(key).is_some());
         let last_screen = self.0.lock().clone().filter(|(_, lease)| *lease != context.lease);
         let Some((before, _)) = last_screen.filter(|_| aims && tool.effect == Effect::Act) else { return Ok(()) };
         // The daemon itself refuses a ref that is stale.

@@ -12,6 +12,7 @@ mod perform;
 mod prompt;
 mod replay;
 mod runner;
+mod shown;
 mod stuck;
 
 use std::sync::Arc;

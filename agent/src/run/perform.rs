@@ -2,8 +2,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use phoned_proto::text::{clipped, one_line, quoted};
-use phoned_proto::v1::{Checkpoint, Element, Role, Screen, State};
+use phoned_proto::text::{clipped, one_line};
+use phoned_proto::v1::{Checkpoint, Element, Screen, State};
 use phoned_proto::{Named, Reason, Result};
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
@@ -12,13 +12,14 @@ use super::conversation::Observation;
 use super::ending::{EndReason, is_fatal};
 use super::owner::POLL;
 use super::runner::Runner;
+use super::shown::{describe, hides_unknown_text, without_password, without_passwords};
 use crate::config::Mode;
-use crate::event::{Candidate, Choice, Event, HIDDEN, Step, StepResult};
+use crate::event::{Candidate, Choice, Event, Step, StepResult};
 use crate::model::AssistantMessage;
 use crate::operator::OperatorQuestion;
 use crate::record::screen_after;
 use crate::screen;
-use crate::tools::{Effect, Tool, ToolOutput};
+use crate::tools::{Effect, Tool, ToolOutput, steps};
 use crate::usage::Usage;
 
 pub struct ToolCall {
@@ -65,17 +66,20 @@ impl CallResult {
 impl Runner {
     pub async fn perform(&mut self, call: ToolCall) -> Result<PerformedStep, EndReason> {
         let checked = call.tool.and_then(|tool| Ok((tool, tool.conform(&call.arguments)?)));
-        let (name, arguments) =
-            checked.as_ref().map_or((&*call.name, &call.arguments), |(tool, given)| (tool.name, given));
-        let arguments = without_password(name, arguments, self.last_known_screen());
-        let summary = describe(name, &arguments, self.screen(), 60);
-        let choice = Choice { tool: name.to_owned(), arguments, summary, thought: self.recordable(call.thought) };
+        // In steps that cannot be read, a password cannot be told from the rest.
+        let is_steps = Tool::named(&call.name).is_ok_and(|tool| tool.name == steps::NAME);
+        let unread = if is_steps { &Value::Null } else { &call.arguments };
+        let (name, arguments) = checked.as_ref().map_or((&*call.name, unread), |(tool, given)| (tool.name, given));
+        let mut choice = self.choice(name, arguments, &call.thought, &[]);
         let step = self.begin_step(&choice)?;
 
-        let CallResult { verdict, mut output, mut ending } = match checked {
-            Ok((tool, arguments)) => self.attempt(tool, &arguments, &choice).await?,
-            Err(error) => CallResult::new(error.reason_name(), ToolOutput::of_error(&error)),
+        let CallResult { verdict, mut output, mut ending } = match &checked {
+            Ok((tool, arguments)) => self.attempt(tool, arguments, &choice).await?,
+            Err(error) => CallResult::new(error.reason_name(), ToolOutput::of_error(error)),
         };
+        if !output.steps_done.is_empty() {
+            choice = self.choice(name, arguments, &call.thought, &output.steps_done);
+        }
         ending = ending.or(output.end.map(|outcome| EndReason::new(outcome, &output.text)));
         let (capsule, checkpoint) = (output.capsule(), output.checkpoint());
         let mut hasher = DefaultHasher::new();
@@ -96,8 +100,8 @@ impl Runner {
                 said: call.said,
             });
         }
-        let ToolOutput { text, screen, found, target, point, changed, words, .. } = output;
-        let outcome = StepResult { text, capsule: capsule.clone(), screen, found, target, point, changed };
+        let ToolOutput { text, screen, found, target, point, steps_done, changed, words, .. } = output;
+        let outcome = StepResult { text, capsule: capsule.clone(), screen, found, target, point, steps_done, changed };
         self.end_step(Step { step, choice, verdict: verdict.clone(), outcome, usage: call.usage, ..Step::default() })?;
         self.hear(words)?;
         if let Some(ending) = ending {
@@ -114,6 +118,15 @@ impl Runner {
             was_spoken_to,
             fingerprint: hasher.finish(),
         })
+    }
+
+    fn choice(&self, name: &str, given: &Value, thought: &str, steps_done: &[Option<Element>]) -> Choice {
+        let arguments = match name {
+            steps::NAME => without_passwords(given, self.last_known_screen(), steps_done),
+            _ => without_password(name, given, self.last_known_screen()),
+        };
+        let thought = if arguments == *given { self.recordable(thought.to_owned()) } else { String::new() };
+        Choice { tool: name.to_owned(), summary: describe(name, &arguments, self.screen(), 60), arguments, thought }
     }
 
     fn last_known_screen(&self) -> Option<&Screen> {
@@ -149,7 +162,12 @@ impl Runner {
     async fn attempt(&mut self, tool: &Tool, arguments: &Value, choice: &Choice) -> Result<CallResult, EndReason> {
         let mut needs_yes = tool.effect == Effect::Act && self.settings.mode() == Mode::Ask;
         // What is typed stays off the banner, which anyone near the phone can read.
-        let doing = if tool.effect == Effect::Act && tool.name != "type" { &choice.summary } else { tool.name };
+        let may_have_text = ["type", "set", steps::NAME].contains(&tool.name);
+        let doing = if tool.effect == Effect::Act && !may_have_text { &choice.summary } else { tool.name };
+        if needs_yes && tool.name == steps::NAME && hides_unknown_text(arguments, self.last_known_screen()) {
+            let text = "[not run: a person confirms each change here, and must see what is typed where; type in a call of its own]";
+            return Ok(CallResult::new(Step::DECLINED, ToolOutput::text(text)));
+        }
         loop {
             // The call was chosen before the owner paused or spoke, so it may no longer be what they want.
             let (was_paused, words) = match self.check_in(doing).await {
@@ -224,45 +242,4 @@ impl Runner {
         }
         output
     }
-}
-
-/// Such as `type "hello" target="Message" submit=true`. A ref means nothing later, so its label stands for it.
-fn describe(name: &str, arguments: &Value, screen: Option<&Screen>, limit: usize) -> String {
-    let mut words = vec![one_line(&clipped(name, 64))];
-    for (key, value) in arguments.as_object().into_iter().flatten() {
-        let aimed = value.as_str().filter(|_| key == "target" || key == "to");
-        let value = match (aimed.zip(screen).and_then(|(word, screen)| screen::by_ref(screen, word)), value) {
-            (Some(element), _) => screen::name(element),
-            (None, Value::String(text)) => quoted(&clipped(text, limit)),
-            (None, value) => one_line(&clipped(&value.to_string(), limit)),
-        };
-        let is_plain = words.len() == 1 && !["until", "step", "seconds", "to"].contains(&key.as_str());
-        words.push(if is_plain { value } else { format!("{}={value}", one_line(&clipped(key, 64))) });
-    }
-    words.join(" ")
-}
-
-/// The arguments as they may be shown and recorded. The daemon masks stored secrets, and knows no others.
-fn without_password(name: &str, arguments: &Value, screen: Option<&Screen>) -> Value {
-    let mut shown = arguments.clone();
-    let (Some(text), Some(screen), "type") = (arguments.get("text"), screen, name) else { return shown };
-    let text = text.as_str().unwrap_or_default();
-    let word = arguments["target"].as_str().unwrap_or_default();
-    let fields = || screen.elements.iter().filter(|element| element.role() == Role::Field);
-    let is_meant = |field: &&Element| match word {
-        "" => screen::has(field, State::Focused),
-        _ => {
-            word.trim() == field.r#ref.to_string()
-                || word == format!("#{}", field.id)
-                || screen::has_words(&field.label, word)
-        }
-    };
-    // Where it is not plain which field is meant, it may be any of them.
-    let is_plain = fields().any(|field| is_meant(&field));
-    let may_be_password =
-        fields().filter(|field| !is_plain || is_meant(field)).any(|field| screen::has(field, State::Password));
-    if may_be_password && !(text.starts_with("{{secret:") && text.ends_with("}}")) {
-        shown["text"] = HIDDEN.into();
-    }
-    shown
 }

@@ -19,6 +19,7 @@ square brackets is a remark by the phone. Other lines are text.
 
 Working:
 - Open apps with launch. Reach a row with scroll until. While something loads, call wait once.
+- Fill a form, or repeat a tap, with one do.
 - If a call changes nothing, try another way. After OUTCOME_UNKNOWN, read the screen before repeating anything.
 - Old results shrink to one line. Use remember for facts that you will need, and recall to read a step again.
 - When the very action that you take will send, pay, delete, change an account, grant a permission or be seen by \

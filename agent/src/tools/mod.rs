@@ -4,12 +4,14 @@ pub mod arguments;
 mod context;
 mod core;
 mod extras;
+mod input;
 mod knowledge;
 mod learn;
 mod lines;
 mod output;
 mod phone;
 mod shell;
+pub mod steps;
 mod storage;
 mod table;
 mod toolbox;
@@ -19,12 +21,14 @@ use std::sync::LazyLock;
 pub use context::{Context, mask_secrets};
 use futures_util::future::BoxFuture;
 pub use output::ToolOutput;
+use phoned_proto::v1::step::Action;
 use phoned_proto::{Error, Result};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 pub use toolbox::Toolbox;
 
+pub use self::core::act::is_plain_tap;
 use crate::files::suggest;
 
 pub const CORE: &str = "core";
@@ -71,6 +75,8 @@ pub struct Tool {
     /// Made at its first use, since a schema that comes from the API's descriptors has to decode them.
     schema: LazyLock<Value, Box<dyn FnOnce() -> Value + Send>>,
     handler: Handler,
+    /// Reads its arguments as a step of `do`, if it can be one.
+    as_step: Option<fn(Value) -> Result<Action>>,
 }
 
 impl Tool {
@@ -105,6 +111,7 @@ impl Tool {
             effect,
             schema: LazyLock::new(Box::new(schema)),
             handler: Box::new(move |context, given| Box::pin(handler(context, given))),
+            as_step: None,
         }
     }
 
@@ -123,7 +130,8 @@ impl Tool {
     }
 
     pub fn conform(&self, given: &Value) -> Result<Value> {
-        arguments::conform(given, self.schema())
+        let arguments = arguments::conform(given, self.schema())?;
+        if self.name == steps::NAME { steps::conform(arguments) } else { Ok(arguments) }
     }
 
     pub async fn call(&self, context: &Context, given: &Value) -> Result<ToolOutput> {

@@ -18,6 +18,8 @@ pub struct ToolOutput {
     /// The element that was acted on, as it was before.
     pub target: Option<Element>,
     pub point: Option<Point>,
+    /// For `do`: one for each step that was done, with its target where that is known.
+    pub steps_done: Vec<Option<Element>>,
     pub changed: Option<bool>,
     pub png: Option<Vec<u8>>,
     /// Seen by a read that returns no screen.
@@ -50,8 +52,8 @@ impl ToolOutput {
     pub fn of_error(error: &Error) -> Self {
         let was_sent = error.sent_input() || error.reason == Reason::OutcomeUnknown;
         let warning = if was_sent { "; input may have reached the app" } else { "" };
-        Self::text(format!("[{}: {}{warning}; {}]", error.reason_name(), error.own_message(), error.hint))
-            .with_messages(error.owner_messages())
+        let text = format!("[{}: {}{warning}; {}]", error.reason_name(), error.own_message(), error.hint);
+        Self { steps_done: vec![None; error.steps_done()], ..Self::text(text) }.with_messages(error.owner_messages())
     }
 
     pub fn with_messages(mut self, messages: Vec<OwnerMessage>) -> Self {

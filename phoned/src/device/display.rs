@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use phoned_proto::Result;
 use phoned_proto::v1::{App, Channel, Key};
-use phoned_wire::frame::HiddenField;
+use phoned_proto::{Error, Reason, Result};
+use phoned_wire::frame::{HiddenField, ViewAction, ViewAddress};
 use phoned_wire::{Point, Rect, Tree};
 use tokio::sync::watch;
 
-use super::{Permit, PhoneTime, Sealed};
+use super::{Permit, PhoneTime, Sealed, Strokes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct DisplayId(pub u8);
@@ -58,6 +58,8 @@ pub struct Abilities {
     pub sends_events: bool,
     /// A touch on a view that the system guards may be dropped, and still be reported as made.
     pub may_drop_touches: bool,
+    /// It takes any [`Input::Strokes`] and [`Input::View`].
+    pub has_companion: bool,
 }
 
 pub struct Reading {
@@ -83,6 +85,15 @@ pub enum Input {
         gesture: Gesture,
         may_be_sensitive: bool,
         channel: Channel,
+    },
+    Strokes {
+        strokes: Strokes,
+        may_be_sensitive: bool,
+    },
+    /// Asks a view to do something, with no finger.
+    View {
+        view: ViewAddress,
+        action: ViewAction,
     },
     Key {
         key: Key,
@@ -159,9 +170,14 @@ impl Input {
     pub fn depends_on_window(&self) -> bool {
         use Key::{Home, Lock, Notifications, QuickSettings, Recents, Wake};
         match self {
-            Self::Touch { .. } => true,
+            Self::Touch { .. } | Self::Strokes { .. } | Self::View { .. } => true,
             Self::Key { key, .. } => !matches!(key, Home | Lock | Notifications | QuickSettings | Recents | Wake),
             Self::Launch(_) | Self::Stop(_) | Self::OpenLink { .. } | Self::OpenTestScreen(_) => false,
         }
     }
+}
+
+/// `what` completes "... needs the companion".
+pub fn needs_companion(what: &str) -> Error {
+    Error::new(Reason::CompanionRequired, format!("{what} needs the companion"), "install it with `phonectl setup`")
 }

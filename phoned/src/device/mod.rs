@@ -16,12 +16,15 @@ mod overlay;
 mod permit;
 mod sealed;
 mod shell;
+mod strokes;
 
 use std::sync::Arc;
 
 pub use android::connect;
 use async_trait::async_trait;
-pub use display::{Abilities, Display, DisplayId, Focus, Gesture, Input, Reading, Screenshot, TextInput, TextRoute};
+pub use display::{
+    Abilities, Display, DisplayId, Focus, Gesture, Input, Reading, Screenshot, TextInput, TextRoute, needs_companion,
+};
 pub use files::{Editor, FileChange, Files, Upload, Visitor, missing_file, shown_path};
 pub use hardware::{Hardware, HardwareChange, HardwareOutcome, Provided, Records};
 pub use host::interfaces;
@@ -33,6 +36,7 @@ use phoned_proto::v1::App;
 use phoned_proto::{Error, Reason, Result};
 pub use sealed::{ReadKey, Sealed};
 pub use shell::{Chunk, Command, Feed, MAX_COLLECTED_BYTES, Output, Process, Shell, User, feed_of, too_much_output};
+pub use strokes::Strokes;
 
 #[async_trait]
 pub trait Device: Shell + Files + Hardware + Maintenance + Send + Sync {

@@ -94,6 +94,7 @@ impl Driver<'_> {
                 if unread.is_none() {
                     self.reader.scenes.check(&self.view().caller, &screen.scene())?;
                 }
+                self.step.first_read.map_or(Ok(()), |first| first.check_same_scene(&snapshot))?;
                 (screen.outline.hit(*point).and_then(|hit| screen.by_node(hit.node?)), Some(*point))
             }
             (_, Some(unread)) => return Err(unread.clone()),
@@ -140,10 +141,14 @@ impl Aimed {
         if receiver.is_some_and(|node| !node.is(Flags::ENABLED))
             || self.item.as_ref().is_some_and(|item| item.is(State::Disabled))
         {
-            let hint = "something else on the screen has to be done first";
-            return Err(Error::new(Reason::TargetDisabled, format!("{} is disabled", self.describe()), hint));
+            return Err(self.disabled());
         }
         Ok(point)
+    }
+
+    pub fn disabled(&self) -> Error {
+        let hint = "something else on the screen has to be done first";
+        Error::new(Reason::TargetDisabled, format!("{} is disabled", self.describe()), hint)
     }
 
     /// The part of the target that a finger can move across. With no element, the screen above the keyboard.

@@ -97,6 +97,8 @@ pub struct Demand {
     pub target: Option<Rect>,
     /// The control that the owner may allow for good.
     pub control: Option<ControlIdentity>,
+    /// A rule that only the lease can meet, since the input may do its thing twice and an approval is for once.
+    pub beyond_approval: Option<Rule>,
 }
 
 /// A demand that the lease does not meet.
@@ -123,8 +125,10 @@ pub struct Approvals {
     /// The approval of a message that has been typed and not yet sent. It outlasts its request.
     pub draft: Option<Case>,
     wanted: Option<Wanted>,
-    /// The caller's declared effect has been met in this attempt.
-    is_effect_met: bool,
+    /// What the caller says that this step will do, until an input of this attempt has met its rule.
+    unmet_effect: Option<Rule>,
+    /// An input of this attempt needed a rule.
+    has_met_rule: bool,
     /// How much the request had sent when the step began.
     sent_before: u32,
 }
@@ -132,12 +136,16 @@ pub struct Approvals {
 impl Run {
     /// Makes `attempt`. If a rule stopped it before it had sent anything, asks the owner and makes it again from the
     /// start, so that all that it checked is checked again.
-    pub(super) async fn with_approvals<T, F: Future<Output = Result<T>>>(&self, attempt: impl Fn() -> F) -> Result<T> {
+    pub(super) async fn with_approvals<T, F: Future<Output = Result<T>>>(
+        &self,
+        effect: Option<Rule>,
+        attempt: impl Fn() -> F,
+    ) -> Result<T> {
         let sent_before = self.sent();
-        *self.approvals.lock() = Approvals { sent_before, ..Approvals::default() };
+        *self.approvals.lock() = Approvals { sent_before, unmet_effect: effect, ..Approvals::default() };
         let take_wanted = |outcome: &Result<T>| {
             let mut approvals = self.approvals.lock();
-            approvals.is_effect_met = false;
+            (approvals.unmet_effect, approvals.has_met_rule) = (effect, false);
             let may_ask = outcome.is_err() && self.gate.control.is_attended() && self.sent() == sent_before;
             approvals.wanted.take().filter(|_| may_ask)
         };
@@ -176,7 +184,15 @@ impl Run {
 
     /// The effect that the caller has declared, until an input has met its rule.
     pub(super) fn unmet_effect(&self) -> Option<Rule> {
-        self.request.effect.filter(|_| !self.approvals.lock().is_effect_met)
+        self.approvals.lock().unmet_effect
+    }
+
+    pub(super) fn waive_effect(&self) {
+        self.approvals.lock().unmet_effect = None;
+    }
+
+    pub(super) fn has_met_rule(&self) -> bool {
+        self.approvals.lock().has_met_rule
     }
 
     /// Passes if the lease has the case's rules, or if the owner has approved the case. One question covers all of them.
@@ -190,6 +206,7 @@ impl Run {
         {
             lacking.retain(|rule| *rule != Rule::Unsure);
         }
+        let may_ask = demand.beyond_approval.is_none_or(|rule| !lacking.contains(&rule));
         let mut approvals = self.approvals.lock();
         // "Allow for this task" is also an answer about the very case that was shown.
         if let Some(given) = approvals.given.as_ref().filter(|_| sent == approvals.sent_before) {
@@ -197,9 +214,9 @@ impl Run {
         }
         lacking.sort_by_key(|rule| (Reverse(rule.gravity()), *rule));
         lacking.dedup();
-        let is_approved = approvals.given.iter().chain(&approvals.draft).any(|given| given.covers(case));
+        let is_approved = may_ask && approvals.given.iter().chain(&approvals.draft).any(|given| given.covers(case));
         if lacking.is_empty() || is_approved {
-            approvals.is_effect_met = true;
+            (approvals.unmet_effect, approvals.has_met_rule) = (None, true);
             if !lacking.is_empty() {
                 // Sending the message uses its approval up.
                 approvals.draft = Some(demand.case).filter(Case::is_draft);
@@ -210,7 +227,7 @@ impl Run {
         let hint = format!("if the owner has granted it, ask for it with the lease (--allow {})", names.join(","));
         let wanted = Wanted { demand, lacking };
         let refusal = wanted.denied("", &hint);
-        approvals.wanted = Some(wanted);
+        approvals.wanted = may_ask.then_some(wanted);
         Err(refusal)
     }
 

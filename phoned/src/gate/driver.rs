@@ -9,7 +9,7 @@ use phoned_proto::{Error, Reason, Result};
 use phoned_wire::{Flags, Node, Point, Rect, Tree};
 
 use super::run::Sending;
-use super::{Needs, Operation, Outcome, Plan, Run};
+use super::{Needs, Operation, Outcome, Plan, Run, Step};
 use crate::device::{self, Device, Display, Focus, Input, Permit};
 use crate::owner::LeasedCall;
 use crate::privacy::{GRACE, Masking, ScreenReader, Settled, Snapshot, View};
@@ -22,6 +22,11 @@ pub const WAKE_PATIENCE: Duration = Duration::from_secs(2);
 pub trait ScreenAction: Send + Sync + 'static {
     /// As [`Operation::intent`].
     fn intent(&self) -> String;
+
+    /// Whether it is run only once, and makes each input inside a [`Driver::stage`] of its own.
+    fn has_stages(&self) -> bool {
+        false
+    }
 
     async fn run(&self, driver: &Driver<'_>) -> Result<Reply>;
 }
@@ -48,36 +53,51 @@ impl<A: ScreenAction> Operation for A {
 #[derive(Clone, Debug, Default)]
 pub struct Reply {
     pub result: ActionResult,
-    /// Typed text was read back.
+    /// Typed text, or a control's value, was read back.
     pub verified: bool,
+    /// The control's value, as it was read back.
+    pub value: String,
 }
 
 impl Outcome for Reply {
     fn shrink(&mut self) {
-        self.result.screen = None;
-        "this repeats an old request, whose screen was not kept".clone_into(&mut self.result.screen_error);
+        self.result.shrink();
+    }
+}
+
+impl Outcome for ActionResult {
+    fn shrink(&mut self) {
+        self.screen = None;
+        "this repeats an old request, whose screen was not kept".clone_into(&mut self.screen_error);
     }
 }
 
 impl Run {
     /// Runs one action on the screen, as the whole of a request or as a step of it.
     pub async fn act(&self, action: &impl ScreenAction) -> Result<Reply> {
-        let (gate, display) = (&self.gate, self.view().standing.display);
-        let driver = Driver { run: self, call: self.call()?, reader: gate.privacy.reader(display) };
-        let serial = gate.serial_locks.lock().entry(display).or_default().clone();
+        self.act_as(Step { effect: self.request.effect, is_shown: true, first_read: None }, action).await
+    }
+
+    pub async fn act_as(&self, step: Step<'_>, action: &impl ScreenAction) -> Result<Reply> {
+        let driver = Driver { run: self, call: self.call()?, reader: self.reader(), step };
         let outer = self.set_doing(action.intent());
-        // The lock is let go while the owner makes up their mind.
-        let attempt = || async {
-            let mut draft = serial.lock().await;
-            self.approvals.lock().draft = draft.take();
-            let outcome = action.run(&driver).await;
-            *draft = self.approvals.lock().draft.take();
-            outcome
+        self.begin_action();
+        let acting = async {
+            if action.has_stages() { action.run(&driver).await } else { driver.stage(|| action.run(&driver)).await }
         };
-        let reply = self.uninterrupted(self.with_approvals(attempt)).await?;
+        let reply = self.uninterrupted(acting).await?;
         self.journal(&reply.result.summary);
         self.set_doing(outer);
         Ok(reply)
+    }
+
+    fn reader(&self) -> Arc<ScreenReader> {
+        self.gate.privacy.reader(self.view().standing.display)
+    }
+
+    /// For checking what it can take, ahead of any action.
+    pub fn display(&self) -> Arc<dyn Display> {
+        self.reader().display.clone()
     }
 }
 
@@ -85,6 +105,56 @@ pub struct Driver<'a> {
     pub(super) run: &'a Run,
     pub(super) call: &'a LeasedCall,
     pub(super) reader: Arc<ScreenReader>,
+    pub(super) step: Step<'a>,
+}
+
+impl Driver<'_> {
+    /// Makes `attempt` with the display to itself, and again after an approval, which covers nothing outside it.
+    pub async fn stage<T, F: Future<Output = Result<T>>>(&self, attempt: impl Fn() -> F) -> Result<T> {
+        let run = self.run;
+        let serial = run.gate.serial_locks.lock().entry(run.view().standing.display).or_default().clone();
+        // The lock is let go while the owner makes up their mind.
+        let attempt = || async {
+            let mut draft = serial.lock().await;
+            run.approvals.lock().draft = draft.take();
+            let outcome = attempt().await;
+            *draft = run.approvals.lock().draft.take();
+            outcome
+        };
+        run.with_approvals(self.step.effect, attempt).await
+    }
+
+    /// Says that the caller's declared effect is that of another stage than this one.
+    pub fn waive_effect(&self) {
+        self.run.waive_effect();
+    }
+
+    /// Whether an input of this stage has needed a rule. Such an input is never made again to correct it.
+    pub fn has_met_rule(&self) -> bool {
+        self.run.has_met_rule()
+    }
+
+    pub fn check_caller(&self) -> Result<()> {
+        self.run.check_caller()
+    }
+
+    /// For an action inside this one, whose screen the caller does not get.
+    pub fn unshown(&self) -> Self {
+        Self { reader: self.reader.clone(), step: Step { is_shown: false, ..self.step }, ..*self }
+    }
+
+    /// The newest read, as the caller may see it.
+    pub async fn latest(&self) -> Option<Arc<Snapshot>> {
+        Some(self.view().narrow(self.reader.latest()?).await)
+    }
+
+    /// `last`, if it is a dump and no input has followed it, and otherwise a fresh read. It saves a dump between two stages.
+    pub async fn look_unless(&self, last: Option<Arc<Snapshot>>) -> Result<Arc<Snapshot>> {
+        match last.filter(|last| last.is_dump() && last.started > self.reader.last_input()) {
+            Some(last) => self.check_drivable(&last).map(|()| last),
+            None => self.look().await,
+        }
+    }
 }
 
 /// What an action did.
@@ -140,6 +210,7 @@ impl Driver<'_> {
                 .snapshot;
         }
         self.check_awake(snapshot.screen.tree())?;
+        self.step.first_read.inspect(|first| first.note(&snapshot));
         Ok(snapshot)
     }
 
@@ -245,6 +316,10 @@ impl Driver<'_> {
             channel: channel.into(),
             ..ActionResult::default()
         };
+        if !self.step.is_shown {
+            result.changed = after.is_ok_and(|settled| differs(&before.screen, &settled.snapshot.screen));
+            return Reply { result, ..Reply::default() };
+        }
         let shown = after.and_then(|settled| {
             self.view().check_visible()?;
             result.changed = differs(&before.screen, &settled.snapshot.screen);
@@ -261,7 +336,7 @@ impl Driver<'_> {
                 result.screen_error = format!("{}: {error}; {}", error.reason_name(), error.hint);
             }
         }
-        Reply { result, verified: false }
+        Reply { result, ..Reply::default() }
     }
 }
 

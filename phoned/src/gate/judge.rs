@@ -8,13 +8,14 @@ use phoned_proto::text::{clipped, one_line, quoted};
 use phoned_proto::v1::{App, Channel, Key};
 use phoned_proto::{Error, Named, Reason, Result};
 use phoned_wire::Flags;
-use phoned_wire::frame::HiddenField;
+use phoned_wire::frame::{HiddenField, ViewAction};
 
 use super::Driver;
 use super::approval::{Case, Demand, squeeze};
 use super::private::check_not_withheld;
 use super::run::Sending;
-use crate::device::{Focus, Gesture, Input, JudgedScreen, Permit, TextInput, TextRoute};
+use super::view_action::act_on;
+use crate::device::{Focus, Gesture, Input, JudgedScreen, Permit, Strokes, TextInput, TextRoute};
 use crate::privacy::Snapshot;
 use crate::screen::{Item, Screen};
 use crate::store::secret_names;
@@ -30,6 +31,8 @@ struct ProposedInput<'a> {
     replaces: Option<&'a str>,
     /// The secrets that it would type where they are not bound.
     loose_secrets: BTreeSet<String>,
+    /// It does `act` twice, with no read in between.
+    is_double: bool,
 }
 
 /// What is to be typed.
@@ -41,8 +44,8 @@ pub struct Text<'a> {
     pub append: bool,
 }
 
-impl<'a> From<&'a Input> for ProposedInput<'a> {
-    fn from(input: &'a Input) -> Self {
+impl<'a> ProposedInput<'a> {
+    fn of(input: &'a Input, screen: &Screen) -> Result<Self> {
         let (act, verb) = match *input {
             Input::Touch { gesture: Gesture { from, to, hold, .. }, .. } => {
                 match (from == to, hold > Gesture::TAP_HOLD) {
@@ -51,6 +54,15 @@ impl<'a> From<&'a Input> for ProposedInput<'a> {
                     (false, false) => (Act::Swipe { from, to }, "swipe".to_owned()),
                     (false, true) => (Act::Drag { from, to }, "drag".to_owned()),
                 }
+            }
+            Input::Strokes { ref strokes, .. } => match strokes {
+                Strokes::DoubleTap(at) => (Act::Tap(*at), "double-tap".to_owned()),
+                Strokes::Pinch { fingers, .. } => (Act::Pinch(*fingers), "pinch".to_owned()),
+                Strokes::Path { points, .. } => (Act::Path(points), "trace a path on".to_owned()),
+            },
+            Input::View { ref view, ref action } => {
+                let verb = if matches!(action, ViewAction::Named(_)) { "choose" } else { "set" };
+                (act_on(screen, view, action)?, verb.to_owned())
             }
             Input::Key { key: Key::Enter, .. } => (Act::Enter, "press enter on".to_owned()),
             Input::Key { key, .. } => {
@@ -61,14 +73,15 @@ impl<'a> From<&'a Input> for ProposedInput<'a> {
             Input::OpenLink { ref url, .. } => (Act::Link(url), format!("open {}", describe_link(url))),
             Input::OpenTestScreen(_) => (Act::Leave, "open the test screen".to_owned()),
         };
-        Self { act, verb, draft: None, replaces: None, loose_secrets: BTreeSet::new() }
+        let is_double = matches!(input, Input::Strokes { strokes: Strokes::DoubleTap(_), .. });
+        Ok(Self { act, verb, draft: None, replaces: None, loose_secrets: BTreeSet::new(), is_double })
     }
 }
 
 impl Driver<'_> {
     /// Judges `input` on the read that it was aimed with, and sends it.
     pub async fn send(&self, on: &Snapshot, input: Input) -> Result<Channel> {
-        let mut proposed = ProposedInput::from(&input);
+        let mut proposed = ProposedInput::of(&input, &on.screen)?;
         // Scripts empty a field by pressing it many times over.
         if let (Input::Key { key: Key::Backspace, .. }, Some(field)) = (&input, on.screen.focused_field()) {
             proposed.replaces = self.owners_text(on, field).filter(|_| !self.is_query(on, field));
@@ -109,7 +122,8 @@ impl Driver<'_> {
                 .collect(),
         };
         let act = Act::Type { field: field.map(|field| field.node) };
-        self.judge(on, &ProposedInput { act, verb: "type".to_owned(), draft: Some(draft), replaces, loose_secrets })
+        let verb = "type".to_owned();
+        self.judge(on, &ProposedInput { act, verb, draft: Some(draft), replaces, loose_secrets, is_double: false })
     }
 
     fn is_query(&self, on: &Snapshot, field: &Item) -> bool {
@@ -155,7 +169,11 @@ impl Driver<'_> {
     }
 
     pub(super) async fn deliver(&self, on: &Snapshot, input: Input, sending: Sending) -> Result<Channel> {
-        let touch = if let Input::Touch { gesture, .. } = input { Some(gesture.from) } else { None };
+        let touch = match &input {
+            Input::Touch { gesture, .. } => Some(gesture.from),
+            Input::Strokes { strokes, .. } => strokes.start(),
+            _ => None,
+        };
         self.noting_input(self.reader.display.send(self.permit(on, input, touch, sending))).await
     }
 
@@ -171,23 +189,42 @@ impl Driver<'_> {
         sent
     }
 
-    fn judge(&self, on: &Snapshot, input: &ProposedInput) -> Result<()> {
-        self.call.check()?;
+    fn verdict(&self, on: &Snapshot, act: Act) -> Verdict {
         let screen = &on.screen;
-        check_not_withheld(self.view(), screen, input.act)?;
         let sight = match on.unread {
             Some(_) => Sight::Unread,
             None if screen.origin.views_hidden || screen.tree().truncated => Sight::SensitiveViewsHidden,
             None => Sight::Full,
         };
-        let verdict = self.masking().rulebook.current().judge(&screen.outline, input.act, sight);
+        self.masking().rulebook.current().judge(&screen.outline, act, sight)
+    }
+
+    /// Refuses two taps on what one tap would already commit to.
+    pub fn check_two_taps(&self, on: &Snapshot, at: phoned_wire::Point) -> Result<()> {
+        let verdict = self.verdict(on, Act::Tap(at));
+        let Some(rule) = verdict.rule.filter(|rule| *rule != Rule::Blind) else { return Ok(()) };
+        let message = format!(
+            "no agent may double-tap {}: one tap there needs the {rule} rule, and most apps take a double tap for two",
+            quoted(&clipped(&verdict.subject, 80))
+        );
+        Err(Error::new(Reason::Forbidden, message, "tap it once").with("rule", rule))
+    }
+
+    fn judge(&self, on: &Snapshot, input: &ProposedInput) -> Result<()> {
+        self.call.check()?;
+        let screen = &on.screen;
+        check_not_withheld(self.view(), screen, input.act)?;
+        if let (Act::Tap(at), true) = (input.act, input.is_double) {
+            self.check_two_taps(on, at)?;
+        }
+        let verdict = self.verdict(on, input.act);
         // A field with no name of its own is called by what it holds, and this text goes into the journal.
         let is_contents = screen.items().any(|item| {
             !item.element.value.is_empty()
                 && squeeze(&item.element.value).starts_with(squeeze(&verdict.subject).trim_end_matches('…'))
         });
         let doing = match input.act {
-            Act::Enter | Act::Tap(_) | Act::LongPress(_)
+            Act::Enter | Act::Tap(_) | Act::LongPress(_) | Act::Path(_) | Act::Pinch(_)
                 if is_contents && screen.items().all(|item| item.element.label != verdict.subject) =>
             {
                 format!("{} a field", input.verb)
@@ -264,7 +301,12 @@ impl Driver<'_> {
         let (purpose, heading) = (self.call.purpose(), verdict.heading);
         let app = if screen.origin.app_label.is_empty() { screen.package() } else { &screen.origin.app_label };
         let place = if app.is_empty() || is_link { String::new() } else { format!(" in {app}") };
+        let beyond_approval = (input.is_double && rules.contains(&Rule::Blind)).then_some(Rule::Blind);
+        if beyond_approval.is_some() {
+            reasons.push("two taps there are more than one approval can cover".to_owned());
+        }
         Demand {
+            beyond_approval,
             case: Case { purpose, rules, package, subject, heading, facts, declared, details, secrets, is_typing },
             asked: format!("{doing}{place}"),
             refused: quoted(doing),

@@ -14,6 +14,8 @@ mod private;
 mod request_ids;
 mod run;
 mod self_test;
+mod step;
+mod view_action;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -35,7 +37,9 @@ use request_ids::RequestIds;
 pub use request_ids::reused_id;
 pub use run::Run;
 pub use self_test::PauseTest;
+pub use step::{FirstRead, Step};
 use tokio_util::sync::CancellationToken;
+pub use view_action::address_of;
 
 use crate::device::{Device, DisplayId, PermitKey};
 use crate::owner::{Control, OverlayKeeper};
@@ -167,7 +171,7 @@ async fn carry_out<O: Operation>(run: Arc<Run>, operation: O, allowed: Cancellat
         return run.unless_caller_goes(operation.repeat(first)).await;
     }
     let performing = async {
-        let change = run.with_approvals(|| async {
+        let change = run.with_approvals(run.request.effect, || async {
             let Plan { change, needs } = run.unless_caller_goes(operation.plan(&run)).await?;
             run.clear(&needs).await.map(|()| (change, needs))
         });

@@ -36,6 +36,8 @@ struct Progress {
     is_leased: bool,
     /// How many sends have reached the phone, or may have. This alone decides whether a failure says `input_sent`.
     sent: u32,
+    /// How many there had been when the latest action on the screen began.
+    sent_before_action: u32,
     /// Completes "tried to ..." in the journal.
     doing: String,
     /// How far an operation of several steps has got.
@@ -99,8 +101,14 @@ impl Run {
         self.progress.lock().is_leased
     }
 
-    pub(super) fn sent(&self) -> u32 {
+    /// How many sends have reached the phone, or may have.
+    pub fn sent(&self) -> u32 {
         self.progress.lock().sent
+    }
+
+    pub(super) fn begin_action(&self) {
+        let mut progress = self.progress.lock();
+        progress.sent_before_action = progress.sent;
     }
 
     pub(super) fn has_sent(&self) -> bool {
@@ -278,7 +286,7 @@ impl LastCheck for Check {
         let run = self.run.upgrade().ok_or_else(caller_gone)?;
         let mut progress = run.progress.lock();
         // An action that has begun is finished for a caller who has gone, since half of one may be worse.
-        if progress.is_over || (progress.sent == 0 && run.caller_gone.is_cancelled()) {
+        if progress.is_over || (progress.sent == progress.sent_before_action && run.caller_gone.is_cancelled()) {
             return Err(caller_gone());
         }
         match self.sending {

@@ -2,17 +2,23 @@
 
 mod action;
 pub mod apps;
+pub mod double_tap;
 pub mod files;
 mod fill;
 pub mod hardware;
 mod keyboard;
 mod keys;
 pub mod maintenance;
+mod named_action;
+mod narrowing;
 pub mod private_read;
 pub mod read_files;
 pub mod scroll;
 pub mod self_test;
+pub mod set;
 pub mod shell;
+pub mod steps;
+pub mod strokes;
 pub mod telephony;
 pub mod touch;
 pub mod typing;

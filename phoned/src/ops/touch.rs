@@ -55,7 +55,7 @@ pub async fn drag(driver: &Driver<'_>, from: &Aim, to: &Aim, travel: Duration) -
     perform(driver, &start, gesture, format!("dragged {} to {}", start.describe(), end.describe())).await
 }
 
-async fn reach(driver: &Driver<'_>, aim: &Aim) -> Result<Aimed> {
+pub async fn reach(driver: &Driver<'_>, aim: &Aim) -> Result<Aimed> {
     keyboard::uncover(driver, driver.aim(aim, |_| true).await?, aim).await
 }
 
@@ -76,7 +76,11 @@ async fn perform(driver: &Driver<'_>, aimed: &Aimed, gesture: Gesture, summary: 
         settled => settled,
     };
     let reply = driver.report(&aimed.snapshot, settled, done);
-    let is_guarded = channel == Channel::Companion && aimed.may_be_sensitive(gesture.from, gesture.from == gesture.to);
+    check_not_dropped(driver, aimed.may_be_sensitive(gesture.from, gesture.from == gesture.to), reply)
+}
+
+pub fn check_not_dropped(driver: &Driver<'_>, may_be_sensitive: bool, reply: Reply) -> Result<Reply> {
+    let is_guarded = reply.result.channel() == Channel::Companion && may_be_sensitive;
     if is_guarded && !reply.result.changed && driver.display().abilities().may_drop_touches {
         return Err(Error::new(
             Reason::OutcomeUnknown,

@@ -38,6 +38,7 @@ use phoned_proto::v1::AppFilter;
 use phoned_proto::{Error, Reason, Result};
 pub use reader::{REST, ScreenReader, Snapshot};
 pub use redact::Redact;
+pub use scenes::Scenes;
 pub use stream::MaskedOutput;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 pub use wait::{GRACE, Settled};

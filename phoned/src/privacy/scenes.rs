@@ -33,15 +33,16 @@ impl Scenes {
 
     pub fn check(&self, agent: &Agent, now: &Scene) -> Result<()> {
         let seen = self.0.lock();
-        let change = match seen.get(agent).filter(|(_, when)| when.elapsed() < REMEMBERED) {
-            Some((then, _)) if then.rotation != now.rotation => "the screen has rotated".to_owned(),
-            Some((then, _)) if then.package != now.package => {
-                format!("{} has come to the front", one_line(&now.package))
-            }
-            Some((then, _)) if then.front_window != now.front_window => {
-                "a dialog or menu has opened or closed".to_owned()
-            }
-            _ => return Ok(()),
+        let then = seen.get(agent).filter(|(_, when)| when.elapsed() < REMEMBERED);
+        then.map_or(Ok(()), |(then, _)| Self::check_same(then, now))
+    }
+
+    pub fn check_same(then: &Scene, now: &Scene) -> Result<()> {
+        let change = match () {
+            () if then.rotation != now.rotation => "the screen has rotated".to_owned(),
+            () if then.package != now.package => format!("{} has come to the front", one_line(&now.package)),
+            () if then != now => "a dialog or menu has opened or closed".to_owned(),
+            () => return Ok(()),
         };
         Err(Error::new(
             Reason::ScreenChanged,

@@ -1,5 +1,6 @@
 //! The gRPC surface: thin handlers that check a request, hand it to the gate or a view, and shape the answer.
 
+mod actions;
 mod apps;
 mod device;
 mod doctor;

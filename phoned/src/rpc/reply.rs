@@ -32,7 +32,8 @@ macro_rules! responses {
 
 responses! {
     actions: TapResponse LongPressResponse SwipeResponse DragResponse ScrollResponse TypeTextResponse PressKeyResponse
-        LaunchAppResponse StopAppResponse OpenLinkResponse;
+        LaunchAppResponse StopAppResponse OpenLinkResponse DoubleTapResponse PinchResponse TracePathResponse
+        SetValueResponse PerformActionResponse RunStepsResponse;
     others: ReadScreenResponse FindElementsResponse WaitForResponse TakeScreenshotResponse ReadViewsResponse
         ListAppsResponse GetStatusResponse GetDeviceResponse AcquireLeaseResponse RenewLeaseResponse ReleaseLeaseResponse
         RunShellResponse StatFileResponse ListFilesResponse FindFilesResponse GrepFilesResponse ReadFileResponse

@@ -53,11 +53,13 @@ macro_rules! gated {
 }
 
 gated! {
-    inputs: TapRequest LongPressRequest SwipeRequest DragRequest TypeTextRequest PressKeyRequest OpenLinkRequest;
+    inputs: TapRequest LongPressRequest SwipeRequest DragRequest TypeTextRequest PressKeyRequest OpenLinkRequest
+        DoubleTapRequest PinchRequest TracePathRequest SetValueRequest PerformActionRequest;
     changes: ScrollRequest LaunchAppRequest StopAppRequest RunShellRequest WriteFileRequest InstallAppRequest EditFileRequest
         MakeFolderRequest MoveFileRequest DeleteFileRequest ClearAppRequest SendSmsRequest PlaceCallRequest
         TakePhotoRequest RecordAudioRequest ListenRequest SpeakRequest SetTorchRequest VibrateRequest SetVolumeRequest
-        SetBrightnessRequest NotifyRequest DownloadRequest GrantTermuxApiRequest SetClipboardRequest;
+        SetBrightnessRequest NotifyRequest DownloadRequest GrantTermuxApiRequest SetClipboardRequest
+        RunStepsRequest;
     private reads: ListSmsRequest ListCallsRequest ListContactsRequest GetLocationRequest GetWifiRequest
         GetClipboardRequest ListNotificationsRequest ListFilesRequest FindFilesRequest GrepFilesRequest ReadFileRequest
 }
@@ -111,7 +113,7 @@ pub fn rules(numbers: &[i32]) -> Result<BTreeSet<Rule>> {
     numbers.iter().map(rule).collect()
 }
 
-fn effect(number: i32) -> Result<Option<Rule>> {
+pub fn effect(number: i32) -> Result<Option<Rule>> {
     const EFFECTS: [Rule; 6] = [Rule::Send, Rule::Pay, Rule::Account, Rule::Delete, Rule::Permission, Rule::Social];
     if number == 0 {
         return Ok(None);

@@ -19,7 +19,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub use diff::diff;
 pub use hosted::{Hosted, HostedKind, Withholding};
-pub use label::has_words;
+pub use label::{SEPARATOR, fold, has_words};
 use phoned_policy::{Checkpoint, NodeId, Outline};
 use phoned_proto::v1::{self, Channel, Role, State};
 use phoned_wire::{Node, Point, Rect, Tree, Window, WindowKind};

@@ -2,10 +2,10 @@
 //!
 //! It goes by the app's name, which no language translates, and not by the words on the buttons.
 
-use crate::Rule;
 use crate::read::{Control, Page, same_row, says};
 use crate::text::clean;
 use crate::words::{Cue, Strength};
+use crate::{NodeId, Rule};
 
 const PACKAGE: &str = "app.phoned.companion";
 const LABEL: &str = "phoned";
@@ -42,6 +42,12 @@ pub(super) fn forbids_window(page: &Page) -> Option<String> {
 
 pub(super) fn forbids_link(link: &str) -> Option<String> {
     link.to_lowercase().contains(PACKAGE).then(|| CHANGES_IT.to_owned())
+}
+
+/// A launcher offers Uninstall and Pause app as actions of the icon, with no page of their own.
+pub(super) fn forbids_action(page: &Page, view: NodeId) -> Option<String> {
+    let is_about_it = || page.texts_in(view).iter().any(|id| names_it(page.says(*id)));
+    ((page.package_has(MANAGERS) || page.package_has(SHELLS)) && is_about_it()).then(|| CHANGES_IT.to_owned())
 }
 
 /// `control` is `None` where the touch is on nothing that the tree shows.

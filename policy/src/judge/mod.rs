@@ -7,14 +7,16 @@ mod label;
 mod layers;
 mod likeness;
 mod lookalike;
+mod named;
 mod situation;
 mod social;
+mod strokes;
 mod swipe;
 mod touch;
 
 use phoned_wire::{Point, Rect, WindowKind};
 
-use crate::read::Page;
+use crate::read::{Page, exists};
 use crate::text::is_invisible;
 use crate::words::{Finding, Link, Strength};
 use crate::{Act, Fact, FactKind, NodeId, Outline, Rule, Rules, Sight, Verdict};
@@ -51,6 +53,13 @@ pub fn judge(rules: &Rules, outline: &Outline, act: Act, sight: Sight) -> Verdic
         Act::LongPress(point) => judge.touching(point, |touch| judge.press(touch, Press::Long)),
         Act::Swipe { from, to } => judge.touching(from, |touch| judge.swipe(touch, to)),
         Act::Drag { from, to } => judge.touching(from, |touch| judge.drag(touch, to)),
+        Act::Path(points) => judge.path(points),
+        Act::Pinch(fingers) => judge.pinch(fingers),
+        Act::SetRange(view) | Act::Named { view, .. } if !exists(outline, view) => {
+            Verdict::needs(Rule::Blind, "an unknown view", "the view is not on the screen")
+        }
+        Act::SetRange(view) => judge.set_range(view),
+        Act::Named { view, name } => judge.named(view, name),
         Act::Type { field } => judge.typing(field),
         Act::Enter => judge.enter(),
     }

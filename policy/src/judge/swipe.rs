@@ -56,7 +56,7 @@ impl Judge<'_> {
     }
 
     /// The verdict on a sideways move, where the screen shows a sum and a slider would pay it.
-    fn slide_on_checkout(self, touch: &Touch, to: Point) -> Option<Verdict> {
+    pub(super) fn slide_on_checkout(self, touch: &Touch, to: Point) -> Option<Verdict> {
         let page = &touch.page;
         let sideways = touch.point.x.abs_diff(to.x) > touch.point.y.abs_diff(to.y).max(MIN_SLOP.unsigned_abs());
         let finding = sideways.then(|| situation::slid(page, touch.point))??;
@@ -131,7 +131,7 @@ fn removable_row(touch: &Touch, travel: u32) -> Option<NodeId> {
 
 /// The verdict on a slide-to-confirm control at the start of a swipe. Its thumb is seldom the view with the label,
 /// so the label is looked for along the track.
-fn slide(touch: &Touch) -> Option<Verdict> {
+pub(super) fn slide(touch: &Touch) -> Option<Verdict> {
     let page = &touch.page;
     let is_low = |id: &NodeId| page.bounds(*id).height() <= page.display.height().max(page.display.width()) / 6;
     let under = page.nodes().filter(|id| page.bounds(*id).contains(touch.point)).filter(is_low);

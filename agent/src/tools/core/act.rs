@@ -1,11 +1,13 @@
 //! Tools that drive the phone. Each returns the settled screen.
 
 use phoned_proto::Result;
+use phoned_proto::v1::step::Action;
 use phoned_proto::v1::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::tools::arguments::named;
+use crate::tools::input::InputArgs;
 use crate::tools::{Context, ToolOutput};
 
 pub fn target(word: &str) -> Option<Target> {
@@ -23,32 +25,64 @@ pub fn effect(name: &str) -> Result<i32> {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct TargetArgs {
+pub struct TapArgs {
     /// A ref, a label, or X,Y
     target: String,
     /// What it commits to, if anything: send, pay, delete, account, permission or social
     #[serde(default)]
     effect: String,
+    /// Instead, do one of the actions that its line lists
+    #[serde(default)]
+    action: String,
 }
 
-pub async fn tap(context: Context, args: TargetArgs) -> Result<ToolOutput> {
-    let request = TapRequest {
-        lease: context.lease,
-        target: target(&args.target),
-        effect: effect(&args.effect)?,
-        ..Default::default()
-    };
-    Ok(ToolOutput::of_action(context.client.input().tap(request).await?.into_inner().result))
+/// Models fill in what they should leave out.
+pub fn is_plain_tap(action: &str) -> bool {
+    ["", "none", "tap", "click"].contains(&action.trim().to_lowercase().as_str())
 }
 
-pub async fn long_press(context: Context, args: TargetArgs) -> Result<ToolOutput> {
-    let request = LongPressRequest {
-        lease: context.lease,
-        target: target(&args.target),
-        effect: effect(&args.effect)?,
-        ..Default::default()
-    };
-    Ok(ToolOutput::of_action(context.client.input().long_press(request).await?.into_inner().result))
+impl InputArgs for TapArgs {
+    fn action(self) -> Result<Action> {
+        let (target, effect) = (target(&self.target), effect(&self.effect)?);
+        Ok(match is_plain_tap(&self.action) {
+            true => Action::Tap(TapRequest { target, effect, ..Default::default() }),
+            false => {
+                Action::PerformAction(PerformActionRequest { target, name: self.action, effect, ..Default::default() })
+            }
+        })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct LongPressArgs {
+    target: String,
+    /// As for tap
+    #[serde(default)]
+    effect: String,
+}
+
+impl InputArgs for LongPressArgs {
+    fn action(self) -> Result<Action> {
+        let (target, effect) = (target(&self.target), effect(&self.effect)?);
+        Ok(Action::LongPress(LongPressRequest { target, effect, ..Default::default() }))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct SetArgs {
+    target: String,
+    /// on, off, a number, 40% or an option
+    value: String,
+    /// As for tap
+    #[serde(default)]
+    effect: String,
+}
+
+impl InputArgs for SetArgs {
+    fn action(self) -> Result<Action> {
+        let (target, effect) = (target(&self.target), effect(&self.effect)?);
+        Ok(Action::SetValue(SetValueRequest { target, value: self.value, effect, ..Default::default() }))
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -67,11 +101,12 @@ pub struct TypeArgs {
     effect: String,
 }
 
-pub async fn type_text(context: Context, args: TypeArgs) -> Result<ToolOutput> {
-    let TypeArgs { text, target: field, submit, append, effect: declared } = args;
-    let (target, effect) = (target(&field), effect(&declared)?);
-    let request = TypeTextRequest { lease: context.lease, text, target, submit, append, effect, ..Default::default() };
-    Ok(ToolOutput::of_action(context.client.input().type_text(request).await?.into_inner().result))
+impl InputArgs for TypeArgs {
+    fn action(self) -> Result<Action> {
+        let Self { text, target: field, submit, append, effect: declared } = self;
+        let (target, effect) = (target(&field), effect(&declared)?);
+        Ok(Action::TypeText(TypeTextRequest { text, target, submit, append, effect, ..Default::default() }))
+    }
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -86,16 +121,16 @@ pub struct SwipeArgs {
     effect: String,
 }
 
-pub async fn swipe(context: Context, args: SwipeArgs) -> Result<ToolOutput> {
-    let request = SwipeRequest {
-        lease: context.lease,
-        from: target(&args.target),
-        to: target(&args.to),
-        effect: effect(&args.effect)?,
-        direction: direction(&args.direction)?,
-        ..Default::default()
-    };
-    Ok(ToolOutput::of_action(context.client.input().swipe(request).await?.into_inner().result))
+impl InputArgs for SwipeArgs {
+    fn action(self) -> Result<Action> {
+        Ok(Action::Swipe(SwipeRequest {
+            from: target(&self.target),
+            to: target(&self.to),
+            effect: effect(&self.effect)?,
+            direction: direction(&self.direction)?,
+            ..Default::default()
+        }))
+    }
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -108,15 +143,15 @@ pub struct ScrollArgs {
     target: String,
 }
 
-pub async fn scroll(context: Context, args: ScrollArgs) -> Result<ToolOutput> {
-    let request = ScrollRequest {
-        lease: context.lease,
-        direction: direction(&args.direction)?,
-        within: target(&args.target),
-        until: (!args.until.is_empty()).then(|| selector(&args.until)),
-        ..Default::default()
-    };
-    Ok(ToolOutput::of_action(context.client.input().scroll(request).await?.into_inner().result))
+impl InputArgs for ScrollArgs {
+    fn action(self) -> Result<Action> {
+        Ok(Action::Scroll(ScrollRequest {
+            direction: direction(&self.direction)?,
+            within: target(&self.target),
+            until: (!self.until.is_empty()).then(|| selector(&self.until)),
+            ..Default::default()
+        }))
+    }
 }
 
 fn direction(name: &str) -> Result<i32> {
@@ -132,10 +167,11 @@ pub struct PressArgs {
     effect: String,
 }
 
-pub async fn press(context: Context, args: PressArgs) -> Result<ToolOutput> {
-    let key = named::<Key>("key", &args.key)?.into();
-    let request = PressKeyRequest { lease: context.lease, key, effect: effect(&args.effect)?, ..Default::default() };
-    Ok(ToolOutput::of_action(context.client.input().press_key(request).await?.into_inner().result))
+impl InputArgs for PressArgs {
+    fn action(self) -> Result<Action> {
+        let key = named::<Key>("key", &self.key)?.into();
+        Ok(Action::PressKey(PressKeyRequest { key, effect: effect(&self.effect)?, ..Default::default() }))
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

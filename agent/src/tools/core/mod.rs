@@ -7,18 +7,20 @@ mod packs;
 mod see;
 
 use super::Effect::{Act, Ask, Local, Read};
-use super::{CORE, Pack, Tool};
+use super::{CORE, Pack, Tool, steps};
 
 pub fn pack() -> Pack {
     let tools = vec![
         Tool::new("look", Read, "Read the screen again.", see::look),
         Tool::new("find", Read, "Search the screen, with what is off it or cut short.", see::find),
-        Tool::new("tap", Act, "Tap something.", act::tap),
-        Tool::new("long_press", Act, "Press and hold.", act::long_press),
-        Tool::new("type", Act, "Replace a field's text. No tap is needed first.", act::type_text),
-        Tool::new("swipe", Act, "Move a finger across a target or the screen. For lists use scroll.", act::swipe),
-        Tool::new("scroll", Act, "Scroll one page, or until a text shows.", act::scroll),
-        Tool::new("press", Act, "Press a key.", act::press),
+        Tool::input::<act::TapArgs>("tap", "Tap something."),
+        Tool::input::<act::LongPressArgs>("long_press", "Press and hold."),
+        Tool::input::<act::TypeArgs>("type", "Replace a field's text. No tap is needed first."),
+        Tool::input::<act::SetArgs>("set", "Set a switch, slider, picker or dropdown."),
+        Tool::input::<act::SwipeArgs>("swipe", "Move a finger across a target or the screen. For lists use scroll."),
+        Tool::input::<act::ScrollArgs>("scroll", "Scroll one page, or until a text shows."),
+        Tool::input::<act::PressArgs>("press", "Press a key."),
+        steps::tool(),
         Tool::new("launch", Act, "Open an app.", act::launch),
         Tool::new("open_link", Act, "Open a URL or deep link.", act::open_link),
         Tool::new("list_apps", Read, "List installed apps.", see::list_apps),

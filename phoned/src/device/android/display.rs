@@ -121,9 +121,12 @@ impl Display for Android {
 
     fn abilities(&self) -> Abilities {
         match self.companion.current().map(|service| service.welcome.api_level) {
-            Some(api_level) => {
-                Abilities { api_level, sends_events: true, may_drop_touches: api_level >= DROPS_GESTURES_FROM }
-            }
+            Some(api_level) => Abilities {
+                api_level,
+                sends_events: true,
+                may_drop_touches: api_level >= DROPS_GESTURES_FROM,
+                has_companion: true,
+            },
             None => Abilities {
                 api_level: self.adb.current().map_or(0, |link| link.facts.api_level),
                 ..Abilities::default()

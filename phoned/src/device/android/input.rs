@@ -35,6 +35,10 @@ impl Android {
             Input::Touch { gesture, .. } => {
                 input::send(&*self.adb_for("a touch").await?, &check, &input::gesture(*gesture)).await
             }
+            Input::Strokes { strokes, may_be_sensitive } => {
+                return self.send_strokes(strokes, *may_be_sensitive, &check).await;
+            }
+            Input::View { view, action } => return self.send_to_view(view, action, &check).await,
             Input::Key { key, .. } => {
                 let link = self.adb_for(&format!("the {} key", key.name())).await?;
                 input::send(&link, &check, &input::key(*key)).await
@@ -58,19 +62,16 @@ impl Android {
         .map(|()| Channel::Adb)
     }
 
-    /// `None` for an input that must go through adb.
+    /// `None` for an input that must go through adb, or that chooses its own channel.
     fn call_for(&self, service: &Connection, input: &Input) -> Result<Option<Call>> {
         let global = |action| Some(Call::Global { action });
         Ok(match *input {
             Input::Touch { gesture: Gesture { from, to, hold, travel }, may_be_sensitive, channel } => {
                 let is_dropped = may_be_sensitive && service.welcome.api_level >= DROPS_GESTURES_FROM;
                 let by_adb = channel == Channel::Adb || (is_dropped && self.adb.current().is_some());
-                if by_adb && hold + travel > LONGEST_UNSTOPPABLE {
-                    let message =
-                        "a gesture here must go through adb, where Pause cannot end it, and this one is too long";
-                    return Err(Error::invalid(message, format!("keep it to {} ms", LONGEST_UNSTOPPABLE.as_millis())));
+                if by_adb {
+                    check_unstoppable(hold + travel)?;
                 }
-                let milliseconds = |duration: Duration| u32::try_from(duration.as_millis()).unwrap_or(u32::MAX);
                 (!by_adb).then(|| Call::Gesture {
                     from,
                     to,
@@ -92,7 +93,7 @@ impl Android {
             Input::Launch(ref app) => {
                 Some(Call::Launch { package: app.package.clone(), activity: String::new(), profile: None })
             }
-            Input::Stop(_) => None,
+            Input::Stop(_) | Input::Strokes { .. } | Input::View { .. } => None,
             Input::OpenLink { ref url, ref package } => settings_links::line(url)?
                 .is_none()
                 .then(|| Call::OpenLink { url: url.clone(), package: package.clone() }),
@@ -149,6 +150,28 @@ impl Android {
         }
         Ok(PhoneTime::received_now(tree.uptime_ms))
     }
+}
+
+/// For a gesture that goes through adb although the owner has a Pause button.
+pub fn check_unstoppable(length: Duration) -> Result<()> {
+    if length <= LONGEST_UNSTOPPABLE {
+        return Ok(());
+    }
+    let message = "a gesture here must go through adb, where Pause cannot end it, and this one is too long";
+    Err(Error::invalid(message, format!("keep it to {} ms", LONGEST_UNSTOPPABLE.as_millis())))
+}
+
+pub fn milliseconds(duration: Duration) -> u32 {
+    u32::try_from(duration.as_millis()).unwrap_or(u32::MAX)
+}
+
+/// As [`companion::accept`], for a call that an older companion does not have.
+pub fn accept_newer(outcome: Outcome) -> Result<Outcome> {
+    let is_unknown = matches!(outcome, Outcome::Failed { code: Failure::Unsupported, .. });
+    companion::accept(outcome).map_err(|error| match is_unknown {
+        true => Error::new(Reason::CompanionRequired, error.message, "update the companion with `phonectl setup`"),
+        false => error,
+    })
 }
 
 fn hidden(focus: &Focus) -> Option<HiddenField> {

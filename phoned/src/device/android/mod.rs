@@ -15,11 +15,13 @@ mod packages;
 mod place;
 mod settings_links;
 mod setup;
+mod strokes;
 mod termux;
 mod termux_api;
 mod termux_home;
 mod test_rig;
 mod undo_setup;
+mod view_action;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

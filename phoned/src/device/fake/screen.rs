@@ -88,7 +88,7 @@ impl Display for Fake {
     }
 
     fn abilities(&self) -> Abilities {
-        Abilities { api_level: 34, sends_events: true, may_drop_touches: false }
+        Abilities { api_level: 34, sends_events: true, may_drop_touches: false, has_companion: true }
     }
 
     fn check_typable(&self, _: &str) -> Result<()> {

@@ -9,7 +9,7 @@ use super::{Link, Output, expiry, shell};
 use crate::device::Gesture;
 use crate::device::permit::SendCheck;
 
-const DEADLINE: Duration = Duration::from_secs(25);
+pub(super) const DEADLINE: Duration = Duration::from_secs(25);
 /// Short enough that a lapse or a Pause stops a long text soon.
 const TEXT_CHUNK_CHARS: usize = 60;
 const KEYS_PER_LINE: usize = 100;
@@ -19,7 +19,7 @@ pub async fn send(link: &Link, check: &SendCheck, line: &str) -> Result<()> {
 }
 
 /// `input` says nothing when it works.
-fn verdict(output: Output) -> Result<()> {
+pub(super) fn verdict(output: Output) -> Result<()> {
     let said = output.text();
     if said.contains("INJECT_EVENTS") {
         return Err(Error::new(

@@ -104,6 +104,14 @@ impl Link {
         }
     }
 
+    /// As [`Self::run_for`], for a line that ends by itself and must never be killed halfway.
+    pub async fn run_to_its_end(&self, line: &str, deadline: Duration) -> Result<Output> {
+        let mut output = Output::default();
+        self.guarded(deadline, self.exchange(line, &mut output)).await.inspect_err(|_| self.doubt.notify_one())?;
+        take_pid(&mut output.stdout);
+        Ok(output)
+    }
+
     /// The output begins with the shell's process id, by which a command that is overdue can be killed.
     async fn exchange(&self, line: &str, output: &mut Output) -> Result<()> {
         match &self.transport {

@@ -7,6 +7,7 @@ pub mod expiry;
 pub mod input;
 mod link;
 mod own;
+pub mod path;
 pub mod process;
 mod relay;
 pub mod screen;

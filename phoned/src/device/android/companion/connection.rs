@@ -148,6 +148,10 @@ impl Connection {
             Call::Gesture { hold_ms, move_ms, .. } => {
                 CALL_TIMEOUT + Duration::from_millis(u64::from(hold_ms + move_ms))
             }
+            Call::Strokes { ref strokes } => {
+                let ends = strokes.iter().map(|stroke| u64::from(stroke.start_ms) + u64::from(stroke.duration_ms));
+                CALL_TIMEOUT + Duration::from_millis(ends.max().unwrap_or_default())
+            }
             Call::Ping {} => PING_INTERVAL,
             _ => CALL_TIMEOUT,
         };
