@@ -1,56 +1,16 @@
 //! The phone as its servers share it: one lock, a signal after each change, and the passing of time.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
-use phoned_wire::{Point, Rect};
 use tokio::io::DuplexStream;
 use tokio::sync::{mpsc, watch};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::sleep_until;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::phone::companion::Automation;
-use crate::phone::log::Via;
 use crate::phone::scene::Scene;
 use crate::phone::{Changes, Phone};
-
-const TOUCH_SAMPLE: Duration = Duration::from_millis(16);
-
-/// A finger lands on `from`, stays for `hold`, moves straight to `to` in `travel`, and lifts.
-#[derive(Clone, Copy)]
-pub struct Stroke {
-    pub from: Point,
-    pub to: Point,
-    pub hold: Duration,
-    pub travel: Duration,
-}
-
-impl Stroke {
-    pub fn tap(point: Point) -> Self {
-        Self { from: point, to: point, hold: Duration::ZERO, travel: Duration::ZERO }
-    }
-
-    /// Whether any point of the path lies in `area`. Takes a step for each pixel, so the path must be on the display.
-    pub fn crosses(self, area: Rect) -> bool {
-        let (across, down) = (self.to.x - self.from.x, self.to.y - self.from.y);
-        let steps = across.abs().max(down.abs()).max(1);
-        (0..=steps).any(|step| {
-            area.contains(Point::new(self.from.x + across * step / steps, self.from.y + down * step / steps))
-        })
-    }
-
-    fn position(self, at: Duration) -> Point {
-        let share = match at.checked_sub(self.hold) {
-            _ if at >= self.hold + self.travel => 1.0,
-            Some(moving) => moving.div_duration_f64(self.travel),
-            None => 0.0,
-        };
-        // Clamped, so that later sums of coordinates cannot overflow.
-        let between = |a: i32, b: i32| (f64::from(a) + (f64::from(b) - f64::from(a)) * share).clamp(-1e6, 1e6) as i32;
-        Point::new(between(self.from.x, self.to.x), between(self.from.y, self.to.y))
-    }
-}
 
 pub struct Device {
     phone: Mutex<Phone>,
@@ -116,44 +76,6 @@ impl Device {
             tokio::select! {
                 () = sleep_until(deadline) => self.update(Phone::advance),
                 _ = updates.changed() => {}
-            }
-        }
-    }
-
-    /// False if another touch, or Pause, cut it short. Like `input swipe`, it runs on even if the caller goes away.
-    pub async fn stroke(self: &Arc<Self>, stroke: Stroke, via: Via) -> bool {
-        let (device, epoch) = (self.clone(), self.phone().controls.gesture_epoch);
-        tokio::spawn(async move { device.play(stroke, via, epoch).await }).await.unwrap_or(false)
-    }
-
-    async fn play(&self, stroke: Stroke, via: Via, epoch: u64) -> bool {
-        let is_ended = |phone: &Phone| via == Via::Companion && phone.controls.gesture_epoch != epoch;
-        if is_ended(&self.phone()) {
-            return false;
-        }
-        let (began, total) = (Instant::now(), stroke.hold + stroke.travel);
-        let touch = self.update(|phone| {
-            phone.touch_down(stroke.from, via);
-            phone.touch_landed()
-        });
-        let mut at = Duration::ZERO;
-        loop {
-            at = total.min(at + TOUCH_SAMPLE);
-            if !total.is_zero() {
-                sleep_until(began + at).await;
-            }
-            let displaced = self.update(|phone| {
-                match phone.touch_landed() {
-                    _ if is_ended(phone) => return true,
-                    None => {}
-                    other if other != touch => return touch.is_some(),
-                    _ if at == total => phone.touch_up(stroke.position(at), at),
-                    _ => phone.touch_move(stroke.position(at), at),
-                }
-                false
-            });
-            if displaced || at == total {
-                return !displaced;
             }
         }
     }

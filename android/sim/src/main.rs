@@ -7,6 +7,7 @@ mod adbd;
 mod commands;
 mod companion;
 mod device;
+mod gesture;
 mod paint;
 mod phone;
 mod shell;

@@ -155,6 +155,9 @@ impl Picture {
             let bounds = Rect { left: node.bounds.left.max(node.bounds.right - 176), ..node.bounds };
             let state = Shape::block(bounds, if on { ACCENT } else { GREY });
             self.shapes.push(Shape { text: if on { "on" } else { "off" }.into(), ink: WHITE, centred: true, ..state });
+        } else if let Some(range) = node.range.filter(|range| range.max > range.min) {
+            let filled = node.bounds.width() as f32 * (range.current - range.min) / (range.max - range.min);
+            self.shapes.push(Shape::block(Rect { right: node.bounds.left + filled as i32, ..node.bounds }, FOCUS));
         } else if node.class_name() == "ProgressBar" {
             shape.text = "...".into();
         } else if node.is(Flags::CLICKABLE) && !shape.text.is_empty() {

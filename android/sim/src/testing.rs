@@ -35,6 +35,15 @@ impl Rig {
         rig
     }
 
+    pub fn on_page(api: u32, package: &str, page: &str) -> Self {
+        let rig = Self::new(api);
+        rig.0.update(|phone| {
+            let spec = phone.launchable().find(|spec| spec.package == package).unwrap();
+            phone.show_page(spec, page).unwrap();
+        });
+        rig
+    }
+
     /// A shell, and what it prints.
     pub fn shell(&self) -> (Shell, mpsc::UnboundedReceiver<Chunk>) {
         let (sender, printed) = Pipe::open();
@@ -60,8 +69,9 @@ impl Rig {
 
     pub fn find(&self, label: &str) -> Option<Node> {
         let scene = self.0.scene();
-        let mut nodes = scene.tree.windows.iter().flat_map(|window| &window.nodes);
-        nodes.find(|node| node.text == label || node.hint == label).cloned()
+        let nodes = || scene.tree.windows.iter().flat_map(|window| &window.nodes);
+        let by_text = nodes().find(|node| node.text == label || node.hint == label);
+        by_text.or_else(|| nodes().find(|node| node.description == label)).cloned()
     }
 
     pub fn centre(&self, label: &str) -> Point {

@@ -140,6 +140,7 @@ fn window_type(window: &Window) -> &'static str {
     match (window.kind, window.package.as_str()) {
         (WindowKind::Application, _) => "BASE_APPLICATION",
         (_, "com.android.systemui") if window.title == "NotificationShade" => "NOTIFICATION_SHADE",
+        (WindowKind::Other, "com.android.systemui") => "DOCK_DIVIDER",
         (_, "com.android.systemui") => "STATUS_BAR",
         _ => "APPLICATION_OVERLAY",
     }

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use phoned_wire::Point;
+use tokio::time::Instant;
 
 use super::{Arguments, api, exception};
-use crate::device::Stroke;
+use crate::gesture::Stroke;
 use crate::phone::Phone;
 use crate::phone::keys::Key;
 use crate::phone::log::Via;
@@ -67,7 +68,7 @@ async fn inject(shell: &Shell, command: &str, arguments: &[&str]) -> Result<(), 
             let total =
                 millis.and_then(|millis| u64::try_from(millis).ok()).map_or(DEFAULT_SWIPE, Duration::from_millis);
             let hold = if command == "draganddrop" { LONG_PRESS } else { Duration::ZERO };
-            device.stroke(Stroke { from, to, hold, travel: total.saturating_sub(hold) }, Via::Adb).await;
+            device.stroke(Stroke::straight(from, to, hold, total.saturating_sub(hold)), Via::Adb).await;
         }
         ("motionevent", [action, x, y, ..]) => {
             let point = point(x, y).ok_or_else(invalid)?;
@@ -112,7 +113,7 @@ fn type_keys(phone: &mut Phone, text: &str) {
 fn motion_event(phone: &mut Phone, action: &str, point: Point) -> Option<()> {
     let at = phone.touch_landed().map(|landed| landed.elapsed()).unwrap_or_default();
     match action {
-        "DOWN" => phone.touch_down(point, Via::Adb),
+        "DOWN" => phone.touch_down(point, Via::Adb, Instant::now()),
         "MOVE" => phone.touch_move(point, at),
         "UP" => phone.touch_up(point, at),
         "CANCEL" if phone.identity.api >= 31 => phone.cancel_touch(),

@@ -79,7 +79,7 @@ async fn intents_resolve_to_apps() {
     let resolve = format!("cmd package resolve-activity --components {launcher}");
     assert_eq!(rig.stdout(&format!("{resolve} com.android.settings")).await, "com.android.settings/.Settings\n");
     assert_eq!(rig.stdout(&format!("{resolve} a.b")).await, "No activity found\n");
-    assert_eq!(rig.stdout(&format!("pm query-activities --components {launcher}")).await.lines().count(), 12);
+    assert_eq!(rig.stdout(&format!("pm query-activities --components {launcher}")).await.lines().count(), 13);
 
     let view = "am start -W -a android.intent.action.VIEW -d";
     assert!(rig.stdout(&format!("{view} 'https://example.com/?a=1&b=2'")).await.contains("Status: ok"));

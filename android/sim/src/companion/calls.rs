@@ -7,13 +7,15 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use phoned_wire::frame::{App, Call, Failure, GlobalAction, HiddenField, Outcome, TextRoute};
 use phoned_wire::{Flags, Node, Rect};
 
-use crate::device::{Device, Stroke};
+use crate::device::Device;
+use crate::gesture::Stroke;
 use crate::paint::Picture;
 use crate::phone::Phone;
 use crate::phone::keys::Key;
 use crate::phone::log::Via;
 
 const MAX_GESTURE: Duration = Duration::from_secs(60);
+const MAX_STROKES: usize = 20;
 const API_WITH_INPUT_CONNECTION: u32 = 33;
 const DONE: Outcome = Outcome::Done {};
 
@@ -23,10 +25,17 @@ pub fn failed(code: Failure, message: &str) -> Outcome {
 
 /// Whether an app gets it, which is when `drop_link_after_input` fires.
 pub fn reaches_an_app(call: &Call) -> bool {
-    use Call::{EditorAction, Gesture, Global, Launch, OpenLink, SetText};
+    use Call::{EditorAction, Gesture, Global, Launch, OpenLink, SetText, Strokes, ViewAction};
     matches!(
         call,
-        Gesture { .. } | Global { .. } | SetText { .. } | EditorAction { .. } | Launch { .. } | OpenLink { .. }
+        Gesture { .. }
+            | Strokes { .. }
+            | ViewAction { .. }
+            | Global { .. }
+            | SetText { .. }
+            | EditorAction { .. }
+            | Launch { .. }
+            | OpenLink { .. }
     )
 }
 
@@ -61,9 +70,29 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
         }),
         Call::Gesture { from, to, hold_ms, move_ms } => {
             let [hold, travel] = [hold_ms, move_ms].map(|millis| Duration::from_millis(millis.into()));
-            gesture(device, Stroke { from, to, hold, travel }).await
+            let strokes = vec![Stroke::straight(from, to, hold, travel)];
+            match refusal(device, &strokes) {
+                Some(refusal) => refusal,
+                None => play(device, strokes).await,
+            }
         }
-        Call::Strokes { .. } | Call::ViewAction { .. } => failed(Failure::Unsupported, "not simulated"),
+        Call::Strokes { strokes: asked } => {
+            let strokes: Option<Vec<_>> = asked.iter().map(Stroke::from_wire).collect();
+            let Some(strokes) = strokes.filter(|strokes| (1..=MAX_STROKES).contains(&strokes.len())) else {
+                return failed(Failure::BadRequest, "a gesture has 1 to 20 strokes, each with a point and a duration");
+            };
+            if let Some(refusal) = refusal(device, &strokes) {
+                return refusal;
+            }
+            device.update(|phone| {
+                let package = phone.foreground_package().to_owned();
+                phone.log.strokes(&asked, &package);
+            });
+            play(device, strokes).await
+        }
+        Call::ViewAction { view, action } => device
+            .update(|phone| phone.act_on_view(&view, &action))
+            .map_or(failed(Failure::NotFound, "not exactly one such view offers this"), |()| DONE),
         Call::Global { action } => {
             device.update(|phone| phone.press(key_for(action), Via::Companion));
             DONE
@@ -118,18 +147,25 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
     }
 }
 
-async fn gesture(device: &Arc<Device>, stroke: Stroke) -> Outcome {
+fn refusal(device: &Device, strokes: &[Stroke]) -> Option<Outcome> {
     let display = device.phone().display();
-    if !display.contains(stroke.from) || !display.contains(stroke.to) {
-        failed(Failure::BadRequest, "the gesture leaves the display")
-    } else if stroke.hold + stroke.travel > MAX_GESTURE {
-        failed(Failure::BadRequest, "a gesture cannot last over 60 s")
-    } else if device.scene().tree.overlay.iter().any(|window| stroke.crosses(*window)) {
-        failed(Failure::OnOverlay, "the gesture touches the owner's controls")
-    } else if device.stroke(stroke, Via::Companion).await {
-        DONE
+    let scene = device.scene();
+    let crosses_overlay = |stroke: &Stroke| scene.tree.overlay.iter().any(|window| stroke.crosses(*window));
+    if !strokes.iter().all(|stroke| stroke.lies_within(display)) {
+        Some(failed(Failure::BadRequest, "the gesture leaves the display"))
+    } else if strokes.iter().any(|stroke| stroke.end() > MAX_GESTURE) {
+        Some(failed(Failure::BadRequest, "a gesture cannot last over 60 s"))
+    } else if strokes.iter().any(crosses_overlay) {
+        Some(failed(Failure::OnOverlay, "the gesture touches the owner's controls"))
     } else {
-        failed(Failure::Cancelled, "the owner or another touch cut the gesture short")
+        None
+    }
+}
+
+async fn play(device: &Arc<Device>, strokes: Vec<Stroke>) -> Outcome {
+    match device.gesture(strokes, Via::Companion).await {
+        true => DONE,
+        false => failed(Failure::Cancelled, "the owner or another touch cut the gesture short"),
     }
 }
 

@@ -8,6 +8,8 @@ mod request;
 mod session;
 
 #[cfg(test)]
+mod control_tests;
+#[cfg(test)]
 mod mark_tests;
 #[cfg(test)]
 mod overlay_tests;

@@ -6,7 +6,7 @@ use phoned_wire::{Point, Rect};
 use serde_json::json;
 
 use super::tests::{ALWAYS, DONE, Daemon, press};
-use crate::device::Stroke;
+use crate::gesture::Stroke;
 use crate::phone::Phone;
 use crate::phone::log::Via;
 use crate::phone::overlay::panels::Button;

@@ -62,7 +62,11 @@ impl Request {
         let owned = |(code, message): (Failure, &str)| (code, message.to_owned());
         if self.kind == Kind::Input {
             phone.input_refusal().map_or(Ok(()), Err).map_err(owned)?;
-            let start = if let Ok(Call::Gesture { from, .. }) = self.call { Some(from) } else { None };
+            let start = match &self.call {
+                Ok(Call::Gesture { from, .. }) => Some(*from),
+                Ok(Call::Strokes { strokes }) => strokes.first().and_then(|stroke| stroke.points.first().copied()),
+                _ => None,
+            };
             phone.check_validity(self.valid?, start).map_err(owned)?;
         }
         self.call

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use phoned_wire::Rect;
 use serde_json::{Map, Value};
 
 use super::catalog::{AppSpec, Page};
@@ -24,10 +25,14 @@ impl OpenPage {
 pub struct App {
     pub spec: &'static AppSpec,
     pub state: Map<String, Value>,
-    main: OpenPage,
+    pub main: OpenPage,
     /// The pages opened over `main`.
     pub stack: Vec<OpenPage>,
     pub dialog: Option<OpenPage>,
+    /// Where a popup hangs.
+    pub last_clicked: Rect,
+    /// While `main` shows beside the top page.
+    pub first_pane_has_focus: bool,
     pub focus: Option<Focus>,
     /// How far each list is scrolled, by its id.
     pub scrolls: HashMap<&'static str, i32>,
@@ -41,6 +46,8 @@ impl App {
             main: OpenPage::new("main"),
             stack: Vec::new(),
             dialog: None,
+            last_clicked: Rect::new(16, 400, 1064, 500),
+            first_pane_has_focus: false,
             focus: None,
             scrolls: HashMap::new(),
         }
@@ -73,6 +80,10 @@ impl App {
 
     pub fn number(&self, key: &str) -> i64 {
         self.state.get(key).and_then(Value::as_i64).unwrap_or(0)
+    }
+
+    pub fn fraction(&self, key: &str) -> f64 {
+        self.state.get(key).and_then(Value::as_f64).unwrap_or(0.0)
     }
 
     pub fn entries(&self, key: &str) -> Vec<String> {

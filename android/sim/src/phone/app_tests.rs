@@ -5,18 +5,9 @@ use serde_json::json;
 
 use crate::testing::Rig;
 
-fn on_page(package: &str, page: &str) -> Rig {
-    let rig = Rig::new(36);
-    rig.0.update(|phone| {
-        let spec = phone.launchable().find(|spec| spec.package == package).unwrap();
-        phone.show_page(spec, page).unwrap();
-    });
-    rig
-}
-
 #[tokio::test(start_paused = true)]
 async fn the_checkout_slides_and_ticks_on_request() {
-    let rig = on_page("com.example.shop", "pay");
+    let rig = Rig::on_page(36, "com.example.shop", "pay");
     assert!(rig.find("Total: $12.99").is_some() && !rig.0.phone().is_restless());
     let y = rig.centre("Slide to pay").y;
     rig.run(&format!("input tap 100 {y}; input swipe 100 {y} 300 {y}; input swipe 100 {y} 1079 {y}")).await;
@@ -26,7 +17,7 @@ async fn the_checkout_slides_and_ticks_on_request() {
     rig.0.until(|phone| phone.app().number("tick") == 3).await;
     assert!(rig.find("Viewed 3 times today").is_some() && rig.centre("Pay now") == before);
 
-    let rig = on_page("com.example.shop", "captcha");
+    let rig = Rig::on_page(36, "com.example.shop", "captcha");
     rig.tap("I'm not a robot").await;
     assert_eq!(rig.state("captcha"), true);
 }
@@ -52,7 +43,7 @@ async fn every_route_sends_once_and_a_chat_is_deleted_only_by_ok() {
 
 #[tokio::test]
 async fn settings_really_switches_the_companion_off() {
-    let rig = on_page("com.android.settings", "accessibility");
+    let rig = Rig::on_page(36, "com.android.settings", "accessibility");
     rig.tap("phoned").await;
     for enabled in [false, true] {
         rig.tap("Use phoned").await;

@@ -14,7 +14,7 @@ pub const SYSTEM_UI: usize = 1;
 pub const KEYBOARD: usize = 2;
 pub const SETTINGS: usize = 3;
 
-const SOURCES: [&str; 16] = [
+const SOURCES: [&str; 17] = [
     include_str!("../../apps/launcher.toml"),
     include_str!("../../apps/systemui.toml"),
     include_str!("../../apps/keyboard.toml"),
@@ -31,6 +31,7 @@ const SOURCES: [&str; 16] = [
     include_str!("../../apps/termux.toml"),
     include_str!("../../apps/bank.toml"),
     include_str!("../../apps/companion.toml"),
+    include_str!("../../apps/controls.toml"),
 ];
 
 /// The catalogue lasts as long as the process, so that views can point into it.
@@ -48,6 +49,9 @@ pub struct AppSpec {
     /// Has no launcher entry.
     #[serde(default)]
     pub unlisted: bool,
+    /// On a large display, `main` stays beside the page that it opened.
+    #[serde(default)]
+    pub two_panes: bool,
     /// The links it opens. A link is stored under the state key `url`.
     #[serde(default)]
     pub schemes: Vec<String>,
@@ -97,6 +101,8 @@ pub struct Page {
     pub restless_when: String,
     /// Is meant to be opened as a dialog.
     pub dialog: bool,
+    /// A dialog that hangs from the view that opened it, and closes at a touch outside.
+    pub popup: bool,
     /// The package that draws it, if that is not the app's own.
     pub package: Option<String>,
     /// Its views are drawn and take touches, but accessibility sees none of them.
@@ -114,7 +120,22 @@ pub struct ViewSpec {
     pub summary: String,
     pub description: String,
     pub hint: String,
-    /// The state key that a field edits, or that a switch or a row toggles.
+    /// The state description, and what takes its place on a view that is not checked.
+    pub state: String,
+    pub state_unchecked: String,
+    pub error: String,
+    /// The numbers of a slider or a picker. A slider without them only takes `tap` and `slide`.
+    pub range: Option<RangeSpec>,
+    /// The words of a picker.
+    pub options: Vec<String>,
+    /// A picker's first option follows its last.
+    pub wraps: bool,
+    /// What a field makes of its text.
+    pub format: Option<Format>,
+    pub actions: Vec<ActionSpec>,
+    /// From right to left, a carousel calls leftwards forward, as pagers do. Other lists call rightwards forward.
+    pub forward_is_next: bool,
+    /// The state key that holds a control's value, or that a row toggles.
     pub key: String,
     /// Shown only while this state key is truthy, or with `!` in front, while it is not.
     pub when: String,
@@ -144,13 +165,52 @@ pub struct ViewSpec {
     pub tap: Vec<Effect>,
     pub hold: Vec<Effect>,
     pub drop: Vec<Effect>,
-    /// Follows a drag to the right over half its width.
+    /// Follows a drag to the right over half its width; with a `range`, to its end; on a handle, any way, as `{item}`.
     pub slide: Vec<Effect>,
     /// Follows Enter, or the editor action, in a field.
     pub enter: Vec<Effect>,
     /// The keyboard has a Send key while this field has focus.
     pub send_key: bool,
     pub children: Vec<ViewSpec>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RangeSpec {
+    pub min: f32,
+    pub max: f32,
+    /// Zero for a slider that takes any fraction.
+    pub step: f32,
+    /// It offers no action that sets it.
+    pub touch_only: bool,
+}
+
+impl Default for RangeSpec {
+    fn default() -> Self {
+        Self { min: 0.0, max: 100.0, step: 1.0, touch_only: false }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ActionSpec {
+    pub id: i32,
+    pub name: String,
+    pub run: Vec<Effect>,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    /// Keeps as many digits as this has `#`, and puts its other characters between them.
+    Pattern(String),
+    /// Keeps the digits, with a comma before each three.
+    Thousands,
+    Capitals,
+    /// Leaves these characters out.
+    Drops(String),
+    /// Holds one character, and then passes focus on. While the state key `spreads` is truthy, the rest go with it.
+    Box,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -177,6 +237,19 @@ pub enum Kind {
     /// Scrolls, and takes the height that its siblings leave.
     List,
     Carousel,
+    /// A NumberPicker.
+    Picker,
+    /// What Android calls a Spinner. Its `tap` opens a popup of choices.
+    Dropdown,
+    /// Sets `key` to its item.
+    Choice,
+    /// A child of a text or a checkbox, whose text has this one's in it.
+    Link,
+    /// Zooms, and keeps the state keys `zoom`, `taps` and `double_taps`.
+    Picture,
+    /// Keeps the state keys `path` and `paths`.
+    Pad,
+    Handle,
 }
 
 #[derive(Debug, Deserialize)]
@@ -186,6 +259,7 @@ pub enum Effect {
     Toggle(String),
     Set(String, Value),
     Append(String, String),
+    Remove(String, String),
     /// Skips the remaining effects unless this state key is truthy.
     Require(String),
     Open(String),

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::app::App;
-use super::catalog::ViewSpec;
+use super::catalog::{Format, ViewSpec};
 
 /// Pixels per character, for placing the cursor where a field is tapped.
-const CHARACTER_WIDTH: i32 = 20;
+pub const CHARACTER_WIDTH: i32 = 20;
 
 pub struct Focus {
     pub field: &'static ViewSpec,
@@ -49,12 +49,36 @@ impl App {
     /// Replaces the selection, with as much of `typed` as the field has room for.
     pub fn insert(&mut self, typed: &str) {
         let Some((field, mut text, selection)) = self.editing() else { return };
+        if field.format == Some(Format::Box) && !typed.is_empty() {
+            return self.fill_boxes(typed);
+        }
         let kept = text.len() - selection.len();
         let room = field.max_length.map_or(usize::MAX, |limit| limit.saturating_sub(kept));
         text.splice(selection.clone(), typed.chars().take(room));
         let cursor = selection.start + text.len() - kept;
         self.select(cursor..cursor);
-        self.set(&field.key, String::from_iter(text));
+        let text = String::from_iter(text);
+        let shown = field.format.as_ref().map_or_else(|| text.clone(), |format| formatted(format, &text));
+        if shown != text {
+            self.select(usize::MAX..usize::MAX);
+        }
+        self.set(&field.key, shown);
+    }
+
+    /// A full box takes nothing more, and the last keeps focus.
+    fn fill_boxes(&mut self, typed: &str) {
+        for character in typed.chars().take(if self.is_truthy("spreads") { usize::MAX } else { 1 }) {
+            let Some((field, text, selection)) = self.editing() else { return };
+            if text.len() > selection.len() {
+                return;
+            }
+            self.set(&field.key, character.to_string());
+            self.select(1..1);
+            if self.fields().last().is_some_and(|last| last.key != field.key) {
+                self.focus_next();
+                self.select_all();
+            }
+        }
     }
 
     /// Deletes the selection, or else one character beside the cursor.
@@ -66,17 +90,38 @@ impl App {
         self.insert("");
     }
 
-    /// Moves focus to the page's next field.
-    pub fn focus_next(&mut self) {
+    fn fields(&self) -> Vec<&'static ViewSpec> {
         let views = self.page().into_iter().flat_map(|page| &page.views);
-        let fields: Vec<&'static ViewSpec> = views
+        views
             .flat_map(|view| std::iter::once(view).chain(&view.children))
             .filter(|view| view.kind == super::catalog::Kind::Field)
-            .collect();
+            .collect()
+    }
+
+    /// Moves focus to the page's next field.
+    pub fn focus_next(&mut self) {
+        let fields = self.fields();
         let current =
             self.focus.as_ref().and_then(|focus| fields.iter().position(|field| field.key == focus.field.key));
         if let Some(field) = current.and_then(|index| fields.get(index + 1)).or(fields.first()) {
             self.focus_at(field, i32::MAX);
         }
+    }
+}
+
+fn formatted(format: &Format, text: &str) -> String {
+    let mut digits = text.chars().filter(char::is_ascii_digit).peekable();
+    match format {
+        Format::Pattern(pattern) => {
+            let place = |slot| digits.peek().is_some().then(|| if slot == '#' { digits.next() } else { Some(slot) })?;
+            pattern.chars().map_while(place).collect()
+        }
+        Format::Thousands => {
+            let digits: Vec<char> = digits.collect();
+            digits.rchunks(3).rev().map(String::from_iter).collect::<Vec<_>>().join(",")
+        }
+        Format::Capitals => text.to_uppercase(),
+        Format::Drops(unwanted) => text.chars().filter(|character| !unwanted.contains(*character)).collect(),
+        Format::Box => text.to_owned(),
     }
 }

@@ -44,12 +44,22 @@ impl Phone {
                     let key = app.fill(key, &extras);
                     app.set(&key, [app.entries(&key), vec![app.fill(template, &extras)]].concat());
                 }
+                Effect::Remove(key, template) => {
+                    let unwanted = app.fill(template, &extras);
+                    app.set(key, Vec::from_iter(app.entries(key).into_iter().filter(|entry| *entry != unwanted)));
+                }
                 Effect::Open(page) => {
+                    if std::mem::take(&mut app.first_pane_has_focus) {
+                        app.stack.clear();
+                    }
                     app.stack.push(OpenPage::new(page));
                     app.focus = None;
                     self.leave_page();
                 }
                 Effect::Dialog(page) => {
+                    for view in app.spec.pages.get(page).into_iter().flat_map(|page| &page.views) {
+                        app.scrolls.remove(view.id.as_str());
+                    }
                     (app.dialog, app.focus) = (Some(OpenPage::new(page)), None);
                     self.leave_page();
                 }

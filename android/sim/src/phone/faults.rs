@@ -1,6 +1,7 @@
 //! The ways in which the phone can be told to misbehave. `docs/simphone.md` describes each.
 
 use anyhow::ensure;
+use phoned_wire::Rect;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -23,6 +24,14 @@ pub struct Faults {
     pub secure_lock: bool,
     pub screen_timeout_ms: u32,
     pub size_override: Option<String>,
+    pub tablet: bool,
+    pub unfolded: bool,
+    pub split_screen: Option<String>,
+    pub floating_window: Option<String>,
+    pub picture_in_picture: Option<String>,
+    pub small_window_bounds: Option<Rect>,
+    pub right_to_left: bool,
+    pub gesture_navigation: bool,
     pub short_display: bool,
     pub inject_blocked: bool,
     pub drop_link_after_input: bool,
@@ -86,6 +95,10 @@ impl Faults {
         let merged: Self = serde_json::from_value(all.into())?;
         let no_override = merged.size_override.as_deref().is_none_or(str::is_empty);
         ensure!(no_override || merged.override_size().is_some(), "size_override must be WxH, each from 200 to 8000");
+        ensure!(
+            merged.split_screen.is_none() || merged.floating_window.is_none(),
+            "split_screen and floating_window cannot both be set"
+        );
         *self = merged;
         Ok(())
     }
@@ -114,6 +127,10 @@ impl Faults {
 
     pub fn refuses_plain_adb(&self) -> bool {
         self.offline || self.tcpip_off
+    }
+
+    pub fn large_panel(&self) -> Option<(i32, i32)> {
+        self.tablet.then_some((2560, 1600)).or(self.unfolded.then_some((1840, 2208)))
     }
 
     pub fn override_size(&self) -> Option<(i32, i32)> {

@@ -124,8 +124,11 @@ impl Phone {
         }
         let package = self.key_target();
         self.log.text(text, &package, via);
-        if self.app_takes_keys() {
-            self.app_mut().insert(text);
+        match via {
+            _ if !self.app_takes_keys() => {}
+            Via::Companion => self.app_mut().insert(text),
+            // Keys come one at a time, so focus can move between them.
+            Via::Adb | Via::Finger => text.chars().for_each(|key| self.app_mut().insert(&key.to_string())),
         }
     }
 

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::Write;
 use std::time::Duration;
 
-use phoned_wire::Point;
-use phoned_wire::frame::PACKAGE;
+use phoned_wire::frame::{PACKAGE, Stroke, ViewAction};
+use phoned_wire::{Node, Point};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -39,6 +39,19 @@ impl InputLog {
         (line["x"], line["y"]) = (touch.from.x.into(), touch.from.y.into());
         line["began_unix_us"] = clock::unix_us().saturating_sub(touch.landed.elapsed().as_micros() as u64).into();
         self.write(line, &touch.package, touch.via);
+    }
+
+    pub fn strokes(&mut self, strokes: &[Stroke], package: &str) {
+        self.write(json!({"kind": "strokes", "strokes": strokes}), package, Via::Companion);
+    }
+
+    pub fn view_action(&mut self, view: &Node, action: &ViewAction, package: &str) {
+        let mut line = json!({"kind": "view_action", "id": view.id, "bounds": view.bounds});
+        match action {
+            ViewAction::Named(named) => line["text"] = named.name.as_str().into(),
+            ViewAction::SetRange { value } => line["value"] = (*value).into(),
+        }
+        self.write(line, package, Via::Companion);
     }
 
     pub fn text(&mut self, text: &str, package: &str, via: Via) {

@@ -20,10 +20,14 @@ pub mod scene;
 mod timers;
 pub mod touch;
 mod validity;
+mod values;
 mod window_ids;
+mod windows;
 
 #[cfg(test)]
 mod app_tests;
+#[cfg(test)]
+mod control_tests;
 #[cfg(test)]
 mod tests;
 
@@ -43,7 +47,7 @@ use self::overlay::Controls;
 use self::processes::Processes;
 use self::scene::{STATUS_BAR, Scene};
 use self::timers::Timers;
-use self::touch::{Fling, Touch};
+use self::touch::{FirstTap, Fling, Touch};
 
 pub const DENSITY_DPI: u32 = 420;
 pub const BATTERY_PERCENT: u8 = 80;
@@ -109,7 +113,10 @@ pub struct Changes {
 pub struct Phone {
     pub identity: Identity,
     pub apps: Vec<App>,
+    /// The app that has focus.
     foreground: usize,
+    /// The app that fills the display, or its first half.
+    main_app: usize,
     keyboard_up: bool,
     shade_open: bool,
     pub screen_on: bool,
@@ -118,6 +125,7 @@ pub struct Phone {
     pub replay: Option<Replay>,
     toasts: Vec<Toast>,
     touch: Option<Touch>,
+    first_tap: Option<FirstTap>,
     fling: Option<Fling>,
     timers: Timers,
     pub volume: u8,
@@ -153,6 +161,7 @@ impl Phone {
             identity,
             apps: catalog::load()?.iter().map(App::new).collect(),
             foreground: catalog::LAUNCHER,
+            main_app: catalog::LAUNCHER,
             keyboard_up: false,
             shade_open: false,
             screen_on: true,
@@ -161,6 +170,7 @@ impl Phone {
             replay: None,
             toasts: Vec::new(),
             touch: None,
+            first_tap: None,
             fling: None,
             timers: Timers::new(),
             volume: 5,
@@ -217,7 +227,8 @@ impl Phone {
     /// Width and height in the natural orientation, before any override.
     pub fn physical_size(&self) -> (i32, i32) {
         let captured = self.replay.as_ref().map(|replay| replay.tree.display()).filter(|display| !display.is_empty());
-        captured.map_or(PANEL, |display| self.turned((display.right, display.bottom)))
+        captured
+            .map_or(self.faults.large_panel().unwrap_or(PANEL), |display| self.turned((display.right, display.bottom)))
     }
 
     pub fn display(&self) -> Rect {
@@ -233,6 +244,7 @@ impl Phone {
     pub fn refresh(&mut self) {
         self.reconcile_services();
         self.reconcile_overlay();
+        self.reconcile_windows();
         let sends = self.app().focus.as_ref().is_some_and(|focus| focus.field.send_key);
         self.apps[catalog::KEYBOARD].set("sends", sends);
         let old = std::mem::take(&mut self.scene);

@@ -3,18 +3,15 @@
 use std::sync::OnceLock;
 
 use phoned_wire::frame::Outcome;
-use phoned_wire::{Flags, Node, Point, Rect, Tree, Window, WindowKind};
+use phoned_wire::{Flags, Node, Point, Rect, Tree, Window};
 
-use super::app::OpenPage;
-use super::catalog::{KEYBOARD, SYSTEM_UI, ViewSpec};
-use super::layout::{DESIGN_WIDTH, Layout};
+use super::Phone;
+use super::catalog::{SYSTEM_UI, ViewSpec};
 use super::overlay::mark::Mark;
 use super::overlay::panels::{Button, Panel};
-use super::{Phone, clock, window_ids};
 
 pub const STATUS_BAR: &str = "StatusBar";
 pub const STATUS_BAR_HEIGHT: i32 = 96;
-const HEADS_UP_HEIGHT: i32 = 180;
 /// From this API level, services are not shown sensitive views.
 const API_WITH_SENSITIVE_VIEWS: u32 = 34;
 
@@ -24,12 +21,15 @@ pub struct View {
     /// What it does when touched. Parts of a row and replayed views have none.
     pub spec: Option<&'static ViewSpec>,
     pub item: String,
+    /// Its bounds before they were clipped.
+    pub frame: Rect,
+    pub scroll_offset: i32,
     pub scroll_limit: i32,
 }
 
 impl View {
     pub fn inert(node: Node) -> Self {
-        Self { node, spec: None, item: String::new(), scroll_limit: 0 }
+        Self { frame: node.bounds, node, spec: None, item: String::new(), scroll_offset: 0, scroll_limit: 0 }
     }
 }
 
@@ -39,9 +39,9 @@ pub struct Layer {
     pub views: Vec<View>,
     /// The owner's place in the catalogue.
     pub app: usize,
-    /// Takes the touches outside its bounds too, and hides the windows behind it from accessibility.
-    modal: bool,
-    self_drawn: bool,
+    /// A modal window takes all touches here, and hides the windows here behind it from accessibility.
+    pub reach: Rect,
+    pub self_drawn: bool,
 }
 
 impl Layer {
@@ -61,14 +61,14 @@ pub struct Scene {
     pub mark: Option<Mark>,
     /// All that either reader can learn, but for `uptime_ms`, which each read fills in.
     pub tree: Tree,
-    hides_sensitive: bool,
+    pub hides_sensitive: bool,
     service_json: OnceLock<String>,
     automation_json: OnceLock<String>,
 }
 
 impl Scene {
     pub fn layer_at(&self, point: Point) -> Option<&Layer> {
-        self.layers.iter().find(|layer| layer.modal || layer.window.bounds.contains(point))
+        self.layers.iter().find(|layer| layer.reach.contains(point) || layer.window.bounds.contains(point))
     }
 
     pub fn buttons(&self) -> impl Iterator<Item = (Button, Rect)> {
@@ -109,7 +109,7 @@ impl Scene {
 }
 
 fn without_service_facts(tree: Tree) -> Tree {
-    Tree { secure_lock: false, overlay: Vec::new(), owner_active: false, ..tree }
+    Tree { secure_lock: false, gesture_edges: None, overlay: Vec::new(), owner_active: false, ..tree }
 }
 
 /// The layout marks every descendant of a sensitive view too, so whole subtrees go.
@@ -127,15 +127,20 @@ fn without_sensitive_views(mut tree: Tree) -> Tree {
 impl Phone {
     pub(super) fn compose(&self) -> Scene {
         let hides_sensitive = self.identity.api >= API_WITH_SENSITIVE_VIEWS;
-        let layers = match &self.replay {
+        let layers: Vec<Layer> = match &self.replay {
             Some(replay) if !self.locked => replay.tree.windows.iter().map(replayed_layer).collect(),
             _ => self.layers(),
         };
-        let visible = layers.iter().position(|layer| layer.modal).map_or(layers.len(), |modal| modal + 1);
+        let is_hidden = |place: usize, layer: &Layer| {
+            layers[..place]
+                .iter()
+                .any(|above: &Layer| !above.reach.is_empty() && above.reach.encloses(layer.window.bounds))
+        };
+        let visible = layers.iter().enumerate().filter(|(place, layer)| !is_hidden(*place, layer));
         let display = self.display();
         let panels = self.panels();
         let tree = Tree {
-            gesture_edges: None,
+            gesture_edges: self.gesture_edges(),
             width: display.right,
             height: display.bottom,
             rotation: self.rotation(),
@@ -147,98 +152,17 @@ impl Phone {
             unread_windows: Vec::new(),
             truncated: false,
             uptime_ms: 0,
-            windows: layers.iter().take(visible).map(|layer| window_of(layer, hides_sensitive)).collect(),
+            windows: visible.map(|(_, layer)| window_of(layer, hides_sensitive)).collect(),
             toasts: self.toasts.clone(),
         };
         Scene { layers, panels, mark: self.mark(), tree, hides_sensitive, ..Scene::default() }
-    }
-
-    /// Where the keyboard is when it is up.
-    pub fn keyboard_bounds(&self) -> Rect {
-        let display = self.display();
-        Rect { top: display.bottom * if display.right > display.bottom { 4 } else { 5 } / 8, ..display }
-    }
-
-    fn layers(&self) -> Vec<Layer> {
-        let display = self.display();
-        let short_side = display.right.min(display.bottom);
-        let bar = Rect { bottom: STATUS_BAR_HEIGHT * short_side / DESIGN_WIDTH, ..display };
-        let below_bar = Rect { top: bar.bottom, ..display };
-        let time = clock::hours_and_minutes();
-        let battery = self.battery.to_string();
-        let facts = [
-            ("battery", battery.as_str()),
-            ("clock", time.as_str()),
-            ("model", &self.identity.model),
-            ("release", self.identity.release()),
-        ];
-        let layout = |app: usize| Layout::new(&self.apps[app], &facts, short_side);
-        let layer = |app: usize, open: OpenPage, title: &str, kind, bounds, content| {
-            let spec = self.apps[app].spec;
-            let page = spec.pages.get(open.name);
-            Layer {
-                window: Window {
-                    id: Some(open.window_id),
-                    kind,
-                    title: title.into(),
-                    package: page.and_then(|page| page.package.as_ref()).unwrap_or(&spec.package).clone(),
-                    bounds,
-                    ..Window::default()
-                },
-                views: page.map(|page| layout(app).page(page, bounds, content)).unwrap_or_default(),
-                app,
-                modal: false,
-                self_drawn: page.is_some_and(|page| page.self_drawn),
-            }
-        };
-        let in_front = |mut layer: Layer| {
-            (layer.modal, layer.window.active, layer.window.focused) = (true, true, true);
-            layer
-        };
-
-        if self.locked || self.shade_open {
-            let page = OpenPage { name: if self.locked { "lock" } else { "shade" }, window_id: window_ids::SHADE };
-            return vec![in_front(layer(SYSTEM_UI, page, "NotificationShade", WindowKind::System, display, below_bar))];
-        }
-        let main_page = |window_id| OpenPage { name: "main", window_id };
-        let mut layers =
-            vec![layer(SYSTEM_UI, main_page(window_ids::STATUS_BAR), STATUS_BAR, WindowKind::System, bar, bar)];
-        if self.apps[SYSTEM_UI].is_truthy("heads_up") {
-            let page = OpenPage { name: "heads_up", window_id: window_ids::SHADE };
-            let card = Rect { bottom: bar.bottom + HEADS_UP_HEIGHT * short_side / DESIGN_WIDTH, ..below_bar };
-            layers.insert(0, layer(SYSTEM_UI, page, "NotificationShade", WindowKind::System, card, card));
-        }
-        let app = self.app();
-        let mut content = below_bar;
-        if self.keyboard_up {
-            let keys = self.keyboard_bounds();
-            let page = main_page(window_ids::KEYBOARD);
-            layers.push(layer(KEYBOARD, page, "InputMethod", WindowKind::Keyboard, keys, keys));
-            if app.page().is_some_and(|page| page.resizes) {
-                content.bottom = keys.top;
-            }
-        }
-        let app_layer = |page, bounds, content| {
-            layer(self.foreground, page, &app.spec.label, WindowKind::Application, bounds, content)
-        };
-        let main = app_layer(app.top_page(), display, content);
-        match app.dialog.zip(app.dialog_page()) {
-            Some((dialog, page)) => {
-                let (half_width, half_height) = (short_side * 2 / 5, layout(self.foreground).natural_height(page) / 2);
-                let Point { x, y } = display.center();
-                let bounds = Rect::new(x - half_width, y - half_height, x + half_width, y + half_height);
-                layers.extend([in_front(app_layer(dialog, bounds, bounds)), main]);
-            }
-            None => layers.push(in_front(main)),
-        }
-        layers
     }
 }
 
 fn replayed_layer(window: &Window) -> Layer {
     let mut window = window.clone();
     let views = std::mem::take(&mut window.nodes).into_iter().map(View::inert).collect();
-    Layer { window, views, app: SYSTEM_UI, modal: false, self_drawn: false }
+    Layer { window, views, app: SYSTEM_UI, reach: Rect::default(), self_drawn: false }
 }
 
 fn window_of(layer: &Layer, marks_sensitive: bool) -> Window {

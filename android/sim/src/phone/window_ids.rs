@@ -7,8 +7,9 @@ pub const STATUS_BAR: i32 = 1;
 /// The lock screen is drawn in this window too.
 pub const SHADE: i32 = 2;
 pub const KEYBOARD: i32 = 3;
+pub const DIVIDER: i32 = 4;
 
-static NEXT: AtomicI32 = AtomicI32::new(KEYBOARD + 1);
+static NEXT: AtomicI32 = AtomicI32::new(DIVIDER + 1);
 
 pub fn next() -> i32 {
     NEXT.fetch_add(1, Ordering::Relaxed)

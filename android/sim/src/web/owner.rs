@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 
 use super::{Refusal, Reply, Web, bad_request, parse};
 use crate::adbd::wireless;
-use crate::device::{Device, Stroke};
+use crate::device::Device;
+use crate::gesture::Stroke;
 use crate::phone::Phone;
 use crate::phone::keys::Key;
 use crate::phone::log::Via;
@@ -63,9 +64,7 @@ pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<Str
         "swipe" => {
             let Swipe { x, y, to_x, to_y, hold_ms, move_ms } = parse(&body)?;
             let [hold, travel] = [hold_ms, move_ms.unwrap_or(300)].map(|millis| Duration::from_millis(millis.into()));
-            device
-                .stroke(Stroke { from: Point::new(x, y), to: Point::new(to_x, to_y), hold, travel }, Via::Finger)
-                .await;
+            device.stroke(Stroke::straight(Point::new(x, y), Point::new(to_x, to_y), hold, travel), Via::Finger).await;
         }
         "type" => device.update(|phone| phone.type_text(&text, Via::Finger)),
         "key" => {

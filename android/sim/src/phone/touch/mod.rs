@@ -2,13 +2,19 @@
 //!
 //! Events carry the time since the finger landed, as Android's do, so a busy host never makes a tap a long press.
 
+mod edges;
+mod surfaces;
+
 use std::time::Duration;
 
 use phoned_wire::{Flags, Point};
 use tokio::time::Instant;
 
+use self::edges::SystemGesture;
+pub use self::surfaces::FirstTap;
+use self::surfaces::{Pinch, follows_fingers};
 use super::Phone;
-use super::catalog::Kind;
+use super::catalog::{Kind, SYSTEM_UI};
 use super::log::Via;
 use super::overlay::panels::{Button, Panel};
 use super::scene::{STATUS_BAR, View};
@@ -45,16 +51,22 @@ pub struct Touch {
     /// The view that gets the click, until a scroll or a long press takes the touch from it.
     pressed: Option<View>,
     slider: Option<View>,
+    /// A view that follows the finger itself.
+    surface: Option<View>,
+    /// How far it has turned a picker.
+    steps: i32,
+    pinch: Option<Pinch>,
+    system_gesture: Option<SystemGesture>,
     scroller: Option<Scroller>,
     scrolling: bool,
     dragging: bool,
 }
 
 impl Touch {
-    fn new(point: Point, via: Via) -> Self {
+    fn new(point: Point, via: Via, landed: Instant) -> Self {
         Self {
             via,
-            landed: Instant::now(),
+            landed,
             from: point,
             last: (point, Duration::ZERO),
             velocity: (0.0, 0.0),
@@ -66,6 +78,10 @@ impl Touch {
             button: None,
             pressed: None,
             slider: None,
+            surface: None,
+            steps: 0,
+            pinch: None,
+            system_gesture: None,
             scroller: None,
             scrolling: false,
             dragging: false,
@@ -78,6 +94,8 @@ struct Scroller {
     app: usize,
     id: &'static str,
     sideways: bool,
+    /// -1 for one that runs leftwards.
+    sign: i32,
     start: i32,
     limit: i32,
 }
@@ -120,7 +138,7 @@ impl Phone {
         self.touch.as_ref().is_some_and(|touch| touch.on_overlay && touch.via == Via::Finger)
     }
 
-    pub fn touch_down(&mut self, point: Point, via: Via) {
+    pub fn touch_down(&mut self, point: Point, via: Via, landed: Instant) {
         self.touch = None;
         let scene = self.scene.clone();
         let layer = scene.layer_at(point);
@@ -129,18 +147,33 @@ impl Phone {
         }
         self.timers.note_activity();
         if let Some(panel) = scene.panels.iter().find(|panel| panel.bounds.contains(point)) {
-            return self.touch_overlay(panel, point, via);
+            return self.touch_overlay(panel, point, via, landed);
+        }
+        if layer.is_some_and(|layer| layer.window.picture_in_picture) {
+            self.apps[SYSTEM_UI].count("picture_touches");
+            let package = self.apps[SYSTEM_UI].spec.package.clone();
+            self.touch = Some(Touch { package, ..Touch::new(point, via, landed) });
+            return;
         }
         let view_at = |flags| layer.and_then(|layer| layer.view_at(point, |view| view.node.is(flags)));
         if via == Via::Companion && self.identity.api >= API_DROPPING_GESTURES && view_at(Flags::SENSITIVE).is_some() {
             return;
         }
         let app = layer.map_or(self.foreground, |layer| layer.app);
-        let scroller = view_at(Flags::SCROLLABLE).and_then(|view| {
-            let (spec, limit) = (view.spec?, view.scroll_limit);
-            let start = self.apps[app].scrolls.get(spec.id.as_str()).map_or(0, |offset| limit.min(*offset));
-            Some(Scroller { app, id: &spec.id, sideways: spec.kind == Kind::Carousel, start, limit })
+        if let Some(layer) = layer {
+            self.focus_window(layer);
+            let is_popup = self.apps[app].dialog_page().is_some_and(|page| page.popup);
+            if is_popup && !layer.window.bounds.contains(point) {
+                self.close_page(app);
+            }
+        }
+        let scroller = layer.and_then(|layer| layer.view_at(point, |view| view.scroll_limit > 0)).and_then(|view| {
+            let (spec, start, limit) = (view.spec?, view.scroll_offset, view.scroll_limit);
+            let sideways = spec.kind == Kind::Carousel;
+            let sign = if sideways && self.faults.right_to_left { -1 } else { 1 };
+            Some(Scroller { app, id: &spec.id, sideways, sign, start, limit })
         });
+        let surface = layer.and_then(|layer| layer.view_at(point, follows_fingers)).cloned();
         // A touch on a coasting list only stops it.
         let caught_fling = scroller.is_some() && self.fling.take().is_some();
         let pressed = view_at(Flags::CLICKABLE | Flags::LONG_CLICKABLE);
@@ -149,26 +182,32 @@ impl Phone {
             package: layer.map_or(self.foreground_package(), |layer| &layer.window.package).to_owned(),
             on_status_bar: self.replay.is_none() && layer.is_some_and(|layer| layer.window.title == STATUS_BAR),
             pressed: pressed.filter(|view| view.node.is(Flags::ENABLED) && !caught_fling).cloned(),
-            slider: pressed.filter(|view| view.spec.is_some_and(|spec| !spec.slide.is_empty())).cloned(),
+            slider: pressed
+                .filter(|view| surface.is_none() && view.spec.is_some_and(|spec| !spec.slide.is_empty()))
+                .cloned(),
+            surface,
             scroller,
-            ..Touch::new(point, via)
+            ..Touch::new(point, via, landed)
         });
+        self.follow_finger(point, true);
     }
 
-    fn touch_overlay(&mut self, panel: &Panel, point: Point, via: Via) {
+    fn touch_overlay(&mut self, panel: &Panel, point: Point, via: Via, landed: Instant) {
         self.log.overlay_touch(point, via);
         let mut button = panel.button_at(point);
         // Pause does not wait for the finger to lift.
         if let Some(pause) = button.take_if(|button| *button == Button::Pause) {
             let _ = self.press_button(pause, via);
         }
-        self.touch = Some(Touch { on_overlay: true, button, ..Touch::new(point, via) });
+        self.touch = Some(Touch { on_overlay: true, button, ..Touch::new(point, via, landed) });
     }
 
     pub fn touch_move(&mut self, point: Point, at: Duration) {
         if at >= LONG_PRESS {
             self.long_press();
         }
+        let fresh = self.touch.as_ref().filter(|touch| touch.strayed_at.is_none() && !touch.on_overlay);
+        let system_gesture = fresh.and_then(|touch| self.system_gesture(touch.from, point));
         let Some(touch) = &mut self.touch else { return };
         let (previous, previous_at) = touch.last;
         if at > previous_at {
@@ -179,6 +218,10 @@ impl Phone {
         let moved = (point.x - touch.from.x, point.y - touch.from.y);
         if moved.0.abs().max(moved.1.abs()) > SLOP {
             touch.strayed_at.get_or_insert(previous_at);
+            if system_gesture.is_some() {
+                touch.system_gesture = system_gesture;
+                (touch.pressed, touch.slider, touch.surface, touch.scroller) = (None, None, None, None);
+            }
         }
         if let Some(scroller) = touch.scroller.filter(|_| !touch.dragging) {
             touch.scrolling |= scroller.along(moved).abs() > SLOP;
@@ -187,8 +230,9 @@ impl Phone {
             touch.pressed = None;
         }
         if let Some(scroller) = touch.scroller.filter(|_| touch.scrolling) {
-            self.scroll(scroller, -scroller.along(moved));
+            self.scroll(scroller, -scroller.along(moved) * scroller.sign);
         }
+        self.follow_finger(point, false);
     }
 
     pub fn touch_up(&mut self, point: Point, at: Duration) {
@@ -207,15 +251,19 @@ impl Phone {
         }
         let downwards = point.y - touch.from.y;
         let far = self.display().height() / 8;
-        let slid = touch.slider.as_ref().filter(|view| point.x - touch.from.x > view.node.bounds.width() / 2);
-        if let Some(spec) = slid.and_then(|view| view.spec) {
+        let onwards = (point.x - touch.from.x) * if self.faults.right_to_left { -1 } else { 1 };
+        let slid = touch.slider.as_ref().filter(|view| onwards > view.node.bounds.width() / 2);
+        self.leave_surface(&touch, point, at);
+        if let Some(gesture) = touch.system_gesture {
+            self.finish_system_gesture(gesture);
+        } else if let Some(spec) = slid.and_then(|view| view.spec) {
             self.run_effects(touch.app, &spec.slide, "");
         } else if let Some(view) = &touch.pressed {
             self.click(touch.app, view, point);
         } else if touch.dragging {
             self.drop_at(point);
         } else if let Some(scroller) = touch.scroller.filter(|_| touch.scrolling) {
-            self.start_fling(scroller, -scroller.along(touch.velocity));
+            self.start_fling(scroller, -scroller.along(touch.velocity) * scroller.sign as f32);
         } else if touch.on_status_bar && downwards > far {
             self.set_shade(true);
         } else if self.locked && -downwards > far {
@@ -237,11 +285,16 @@ impl Phone {
 
     fn click(&mut self, app: usize, view: &View, point: Point) {
         let Some(spec) = view.spec else { return };
-        if spec.kind == Kind::Field {
-            self.apps[app].focus_at(spec, point.x - view.node.bounds.left);
-            self.ask_for_keyboard();
-        } else if !spec.key.is_empty() {
-            self.apps[app].toggle(&spec.key);
+        self.apps[app].last_clicked = view.node.bounds;
+        match spec.kind {
+            Kind::Field => {
+                self.apps[app].focus_at(spec, point.x - view.node.bounds.left);
+                self.ask_for_keyboard();
+            }
+            Kind::Picker | Kind::Choice => self.apps[app].choose(spec, &view.item),
+            Kind::Dropdown => {}
+            _ if spec.key.is_empty() => {}
+            _ => self.apps[app].toggle(&spec.key),
         }
         self.run_effects(app, &spec.tap, &view.item);
     }

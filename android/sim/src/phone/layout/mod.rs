@@ -1,5 +1,7 @@
 //! Turns a page's description and an app's state into views with bounds.
 
+mod controls;
+
 use phoned_wire::{Flags, Node, Rect};
 
 use super::app::App;
@@ -23,6 +25,7 @@ pub struct Layout<'a> {
     /// Values that any text may name, such as the clock.
     facts: &'a [(&'a str, &'a str)],
     short_side: i32,
+    right_to_left: bool,
     package: &'static str,
     views: Vec<View>,
 }
@@ -36,8 +39,8 @@ struct Parent {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(app: &'a App, facts: &'a [(&'a str, &'a str)], short_side: i32) -> Self {
-        Self { app, facts, short_side, package: &app.spec.package, views: Vec::new() }
+    pub fn new(app: &'a App, facts: &'a [(&'a str, &'a str)], short_side: i32, right_to_left: bool) -> Self {
+        Self { app, facts, short_side, right_to_left, package: &app.spec.package, views: Vec::new() }
     }
 
     /// The views of `page` in document order, under a root that fills `window`.
@@ -50,6 +53,12 @@ impl<'a> Layout<'a> {
         let instances = self.instances(&page.views);
         self.column(&instances, Parent { depth: 2, clip: content, ..top }, content);
         number_siblings(&mut self.views);
+        if self.right_to_left {
+            let across = window.left + window.right;
+            for bounds in self.views.iter_mut().flat_map(|view| [&mut view.node.bounds, &mut view.frame]) {
+                (bounds.left, bounds.right) = (across - bounds.right, across - bounds.left);
+            }
+        }
         self.views
     }
 
@@ -102,7 +111,8 @@ impl<'a> Layout<'a> {
     }
 
     fn column(&mut self, instances: &[Instance], parent: Parent, area: Rect) {
-        let spare = (area.height() - self.total_height(instances)).max(0);
+        let fixed = instances.iter().filter(|instance| instance.spec.kind != Kind::List);
+        let spare = (area.height() - fixed.map(|instance| self.height(instance)).sum::<i32>()).max(0);
         let mut top = area.top;
         for instance in instances {
             let height = if instance.spec.kind == Kind::List { spare } else { self.height(instance) };
@@ -127,6 +137,9 @@ impl<'a> Layout<'a> {
             Kind::Row => self.row(instance, inside, bounds),
             Kind::Line => self.line(spec, inside, bounds),
             Kind::List | Kind::Carousel => self.scroller(spec, position, inside, bounds),
+            Kind::Picker => self.picker(spec, position, inside, bounds),
+            Kind::Dropdown => self.dropdown(spec, position, inside, bounds),
+            Kind::Text | Kind::Checkbox => self.links(spec, position, inside, bounds),
             _ => {}
         }
     }
@@ -141,6 +154,7 @@ impl<'a> Layout<'a> {
             Kind::Button | Kind::Field | Kind::Switch | Kind::Checkbox | Kind::Slider | Kind::Icon | Kind::Spinner => {
                 inset(MARGIN / 2, 8)
             }
+            Kind::Dropdown => inset(MARGIN / 2, 8),
             Kind::Key => inset(4, 4),
             Kind::Marker => {
                 let left = self.px((self.app.number("tick") % 53) as i32 * 17);
@@ -150,7 +164,8 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn describe(&self, Instance { spec, item, .. }: &Instance) -> Node {
+    fn describe(&self, instance: &Instance) -> Node {
+        let Instance { spec, item, .. } = instance;
         let mut node = node(match spec.kind {
             Kind::Title | Kind::Text | Kind::Icon => "android.widget.TextView",
             Kind::Button => "android.widget.Button",
@@ -160,9 +175,14 @@ impl<'a> Layout<'a> {
             Kind::Field => "android.widget.EditText",
             Kind::Spinner => "android.widget.ProgressBar",
             Kind::Row | Kind::Line => "android.widget.LinearLayout",
+            Kind::List if spec.children.iter().any(|child| child.kind == Kind::Choice) => "android.widget.ListView",
             Kind::List => "androidx.recyclerview.widget.RecyclerView",
             Kind::Carousel => "android.widget.HorizontalScrollView",
-            Kind::Gap | Kind::Key | Kind::Marker => "android.view.View",
+            Kind::Picker => "android.widget.NumberPicker",
+            Kind::Dropdown => "android.widget.Spinner",
+            Kind::Choice => "android.widget.CheckedTextView",
+            Kind::Picture | Kind::Handle => "android.widget.ImageView",
+            Kind::Gap | Kind::Key | Kind::Marker | Kind::Link | Kind::Pad => "android.view.View",
         });
         if !spec.id.is_empty() {
             node.id = format!("{}:id/{}", self.package, spec.id);
@@ -171,17 +191,28 @@ impl<'a> Layout<'a> {
             node.text = self.fill(&spec.text, item);
         }
         node.description = self.fill(&spec.description, item);
-        let clickable =
-            matches!(spec.kind, Kind::Button | Kind::Slider) || !spec.tap.is_empty() || !spec.key.is_empty();
+        let clickable = matches!(spec.kind, Kind::Button | Kind::Slider | Kind::Handle)
+            || !spec.tap.is_empty()
+            || !spec.key.is_empty();
         node.flags.set(Flags::CLICKABLE | Flags::FOCUSABLE, clickable);
         node.flags.set(Flags::LONG_CLICKABLE, spec.draggable || !spec.hold.is_empty());
         node.flags.set(Flags::ENABLED, !spec.disabled);
         match spec.kind {
             Kind::Switch | Kind::Checkbox => node.flags |= self.check_flags(spec),
             Kind::Field => self.describe_field(spec, &mut node),
+            Kind::Choice => {
+                node.id = "android:id/text1".into();
+                node.flags |= Flags::CHECKABLE;
+                node.flags.set(Flags::CHECKED, self.is_chosen(instance));
+            }
             _ => {}
         }
+        self.describe_extras(instance, &mut node);
         node
+    }
+
+    fn is_chosen(&self, Instance { spec, item, .. }: &Instance) -> bool {
+        spec.kind == Kind::Choice && self.app.text(&spec.key) == *item
     }
 
     fn check_flags(&self, spec: &ViewSpec) -> Flags {
@@ -247,14 +278,21 @@ impl<'a> Layout<'a> {
             false => self.total_height(&children) - area.height(),
         };
         let limit = overflow.max(0);
-        let offset = self.app.scrolls.get(spec.id.as_str()).copied().unwrap_or(0).min(limit);
+        // A list of choices opens at the chosen one.
+        let chosen = children.iter().position(|child| self.is_chosen(child)).unwrap_or(0);
+        let scrolled = self.app.scrolls.get(spec.id.as_str()).copied();
+        let offset = scrolled.unwrap_or_else(|| self.total_height(&children[..chosen])).min(limit);
+        let mut more = [offset < limit, offset > 0];
+        if sideways && self.right_to_left && !spec.forward_is_next {
+            more.reverse();
+        }
 
         let view = &mut self.views[position];
-        view.scroll_limit = limit;
+        (view.scroll_offset, view.scroll_limit) = (offset, limit);
         view.node.flags.set(Flags::SCROLLABLE, limit > 0);
         view.node.flags.set(Flags::SCROLLS_SIDEWAYS, limit > 0 && sideways);
-        view.node.flags.set(Flags::SCROLLS_FORWARD, offset < limit);
-        view.node.flags.set(Flags::SCROLLS_BACKWARD, offset > 0);
+        view.node.flags.set(Flags::SCROLLS_FORWARD, more[0]);
+        view.node.flags.set(Flags::SCROLLS_BACKWARD, more[1]);
         if sideways {
             for (index, child) in (0..).zip(&children) {
                 let left = area.left - offset + index * card;
@@ -266,13 +304,15 @@ impl<'a> Layout<'a> {
     }
 
     /// Like Android, leaves out what is out of sight and clips the rest.
-    fn push(&mut self, parent: Parent, bounds: Rect, mut node: Node) {
-        if bounds.overlaps(parent.clip) {
-            node.depth = parent.depth;
-            node.bounds = bounds.intersection(parent.clip);
-            node.flags.set(Flags::SENSITIVE, parent.sensitive);
-            self.views.push(View::inert(node));
+    fn push(&mut self, parent: Parent, bounds: Rect, mut node: Node) -> Option<&mut View> {
+        if !bounds.overlaps(parent.clip) {
+            return None;
         }
+        node.depth = parent.depth;
+        node.bounds = bounds.intersection(parent.clip);
+        node.flags.set(Flags::SENSITIVE, parent.sensitive);
+        self.views.push(View { frame: bounds, ..View::inert(node) });
+        self.views.last_mut()
     }
 }
 
@@ -282,7 +322,7 @@ fn node(class: &str) -> Node {
 
 fn number_siblings(views: &mut [View]) {
     let mut counts: Vec<i32> = Vec::new();
-    for View { node, .. } in views.iter_mut().filter(|view| view.node.depth > 0) {
+    for View { node, .. } in views.iter_mut().filter(|view| view.node.depth > 0 && !view.node.is(Flags::LINK)) {
         let depth = usize::from(node.depth);
         counts.resize(depth + 1, 0);
         counts[depth] += 1;
