@@ -35,14 +35,18 @@ impl Outline {
     /// `None` outside every window.
     pub fn hit(&self, point: Point) -> Option<Hit> {
         let window = self.tree().windows.iter().position(|window| window.bounds.contains(point))?;
-        let spot = Rect::new(point.x, point.y, point.x + 1, point.y + 1);
-        let node = self.dispatch_order(window, spot).find(|id| takes_touches(self.node(*id)));
-        Some(Hit { window, node })
+        Some(Hit { window, node: self.stack(window).at(point) })
     }
 
     /// Where to tap so that `target`, or the view that holds it, gets the touch: its centre if that is clear, else
     /// the middle of its largest clear part.
     pub fn clear_point(&self, target: NodeId) -> Result<Point, Obstacle> {
+        // A text that is one link from end to end does nothing beside its letters.
+        let is_whole_link = |link: &NodeId| {
+            let (link, text) = (self.node(*link), self.node(target));
+            link.is(Flags::LINK) && link.text.trim() == text.text.trim() && !text.is(Flags::CHECKABLE)
+        };
+        let target = self.children(target).next().filter(is_whole_link).unwrap_or(target);
         let center = self.visible_part(target).center();
         let pieces = self.clear_pieces(target, true, |_| true)?;
         let largest = pieces.iter().max_by_key(|piece| piece.area()).copied().unwrap_or_default();
@@ -84,14 +88,11 @@ impl Outline {
         }
         let windows = self.tree().windows[..target.window].iter().enumerate().filter(|(_, window)| obstructs(window));
         let windows = windows.map(|(index, window)| (Obstacle::Window(index), window.bounds));
-        let views = self
-            .dispatch_order(target.window, area)
-            .take_while(|id| *id != target)
-            .filter(|id| takes_touches(self.node(*id)))
+        let views = (self.stack(target.window).before(target).iter())
+            .filter(|(_, bounds)| bounds.overlaps(area) && bounds.width().max(bounds.height()) > SPECK_PIXELS)
             // A child that fills its parent is the same control to the eye.
-            .filter(|id| !self.is_within(*id, target) || (children_obstruct && !self.node(*id).bounds.encloses(area)))
-            .map(|id| (Obstacle::View(id), self.node(id).bounds))
-            .filter(|(_, bounds)| bounds.width().max(bounds.height()) > SPECK_PIXELS);
+            .filter(|(id, bounds)| !self.is_within(*id, target) || (children_obstruct && !bounds.encloses(area)))
+            .map(|(id, bounds)| (Obstacle::View(*id), *bounds));
 
         let mut pieces = vec![area];
         for (obstacle, bounds) in windows.chain(views) {
@@ -105,29 +106,6 @@ impl Outline {
             }
         }
         Ok(pieces)
-    }
-
-    /// The nodes that overlap `area`, in the order in which they are offered a touch.
-    fn dispatch_order(&self, window: usize, area: Rect) -> impl Iterator<Item = NodeId> {
-        let mut pending: Vec<_> = self.roots(window).map(|id| (id, false)).collect();
-        std::iter::from_fn(move || {
-            while let Some((id, children_done)) = pending.pop() {
-                if children_done {
-                    if self.node(id).bounds.overlaps(area) {
-                        return Some(id);
-                    }
-                    continue;
-                }
-                pending.push((id, true));
-                let first = pending.len();
-                // By extent, not bounds: children of a web page or of an unclipped layout stick out of their parent.
-                pending
-                    .extend(self.children(id).filter(|child| self.extent(*child).overlaps(area)).map(|id| (id, false)));
-                // Dumps before Android 16 have no drawing order, and the stable sort then keeps document order.
-                pending[first..].sort_by_key(|(id, _)| self.node(*id).drawing_order);
-            }
-            None
-        })
     }
 }
 
@@ -205,6 +183,29 @@ mod tests {
         assert_eq!([100, 110].map(|top| screen(button(), top).is_only_under_keyboard(id(1))), [true, false]);
         let twice_covered = screen([button(), button()].concat(), 100);
         assert!(!twice_covered.is_only_under_keyboard(id(1)));
+    }
+
+    #[test]
+    fn a_blank_pager_as_large_as_the_window_covers_only_if_it_is_known_to_be_drawn_later() {
+        let pager = |drawing_order| Node {
+            class: "ViewPager".into(),
+            drawing_order,
+            ..node(1, [0, 0, 100, 200], Flags::SCROLLABLE)
+        };
+        let under = |order| screen(vec![node(1, [0, 0, 100, 20], Flags::CLICKABLE), pager(order)], 200);
+        assert_eq!(under(0).clear_point(id(1)), Ok(Point::new(50, 10)));
+        assert_eq!(under(0).hit(Point::new(50, 50)).unwrap().node, Some(id(2)));
+        assert_eq!(under(2).clear_point(id(1)), Err(Obstacle::View(id(2))));
+    }
+
+    #[test]
+    fn a_text_is_tapped_beside_its_link_unless_it_is_all_link() {
+        let with_link = |text: &str| {
+            let link = Node { text: "Terms".into(), ..node(2, [0, 0, 60, 20], Flags::CLICKABLE | Flags::LINK) };
+            screen(vec![Node { text: text.into(), ..node(1, [0, 0, 100, 20], Flags::CLICKABLE) }, link], 200)
+        };
+        assert_eq!(with_link("Terms apply").clear_point(id(1)), Ok(Point::new(80, 10)));
+        assert_eq!(with_link("Terms").clear_point(id(1)), Ok(Point::new(30, 10)));
     }
 
     #[test]

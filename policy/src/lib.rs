@@ -14,6 +14,7 @@ mod read;
 mod rule;
 mod rules;
 pub mod shell;
+mod stack;
 mod text;
 mod verdict;
 mod words;

@@ -1,6 +1,10 @@
 //! The family relations of a raw tree, whose nodes come as a flat list.
 
-use phoned_wire::{Node, Rect, Tree, Window};
+use std::sync::OnceLock;
+
+use phoned_wire::{Node, Tree, Window};
+
+use crate::stack::Stack;
 
 /// A node's window, and its place in that window's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -14,8 +18,6 @@ struct Relations {
     parent: Option<usize>,
     /// One past the last node of the subtree.
     end: usize,
-    /// The smallest rectangle around the node and its subtree.
-    extent: Rect,
 }
 
 /// A tree with its relations worked out, in one pass.
@@ -23,12 +25,14 @@ struct Relations {
 pub struct Outline {
     tree: Tree,
     relations: Vec<Vec<Relations>>,
+    stacks: Vec<OnceLock<Stack>>,
 }
 
 impl Outline {
     pub fn new(tree: Tree) -> Self {
         let relations = tree.windows.iter().map(|window| relate(&window.nodes)).collect();
-        Self { tree, relations }
+        let stacks = tree.windows.iter().map(|_| OnceLock::new()).collect();
+        Self { tree, relations, stacks }
     }
 
     pub fn tree(&self) -> &Tree {
@@ -38,6 +42,7 @@ impl Outline {
     /// Changes what nodes say or are. `edit` must leave each one's depth and bounds, from which the relations came.
     pub fn edit_nodes(&mut self, ids: impl IntoIterator<Item = NodeId>, edit: impl Fn(&mut Node)) {
         ids.into_iter().for_each(|id| edit(&mut self.tree.windows[id.window].nodes[id.index]));
+        self.stacks.fill_with(OnceLock::new);
     }
 
     pub fn window(&self, id: NodeId) -> &Window {
@@ -66,6 +71,11 @@ impl Outline {
         self.siblings(id.window, id.index + 1, self.relations(id).end)
     }
 
+    pub fn later_siblings(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        let end = self.parent(id).map_or(self.relations[id.window].len(), |parent| self.relations(parent).end);
+        self.siblings(id.window, self.relations(id).end, end)
+    }
+
     pub fn roots(&self, window: usize) -> impl Iterator<Item = NodeId> {
         self.siblings(window, 0, self.relations[window].len())
     }
@@ -80,8 +90,8 @@ impl Outline {
         inner.window == outer.window && (outer.index..self.relations(outer).end).contains(&inner.index)
     }
 
-    pub(crate) fn extent(&self, id: NodeId) -> Rect {
-        self.relations(id).extent
+    pub(crate) fn stack(&self, window: usize) -> &Stack {
+        self.stacks[window].get_or_init(|| Stack::new(self, window))
     }
 
     fn relations(&self, id: NodeId) -> Relations {
@@ -101,13 +111,8 @@ fn relate(nodes: &[Node]) -> Vec<Relations> {
         while let Some(closed) = open.pop_if(|last| nodes[*last].depth >= node.depth) {
             relations[closed].end = index;
         }
-        relations.push(Relations { parent: open.last().copied(), end: nodes.len(), extent: node.bounds });
+        relations.push(Relations { parent: open.last().copied(), end: nodes.len() });
         open.push(index);
-    }
-    for index in (0..nodes.len()).rev() {
-        if let Some(parent) = relations[index].parent {
-            relations[parent].extent = relations[parent].extent.union(relations[index].extent);
-        }
     }
     relations
 }

@@ -55,6 +55,25 @@ pub fn clipped(text: &str, limit: usize) -> std::borrow::Cow<'_, str> {
     }
 }
 
+/// The words of `text`, without the marks that only join phrases. Signs and decimal points stay.
+pub fn words(text: &str) -> Vec<&str> {
+    let pieces = text.split(|character: char| character.is_whitespace() || "，。、；·•|".contains(character));
+    pieces.map(|piece| piece.trim_end_matches([',', '.', ';', ':'])).filter(|word| !word.is_empty()).collect()
+}
+
+/// Whether `text` says nothing but some of `parts`, each at most once, as a row's description often does.
+pub fn is_made_of<'a>(text: &str, parts: impl IntoIterator<Item = &'a str>) -> bool {
+    let lowered = |text: &str| words(text).into_iter().map(str::to_lowercase).collect::<Vec<_>>();
+    let (all, mut parts): (_, Vec<_>) = (lowered(text), parts.into_iter().map(lowered).collect());
+    parts.retain(|part| !part.is_empty());
+    parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
+    let mut rest = all.as_slice();
+    while let Some(next) = parts.iter().position(|part| rest.starts_with(part)) {
+        rest = &rest[parts.remove(next).len()..];
+    }
+    rest.is_empty() && !all.is_empty()
+}
+
 fn push_visible(line: &mut String, character: char) {
     match character {
         '\n' => line.push_str("\\n"),

@@ -66,7 +66,7 @@ impl View {
             let mut remark = String::new();
             let unreadable = match self.look_while_waiting().await {
                 // Between two windows everything is gone, for an instant.
-                Ok(seen) if seen.screen.has_window() && selector.showing(&seen.screen).is_empty() == gone => {
+                Ok(seen) if seen.screen.has_window() && selector.is_shown(&seen.screen) != gone => {
                     return self.admit(&seen).map(|()| seen);
                 }
                 Ok(seen) => {

@@ -24,21 +24,28 @@ impl Api {
 #[tonic::async_trait]
 impl ScreenService for Api {
     async fn read_screen(&self, request: Request<ReadScreenRequest>) -> Answer<ReadScreenResponse> {
-        let (view, text_only) = (self.view(&request)?, request.get_ref().text_only);
-        let read = view
-            .read_screen()
-            .await
-            .map(|read| if text_only { read.screen.summary(false) } else { read.screen.to_proto(false) });
-        self.reply_to_read(&view, read.map(|screen| ReadScreenResponse { screen: Some(screen), ..Default::default() }))
+        let (view, ReadScreenRequest { text_only, all, page }) = (self.view(&request)?, *request.get_ref());
+        let read = view.read_screen().await.and_then(|read| {
+            let (mut screen, pages) = match (all || page > 0, text_only) {
+                (true, _) => screen::page(&read.screen, page.max(1)).map(|page| (page.screen, page.count))?,
+                (false, true) => (read.screen.summary(false), 0),
+                (false, false) => (read.screen.to_proto(false), 0),
+            };
+            screen.elements.retain(|_| !text_only);
+            Ok(ReadScreenResponse { screen: Some(screen), pages, ..Default::default() })
+        });
+        self.reply_to_read(&view, read)
     }
 
     async fn find_elements(&self, request: Request<FindElementsRequest>) -> Answer<FindElementsResponse> {
         let (view, selector) = (self.view(&request)?, Selector::try_from(request.into_inner().selector)?);
         let found = view.read_screen().await.map(|read| {
             let (screen, found) = (&read.screen, selector.find(&read.screen));
+            let (mut lines, remarked): (Vec<_>, Vec<_>) = selector.remarks(screen).into_iter().unzip();
+            lines.splice(..0, (!found.is_empty()).then(|| screen::list(&found)));
             FindElementsResponse {
-                elements: elements(&found),
-                text: screen::list(&found) + &screen::checkpoint_remark(screen),
+                elements: [elements(&found), remarked].concat(),
+                text: lines.join("\n") + &screen::checkpoint_remark(screen),
                 channel: screen.origin.channel.into(),
                 checkpoint: screen.checkpoint_to_proto().into(),
                 ..Default::default()
@@ -54,7 +61,9 @@ impl ScreenService for Api {
         let timeout = Duration::from_secs(number("timeout_seconds", timeout_seconds, 10, 300)?.into());
         let waited = view.wait_for(&selector, gone, timeout).await.map(|read| WaitForResponse {
             screen: Some(read.screen.to_proto(false)),
-            elements: elements(&selector.showing(&read.screen)),
+            elements: (elements(&selector.showing(&read.screen)).into_iter())
+                .chain(selector.remarks(&read.screen).into_iter().map(|(_, element)| element))
+                .collect(),
             ..Default::default()
         });
         self.reply_to_read(&view, waited)

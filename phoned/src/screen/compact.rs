@@ -1,44 +1,75 @@
 //! Turns one window's nodes into elements. A control takes in the texts below it, and layout leaves no trace.
 
-use phoned_policy::{NodeId, Obstacle, Outline};
-use phoned_proto::v1::{Element, Role, State};
+use phoned_policy::{NodeId, Outline};
+use phoned_proto::v1::{Element, Role};
 use phoned_wire::{Flags, Node, Rect};
 
-use super::label::Label;
-use super::{Item, point_to_proto, rect_to_proto, render};
+use super::label::{Label, Source};
+use super::order::Order;
+use super::role::{has_text, is_current_tab, is_drawn_control, is_ornament, role_of, toggle_role};
+use super::state::{self, States};
+use super::text::tidy;
+use super::{Item, point_to_proto, rect_to_proto};
 
 /// A clickable view with more texts than this is a page that happens to take taps, not a row.
 const MAX_FOLDED_TEXTS: usize = 12;
-const MASK: char = '•';
 
 /// What lies below a node.
 #[derive(Clone, Copy, Default)]
-struct Below {
+pub struct Below {
     /// Texts that no nested control takes in.
     loose_texts: usize,
     has_list: bool,
-    has_content: bool,
+    pub has_content: bool,
 }
 
 /// An element while its subtree is still being read.
-struct Draft {
-    node: NodeId,
+pub struct Draft {
+    pub node: NodeId,
     role: Role,
     label: Label,
     /// The checkable view that gives the element its state: itself, or the switch in its row.
-    toggle: Option<NodeId>,
+    pub toggle: Option<NodeId>,
+    /// The view whose named actions it has: itself, one inside it, or a wrapper around it.
+    actor: Option<NodeId>,
+    state_description: String,
+    pub error: String,
+    /// It is no control by its role, and can be acted on all the same.
+    pub is_live: bool,
     folds: bool,
     parent: Option<usize>,
-    has_controls: bool,
-    visible: Rect,
+    /// The row's name for a switch in it that has none.
+    row_name: String,
+    has_elements: bool,
+    is_in_web: bool,
+    pub visible: Rect,
 }
 
-pub fn add_items(outline: &Outline, window: usize, items: &mut Vec<Item>) {
+/// In document order.
+pub fn items(outline: &Outline, window: usize, order: &Order) -> Vec<Item> {
     let below = survey(outline, window);
+    let mut drafts = draft(outline, window, &below);
+    for draft in &mut drafts {
+        draft.row_name = draft.label.first().filter(|_| draft.folds && draft.has_elements).unwrap_or("").to_owned();
+        draft.label.settle(outline, &order.ranks);
+        let is_page = !draft.folds && draft.role == Role::Button;
+        if draft.has_elements && (draft.role == Role::Text || is_page || draft.is_in_web && draft.role == Role::Button)
+        {
+            draft.label.yield_to_inner_elements(outline, draft.node, outline.tree().display());
+        }
+    }
+    let mut states = States::new(outline, order.right_to_left);
+    let finished = |draft: &Draft| finish(outline, draft, &drafts, below[draft.node.index], &mut states);
+    drafts.iter().filter_map(finished).collect()
+}
+
+fn draft(outline: &Outline, window: usize, below: &[Below]) -> Vec<Draft> {
     let display = outline.tree().display();
     let mut drafts: Vec<Draft> = Vec::new();
     // For each node, the nearest element at or above it.
     let mut nearest: Vec<Option<usize>> = Vec::with_capacity(below.len());
+    // The control to which a wrapper has handed its actions, and that wrapper.
+    let mut handed = None;
 
     for id in outline.nodes(window) {
         let node = outline.node(id);
@@ -47,40 +78,60 @@ pub fn add_items(outline: &Outline, window: usize, items: &mut Vec<Item>) {
         // What is off the screen adds nothing to a row that is on it.
         let row = above.filter(|row| drafts[*row].folds && (drafts[*row].visible.is_empty() || !visible.is_empty()));
         let role = role_of(node).filter(|role| !(row.is_some() && is_ornament(node, *role)));
+        let is_loose = role.is_none() && row.is_none();
+        let heir = (is_loose && !node.actions.is_empty()).then(|| control_that_fills(outline, id)).flatten();
+        handed = heir.map(|heir| (heir, id)).or(handed);
+        let has_own_actions = !node.actions.is_empty() && heir.is_none();
+        let is_live = is_loose && (has_own_actions || is_drawn_control(node) || is_current_tab(outline, id));
 
         let owner = match (role, row) {
             (None, Some(row)) => row,
-            (None, None) if !has_text(node) => {
+            _ if node.is(Flags::LINK_CONTINUED) || is_loose && !is_live && !has_text(node) && node.state.is_empty() => {
                 nearest.push(above);
                 continue;
             }
             (role, _) => {
                 let role = role.unwrap_or(Role::Text);
                 let Below { loose_texts, has_list, .. } = below[id.index];
-                let folds = !matches!(role, Role::Text | Role::List | Role::Web)
-                    && loose_texts <= MAX_FOLDED_TEXTS
-                    && !has_list;
-                if let Some(above) = above.filter(|_| !visible.is_empty()) {
-                    drafts[above].has_controls = true;
+                let may_fold = is_live || !matches!(role, Role::Text | Role::List | Role::Web | Role::Picker);
+                if let Some(above) = above.filter(|above| visible.is_empty() == drafts[*above].visible.is_empty()) {
+                    drafts[above].has_elements = true;
                 }
-                let label = Label::default();
                 drafts.push(Draft {
                     node: id,
                     role,
-                    label,
+                    label: Label::default(),
                     toggle: None,
-                    folds,
+                    actor: None,
+                    state_description: String::new(),
+                    error: String::new(),
+                    is_live,
+                    folds: may_fold && loose_texts <= MAX_FOLDED_TEXTS && !has_list,
                     parent: above,
-                    has_controls: false,
+                    row_name: String::new(),
+                    has_elements: false,
+                    is_in_web: above.is_some_and(|above| drafts[above].is_in_web || drafts[above].role == Role::Web),
                     visible,
                 });
                 drafts.len() - 1
             }
         };
+        let wrapper = handed.filter(|(heir, _)| *heir == id).map(|(_, wrapper)| wrapper);
+        drafts[owner].actor = drafts[owner].actor.or(has_own_actions.then_some(id)).or(wrapper);
         absorb(&mut drafts[owner], id, node);
         nearest.push(Some(owner));
     }
-    items.extend(drafts.iter().filter_map(|draft| finish(outline, draft, &drafts, below[draft.node.index])));
+    drafts
+}
+
+/// A row's actions are often on a wrapper, around the view that takes its taps.
+fn control_that_fills(outline: &Outline, wrapper: NodeId) -> Option<NodeId> {
+    const NEAR: usize = 16;
+    let whole = outline.node(wrapper).bounds.area();
+    outline.subtree(wrapper).take(NEAR).find(|id| {
+        let node = outline.node(*id);
+        node.is(Flags::CLICKABLE) && node.actions.is_empty() && node.bounds.area() * 4 >= whole * 3
+    })
 }
 
 fn survey(outline: &Outline, window: usize) -> Vec<Below> {
@@ -93,164 +144,90 @@ fn survey(outline: &Outline, window: usize) -> Vec<Below> {
         if role.is_none() {
             parent.loose_texts += own.loose_texts + usize::from(has_text(node));
         }
-        parent.has_list |= own.has_list || matches!(role, Some(Role::List | Role::Web));
+        parent.has_list |= own.has_list || matches!(role, Some(Role::List | Role::Web | Role::Picker));
         parent.has_content |= own.has_content || has_text(node) || role.is_some_and(|role| role != Role::Web);
     }
     below
 }
 
-pub fn has_text(node: &Node) -> bool {
-    !node.text.trim().is_empty() || !node.description.trim().is_empty()
-}
-
-fn role_of(node: &Node) -> Option<Role> {
-    let class = node.class_name();
-    Some(if node.is(Flags::EDITABLE | Flags::PASSWORD) {
-        Role::Field
-    } else if class.ends_with("WebView") {
-        Role::Web
-    } else if class.ends_with("Spinner") {
-        Role::Dropdown
-    } else if class.ends_with("SeekBar") || class.ends_with("RatingBar") {
-        Role::Slider
-    } else if node.is(Flags::SCROLLABLE) {
-        Role::List
-    } else if node.is(Flags::CHECKABLE) {
-        toggle_role(class)
-    } else if node.is(Flags::CLICKABLE | Flags::LONG_CLICKABLE) || class.ends_with("Button") {
-        Role::Button
-    } else if class.ends_with("ProgressBar") {
-        Role::Progress
-    } else {
-        return None;
-    })
-}
-
-fn toggle_role(class: &str) -> Role {
-    if class.contains("Switch") || class.contains("Toggle") {
-        Role::Switch
-    } else if class.contains("Radio") {
-        Role::Radio
-    } else {
-        Role::Checkbox
-    }
-}
-
-/// It looks like a control and passes its touches to the row around it, as the switches of Settings do.
-fn is_ornament(node: &Node, role: Role) -> bool {
-    matches!(role, Role::Button | Role::Switch | Role::Checkbox | Role::Radio | Role::Progress)
-        && !node.is(Flags::CLICKABLE | Flags::LONG_CLICKABLE)
-}
-
 fn absorb(draft: &mut Draft, id: NodeId, node: &Node) {
-    let is_own_field = draft.role == Role::Field && draft.node == id;
+    let is_own = draft.node == id;
+    let is_own_field = is_own && draft.role == Role::Field;
+    let is_value = is_own_field && !node.is(Flags::SHOWING_HINT)
+        || is_own && draft.role == Role::Slider && node.text.parse::<f32>().is_ok();
     // Older switches carry "ON" or "OFF" as their text, which the state says already.
     let is_state_word = node.is(Flags::CHECKABLE) && matches!(node.text.as_str(), "ON" | "OFF");
-    if (!is_own_field || node.is(Flags::SHOWING_HINT)) && !is_state_word {
-        draft.label.add(&node.text);
+    if !is_value && !is_state_word {
+        draft.label.add(id, &node.text, Source::Drawn);
     }
-    draft.label.add(&node.description);
+    draft.label.add(id, &node.description, Source::Described);
     if is_own_field {
-        draft.label.add(&node.hint);
+        draft.label.add(id, &node.hint, Source::Drawn);
     }
     if node.is(Flags::CHECKABLE) && draft.toggle.is_none() {
         draft.toggle = Some(id);
     }
+    for (kept, given) in [(&mut draft.state_description, &node.state), (&mut draft.error, &node.error)] {
+        if kept.is_empty() && !given.is_empty() {
+            *kept = tidy(given);
+        }
+    }
 }
 
-fn finish(outline: &Outline, draft: &Draft, drafts: &[Draft], below: Below) -> Option<Item> {
+fn finish(outline: &Outline, draft: &Draft, drafts: &[Draft], below: Below, states: &mut States) -> Option<Item> {
     let node = outline.node(draft.node);
-    let parent = draft.parent.map(|parent| &drafts[parent]);
     let role = match draft.toggle {
         Some(toggle) if draft.role == Role::Button => toggle_role(outline.node(toggle).class_name()),
         _ => draft.role,
     };
-    let mut label = draft.label.text();
-    let value = if role == Role::Field { value_of(node) } else { String::new() };
-    if label.is_empty() && (role == Role::Text || (draft.visible.is_empty() && value.is_empty())) {
+    let (mut label, mut shown) = (draft.label.text(), draft.label.shown());
+    let value = state::value_of(outline, draft.node, role);
+    let is_mute = label.is_empty() && draft.actor.is_none() && draft.state_description.is_empty();
+    if is_mute && role == Role::Text && !draft.is_live
+        || label.is_empty() && value.is_empty() && draft.visible.is_empty()
+    {
         return None;
     }
 
+    let has_more_to_say = draft.actor.is_some() || !draft.state_description.is_empty() || draft.is_live;
     let quiet = match role {
-        Role::Text => parent.is_some_and(|parent| repeats(&label, parent)),
-        Role::Button => label.is_empty() && draft.has_controls,
+        Role::Text | Role::Button => shown.is_empty() && draft.has_elements && !has_more_to_say,
         Role::Web => label.is_empty() && below.has_content && !node.is(Flags::SCROLLABLE),
         _ => false,
     };
-    let row_label = parent.filter(|parent| parent.folds).and_then(|parent| parent.label.first());
-    let borrowed = row_label.filter(|_| label.is_empty() && draft.toggle.is_some());
-    if let Some(row_label) = borrowed {
-        row_label.clone_into(&mut label);
+    let row_name = draft.parent.map_or("", |parent| &drafts[parent].row_name);
+    let borrowed_label = label.is_empty() && draft.toggle.is_some() && !row_name.is_empty();
+    if borrowed_label {
+        (label, shown) = (row_name.to_owned(), row_name.to_owned());
     }
+    let actions = draft.actor.iter().flat_map(|actor| &outline.node(*actor).actions);
 
     let element = Element {
-        r#ref: 0,
         role: role.into(),
         label,
         value,
-        states: states(outline, draft, role, below).into_iter().map(i32::from).collect(),
+        states: states.of(draft, role, below).into_iter().map(i32::from).collect(),
         id: node.id_name().to_owned(),
         bounds: Some(rect_to_proto(draft.visible)),
         center: Some(point_to_proto(draft.visible.center())),
+        range: state::range_of(node),
+        error: draft.error.clone(),
+        state_description: draft.state_description.clone(),
+        actions: actions.map(|action| tidy(&action.name)).collect(),
+        package: outline.window(draft.node).package.clone(),
         ..Element::default()
     };
-    Some(Item { element, node: draft.node, identity: 0, kin: 0, quiet, borrowed_label: borrowed.is_some() })
-}
-
-/// Whether the line of `parent` will already show all of `label`.
-fn repeats(label: &str, parent: &Draft) -> bool {
-    !parent.visible.is_empty()
-        && parent.label.says(&label.to_lowercase())
-        && parent.label.text().chars().count() <= render::MAX_LABEL_CHARS
-}
-
-fn value_of(field: &Node) -> String {
-    if field.is(Flags::SHOWING_HINT) {
-        String::new()
-    } else if !field.is(Flags::PASSWORD) {
-        field.text.clone()
-    } else if field.text.contains([MASK, '*', '●']) {
-        // Android shows the last character in the clear for a moment.
-        field.text.chars().map(|_| MASK).collect()
-    } else {
-        // A hint, which older dumps do not mark, or a password that the app failed to mask.
-        String::new()
-    }
-}
-
-fn states(outline: &Outline, draft: &Draft, role: Role, below: Below) -> Vec<State> {
-    let node = outline.node(draft.node);
-    let checked = draft.toggle.map(|toggle| outline.node(toggle).is(Flags::CHECKED));
-    let scrolls = matches!(role, Role::List | Role::Web);
-    let sideways =
-        node.is(Flags::SCROLLS_SIDEWAYS) || ["HorizontalScrollView", "ViewPager"].contains(&node.class_name());
-    let is_control = !matches!(role, Role::Text | Role::Progress);
-    [
-        (State::On, checked == Some(true)),
-        (State::Off, checked == Some(false)),
-        (State::Selected, node.is(Flags::SELECTED) && checked.is_none() && is_control),
-        (State::Focused, role == Role::Field && node.is(Flags::FOCUSED)),
-        (State::Disabled, is_control && !node.is(Flags::ENABLED)),
-        (State::Password, node.is(Flags::PASSWORD)),
-        (State::Covered, !draft.visible.is_empty() && is_covered(outline, draft, is_control)),
-        (State::OffScreen, draft.visible.is_empty()),
-        (State::MoreAfter, scrolls && node.is(Flags::SCROLLS_FORWARD)),
-        (State::MoreBefore, scrolls && node.is(Flags::SCROLLS_BACKWARD)),
-        (State::Sideways, scrolls && sideways),
-        (State::Withheld, role == Role::Web && !below.has_content || node.is(Flags::WITHHELD)),
-    ]
-    .into_iter()
-    .filter_map(|(state, applies)| applies.then_some(state))
-    .collect()
-}
-
-/// Apps lay transparent touch targets over their own text, so only a window counts as covering that.
-fn is_covered(outline: &Outline, draft: &Draft, is_control: bool) -> bool {
-    let center = draft.visible.center();
-    let may_be = if is_control {
-        outline.hit(center).is_some_and(|hit| !hit.node.is_some_and(|node| outline.is_within(node, draft.node)))
-    } else {
-        outline.tree().windows[..draft.node.window].iter().any(|window| window.bounds.contains(center))
-    };
-    may_be && matches!(outline.clear_area(draft.node), Err(Obstacle::Window(_) | Obstacle::View(_)))
+    Some(Item {
+        element,
+        node: draft.node,
+        actor: draft.actor.unwrap_or(draft.node),
+        identity: 0,
+        kin: 0,
+        shown,
+        beside: String::new(),
+        quiet,
+        borrowed_label,
+        is_live: draft.is_live,
+        is_in_web: draft.is_in_web,
+    })
 }

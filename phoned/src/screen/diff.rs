@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use phoned_proto::v1::{Element, ScreenChange};
 
-use super::{Screen, rect_to_proto, render};
+use super::line::{self, MAX_TEXT_CHARS};
+use super::{Item, Screen, rect_to_proto, remarks, render};
 
 /// Enough to follow by eye. The typed fields always have everything.
 const MAX_LINES: usize = 200;
@@ -37,7 +38,7 @@ pub fn diff(old: &Screen, new: &Screen) -> Option<ScreenChange> {
         either(change.screen_off, "screen off", "screen on"),
         change.rotation.map(|degrees| format!("rotated to {degrees}")),
     ];
-    let toasts = change.toasts.iter().map(|text| render::toast_remark(text));
+    let toasts = change.toasts.iter().map(|text| remarks::toast(text));
     let mut lines: Vec<_> = remarks.into_iter().flatten().chain(toasts).map(|remark| format!("[{remark}]")).collect();
     let left_out = element_lines.len().saturating_sub(MAX_LINES);
     lines.extend(element_lines.into_iter().take(MAX_LINES));
@@ -46,45 +47,52 @@ pub fn diff(old: &Screen, new: &Screen) -> Option<ScreenChange> {
     }
     change.text = lines.join("\n");
     if old.checkpoint != new.checkpoint {
-        change.text.push_str(&render::checkpoint_remark(new));
+        change.text.push_str(&remarks::checkpoint_remark(new));
     }
     change.set_channel(new.origin.channel);
     Some(change)
 }
 
 fn diff_elements(old: &Screen, new: &Screen, change: &mut ScreenChange, lines: &mut Vec<String>) {
-    let before: HashMap<_, _> = old.items().map(|item| (item.identity, &item.element)).collect();
-    let line = |mark: char, element: &Element| format!("{mark} {}", render::line(element, render::MAX_LABEL_CHARS));
+    let before: HashMap<_, _> = old.items().map(|item| (item.identity, item)).collect();
+    let line = |mark: char, item: &Item| {
+        format!("{mark} {}{}", line::line(item, MAX_TEXT_CHARS), line::actions(&item.element))
+    };
     let (mut kept, mut only_moved) = (HashSet::new(), HashSet::new());
     let mut new_lines = Vec::new();
     for item in new.items() {
         let element = &item.element;
         let was = before.get(&item.identity).copied();
-        if was == Some(element) {
+        if was.is_some_and(|was| is_same(&was.element, element)) {
             kept.insert(item.identity);
             continue;
         }
-        let is_changed = was.is_some_and(|was| was.r#ref == element.r#ref && was.r#ref != 0);
+        let is_changed = was.is_some_and(|was| was.element.r#ref == element.r#ref && element.r#ref != 0);
         if is_changed {
             kept.insert(item.identity);
             change.changed.push(element.clone());
         } else {
             change.added.push(element.clone());
         }
-        if was.is_some_and(|was| line(' ', was) == line(' ', element)) {
+        if was.is_some_and(|was| line(' ', was) == line(' ', item)) {
             only_moved.insert(item.identity);
         } else if !item.quiet {
-            new_lines.push(line(if is_changed { '~' } else { '+' }, element));
+            new_lines.push(line(if is_changed { '~' } else { '+' }, item));
         }
     }
     for item in old.items().filter(|item| !kept.contains(&item.identity)) {
         change.removed.push(item.element.clone());
         if !item.quiet && !only_moved.contains(&item.identity) {
-            lines.push(line('-', &item.element));
+            lines.push(line('-', item));
         }
     }
     lines.append(&mut new_lines);
     if !only_moved.is_empty() {
         lines.push(format!("[{} moved]", only_moved.len()));
     }
+}
+
+/// One new element renumbers all that follow it, which is no change in them.
+fn is_same(was: &Element, now: &Element) -> bool {
+    was == now || was.tree_order != now.tree_order && Element { tree_order: now.tree_order, ..was.clone() } == *now
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use phoned_policy::{NodeId, Outline};
 use phoned_wire::{Flags, Node, Point, Rect, Window};
 
-use super::compact::has_text;
+use super::role::has_text;
 use super::windows::{SYSTEM_UI, is_home};
 
 /// Each child of these is a notification, unless it is one of the shade's own. The lock screen and heads-up

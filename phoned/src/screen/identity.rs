@@ -13,7 +13,7 @@ use phoned_proto::v1::{Role, State};
 use phoned_wire::{Flags, Node};
 
 use super::Item;
-use super::compact::has_text;
+use super::role::{has_text, recycles};
 
 /// Sets each item's `kin`, and leaves in `identity` the hash of its surroundings for [`separate_twins`].
 pub fn identify(outline: &Outline, window: usize, items: &mut [Item]) {
@@ -25,6 +25,7 @@ pub fn identify(outline: &Outline, window: usize, items: &mut [Item]) {
         let (name, surroundings) = match item.role() {
             // A list is the same list whatever has scrolled into it.
             Role::List | Role::Web => (0, 0),
+            Role::Picker => (0, texts.around(item.node)),
             // A field's placeholder goes when it is typed into.
             Role::Field => (hash((&node.hint, texts.row_heading(item.node))), texts.around(item.node)),
             _ => (hash((&element.label, texts.row_heading(item.node))), texts.around(item.node)),
@@ -74,13 +75,6 @@ fn title(outline: &Outline, window: usize) -> String {
     let is_phone_number = text.chars().filter(char::is_ascii_digit).count() >= 7
         && !text.contains(|character: char| character.is_alphabetic() || matches!(character, ':' | '.' | ','));
     text.chars().filter(|character| is_phone_number || !character.is_numeric()).collect()
-}
-
-/// Whether the node's children are rows that come and go. A list that fits on the screen is not marked scrollable.
-fn recycles(node: &Node) -> bool {
-    let class = node.class_name();
-    ["RecyclerView", "ListView", "GridView"].iter().any(|name| class.ends_with(name))
-        || (node.is(Flags::SCROLLABLE) && !class.ends_with("ScrollView") && !class.ends_with("WebView"))
 }
 
 /// Running totals of a window's texts, so that any subtree's are known at once.

@@ -1,89 +1,138 @@
-//! Builds a label from a control's many texts, and compares texts as a person would.
+//! Builds a label from a control's many texts. Every separate text stays, though it equals another.
+
+use phoned_policy::{NodeId, Outline};
+use phoned_proto::text::{is_made_of, words};
+use phoned_wire::{Flags, Rect};
+
+use super::text::{has_words, tidy};
 
 pub const SEPARATOR: &str = " | ";
+/// A view with more below it than this is a page, and its description is no copy of all that.
+const MAX_REPEATED_NODES: usize = 100;
 
-/// A label in the making. A part that another part already says is dropped.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    Drawn,
+    /// It is there for screen readers alone.
+    Described,
+}
+
+struct Part {
+    text: String,
+    node: NodeId,
+    source: Source,
+    /// The control's line has it already, or another line will.
+    is_said_elsewhere: bool,
+}
+
 #[derive(Default)]
 pub struct Label {
-    /// Each as shown, and folded for comparing.
-    parts: Vec<(String, String)>,
+    parts: Vec<Part>,
 }
 
 impl Label {
-    pub fn add(&mut self, text: &str) {
-        let shown = tidy(text);
-        if shown.is_empty() {
+    /// A view's text and its description are two wordings of one thing, so one that has the other in it stands for both.
+    pub fn add(&mut self, node: NodeId, text: &str, source: Source) {
+        let text = tidy(text);
+        if text.is_empty() {
             return;
         }
-        let folded = shown.to_lowercase();
-        if self.says(&folded) {
-            return;
+        if let Some(own) = self.parts.last_mut().filter(|last| last.node == node) {
+            let (old, new) = (own.text.to_lowercase(), text.to_lowercase());
+            if has_words(&old, &new) {
+                return;
+            }
+            if has_words(&new, &old) {
+                own.text = text;
+                return;
+            }
         }
-        let position = self.parts.iter().position(|(_, old)| has_words(&folded, old)).unwrap_or(self.parts.len());
-        self.parts.retain(|(_, old)| !has_words(&folded, old));
-        self.parts.insert(position, (shown, folded));
-    }
-
-    pub fn says(&self, folded: &str) -> bool {
-        self.parts.iter().any(|(_, part)| has_words(part, folded))
+        self.parts.push(Part { text, node, source, is_said_elsewhere: false });
     }
 
     pub fn first(&self) -> Option<&str> {
-        self.parts.first().map(|(shown, _)| shown.as_str())
+        self.parts.first().map(|part| part.text.as_str())
+    }
+
+    /// Puts the parts in reading order, and takes out those that are no separate text.
+    pub fn settle(&mut self, outline: &Outline, ranks: &[usize]) {
+        if self.parts.len() < 2 {
+            return;
+        }
+        self.parts.sort_by_key(|part| ranks[part.node.index]);
+        let mut place = 0;
+        while place < self.parts.len() {
+            if self.is_copy(outline, place) {
+                self.parts.remove(place);
+            } else {
+                place += 1;
+            }
+        }
+        for place in 0..self.parts.len() {
+            self.mark_what_is_said_by(outline, place);
+        }
+    }
+
+    /// Leaves out of the line what the control says only of the elements inside it, which have lines of their own.
+    pub fn yield_to_inner_elements(&mut self, outline: &Outline, control: NodeId, display: Rect) {
+        if !(2..=MAX_REPEATED_NODES).contains(&outline.subtree(control).len()) {
+            return;
+        }
+        let shows = |id: NodeId| outline.node(id).bounds.overlaps(display);
+        let inside = outline.subtree(control).skip(1).filter(|id| shows(*id) == shows(control));
+        let inside = inside.map(|id| outline.node(id)).filter(|node| !node.is(Flags::PASSWORD));
+        let texts: Vec<_> = inside.flat_map(|node| [node.text.as_str(), &node.description]).collect();
+        let repeats = |part: &Part| part.node == control && is_made_of(&part.text, texts.iter().copied());
+        if self.parts.iter().any(repeats) {
+            self.parts.iter_mut().for_each(|part| part.is_said_elsewhere = repeats(part));
+        }
     }
 
     pub fn text(&self) -> String {
-        self.parts.iter().map(|(shown, _)| shown.as_str()).collect::<Vec<_>>().join(SEPARATOR)
+        join(self.parts.iter())
     }
-}
 
-/// One space for each run of white space, and none of the characters that show nothing.
-fn tidy(text: &str) -> String {
-    let mut tidied = String::with_capacity(text.len());
-    let mut space_due = false;
-    for character in text.chars().filter(|character| !is_invisible(*character)) {
-        if character.is_whitespace() {
-            space_due = !tidied.is_empty();
-        } else {
-            if std::mem::take(&mut space_due) {
-                tidied.push(' ');
+    /// What the control's line has of it.
+    pub fn shown(&self) -> String {
+        join(self.parts.iter().filter(|part| !part.is_said_elsewhere))
+    }
+
+    /// Whether it only repeats the texts below it, names the picture beside an equal text, or is drawn twice over.
+    fn is_copy(&self, outline: &Outline, place: usize) -> bool {
+        let part = &self.parts[place];
+        let others = || self.parts.iter().filter(|other| other.node != part.node);
+        let mut below = others().filter(|other| outline.is_within(other.node, part.node)).peekable();
+        let is_same = |other: &Part| {
+            let names_picture = (part.source, other.source) == (Source::Described, Source::Drawn)
+                && part.text.contains(char::is_alphabetic);
+            let (here, there) = (outline.node(part.node).bounds, outline.node(other.node).bounds);
+            other.text == part.text && (names_picture || !here.is_empty() && there.contains(here.center()))
+        };
+        others().any(is_same) || below.peek().is_some() && is_made_of(&part.text, below.map(|other| &*other.text))
+    }
+
+    /// A description that says more than the texts below it stands for them. Each of its words stands for one only.
+    fn mark_what_is_said_by(&mut self, outline: &Outline, place: usize) {
+        let (upto, later) = self.parts.split_at_mut(place + 1);
+        let outer = &upto[place];
+        let is_below = |part: &&mut Part| part.node != outer.node && outline.is_within(part.node, outer.node);
+        let mut below: Vec<_> = later.iter_mut().filter(is_below).collect();
+        if below.is_empty() {
+            return;
+        }
+        below.sort_by_key(|part| std::cmp::Reverse(part.text.len()));
+        let mut unused = words(&outer.text);
+        for part in below {
+            let wanted = words(&part.text);
+            let found = unused.windows(wanted.len().max(1)).position(|run| run == wanted);
+            if let Some(start) = found {
+                unused[start..start + wanted.len()].fill("");
+                part.is_said_elsewhere = true;
             }
-            tidied.push(character);
         }
     }
-    tidied
 }
 
-/// Joiners are kept: they shape emoji and several scripts.
-fn is_invisible(character: char) -> bool {
-    matches!(
-        character,
-        '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffc}'
-    )
-}
-
-/// The form in which a selector's text and a label are compared. Apps typeset what people type plainly.
-pub fn fold(text: &str) -> String {
-    let plain = |character| match character {
-        '‘' | '’' => '\'',
-        '“' | '”' => '"',
-        '\u{2010}'..='\u{2013}' => '-',
-        other => other,
-    };
-    tidy(text).to_lowercase().chars().map(plain).collect::<String>().replace('…', "...")
-}
-
-/// Whether `needle` is in `text` without beginning or ending in the middle of a word.
-pub fn has_words(text: &str, needle: &str) -> bool {
-    let joined = |a: Option<char>, b: Option<char>| a.is_some_and(is_in_word) && b.is_some_and(is_in_word);
-    !needle.is_empty()
-        && text.match_indices(needle).any(|(start, _)| {
-            !joined(text[..start].chars().next_back(), needle.chars().next())
-                && !joined(needle.chars().next_back(), text[start + needle.len()..].chars().next())
-        })
-}
-
-/// Thai, Chinese and Japanese put no spaces between words, so there any character may end one.
-fn is_in_word(character: char) -> bool {
-    character.is_alphanumeric() && !matches!(character, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}')
+fn join<'a>(parts: impl Iterator<Item = &'a Part>) -> String {
+    parts.map(|part| part.text.as_str()).collect::<Vec<_>>().join(SEPARATOR)
 }

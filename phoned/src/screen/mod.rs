@@ -1,13 +1,24 @@
 //! A raw tree as an agent sees it: elements, refs and one compact text. Pure: no I/O and no clocks.
 
 mod compact;
+mod context;
 mod diff;
 mod hosted;
 mod identity;
 mod label;
+mod line;
+mod nearest;
+mod noise;
+mod order;
+mod pages;
 mod refs;
+mod remarks;
 mod render;
+mod role;
+mod sections;
 mod select;
+mod state;
+mod text;
 mod windows;
 
 #[cfg(test)]
@@ -15,17 +26,23 @@ mod fuzz;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub use diff::diff;
 pub use hosted::{Hosted, HostedKind, Withholding};
-pub use label::has_words;
+pub use line::describe;
+use order::Order;
+pub use pages::page;
 use phoned_policy::{Checkpoint, NodeId, Outline};
 use phoned_proto::v1::{self, Channel, Role, State};
 use phoned_wire::{Node, Point, Rect, Tree, Window, WindowKind};
 pub use refs::Refs;
-pub use render::{checkpoint_remark, describe, list};
+pub use remarks::checkpoint_remark;
+pub use render::list;
+use sections::Section;
 pub use select::Selector;
+pub use text::has_words;
 use windows::content_windows;
 pub use windows::{SYSTEM_UI, front_window, is_home};
 
@@ -34,14 +51,23 @@ pub use windows::{SYSTEM_UI, front_window, is_home};
 pub struct Item {
     pub element: v1::Element,
     pub node: NodeId,
+    /// The view that has its named actions.
+    pub actor: NodeId,
     /// Equal for the same element in two reads, and unique within one.
     pub identity: u64,
     /// Shared by look-alikes that only their surroundings tell apart.
     kin: u64,
-    /// Left out of the text, where it would only repeat its neighbour.
+    /// The label, without the parts that its line would say twice.
+    shown: String,
+    /// The text that its context quotes.
+    beside: String,
+    /// Left out of the text, where it would only be noise.
     quiet: bool,
-    /// The label is its row's, as for a bare switch.
+    /// The label is its row's, as for a bare switch, or a text's that is drawn over it.
     borrowed_label: bool,
+    /// It is text by its role, and can be acted on all the same: the current tab, or an hour on a dial.
+    is_live: bool,
+    is_in_web: bool,
 }
 
 impl Item {
@@ -58,7 +84,7 @@ impl Item {
     }
 
     fn is_control(&self) -> bool {
-        !matches!(self.role(), Role::Text | Role::Progress) && !self.is(State::OffScreen)
+        (self.is_live || !matches!(self.role(), Role::Text | Role::Progress)) && !self.is(State::OffScreen)
     }
 }
 
@@ -84,8 +110,9 @@ pub struct Scene {
 pub struct Screen {
     pub outline: Outline,
     pub origin: Origin,
-    /// Includes what is off the screen.
+    /// In reading order. Includes what is off the screen.
     items: Vec<Item>,
+    sections: Vec<Section>,
     /// Equal for two reads that show the same. System bars and toasts are no part of it.
     pub fingerprint: u64,
     /// Left for the caller to set, who has the rules.
@@ -102,17 +129,17 @@ impl Screen {
     }
 
     pub fn of(outline: Outline, origin: Origin, refs: &mut Refs) -> Self {
-        let (mut items, mut hosted) = (Vec::new(), Vec::new());
+        let (mut by_window, mut hosted, mut tree_order) = (HashMap::new(), Vec::new(), 1..);
         for window in content_windows(outline.tree()) {
             hosted.extend(hosted::find(&outline, window));
-            let first = items.len();
-            compact::add_items(&outline, window, &mut items);
-            identity::identify(&outline, window, &mut items[first..]);
+            by_window.insert(window, read_window(&outline, window, &mut tree_order));
         }
+        let sections = sections::of(outline.tree());
+        let mut items: Vec<_> = sections.iter().filter_map(|it| by_window.remove(&it.window)).flatten().collect();
         identity::separate_twins(&mut items);
         refs.assign(&mut items, outline.tree().rotation);
         let mut screen =
-            Self { outline, origin, items, fingerprint: 0, checkpoint: None, hosted, withheld: Vec::new() };
+            Self { outline, origin, items, sections, fingerprint: 0, checkpoint: None, hosted, withheld: Vec::new() };
         screen.fingerprint = screen.hash_content();
         screen
     }
@@ -144,7 +171,7 @@ impl Screen {
 
     /// The element that a node belongs to.
     pub fn by_node(&self, node: NodeId) -> Option<&Item> {
-        self.items().filter(|item| self.outline.is_within(node, item.node)).last()
+        self.items().filter(|item| self.outline.is_within(node, item.node)).max_by_key(|item| item.node)
     }
 
     pub fn focused_field(&self) -> Option<&Item> {
@@ -264,9 +291,26 @@ impl Screen {
         for item in self.items() {
             (item.identity, &item.element.label, &item.element.value, &item.element.states, item.bounds())
                 .hash(&mut hasher);
+            // A bar that fills would keep the screen from ever resting.
+            if item.role() != Role::Progress {
+                (&item.element.state_description, &item.element.error, &item.element.actions).hash(&mut hasher);
+            }
         }
         hasher.finish()
     }
+}
+
+/// One window's elements, in reading order.
+fn read_window(outline: &Outline, window: usize, tree_order: &mut impl Iterator<Item = u32>) -> Vec<Item> {
+    let order = Order::of(outline, window);
+    let mut items = compact::items(outline, window, &order);
+    items.iter_mut().zip(tree_order).for_each(|(item, place)| item.element.tree_order = place);
+    context::name_by_text_on(outline, &mut items);
+    noise::quieten(outline, &mut items);
+    identity::identify(outline, window, &mut items);
+    items.sort_by_cached_key(|item| order.ranks[item.node.index]);
+    context::tell_apart(outline, &mut items);
+    items
 }
 
 pub fn rect_to_proto(rect: Rect) -> v1::Rect {

@@ -3,11 +3,15 @@
 use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::{self, Role, State};
 use phoned_proto::{Error, Named, Reason, Result};
+use phoned_wire::Flags;
 
-use super::label::{SEPARATOR, fold, has_words};
-use super::{Item, Screen, advice_for_missing, render};
+use super::label::SEPARATOR;
+use super::text::{fold, has_words};
+use super::{Item, Screen, advice_for_missing, describe, nearest, remarks, render};
 
 const MAX_TEXT_CHARS: usize = 1000;
+/// A text of this many words is a sentence, and a phrase in it may be a link.
+const SENTENCE_WORDS: usize = 6;
 
 /// How well a text matches. An action takes only the best kind that the screen has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +49,7 @@ impl TryFrom<Option<v1::Selector>> for Selector {
 impl Selector {
     /// Every match, on the screen or off it.
     pub fn find<'a>(&self, screen: &'a Screen) -> Vec<&'a Item> {
-        let matches = screen.items.iter().filter(|item| self.fit(item).is_some());
+        let matches = screen.items.iter().filter(|item| self.fit_anywhere(item).is_some());
         match self.given.nth {
             0 => matches.collect(),
             nth => matches.skip(nth as usize - 1).take(1).collect(),
@@ -54,14 +58,46 @@ impl Selector {
 
     /// The matches that show, as whole words: waiting for "Load" does not end at "Download".
     pub fn showing<'a>(&self, screen: &'a Screen) -> Vec<&'a Item> {
-        let matches = screen.items().filter(|item| self.fit(item) >= Some(Fit::Words));
+        let matches = screen.items().filter(|item| self.fit_anywhere(item) >= Some(Fit::Words));
         matches.skip((self.given.nth as usize).saturating_sub(1)).collect()
+    }
+
+    /// The remarks that match, each as its line and as an element that has no place.
+    pub fn remarks(&self, screen: &Screen) -> Vec<(String, v1::Element)> {
+        let given = &self.given;
+        if !given.id.is_empty() || !matches!(given.role(), Role::Unspecified | Role::Text) || given.nth > 1 {
+            return Vec::new();
+        }
+        // One word of the daemon's own, such as "phone" or "Android", is likelier to be meant as the app's.
+        let is_phrase = self.folded_text.contains(' ');
+        let wanted = self.folded_text.trim_start_matches('[').trim_end_matches(']');
+        let headings = screen.sections.iter().filter_map(|section| section.heading.clone());
+        let all = headings.map(|text| remarks::Remark { text, toast: None }).chain(remarks::of(screen, false));
+        let matching = all.filter(|remark| {
+            let line = fold(&remark.text);
+            remark.toast.is_some_and(|toast| self.fit_of(toast) >= Some(Fit::Words))
+                || line == wanted
+                || is_phrase && !given.exact && has_words(&line, wanted)
+        });
+        let element =
+            |label: &str| v1::Element { role: Role::Text.into(), label: label.to_owned(), ..Default::default() };
+        matching.map(|remark| (format!("[{}]", remark.text), element(remark.toast.unwrap_or(&remark.text)))).collect()
+    }
+
+    /// Whether the screen's text has a match, in an element or in a remark.
+    pub fn is_shown(&self, screen: &Screen) -> bool {
+        !self.showing(screen).is_empty() || !self.remarks(screen).is_empty()
     }
 
     /// The one element to act on, among those that `eligible` admits.
     pub fn choose<'a>(&self, screen: &'a Screen, eligible: impl Fn(&Item) -> bool) -> Result<&'a Item> {
-        let fits: Vec<_> =
-            screen.items().filter(|item| eligible(item)).filter_map(|item| Some((self.fit(item)?, item))).collect();
+        let fitting = |fit: fn(&Self, &Item) -> Option<Fit>| -> Vec<_> {
+            screen.items().filter(|item| eligible(item)).filter_map(|item| Some((fit(self, item)?, item))).collect()
+        };
+        let mut fits = fitting(Self::fit);
+        if fits.iter().all(|(fit, _)| *fit < Fit::Words) {
+            fits = fitting(Self::fit_by_caption);
+        }
         let best = fits.iter().map(|(fit, _)| *fit).max().filter(|fit| *fit >= Fit::Words);
         let mut matches: Vec<_> = fits.iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, item)| *item).collect();
 
@@ -79,7 +115,8 @@ impl Selector {
         }
 
         match (self.given.nth as usize, matches.as_slice()) {
-            (_, []) => Err(self.not_found(screen)),
+            (_, []) => Err(self.not_found(screen, &eligible)),
+            (0 | 1, [only]) if best == Some(Fit::Words) => self.unless_unknown_link(screen, only),
             (0, [only]) => Ok(only),
             (0, _) => Err(Error::new(
                 Reason::TargetAmbiguous,
@@ -93,8 +130,29 @@ impl Selector {
         }
     }
 
-    fn not_found(&self, screen: &Screen) -> Error {
-        let near = self.find(screen);
+    /// A phrase inside a sentence may be a link that the app does not report, and the sentence's middle is then
+    /// another link, or ticks a box.
+    fn unless_unknown_link<'a>(&self, screen: &Screen, item: &'a Item) -> Result<&'a Item> {
+        let node = screen.outline.node(item.node);
+        let sentence = fold(&node.text);
+        let is_text_view = node.class.ends_with("TextView") || node.is(Flags::CHECKABLE);
+        let is_inner_phrase = has_words(&sentence, &self.folded_text)
+            && !sentence.starts_with(&self.folded_text)
+            && sentence.split(' ').count() >= SENTENCE_WORDS;
+        if !is_text_view || !is_inner_phrase || matches!(item.role(), Role::Field | Role::Link) {
+            return Ok(item);
+        }
+        let message = format!("{self} is only a phrase in {}, and no link is known there", describe(&item.element));
+        let hint =
+            "for the whole of it, use its ref or its first words; for a link, take a screenshot and give a point";
+        Err(Error::new(Reason::TargetNotFound, message, hint))
+    }
+
+    fn not_found(&self, screen: &Screen, eligible: impl Fn(&Item) -> bool) -> Error {
+        let mut near = self.find(screen);
+        if near.is_empty() && !self.folded_text.is_empty() {
+            near = nearest::to(&self.folded_text, screen, eligible);
+        }
         let mut message = format!("nothing on the screen matches {self}");
         if !near.is_empty() {
             message = format!("{message}; the nearest:\n{}", render::candidates(&near));
@@ -106,7 +164,27 @@ impl Selector {
         )
     }
 
+    /// By its own words, which are all that an action goes by while any element has them.
     fn fit(&self, item: &Item) -> Option<Fit> {
+        let element = &item.element;
+        let value = (item.role() == Role::Field).then_some(&element.value);
+        self.best_fit(item, [&element.label].into_iter().chain(value))
+    }
+
+    /// By the text beside it. Never for a button, since the one beside "Ada" may delete Ada.
+    fn fit_by_caption(&self, item: &Item) -> Option<Fit> {
+        let is_button = matches!(item.role(), Role::Button | Role::Text | Role::Link);
+        self.best_fit(item, (!is_button).then_some(&item.beside))
+    }
+
+    /// By anything of its own that its line shows.
+    fn fit_anywhere(&self, item: &Item) -> Option<Fit> {
+        let v1::Element { label, value, error, state_description, actions, .. } = &item.element;
+        let kind = (item.role() == Role::Progress && self.folded_text == "progress").then_some(&self.folded_text);
+        self.best_fit(item, [label, value, error, state_description].into_iter().chain(actions).chain(kind))
+    }
+
+    fn best_fit<'a>(&self, item: &Item, texts: impl IntoIterator<Item = &'a String>) -> Option<Fit> {
         let (given, element) = (&self.given, &item.element);
         let id = given.id.split_once(":id/").map_or(given.id.trim_start_matches('#'), |(_, name)| name);
         if (given.role() != Role::Unspecified && given.role != element.role) || (!id.is_empty() && id != element.id) {
@@ -115,20 +193,20 @@ impl Selector {
         if self.folded_text.is_empty() {
             return Some(Fit::Whole);
         }
-        let wanted = self.folded_text.as_str();
-        let fit_of = |text: &String| {
-            let text = fold(text);
-            if text == wanted || text.split(SEPARATOR).any(|part| part == wanted) {
-                Some(Fit::Whole)
-            } else if given.exact {
-                None
-            } else if has_words(&text, wanted) {
-                Some(Fit::Words)
-            } else {
-                text.contains(wanted).then_some(Fit::Letters)
-            }
-        };
-        fit_of(&element.label).max(fit_of(&element.value))
+        texts.into_iter().filter(|text| !text.is_empty()).filter_map(|text| self.fit_of(text)).max()
+    }
+
+    fn fit_of(&self, text: &str) -> Option<Fit> {
+        let (text, wanted) = (fold(text), self.folded_text.as_str());
+        if text == wanted || text.split(SEPARATOR).any(|part| part == wanted) {
+            Some(Fit::Whole)
+        } else if self.given.exact {
+            None
+        } else if has_words(&text, wanted) {
+            Some(Fit::Words)
+        } else {
+            text.contains(wanted).then_some(Fit::Letters)
+        }
     }
 }
 

@@ -16,7 +16,7 @@ pub fn front_window(tree: &Tree) -> Option<&Window> {
     let windows = || content_windows(tree).map(|index| &tree.windows[index]);
     windows()
         .find(|window| window.focused)
-        .or_else(|| windows().find(|window| window.kind == WindowKind::Application))
+        .or_else(|| windows().find(|window| window.kind == WindowKind::Application && !window.picture_in_picture))
         .or_else(|| windows().next())
 }
 
@@ -24,7 +24,8 @@ pub fn front_window(tree: &Tree) -> Option<&Window> {
 pub fn content_windows(tree: &Tree) -> impl Iterator<Item = usize> {
     let display = tree.display();
     let is_content = move |window: &Window| match window.kind {
-        WindowKind::Application => true,
+        // A launcher's handle for its side panel, and its task bar, can be of an app's kind.
+        WindowKind::Application => window.focused || !is_home(&window.package) || !is_bar(window, display),
         WindowKind::Keyboard => false,
         WindowKind::System | WindowKind::Other => window.active || !is_bar(window, display),
     };

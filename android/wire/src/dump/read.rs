@@ -93,6 +93,8 @@ struct TreeBuilder {
     displays_seen: usize,
     open_tags: usize,
     open_nodes: u16,
+    /// For each open tag of a view, whether that view is shown. A web page has views that are, inside one that is not.
+    shown: Vec<bool>,
     /// How many open tags belong to a subtree that is being left out.
     skipped: usize,
     nodes_seen: usize,
@@ -130,10 +132,16 @@ impl TreeBuilder {
         if self.nodes_seen > MAX_NODES {
             return Err(DumpError::TooManyNodes);
         }
-        let Some((node, package)) = read_node(tag, self.open_nodes)? else {
+        let (node, package, shown) = read_node(tag, self.open_nodes)?;
+        let is_shown = shown.or(self.shown.last().copied()).unwrap_or(true);
+        if !is_shown && self.open_nodes == 0 {
             self.skipped = 1;
             return Ok(());
-        };
+        }
+        self.shown.push(is_shown);
+        if !is_shown {
+            return Ok(());
+        }
         if self.open_nodes == 0 {
             let (mut window, layer) = match self.announced.take() {
                 Some((window, layer)) => (window, Some(layer)),
@@ -154,8 +162,8 @@ impl TreeBuilder {
         self.open_tags = self.open_tags.saturating_sub(1);
         if self.skipped > 0 {
             self.skipped -= 1;
-        } else {
-            self.open_nodes = self.open_nodes.saturating_sub(1);
+        } else if self.shown.pop() == Some(true) {
+            self.open_nodes -= 1;
         }
     }
 
@@ -171,7 +179,11 @@ impl TreeBuilder {
         self.tree.windows = layered.into_iter().map(|(_, window)| window).collect();
         if !order_is_known {
             let windows = &mut self.tree.windows;
-            let front = windows.iter().position(|window| window.kind == WindowKind::Application).unwrap_or(0);
+            // The handle of a side panel is smaller than any dialog, and nobody works in it.
+            let is_handle =
+                |Window { bounds, .. }: &Window| bounds.width() * 3 < bounds.height() && bounds.width() < 150;
+            let apps = windows.iter().enumerate().filter(|(_, window)| window.kind == WindowKind::Application);
+            let front = apps.min_by_key(|(_, window)| is_handle(window)).map_or(0, |(index, _)| index);
             if let Some(window) = windows.get_mut(front) {
                 (window.active, window.focused) = (true, true);
             }
@@ -212,11 +224,11 @@ fn read_window(tag: &BytesStart) -> Result<(Window, i32), DumpError> {
     Ok((window, layer))
 }
 
-/// The node and, for a root, its package; `None` if the tool marked it as not shown.
-fn read_node(tag: &BytesStart, depth: u16) -> Result<Option<(Node, String)>, DumpError> {
+/// The node and, for a root, its package, and whether it is shown, if the tool says.
+fn read_node(tag: &BytesStart, depth: u16) -> Result<(Node, String, Option<bool>), DumpError> {
     // Some tools write few attributes, and a view is enabled unless it says otherwise.
     let mut node = Node { depth, flags: Flags::ENABLED, ..Node::default() };
-    let (mut package, mut shown) = (String::new(), true);
+    let (mut package, mut shown) = (String::new(), None);
     for_each_attribute(tag, |key, value| match key {
         "text" => node.text = unescape(value).into_owned(),
         "resource-id" => node.id = unescape(value).into_owned(),
@@ -226,7 +238,10 @@ fn read_node(tag: &BytesStart, depth: u16) -> Result<Option<(Node, String)>, Dum
         "bounds" => node.bounds = value.parse().unwrap_or_default(),
         "drawing-order" => node.drawing_order = value.parse().unwrap_or(0),
         "package" if depth == 0 => package = unescape(value).into_owned(),
-        "visible-to-user" | "displayed" => shown = value != "false",
+        "visible-to-user" | "displayed" => shown = Some(value != "false"),
+        "error" => node.error = unescape(value).into_owned(),
+        "state-description" => node.state = unescape(value).into_owned(),
+        "content-invalid" => node.flags.set(Flags::INVALID, value == "true"),
         _ => {
             if let Some((_, flag)) = FLAG_ATTRIBUTES.iter().find(|(name, _)| *name == key) {
                 node.flags.set(*flag, value == "true");
@@ -241,7 +256,7 @@ fn read_node(tag: &BytesStart, depth: u16) -> Result<Option<(Node, String)>, Dum
         node.flags |= Flags::EDITABLE;
         node.flags.set(Flags::SHOWING_HINT, !node.hint.is_empty() && node.text == node.hint);
     }
-    Ok(shown.then_some((node, package)))
+    Ok((node, package, shown))
 }
 
 fn for_each_attribute(tag: &BytesStart, mut visit: impl FnMut(&str, &str)) -> Result<(), DumpError> {

@@ -1,0 +1,236 @@
+//! Tells apart the controls that have no name, or a twin's: by the text drawn on or beside each, else by its place.
+
+use std::collections::HashMap;
+
+use phoned_policy::{NodeId, Outline};
+use phoned_proto::text::{clipped, quoted};
+use phoned_proto::v1::{Role, State};
+use phoned_wire::Rect;
+
+use super::Item;
+use super::label::SEPARATOR;
+use super::role::is_toggle;
+
+const MAX_NAME_CHARS: usize = 32;
+/// How many elements before and after a control, in reading order, may be its neighbour.
+const NEAR: usize = 12;
+/// A view with more texts over it than this is a backdrop.
+const MAX_TEXTS_ON: usize = 4;
+/// A part of the page with more elements than this is no card.
+const MAX_CARD_ELEMENTS: usize = 40;
+
+/// Gives a nameless control the texts that the app draws over it, which are what a person sees it as. `items` are one
+/// window's, in document order.
+pub fn name_by_text_on(outline: &Outline, items: &mut [Item]) {
+    let display = outline.tree().display();
+    let is_blank = |item: &Item| {
+        (item.role() == Role::Button || is_toggle(item.role()))
+            && item.element.label.is_empty()
+            && !item.quiet
+            && item.bounds().area() * 6 < display.area()
+    };
+    let mut texts_on: HashMap<usize, Vec<usize>> = HashMap::new();
+    if items.iter().any(is_blank) {
+        let texts = items.iter().enumerate().filter(|(_, item)| item.role() == Role::Text && is_plain_to_see(item));
+        for (place, text) in texts.filter(|(_, text)| !text.is_live && !text.shown.is_empty()) {
+            let receiver = outline.hit(text.bounds().center()).and_then(|hit| hit.node);
+            let control = receiver.and_then(|node| items.binary_search_by_key(&node, |item| item.node).ok());
+            let holds = |control: &usize| {
+                let control = &items[*control];
+                is_blank(control) && control.bounds().intersection(text.bounds()).area() * 4 >= text.bounds().area() * 3
+            };
+            if let Some(control) = control.filter(holds) {
+                texts_on.entry(control).or_default().push(place);
+            }
+        }
+    }
+    for (control, texts) in texts_on.into_iter().filter(|(_, texts)| texts.len() <= MAX_TEXTS_ON) {
+        let name = texts.iter().map(|text| items[*text].shown.as_str()).collect::<Vec<_>>().join(SEPARATOR);
+        texts.iter().for_each(|text| items[*text].quiet = true);
+        let control = &mut items[control];
+        (control.element.label, control.shown, control.borrowed_label) = (name.clone(), name, true);
+    }
+}
+
+/// Sets the context of each control that needs one. `items` are one window's, in reading order.
+pub fn tell_apart(outline: &Outline, items: &mut [Item]) {
+    let window = Window::new(outline, items);
+    let mut found = Vec::new();
+    for twins in group(items, |item| (item.element.role, &item.shown, name_by_id(item), &item.element.value)) {
+        let mut nodes: Vec<_> = twins.iter().map(|place| items[*place].node).collect();
+        nodes.sort_unstable();
+        for place in twins.iter().copied().filter(|place| twins.len() > 1 || wants_name(&items[*place])) {
+            let in_card = (twins.len() > 1 && !takes_value(&items[place])).then(|| window.card_name(place, &nodes));
+            let named = in_card.flatten().map(|name| ("by", name)).or_else(|| window.neighbour(place));
+            found.extend(named.map(|(side, name)| (place, side, name.to_owned())));
+        }
+    }
+    for (place, side, name) in found {
+        items[place].element.context = format!("{side} {}", quoted(&clipped(&name, MAX_NAME_CHARS)));
+        items[place].beside = name;
+    }
+
+    let line = |item: &Item| {
+        (
+            item.element.role,
+            item.shown.clone(),
+            name_by_id(item).to_owned(),
+            item.element.value.clone(),
+            item.element.context.clone(),
+        )
+    };
+    for alike in group(items, line) {
+        let places = match alike[..] {
+            [only] if is_nameless(&items[only]) && items[only].element.context.is_empty() => {
+                vec![region(items[only].bounds(), outline.window(items[only].node).bounds).to_owned()]
+            }
+            [_] => continue,
+            _ => places_among(&alike.iter().map(|place| items[*place].bounds()).collect::<Vec<_>>()),
+        };
+        for (place, words) in alike.into_iter().zip(places) {
+            let context = &mut items[place].element.context;
+            *context = if context.is_empty() { words } else { format!("{context}, {words}") };
+        }
+    }
+}
+
+fn is_plain_to_see(item: &Item) -> bool {
+    !item.quiet && !item.is(State::Covered) && !item.is(State::OffScreen)
+}
+
+fn takes_value(item: &Item) -> bool {
+    matches!(item.role(), Role::Field | Role::Slider | Role::Picker | Role::Dropdown)
+}
+
+/// A line has the id only in place of a label.
+fn name_by_id(item: &Item) -> &str {
+    if item.shown.is_empty() { &item.element.id } else { "" }
+}
+
+fn is_nameless(item: &Item) -> bool {
+    item.shown.is_empty() && item.element.id.is_empty()
+}
+
+/// An id is name enough for a button. A drop-down's label is only its current choice.
+fn wants_name(item: &Item) -> bool {
+    is_nameless(item) || item.shown.is_empty() && item.role() != Role::Button || item.role() == Role::Dropdown
+}
+
+/// The places of the listed controls, in groups that have one key.
+fn group<'a, K: std::hash::Hash + Eq>(items: &'a [Item], key: impl Fn(&'a Item) -> K) -> Vec<Vec<usize>> {
+    let mut groups: HashMap<K, Vec<usize>> = HashMap::new();
+    for (place, item) in items.iter().enumerate() {
+        if item.is_control() && is_plain_to_see(item) && !matches!(item.role(), Role::List | Role::Web) {
+            groups.entry(key(item)).or_default().push(place);
+        }
+    }
+    groups.into_values().collect()
+}
+
+struct Window<'a> {
+    outline: &'a Outline,
+    items: &'a [Item],
+    /// How many elements go by each name.
+    bearers: HashMap<&'a str, usize>,
+}
+
+impl<'a> Window<'a> {
+    fn new(outline: &'a Outline, items: &'a [Item]) -> Self {
+        let mut bearers = HashMap::new();
+        items.iter().filter_map(name).for_each(|name| *bearers.entry(name).or_default() += 1);
+        Self { outline, items, bearers }
+    }
+
+    /// The title of the largest part of the page that has the control and none of its `twins`, which are sorted.
+    fn card_name(&self, place: usize, twins: &[NodeId]) -> Option<&'a str> {
+        let (outline, control) = (self.outline, &self.items[place]);
+        let own = twins.binary_search(&control.node).ok()?;
+        let nearest = [own.checked_sub(1), Some(own + 1)].map(|place| twins.get(place?));
+        let has_no_twin = |card: &NodeId| !nearest.iter().flatten().any(|twin| outline.is_within(**twin, *card));
+        let card = outline.ancestors(control.node).take_while(has_no_twin).last()?;
+        // Reading order keeps a subtree together.
+        let is_in_card = |item: &&Item| outline.is_within(item.node, card);
+        let before = self.items[..place].iter().rev().take(MAX_CARD_ELEMENTS).take_while(is_in_card).count();
+        let members: Vec<_> =
+            self.items[place - before..].iter().take(MAX_CARD_ELEMENTS + 1).take_while(is_in_card).collect();
+        if members.len() > MAX_CARD_ELEMENTS
+            || outline.node(card).bounds.area() * 2 > outline.window(card).bounds.area()
+        {
+            return None;
+        }
+        let names = members.into_iter().filter(|item| item.node != control.node).filter_map(name);
+        let names = names.filter(|name| self.bearers[name] == 1 || !control.is_in_web);
+        // A product's card begins with badges. A row begins with its title.
+        let weight = |name: &&str| match control.is_in_web {
+            true => (name.starts_with(char::is_alphabetic), true, name.len()),
+            false => (self.bearers[name] == 1, name.contains(char::is_alphabetic), 0),
+        };
+        names.rev().max_by_key(weight)
+    }
+
+    /// The nearest name on the control's own row or straight above it, and which side of that the control is on.
+    fn neighbour(&self, place: usize) -> Option<(&'static str, &'a str)> {
+        let control = &self.items[place];
+        let (here, window) = (control.bounds(), self.outline.window(control.node).bounds);
+        let is_button = control.role() == Role::Button;
+        let near = self.items[place.saturating_sub(NEAR)..].iter().take(2 * NEAR + 1);
+        let scored = near.filter(|other| !self.outline.is_within(other.node, control.node)).filter_map(|other| {
+            let (name, there) = (name(other).filter(|name| *name != control.shown)?, other.bounds());
+            let is_level = (here.top..here.bottom).contains(&there.center().y)
+                || (there.top..there.bottom).contains(&here.center().y);
+            let is_in_line = here.left < there.right && there.left < here.right;
+            let is_close = |gap: i32| (-here.height() / 2..window.height() / 20).contains(&gap);
+            let (side, gap) = match () {
+                () if there.encloses(here) && there.area() * 4 < window.area() => ("in", 0),
+                () if is_level && there.center().x < here.left => ("right of", here.left - there.right),
+                () if is_level && there.center().x > here.right => ("left of", there.left - here.right),
+                () if is_level || !is_in_line => return None,
+                () if is_close(here.top - there.bottom) => ("below", here.top - there.bottom),
+                () if is_button && is_close(there.top - here.bottom) => ("above", there.top - here.bottom),
+                () => return None,
+            };
+            // What names a field or a switch is a text, and not the button that happens to be next to it.
+            let is_caption = !other.is_control() || side == "in";
+            let is_unit = side == "left of" && takes_value(control);
+            (is_caption || is_button).then_some(((!is_caption, is_unit, !is_level, gap), side, name))
+        });
+        scored.min().map(|(_, side, name)| (side, name))
+    }
+}
+
+/// The first of an element's texts that has a letter or a digit.
+fn name(item: &Item) -> Option<&str> {
+    let may_name = is_plain_to_see(item) && !item.borrowed_label && item.role() != Role::Web;
+    item.shown.split(SEPARATOR).find(|part| may_name && part.contains(char::is_alphanumeric))
+}
+
+fn region(bounds: Rect, window: Rect) -> &'static str {
+    if bounds.area() * 2 > window.area() {
+        return "background";
+    }
+    let third = |at: i32, length: i32| (at * 3 / length.max(1)).clamp(0, 2) as usize;
+    let center = bounds.center();
+    [["top left", "top", "top right"], ["left", "middle", "right"], ["bottom left", "bottom", "bottom right"]]
+        [third(center.y - window.top, window.height())][third(center.x - window.left, window.width())]
+}
+
+/// Rows and columns if they form a grid, and otherwise their order.
+fn places_among(bounds: &[Rect]) -> Vec<String> {
+    let lines = |edge: fn(&Rect) -> i32| {
+        let mut edges: Vec<_> = bounds.iter().map(edge).collect();
+        edges.sort_unstable();
+        edges.dedup();
+        edges
+    };
+    let (rows, columns) = (lines(|it| it.top), lines(|it| it.left));
+    let is_grid =
+        rows.len() > 1 && columns.len() > 1 && bounds.len() > 3 && (rows.len() - 1) * columns.len() <= bounds.len();
+    let cell =
+        |it: &Rect| (rows.partition_point(|top| *top <= it.top), columns.partition_point(|left| *left <= it.left));
+    let cells: Vec<_> = bounds.iter().map(cell).collect();
+    if is_grid && cells.iter().collect::<std::collections::HashSet<_>>().len() == cells.len() {
+        cells.into_iter().map(|(row, column)| format!("row {row} col {column}")).collect()
+    } else {
+        (1..=bounds.len()).map(|nth| format!("{nth} of {}", bounds.len())).collect()
+    }
+}
