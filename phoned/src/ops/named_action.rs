@@ -55,14 +55,8 @@ fn choose<'a>(aimed: &'a Aimed, name: &str) -> Result<(NodeId, &'a NamedAction)>
     }
 }
 
-/// The actions of the views that make up `item`.
 fn offered<'a>(screen: &'a Screen, item: &Item) -> Vec<(NodeId, &'a NamedAction)> {
-    let outline = &screen.outline;
-    let is_own = |id: &NodeId| {
-        !outline.node(*id).actions.is_empty() && screen.by_node(*id).is_some_and(|owner| owner.node == item.node)
-    };
-    let views = outline.subtree(item.node).filter(is_own);
-    views.flat_map(|id| outline.node(id).actions.iter().map(move |action| (id, action))).collect()
+    screen.outline.node(item.actor).actions.iter().map(|action| (item.actor, action)).collect()
 }
 
 fn shown(name: &str) -> String {

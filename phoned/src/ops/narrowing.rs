@@ -1,10 +1,11 @@
 //! Aims an action that only some elements can take, such as a slider's value or a row's own action.
 
-use phoned_proto::{Reason, Result};
+use phoned_proto::{Error, Reason, Result};
+use phoned_proto::v1::Role;
 
 use super::keyboard;
 use crate::gate::{Aim, Aimed, Driver};
-use crate::screen::Item;
+use crate::screen::{Item, list};
 
 /// Prefers what `fits`, and otherwise gives whatever `aim` names, for the caller to look around it or to refuse it.
 pub async fn aim_preferring(driver: &Driver<'_>, aim: &Aim, fits: impl Fn(&Item) -> bool) -> Result<Aimed> {
@@ -15,5 +16,21 @@ pub async fn aim_preferring(driver: &Driver<'_>, aim: &Aim, fits: impl Fn(&Item)
         )?,
         aimed => aimed?,
     };
+    check_no_better_match(&aimed, aim)?;
     keyboard::uncover(driver, aimed, aim).await
+}
+
+/// "Wi-Fi" means the row of that name, even if only "Wi-Fi calling" has a switch.
+fn check_no_better_match(aimed: &Aimed, aim: &Aim) -> Result<()> {
+    let (Aim::Selector(selector), Some(item), screen) = (aim, &aimed.item, &aimed.snapshot.screen) else { return Ok(()) };
+    let is_related = |other: &Item| {
+        screen.outline.is_within(item.node, other.node) || screen.outline.is_within(other.node, item.node)
+    };
+    match selector.choose(screen, |_| true) {
+        Ok(best) if best.role() == Role::Button && !is_related(best) && !selector.has_nth() => {
+            let message = format!("{selector} best matches what cannot take this action:\n{}", list(&[best, item]));
+            Err(Error::new(Reason::TargetAmbiguous, message, "use the ref of the one that you mean"))
+        }
+        _ => Ok(()),
+    }
 }

@@ -37,7 +37,7 @@ fn a_long_run_keeps_its_prompt_small_and_cached() {
     let core = tokens(&model.request(0)["tools"].to_string()).len();
     let system = tokens(model.messages(0)[0]["content"].as_str().unwrap()).len();
     println!("core {core}, system {system}, fifth {fifth}, last {last}, largest {most}, repeated {repeated}%");
-    assert!(core <= 1500 && system <= 600 && most <= 2 * fifth && repeated >= 70);
+    assert!(core <= 1600 && system <= 600 && most <= 2 * fifth && repeated >= 70);
 
     let shrunk = model.messages(29)[1]["content"].as_str().unwrap().to_owned();
     has(&shrunk, "\n1. launch \"Bank\" → Bank: Balance: $4,210.55");

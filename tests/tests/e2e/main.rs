@@ -8,16 +8,20 @@ mod companion;
 mod corpus;
 mod daemon;
 mod formats;
+mod gestures;
 mod java;
 mod judgement;
 mod layers;
+mod named_actions;
 mod owner;
 mod privacy;
 mod reading;
 mod remote;
 mod scenarios;
+mod setting;
 mod sharing;
 mod stalls;
+mod steps;
 mod stored;
 
 #[test]
@@ -26,6 +30,7 @@ fn reads_and_inputs_run_behind_the_real_adbd() {
         "any_text_arrives",
         "text_is_replaced",
         "holds_drags",
+        "a_path_over_adb",
         "apps_and_links_are_data",
         "screenshots_come",
         "a_dump_leaves",

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use phoned_wire::frame;
@@ -79,6 +80,20 @@ async fn restart(device: Arc<Device>, mode: String, mut pipe: DuplexStream) {
     device.cut_adb_links();
 }
 
+/// Dropping it hangs up on the line.
+struct Process {
+    task: JoinSet<u8>,
+    ignores_hangup: Arc<AtomicBool>,
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if self.ignores_hangup.load(Ordering::Relaxed) {
+            self.task.detach_all();
+        }
+    }
+}
+
 async fn run_shell(
     device: Arc<Device>,
     line: String,
@@ -92,9 +107,9 @@ async fn run_shell(
     let (stdout, stderr) = (Sink::Pipe(STDOUT, printed.clone()), Sink::Pipe(STDERR, printed));
     let shell = Shell::new(device, Source::streaming(stdin), stdout, stderr, mode.terminal);
 
-    // A task of its own, so that a busy command cannot keep the hang-up from being noticed. Dropping the set ends it.
-    let mut process = JoinSet::new();
-    process.spawn(shell.run_process(line));
+    // A task of its own, so that a busy command cannot keep the hang-up from being noticed.
+    let mut process = Process { task: JoinSet::new(), ignores_hangup: shell.ignores_hangup.clone() };
+    process.task.spawn(shell.run_process(line));
     let relay = async {
         while let Some(printed) = output.recv().await {
             if mode.framed {
@@ -117,7 +132,7 @@ async fn run_shell(
         tokio::time::sleep(BACKLOG_GRACE).await;
     };
     let status = tokio::select! {
-        (status, _) = async { tokio::join!(process.join_next(), relay) } => status.and_then(Result::ok).unwrap_or(1),
+        (status, _) = async { tokio::join!(process.task.join_next(), relay) } => status.and_then(Result::ok).unwrap_or(1),
         () = abandoned => return Ok(()),
         () = hangup => return Ok(()),
     };

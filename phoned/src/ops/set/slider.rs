@@ -202,7 +202,8 @@ async fn drag(
     is_mirrored: bool,
 ) -> Result<Channel> {
     let (on, bounds) = (&aimed.snapshot, aimed.item.as_ref().map(Item::bounds).unwrap_or_default());
-    let mut track = Track::new(bounds, on.short_side, is_right_to_left(&on.screen));
+    let window = aimed.item.as_ref().unwrap_or(&setting.control).node.window;
+    let mut track = Track::new(bounds, on.short_side, on.screen.is_right_to_left(window));
     track.is_reversed ^= is_mirrored;
     let starts = aimed.area()?.intersection(strokes::inside_edges(on.screen.tree()));
     let (from, to) = track.drag(thumb, place, starts).ok_or_else(|| {
@@ -211,13 +212,6 @@ async fn drag(
     })?;
     touch::check_moves(from, to)?;
     touch::send(setting.driver, aimed, Gesture::swipe(from, to, DRAG_TIME)).await
-}
-
-/// By the script of most of its labels.
-fn is_right_to_left(screen: &Screen) -> bool {
-    let labels = screen.items().map(|item| &item.element.label).filter(|label| label.contains(char::is_alphabetic));
-    let is_leftward = |label: &&String| label.contains(|character| matches!(character, '\u{590}'..='\u{6ff}'));
-    labels.clone().filter(is_leftward).count() * 2 > labels.count()
 }
 
 async fn read(setting: &Setting<'_>, channel: Channel, was: f64) -> Moved {

@@ -74,3 +74,15 @@ fn the_cards_of_recent_apps_obey_the_same_rule_and_filters() {
         assert_eq!(shown.contains("Feed"), shows_feed, "{shown}");
     }
 }
+
+#[test]
+fn a_path_or_a_pinch_may_not_cross_what_is_withheld() {
+    on_both_channels("", |rig| {
+        open_shade(rig);
+        rig.ctl("path 540,1500 300,1400 300,420 200,1500").refused("withheld");
+        if !rig.sim.companion.is_empty() {
+            rig.ctl("pinch 540,900 out").refused("withheld");
+        }
+        assert!(rig.sim.inputs().is_empty());
+    });
+}
