@@ -320,7 +320,7 @@ pub struct TargetArgs {
 #[derive(Args)]
 pub struct OneTargetArgs {
     /// A ref, X,Y, a label or #id
-    #[arg(value_name = "TARGET")]
+    #[arg(value_name = "TARGET", allow_negative_numbers = true)]
     pub word: Option<String>,
     #[command(flatten)]
     pub by: SelectorArgs,

@@ -1,7 +1,7 @@
 //! Aims an action that only some elements can take, such as a slider's value or a row's own action.
 
-use phoned_proto::{Error, Reason, Result};
 use phoned_proto::v1::Role;
+use phoned_proto::{Error, Reason, Result};
 
 use super::keyboard;
 use crate::gate::{Aim, Aimed, Driver};
@@ -22,7 +22,9 @@ pub async fn aim_preferring(driver: &Driver<'_>, aim: &Aim, fits: impl Fn(&Item)
 
 /// "Wi-Fi" means the row of that name, even if only "Wi-Fi calling" has a switch.
 fn check_no_better_match(aimed: &Aimed, aim: &Aim) -> Result<()> {
-    let (Aim::Selector(selector), Some(item), screen) = (aim, &aimed.item, &aimed.snapshot.screen) else { return Ok(()) };
+    let (Aim::Selector(selector), Some(item), screen) = (aim, &aimed.item, &aimed.snapshot.screen) else {
+        return Ok(());
+    };
     let is_related = |other: &Item| {
         screen.outline.is_within(item.node, other.node) || screen.outline.is_within(other.node, item.node)
     };

@@ -71,12 +71,27 @@ impl<'a> Judge<'a> {
     }
 
     fn touching(self, point: Point, in_app: impl FnOnce(&Touch<'a>) -> Verdict) -> Verdict {
+        self.touching_on(&mut None, point, in_app)
+    }
+
+    /// `kept` is the page of the last touch, which has worked out much of what the next one on it asks.
+    fn touching_on(
+        self,
+        kept: &mut Option<(usize, Page<'a>)>,
+        point: Point,
+        in_app: impl FnOnce(&Touch<'a>) -> Verdict,
+    ) -> Verdict {
         let Some(hit) = self.outline.hit(point) else {
             return blind_at(point, "no window is known at this point");
         };
-        let touch = Touch { page: self.page(hit.window), point, receiver: hit.node };
+        let page = kept
+            .take()
+            .filter(|(window, _)| *window == hit.window)
+            .map_or_else(|| self.page(hit.window), |(_, page)| page);
+        let touch = Touch { page, point, receiver: hit.node };
         let verdict =
             if touch.page.window().kind == WindowKind::Keyboard { self.keyboard(&touch) } else { in_app(&touch) };
+        *kept = Some((hit.window, touch.page));
         Verdict { target: verdict.target.or(Some(spot(point))), ..verdict }
     }
 }

@@ -6,7 +6,7 @@ use super::touch::operate;
 use super::{Judge, Press, companion};
 use crate::read::Page;
 use crate::text::{clean, has_clock};
-use crate::{Fact, FactKind, NodeId, Outline, Verdict};
+use crate::{Fact, FactKind, NodeId, Outline, Rule, Verdict};
 
 /// A mail is known by its sender and its subject.
 const NAMING_TEXTS: usize = 3;
@@ -20,12 +20,12 @@ impl Judge<'_> {
         let mut verdict = operate(&drawn, &control, Press::Short);
         let page = self.page(view.window);
         // "Activate" does whatever its view is for, as on a slider that pays.
-        if verdict.rule.is_none() && !drawn.is_known_harmless(&control) {
+        if verdict.rule.is_none_or(|rule| rule == Rule::Unsure) && !drawn.is_known_harmless(&control) {
             let own = match page.node(view).range {
                 Some(_) => self.set_range(view),
                 None => operate(&page, &page.control(view), Press::Short),
             };
-            if own.rule.is_some() {
+            if own.rule.is_some_and(|rule| verdict.rule != Some(rule)) {
                 verdict = Verdict { subject: verdict.subject, control: None, ..own };
             }
         }

@@ -14,16 +14,20 @@ impl Judge<'_> {
         let (Some(&first), Some(&last)) = (points.first(), points.last()) else {
             return Verdict::needs(Rule::Blind, "an empty path", "the path has no points");
         };
-        let from_start = points.iter().skip(1).flat_map(|to| self.leg(first, *to));
-        let later_legs = points.windows(2).skip(1).flat_map(|leg| self.leg(leg[0], leg[1]));
+        let from_start = points.iter().skip(1).map(|to| [first, *to]);
+        let later_legs = points.windows(2).skip(1).map(|leg| [leg[0], leg[1]]);
         // A slow path picks up what it begins on.
         let dropped = Some(self.touching(last, |end| self.press(end, Press::Short)));
-        joined(from_start.chain(later_legs).chain(dropped.filter(|verdict| verdict.rule == Some(Rule::Delete))))
+        joined(
+            self.legs(from_start.chain(later_legs))
+                .into_iter()
+                .chain(dropped.filter(|verdict| verdict.rule == Some(Rule::Delete))),
+        )
     }
 
     /// A view that knows no pinch follows one of the fingers, or is clicked by it.
     pub(super) fn pinch(self, fingers: [[Point; 2]; 2]) -> Verdict {
-        joined(fingers.into_iter().flat_map(|[from, to]| self.leg(from, to)))
+        joined(self.legs(fingers).into_iter())
     }
 
     pub(super) fn set_range(self, view: NodeId) -> Verdict {
@@ -33,7 +37,7 @@ impl Judge<'_> {
             true => Point::new(track.left.saturating_add(track.width() / 8 * eighths), track.center().y),
             false => Point::new(track.center().x, track.top.saturating_add(track.height() / 8 * eighths)),
         };
-        let swipes = [(1, 7), (7, 1), (4, 7)].into_iter().flat_map(|(from, to)| self.leg(along(from), along(to)));
+        let swipes = self.legs([[1, 7], [7, 1], [4, 7]].map(|leg| leg.map(along))).into_iter();
         let control = page.control(view);
         let own = operate(&page, &control, Press::Short);
         let own = Verdict { forbidden: companion::forbids(&page, Some(&control), own.rule), ..own };
@@ -47,12 +51,16 @@ impl Judge<'_> {
     }
 
     /// A slider follows a finger sideways, however steeply that moves.
-    fn leg(self, from: Point, to: Point) -> [Verdict; 2] {
-        let sideways = Point::new(to.x, from.y);
-        [
-            self.touching(from, |touch| self.swipe(touch, to)),
-            self.touching(from, |touch| self.slide_on_checkout(touch, sideways).unwrap_or_default()),
-        ]
+    fn legs(self, legs: impl IntoIterator<Item = [Point; 2]>) -> Vec<Verdict> {
+        let mut page = None;
+        let both_ways = |[from, to]: [Point; 2]| {
+            let sideways = Point::new(to.x, from.y);
+            [
+                self.touching_on(&mut page, from, |touch| self.swipe(touch, to)),
+                self.touching_on(&mut page, from, |touch| self.slide_on_checkout(touch, sideways).unwrap_or_default()),
+            ]
+        };
+        legs.into_iter().flat_map(both_ways).collect()
     }
 }
 

@@ -21,7 +21,9 @@ fn a_password_stays_out_of_the_record_on_whichever_screen_a_step_types_it() {
     rig.sim.set("shop", "cart", json!(["Kettle $24.00"]));
     let typing = |target, text| json!({ "tool": "type", "target": target, "text": text });
     let model = Script::new([
-        steps(json!([{ "tool": "tap", "target": "Checkout" }, typing("Email", "ada@example.org"), typing("Password", "hunter22")])),
+        steps(
+            json!([{ "tool": "tap", "target": "Checkout" }, typing("Email", "ada@example.org"), typing("Password", "hunter22")]),
+        ),
         steps(json!([typing("Password", "hunter33"), { "tool": "look" }])),
         steps(json!([typing("Password", "hunter44"), { "tool": "tap", "target": "Nowhere" }])),
         call("set", json!({ "target": "Password", "value": "hunter55" })),
@@ -38,7 +40,11 @@ fn a_password_stays_out_of_the_record_on_whichever_screen_a_step_types_it() {
 fn steps_are_confirmed_kept_from_a_read_only_run_and_noticed_in_a_loop() {
     let rig = Rig::unattended();
     rig.sim.show("controls", "sliders");
-    let sync = || steps(json!([{ "tool": "set", "target": "Sync", "value": "on", "key": "" }, r#"{"tool": "press", "key": "tab"}"#]));
+    let sync = || {
+        steps(
+            json!([{ "tool": "set", "target": "Sync", "value": "on", "key": "" }, r#"{"tool": "press", "key": "tab"}"#]),
+        )
+    };
     Script::new([sync(), finish("a")]).run(&rig, "--mode readonly").ok();
     assert_eq!(verdicts(&rig)[0], "FORBIDDEN");
 
@@ -78,7 +84,10 @@ fn a_macro_has_each_step_that_was_done_and_finds_its_target_afresh() {
     rig.sim.set("controls", "country", "Brazil");
     rig.sim.set("controls", "mails", json!(["Lunch with Grace", "Tickets for Friday"]));
     agent(&rig, "macro run it").ok();
-    assert_eq!(["country", "mails"].map(|key| rig.sim.value("controls", key)), [json!("Egypt"), json!(["Tickets for Friday"])]);
+    assert_eq!(
+        ["country", "mails"].map(|key| rig.sim.value("controls", key)),
+        [json!("Egypt"), json!(["Tickets for Friday"])]
+    );
 }
 
 #[test]

@@ -77,7 +77,7 @@ fn a_double_tap_and_a_pinch_zoom_and_adb_refuses_both() {
         let before = zoom(rig);
         rig.ctl("pinch Harbour in").ok();
         assert!(zoom(rig) < before / 1.3);
-        rig.ctl("pinch 100,200 out").refused("no room");
+        rig.ctl("pinch 90,140 out").refused("no room");
     });
     assert!(Daemon::new(None).ctl("help pinch").ok().contains("`out` spreads them and zooms in"));
 }

@@ -52,6 +52,7 @@ fn a_drop_downs_option_is_judged_by_its_own_name() {
     assert_eq!(value(&rig, "account_deleted"), 1);
     let taps = rig.sim.inputs().iter().filter(|input| input["kind"] == "tap").count();
     assert_eq!(taps, 2, "the approval did not open the list again");
+    rig.sim.set("controls", "country", "Peru");
     assert!(answered(&rig, "set Country Spain --effect pay", "allow").1.contains("tap Spain"));
 }
 
@@ -141,10 +142,16 @@ fn a_drop_down_scrolls_to_its_option_or_lists_those_that_it_has() {
         rig.sim.show("controls", "pickers");
         assert_eq!((set(rig, "Country canada"), rig.sim.inputs().len()), (json!([true, "Canada"]), 0));
         for country in ["Thailand", "Argentina"] {
-            assert_eq!((set(rig, &format!("Country {country}")), value(rig, "country")), (json!([true, country]), json!(country)));
+            assert_eq!(
+                (set(rig, &format!("Country {country}")), value(rig, "country")),
+                (json!([true, country]), json!(country))
+            );
         }
         let refusal = rig.ctl("set Country Atlantis").refused("TARGET_NOT_FOUND");
-        assert!(["closed again", "\"Argentina\", \"Brazil\"", "\"Thailand\""].iter().all(|it| refusal.contains(it)), "{refusal}");
+        assert!(
+            ["closed again", "\"Argentina\", \"Brazil\"", "\"Thailand\""].iter().all(|it| refusal.contains(it)),
+            "{refusal}"
+        );
         assert!(rig.ctl("screen").ok().contains("Pickers") && value(rig, "country") == "Argentina");
     });
 }

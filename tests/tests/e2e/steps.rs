@@ -114,7 +114,8 @@ fn a_mistake_in_any_step_is_found_before_the_first_is_sent() {
 #[test]
 fn a_form_is_one_call_which_a_repeat_does_not_make_again() {
     on_both_channels(|rig| {
-        let form = r#"do 'type "Ada #1" --into #name' 'set Toggle on' 'tap Count' 'tap Count' --request-id form --json"#;
+        let form =
+            r#"do 'type "Ada #1" --into #name' 'set Toggle on' 'tap Count' 'tap Count' --request-id form --json"#;
         let (first, repeat) = (rig.ctl(form).json(), rig.ctl(form).json());
         assert_eq!(first, repeat);
         let values = ["name", "toggle", "count"].map(|key| rig.sim.value("probe", key));

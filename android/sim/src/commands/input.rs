@@ -39,7 +39,9 @@ pub async fn run(shell: &Shell, mut arguments: &[&str]) -> Status {
     let blocked = shell.device.phone().faults.inject_blocked;
     let result = if blocked { Err(injection_denied(api)) } else { inject(shell, command, arguments).await };
     match result {
-        Ok(()) if shell.device.drops_link_after_input() && !shell.ignores_hangup.load(Ordering::Relaxed) => std::future::pending().await,
+        Ok(()) if shell.device.drops_link_after_input() && !shell.ignores_hangup.load(Ordering::Relaxed) => {
+            std::future::pending().await
+        }
         Ok(()) => 0,
         // On Android 11 `input` is a Java program of its own.
         Err(thrown) if api == 30 => {
