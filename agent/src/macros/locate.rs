@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use phoned_proto::text::quoted;
+use phoned_proto::text::{is_made_of, quoted};
 use phoned_proto::v1::{Element, Role, Screen, State};
 use phoned_proto::{Error, Named, Result};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::screen::{self, SEPARATOR, folded};
+use crate::screen::{self, SEPARATOR, folded, has_words};
 use crate::tools::arguments::named;
 
 /// "Inbox (3)", "Likes: 3", "3 unread" and "41%" have counts. In "Post 3", "3 Main Street", "Book 2 seats" and
@@ -24,13 +24,44 @@ fn shape(text: &str) -> String {
     blanked.split(' ').map(|word| word.trim_end_matches('s')).collect::<Vec<_>>().join(" ")
 }
 
-fn is_labelled(element: &Element, text: &str, form: fn(&str) -> String) -> bool {
-    let wanted = form(text);
-    form(&element.label) == wanted || element.label.split(SEPARATOR).any(|part| form(part) == wanted)
+/// How a locator's text is compared with a label, strictest first.
+#[derive(Clone, Copy)]
+struct Comparison {
+    form: fn(&str) -> String,
+    /// Whether a text that another in its row has within it counts: "Paris", in the row "Paris | Paris Orly".
+    by_any_part: bool,
+}
+
+const EXACT: [Comparison; 2] =
+    [Comparison { form: folded, by_any_part: false }, Comparison { form: folded, by_any_part: true }];
+const BY_SHAPE: Comparison = Comparison { form: shape, by_any_part: true };
+
+/// Whether `text` is one of the element's texts, or several of them together, as an app's description of a row is.
+fn is_labelled(element: &Element, text: &str, Comparison { form, by_any_part }: Comparison) -> bool {
+    let (wanted, parts) = (form(text), Vec::from_iter(element.label.split(SEPARATOR)));
+    let is_own =
+        |part: &&str| by_any_part || !parts.iter().any(|other| other.len() > part.len() && has_words(other, part));
+    if form(&element.label) == wanted || parts.iter().copied().filter(is_own).any(|part| form(part) == wanted) {
+        return true;
+    }
+    // A whole row's label leaves out nothing that the row says, in whatever order that is laid out.
+    let formed: Vec<_> = parts.iter().map(|part| form(part)).collect();
+    let is_whole = || formed.iter().all(|part| has_words(&wanted, part));
+    let is_of_row = |piece: &str| is_made_of(&form(piece), formed.iter().map(String::as_str));
+    parts.len() > 1
+        && text.split(SEPARATOR).all(is_of_row)
+        && if text.contains(SEPARATOR) { is_whole() } else { !formed.contains(&wanted) }
+}
+
+/// In the app's own order, which a new font size or a rotation does not change.
+fn in_tree_order(screen: &Screen) -> Vec<&Element> {
+    let mut elements: Vec<_> = screen::showing(screen).collect();
+    elements.sort_by_key(|element| element.tree_order);
+    elements
 }
 
 pub fn shows(screen: &Screen, text: &str) -> bool {
-    screen::showing(screen).any(|element| is_labelled(element, text, shape))
+    screen::showing(screen).any(|element| is_labelled(element, text, BY_SHAPE))
 }
 
 /// The page's heading: its first text, unless that scrolls with a list.
@@ -76,7 +107,10 @@ impl Locator {
         let is_it = |other: &Element| {
             (other.bounds, other.role, &other.label) == (element.bounds, element.role, &element.label)
         };
-        let earlier = screen.elements.iter().take_while(|other| !is_it(other));
+        let earlier = in_tree_order(screen)
+            .into_iter()
+            .take_while(|other| !is_it(other))
+            .filter(|other| other.role() != Role::Link);
         let anchor = earlier.filter(|other| !other.label.is_empty() && other.label != element.label).last();
         let after = anchor.and_then(|anchor| anchor.label.split(SEPARATOR).next()).unwrap_or_default().to_owned();
         let nth = plain.matches(screen).iter().position(|other| is_it(other)).map(|index| index + 1);
@@ -102,13 +136,14 @@ impl Locator {
 
     /// The exact matches, or if there are none, those that differ only in a count.
     pub fn matches<'a>(&self, screen: &'a Screen) -> Vec<&'a Element> {
-        let mut found = self.matches_as(screen, folded);
-        if found.is_empty() && !self.exact {
-            found = self.matches_as(screen, shape);
-        }
+        let comparisons = EXACT.into_iter().chain((!self.exact).then_some(BY_SHAPE));
+        let mut tries = comparisons.map(|comparison| self.matches_as(screen, comparison));
+        let mut found = tries.find(|found| !found.is_empty()).unwrap_or_default();
         // A heading that repeats its button, and a page that lies under a dialog, are not real alternatives.
-        let preferences: [fn(&&Element) -> bool; 2] =
-            [|element| !screen::has(element, State::Covered), |element| element.r#ref != 0];
+        let preferences: [fn(&&Element) -> bool; 2] = [
+            |element| !screen::has(element, State::Covered),
+            |element| !matches!(element.role(), Role::Text | Role::Progress),
+        ];
         for is_better in preferences {
             if found.iter().any(is_better) {
                 found.retain(is_better);
@@ -120,17 +155,19 @@ impl Locator {
         }
     }
 
-    fn matches_as<'a>(&self, screen: &'a Screen, form: fn(&str) -> String) -> Vec<&'a Element> {
+    fn matches_as<'a>(&self, screen: &'a Screen, form: Comparison) -> Vec<&'a Element> {
         let role = Role::from_name(&self.role);
         let (mut found, mut follows_anchor) = (Vec::new(), false);
-        for element in screen::showing(screen) {
-            let fits = role.is_none_or(|role| role == element.role())
+        for element in in_tree_order(screen) {
+            let fits = role
+                .is_none_or(|role| role == element.role() || (role, element.role()) == (Role::List, Role::Picker))
                 && (self.id.is_empty() || self.id == element.id)
                 && (self.text.is_empty() || is_labelled(element, &self.text, form));
             if fits && (self.after.is_empty() || follows_anchor) {
                 found.push(element);
             }
-            if fits || !element.label.is_empty() {
+            // A link is only a piece of the text before it.
+            if fits || !element.label.is_empty() && element.role() != Role::Link {
                 follows_anchor = !fits && !self.after.is_empty() && is_labelled(element, &self.after, form);
             }
         }

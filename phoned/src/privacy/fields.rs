@@ -86,6 +86,8 @@ impl Masking {
                 let mask = |text: &mut String| has_secrets && self.secrets.mask(text);
                 let is_masked =
                     node.is(Flags::MASKED) | mask(&mut node.text) | mask(&mut node.description) | mask(&mut node.hint);
+                let names = node.actions.iter_mut().map(|action| &mut action.name);
+                let is_masked = [&mut node.state, &mut node.error].into_iter().chain(names).fold(is_masked, |is_masked, text| mask(text) | is_masked);
                 let is_shown = has_secrets && !node.text.is_empty() && !node.is(Flags::SHOWING_HINT | Flags::PASSWORD);
                 let is_unexpected = |field: &Field| field.is(&window.package, node) && field.expected != node.text;
                 let whole_mask = match node.id == PAIRING_CODE.0 {
@@ -93,8 +95,31 @@ impl Masking {
                     false => (is_shown && fields.iter().any(is_unexpected)).then_some(PART_MASK),
                 };
                 whole_mask.inspect(|mask| (*mask).clone_into(&mut node.text));
+                if whole_mask.is_some() {
+                    forget_echoes(node);
+                }
                 node.flags.set(Flags::MASKED, is_masked || whole_mask.is_some());
             }
+            mask_links(&mut window.nodes);
+        }
+    }
+}
+
+/// An error or a state may quote what was entered. That something is wrong still shows.
+pub fn forget_echoes(field: &mut Node) {
+    field.state.clear();
+    if !std::mem::take(&mut field.error).is_empty() {
+        field.flags |= Flags::INVALID;
+    }
+}
+
+/// A link repeats a piece of the text before it, and that piece may have been part of a secret.
+fn mask_links(nodes: &mut [Node]) {
+    for run in nodes.chunk_by_mut(|_, next| next.is(Flags::LINK)) {
+        let Some((text, links)) = run.split_first_mut().filter(|(text, _)| text.is(Flags::MASKED)) else { continue };
+        for link in links.iter_mut().filter(|link| !text.text.contains(&link.text)) {
+            PART_MASK.clone_into(&mut link.text);
+            link.flags |= Flags::MASKED;
         }
     }
 }

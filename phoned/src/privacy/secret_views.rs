@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use phoned_wire::{Flags, Node};
 
+use super::fields::forget_echoes;
 use crate::store::{Found, Secrets};
 
 /// A run of up to this many characters may be no more than a keypad's keys or a calendar's days, in their order.
@@ -13,7 +14,7 @@ const MAX_CHANCE_CHARS: usize = 10;
 pub fn mask_across(secrets: &Secrets, nodes: &mut [Node]) {
     let (mut joined, mut places) = (String::new(), Vec::new());
     for (index, node) in
-        nodes.iter().enumerate().filter(|(_, node)| !node.text.is_empty() && !node.is(Flags::SHOWING_HINT))
+        nodes.iter().enumerate().filter(|(_, node)| !node.text.is_empty() && !node.is(Flags::SHOWING_HINT | Flags::LINK))
     {
         places.push((index, joined.len()..joined.len() + node.text.len()));
         joined.extend([&node.text, "\n"]);
@@ -32,6 +33,7 @@ pub fn mask_across(secrets: &Secrets, nodes: &mut [Node]) {
             if node.description.contains(&node.text[covered.clone()]) {
                 node.description.clear();
             }
+            forget_echoes(node);
             node.text.replace_range(covered, &mask);
             node.flags |= Flags::MASKED;
         }

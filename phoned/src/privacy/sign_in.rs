@@ -3,6 +3,8 @@
 use phoned_policy::Outline;
 use phoned_wire::{Flags, Node, Rect, Tree, WindowKind};
 
+use super::fields::forget_echoes;
+
 /// Each view that loses a text gets [`Flags::WITHHELD`].
 pub fn withhold_entries(outline: &mut Outline) {
     let mut entered = Vec::new();
@@ -23,6 +25,7 @@ pub fn withhold_entries(outline: &mut Outline) {
         if !value.is_empty() && node.description.contains(value.trim()) {
             node.description.clear();
         }
+        forget_echoes(node);
         node.flags |= Flags::WITHHELD;
     });
 }

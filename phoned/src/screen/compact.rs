@@ -6,7 +6,7 @@ use phoned_wire::{Flags, Node, Rect};
 
 use super::label::{Label, Source};
 use super::order::Order;
-use super::role::{has_text, is_current_tab, is_drawn_control, is_ornament, role_of, toggle_role};
+use super::role::{has_text, is_adapter_row, is_current_tab, is_drawn_control, is_ornament, role_of, toggle_role};
 use super::state::{self, States};
 use super::text::tidy;
 use super::{Item, point_to_proto, rect_to_proto};
@@ -20,6 +20,7 @@ pub struct Below {
     /// Texts that no nested control takes in.
     loose_texts: usize,
     has_list: bool,
+    has_controls: bool,
     pub has_content: bool,
 }
 
@@ -77,12 +78,17 @@ fn draft(outline: &Outline, window: usize, below: &[Below]) -> Vec<Draft> {
         let above = outline.parent(id).and_then(|parent| nearest[parent.index]);
         // What is off the screen adds nothing to a row that is on it.
         let row = above.filter(|row| drafts[*row].folds && (drafts[*row].visible.is_empty() || !visible.is_empty()));
+        let is_drawn = is_drawn_control(outline, id);
+        let row = row.filter(|_| !is_drawn);
+        let is_in_web = above.is_some_and(|above| drafts[above].is_in_web || drafts[above].role == Role::Web);
         let role = role_of(node).filter(|role| !(row.is_some() && is_ornament(node, *role)));
         let is_loose = role.is_none() && row.is_none();
         let heir = (is_loose && !node.actions.is_empty()).then(|| control_that_fills(outline, id)).flatten();
         handed = heir.map(|heir| (heir, id)).or(handed);
         let has_own_actions = !node.actions.is_empty() && heir.is_none();
-        let is_live = is_loose && (has_own_actions || is_drawn_control(node) || is_current_tab(outline, id));
+        let Below { loose_texts, has_list, has_controls, .. } = below[id.index];
+        let is_plain_row = || !is_in_web && !has_controls && (loose_texts > 0 || has_text(node)) && is_adapter_row(outline, id);
+        let is_live = is_loose && (has_own_actions || is_drawn || is_current_tab(outline, id) || is_plain_row());
 
         let owner = match (role, row) {
             (None, Some(row)) => row,
@@ -92,7 +98,6 @@ fn draft(outline: &Outline, window: usize, below: &[Below]) -> Vec<Draft> {
             }
             (role, _) => {
                 let role = role.unwrap_or(Role::Text);
-                let Below { loose_texts, has_list, .. } = below[id.index];
                 let may_fold = is_live || !matches!(role, Role::Text | Role::List | Role::Web | Role::Picker);
                 if let Some(above) = above.filter(|above| visible.is_empty() == drafts[*above].visible.is_empty()) {
                     drafts[above].has_elements = true;
@@ -110,7 +115,7 @@ fn draft(outline: &Outline, window: usize, below: &[Below]) -> Vec<Draft> {
                     parent: above,
                     row_name: String::new(),
                     has_elements: false,
-                    is_in_web: above.is_some_and(|above| drafts[above].is_in_web || drafts[above].role == Role::Web),
+                    is_in_web,
                     visible,
                 });
                 drafts.len() - 1
@@ -145,6 +150,7 @@ fn survey(outline: &Outline, window: usize) -> Vec<Below> {
             parent.loose_texts += own.loose_texts + usize::from(has_text(node));
         }
         parent.has_list |= own.has_list || matches!(role, Some(Role::List | Role::Web | Role::Picker));
+        parent.has_controls |= own.has_controls || role.is_some();
         parent.has_content |= own.has_content || has_text(node) || role.is_some_and(|role| role != Role::Web);
     }
     below

@@ -1,6 +1,6 @@
 //! Tells apart the controls that have no name, or a twin's: by the text drawn on or beside each, else by its place.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use phoned_policy::{NodeId, Outline};
 use phoned_proto::text::{clipped, quoted};
@@ -54,44 +54,43 @@ pub fn name_by_text_on(outline: &Outline, items: &mut [Item]) {
 
 /// Sets the context of each control that needs one. `items` are one window's, in reading order.
 pub fn tell_apart(outline: &Outline, items: &mut [Item]) {
+    let mut groups: HashMap<_, Vec<usize>> = HashMap::new();
+    for (place, item) in items.iter().enumerate() {
+        if item.is_control() && is_plain_to_see(item) && !matches!(item.role(), Role::List | Role::Web) {
+            // Nameless controls of different sizes are different things, and each kind has its own rows and columns.
+            let size = is_nameless(item).then(|| (item.bounds().width() / 8, item.bounds().height() / 8));
+            groups.entry((item.role(), &item.shown, name_by_id(item), size)).or_default().push(place);
+        }
+    }
+    groups.retain(|_, twins| twins.len() > 1 || wants_name(&items[twins[0]]));
+    if groups.is_empty() {
+        return;
+    }
     let window = Window::new(outline, items);
-    let mut found = Vec::new();
-    for twins in group(items, |item| (item.element.role, &item.shown, name_by_id(item), &item.element.value)) {
-        let mut nodes: Vec<_> = twins.iter().map(|place| items[*place].node).collect();
-        nodes.sort_unstable();
-        for place in twins.iter().copied().filter(|place| twins.len() > 1 || wants_name(&items[*place])) {
-            let in_card = (twins.len() > 1 && !takes_value(&items[place])).then(|| window.card_name(place, &nodes));
-            let named = in_card.flatten().map(|name| ("by", name)).or_else(|| window.neighbour(place));
-            found.extend(named.map(|(side, name)| (place, side, name.to_owned())));
-        }
+    let found: Vec<_> = groups.into_values().flat_map(|twins| window.contexts(&twins)).collect();
+    for Context { place, words, beside } in found {
+        (items[place].element.context, items[place].beside) = (words, beside);
     }
-    for (place, side, name) in found {
-        items[place].element.context = format!("{side} {}", quoted(&clipped(&name, MAX_NAME_CHARS)));
-        items[place].beside = name;
-    }
+    number_the_rest(items);
+}
 
-    let line = |item: &Item| {
-        (
-            item.element.role,
-            item.shown.clone(),
-            name_by_id(item).to_owned(),
-            item.element.value.clone(),
-            item.element.context.clone(),
-        )
-    };
-    for alike in group(items, line) {
-        let places = match alike[..] {
-            [only] if is_nameless(&items[only]) && items[only].element.context.is_empty() => {
-                vec![region(items[only].bounds(), outline.window(items[only].node).bounds).to_owned()]
-            }
-            [_] => continue,
-            _ => places_among(&alike.iter().map(|place| items[*place].bounds()).collect::<Vec<_>>()),
-        };
-        for (place, words) in alike.into_iter().zip(places) {
-            let context = &mut items[place].element.context;
-            *context = if context.is_empty() { words } else { format!("{context}, {words}") };
+/// For those that have come out alike all the same.
+fn number_the_rest(items: &mut [Item]) {
+    let mut groups: HashMap<_, Vec<usize>> = HashMap::new();
+    for (place, item) in items.iter().enumerate().filter(|(_, item)| !item.element.context.is_empty()) {
+        groups.entry((item.role(), &item.shown, name_by_id(item), &item.element.context)).or_default().push(place);
+    }
+    for alike in Vec::from_iter(groups.into_values().filter(|alike| alike.len() > 1)) {
+        for (nth, place) in (1..).zip(&alike) {
+            items[*place].element.context += &format!(", {nth} of {}", alike.len());
         }
     }
+}
+
+struct Context {
+    place: usize,
+    words: String,
+    beside: String,
 }
 
 fn is_plain_to_see(item: &Item) -> bool {
@@ -111,20 +110,14 @@ fn is_nameless(item: &Item) -> bool {
     item.shown.is_empty() && item.element.id.is_empty()
 }
 
-/// An id is name enough for a button. A drop-down's label is only its current choice.
+/// An id is name enough for a button. A drop-down's label is only its current choice, and a slider's often its value.
 fn wants_name(item: &Item) -> bool {
-    is_nameless(item) || item.shown.is_empty() && item.role() != Role::Button || item.role() == Role::Dropdown
-}
-
-/// The places of the listed controls, in groups that have one key.
-fn group<'a, K: std::hash::Hash + Eq>(items: &'a [Item], key: impl Fn(&'a Item) -> K) -> Vec<Vec<usize>> {
-    let mut groups: HashMap<K, Vec<usize>> = HashMap::new();
-    for (place, item) in items.iter().enumerate() {
-        if item.is_control() && is_plain_to_see(item) && !matches!(item.role(), Role::List | Role::Web) {
-            groups.entry(key(item)).or_default().push(place);
-        }
+    match item.role() {
+        Role::Button | Role::Text => is_nameless(item),
+        Role::Dropdown => true,
+        Role::Slider => !item.shown.contains(char::is_alphabetic),
+        _ => item.shown.is_empty(),
     }
-    groups.into_values().collect()
 }
 
 struct Window<'a> {
@@ -141,13 +134,40 @@ impl<'a> Window<'a> {
         Self { outline, items, bearers }
     }
 
+    fn contexts(&self, twins: &[usize]) -> Vec<Context> {
+        let mut nodes: Vec<_> = twins.iter().map(|place| self.items[*place].node).collect();
+        nodes.sort_unstable();
+        let name = |place: usize| {
+            let is_named_by_card = twins.len() > 1 && !takes_value(&self.items[place]);
+            let in_card = is_named_by_card.then(|| self.card_name(place, &nodes)).flatten();
+            let (side, name) = in_card.map(|name| ("by", name)).or_else(|| self.neighbour(place))?;
+            let words = format!("{side} {}", quoted(&clipped(name, MAX_NAME_CHARS)));
+            Some(Context { place, words, beside: name.to_owned() })
+        };
+        let named: Vec<_> = twins.iter().map(|place| name(*place)).collect();
+        // A text that happens to be near a few cells of a grid names none of them.
+        let are_names_telling = named.iter().flatten().map(|it| &it.words).collect::<HashSet<_>>().len() * 2 > twins.len();
+        let bounds: Vec<_> = twins.iter().map(|place| self.items[*place].bounds()).collect();
+        let first = &self.items[twins[0]];
+        let places = grid_cells(&bounds).unwrap_or_else(|| match twins.len() {
+            _ if is_nameless(first) => {
+                bounds.iter().map(|it| region(*it, self.outline.window(first.node).bounds).to_owned()).collect()
+            }
+            1 => vec![String::new()],
+            count => (1..=count).map(|nth| format!("{nth} of {count}")).collect(),
+        });
+        let join = |((place, named), words): ((&usize, Option<Context>), String)| {
+            named.filter(|_| are_names_telling).unwrap_or(Context { place: *place, words, beside: String::new() })
+        };
+        twins.iter().zip(named).zip(places).map(join).collect()
+    }
+
     /// The title of the largest part of the page that has the control and none of its `twins`, which are sorted.
-    fn card_name(&self, place: usize, twins: &[NodeId]) -> Option<&'a str> {
         let (outline, control) = (self.outline, &self.items[place]);
         let own = twins.binary_search(&control.node).ok()?;
         let nearest = [own.checked_sub(1), Some(own + 1)].map(|place| twins.get(place?));
         let has_no_twin = |card: &NodeId| !nearest.iter().flatten().any(|twin| outline.is_within(**twin, *card));
-        let card = outline.ancestors(control.node).take_while(has_no_twin).last()?;
+        let card = [control.node].into_iter().chain(outline.ancestors(control.node)).take_while(has_no_twin).last()?;
         // Reading order keeps a subtree together.
         let is_in_card = |item: &&Item| outline.is_within(item.node, card);
         let before = self.items[..place].iter().rev().take(MAX_CARD_ELEMENTS).take_while(is_in_card).count();
@@ -163,7 +183,7 @@ impl<'a> Window<'a> {
         // A product's card begins with badges. A row begins with its title.
         let weight = |name: &&str| match control.is_in_web {
             true => (name.starts_with(char::is_alphabetic), true, name.len()),
-            false => (self.bearers[name] == 1, name.contains(char::is_alphabetic), 0),
+            false => (self.bearers[name] == 1, name.contains(char::is_alphanumeric), 0),
         };
         names.rev().max_by_key(weight)
     }
@@ -182,6 +202,7 @@ impl<'a> Window<'a> {
             let is_close = |gap: i32| (-here.height() / 2..window.height() / 20).contains(&gap);
             let (side, gap) = match () {
                 () if there.encloses(here) && there.area() * 4 < window.area() => ("in", 0),
+                () if is_level && there.height() > here.height() * 4 => return None,
                 () if is_level && there.center().x < here.left => ("right of", here.left - there.right),
                 () if is_level && there.center().x > here.right => ("left of", there.left - here.right),
                 () if is_level || !is_in_line => return None,
@@ -191,17 +212,18 @@ impl<'a> Window<'a> {
             };
             // What names a field or a switch is a text, and not the button that happens to be next to it.
             let is_caption = !other.is_control() || side == "in";
-            let is_unit = side == "left of" && takes_value(control);
-            (is_caption || is_button).then_some(((!is_caption, is_unit, !is_level, gap), side, name))
+            let is_unit = takes_value(control) && (side == "left of" || !name.contains(char::is_alphabetic));
+            let is_adjacent = gap < window.width() / 8;
+            (is_caption || is_button && is_adjacent).then_some(((!is_caption, is_unit, !is_level, gap), side, name))
         });
         scored.min().map(|(_, side, name)| (side, name))
     }
 }
 
-/// The first of an element's texts that has a letter or a digit.
+/// What an element could lend to its neighbour.
 fn name(item: &Item) -> Option<&str> {
     let may_name = is_plain_to_see(item) && !item.borrowed_label && item.role() != Role::Web;
-    item.shown.split(SEPARATOR).find(|part| may_name && part.contains(char::is_alphanumeric))
+    (may_name && item.shown.contains(char::is_alphanumeric)).then_some(&item.shown)
 }
 
 fn region(bounds: Rect, window: Rect) -> &'static str {
@@ -214,8 +236,8 @@ fn region(bounds: Rect, window: Rect) -> &'static str {
         [third(center.y - window.top, window.height())][third(center.x - window.left, window.width())]
 }
 
-/// Rows and columns if they form a grid, and otherwise their order.
-fn places_among(bounds: &[Rect]) -> Vec<String> {
+/// The row and column of each, if they form a grid.
+fn grid_cells(bounds: &[Rect]) -> Option<Vec<String>> {
     let lines = |edge: fn(&Rect) -> i32| {
         let mut edges: Vec<_> = bounds.iter().map(edge).collect();
         edges.sort_unstable();
@@ -227,10 +249,5 @@ fn places_among(bounds: &[Rect]) -> Vec<String> {
         rows.len() > 1 && columns.len() > 1 && bounds.len() > 3 && (rows.len() - 1) * columns.len() <= bounds.len();
     let cell =
         |it: &Rect| (rows.partition_point(|top| *top <= it.top), columns.partition_point(|left| *left <= it.left));
-    let cells: Vec<_> = bounds.iter().map(cell).collect();
-    if is_grid && cells.iter().collect::<std::collections::HashSet<_>>().len() == cells.len() {
-        cells.into_iter().map(|(row, column)| format!("row {row} col {column}")).collect()
-    } else {
-        (1..=bounds.len()).map(|nth| format!("{nth} of {}", bounds.len())).collect()
-    }
+    is_grid.then(|| bounds.iter().map(cell).map(|(row, column)| format!("row {row} col {column}")).collect())
 }

@@ -24,6 +24,8 @@ mod windows;
 #[cfg(test)]
 mod fuzz;
 #[cfg(test)]
+mod reading_tests;
+#[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;

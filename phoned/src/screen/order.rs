@@ -3,6 +3,8 @@
 //! Views that the app groups stay together, so a card or a pane is read to its end. Siblings are cut into bands
 //! wherever a level gap parts them, then into columns, and so on inwards.
 
+use std::collections::HashSet;
+
 use phoned_policy::{NodeId, Outline, takes_touches};
 use phoned_wire::{Node, Rect};
 
@@ -49,7 +51,7 @@ impl Order {
             blocks.clear();
             blocks
                 .extend(outline.children(id).filter(|id| !is_blank(id)).map(|id| Block { id, area: areas[id.index] }));
-            if !is_dial(outline, &blocks) {
+            if !sort_if_dial(outline, &mut blocks) {
                 arrange(&mut blocks, Manner { right_to_left, is_web }, MAX_CUTS);
             }
             // What is off the screen has no place, and follows the sibling that the app puts before it.
@@ -98,11 +100,20 @@ fn is_right_to_left(outline: &Outline, window: usize, areas: &[Rect]) -> bool {
     script > 0 || leftwards > 2 * rightwards + 2
 }
 
-/// Numbers that count up, as around a clock's face, are read as they count.
-fn is_dial(outline: &Outline, blocks: &[Block]) -> bool {
-    let number = |block: &Block| outline.node(block.id).description.parse::<u32>().ok();
-    blocks.len() >= MIN_DIAL_NUMBERS
-        && blocks.windows(2).all(|pair| number(&pair[0]).zip(number(&pair[1])).is_some_and(|(a, b)| a < b))
+/// Numbers that stand in no rows and columns, as around a clock's face, are read as they count.
+fn sort_if_dial(outline: &Outline, blocks: &mut [Block]) -> bool {
+    let number = |block: &Block| {
+        let node = outline.node(block.id);
+        node.text.parse::<u32>().or_else(|_| node.description.parse()).ok()
+    };
+    let lines = |edge: fn(&Block) -> i32| blocks.iter().map(edge).collect::<HashSet<_>>().len();
+    let is_dial = blocks.len() >= MIN_DIAL_NUMBERS
+        && blocks.iter().all(|block| number(block).is_some())
+        && lines(|block| block.area.top).min(lines(|block| block.area.left)) * 2 > blocks.len();
+    if is_dial {
+        blocks.sort_by_key(number);
+    }
+    is_dial
 }
 
 fn arrange(blocks: &mut [Block], manner: Manner, cuts_left: usize) {

@@ -77,9 +77,27 @@ pub fn is_current_tab(outline: &Outline, id: NodeId) -> bool {
         })
 }
 
-/// A part of a view that draws it and takes its touches, such as an hour on a dial. A dump does not call it clickable.
-pub fn is_drawn_control(node: &Node) -> bool {
-    node.class.contains('$') && node.class_name().ends_with("Helper") && has_text(node)
+/// A part of a view that draws it and takes its touches: an hour on a dial, a marker on a map. Android does not call
+/// it clickable.
+pub fn is_drawn_control(outline: &Outline, id: NodeId) -> bool {
+    const VIEW: &str = "android.view.View";
+    let node = outline.node(id);
+    let is_canvas = |parent: NodeId| {
+        let (parent, window) = (outline.node(parent), outline.window(id).bounds);
+        parent.class == VIEW
+            && parent.is(Flags::CLICKABLE)
+            && !parent.description.is_empty()
+            && parent.bounds.area() * 5 > window.area()
+            && parent.bounds.area() > node.bounds.area() * 20
+    };
+    let is_marker = || node.class == VIEW && node.is(Flags::FOCUSABLE) && outline.parent(id).is_some_and(is_canvas);
+    !node.description.is_empty() && (node.class.contains('$') && node.class.ends_with("Helper") || is_marker())
+}
+
+/// Android's older lists take their rows' taps themselves, and do not always say so of the rows.
+pub fn is_adapter_row(outline: &Outline, id: NodeId) -> bool {
+    let is_adapter = |list: NodeId| ["ListView", "GridView", "AdapterView"].contains(&outline.node(list).class_name());
+    outline.node(id).is(Flags::ENABLED) && outline.parent(id).is_some_and(is_adapter)
 }
 
 /// Whether the node's children are rows that come and go. A list that fits on the screen is not marked scrollable.

@@ -16,10 +16,11 @@ pub fn value_of(outline: &Outline, id: NodeId, role: Role) -> String {
     let node = outline.node(id);
     match role {
         Role::Field => contents(node),
-        // Some dumps give a slider's value as its text.
-        Role::Slider => {
-            node.range.map(|range| range.current).or_else(|| node.text.parse().ok()).map_or_else(String::new, number)
-        }
+        Role::Slider => match node.range {
+            Some(range) => number(range.current),
+            // Some dumps give its value as its text.
+            None => node.text.parse::<f32>().map_or_else(|_| String::new(), |_| node.text.clone()),
+        },
         // Between the entry before and the entry after, which are buttons.
         Role::Picker => {
             let mut entries = outline.children(id).map(|entry| outline.node(entry));

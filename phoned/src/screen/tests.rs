@@ -5,7 +5,7 @@ use proptest::test_runner::{Config, RngSeed};
 use super::*;
 
 /// One view, `height` 100, in row `top` of a 1000 by 2000 screen.
-fn view(class: &str, top: i32, attributes: &str, children: &str) -> String {
+pub fn view(class: &str, top: i32, attributes: &str, children: &str) -> String {
     let bounds = if attributes.contains("bounds=") {
         String::new()
     } else {
@@ -14,15 +14,15 @@ fn view(class: &str, top: i32, attributes: &str, children: &str) -> String {
     format!(r#"<node class="android.widget.{class}" {bounds} {attributes}>{children}</node>"#)
 }
 
-fn text(top: i32, text: &str) -> String {
+pub fn text(top: i32, text: &str) -> String {
     view("TextView", top, &format!(r#"text="{text}""#), "")
 }
 
-fn button(top: i32, text: &str) -> String {
+pub fn button(top: i32, text: &str) -> String {
     view("Button", top, &format!(r#"text="{text}" clickable="true""#), "")
 }
 
-fn list(children: &[String]) -> String {
+pub fn list(children: &[String]) -> String {
     view("ListView", 0, r#"scrollable="true" bounds="[0,100][1000,2000]""#, &children.concat())
 }
 
@@ -41,16 +41,16 @@ fn read(refs: &mut Refs, children: &[String]) -> Screen {
     Screen::new(phoned_wire::dump::parse(xml.as_bytes()).unwrap(), Origin::default(), refs)
 }
 
-fn screen(children: &[String]) -> Screen {
+pub fn screen(children: &[String]) -> Screen {
     read(&mut Refs::starting_at(1), children)
 }
 
 #[track_caller]
-fn check(children: &[String], expected: &str) {
+pub fn check(children: &[String], expected: &str) {
     assert_eq!(screen(children).summary(false).text, format!("app\n{expected}"));
 }
 
-fn by_text(text: &str) -> Selector {
+pub fn by_text(text: &str) -> Selector {
     Some(v1::Selector { text: text.to_owned(), ..Default::default() }).try_into().unwrap()
 }
 
@@ -84,7 +84,7 @@ fn fields_are_listed_even_when_nothing_names_them() {
     ];
     check(
         &fields,
-        "1 field\n2 field \"Name\"\n3 field #city = \"Oslo\" focused\n4 field \"PIN\" = \"••••\" password\n5 field password",
+        "1 field (top)\n2 field \"Name\"\n3 field #city = \"Oslo\" focused\n4 field \"PIN\" = \"••••\" password\n5 field password",
     );
 }
 
