@@ -116,3 +116,48 @@ fn json_has_no_control_that_a_terminal_obeys() {
         assert!(printed.contains(r"a\u009b2Jb") && !printed.contains(['\u{9b}', '\u{202e}']), "{printed}");
     }
 }
+
+#[test]
+fn a_reformatted_secret_is_typed_and_stays_masked() {
+    Rig::on_both_channels(|rig| {
+        for (name, value) in [("plate", "kx71zq"), ("phone", "5557316492"), ("sum", "86429"), ("word", "wq-vz-jx")] {
+            set_secret(rig, &format!("{name} --app com.example.controls"), value);
+        }
+        rig.sim.show("controls", "fields");
+        let mut seen = Vec::new();
+        for (field, name) in [("Plate", "plate"), ("Phone", "phone"), ("Quantity", "sum")] {
+            seen.push(rig.ctl(&format!("type --into {field} --submit {{{{secret:{name}}}}}")).ok());
+            assert_eq!(rig.element(field)["value"], format!("{{{{secret:{name}}}}}"));
+            assert!(is_blacked_out(rig, center(&rig.element(field))));
+        }
+        assert_eq!(rig.sim.value("controls", "entered"), 3);
+        // Both would be masked as the whole secret anywhere else.
+        seen.push(rig.ctl("type --into Handle --submit {{secret:word}}").refused("TEXT_MISMATCH"));
+        seen.push(rig.ctl("type --into Phone --submit 1{{secret:phone}}").refused("TEXT_MISMATCH"));
+        rig.sim.post("/replay", page("com.example.controls", &["For KX71ZQ", "Call (555) 731-6492", "86,429 left"]));
+        seen.extend([rig.ctl("screen").ok(), rig.ctl("log").ok()]);
+        for part in ["KX7", "731-", "573-", ",429", "wqvz"] {
+            assert!(seen.iter().all(|text| !text.contains(part)), "{part}: {seen:?}");
+        }
+    });
+}
+
+#[test]
+fn a_secret_in_boxes_is_masked_whole_or_cut() {
+    Rig::on_both_channels(|rig| {
+        set_secret(rig, "fits --app com.example.controls", "KXQZJW");
+        set_secret(rig, "long --app com.example.controls", "QWXZKJVVVVVVVVVV");
+        rig.sim.show("controls", "boxes");
+        let assert_masked = || {
+            let screen = rig.screen();
+            let boxes = screen["elements"].as_array().unwrap().iter().filter(|it| it["value"].is_string());
+            let values: Vec<_> = boxes.map(|it| it["value"].as_str().unwrap()).filter(|it| !it.is_empty()).collect();
+            assert!(values.len() == 6 && !values.concat().contains(char::is_uppercase), "{values:?}");
+        };
+        rig.ctl("type --into '#digit1' --submit {{secret:fits}}").ok();
+        assert_masked();
+        rig.ctl("type --into '#digit1' --submit {{secret:long}}").refused("TEXT_MISMATCH");
+        assert_masked();
+        assert_eq!(rig.sim.value("controls", "entered"), 1);
+    });
+}
