@@ -143,7 +143,14 @@ pub enum Command {
 #[derive(Subcommand)]
 pub enum Read {
     /// Print the screen
-    Screen,
+    Screen {
+        /// With what the app reports off the screen, and long texts whole, in pages
+        #[arg(long)]
+        all: bool,
+        /// Which page of that
+        #[arg(long, value_name = "NUMBER", value_parser = clap::value_parser!(u32).range(1..))]
+        page: Option<u32>,
+    },
     /// List the elements that match, on the screen or off it
     Find {
         /// Part of a label or value
@@ -176,6 +183,9 @@ pub enum Read {
         /// Mark each control with its ref
         #[arg(long)]
         refs: bool,
+        /// Keep only this part of the screen
+        #[arg(long, value_name = "LEFT,TOP,RIGHT,BOTTOM", allow_hyphen_values = true)]
+        region: Option<String>,
         /// Scale it down to this many pixels on its longer side
         #[arg(long, value_name = "PIXELS")]
         max_size: Option<u32>,

@@ -15,12 +15,17 @@ use crate::output::{self, Output};
 
 pub async fn run(client: &Client, command: Read, out: Output) -> Result<()> {
     match command {
-        Read::Screen => {
-            let read =
-                client.screen().read_screen(ReadScreenRequest { text_only: !out.json, ..Default::default() }).await?;
-            let ReadScreenResponse { screen, owner_messages, .. } = read.into_inner();
+        Read::Screen { all, page } => {
+            let request =
+                ReadScreenRequest { text_only: !out.json, all: all || page.is_some(), page: page.unwrap_or_default() };
+            let ReadScreenResponse { screen, owner_messages, pages } =
+                client.screen().read_screen(request).await?.into_inner();
             let screen = screen.unwrap_or_default();
-            out.show_with(&owner_messages, &screen, || {
+            let mut facts = json!(screen);
+            if request.all {
+                facts["pages"] = pages.into();
+            }
+            out.show_with(&owner_messages, &facts, || {
                 format!("{}\n[read through {}]", screen.text, screen.channel().name())
             });
         }
@@ -47,18 +52,24 @@ pub async fn run(client: &Client, command: Read, out: Output) -> Result<()> {
             let ended = client.screen().wait_for(request).await?.into_inner();
             out.show_with(&ended.owner_messages, &ended, || ended.screen.clone().unwrap_or_default().text);
         }
-        Read::Screenshot { file, grid, refs, max_size } => {
+        Read::Screenshot { file, grid, refs, region, max_size } => {
             let overlay = [(grid, Overlay::Grid), (refs, Overlay::Refs)].into_iter().find(|(wanted, _)| *wanted);
             let overlay = overlay.map_or(Overlay::Unspecified, |(_, overlay)| overlay).into();
-            screenshot(client, TakeScreenshotRequest { overlay, max_size: max_size.unwrap_or_default() }, &file, out)
-                .await?;
+            let region = region.as_deref().map(Rect::from_word).transpose()?;
+            screenshot(
+                client,
+                TakeScreenshotRequest { overlay, max_size: max_size.unwrap_or_default(), region },
+                &file,
+                out,
+            )
+            .await?;
         }
         Read::Watch { after } => watch(client, after.unwrap_or_default(), out).await?,
         Read::Apps { filter } => {
             let listed =
                 client.apps().list_apps(ListAppsRequest { filter: filter.unwrap_or_default() }).await?.into_inner();
-            let width = listed.apps.iter().map(|app| app.package.len()).max().unwrap_or_default();
-            let line = |app: &App| one_line(format!("{:width$}  {}", app.package, app.label).trim_end());
+            let width = listed.apps.iter().map(|app| app.launch_name().len()).max().unwrap_or_default();
+            let line = |app: &App| one_line(format!("{:width$}  {}", app.launch_name(), app.label).trim_end());
             out.show_with(&listed.owner_messages, &listed, || {
                 listed.apps.iter().map(line).collect::<Vec<_>>().join("\n")
             });
@@ -88,11 +99,14 @@ async fn screenshot(client: &Client, request: TakeScreenshotRequest, file: &Path
     })?;
     let TakeScreenshotResponse { width, height, scale, .. } = shot;
     let checkpoint = if shot.checkpoint == 0 { "" } else { "\n[only a person may go on from this screen]" };
-    let facts = json!({ "file": file.to_string_lossy(), "width": width, "height": height, "scale": scale, "channel": shot.channel(), "checkpoint": shot.checkpoint(), "note": shot.note });
+    let Rect { left, top, right, bottom } = shot.region.unwrap_or_default();
+    let region = json!({ "left": left, "top": top, "right": right, "bottom": bottom });
+    let cropped = if request.region.is_some() { format!("; its corner is at {left},{top}") } else { String::new() };
+    let facts = json!({ "file": file.to_string_lossy(), "width": width, "height": height, "scale": scale, "region": region, "channel": shot.channel(), "checkpoint": shot.checkpoint(), "note": shot.note });
     let scaled =
         if (scale - 1.0).abs() < 0.001 { String::new() } else { format!("; each pixel is {scale:.2} on the screen") };
     out.show_with(&shot.owner_messages, &facts, || {
-        format!("saved {} ({width} by {height}{scaled}){checkpoint}{note}", file.display())
+        format!("saved {} ({width} by {height}{cropped}{scaled}){checkpoint}{note}", file.display())
     });
     Ok(())
 }

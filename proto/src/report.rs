@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::text::quoted;
-use crate::v1::{ActionResult, OwnerMessage};
+use crate::v1::{ActionResult, App, OwnerMessage};
 
 const OWNER_SAYS: &str = "[the owner says: ";
 /// The fact that lists the ids of the messages that an error quotes.
@@ -41,11 +41,22 @@ impl OwnerMessage {
     }
 }
 
+impl App {
+    /// What launches it. Only a list of apps has more than the package.
+    pub fn launch_name(&self) -> &str {
+        if self.name.is_empty() { &self.package } else { &self.name }
+    }
+}
+
 impl ActionResult {
     /// What was done, whether anything changed, and the screen. The owner's messages are not in it.
     pub fn to_text(&self) -> String {
         match &self.screen {
             Some(screen) if self.changed => format!("[{}]\n{}", self.summary, screen.text),
+            Some(screen) if !self.change_unknown.is_empty() => {
+                let Self { summary, change_unknown, .. } = self;
+                format!("[{summary}; cannot tell whether the screen changed: {change_unknown}]\n{}", screen.text)
+            }
             Some(screen) => format!("[{}; the screen did not change]\n{}", self.summary, screen.text),
             None => format!("[{}]\n[the screen could not be read afterwards: {}]", self.summary, self.screen_error),
         }

@@ -1,7 +1,9 @@
-//! A target in one word, as people and models write it.
+//! A target or a region in one word, as people and models write it.
 
+use crate::text::{clipped, quoted};
 use crate::v1::target::By;
-use crate::v1::{Point, Selector, Target};
+use crate::v1::{Point, Rect, Selector, Target};
+use crate::{Error, Result};
 
 impl Target {
     /// `12` is a ref, `540,1200` a point, `#send` an id, and anything else a label.
@@ -16,5 +18,17 @@ impl Target {
         };
         let by = word.trim().parse().ok().map(By::Ref).or_else(point).unwrap_or_else(|| By::Selector(selector()));
         Self { by: Some(by) }
+    }
+}
+
+impl Rect {
+    /// `0,600,540,900` is its left, top, right and bottom.
+    pub fn from_word(word: &str) -> Result<Self> {
+        let numbers: Option<Vec<i32>> = word.split(',').map(|number| number.trim().parse().ok()).collect();
+        let Some(&[left, top, right, bottom]) = numbers.as_deref() else {
+            let message = format!("{} is not a region", quoted(&clipped(word, 60)));
+            return Err(Error::invalid(message, "give its left, top, right and bottom, such as 0,600,540,900"));
+        };
+        Ok(Self { left, top, right, bottom })
     }
 }

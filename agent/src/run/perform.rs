@@ -81,6 +81,8 @@ impl Runner {
         let mut hasher = DefaultHasher::new();
         let result = output.screen.as_ref().map(screen::fingerprint).ok_or((&output.text, &output.png));
         (describe(&choice.tool, &choice.arguments, self.screen(), usize::MAX), &verdict, result).hash(&mut hasher);
+        // Such a step is like no other.
+        output.may_have_changed_unseen(self.screen()).then_some(step).hash(&mut hasher);
 
         if !self.is_setting_up {
             self.context.results.lock().insert(step, output.text.clone());

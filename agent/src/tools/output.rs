@@ -18,7 +18,9 @@ pub struct ToolOutput {
     /// The element that was acted on, as it was before.
     pub target: Option<Element>,
     pub point: Option<Point>,
+    /// `None` after an action too, if the daemon cannot tell.
     pub changed: Option<bool>,
+    pub is_change_unknown: bool,
     pub png: Option<Vec<u8>>,
     /// Seen by a read that returns no screen.
     pub checkpoint: Checkpoint,
@@ -42,8 +44,10 @@ impl ToolOutput {
     pub fn of_action(result: Option<ActionResult>) -> Self {
         let result = result.unwrap_or_default();
         let text = result.to_text();
-        let ActionResult { screen, target, point, changed, owner_messages, .. } = result;
-        Self { text, changed: screen.is_some().then_some(changed), screen, target, point, ..Self::default() }
+        let ActionResult { screen, target, point, changed, change_unknown, owner_messages, .. } = result;
+        let is_change_unknown = !change_unknown.is_empty();
+        let changed = (screen.is_some() && !is_change_unknown).then_some(changed);
+        Self { text, changed, is_change_unknown, screen, target, point, ..Self::default() }
             .with_messages(owner_messages)
     }
 
@@ -61,6 +65,16 @@ impl ToolOutput {
 
     pub fn checkpoint(&self) -> Checkpoint {
         self.screen.as_ref().map_or(self.checkpoint, Screen::checkpoint)
+    }
+
+    /// Whether the action changed, or may have changed, something that the elements do not show.
+    pub fn may_have_changed_unseen(&self, before: Option<&Screen>) -> bool {
+        // A toast that comes again is the same refusal again.
+        let looks_the_same = |(before, after): (&Screen, &Screen)| {
+            after.toasts.is_empty() && screen::fingerprint(before) == screen::fingerprint(after)
+        };
+        self.is_change_unknown
+            || self.changed == Some(true) && before.zip(self.screen.as_ref()).is_some_and(looks_the_same)
     }
 
     /// One line that says what was observed.

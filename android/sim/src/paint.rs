@@ -80,6 +80,18 @@ impl Picture {
 
     /// A capture has black in place of a secure app's windows, and all else as it is.
     pub fn captured(scene: &Scene, is_app_secure: bool) -> Self {
+        let mut picture = Self::under_overlay(scene, is_app_secure);
+        if scene.tree.screen_off {
+            return picture;
+        }
+        scene.mark.into_iter().for_each(|mark| picture.add_mark(mark));
+        scene.panels.iter().rev().for_each(|panel| picture.add_panel(panel));
+        picture.pause = scene.buttons().find(|(button, _)| *button == Button::Pause).map(|(_, bounds)| bounds);
+        picture
+    }
+
+    /// A capture without the owner's controls.
+    pub fn under_overlay(scene: &Scene, is_app_secure: bool) -> Self {
         let mut picture = Self::black(scene);
         if scene.tree.screen_off {
             return picture;
@@ -103,9 +115,6 @@ impl Picture {
                 ..Shape::block(bounds, INK)
             });
         }
-        scene.mark.into_iter().for_each(|mark| picture.add_mark(mark));
-        scene.panels.iter().rev().for_each(|panel| picture.add_panel(panel));
-        picture.pause = scene.buttons().find(|(button, _)| *button == Button::Pause).map(|(_, bounds)| bounds);
         picture
     }
 

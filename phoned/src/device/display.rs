@@ -30,7 +30,8 @@ pub trait Display: Send + Sync {
     /// Whether a read takes milliseconds and not seconds.
     async fn reads_quickly(&self) -> Result<bool>;
 
-    async fn screenshot(&self) -> Result<Sealed<Screenshot>>;
+    /// With `under_overlay`, it shows what the owner's controls cover in place of them.
+    async fn screenshot(&self, under_overlay: bool) -> Result<Sealed<Screenshot>>;
 
     /// Signalled when the screen changes, where that is known, and when [`Self::abilities`] do.
     fn changes(&self) -> watch::Receiver<()>;
@@ -70,6 +71,7 @@ pub struct Reading {
     pub app_label: String,
 }
 
+#[derive(Clone)]
 pub struct Screenshot {
     pub png: Vec<u8>,
     pub channel: Channel,
@@ -155,6 +157,11 @@ impl Gesture {
 }
 
 impl Input {
+    /// Where a finger first lands.
+    pub fn touch_point(&self) -> Option<Point> {
+        if let Self::Touch { gesture, .. } = self { Some(gesture.from) } else { None }
+    }
+
     /// Whether it would do something else in another window. Home, a launch and the like do the same anywhere.
     pub fn depends_on_window(&self) -> bool {
         use Key::{Home, Lock, Notifications, QuickSettings, Recents, Wake};

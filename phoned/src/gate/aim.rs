@@ -73,14 +73,15 @@ impl Driver<'_> {
                 then.screen.by_identity(item.identity).is_some_and(|was| was.bounds() == item.bounds())
             };
             let reference = earlier.filter(is_in_place).unwrap_or_else(|| now.clone());
-            if now.started >= reference.unchanged_since + REST {
+            let rests_at = reference.in_place_since(item) + REST;
+            if now.started >= rests_at {
                 return Ok(aimed);
             }
             if Instant::now() >= limit {
                 let message = format!("{} keeps moving", screen::describe(&item.element));
                 return Err(Error::new(Reason::TargetMoving, message, "wait for the screen to rest, then try again"));
             }
-            sleep_until(reference.unchanged_since + REST).await;
+            sleep_until(rests_at).await;
             earlier = Some(reference);
         }
     }

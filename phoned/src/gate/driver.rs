@@ -4,15 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use phoned_proto::v1::{ActionResult, Channel, Element, Key};
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::{Flags, Node, Point, Rect, Tree};
 
+use super::canvas::Canvas;
 use super::run::Sending;
 use super::{Needs, Operation, Outcome, Plan, Run};
 use crate::device::{self, Device, Display, Focus, Input, Permit};
 use crate::owner::LeasedCall;
-use crate::privacy::{GRACE, Masking, ScreenReader, Settled, Snapshot, View};
+use crate::privacy::{Change, GRACE, Masking, ScreenReader, Settled, Snapshot, View};
 use crate::screen::{Screen, point_to_proto};
 
 pub const WAKE_PATIENCE: Duration = Duration::from_secs(2);
@@ -63,13 +65,14 @@ impl Run {
     /// Runs one action on the screen, as the whole of a request or as a step of it.
     pub async fn act(&self, action: &impl ScreenAction) -> Result<Reply> {
         let (gate, display) = (&self.gate, self.view().standing.display);
-        let driver = Driver { run: self, call: self.call()?, reader: gate.privacy.reader(display) };
+        let (call, reader) = (self.call()?, gate.privacy.reader(display));
         let serial = gate.serial_locks.lock().entry(display).or_default().clone();
         let outer = self.set_doing(action.intent());
         // The lock is let go while the owner makes up their mind.
         let attempt = || async {
             let mut draft = serial.lock().await;
             self.approvals.lock().draft = draft.take();
+            let driver = Driver { run: self, call, reader: reader.clone(), canvas: Mutex::default() };
             let outcome = action.run(&driver).await;
             *draft = self.approvals.lock().draft.take();
             outcome
@@ -85,6 +88,7 @@ pub struct Driver<'a> {
     pub(super) run: &'a Run,
     pub(super) call: &'a LeasedCall,
     pub(super) reader: Arc<ScreenReader>,
+    pub(super) canvas: Mutex<Canvas>,
 }
 
 /// What an action did.
@@ -207,9 +211,9 @@ impl Driver<'_> {
         }
         if is_by_point {
             // Where an app draws its own UI there is no ref to go by, and the place would be out of reach for good.
-            if on.screen.is_unreadable() && self.run.gate.overlay.move_banner(path).await.is_ok() {
+            if on.screen.has_canvas_under_overlay() && self.run.gate.overlay.move_banner(path).await.is_ok() {
                 return Err(Error {
-                    hint: "the banner has now moved; take a new screenshot, and choose again".to_owned(),
+                    hint: "the banner has moved aside, and the same point now reaches the app; send it again if that is what you meant".to_owned(),
                     ..device::on_banner()
                 });
             }
@@ -227,7 +231,9 @@ impl Driver<'_> {
 
     /// The screen at rest after an input, allowing a grace for it to differ from `before`.
     pub async fn settle(&self, before: &Snapshot) -> Result<Settled> {
-        self.view().settle(None, |screen| differs(&before.screen, screen)).await
+        let settled = self.view().settle(None, |screen| before.has_reaction_in(screen)).await?;
+        self.picture_after(before, &settled.snapshot).await;
+        Ok(settled)
     }
 
     /// As [`Self::settle`], for an input whose effect is known and may be slow.
@@ -247,7 +253,10 @@ impl Driver<'_> {
         };
         let shown = after.and_then(|settled| {
             self.view().check_visible()?;
-            result.changed = differs(&before.screen, &settled.snapshot.screen);
+            match self.change(before, &settled.snapshot) {
+                Change::Unknown(why) => why.clone_into(&mut result.change_unknown),
+                known => result.changed = known == Change::Yes,
+            }
             settled.snapshot.unread.clone().map_or_else(|| self.view().admit(&settled.snapshot), Err)?;
             Ok(settled)
         });
@@ -267,9 +276,4 @@ impl Driver<'_> {
 
 pub fn is_awake(tree: &Tree) -> bool {
     !tree.screen_off && !tree.locked
-}
-
-fn differs(before: &Screen, after: &Screen) -> bool {
-    let is_new = |toast| !before.tree().toasts.contains(toast);
-    before.fingerprint != after.fingerprint || after.tree().toasts.iter().any(is_new)
 }

@@ -68,6 +68,8 @@ impl<'a> From<&'a Input> for ProposedInput<'a> {
 impl Driver<'_> {
     /// Judges `input` on the read that it was aimed with, and sends it.
     pub async fn send(&self, on: &Snapshot, input: Input) -> Result<Channel> {
+        let again = if input.depends_on_window() { self.picture_before(on, input.touch_point()).await? } else { None };
+        let on = again.as_deref().unwrap_or(on);
         let mut proposed = ProposedInput::from(&input);
         // Scripts empty a field by pressing it many times over.
         if let (Input::Key { key: Key::Backspace, .. }, Some(field)) = (&input, on.screen.focused_field()) {
@@ -130,6 +132,8 @@ impl Driver<'_> {
         typed @ Text { text, append, .. }: Text<'_>,
         route: TextRoute,
     ) -> Result<Option<Channel>> {
+        let again = if field.is_none() { self.picture_before(on, None).await? } else { None };
+        let on = again.as_deref().unwrap_or(on);
         self.check_text(on, field, typed)?;
         let node = field.map(|field| on.screen.outline.node(field.node));
         let old = node.map_or(String::new(), |node| self.unmasked_contents(node));
@@ -155,7 +159,7 @@ impl Driver<'_> {
     }
 
     pub(super) async fn deliver(&self, on: &Snapshot, input: Input, sending: Sending) -> Result<Channel> {
-        let touch = if let Input::Touch { gesture, .. } = input { Some(gesture.from) } else { None };
+        let touch = input.touch_point();
         self.noting_input(self.reader.display.send(self.permit(on, input, touch, sending))).await
     }
 
@@ -314,9 +318,9 @@ pub fn press_verb(hold: Duration) -> &'static str {
 
 pub fn describe_app(app: &App) -> String {
     one_line(&if app.label.is_empty() {
-        app.package.clone()
+        app.launch_name().to_owned()
     } else {
-        format!("{} ({})", clipped(&app.label, 60), app.package)
+        format!("{} ({})", clipped(&app.label, 60), app.launch_name())
     })
 }
 

@@ -6,6 +6,7 @@
 
 mod aim;
 mod approval;
+mod canvas;
 mod driver;
 mod judge;
 mod loss;

@@ -1,4 +1,4 @@
-//! Finds apps by name, starts and stops them, and opens links.
+//! Lists, starts and stops apps, and opens links.
 
 use std::time::Duration;
 
@@ -6,36 +6,20 @@ use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::App;
 use phoned_proto::{Error, Reason, Result};
 
+use super::app_names::resolve;
 use crate::device::{Device, Input};
 use crate::gate::{Done, Driver, Reply, describe_app as describe, describe_link};
-use crate::privacy::View;
+use crate::privacy::{Change, View};
 use crate::screen::Screen;
 
 /// A cold start on a slow phone.
 const LAUNCH_PATIENCE: Duration = Duration::from_secs(5);
 const MAX_URL_BYTES: usize = 8192;
-/// Not every channel can tell an app's name. These are the common ones that their packages do not give away.
-const KNOWN_NAMES: [(&str, &str); 14] = [
-    ("phone", "dialer"),
-    ("messages", "messaging"),
-    ("messages", "mms"),
-    ("clock", "deskclock"),
-    ("gmail", "gm"),
-    ("playstore", "vending"),
-    ("files", "documentsui"),
-    ("files", "myfiles"),
-    ("drive", "docs"),
-    ("facebook", "katana"),
-    ("messenger", "orca"),
-    ("signal", "securesms"),
-    ("tiktok", "musically"),
-    ("x", "twitter"),
-];
 
 pub async fn list(device: &dyn Device, view: &View, filter: &str) -> Result<Vec<App>> {
     let filter = filter.trim().to_lowercase();
     let mut apps = view.open(device.apps().await?)?;
-    apps.retain(|app| app.label.to_lowercase().contains(&filter) || app.package.to_lowercase().contains(&filter));
+    apps.retain(|app| app.label.to_lowercase().contains(&filter) || app.launch_name().to_lowercase().contains(&filter));
     Ok(apps)
 }
 
@@ -46,7 +30,11 @@ pub async fn launch(driver: &Driver<'_>, name: &str) -> Result<Reply> {
     // An app may come up under another's window, such as a permission dialog, so any other app is a reaction.
     let was_in_front = before.screen.package();
     let has_come = |screen: &Screen| screen.package() == app.package || !["", was_in_front].contains(&screen.package());
-    let mut settled = driver.settle_on(LAUNCH_PATIENCE, has_come).await;
+    // Another of its icons may be what is in front, and nothing on the screen says which.
+    let mut settled = match was_in_front == app.package && !app.activity.is_empty() {
+        true => driver.settle(&before).await,
+        false => driver.settle_on(LAUNCH_PATIENCE, has_come).await,
+    };
     // Starting an app twice only brings it to the front.
     if settled.as_ref().is_ok_and(|settled| !has_come(&settled.snapshot.screen))
         && driver.display().find_surer_launch(channel).await?
@@ -72,7 +60,7 @@ pub async fn stop(driver: &Driver<'_>, name: &str) -> Result<Reply> {
                 && is_package_name(name)
                 && view.open(device.has_package(name).await?)? =>
         {
-            view.check_app(name).map(|()| App { package: name.to_owned(), label: String::new() })?
+            view.check_app(name).map(|()| App { package: name.to_owned(), ..App::default() })?
         }
         resolved => resolved?,
     };
@@ -92,7 +80,13 @@ pub async fn stop(driver: &Driver<'_>, name: &str) -> Result<Reply> {
 pub async fn open_link(driver: &Driver<'_>, url: &str, app: &str) -> Result<Reply> {
     let package = match app {
         "" => String::new(),
-        name => driver.view().choose_app(|apps| resolve(apps, name)).await?.package,
+        name => match driver.view().choose_app(|apps| resolve(apps, name)).await? {
+            App { package, profile: None, .. } => package,
+            other => {
+                let message = format!("{} is in another profile, where no link can be opened", describe(&other));
+                return Err(Error::invalid(message, "launch it, and go on from its screen"));
+            }
+        },
     };
     if let Some(package) = driver.device().app_for_link(url)? {
         driver.view().check_app(package)?;
@@ -103,11 +97,11 @@ pub async fn open_link(driver: &Driver<'_>, url: &str, app: &str) -> Result<Repl
         driver.check_checkpoint(&before.screen)?;
     }
     let channel = driver.send(&before, Input::OpenLink { url: url.to_owned(), package }).await?;
-    let has_changed = |screen: &Screen| screen.fingerprint != before.screen.fingerprint;
+    let has_changed = |screen: &Screen| before.has_reaction_in(screen);
     let settled = driver.settle_on(LAUNCH_PATIENCE, has_changed).await;
     let link = describe_link(url);
     // It is not sent again, since a link may act and show nothing.
-    let summary = match settled.as_ref().is_ok_and(|settled| !has_changed(&settled.snapshot.screen)) {
+    let summary = match settled.as_ref().is_ok_and(|settled| before.change_to(&settled.snapshot) != Change::Yes) {
         false => format!("opened {link}"),
         true if driver.display().find_surer_launch(channel).await? => {
             format!("sent {link}, and nothing opened; sent again, it would go a surer way")
@@ -137,85 +131,9 @@ fn is_package_name(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c))
 }
 
-fn squash(name: &str) -> String {
-    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// Tries the surest way of naming an app first, and never guesses between two.
-fn resolve(apps: &[App], name: &str) -> Result<App> {
-    let (name, wanted) = (name.trim(), squash(name));
-    let segments = |app: &App| app.package.to_lowercase().split('.').skip(1).map(str::to_owned).collect::<Vec<_>>();
-    let is_known_as = |segment: &String| KNOWN_NAMES.contains(&(wanted.as_str(), segment.as_str()));
-    let ways: [&dyn Fn(&App) -> bool; 5] = [
-        &|app| app.package.eq_ignore_ascii_case(name),
-        &|app| squash(&app.label) == wanted,
-        &|app| segments(app).last().is_some_and(|last| *last == wanted || is_known_as(last)),
-        &|app| app.label.split_whitespace().any(|word| squash(word) == wanted),
-        &|app| {
-            !["android", "google", "app", "apps"].contains(&wanted.as_str())
-                && segments(app).iter().any(|part| *part == wanted || is_known_as(part))
-        },
-    ];
-    let listing = |apps: &[&App]| apps.iter().take(5).map(|app| describe(app)).collect::<Vec<_>>().join(", ");
-    let shown = quoted(&clipped(name, 60));
-    for is_named in ways.iter().filter(|_| !wanted.is_empty()) {
-        let mut named: Vec<_> = apps.iter().filter(|app| is_named(app)).collect();
-        named.dedup_by_key(|app| &app.package);
-        match named.as_slice() {
-            [] => {}
-            [only] => return Ok((*only).clone()),
-            _ => {
-                return Err(Error::new(
-                    Reason::AppAmbiguous,
-                    format!("{shown} could be {}", listing(&named)),
-                    "give the package",
-                ));
-            }
-        }
-    }
-    let likeness = |app: &App| {
-        let names = segments(app).into_iter().chain([squash(&app.label)]);
-        names.map(|known| strsim::jaro_winkler(&known, &wanted)).fold(0.0, f64::max)
-    };
-    let nearest = apps
-        .iter()
-        .filter(|app| !wanted.is_empty() && likeness(app) > 0.85)
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    let hint = nearest.map_or_else(
-        || "`phonectl apps` lists what is installed".to_owned(),
-        |app| format!("did you mean {}?", describe(app)),
-    );
-    Err(Error::new(Reason::AppNotFound, format!("there is no app {shown}"), hint))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn apps_are_found_as_people_name_them() {
-        let apps = [
-            ("com.android.settings", ""),
-            ("com.google.android.gm", ""),
-            ("com.google.android.youtube", ""),
-            ("com.google.android.apps.youtube.music", ""),
-            ("com.google.android.apps.maps", "Google Maps"),
-            ("org.one.notes", "Notes"),
-            ("org.two.pad", "Notes"),
-        ]
-        .map(|(package, label)| App { package: package.into(), label: label.into() });
-        let found = |name| resolve(&apps, name).map(|app| app.package).map_err(|error| (error.reason, error.hint));
-        assert_eq!(found(" SETTINGS ").unwrap(), "com.android.settings");
-        assert_eq!(found("Gmail").unwrap(), "com.google.android.gm");
-        assert_eq!(found("YouTube").unwrap(), "com.google.android.youtube");
-        assert_eq!(found("maps").unwrap(), "com.google.android.apps.maps");
-        assert_eq!(found("org.two.pad").unwrap(), "org.two.pad");
-        assert_eq!(found("notes").unwrap_err().0, Reason::AppAmbiguous);
-        assert_eq!(found("setings").unwrap_err(), (Reason::AppNotFound, "did you mean com.android.settings?".into()));
-        for hostile in ["", "..", "x; reboot", "android"] {
-            assert_eq!(found(hostile).unwrap_err().0, Reason::AppNotFound, "{hostile}");
-        }
-    }
 
     #[test]
     fn a_link_needs_a_scheme_which_is_put_in_lower_case() {

@@ -1,6 +1,7 @@
 //! What agents ask for, each as an operation that the gate runs.
 
 mod action;
+mod app_names;
 pub mod apps;
 pub mod files;
 mod fill;

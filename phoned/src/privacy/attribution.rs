@@ -49,7 +49,7 @@ impl Sources {
     pub fn apps_of(&self, outline: &Outline, hosted: &Hosted) -> Option<BTreeSet<String>> {
         let (names, mut apps) = (hosted.app_names(outline), hosted.id_packages(outline));
         let mut is_sure = !apps.is_empty();
-        for App { package, label } in self.apps.iter().filter(|app| !app.label.is_empty()) {
+        for App { package, label, .. } in self.apps.iter().filter(|app| !app.label.is_empty()) {
             // A card's description goes on after the name: "Bank, 5 minutes left".
             let begins =
                 |name: &&str| name.strip_prefix(label.as_str()).is_some_and(|rest| rest.starts_with([',', ' ']));

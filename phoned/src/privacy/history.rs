@@ -141,6 +141,7 @@ mod tests {
             &mut Refs::starting_at(1),
         );
         Ok(Arc::new(Snapshot {
+            motion: crate::privacy::motion::Motion::starting(&screen, Instant::now()),
             screen,
             started: Instant::now(),
             time: crate::device::fake::time(),

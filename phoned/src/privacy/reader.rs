@@ -10,6 +10,8 @@ use phoned_proto::{Error, Reason, Result};
 use tokio::time::Instant;
 
 use super::Masking;
+use super::motion::Motion;
+use super::pixels::Pixels;
 use super::scenes::Scenes;
 use super::sign_in::withhold_entries;
 use super::stats::Stats;
@@ -30,6 +32,7 @@ pub struct Snapshot {
     pub time: PhoneTime,
     /// When the first of the reads that have all shown this same screen ended.
     pub unchanged_since: Instant,
+    pub(super) motion: Arc<Motion>,
     /// Why the screen could not be read, if this has only its size and its lock.
     pub unread: Option<Error>,
     /// The display's shorter side.
@@ -66,14 +69,16 @@ pub struct ScreenReader {
     /// Held for the length of a trip to the phone.
     last_trip: tokio::sync::Mutex<Option<Trip>>,
     last_input: Mutex<Instant>,
+    /// Of the last screenshot of an app that draws its own UI.
+    pub(super) last_pixels: Mutex<Option<Pixels>>,
     pub(super) latest: tokio::sync::watch::Sender<Option<Arc<Snapshot>>>,
 }
 
 impl ScreenReader {
     pub(super) fn new(display: Arc<dyn Display>, masking: Arc<Masking>) -> Arc<Self> {
-        let (scenes, stats, last_trip, latest) = Default::default();
+        let (scenes, stats, last_trip, last_pixels, latest) = Default::default();
         let (refs, last_input) = (Refs::starting_at(masking.state.next_ref()).into(), Instant::now().into());
-        Arc::new(Self { display, scenes, stats, masking, refs, last_trip, last_input, latest })
+        Arc::new(Self { display, scenes, stats, masking, refs, last_trip, last_input, last_pixels, latest })
     }
 
     /// A read that starts after this call does. All who are waiting when it starts share it.
@@ -117,6 +122,7 @@ impl ScreenReader {
             |last: Arc<Snapshot>| last.is_at_checkpoint() && last.screen.package() == screen.package();
         let (follows_checkpoint, narrowed) = (self.latest().is_some_and(is_at_checkpoint), Mutex::default());
         Ok(Arc::new(Snapshot {
+            motion: Motion::starting(&screen, started),
             screen,
             started,
             time,
@@ -134,8 +140,8 @@ impl ScreenReader {
             return same.clone();
         }
         let screen = self.with_refs(|refs| whole.screen.without(withheld, refs));
-        let narrowed =
-            Arc::new(Snapshot { screen, unread: whole.unread.clone(), narrowed: Mutex::default(), ..*whole });
+        let (unread, motion) = (whole.unread.clone(), whole.motion.clone());
+        let narrowed = Arc::new(Snapshot { screen, unread, motion, narrowed: Mutex::default(), ..*whole });
         made.push(narrowed.clone());
         narrowed
     }
@@ -216,8 +222,13 @@ impl ScreenReader {
         let short_side = screen.tree().width.min(screen.tree().height);
         let same = self.latest().filter(|last| last.screen.fingerprint == screen.fingerprint);
         let unchanged_since = same.map_or(ended, |last| last.unchanged_since);
+        let motion = match self.latest() {
+            Some(last) => Motion::after(&last, &screen, ended, self.last_input()),
+            None => Motion::starting(&screen, ended),
+        };
         let snapshot = Arc::new(Snapshot {
             screen,
+            motion,
             started,
             time,
             unchanged_since,

@@ -109,7 +109,8 @@ impl View {
             let screen = &self.reader.fresh_or_blind().await?.screen;
             let package =
                 front_window(screen.tree()).map(|window| window.package.clone()).filter(|name| !name.is_empty());
-            front.app = package.map(|package| App { package, label: screen.origin.app_label.clone() });
+            front.app =
+                package.map(|package| App { package, label: screen.origin.app_label.clone(), ..App::default() });
         }
         self.check_visible()?;
         if front.app.as_ref().is_some_and(|app| self.denies(&app.package)) {

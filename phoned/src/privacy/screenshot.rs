@@ -1,8 +1,9 @@
-//! Takes a screenshot, works out what in it the caller may not see, and has it scaled and marked.
+//! Takes a screenshot, works out what in it the caller may not see, and has it cropped, scaled and marked.
 
 use phoned_proto::v1::{Overlay, State, TakeScreenshotResponse};
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::{Flags, Rect};
+use tokio::time::Instant;
 
 use super::black::FrontWindow;
 use super::picture::{self, Drawing, Marks};
@@ -14,7 +15,12 @@ use crate::screen::{SYSTEM_UI, is_home};
 const MIN_SIZE: u32 = 200;
 
 impl View {
-    pub async fn screenshot(&self, overlay: Overlay, max_size: u32) -> Result<TakeScreenshotResponse> {
+    pub async fn screenshot(
+        &self,
+        overlay: Overlay,
+        region: Option<Rect>,
+        max_size: u32,
+    ) -> Result<TakeScreenshotResponse> {
         if (1..MIN_SIZE).contains(&max_size) {
             return Err(Error::invalid(
                 format!("{max_size} pixels is too small to read"),
@@ -31,10 +37,15 @@ impl View {
         let before = self.narrow(before).await;
         self.admit(&before)?;
         self.check_can_black_out(&before)?;
-        let Screenshot { png, channel } = self.unseal(reader.display.screenshot().await?);
+        let asked = Instant::now();
+        let shot = self.unseal(reader.display.screenshot(before.screen.has_canvas_under_overlay()).await?);
         // A denied app or a secret may have come up in between.
         let after = self.narrow(reader.glance().await?).await;
         self.check_screen(&after.screen)?;
+        if before.unread.is_none() && before.screen.is_unreadable() {
+            self.note_pixels(shot.clone(), &before, asked).await;
+        }
+        let Screenshot { png, channel } = shot;
 
         let controls = before.screen.items().filter(|item| item.element.r#ref != 0 && !item.is(State::Covered));
         let marks = match overlay {
@@ -54,7 +65,7 @@ impl View {
         // Between two screens the picture may be black, with the text of neither.
         let is_same_screen = after.unread.is_some() || after.screen.scene() == before.screen.scene();
         let front = if is_same_screen { FrontWindow::of(before.screen.tree()) } else { FrontWindow::default() };
-        let drawing = Drawing { screen_short_side: before.short_side, max_size, marks, hidden, front };
+        let drawing = Drawing { screen_short_side: before.short_side, region, max_size, marks, hidden, front };
         let draw = move || {
             // Drawing goes on though the caller has gone.
             let _turns = (own_turn, turn);
@@ -94,7 +105,7 @@ impl View {
     }
 
     /// `first` is the read that the picture was taken after.
-    fn hidden_areas(&self, snapshot: &Snapshot, first: &Snapshot) -> Vec<Rect> {
+    pub(super) fn hidden_areas(&self, snapshot: &Snapshot, first: &Snapshot) -> Vec<Rect> {
         let (screen, tree, display) = (&snapshot.screen, snapshot.screen.tree(), snapshot.screen.tree().display());
         let nodes = tree.windows.iter().flat_map(|window| &window.nodes);
         let mut areas: Vec<_> = nodes.filter(|node| node.is(Flags::MASKED)).map(|node| node.bounds).collect();

@@ -24,12 +24,12 @@ const PASSING: [Reason; 4] = [Reason::ScreenNotIdle, Reason::ScreenUnreadable, R
 
 pub struct Settled {
     pub snapshot: Arc<Snapshot>,
-    /// It was still changing when the wait ended.
+    /// Something was still changing when the wait ended, if only a clock or a marker.
     pub unsettled: bool,
 }
 
 impl View {
-    /// The screen at rest, after `has_reacted` holds or `patience` for that has run out.
+    /// The screen at rest but for what goes on by itself, after `has_reacted` holds or `patience` for that has run out.
     pub async fn settle(&self, patience: Option<Duration>, has_reacted: impl Fn(&Screen) -> bool) -> Result<Settled> {
         let mut changes = self.reader.display.changes();
         let began = Instant::now();
@@ -43,15 +43,20 @@ impl View {
             if !reacted && has_reacted(&snapshot.screen) {
                 (reacted, limit) = (true, limit.min(now + SETTLE_LIMIT));
             }
-            let rests_at = snapshot.unchanged_since.max(began) + REST;
+            let rests_at = snapshot.motion.still_since.max(began) + REST;
             let is_shown = snapshot.screen.has_window() || snapshot.screen.tree().screen_off;
             let at_rest = is_shown && (snapshot.is_dump() || snapshot.started >= rests_at);
             // A dump's own wait for quiet is all the grace that an ordinary action needs.
             let grace_is_over = reacted || now >= grace_ends || (snapshot.is_dump() && patience.is_none());
             if (at_rest && grace_is_over) || now >= limit {
-                return Ok(Settled { snapshot, unsettled: !at_rest });
+                let is_all_still = snapshot.is_dump() || snapshot.started >= snapshot.unchanged_since + REST;
+                return Ok(Settled { snapshot, unsettled: !(at_rest && is_all_still) });
             }
-            let wake = if grace_is_over && is_shown { rests_at } else { now + SILENT_POLL };
+            let wake = match (grace_is_over, is_shown) {
+                (true, true) => rests_at,
+                (true, false) => now + SILENT_POLL,
+                (false, _) => grace_ends.min(now + SILENT_POLL),
+            };
             next_event(&mut changes, snapshot.started, wake).await;
         }
     }
@@ -101,5 +106,5 @@ impl View {
 
 async fn next_event(changes: &mut watch::Receiver<()>, last_read: Instant, at_the_latest: Instant) {
     let _ = timeout_at(at_the_latest, changes.changed()).await;
-    sleep_until(last_read + READ_SPACING).await;
+    sleep_until(at_the_latest.min(last_read + READ_SPACING)).await;
 }

@@ -19,8 +19,8 @@ use crate::screen;
 const MAX_WATCHERS: usize = 1000;
 /// Between reads when there are no events to go by, or the phone is away.
 const POLL: Duration = Duration::from_secs(1);
-/// Keeps the device's fastest reader running, and catches what sent no event.
-const QUIET_POLL: Duration = Duration::from_secs(30);
+/// Keeps the device's fastest reader running, and catches what sent no event within 5 s even where a read is slow.
+const QUIET_POLL: Duration = Duration::from_secs(3);
 /// A lone event is read at once. Only a stream of them is slowed to `READ_SPACING`.
 const BURST_READS: u32 = 4;
 

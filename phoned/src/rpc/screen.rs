@@ -61,10 +61,11 @@ impl ScreenService for Api {
     }
 
     async fn take_screenshot(&self, request: Request<TakeScreenshotRequest>) -> Answer<TakeScreenshotResponse> {
-        let (view, TakeScreenshotRequest { overlay, max_size }) = (self.view(&request)?, *request.get_ref());
+        let (view, TakeScreenshotRequest { overlay, max_size, region }) = (self.view(&request)?, *request.get_ref());
         let overlay = Overlay::try_from(overlay)
             .map_err(|_| Error::invalid("that is not an overlay", "use grid, refs or none"))?;
-        self.reply_to_read(&view, view.screenshot(overlay, max_size).await)
+        let region = region.map(|Rect { left, top, right, bottom }| phoned_wire::Rect::new(left, top, right, bottom));
+        self.reply_to_read(&view, view.screenshot(overlay, region, max_size).await)
     }
 
     type WatchScreenStream = Messages<WatchScreenResponse>;

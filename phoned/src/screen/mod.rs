@@ -1,10 +1,12 @@
 //! A raw tree as an agent sees it: elements, refs and one compact text. Pure: no I/O and no clocks.
 
+mod canvas;
 mod compact;
 mod diff;
 mod hosted;
 mod identity;
 mod label;
+mod parts;
 mod refs;
 mod render;
 mod select;
@@ -20,6 +22,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 pub use diff::diff;
 pub use hosted::{Hosted, HostedKind, Withholding};
 pub use label::has_words;
+pub use parts::{Alteration, Part, difference};
 use phoned_policy::{Checkpoint, NodeId, Outline};
 use phoned_proto::v1::{self, Channel, Role, State};
 use phoned_wire::{Node, Point, Rect, Tree, Window, WindowKind};
@@ -252,7 +255,7 @@ impl Screen {
     }
 
     fn app(&self) -> v1::App {
-        v1::App { package: self.package().to_owned(), label: self.origin.app_label.clone() }
+        v1::App { package: self.package().to_owned(), label: self.origin.app_label.clone(), ..v1::App::default() }
     }
 
     fn hash_content(&self) -> u64 {

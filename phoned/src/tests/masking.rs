@@ -31,3 +31,14 @@ async fn only_a_field_that_a_secret_went_into_is_masked_when_its_app_changes_it(
         assert_eq!(rig.read().await.screen.unwrap().elements.last().unwrap().value, shown);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_cropped_screenshot_blacks_out_a_secret_too() {
+    let rig = with_secret(&["Notes", "", "It is xylophone"]).await;
+    let region = Some(Rect { left: 100, top: 300, right: 300, bottom: 700 });
+    let request = TakeScreenshotRequest { region, max_size: 200, ..Default::default() };
+    let shot = done(rig.api.take_screenshot(rig.request(request)).await).unwrap();
+    assert_eq!((shot.width, shot.height, shot.scale, shot.region), (100, 200, 2.0, region));
+    let image = image::load_from_memory(&shot.png).unwrap().into_rgb8();
+    assert_eq!([45, 50, 149, 155].map(|y| image.get_pixel(99, y).0 == [0; 3]), [false, true, true, false]);
+}

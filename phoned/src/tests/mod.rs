@@ -6,9 +6,12 @@ mod late_input;
 mod leases;
 mod loss;
 mod masking;
+mod pixels;
 mod repeats;
+mod settling;
 mod storage;
 mod talk;
+mod watching;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,7 +26,7 @@ use tokio::time::sleep;
 use tonic::{Request, Status};
 
 use crate::daemon::assemble;
-use crate::device::fake::{Fake, Stall};
+use crate::device::fake::{Fake, FakeState, Stall};
 use crate::device::{Upload, User, feed_of};
 use crate::gate;
 use crate::ops::shell::{RunShell, Streams};
@@ -65,6 +68,13 @@ async fn until<T>(mut probe: impl FnMut() -> Option<T>) -> T {
         }
     }
     panic!("it did not happen");
+}
+
+async fn animation(phone: Arc<Fake>, milliseconds: u64, steps: i32, change: fn(&mut FakeState, i32)) {
+    for step in 1..=steps {
+        sleep(Duration::from_millis(milliseconds)).await;
+        phone.edit(|state| change(state, step));
+    }
 }
 
 impl Rig {
@@ -117,6 +127,24 @@ impl Rig {
 
     async fn tap(&self, target: &str) -> Result<TapResponse> {
         self.tap_once(target, "").await
+    }
+
+    async fn result_of_tap(&self, target: &str) -> ActionResult {
+        self.tap(target).await.unwrap().result.unwrap()
+    }
+
+    /// Has the app make `steps` changes, numbered from 1, each `milliseconds` after the last.
+    fn animate(&self, milliseconds: u64, steps: i32, change: fn(&mut FakeState, i32)) {
+        tokio::spawn(animation(self.phone.clone(), milliseconds, steps, change));
+    }
+
+    /// As [`Self::animate`], from when the next input lands.
+    fn react(&self, milliseconds: u64, steps: i32, change: fn(&mut FakeState, i32)) {
+        let (phone, inputs) = (self.phone.clone(), self.landed().len());
+        tokio::spawn(async move {
+            until(|| (phone.state().landed.len() > inputs).then_some(())).await;
+            animation(phone, milliseconds, steps, change).await;
+        });
     }
 
     async fn tap_once(&self, target: &str, request_id: &str) -> Result<TapResponse> {

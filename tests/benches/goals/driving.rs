@@ -11,6 +11,7 @@ use crate::measure::{Samples, now, row, stamp};
 use crate::screens::{acquire, checkout, harmless_tap, read, tap, usual_rig};
 
 const TAPS: usize = 200;
+const MAP_TAPS: usize = 20;
 const PAUSES: u32 = 100;
 const HANDOVERS: usize = 200;
 
@@ -38,6 +39,23 @@ pub fn taps() {
     let last = read(&client).elements.iter().rfind(|element| element.label == "Zorvat").unwrap().r#ref;
     let samples: Samples = (0..TAPS).map(|_| tap_to_input(&rig, &client, &lease, target::By::Ref(last))).collect();
     row("The same on a checkout's unknown button, which takes every layer", "4 ms; p99 15 ms", samples);
+}
+
+/// The whole call, on a screen whose text and marker never rest.
+pub fn maps() {
+    let rig = Rig::attended();
+    let client = rig.client("bench");
+    let request = LaunchAppRequest { lease: acquire(&client), app: "Maps".into(), ..Default::default() };
+    let lease = request.lease.clone();
+    block_on(client.apps().launch_app(request)).unwrap();
+    for (label, changes, measure) in [
+        ("Zoom in", false, "A tap on Maps that changes nothing in the tree, to its reply"),
+        ("Traffic", true, "The same, of a tap that does"),
+    ] {
+        let control = read(&client).elements.iter().find(|element| element.label == label).unwrap().r#ref;
+        let once = || assert_eq!(tap(&client, &lease, target::By::Ref(control)).unwrap().changed, changes);
+        row(measure, "700 ms", Samples::of(MAP_TAPS, once));
+    }
 }
 
 /// Pause is pressed a little later each time, from before an input's request until after it is delivered.

@@ -21,7 +21,7 @@ pub fn run() {
     let peak = || format!("{:.1} MB", peak_megabytes(daemon_id(&rig)));
 
     block_on(async {
-        let request = TakeScreenshotRequest { overlay: Overlay::Grid.into(), max_size: 0 };
+        let request = TakeScreenshotRequest { overlay: Overlay::Grid.into(), ..Default::default() };
         let screens = clients.iter().cycle().take(SCREENSHOTS).map(|client| client.screen());
         let taking: JoinSet<_> =
             screens.map(|mut screen| async move { screen.take_screenshot(request).await }).collect();

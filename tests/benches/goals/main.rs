@@ -13,10 +13,11 @@ mod peers;
 mod screens;
 mod transfer;
 
-const SECTIONS: [(&str, fn()); 11] = [
+const SECTIONS: [(&str, fn()); 12] = [
     ("peers", peers::run),
     ("parse", parsing::run),
     ("tap", driving::taps),
+    ("maps", driving::maps),
     ("pause", driving::pauses),
     ("handover", driving::handovers),
     ("load", load::crowd),

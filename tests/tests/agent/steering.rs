@@ -27,6 +27,22 @@ fn the_same_call_is_no_loop_while_the_screen_moves_on() {
 }
 
 #[test]
+fn on_a_canvas_the_same_tap_is_a_loop_only_if_the_pixels_show_no_change() {
+    let rig = Rig::start(Daemon::new(None), &[], &["--unattended", "--allow", "blind"]);
+    rig.sim.open("sketch");
+    let (black, red) = ("180,320", "540,320");
+    let drawing = Script::new((0..3).flat_map(|_| [tap(red), tap(black)]).chain([finish("a")]));
+    exits(drawing.run(&rig, "--allow blind"), 0);
+    assert!(!drawing.told(6).contains("Warning"));
+    exits(Script::new((0..9).map(|_| tap(black))).run(&rig, "--allow blind"), 5);
+
+    rig.sim.faults(json!({ "secure_window": true }));
+    let unseen = Script::new((0..3).map(|_| tap(red)).chain([finish("a")]));
+    exits(unseen.run(&rig, "--allow blind"), 0);
+    assert!(unseen.told(3).contains("cannot tell") && !unseen.told(3).contains("unchanged"));
+}
+
+#[test]
 fn each_budget_ends_the_run() {
     let rig = Rig::unattended();
     let costly = |number: u32| {

@@ -67,6 +67,12 @@ fn each_tool_works_from_the_command_line() {
         ("list_apps", json!({ "filter": "ban" }), "\"Bank\" com.example.bank"),
         ("device", json!({}), "(API 36), 1080x2400"),
         ("diagnose", json!({}), "companion: connected"),
+        ("look", json!({ "page": 1 }), "[page 1 of "),
+        (
+            "screenshot",
+            json!({ "refs": true, "region": "0,200,540,700" }),
+            "from 0,200 to 540,700; the number on each box",
+        ),
         ("screenshot", json!({}), "screenshot.png"),
         ("remember", json!({ "note": "a heron", "keep": true }), "noted"),
         ("recall", json!({ "text": "HERON" }), "a heron"),

@@ -11,7 +11,7 @@ use super::{CORE, Pack, Tool};
 
 pub fn pack() -> Pack {
     let tools = vec![
-        Tool::new("look", Read, "Read the screen again.", see::look),
+        Tool::new("look", Read, "Read the screen. Pages from 1 add what is off it.", see::look),
         Tool::new("find", Read, "Search the screen, with what is off it or cut short.", see::find),
         Tool::new("tap", Act, "Tap something.", act::tap),
         Tool::new("long_press", Act, "Press and hold.", act::long_press),
@@ -24,7 +24,7 @@ pub fn pack() -> Pack {
         Tool::new("list_apps", Read, "List installed apps.", see::list_apps),
         Tool::new("device", Read, "The phone's model, Android version and display.", see::device),
         Tool::new("wait", Read, "Wait for a text to show or go; with none, for spinners to end.", see::wait),
-        Tool::new("screenshot", Read, "A picture with an X,Y grid, for when the text is not enough.", see::screenshot),
+        Tool::new("screenshot", Read, "A picture with an X,Y grid or refs, when text is not enough.", see::screenshot),
         Tool::new("remember", Local, "Note a fact that you will need later.", memory::remember),
         Tool::new("recall", Local, "An earlier step's full result, or search all results and notes.", memory::recall),
         Tool::new("diagnose", Read, "Why the phone is not responding; names of secrets.", see::diagnose),

@@ -17,8 +17,23 @@ const MAX_LISTED_APPS: usize = 200;
 const WAIT_SECONDS: u32 = 30;
 const MAX_WAIT_SECONDS: u32 = 300;
 
-pub async fn look(context: Context, _: NoArgs) -> Result<ToolOutput> {
-    context.look().await
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct LookArgs {
+    page: u32,
+}
+
+pub async fn look(context: Context, LookArgs { page }: LookArgs) -> Result<ToolOutput> {
+    if page == 0 {
+        return context.look().await;
+    }
+    let request = ReadScreenRequest { all: true, page, ..Default::default() };
+    let read = context.client.screen().read_screen(request).await?.into_inner();
+    // A page is not the screen as it shows, so it counts as a search does.
+    let screen = read.screen.unwrap_or_default();
+    let checkpoint = screen.checkpoint();
+    Ok(ToolOutput { text: screen.text, checkpoint, found: screen.elements, ..ToolOutput::default() }
+        .with_messages(read.owner_messages))
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -72,11 +87,25 @@ async fn wait_for(context: &Context, selector: Selector, gone: bool, timeout_sec
     Ok(ToolOutput::of_screen(ended.screen).with_messages(ended.owner_messages))
 }
 
-pub async fn screenshot(context: Context, _: NoArgs) -> Result<ToolOutput> {
-    let request = TakeScreenshotRequest { overlay: Overlay::Grid.into(), max_size: SCREENSHOT_SIZE };
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ScreenshotArgs {
+    refs: bool,
+    /// left,top,right,bottom
+    region: String,
+}
+
+pub async fn screenshot(context: Context, args: ScreenshotArgs) -> Result<ToolOutput> {
+    let (overlay, legend) = match args.refs {
+        true => (Overlay::Refs, "the number on each box is its ref"),
+        false => (Overlay::Grid, "the numbers on its grid are the X,Y to tap"),
+    };
+    let region = (!args.region.trim().is_empty()).then(|| Rect::from_word(&args.region)).transpose()?;
+    let request = TakeScreenshotRequest { overlay: overlay.into(), max_size: SCREENSHOT_SIZE, region };
     let taken = context.client.screen().take_screenshot(request).await?.into_inner();
-    let note = if taken.note.is_empty() { "the numbers on its grid are the X,Y to tap" } else { &taken.note };
-    let text = format!("[a screenshot; {note}]");
+    let note = if taken.note.is_empty() { legend } else { &taken.note };
+    let part = region.map(|Rect { left, top, right, bottom }| format!(" from {left},{top} to {right},{bottom}"));
+    let text = format!("[a screenshot{}; {note}]", part.unwrap_or_default());
     let checkpoint = taken.checkpoint();
     Ok(ToolOutput { text, checkpoint, png: Some(taken.png), ..ToolOutput::default() }
         .with_messages(taken.owner_messages))
@@ -90,7 +119,7 @@ pub struct ListAppsArgs {
 
 pub async fn list_apps(context: Context, args: ListAppsArgs) -> Result<ToolOutput> {
     let listed = context.client.apps().list_apps(ListAppsRequest { filter: args.filter }).await?.into_inner();
-    let line = |app: &App| format!("{} {}", quoted(&app.label), one_line(&app.package));
+    let line = |app: &App| format!("{} {}", quoted(&app.label), one_line(app.launch_name()));
     let mut lines: Vec<_> = listed.apps.iter().take(MAX_LISTED_APPS).map(line).collect();
     match listed.apps.len() {
         0 => lines.push("[no app matches]".to_owned()),

@@ -5,6 +5,7 @@ use phoned_wire::doctor::TEST_ACTIVITY;
 use super::{Arguments, api, exception};
 use crate::phone::Phone;
 use crate::phone::catalog::{AppSpec, LAUNCHER};
+use crate::phone::icons::Icon;
 use crate::phone::log::Via;
 use crate::shell::{Shell, Status};
 
@@ -16,6 +17,7 @@ const SETTINGS_PAGES: [(&str, &str); 3] = [
     ("android.settings.ACCESSIBILITY_SETTINGS", "accessibility"),
     ("android.settings.APPLICATION_SETTINGS", "apps"),
 ];
+const LAUNCHER_CATEGORY: &str = "android.intent.category.LAUNCHER";
 const HOME: &str = "android.intent.category.HOME";
 /// From this API level, `am start` exits 1 when it fails.
 const API_WITH_EXIT_CODES: u32 = 35;
@@ -66,6 +68,16 @@ impl<'a> Intent<'a> {
         }
     }
 
+    /// The icons in `profile` that it stands for, if it is a launcher's intent.
+    pub fn icons(&self, phone: &Phone, profile: Option<u32>) -> Option<Vec<Icon>> {
+        let is_meant = |icon: &Icon| {
+            icon.profile == profile
+                && self.component.is_none_or(|component| icon.is_component(component))
+                && self.package.is_none_or(|package| package == icon.spec.package)
+        };
+        (self.arguments.value("-c") == Some(LAUNCHER_CATEGORY)).then(|| phone.icons().filter(is_meant).collect())
+    }
+
     fn describe(&self, flags: Option<&str>) -> String {
         let category = self.arguments.value("-c").map(|category| format!("[{category}]"));
         let fields = [
@@ -91,9 +103,9 @@ pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
             if shell.device.drops_link_after_input() { std::future::pending().await } else { status }
         }
         ["get-current-user"] => shell.say(super::users::current(shell)),
-        ["force-stop", .., package] => {
-            shell.device.update(|phone| phone.force_stop(package));
-            0
+        ["force-stop", options @ .., package] => {
+            let profile = super::users::profile(shell, "force-stop", &Arguments::parse(options, &["--user"]));
+            profile.map(|profile| shell.device.update(|phone| phone.force_stop_in(package, profile))).err().unwrap_or(0)
         }
         _ => shell.fail(255, format_args!("Unknown command: {}", arguments.first().unwrap_or(&""))),
     }
@@ -108,7 +120,15 @@ fn start(shell: &Shell, intent: &Intent) -> Status {
         shell.device.update(|phone| phone.open_test_screen(Via::Adb));
         return 0;
     }
-    let candidates = intent.resolve(&shell.device.phone());
+    let profile = match super::users::profile(shell, "start", &intent.arguments) {
+        Ok(profile) => profile,
+        Err(status) => return status,
+    };
+    let icons = intent.icons(&shell.device.phone(), profile).unwrap_or_default();
+    let candidates = match &icons[..] {
+        [] if profile.is_none() => intent.resolve(&shell.device.phone()),
+        icons => icons.iter().map(|icon| icon.spec).collect(),
+    };
     let [spec] = candidates[..] else {
         report(&match intent.component {
             Some(component) => {
@@ -125,9 +145,10 @@ fn start(shell: &Shell, intent: &Intent) -> Status {
             phone.force_stop(&spec.package);
         }
         let was_in_front = phone.app().spec.package == spec.package;
-        match intent.data {
-            Some(url) => phone.open_link(spec, url, Via::Adb),
-            None => phone.launch(spec, Via::Adb),
+        match (intent.data, icons.first()) {
+            (Some(url), _) => phone.open_link(spec, url, Via::Adb),
+            (None, Some(icon)) => phone.launch_icon(icon, Via::Adb),
+            (None, None) => phone.launch(spec, Via::Adb),
         }
         let action = intent.arguments.value("-a");
         if let Some((_, page)) = SETTINGS_PAGES.iter().find(|(known, _)| Some(*known) == action) {

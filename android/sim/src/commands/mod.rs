@@ -96,6 +96,7 @@ async fn service(shell: &Shell, name: &str, arguments: &[&str]) -> Status {
         _ if is_missing(shell, name) => shell.fail(20, format_args!("cmd: Can't find service: {name}")),
         "activity" => activity::run(shell, arguments).await,
         "package" => packages::run(shell, arguments).await,
+        "user" if arguments == ["list", "-v"] => users::list(shell),
         "window" => display::wm(shell, arguments),
         "statusbar" => display::statusbar(shell, arguments),
         "settings" => settings::settings(shell, arguments),

@@ -134,8 +134,15 @@ async fn install(shell: &Shell, arguments: &Arguments<'_>) -> Status {
 }
 
 fn activities(shell: &Shell, intent: &Intent, pick_one: bool) -> Status {
-    let mut components: Vec<_> =
-        intent.resolve(&shell.device.phone()).iter().map(|spec| spec.short_component()).collect();
+    let verb = if pick_one { "resolve-activity" } else { "query-activities" };
+    let icons = match users::profile(shell, verb, &intent.arguments) {
+        Ok(profile) => intent.icons(&shell.device.phone(), profile),
+        Err(status) => return status,
+    };
+    let mut components: Vec<_> = match icons {
+        Some(icons) => icons.iter().map(|icon| icon.short_component()).collect(),
+        None => intent.resolve(&shell.device.phone()).iter().map(|spec| spec.short_component()).collect(),
+    };
     if components.is_empty() {
         return shell.say(if pick_one { "No activity found" } else { "No activities found" });
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use phoned_wire::frame::{App, Call, Failure, GlobalAction, HiddenField, Outcome, TextRoute};
+use phoned_wire::frame::{Call, Failure, GlobalAction, HiddenField, Outcome, TextRoute};
 use phoned_wire::{Flags, Node, Rect};
 
 use crate::device::{Device, Stroke};
@@ -79,15 +79,20 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
             phone.press(Key::Named("ENTER"), Via::Companion);
             DONE
         }),
-        Call::Screenshot { .. } => screenshot(device),
+        Call::Screenshot { under_overlay } => screenshot(device, under_overlay),
         Call::GetClipboard {} => Outcome::Text { text: device.phone().clipboard.clone() },
         Call::SetClipboard { text } => {
             device.phone().clipboard = text;
             DONE
         }
-        Call::Launch { package, .. } => device.update(|phone| {
-            let app = phone.launchable().find(|spec| spec.package == package);
-            app.map(|app| phone.launch(app, Via::Companion)).map_or(failed(Failure::NotFound, "no such app"), |()| DONE)
+        Call::Launch { package, activity, profile } => device.update(|phone| {
+            let icon = phone.icons().find(|icon| {
+                icon.spec.package == package
+                    && icon.profile == profile
+                    && (activity.is_empty() || icon.class() == activity)
+            });
+            let launched = icon.map(|icon| phone.launch_icon(&icon, Via::Companion));
+            launched.map_or(failed(Failure::NotFound, "no such app"), |()| DONE)
         }),
         Call::OpenLink { url, .. } if !url.contains(':') => failed(Failure::BadRequest, "the link has no scheme"),
         Call::OpenLink { url, package } => device.update(|phone| {
@@ -106,15 +111,7 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
             device.update(Phone::close_test_screen);
             DONE
         }
-        Call::ListApps {} => {
-            let phone = device.phone();
-            let apps = phone.launchable().map(|spec| App {
-                package: spec.package.clone(),
-                label: spec.label.clone(),
-                ..App::default()
-            });
-            Outcome::Apps { apps: apps.collect() }
-        }
+        Call::ListApps {} => Outcome::Apps { apps: device.phone().icons().map(|icon| icon.to_wire()).collect() },
     }
 }
 
@@ -183,9 +180,10 @@ fn set_text(
     DONE
 }
 
-fn screenshot(device: &Device) -> Outcome {
+fn screenshot(device: &Device, under_overlay: bool) -> Outcome {
     let is_app_secure = device.phone().faults.secure_window;
-    match Picture::captured(&device.scene(), is_app_secure).png() {
+    let capture = if under_overlay { Picture::under_overlay } else { Picture::captured };
+    match capture(&device.scene(), is_app_secure).png() {
         Ok(png) => Outcome::Png { base64: BASE64_STANDARD.encode(png) },
         Err(error) => failed(Failure::Internal, &error.to_string()),
     }

@@ -49,6 +49,8 @@ pub struct Faults {
     pub termux_in_work_profile: bool,
     pub add_ons_in_work_profile: bool,
     pub secure_folder: bool,
+    pub more_icons: bool,
+    pub work_profile_bars_adb: bool,
     pub current_user: u32,
     pub missing_service: Option<String>,
     pub install_blocked: bool,

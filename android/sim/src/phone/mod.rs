@@ -9,6 +9,7 @@ mod effects;
 pub mod faults;
 pub mod files;
 pub mod hardware;
+pub mod icons;
 pub mod keys;
 mod layout;
 pub mod log;
@@ -134,6 +135,8 @@ pub struct Phone {
     pub has_other_app: bool,
     /// The packages that are exempt from Doze.
     pub battery_exempt: BTreeSet<String>,
+    /// The packages that were launched and have not been stopped, each with its profile.
+    pub started: BTreeSet<(String, Option<u32>)>,
     pub companion: Companion,
     pub controls: Controls,
     pub faults: Faults,
@@ -173,6 +176,7 @@ impl Phone {
             log_cleared: false,
             has_other_app: false,
             battery_exempt: BTreeSet::new(),
+            started: BTreeSet::new(),
             companion: Companion::default(),
             controls: Controls::default(),
             faults: Faults::default(),

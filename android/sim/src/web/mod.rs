@@ -128,6 +128,7 @@ async fn state(State(web): State<Web>) -> Json<Value> {
         "shell_lines": phone.processes.lines,
         "battery": phone.battery,
         "battery_exempt": phone.battery_exempt,
+        "started": phone.started,
         "keys_waiting": web.keys.waiting(),
         "counters": phone.counters,
         "faults": phone.faults,

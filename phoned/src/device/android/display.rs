@@ -100,13 +100,13 @@ impl Display for Android {
         Ok(self.service().await?.is_some())
     }
 
-    async fn screenshot(&self) -> Result<Sealed<Screenshot>> {
+    async fn screenshot(&self, under_overlay: bool) -> Result<Sealed<Screenshot>> {
         again_if_cut(|| async {
             let Some(service) = self.service().await? else {
                 let png = adb::screen::screenshot(&*self.adb.link().await?).await?;
                 return Ok(Sealed(Screenshot { png, channel: Channel::Adb }));
             };
-            let Outcome::Png { base64 } = service.ask(Call::Screenshot { under_overlay: false }).await? else {
+            let Outcome::Png { base64 } = service.ask(Call::Screenshot { under_overlay }).await? else {
                 return Err(companion::unexpected());
             };
             let png = base64::prelude::BASE64_STANDARD.decode(base64).map_err(Error::internal)?;

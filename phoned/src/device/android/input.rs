@@ -40,11 +40,11 @@ impl Android {
                 input::send(&link, &check, &input::key(*key)).await
             }
             Input::Stop(app) => {
-                apps::run_am(&*self.adb_for("stopping an app").await?, &check, &apps::stop_line(&app.package)?).await
+                apps::run_am(&*self.adb_for("stopping an app").await?, &check, &apps::stop_line(app)?).await
             }
             Input::Launch(app) => {
                 let link = self.adb_for("launching").await?;
-                apps::run_am(&link, &check, &apps::launch_line(&link, &app.package).await?).await
+                apps::run_am(&link, &check, &apps::launch_line(&link, app).await?).await
             }
             Input::OpenLink { url, package } => {
                 let (purpose, line) = match settings_links::line(url)? {
@@ -89,9 +89,11 @@ impl Android {
                 Key::Enter if !matches!(focus, Focus::NoField) => Some(Call::EditorAction { hidden: hidden(focus) }),
                 _ => None,
             },
-            Input::Launch(ref app) => {
-                Some(Call::Launch { package: app.package.clone(), activity: String::new(), profile: None })
-            }
+            Input::Launch(ref app) => Some(Call::Launch {
+                package: app.package.clone(),
+                activity: app.activity.clone(),
+                profile: app.profile,
+            }),
             Input::Stop(_) => None,
             Input::OpenLink { ref url, ref package } => settings_links::line(url)?
                 .is_none()

@@ -1,11 +1,13 @@
-//! Which channel starts apps and opens links. Xiaomi drops, in silence, what an app starts from the background,
+//! What each icon is called, and which channel starts apps and opens links. Xiaomi drops, in silence, what an app starts from the background,
 //! and the companion is such an app. So adb is used whenever it answers.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use phoned_proto::v1::Channel;
+use phoned_proto::v1::{App, Channel};
 use phoned_proto::{Error, Reason, Result};
+use phoned_wire::frame;
 
 use super::Android;
 use super::adb::{Link, apps};
@@ -20,13 +22,30 @@ pub fn is_xiaomi(maker: &str) -> bool {
     ["xiaomi", "poco", "redmi"].contains(&maker.to_lowercase().as_str())
 }
 
+/// Gives each icon a name of its own. In each profile, an app's first in Android's order has the plain package.
+pub fn named(icons: Vec<frame::App>) -> Vec<App> {
+    let (mut apps, mut seen) = (HashSet::new(), HashSet::new());
+    let icons =
+        icons.into_iter().filter(|icon| seen.insert((icon.package.clone(), icon.activity.clone(), icon.profile)));
+    let name = |frame::App { package, label, activity, profile }| {
+        let mut name = package.clone();
+        if !apps.insert((package.clone(), profile)) {
+            let short = activity.strip_prefix(&package).filter(|rest| rest.starts_with('.'));
+            name = format!("{name}/{}", short.unwrap_or(&activity));
+        }
+        name.extend(profile.map(|profile| format!("@{profile}")));
+        App { package, label, name, activity, profile }
+    };
+    icons.map(name).collect()
+}
+
 impl Android {
     /// The line that starts `input`, if it starts something and adb has just answered promptly.
     pub(super) async fn prompt_launch(&self, input: &Input) -> Option<(Arc<Link>, String)> {
         let link = self.adb.current()?;
         let line = async {
             let line = match input {
-                Input::Launch(app) => return apps::launch_line(&link, &app.package).await.ok(),
+                Input::Launch(app) => return apps::launch_line(&link, app).await.ok(),
                 Input::OpenLink { url, package } => apps::link_line(url, package).ok()?,
                 Input::OpenTestScreen(Channel::Unspecified) => apps::test_screen_line(),
                 _ => return None,

@@ -149,21 +149,14 @@ impl Device for Android {
     }
 
     async fn apps(&self) -> Result<Sealed<Vec<App>>> {
-        let mut apps: Vec<App> = again_if_cut(|| async {
+        let icons = again_if_cut(|| async {
             match self.service().await? {
-                Some(service) => {
-                    let apps = self.companion.apps(&service).await?;
-                    Ok(apps.into_iter().map(|app| App { package: app.package, label: app.label }).collect())
-                }
-                None => {
-                    let packages = adb::apps::packages(&*self.adb.link().await?).await?;
-                    Ok(packages.into_iter().map(|package| App { package, label: String::new() }).collect())
-                }
+                Some(service) => self.companion.apps(&service).await,
+                None => adb::apps::icons(&*self.adb.link().await?).await,
             }
-        })
-        .await?;
-        apps.sort_by_cached_key(|app| (app.label.to_lowercase(), app.package.clone()));
-        apps.dedup();
+        });
+        let mut apps = launch::named(icons.await?);
+        apps.sort_by_cached_key(|app| (app.label.to_lowercase(), app.name.clone()));
         Ok(Sealed(apps))
     }
 

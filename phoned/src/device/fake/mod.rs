@@ -5,11 +5,13 @@ mod system;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use parking_lot::{Mutex, MutexGuard};
 use phoned_proto::v1::App;
 use phoned_proto::{Error, Reason, Result};
+use phoned_wire::Rect;
 use phoned_wire::owner::{Overlay, OwnerAct, OwnerEvent};
 use tokio::sync::{Notify, watch};
 use tokio::time::Instant;
@@ -26,6 +28,13 @@ pub struct FakeState {
     /// The field's.
     pub hint: &'static str,
     pub window: i32,
+    /// Where a row is, by its number, if not in its usual place.
+    pub places: BTreeMap<usize, Rect>,
+    /// The rows are in a list that scrolls.
+    pub is_list: bool,
+    /// Where the owner's controls are.
+    pub overlay_bounds: Vec<Rect>,
+    pub camera: Camera,
     /// Each change that reached the phone, in words.
     pub landed: Vec<String>,
     pub files: BTreeMap<String, Vec<u8>>,
@@ -38,6 +47,17 @@ pub struct FakeState {
     pub outbox: Vec<OwnerEvent>,
     pub is_paused: bool,
     undelivered: Vec<OwnerEvent>,
+}
+
+/// What screenshots show, and how they go.
+#[derive(Default)]
+pub struct Camera {
+    /// Grey areas on white. The tree has nothing of them.
+    pub painted: Vec<Rect>,
+    pub is_black: bool,
+    pub fails: bool,
+    pub delay: Duration,
+    pub taken: u32,
 }
 
 /// Where the link is stalled.
@@ -84,6 +104,12 @@ impl Fake {
     pub fn show(&self, rows: &[&str]) {
         let mut state = self.state();
         (state.rows, state.window) = (rows.iter().map(|row| (*row).to_owned()).collect(), state.window + 1);
+        self.changes.send_replace(());
+    }
+
+    /// Changes what the window shows, and sends an event.
+    pub fn edit(&self, change: impl FnOnce(&mut FakeState)) {
+        change(&mut self.state());
         self.changes.send_replace(());
     }
 
@@ -157,7 +183,7 @@ impl Device for Fake {
     }
 
     async fn apps(&self) -> Result<Sealed<Vec<App>>> {
-        Ok(Sealed(vec![App { package: PACKAGE.to_owned(), label: "App".to_owned() }]))
+        Ok(Sealed(vec![App { package: PACKAGE.to_owned(), label: "App".to_owned(), ..App::default() }]))
     }
 
     async fn has_package(&self, package: &str) -> Result<Sealed<bool>> {

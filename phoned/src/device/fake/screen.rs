@@ -44,12 +44,13 @@ impl Display for Fake {
     async fn read(&self) -> Result<Sealed<Reading>> {
         let tree = {
             let (state, bounds) = (self.state(), SIZE.into());
-            let root =
-                Node { class: "android.widget.FrameLayout".into(), bounds, flags: Flags::ENABLED, ..Node::default() };
-            let nodes = [root]
+            let flags = if state.is_list { Flags::ENABLED | Flags::SCROLLABLE } else { Flags::ENABLED };
+            let root = Node { class: "android.widget.FrameLayout".into(), bounds, flags, ..Node::default() };
+            let mut nodes: Vec<_> = [root]
                 .into_iter()
                 .chain((0..).zip(&state.rows).map(|(index, row)| node(index, row, state.hint)))
                 .collect();
+            state.places.iter().for_each(|(row, place)| nodes[row + 1].bounds = *place);
             let window = Window {
                 id: Some(state.window),
                 package: PACKAGE.into(),
@@ -59,8 +60,10 @@ impl Display for Fake {
                 nodes,
                 ..Window::default()
             };
-            let (owner_active, uptime_ms) = (state.owner_active, self.uptime_ms());
-            Tree { width: SIZE[2], height: SIZE[3], windows: vec![window], owner_active, uptime_ms, ..Tree::default() }
+            let (owner_active, uptime_ms, overlay) =
+                (state.owner_active, self.uptime_ms(), state.overlay_bounds.clone());
+            let (width, height, windows) = (SIZE[2], SIZE[3], vec![window]);
+            Tree { width, height, windows, owner_active, uptime_ms, overlay, ..Tree::default() }
         };
         self.pass(Stall::Answers).await;
         let time = PhoneTime::received_now(tree.uptime_ms);
@@ -75,10 +78,22 @@ impl Display for Fake {
         Ok(true)
     }
 
-    /// All white.
-    async fn screenshot(&self) -> Result<Sealed<Screenshot>> {
-        let (image, mut png) =
-            (image::RgbImage::from_pixel(SIZE[2] as u32, SIZE[3] as u32, [255; 3].into()), Vec::new());
+    async fn screenshot(&self, _: bool) -> Result<Sealed<Screenshot>> {
+        let delay = self.state().camera.delay;
+        tokio::time::sleep(delay).await;
+        let camera = &mut self.state().camera;
+        camera.taken += 1;
+        if camera.fails {
+            return super::lacks();
+        }
+        let (width, height, mut png) = (SIZE[2] as usize, SIZE[3] as usize, Vec::new());
+        let mut pixels = vec![if camera.is_black { 0 } else { 255 }; width * height * 3];
+        for area in &camera.painted {
+            for row in pixels.chunks_mut(width * 3).take(area.bottom as usize).skip(area.top as usize) {
+                row[area.left as usize * 3..area.right as usize * 3].fill(128);
+            }
+        }
+        let image = image::RgbImage::from_raw(width as u32, height as u32, pixels).unwrap();
         image.write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png).unwrap();
         Ok(Sealed(Screenshot { png, channel: Channel::Companion }))
     }

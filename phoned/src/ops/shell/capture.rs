@@ -135,7 +135,7 @@ impl Captures {
     ) -> Result<Vec<u8>> {
         let view = run.view();
         let (contents, report) = match kind {
-            Capture::Picture => (view.screenshot(Overlay::Unspecified, 0).await?.png, String::new()),
+            Capture::Picture => (view.screenshot(Overlay::Unspecified, None, 0).await?.png, String::new()),
             // Android's own spelling, which tools look for.
             Capture::Dump => {
                 (view.dump().await?.into_bytes(), format!("UI hierchary dumped to: {}\n", file.unwrap_or("/dev/tty")))

@@ -1,8 +1,10 @@
 //! Apps through `cmd package` and `am`. Not `monkey`, which releases the owner's rotation lock.
 
 use phoned_proto::text::one_line;
+use phoned_proto::v1::App;
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::doctor::TEST_ACTIVITY;
+use phoned_wire::frame;
 
 use super::{Link, Output, expiry, shell, unanswered, users};
 use crate::device::permit::SendCheck;
@@ -10,27 +12,48 @@ use crate::device::permit::SendCheck;
 const AM_DEADLINE: std::time::Duration = std::time::Duration::from_secs(10);
 const LAUNCHER: &str = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER";
 
-/// Each launcher entry, as `PACKAGE/CLASS`.
-async fn launcher_components(link: &Link) -> Result<Vec<String>> {
-    let output = link.run(&format!("cmd package query-activities --components {LAUNCHER}")).await?;
+/// Each launcher icon of a profile, or of the current user, in Android's order and with no label.
+async fn icons_in(link: &Link, profile: Option<u32>) -> Result<Vec<frame::App>> {
+    let output = link.run(&format!("cmd package query-activities {}--components {LAUNCHER}", user(profile))).await?;
+    check_profile_is_open(&output)?;
     if output.code != 0 {
         return Err(unanswered("which apps are installed", &output));
     }
-    let text = output.text();
-    let is_component = |line: &&str| line.contains('/') && !line.contains(' ');
-    Ok(text.lines().map(str::trim).filter(is_component).map(str::to_owned).collect())
+    let icon = |line: &str| {
+        let (package, class) = line.split_once('/').filter(|_| !line.contains(' '))?;
+        let activity = if class.starts_with('.') { format!("{package}{class}") } else { class.to_owned() };
+        Some(frame::App { package: package.to_owned(), label: String::new(), activity, profile })
+    };
+    Ok(output.text().lines().map(str::trim).filter_map(icon).collect())
 }
 
-pub async fn packages(link: &Link) -> Result<Vec<String>> {
-    let components = launcher_components(link).await?;
-    Ok(components.iter().filter_map(|component| Some(component.split_once('/')?.0.to_owned())).collect())
+/// The current user's, and those of each of its profiles that lets adb in.
+pub async fn icons(link: &Link) -> Result<Vec<frame::App>> {
+    let mut icons = icons_in(link, None).await?;
+    for profile in users::profiles(link).await? {
+        icons.extend(icons_in(link, Some(profile)).await.unwrap_or_default());
+    }
+    Ok(icons)
+}
+
+fn user(profile: Option<u32>) -> String {
+    profile.map_or(String::new(), |profile| format!("--user {profile} "))
+}
+
+/// Whoever manages a work profile can bar debugging in it, and most do.
+fn check_profile_is_open(output: &Output) -> Result<()> {
+    let is_refusal = |line: &str| !line.starts_with("Starting:") && line.contains("permission to access user");
+    if !output.text().lines().any(is_refusal) {
+        return Ok(());
+    }
+    let hint = "the companion can launch its apps; to stop one, use its page in Settings";
+    Err(Error::new(Reason::PhoneFailed, "that profile is closed to adb by whoever manages it", hint))
 }
 
 pub async fn is_launcher(link: &Link, package: &str, activity: &str) -> Result<bool> {
-    let components = launcher_components(link).await?;
-    let mut classes = components.iter().filter_map(|component| component.strip_prefix(package)?.strip_prefix('/'));
-    let is_it = |class: &str| class == activity || activity.strip_prefix(package) == Some(class);
-    Ok(classes.next().is_some_and(is_it) && classes.next().is_none())
+    let mut icons = icons_in(link, None).await?.into_iter().filter(|icon| icon.package == package);
+    let is_it = |icon: frame::App| icon.activity == activity || icon.activity.strip_prefix(package) == Some(activity);
+    Ok(icons.next().is_some_and(is_it) && icons.next().is_none())
 }
 
 /// Where an installed package's APK is.
@@ -46,11 +69,12 @@ pub async fn path(link: &Link, package: &str) -> Result<Option<String>> {
 }
 
 /// The line that starts an app as its icon does, so that a running task comes back as it was.
-pub async fn launch_line(link: &Link, package: &str) -> Result<String> {
-    let components = launcher_components(link).await?;
-    let component = components.iter().find(|component| component.split('/').next() == Some(package));
-    let component = component.ok_or_else(|| not_found(format!("{} has no launcher icon", one_line(package))))?;
-    Ok(format!("am start {LAUNCHER} -n {}", shell::quote(component)?))
+pub async fn launch_line(link: &Link, app: &App) -> Result<String> {
+    let is_it = |icon: &frame::App| icon.package == app.package && ["", &icon.activity].contains(&&*app.activity);
+    let icon = icons_in(link, app.profile).await?.into_iter().find(is_it);
+    let icon = icon.ok_or_else(|| not_found(format!("{} has no launcher icon", one_line(app.launch_name()))))?;
+    let component = shell::quote(&format!("{}/{}", icon.package, icon.activity))?.to_string();
+    Ok(format!("am start {}{LAUNCHER} -n {component}", user(app.profile)))
 }
 
 pub fn link_line(url: &str, package: &str) -> Result<String> {
@@ -63,8 +87,9 @@ pub fn test_screen_line() -> String {
     format!("am start -f 0x10008000 -n {TEST_ACTIVITY}")
 }
 
-pub fn stop_line(package: &str) -> Result<String> {
-    shell::line(["am", "force-stop", package])
+/// With no profile named, Android stops it in every one.
+pub fn stop_line(app: &App) -> Result<String> {
+    Ok(format!("am force-stop {}{}", user(app.profile), shell::quote(&app.package)?))
 }
 
 pub async fn run_am(link: &Link, check: &SendCheck, line: &str) -> Result<()> {
@@ -73,6 +98,7 @@ pub async fn run_am(link: &Link, check: &SendCheck, line: &str) -> Result<()> {
 
 /// Up to Android 14 a failed `am start` exits 0, so its words decide.
 fn verdict_of_am(output: &Output) -> Result<()> {
+    check_profile_is_open(output)?;
     let text = output.text();
     // The first line echoes the link, which may have any words in it.
     let mut verdicts = text.lines().filter(|line| !line.starts_with("Starting:"));

@@ -198,7 +198,9 @@ impl Companion {
         let Outcome::Apps { apps } = connection.ask(Call::ListApps {}).await? else {
             return Err(connection::unexpected());
         };
-        self.labels.lock().extend(apps.iter().map(|app| (app.package.clone(), app.label.clone())));
+        // The last label stays, which is that of the user's own first icon where there is one.
+        let (own, others): (Vec<_>, Vec<_>) = apps.iter().rev().partition(|app| app.profile.is_none());
+        self.labels.lock().extend(others.into_iter().chain(own).map(|app| (app.package.clone(), app.label.clone())));
         Ok(apps)
     }
 

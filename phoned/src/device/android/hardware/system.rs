@@ -98,7 +98,7 @@ impl Android {
         };
         let line = format!("dumpsys package {} | grep versionName=", shell::quote(&package)?);
         let version = dumps::after(&link.run(&line).await?.text(), "versionName=", &[]).unwrap_or_default().into();
-        let app = App { label: self.companion.label(&package).await, package };
+        let app = App { label: self.companion.label(&package).await, package, ..App::default() };
         Ok(GetForegroundResponse { app: Some(app), activity, version, ..front })
     }
 }

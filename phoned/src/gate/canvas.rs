@@ -1,0 +1,79 @@
+//! Actions on what an app draws itself, whose effect shows only in pixels.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use phoned_proto::{Error, Reason, Result};
+use phoned_wire::Point;
+use tokio::time::Instant;
+
+use super::{Driver, is_awake};
+use crate::privacy::{Change, Pixels, Snapshot};
+use crate::screen::Screen;
+
+/// Another dump would take seconds, so one that a picture has delayed by no more than this is still acted on.
+const DUMP_KEEPS: Duration = Duration::from_millis(500);
+
+/// How far the comparison has got for one action.
+#[derive(Clone, Default)]
+pub(super) enum Canvas {
+    #[default]
+    Untouched,
+    /// The picture from before its first input there, if the phone gave one, and what came of comparing it.
+    Touched(Option<Pixels>, Option<Change>),
+}
+
+impl Driver<'_> {
+    /// Takes the picture to compare with, if the tree will not show what an input does. That takes time, so the input
+    /// is then to be judged on the new read that this gives.
+    pub(super) async fn picture_before(&self, on: &Snapshot, touch: Option<Point>) -> Result<Option<Arc<Snapshot>>> {
+        let is_unseen = on.screen.is_unreadable() || touch.is_some_and(|point| on.screen.is_canvas_at(point));
+        let is_first = matches!(*self.canvas.lock(), Canvas::Untouched);
+        // After a screen that could not be read, any that can is a change.
+        if !(is_unseen && is_first && on.unread.is_none()) {
+            return Ok(None);
+        }
+        let asked = Instant::now();
+        let pixels = self.view().pixels(on).await;
+        *self.canvas.lock() = Canvas::Touched(pixels, None);
+        if on.is_dump() && asked.elapsed() <= DUMP_KEEPS {
+            return Ok(None);
+        }
+        let now = self.look_to_leave().await?;
+        if aimed_at(&now.screen, touch) != aimed_at(&on.screen, touch) {
+            let message = "the screen changed just before the input, so it was not sent";
+            return Err(Error::new(Reason::ScreenChanged, message, "read the screen, and choose again"));
+        }
+        Ok(Some(now))
+    }
+
+    /// Compares the pixels, where the trees have not shown a change.
+    pub(super) async fn picture_after(&self, before: &Snapshot, after: &Snapshot) {
+        let Canvas::Touched(pixels, _) = self.canvas.lock().clone() else { return };
+        if before.change_to(after) != Change::Yes {
+            let change = self.view().change_in_pixels(pixels.as_ref(), after).await;
+            *self.canvas.lock() = Canvas::Touched(pixels, Some(change));
+        }
+    }
+
+    /// What the action did to the screen, by the trees and else by the pixels.
+    pub(super) fn change(&self, before: &Snapshot, after: &Snapshot) -> Change {
+        let is_unseen = after.screen.is_unreadable() && is_awake(after.screen.tree()) && self.run.has_sent();
+        match (before.change_to(after), &*self.canvas.lock()) {
+            (Change::Yes, _) => Change::Yes,
+            (by_tree, Canvas::Touched(_, Some(Change::No))) => by_tree,
+            (_, Canvas::Touched(_, Some(by_pixels))) => *by_pixels,
+            _ if is_unseen => Change::Unknown("the app draws its own UI"),
+            (by_tree, _) => by_tree,
+        }
+    }
+}
+
+/// All that an input was chosen by.
+fn aimed_at(screen: &Screen, touch: Option<Point>) -> impl PartialEq {
+    let tree = screen.tree();
+    let hit = touch.and_then(|point| screen.by_node(screen.outline.hit(point)?.node?));
+    let items = [hit, screen.focused_field()].map(|item| item.map(|item| (item.identity, item.bounds())));
+    let windows = (tree.focused_window(), touch.and_then(|point| tree.window_at(point)));
+    (screen.scene(), windows, tree.keyboard().map(|window| window.bounds), items)
+}
