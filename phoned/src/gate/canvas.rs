@@ -8,7 +8,7 @@ use phoned_wire::Point;
 use tokio::time::Instant;
 
 use super::{Driver, is_awake};
-use crate::privacy::{Change, Pixels, Snapshot};
+use crate::privacy::{Change, Pixels, Settled, Snapshot};
 use crate::screen::Screen;
 
 /// Another dump would take seconds, so one that a picture has delayed by no more than this is still acted on.
@@ -36,7 +36,7 @@ impl Driver<'_> {
         let asked = Instant::now();
         let pixels = self.view().pixels(on).await;
         *self.canvas.lock() = Canvas::Touched(pixels, None);
-        if on.is_dump() && asked.elapsed() <= DUMP_KEEPS {
+        if keeps(on, asked) {
             return Ok(None);
         }
         let now = self.look_to_leave().await?;
@@ -47,13 +47,17 @@ impl Driver<'_> {
         Ok(Some(now))
     }
 
-    /// Compares the pixels, where the trees have not shown a change.
-    pub(super) async fn picture_after(&self, before: &Snapshot, after: &Snapshot) {
-        let Canvas::Touched(pixels, _) = self.canvas.lock().clone() else { return };
-        if before.change_to(after) != Change::Yes {
-            let change = self.view().change_in_pixels(pixels.as_ref(), after).await;
-            *self.canvas.lock() = Canvas::Touched(pixels, Some(change));
+    /// Compares the pixels, where the trees have not shown a change. The next input may be judged on what this gives,
+    /// so it then reads again.
+    pub(super) async fn picture_after(&self, before: &Snapshot, settled: Settled) -> Result<Settled> {
+        let (canvas, after, asked) = (self.canvas.lock().clone(), &settled.snapshot, Instant::now());
+        let Canvas::Touched(pixels, _) = canvas else { return Ok(settled) };
+        if before.change_to(after) == Change::Yes {
+            return Ok(settled);
         }
+        let change = self.view().change_in_pixels(pixels.as_ref(), after).await;
+        *self.canvas.lock() = Canvas::Touched(pixels, Some(change));
+        if keeps(after, asked) { Ok(settled) } else { self.settle_on(Duration::ZERO, |_| true).await }
     }
 
     /// What the action did to the screen, by the trees and else by the pixels.
@@ -67,6 +71,11 @@ impl Driver<'_> {
             (by_tree, _) => by_tree,
         }
     }
+}
+
+/// Whether `read` is still good for an input, after pictures that were first `asked` for then.
+fn keeps(read: &Snapshot, asked: Instant) -> bool {
+    read.is_dump() && asked.elapsed() <= DUMP_KEEPS
 }
 
 /// All that an input was chosen by.

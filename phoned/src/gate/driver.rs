@@ -232,8 +232,7 @@ impl Driver<'_> {
     /// The screen at rest after an input, allowing a grace for it to differ from `before`.
     pub async fn settle(&self, before: &Snapshot) -> Result<Settled> {
         let settled = self.view().settle(None, |screen| before.has_reaction_in(screen)).await?;
-        self.picture_after(before, &settled.snapshot).await;
-        Ok(settled)
+        self.picture_after(before, settled).await
     }
 
     /// As [`Self::settle`], for an input whose effect is known and may be slow.

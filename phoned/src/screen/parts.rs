@@ -23,7 +23,7 @@ pub struct Part(u64);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Alteration {
     Place,
-    /// Only its digits, or how far along it is.
+    /// Only its digits.
     Numbers,
     Words,
 }
@@ -50,7 +50,9 @@ pub fn difference(old: &Screen, new: &Screen) -> Difference {
     for (part, now) in after {
         let is_alike = |was: &&&Item| {
             let (was, now) = (&was.element, &now.element);
-            (was.role, &was.value, &was.states, &was.error) == (now.role, &now.value, &now.states, &now.error)
+            (was.role, &was.states, &was.error, &was.actions) == (now.role, &now.states, &now.error, &now.actions)
+                // A player's slider moves by itself.
+                && (was.value == now.value || matches!(now.role(), Role::Slider | Role::Progress))
         };
         let Some(was) = before.get(&part).filter(is_alike) else {
             is_whole = true;
@@ -68,12 +70,12 @@ pub fn difference(old: &Screen, new: &Screen) -> Difference {
 
 fn alteration(was: &Item, now: &Item) -> Option<Alteration> {
     let (was, now) = (&was.element, &now.element);
-    let texts = [(&was.label, &now.label), (&was.state_description, &now.state_description)];
+    let texts = [(&was.label, &now.label), (&was.value, &now.value), (&was.state_description, &now.state_description)];
     let letters = |text: &str| text.chars().filter(|c| !c.is_numeric() && !".,:".contains(*c)).collect::<String>();
     let is_count = |was: &str, now: &str| now.contains(char::is_numeric) && letters(was) == letters(now);
     if texts.iter().any(|(was, now)| was != now && !is_count(was, now)) {
         Some(Alteration::Words)
-    } else if texts.iter().any(|(was, now)| was != now) || was.range != now.range {
+    } else if texts.iter().any(|(was, now)| was != now) {
         Some(Alteration::Numbers)
     } else {
         (was.bounds != now.bounds).then_some(Alteration::Place)

@@ -100,3 +100,11 @@ async fn a_tap_is_judged_on_a_read_that_follows_the_slow_picture() {
     rig.animate(1000, 1, |state, _| state.rows = ["", "", "", "", "[Next]"].map(String::from).into());
     assert_eq!((failure(rig.tap(CANVAS).await), rig.landed().len()), (Some((Reason::ScreenChanged, false)), 1));
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_screen_that_comes_back_is_read_after_the_pictures() {
+    let rig = game().await;
+    rig.phone.state().after_next = Some(draw_a_dot);
+    rig.react(1200, 1, |state, _| state.rows = vec!["Game over".into()]);
+    assert!(rig.result_of_tap(CANVAS).await.screen.unwrap().text.contains("Game over"));
+}

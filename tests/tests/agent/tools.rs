@@ -67,7 +67,7 @@ fn each_tool_works_from_the_command_line() {
         ("list_apps", json!({ "filter": "ban" }), "\"Bank\" com.example.bank"),
         ("device", json!({}), "(API 36), 1080x2400"),
         ("diagnose", json!({}), "companion: connected"),
-        ("look", json!({ "page": 1 }), "[page 1 of "),
+        ("look", json!({ "page": 1 }), "[page 1 of 1]"),
         (
             "screenshot",
             json!({ "refs": true, "region": "0,200,540,700" }),
