@@ -105,7 +105,9 @@ async fn a_page_that_loads_streams_slides_or_flings_is_waited_for_beside_a_map()
         ("streams", false, |state, _| state.rows[4].push_str(" and")),
         ("slides one large view", false, |state, step| shift(state, &[4], 200, step)),
         ("slides small views", false, |state, step| shift(state, &[0, 1, 4], 20, step)),
-        ("flings", true, |state, step| shift(state, &[0, 4], 20, step)),
+        ("flings", true, |state, step| {
+            [0, 1, 4].into_iter().for_each(|row| shift(state, &[row], 20, step * (row as i32 + 1)))
+        }),
     ];
     for (what, is_list, change) in cases {
         let rig = moving_map().await;
