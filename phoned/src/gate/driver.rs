@@ -4,15 +4,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use phoned_proto::v1::{ActionResult, Channel, Element, Key};
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::{Flags, Node, Point, Rect, Tree};
 
+use super::canvas::Canvas;
 use super::run::Sending;
 use super::{Needs, Operation, Outcome, Plan, Run, Step};
 use crate::device::{self, Device, Display, Focus, Input, Permit};
 use crate::owner::LeasedCall;
-use crate::privacy::{GRACE, Masking, ScreenReader, Settled, Snapshot, View};
+use crate::privacy::{Change, GRACE, Masking, ScreenReader, Settled, Snapshot, View};
 use crate::screen::{Screen, point_to_proto};
 
 pub const WAKE_PATIENCE: Duration = Duration::from_secs(2);
@@ -79,7 +81,7 @@ impl Run {
     }
 
     pub async fn act_as(&self, step: Step<'_>, action: &impl ScreenAction) -> Result<Reply> {
-        let driver = Driver { run: self, call: self.call()?, reader: self.reader(), step };
+        let driver = Driver { run: self, call: self.call()?, reader: self.reader(), step, canvas: Mutex::default() };
         let outer = self.set_doing(action.intent());
         self.begin_action();
         let acting = async {
@@ -106,55 +108,7 @@ pub struct Driver<'a> {
     pub(super) call: &'a LeasedCall,
     pub(super) reader: Arc<ScreenReader>,
     pub(super) step: Step<'a>,
-}
-
-impl Driver<'_> {
-    /// Makes `attempt` with the display to itself, and again after an approval, which covers nothing outside it.
-    pub async fn stage<T, F: Future<Output = Result<T>>>(&self, attempt: impl Fn() -> F) -> Result<T> {
-        let run = self.run;
-        let serial = run.gate.serial_locks.lock().entry(run.view().standing.display).or_default().clone();
-        // The lock is let go while the owner makes up their mind.
-        let attempt = || async {
-            let mut draft = serial.lock().await;
-            run.approvals.lock().draft = draft.take();
-            let outcome = attempt().await;
-            *draft = run.approvals.lock().draft.take();
-            outcome
-        };
-        run.with_approvals(self.step.effect, attempt).await
-    }
-
-    /// Says that the caller's declared effect is that of another stage than this one.
-    pub fn waive_effect(&self) {
-        self.run.waive_effect();
-    }
-
-    /// Whether an input of this stage has needed a rule. Such an input is never made again to correct it.
-    pub fn has_met_rule(&self) -> bool {
-        self.run.has_met_rule()
-    }
-
-    pub fn check_caller(&self) -> Result<()> {
-        self.run.check_caller()
-    }
-
-    /// For an action inside this one, whose screen the caller does not get.
-    pub fn unshown(&self) -> Self {
-        Self { reader: self.reader.clone(), step: Step { is_shown: false, ..self.step }, ..*self }
-    }
-
-    /// The newest read, as the caller may see it.
-    pub async fn latest(&self) -> Option<Arc<Snapshot>> {
-        Some(self.view().narrow(self.reader.latest()?).await)
-    }
-
-    /// `last`, if it is a dump and no input has followed it, and otherwise a fresh read. It saves a dump between two stages.
-    pub async fn look_unless(&self, last: Option<Arc<Snapshot>>) -> Result<Arc<Snapshot>> {
-        match last.filter(|last| last.is_dump() && last.started > self.reader.last_input()) {
-            Some(last) => self.check_drivable(&last).map(|()| last),
-            None => self.look().await,
-        }
-    }
+    pub(super) canvas: Mutex<Canvas>,
 }
 
 /// What an action did.
@@ -278,9 +232,9 @@ impl Driver<'_> {
         }
         if is_by_point {
             // Where an app draws its own UI there is no ref to go by, and the place would be out of reach for good.
-            if on.screen.is_unreadable() && self.run.gate.overlay.move_banner(path).await.is_ok() {
+            if on.screen.has_canvas_under_overlay() && self.run.gate.overlay.move_banner(path).await.is_ok() {
                 return Err(Error {
-                    hint: "the banner has now moved; take a new screenshot, and choose again".to_owned(),
+                    hint: "the banner has moved aside, and the same point now reaches the app; send it again if that is what you meant".to_owned(),
                     ..device::on_banner()
                 });
             }
@@ -298,7 +252,8 @@ impl Driver<'_> {
 
     /// The screen at rest after an input, allowing a grace for it to differ from `before`.
     pub async fn settle(&self, before: &Snapshot) -> Result<Settled> {
-        self.view().settle(None, |screen| differs(&before.screen, screen)).await
+        let settled = self.view().settle(None, |screen| before.has_reaction_in(screen)).await?;
+        self.picture_after(before, settled).await
     }
 
     /// As [`Self::settle`], for an input whose effect is known and may be slow.
@@ -316,13 +271,17 @@ impl Driver<'_> {
             channel: channel.into(),
             ..ActionResult::default()
         };
+        let mut note_change = |settled: &Settled| match self.change(before, &settled.snapshot) {
+            Change::Unknown(why) => why.clone_into(&mut result.change_unknown),
+            known => result.changed = known == Change::Yes,
+        };
         if !self.step.is_shown {
-            result.changed = after.is_ok_and(|settled| differs(&before.screen, &settled.snapshot.screen));
+            after.iter().for_each(note_change);
             return Reply { result, ..Reply::default() };
         }
         let shown = after.and_then(|settled| {
             self.view().check_visible()?;
-            result.changed = differs(&before.screen, &settled.snapshot.screen);
+            note_change(&settled);
             settled.snapshot.unread.clone().map_or_else(|| self.view().admit(&settled.snapshot), Err)?;
             Ok(settled)
         });
@@ -342,9 +301,4 @@ impl Driver<'_> {
 
 pub fn is_awake(tree: &Tree) -> bool {
     !tree.screen_off && !tree.locked
-}
-
-fn differs(before: &Screen, after: &Screen) -> bool {
-    let is_new = |toast| !before.tree().toasts.contains(toast);
-    before.fingerprint != after.fingerprint || after.tree().toasts.iter().any(is_new)
 }

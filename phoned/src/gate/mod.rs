@@ -6,6 +6,7 @@
 
 mod aim;
 mod approval;
+mod canvas;
 mod driver;
 mod judge;
 mod loss;
@@ -14,6 +15,7 @@ mod private;
 mod request_ids;
 mod run;
 mod self_test;
+mod stage;
 mod step;
 mod view_action;
 

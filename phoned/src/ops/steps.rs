@@ -75,8 +75,10 @@ impl Operation for Steps {
         }
         let summaries: Vec<_> = each.iter().map(|step| step.summary.as_str()).collect();
         let (summary, changed) = (summaries.join("; "), each.iter().any(|step| step.changed));
+        let unknown = each.iter().map(|step| &step.change_unknown).find(|why| !changed && !why.is_empty());
+        let change_unknown = unknown.cloned().unwrap_or_default();
         let last = each.last_mut().map(|last| ActionResult { screen: last.screen.take(), ..last.clone() });
-        Ok(StepsDone { whole: ActionResult { summary, changed, ..last.unwrap_or_default() }, each })
+        Ok(StepsDone { whole: ActionResult { summary, changed, change_unknown, ..last.unwrap_or_default() }, each })
     }
 
     fn explain(&self, error: Error) -> Error {

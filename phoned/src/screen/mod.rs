@@ -1,5 +1,6 @@
 //! A raw tree as an agent sees it: elements, refs and one compact text. Pure: no I/O and no clocks.
 
+mod canvas;
 mod compact;
 mod context;
 mod diff;
@@ -11,6 +12,7 @@ mod nearest;
 mod noise;
 mod order;
 mod pages;
+mod parts;
 mod refs;
 mod remarks;
 mod render;
@@ -37,6 +39,7 @@ pub use label::SEPARATOR;
 pub use line::describe;
 use order::Order;
 pub use pages::page;
+pub use parts::{Alteration, Part, difference};
 use phoned_policy::{Checkpoint, NodeId, Outline};
 use phoned_proto::v1::{self, Channel, Role, State};
 use phoned_wire::{Node, Point, Rect, Tree, Window, WindowKind};
@@ -287,7 +290,7 @@ impl Screen {
     }
 
     fn app(&self) -> v1::App {
-        v1::App { package: self.package().to_owned(), label: self.origin.app_label.clone() }
+        v1::App { package: self.package().to_owned(), label: self.origin.app_label.clone(), ..v1::App::default() }
     }
 
     fn hash_content(&self) -> u64 {

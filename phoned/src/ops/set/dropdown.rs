@@ -150,8 +150,10 @@ impl<'a> Options<'a> {
                 let Some(list) = list.filter(goes_on) else { break };
                 let once =
                     Scroll { direction, within: Some(Aim::Ref(list.element.r#ref)), until: None, max_scrolls: 1 };
-                has_moved = scroll(&driver.unshown(), &once).await?.result.changed;
-                snapshot = driver.look_unless(driver.latest().await).await?;
+                scroll(&driver.unshown(), &once).await?;
+                let scrolled = driver.look_unless(driver.latest().await).await?;
+                has_moved = scrolled.screen.fingerprint != screen.fingerprint;
+                snapshot = scrolled;
             }
         }
         let message = match seen.is_empty() {
