@@ -45,10 +45,10 @@ impl Layout<'_> {
         for (row, option) in (0..).zip([before, Some(self.app.text(&spec.key)), after]) {
             let Some(text) = option else { continue };
             let mut part = Node { text, ..node("android.widget.Button") };
-            part.flags |= Flags::CLICKABLE | Flags::LONG_CLICKABLE | Flags::FOCUSABLE;
+            part.flags |= Flags::CLICKABLE | Flags::LONG_CLICKABLE;
             if row == 1 {
                 (part.class, part.id) = ("android.widget.EditText".into(), "android:id/numberpicker_input".into());
-                part.flags |= Flags::EDITABLE;
+                part.flags |= Flags::EDITABLE | Flags::FOCUSABLE;
             }
             let (top, item) = (area.top + row * third, part.text.clone());
             if let Some(view) = self.push(parent, Rect { top, bottom: top + third, ..area }, part) {
@@ -59,7 +59,7 @@ impl Layout<'_> {
 
     /// A Spinner calls itself scrollable, though no finger moves it.
     pub(super) fn dropdown(&mut self, spec: &ViewSpec, position: usize, parent: Parent, area: Rect) {
-        self.views[position].node.flags |= Flags::SCROLLABLE;
+        self.views[position].node.flags |= Flags::SCROLLABLE | Flags::LONG_CLICKABLE;
         let (id, text) = ("android:id/text1".into(), self.app.text(&spec.key));
         let bounds = Rect { right: area.right - self.px(126), ..area };
         self.push(parent, bounds, Node { id, text, ..node("android.widget.TextView") });
@@ -72,8 +72,9 @@ impl Layout<'_> {
         let count = |text: &str| text.chars().count() as i32;
         let top = area.center().y - (count(&spec.text) + columns - 1) / columns * height / 2;
         for link in &spec.children {
-            // A text that follows links takes touches everywhere.
-            self.views[position].node.flags |= Flags::CLICKABLE | Flags::LONG_CLICKABLE | Flags::FOCUSABLE;
+            // Android does not call a view with links clickable, not even a checkbox.
+            self.views[position].node.flags.remove(Flags::CLICKABLE);
+            self.views[position].node.flags.insert(Flags::FOCUSABLE);
             let Some((before, _)) = spec.text.split_once(&link.text) else { continue };
             let (start, end) = (count(before), count(before) + count(&link.text));
             for line in start / columns..=(end - 1) / columns {

@@ -176,7 +176,11 @@ impl Phone {
         let surface = layer.and_then(|layer| layer.view_at(point, follows_fingers)).cloned();
         // A touch on a coasting list only stops it.
         let caught_fling = scroller.is_some() && self.fling.take().is_some();
-        let pressed = view_at(Flags::CLICKABLE | Flags::LONG_CLICKABLE);
+        let takes_presses = |view: &View| {
+            view.node.is(Flags::CLICKABLE | Flags::LONG_CLICKABLE)
+                || view.spec.is_some_and(|spec| spec.kind == Kind::Checkbox)
+        };
+        let pressed = layer.and_then(|layer| layer.view_at(point, takes_presses));
         self.touch = Some(Touch {
             app,
             package: layer.map_or(self.foreground_package(), |layer| &layer.window.package).to_owned(),
