@@ -50,6 +50,8 @@ pub struct Reply {
     pub result: ActionResult,
     /// Typed text was read back.
     pub verified: bool,
+    /// Goes on the end of the summary once that is in the journal, since it quotes a field.
+    pub unjournalled: String,
 }
 
 impl Outcome for Reply {
@@ -74,8 +76,9 @@ impl Run {
             *draft = self.approvals.lock().draft.take();
             outcome
         };
-        let reply = self.uninterrupted(self.with_approvals(attempt)).await?;
+        let mut reply = self.uninterrupted(self.with_approvals(attempt)).await?;
         self.journal(&reply.result.summary);
+        reply.result.summary += &std::mem::take(&mut reply.unjournalled);
         self.set_doing(outer);
         Ok(reply)
     }
@@ -261,7 +264,7 @@ impl Driver<'_> {
                 result.screen_error = format!("{}: {error}; {}", error.reason_name(), error.hint);
             }
         }
-        Reply { result, verified: false }
+        Reply { result, ..Reply::default() }
     }
 }
 

@@ -13,10 +13,12 @@ use tokio::time::Instant;
 use crate::device::TextRoute;
 use crate::gate::{Driver, Text};
 use crate::privacy::{Settled, Snapshot};
+use crate::screen::entry::{boxes_from, contents, joined, says_the_same};
 use crate::screen::{Item, Screen};
 
 const PATIENCE: Duration = Duration::from_millis(800);
 const MAX_MOVES: usize = 3;
+const MAX_QUOTED_CHARS: usize = 200;
 const ROUTES: [TextRoute; 3] = [TextRoute::Action, TextRoute::InputConnection, TextRoute::Keys];
 
 pub struct Filling<'a> {
@@ -30,6 +32,8 @@ pub struct Filled {
     pub settled: Result<Settled>,
     pub channel: Channel,
     pub verified: bool,
+    /// For the summary: what the field holds, if the app laid the text out in its own way.
+    pub reshaped: String,
 }
 
 impl Filling<'_> {
@@ -39,13 +43,13 @@ impl Filling<'_> {
         let whole = if self.typed.append { format!("{old}{}", self.typed.text) } else { self.typed.text.to_owned() };
         // A password reads as dots and a secret as its mask, so neither can be written back.
         let is_old_known = !node.is(Flags::PASSWORD | Flags::MASKED);
-        let is_met = |screen: &Screen| {
-            self.find_again(screen).is_some_and(|now| self.is_right(screen.outline.node(now.node), &whole))
-        };
+        let is_met = |screen: &Screen| self.read_back(screen, &whole).is_some();
 
         let mut expected = whole.clone();
         let has_secret = masking.secrets.mask(&mut expected) || (self.typed.append && node.is(Flags::MASKED));
-        masking.fields.expect(package, node, expected, has_secret);
+        let filled_in = (self.typed.append && node.is(Flags::MASKED)).then(|| masking.secrets.fill_in(old).ok());
+        let unmasked = filled_in.flatten().map_or_else(|| whole.clone(), |old| old + self.typed.text);
+        masking.fields.expect(package, node, unmasked, expected, has_secret);
         // Each route is judged on the latest read.
         let (mut failure, mut latest) = (None, None);
         for route in ROUTES {
@@ -59,23 +63,27 @@ impl Filling<'_> {
                 _ => self.typed,
             };
             let Some(channel) = self.send(&mut latest, typed, route).await? else { continue };
-            let settled = self.driver.settle_on(PATIENCE, is_met).await;
+            let mut settled = self.driver.settle_on(PATIENCE, is_met).await;
+            // The rest of a secret would not be known for one, and so would not be masked.
+            if !has_secret {
+                settled = self.fill_boxes(settled, &whole, route).await?;
+            }
             let screen = settled.as_ref().ok().map(|settled| &settled.snapshot.screen);
-            let Some(now) = screen.and_then(|screen| Some((self.find_again(screen)?, screen))) else {
-                return Ok(Filled { settled, channel, verified: false });
+            let Some((now, screen)) = screen.and_then(|screen| Some((self.find_again(screen)?, screen))) else {
+                return Ok(Filled { settled, channel, verified: false, reshaped: String::new() });
             };
-            let (now, now_node, screen) = (now.0, now.1.outline.node(now.0.node), now.1);
-            let verified = self.is_right(now_node, &whole);
+            let reshaped = self.read_back(screen, &whole);
+            let verified = reshaped.is_some();
             if verified {
                 masking.fields.confirm(package, node);
             }
             // An emptied field shows its hint, which an older dump cannot tell from text.
             if verified || (whole.is_empty() && self.may_show_hint_as_text()) {
-                return Ok(Filled { settled, channel, verified });
+                return Ok(Filled { settled, channel, verified, reshaped: reshaped.unwrap_or_default() });
             }
             // The owner may have paused meanwhile, to type there themselves.
             self.driver.view().check_screen(screen)?;
-            failure = Some(mismatch(now));
+            failure = Some(mismatch(screen, now, &whole));
             // A field for tags or scanned codes takes its text and empties itself. That shows somewhere, if only for
             // a moment, and the text must not go in again.
             let (field, after) = (now.clone(), settled?.snapshot);
@@ -84,7 +92,34 @@ impl Filling<'_> {
             }
             latest = Some((after, field));
         }
-        Err(failure.unwrap_or_else(|| mismatch(self.field)))
+        Err(failure.unwrap_or_else(|| mismatch(&self.before.screen, self.field, &whole)))
+    }
+
+    /// Boxes that cut a pasted code short and pass focus on take the rest one box at a time.
+    async fn fill_boxes(&self, mut settled: Result<Settled>, whole: &str, route: TextRoute) -> Result<Result<Settled>> {
+        let mut done = 0;
+        while let Ok(Settled { snapshot, .. }) = &settled
+            && let Some((next, held)) = self.next_box(&snapshot.screen)
+            && let Some(rest) = whole.strip_prefix(&held).filter(|rest| !rest.is_empty() && held.len() > done)
+        {
+            let rest = Text { text: rest, append: false, ..self.typed };
+            if self.driver.type_text(snapshot, Some(next), rest, route).await?.is_none() {
+                break;
+            }
+            done = held.len();
+            settled = self.driver.settle(snapshot).await;
+        }
+        Ok(settled)
+    }
+
+    /// The first empty box after the field, if the app has given it focus, and what those before it hold.
+    fn next_box<'s>(&self, screen: &'s Screen) -> Option<(&'s Item, String)> {
+        let (field, focused) = (self.find_again(screen)?.node, screen.focused_field()?);
+        let nodes = &screen.outline.window(field).nodes;
+        let boxes = boxes_from(nodes, field.index);
+        let full = boxes.iter().position(|place| contents(&nodes[*place]).is_empty())?;
+        ((focused.node.window, focused.node.index) == (field.window, boxes[full]))
+            .then(|| (focused, joined(nodes, &boxes[..full])))
     }
 
     /// The phone knows the field by its bounds, and types nothing if the keyboard has moved it since the read. It is
@@ -125,31 +160,60 @@ impl Filling<'_> {
         screen.by_identity(self.field.identity).or_else(|| screen.focused_field().filter(is_same_kind))
     }
 
-    /// If the old text may have been a hint, an append has two right answers.
-    fn is_right(&self, field: &Node, whole: &str) -> bool {
+    /// What the field may rightly hold.
+    fn answers(&self, whole: &str) -> Vec<String> {
+        let (mut answers, old) = (vec![whole.to_owned()], contents(self.node()));
+        // The old text may have been a hint.
+        if self.typed.append && self.may_show_hint_as_text() {
+            answers.push(self.typed.text.to_owned());
+        }
+        // The commas of a number move as it grows.
+        let digits = old.replace(',', "");
+        if self.typed.append && digits != old && says_the_same(&digits, old) {
+            answers.push(digits + self.typed.text);
+        }
+        answers
+    }
+
+    /// `None` unless the field holds the text. Then [`Filled::reshaped`].
+    fn read_back(&self, screen: &Screen, whole: &str) -> Option<String> {
+        let id = self.find_again(screen)?.node;
+        let (field, nodes) = (screen.outline.node(id), &screen.outline.window(id).nodes);
         let held = contents(field);
-        let mut answers =
-            [whole].into_iter().chain((self.typed.append && self.may_show_hint_as_text()).then_some(self.typed.text));
-        answers.any(|answer| {
+        let spread = if held.is_empty() { String::new() } else { joined(nodes, &boxes_from(nodes, id.index)) };
+        let saying = |who: &str, text: &str| Some(format!("; {who} {}", quoted(&clipped(text, MAX_QUOTED_CHARS))));
+        self.answers(whole).into_iter().find_map(|answer| {
             if field.is(Flags::PASSWORD) {
-                answer.encode_utf16().count() == held.encode_utf16().count()
-                    || answer.chars().count() == held.chars().count()
+                let is_as_long = |held: &str| {
+                    answer.encode_utf16().count() == held.encode_utf16().count()
+                        || answer.chars().count() == held.chars().count()
+                };
+                return (is_as_long(held) || is_as_long(&spread)).then(String::new);
+            }
+            let answer = self.driver.view().secrets().masked(answer);
+            // A dump takes text that equals the hint for the hint.
+            if answer == held || (self.before.is_dump() && answer == field.text) {
+                Some(String::new())
+            } else if field.is(Flags::MASKED) {
+                // A field that held the secret in any form would have been given its placeholder.
+                None
+            } else if says_the_same(&answer, held) {
+                saying("the field holds", held)
             } else {
-                let answer = self.driver.view().secrets().masked(answer.to_owned());
-                // A dump takes text that equals the hint for the hint.
-                answer == held || (self.before.is_dump() && answer == field.text)
+                saying("the boxes hold", &spread).filter(|_| says_the_same(&answer, &spread))
             }
         })
     }
 }
 
-fn mismatch(field: &Item) -> Error {
-    let value = &field.element.value;
-    let message = format!("the text was typed, but the field holds {}", quoted(&clipped(value, 200)));
+fn mismatch(screen: &Screen, field: &Item, whole: &str) -> Error {
+    let nodes = &screen.outline.window(field.node).nodes;
+    let boxes = boxes_from(nodes, field.node.index);
+    let spread = joined(nodes, &boxes);
+    let is_open = boxes.iter().all(|place| !nodes[*place].is(Flags::PASSWORD | Flags::MASKED));
+    let value =
+        if is_open && !spread.is_empty() && whole.starts_with(&spread) { &spread } else { &field.element.value };
+    let message = format!("the text was typed, but the field holds {}", quoted(&clipped(value, MAX_QUOTED_CHARS)));
     let hint = "it may limit, filter or reformat its text; decide whether that will do";
     Error::new(Reason::TextMismatch, message, hint).with("value", value)
-}
-
-fn contents(field: &Node) -> &str {
-    if field.is(Flags::SHOWING_HINT) { "" } else { &field.text }
 }

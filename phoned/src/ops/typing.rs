@@ -55,12 +55,12 @@ pub async fn type_text(driver: &Driver<'_>, typing: &Typing) -> Result<Reply> {
         None => {
             let channel = type_blind(driver, &before, text).await?;
             (
-                Filled { settled: driver.settle(&before).await, channel, verified: false },
+                Filled { settled: driver.settle(&before).await, channel, verified: false, reshaped: String::new() },
                 "a field that is not in the tree".to_owned(),
             )
         }
     };
-    let Filled { mut settled, channel, verified } = filled;
+    let Filled { mut settled, channel, verified, reshaped } = filled;
 
     let mut summary = format!("typed {} into {place}", typing.describe());
     if !verified {
@@ -76,7 +76,7 @@ pub async fn type_text(driver: &Driver<'_>, typing: &Typing) -> Result<Reply> {
         settled = driver.settle(&typed).await;
     }
     let done = Done { summary, target: aimed.item.map(|item| item.element), point: None, channel };
-    Ok(Reply { verified, ..driver.report(&before, settled, done) })
+    Ok(Reply { verified, unjournalled: reshaped, ..driver.report(&before, settled, done) })
 }
 
 /// Into a field that is not in the tree. A line break is left to the keys, which refuse it, since it might send.

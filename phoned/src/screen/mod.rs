@@ -3,6 +3,7 @@
 mod compact;
 mod context;
 mod diff;
+pub mod entry;
 mod hosted;
 mod identity;
 mod label;

@@ -41,7 +41,7 @@ impl Spacing {
         };
         match self {
             _ if character.is_ascii_alphanumeric() => false,
-            Self::Punctuation => is_space() || matches!(character, '.' | ',' | '/' | '_' | '|' | '·' | '•'),
+            Self::Punctuation => is_space() || matches!(character, '.' | ',' | '/' | '_' | '|' | '(' | ')' | '·' | '•'),
             Self::Spaces => is_space(),
             Self::Nothing => false,
         }

@@ -35,7 +35,14 @@ struct Loaded {
 
 impl Loaded {
     fn new(File { secrets }: File) -> anyhow::Result<Self> {
-        let finder = SecretFinder::new(secrets.iter().map(|(name, secret)| (name.as_str(), secret.value.as_str())))?;
+        // A field may turn a secret into capitals.
+        let capitals: Vec<_> = secrets.iter().map(|(name, secret)| (name, secret.value.to_uppercase())).collect();
+        let capitals = capitals.iter().filter(|(name, form)| secrets[*name].value != *form);
+        let forms = secrets
+            .iter()
+            .map(|(name, secret)| (name, &secret.value))
+            .chain(capitals.map(|(name, form)| (*name, form)));
+        let finder = SecretFinder::new(forms.map(|(name, form)| (name.as_str(), form.as_str())))?;
         Ok(Self { secrets, finder })
     }
 }

@@ -52,7 +52,7 @@ impl ScreenAction for SelfTest {
         // On the phone, the terminal with the results is behind the test screen.
         bench.rig.close().await;
         let result = ActionResult { summary: "ran the self-test".to_owned(), ..ActionResult::default() };
-        outcome.map(|()| Reply { result, verified: false })
+        outcome.map(|()| Reply { result, ..Reply::default() })
     }
 }
 
