@@ -6,7 +6,7 @@ use phoned_proto::v1::{Channel, Direction};
 use phoned_proto::{Error, Named, Reason, Result};
 use phoned_wire::{Point, Rect};
 
-use super::keyboard;
+use super::{keyboard, swipe_path};
 use crate::device::{Gesture, Input};
 use crate::gate::{Aim, Aimed, Done, Driver, Reply};
 
@@ -33,18 +33,34 @@ pub async fn swipe(driver: &Driver<'_>, from: Option<&Aim>, end: &SwipeEnd, trav
     let (from, to, summary) = match end {
         SwipeEnd::Target(aim) => {
             let end = end_of(driver, &start, aim).await?;
-            (start.point()?, end.point()?, format!("swiped from {} to {}", start.describe(), end.describe()))
+            let (mut from, to) = (start.point()?, end.point()?);
+            if start.given_point().is_none() {
+                let tree = start.snapshot.screen.tree();
+                from = swipe_path::start_in(tree, start.area()?, from, swipe_path::heading(from, to))?;
+            }
+            (from, to, format!("swiped from {} to {}", start.describe(), end.describe()))
         }
         SwipeEnd::Direction(direction) => {
-            let (from, to) = match start.given_point() {
-                Some(point) => (point, towards_edge(start.snapshot.screen.tree().display(), point, *direction)),
-                None => across(start.area()?, *direction, 0.7),
-            };
+            let (from, to) = path_towards(&start, *direction)?;
             (from, to, format!("swiped {} on {}", direction.name(), start.describe()))
         }
     };
     check_moves(from, to)?;
     perform(driver, &start, Gesture::swipe(from, to, travel), summary).await
+}
+
+/// Across an element. From a point, or from an element too small for that to move anything, half the screen's
+/// shorter side.
+fn path_towards(start: &Aimed, direction: Direction) -> Result<(Point, Point)> {
+    let tree = start.snapshot.screen.tree();
+    let (display, far) = (tree.display(), tree.display().width().min(tree.display().height()) / 2);
+    if let Some(point) = start.given_point() {
+        return Ok((point, swipe_path::onwards(display, point, direction, far)));
+    }
+    let area = start.area()?;
+    let (wanted, end) = swipe_path::across(area, direction, 0.7);
+    let (from, length) = (swipe_path::start_in(tree, area, wanted, direction)?, swipe_path::distance(wanted, end));
+    Ok((from, swipe_path::onwards(display, from, direction, if length < far / 2 { far } else { length })))
 }
 
 pub async fn drag(driver: &Driver<'_>, from: &Aim, to: &Aim, travel: Duration) -> Result<Reply> {
@@ -98,32 +114,9 @@ pub async fn send(driver: &Driver<'_>, aimed: &Aimed, gesture: Gesture) -> Resul
 /// A finger that moves less than Android's touch slop has tapped.
 pub fn check_moves(from: Point, to: Point) -> Result<()> {
     const MIN_TRAVEL: i32 = 40;
-    if (from.x - to.x).abs().max((from.y - to.y).abs()) >= MIN_TRAVEL {
+    if swipe_path::distance(from, to) >= MIN_TRAVEL {
         return Ok(());
     }
     let message = format!("a move from {from} to {to} is so short that Android would take it for a tap");
     Err(Error::invalid(message, format!("move at least {MIN_TRAVEL} pixels")))
-}
-
-/// A line through the middle of `area`, covering `share` of it. It keeps off the edges, where Back and Home begin.
-pub fn across(area: Rect, direction: Direction, share: f64) -> (Point, Point) {
-    let reach = |length: i32| (f64::from(length) * share / 2.0) as i32;
-    let (center, (x, y)) = (area.center(), unit(direction));
-    let (dx, dy) = (x * reach(area.width()), y * reach(area.height()));
-    (Point::new(center.x - dx, center.y - dy), Point::new(center.x + dx, center.y + dy))
-}
-
-/// Half the screen's shorter side further on, or as far as there is room.
-fn towards_edge(display: Rect, from: Point, direction: Direction) -> Point {
-    let (reach, (x, y)) = (display.width().min(display.height()) / 2, unit(direction));
-    Point::new((from.x + x * reach).clamp(0, display.right - 1), (from.y + y * reach).clamp(0, display.bottom - 1))
-}
-
-fn unit(direction: Direction) -> (i32, i32) {
-    match direction {
-        Direction::Up => (0, -1),
-        Direction::Down | Direction::Unspecified => (0, 1),
-        Direction::Left => (-1, 0),
-        Direction::Right => (1, 0),
-    }
 }
