@@ -89,11 +89,9 @@ impl Driver<'_> {
     pub fn aim_on(&self, snapshot: Arc<Snapshot>, aim: &Aim, eligible: impl Fn(&Item) -> bool) -> Result<Aimed> {
         let screen = &snapshot.screen;
         let (item, given_point) = match (aim, &snapshot.unread) {
-            (Aim::Point(point), unread) => {
+            (Aim::Point(point), _) => {
+                self.reader.scenes.check(&self.view().caller, &snapshot)?;
                 check_on_screen(screen, *point)?;
-                if unread.is_none() {
-                    self.reader.scenes.check(&self.view().caller, &screen.scene())?;
-                }
                 (screen.outline.hit(*point).and_then(|hit| screen.by_node(hit.node?)), Some(*point))
             }
             (_, Some(unread)) => return Err(unread.clone()),

@@ -8,6 +8,7 @@ use phoned_proto::text::one_line;
 use phoned_proto::{Error, Reason, Result};
 use tokio::time::Instant;
 
+use super::Snapshot;
 use crate::screen::Scene;
 use crate::store::Agent;
 
@@ -16,29 +17,44 @@ const REMEMBERED: Duration = Duration::from_secs(300);
 const MAX_AGENTS: usize = 1000;
 
 #[derive(Default)]
-pub struct Scenes(Mutex<HashMap<Agent, (Scene, Instant)>>);
+pub struct Scenes(Mutex<HashMap<Agent, (Seen, Instant)>>);
+
+struct Seen {
+    /// `None` for a picture of a screen whose tree was not read.
+    scene: Option<Scene>,
+    short_side: i32,
+}
+
+impl Seen {
+    fn of(snapshot: &Snapshot) -> Self {
+        Self { scene: snapshot.unread.is_none().then(|| snapshot.screen.scene()), short_side: snapshot.short_side }
+    }
+}
 
 impl Scenes {
-    /// `None` is for a picture of a screen whose tree was not read.
-    pub fn saw(&self, agent: &Agent, scene: Option<Scene>) {
+    /// `None` is for a screen that the agent was not shown.
+    pub fn saw(&self, agent: &Agent, snapshot: Option<&Snapshot>) {
         let mut seen = self.0.lock();
         seen.remove(agent);
         if seen.len() >= MAX_AGENTS {
             seen.retain(|_, (_, when)| when.elapsed() < REMEMBERED);
         }
-        if let Some(scene) = scene.filter(|_| seen.len() < MAX_AGENTS) {
-            seen.insert(agent.clone(), (scene, Instant::now()));
+        if let Some(snapshot) = snapshot.filter(|_| seen.len() < MAX_AGENTS) {
+            seen.insert(agent.clone(), (Seen::of(snapshot), Instant::now()));
         }
     }
 
-    pub fn check(&self, agent: &Agent, now: &Scene) -> Result<()> {
-        let seen = self.0.lock();
-        let change = match seen.get(agent).filter(|(_, when)| when.elapsed() < REMEMBERED) {
-            Some((then, _)) if then.rotation != now.rotation => "the screen has rotated".to_owned(),
-            Some((then, _)) if then.package != now.package => {
+    pub fn check(&self, agent: &Agent, snapshot: &Snapshot) -> Result<()> {
+        let (seen, now) = (self.0.lock(), Seen::of(snapshot));
+        let Some((then, _)) = seen.get(agent).filter(|(_, when)| when.elapsed() < REMEMBERED) else { return Ok(()) };
+        let is_resized = then.short_side != now.short_side && then.short_side.min(now.short_side) > 0;
+        let change = match then.scene.as_ref().zip(now.scene.as_ref()) {
+            _ if is_resized => "the display has changed its size".to_owned(),
+            Some((then, now)) if then.rotation != now.rotation => "the screen has rotated".to_owned(),
+            Some((then, now)) if then.package != now.package => {
                 format!("{} has come to the front", one_line(&now.package))
             }
-            Some((then, _)) if then.front_window != now.front_window => {
+            Some((then, now)) if then.front_window != now.front_window => {
                 "a dialog or menu has opened or closed".to_owned()
             }
             _ => return Ok(()),

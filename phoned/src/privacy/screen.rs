@@ -46,7 +46,7 @@ impl View {
     pub fn admit(&self, snapshot: &Snapshot) -> Result<()> {
         self.check_screen(&snapshot.screen)?;
         self.privacy.limits.count(&self.permissions().reads_per_minute, snapshot.screen.package())?;
-        self.reader.scenes.saw(&self.caller, snapshot.unread.is_none().then(|| snapshot.screen.scene()));
+        self.reader.scenes.saw(&self.caller, Some(snapshot));
         Ok(())
     }
 

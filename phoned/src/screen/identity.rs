@@ -31,7 +31,8 @@ pub fn identify(outline: &Outline, window: usize, items: &mut [Item]) {
             _ => (hash((&element.label, texts.row_heading(item.node))), texts.around(item.node)),
         };
         item.kin = hash((page, element.role, &element.id, name, item.is(State::OffScreen)));
-        item.identity = surroundings;
+        // A fold lays the page out anew, and then look-alikes may stand in each other's places.
+        item.identity = hash((surroundings, tree.width.min(tree.height)));
     }
 }
 
