@@ -43,6 +43,11 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     wait_for(what, || holds().then_some(()));
 }
 
+#[track_caller]
+pub fn has(text: impl AsRef<str>, wanted: &str) {
+    assert!(text.as_ref().contains(wanted), "no {wanted:?} in:\n{}", text.as_ref());
+}
+
 pub fn repository() -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).parent().unwrap().to_owned()
 }

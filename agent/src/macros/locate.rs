@@ -216,6 +216,29 @@ mod tests {
     }
 
     #[test]
+    fn a_row_is_found_by_its_description_or_by_its_texts_less_those_that_repeat() {
+        let rows =
+            buttons(&["Home | 1 | Away | 1", "Wi-Fi | Connected", "Paris | Paris Orly", "Paris", "Ada | 5 | Paid"]);
+        let found = |text: &str| {
+            let locator = Locator { text: text.to_owned(), ..Locator::default() };
+            Vec::from_iter(locator.matches(&rows).iter().map(|found| found.r#ref))
+        };
+        assert_eq!(["Home | 1 | Away", "Wi-Fi, Connected", "Paris Orly", "Paris"].map(found), [[1], [2], [3], [4]]);
+        for other in ["Ada | 5", "-5", "Home | 2 | Away", "Wi-Fi, Not connected"] {
+            assert!(found(other).is_empty(), "{other}");
+        }
+    }
+
+    #[test]
+    fn nth_and_after_count_in_the_apps_own_order() {
+        let mut screen = buttons(&["Like", "Sam", "Like", "Ada"]);
+        screen.elements.iter_mut().for_each(|element| element.tree_order = 5 - element.r#ref);
+        let like = Locator { text: "Like".to_owned(), ..Locator::default() };
+        assert_eq!(Locator { nth: Some(1), ..like.clone() }.matches(&screen)[0].r#ref, 3);
+        assert_eq!(Locator { after: "Sam".to_owned(), ..like }.matches(&screen)[0].r#ref, 1);
+    }
+
+    #[test]
     fn a_button_that_each_row_repeats_follows_its_row() {
         let then = ["Ada", "Remove", "Sam", "Remove"];
         assert_eq!(found_again(&then, 3, &["Sam", "Remove", "Ada", "Remove"]), [2]);

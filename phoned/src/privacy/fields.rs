@@ -87,7 +87,10 @@ impl Masking {
                 let is_masked =
                     node.is(Flags::MASKED) | mask(&mut node.text) | mask(&mut node.description) | mask(&mut node.hint);
                 let names = node.actions.iter_mut().map(|action| &mut action.name);
-                let is_masked = [&mut node.state, &mut node.error].into_iter().chain(names).fold(is_masked, |is_masked, text| mask(text) | is_masked);
+                let is_masked = [&mut node.state, &mut node.error]
+                    .into_iter()
+                    .chain(names)
+                    .fold(is_masked, |is_masked, text| mask(text) | is_masked);
                 let is_shown = has_secrets && !node.text.is_empty() && !node.is(Flags::SHOWING_HINT | Flags::PASSWORD);
                 let is_unexpected = |field: &Field| field.is(&window.package, node) && field.expected != node.text;
                 let whole_mask = match node.id == PAIRING_CODE.0 {

@@ -13,8 +13,10 @@ const MAX_CHANCE_CHARS: usize = 10;
 /// Each view that is changed gets [`Flags::MASKED`]. The first has the placeholder.
 pub fn mask_across(secrets: &Secrets, nodes: &mut [Node]) {
     let (mut joined, mut places) = (String::new(), Vec::new());
-    for (index, node) in
-        nodes.iter().enumerate().filter(|(_, node)| !node.text.is_empty() && !node.is(Flags::SHOWING_HINT | Flags::LINK))
+    for (index, node) in nodes
+        .iter()
+        .enumerate()
+        .filter(|(_, node)| !node.text.is_empty() && !node.is(Flags::SHOWING_HINT | Flags::LINK))
     {
         places.push((index, joined.len()..joined.len() + node.text.len()));
         joined.extend([&node.text, "\n"]);

@@ -87,7 +87,8 @@ fn draft(outline: &Outline, window: usize, below: &[Below]) -> Vec<Draft> {
         handed = heir.map(|heir| (heir, id)).or(handed);
         let has_own_actions = !node.actions.is_empty() && heir.is_none();
         let Below { loose_texts, has_list, has_controls, .. } = below[id.index];
-        let is_plain_row = || !is_in_web && !has_controls && (loose_texts > 0 || has_text(node)) && is_adapter_row(outline, id);
+        let is_plain_row =
+            || !is_in_web && !has_controls && (loose_texts > 0 || has_text(node)) && is_adapter_row(outline, id);
         let is_live = is_loose && (has_own_actions || is_drawn || is_current_tab(outline, id) || is_plain_row());
 
         let owner = match (role, row) {

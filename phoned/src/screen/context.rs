@@ -146,7 +146,8 @@ impl<'a> Window<'a> {
         };
         let named: Vec<_> = twins.iter().map(|place| name(*place)).collect();
         // A text that happens to be near a few cells of a grid names none of them.
-        let are_names_telling = named.iter().flatten().map(|it| &it.words).collect::<HashSet<_>>().len() * 2 > twins.len();
+        let are_names_telling =
+            named.iter().flatten().map(|it| &it.words).collect::<HashSet<_>>().len() * 2 > twins.len();
         let bounds: Vec<_> = twins.iter().map(|place| self.items[*place].bounds()).collect();
         let first = &self.items[twins[0]];
         let places = grid_cells(&bounds).unwrap_or_else(|| match twins.len() {
@@ -163,6 +164,7 @@ impl<'a> Window<'a> {
     }
 
     /// The title of the largest part of the page that has the control and none of its `twins`, which are sorted.
+    fn card_name(&self, place: usize, twins: &[NodeId]) -> Option<&'a str> {
         let (outline, control) = (self.outline, &self.items[place]);
         let own = twins.binary_search(&control.node).ok()?;
         let nearest = [own.checked_sub(1), Some(own + 1)].map(|place| twins.get(place?));

@@ -19,7 +19,10 @@ pub fn quieten(outline: &Outline, items: &mut [Item]) {
         items[place].quiet |= is_bare
             && match item.role() {
                 Role::List => {
-item.is(State::Covered) && inner.clone().next().is_none_or(|next| !outline.is_within(next.node, item.node)) || inner.any(|inner| outline.is_within(inner.node, item.node) && stands_for(inner, item))}
+                    item.is(State::Covered)
+                        && inner.clone().next().is_none_or(|next| !outline.is_within(next.node, item.node))
+                        || inner.any(|inner| outline.is_within(inner.node, item.node) && stands_for(inner, item))
+                }
                 Role::Button => {
                     item.is(State::Covered) || item.element.id.is_empty() && is_trim(item.bounds(), display)
                 }

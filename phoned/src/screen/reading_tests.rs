@@ -20,7 +20,8 @@ fn blank_button(bounds: [i32; 4]) -> String {
 
 /// A clickable row with `texts` side by side.
 fn row(top: i32, attributes: &str, texts: &[&str]) -> String {
-    let cells: Vec<_> = (0..).zip(texts).map(|(n, text)| label([n * 200, top, n * 200 + 190, top + 100], text)).collect();
+    let cells: Vec<_> =
+        (0..).zip(texts).map(|(n, text)| label([n * 200, top, n * 200 + 190, top + 100], text)).collect();
     view("LinearLayout", top, &format!(r#"clickable="true" {attributes}"#), &cells.concat())
 }
 
@@ -41,7 +42,8 @@ fn labels(screen: &Screen) -> Vec<&str> {
 
 #[test]
 fn equal_and_contained_texts_all_survive() {
-    let rows = [row(0, "", &["Home", "1", "Away", "1"]), row(100, "", &["Apps", "Default apps"]), row(200, "", &["-7", "7"])];
+    let rows =
+        [row(0, "", &["Home", "1", "Away", "1"]), row(100, "", &["Apps", "Default apps"]), row(200, "", &["-7", "7"])];
     assert_eq!(labels(&screen(&rows)), ["Home | 1 | Away | 1", "Apps | Default apps", "-7 | 7"]);
     check(&rows, "1 \"Home | 1 | Away | 1\"\n2 \"Apps | Default apps\"\n3 \"-7 | 7\"");
 }
@@ -74,7 +76,14 @@ fn a_chat_reads_from_its_title_down_whatever_order_the_app_gives() {
 
 #[test]
 fn each_pane_is_read_to_its_end_and_arabic_from_the_right() {
-    let pane = |left, a, b| at("View", [left, 0, left + 500, 2000], "", &[label([left, 0, left + 400, 90], a), label([left, 100, left + 400, 190], b)]);
+    let pane = |left, a, b| {
+        at(
+            "View",
+            [left, 0, left + 500, 2000],
+            "",
+            &[label([left, 0, left + 400, 90], a), label([left, 100, left + 400, 190], b)],
+        )
+    };
     check(&[pane(500, "Body", "Reply"), pane(0, "Inbox", "Sent")], "Inbox\nSent\nBody\nReply");
     check(&[pane(500, "أ", "ب"), pane(0, "ج", "د")], "أ\nب\nج\nد");
 }
@@ -143,9 +152,15 @@ fn each_marker_on_a_map_and_each_row_of_an_old_list_has_a_ref() {
 
 #[test]
 fn the_current_tab_is_selected_and_a_marquee_is_not() {
-    let tab = |left, name, state| at("View", [left, 1900, left + 500, 2000], state, &[label([left, 1900, left + 400, 2000], name)]);
-    let tabs = view("View", 1900, "", &(tab(0, "Alarm", r#"selected="true""#) + &tab(500, "Timer", r#"clickable="true""#)));
-    check(&[view("TextView", 0, r#"text="Song" selected="true""#, ""), tabs], "Song\n1 \"Alarm\" selected\n2 \"Timer\"");
+    let tab = |left, name, state| {
+        at("View", [left, 1900, left + 500, 2000], state, &[label([left, 1900, left + 400, 2000], name)])
+    };
+    let tabs =
+        view("View", 1900, "", &(tab(0, "Alarm", r#"selected="true""#) + &tab(500, "Timer", r#"clickable="true""#)));
+    check(
+        &[view("TextView", 0, r#"text="Song" selected="true""#, ""), tabs],
+        "Song\n1 \"Alarm\" selected\n2 \"Timer\"",
+    );
 }
 
 #[test]
@@ -219,7 +234,12 @@ fn toasts_and_remarks_match_but_not_by_one_word_of_the_daemons() {
 
 #[test]
 fn a_wrapping_list_and_a_web_rows_repeated_text_are_left_out() {
-    let web_row = view("View", 100, r#"content-desc="Tea Remove" clickable="true""#, &(button(100, "Tea") + &at("Button", [900, 100, 1000, 200], r#"text="Remove" clickable="true""#, &[])));
+    let web_row = view(
+        "View",
+        100,
+        r#"content-desc="Tea Remove" clickable="true""#,
+        &(button(100, "Tea") + &at("Button", [900, 100, 1000, 200], r#"text="Remove" clickable="true""#, &[])),
+    );
     check(&[list(&[list(&[button(100, "Go")])])], "2 list\n3 \"Go\"");
     check(&[view("WebView", 100, "", &web_row)], "3 \"Tea\"\n4 \"Remove\"");
 }
@@ -227,7 +247,10 @@ fn a_wrapping_list_and_a_web_rows_repeated_text_are_left_out() {
 #[test]
 fn a_shown_view_inside_one_that_is_not_is_listed() {
     let inner = view("Button", 0, r#"text="Go on" clickable="true" visible-to-user="true""#, "");
-    check(&[view("View", 0, r#"text="Gone" visible-to-user="false""#, &(inner + &text(100, "Gone too")))], "1 \"Go on\"");
+    check(
+        &[view("View", 0, r#"text="Gone" visible-to-user="false""#, &(inner + &text(100, "Gone too")))],
+        "1 \"Go on\"",
+    );
 }
 
 fn windows(windows: &[(&str, [i32; 4], WindowKind)], focused: usize) -> Tree {
@@ -261,7 +284,8 @@ fn each_window_stands_under_its_own_app() {
 fn a_launchers_edge_handle_is_not_the_app_in_front() {
     let xml = r#"<hierarchy><node package="com.sec.android.app.launcher" bounds="[950,500][1000,850]"/>
         <node package="notes" text="Notes" bounds="[0,0][1000,2000]"/></hierarchy>"#;
-    let page = Screen::new(phoned_wire::dump::parse(xml.as_bytes()).unwrap(), Origin::default(), &mut Refs::starting_at(1));
+    let page =
+        Screen::new(phoned_wire::dump::parse(xml.as_bytes()).unwrap(), Origin::default(), &mut Refs::starting_at(1));
     assert_eq!((text_of(&page).as_str(), page.packages().collect()), ("notes\nNotes", vec!["notes"]));
 }
 
@@ -271,13 +295,23 @@ fn all_comes_in_pages_of_whole_rows() {
         let parts = [format!("Shirt number {n} in soft cotton"), format!("${n}.99"), "Add".to_owned()];
         at("View", [0; 4], "", &parts.map(|part| label([0; 4], &part)))
     };
-    let shop = screen(&[at("WebView", [0, 0, 1000, 2000], "", &[text(0, "Results"), view("View", 100, "", &(0..400).map(product).collect::<String>())])]);
+    let shop = screen(&[at(
+        "WebView",
+        [0, 0, 1000, 2000],
+        "",
+        &[text(0, "Results"), view("View", 100, "", &(0..400).map(product).collect::<String>())],
+    )]);
     let count = page(&shop, 1).unwrap().count;
     let pages: Vec<_> = (1..=count).map(|number| page(&shop, number).unwrap().screen).collect();
     let rows: Vec<_> = pages.iter().flat_map(|page| page.text.lines()).filter(|line| line.contains("Shirt")).collect();
-    let expected: Vec<_> = (0..400).map(|n| format!("[off screen] Shirt number {n} in soft cotton | ${n}.99 | Add")).collect();
+    let expected: Vec<_> =
+        (0..400).map(|n| format!("[off screen] Shirt number {n} in soft cotton | ${n}.99 | Add")).collect();
     assert_eq!(rows, expected);
-    assert!(count > 1 && pages[0].text.starts_with("app\nResults\n") && pages[0].text.ends_with(&format!("[page 1 of {count}]")));
+    assert!(
+        count > 1
+            && pages[0].text.starts_with("app\nResults\n")
+            && pages[0].text.ends_with(&format!("[page 1 of {count}]"))
+    );
     assert_eq!(pages.iter().map(|page| page.elements.len()).sum::<usize>(), shop.items.len());
     assert_eq!(page(&shop, count + 1).err().map(|error| error.reason), Some(Reason::InvalidArgument));
 }

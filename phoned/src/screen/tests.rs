@@ -84,7 +84,7 @@ fn fields_are_listed_even_when_nothing_names_them() {
     ];
     check(
         &fields,
-        "1 field (top)\n2 field \"Name\"\n3 field #city = \"Oslo\" focused\n4 field \"PIN\" = \"••••\" password\n5 field password",
+        "1 field (top, 1 of 2)\n2 field \"Name\"\n3 field #city = \"Oslo\" focused\n4 field \"PIN\" = \"••••\" password\n5 field (top, 2 of 2) password",
     );
 }
 

@@ -24,4 +24,19 @@ pub fn run() {
         format!("{:.0} MB/s at {megabytes:.1} MB", 1000.0 * megabytes / (milliseconds - start_up))
     });
     row("Parse, compact and judge the largest screen, and 2, 5 and 10 times it", "100 MB/s, linear", speeds.join("; "));
+
+    let buttons = |place: fn(usize) -> (usize, usize, usize)| {
+        let button = |n| {
+            let (x, y, size) = place(n);
+            format!(r#"<node text="Button {n}" clickable="true" bounds="[{x},{y}][{},{}]"/>"#, x + size, y + size)
+        };
+        let views: String = (0..5000).map(button).collect();
+        let xml = format!(r#"<hierarchy><node package="app" bounds="[0,0][1080,2400]">{views}</node></hierarchy>"#);
+        std::fs::write(daemon.path("dump"), xml).unwrap();
+        Samples::of_program(RUNS, daemon.command("phoned").args(["inspect", "dump"])).median()
+    };
+    let (apart, stacked) = (buttons(|n| (n % 50 * 20, n / 50 * 20, 20)), buttons(|_| (0, 0, 500)));
+    let staggered = buttons(|n| (n / 10, n / 3, 500));
+    let times = format!("{apart:.0}, {stacked:.0} and {staggered:.0} ms");
+    row("Reading 5,000 buttons side by side, stacked, and staggered", "about the same", times);
 }

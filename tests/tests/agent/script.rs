@@ -191,11 +191,6 @@ pub fn exits(ran: Ran, code: i32) -> String {
     ran.stderr
 }
 
-#[track_caller]
-pub fn has(text: impl AsRef<str>, wanted: &str) {
-    assert!(text.as_ref().contains(wanted), "no {wanted:?} in:\n{}", text.as_ref());
-}
-
 /// The latest run's events of one kind.
 pub fn events(rig: &Daemon, kind: &str) -> Vec<Value> {
     let all = agent(rig, "runs show latest --json").json();

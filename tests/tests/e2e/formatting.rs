@@ -40,7 +40,8 @@ fn a_code_is_spread_over_boxes() {
         for (spreads, code) in [(true, "482913"), (false, "750266")] {
             rig.sim.set("controls", "spreads", spreads);
             let said = rig.ctl(&format!("type --into '#digit1' --submit {code}")).ok();
-            let held: String = keys.iter().map(|key| rig.sim.value("controls", key).as_str().unwrap().to_owned()).collect();
+            let held: String =
+                keys.iter().map(|key| rig.sim.value("controls", key).as_str().unwrap().to_owned()).collect();
             assert!(held == code && said.contains(&format!("hold \"{code}\"")), "{held}: {said}");
             keys.iter().for_each(|key| rig.sim.set("controls", key, ""));
         }

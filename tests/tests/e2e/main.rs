@@ -5,6 +5,7 @@ mod android;
 mod approvals;
 mod chain;
 mod companion;
+mod controls_text;
 mod corpus;
 mod daemon;
 mod folding;

@@ -28,7 +28,10 @@ fn a_swipe_that_only_the_system_would_get_is_refused() {
     let rig = Rig::unattended();
     rig.sim.faults(json!({ "gesture_navigation": true }));
     let tab = r#"<node text="Tab" clickable="true" bounds="[0,900][60,1100]"/>"#;
-    rig.sim.post("/replay", format!(r#"<hierarchy><node package="a.b" bounds="[0,0][1080,2400]">{tab}</node></hierarchy>"#));
+    rig.sim.post(
+        "/replay",
+        format!(r#"<hierarchy><node package="a.b" bounds="[0,0][1080,2400]">{tab}</node></hierarchy>"#),
+    );
     rig.ctl("swipe Tab right").refused("Back");
     assert!(rig.sim.inputs().is_empty());
     rig.ctl("swipe Tab up").ok();

@@ -3,7 +3,7 @@
 use phoned_tests::*;
 use serde_json::json;
 
-use crate::{configured, granted, has, tool};
+use crate::{configured, granted, tool};
 
 #[test]
 fn each_read_works_over_adb() {

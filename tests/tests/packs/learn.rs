@@ -3,7 +3,7 @@
 use phoned_tests::*;
 use serde_json::{Value, json};
 
-use crate::{has, tool};
+use crate::tool;
 
 fn items(collected: &str) -> Vec<Value> {
     collected.lines().filter(|line| line.starts_with('{')).map(|line| serde_json::from_str(line).unwrap()).collect()

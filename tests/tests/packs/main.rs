@@ -32,11 +32,6 @@ fn granted(daemon: &Daemon, name: &str, arguments: Value) -> Ran {
     tool(daemon, &format!("{name} --allow {}", rules.join(",")), arguments)
 }
 
-#[track_caller]
-fn has(text: impl AsRef<str>, wanted: &str) {
-    assert!(text.as_ref().contains(wanted), "no {wanted} in:\n{}", text.as_ref());
-}
-
 fn configured(config: &str) -> Rig {
     Rig::start(Daemon::new(None).with_file("config.toml", config), &[], &["--unattended"])
 }

@@ -4,7 +4,7 @@ use phoned_tests::*;
 use serde_json::json;
 
 use crate::stand_in::Termux;
-use crate::{configured, granted, has, tool, tool_command};
+use crate::{configured, granted, tool, tool_command};
 
 #[test]
 fn no_other_rule_grants_a_message_or_a_call() {

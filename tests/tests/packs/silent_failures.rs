@@ -4,7 +4,7 @@ use phoned_tests::*;
 use serde_json::json;
 
 use crate::stand_in::Termux;
-use crate::{granted, has, tool_command};
+use crate::{granted, tool_command};
 
 const ALLOWED: &str = r#"allow = ["private", "sms"]"#;
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{configured, granted, has};
+use crate::{configured, granted};
 
 #[test]
 fn files_and_the_shell_are_tools() {

@@ -7,7 +7,7 @@ use phoned_tests::*;
 use serde_json::json;
 
 use crate::stand_in::Termux;
-use crate::{granted, has, tool, tool_command};
+use crate::{granted, tool, tool_command};
 
 const ALLOWED: &str = "allow = [\"private\", \"sms\", \"call\", \"files\"]\ndeny_apps = [\"com.example.bank\"]";
 const AWKWARD: &str = "-n $(touch pwned) `id` 'a\" \\n नमस्ते";

@@ -15,11 +15,13 @@ pub fn write(tree: &Tree, api_level: u32) -> String {
     if let Some(window) = tree.windows.iter().find(|window| window.active) {
         // For each open level, how many children it has had.
         let mut children_so_far = vec![0];
-        for (position, node) in window.nodes.iter().enumerate() {
+        // A link is a piece of a text, and no view.
+        let views: Vec<_> = window.nodes.iter().filter(|node| !node.is(Flags::LINK)).collect();
+        for (position, node) in views.iter().enumerate() {
             let level = children_so_far.len() - 1;
             write_start(&mut xml, node, children_so_far[level], &window.package, api_level);
             children_so_far[level] += 1;
-            let next_level = window.nodes.get(position + 1).map_or(0, |next| usize::from(next.depth));
+            let next_level = views.get(position + 1).map_or(0, |next| usize::from(next.depth));
             if next_level > level {
                 xml.push('>');
                 children_so_far.push(0);
