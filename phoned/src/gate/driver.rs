@@ -59,6 +59,8 @@ pub struct Reply {
     pub verified: bool,
     /// The control's value, as it was read back.
     pub value: String,
+    /// Goes on the end of the summary once that is in the journal, since it quotes a field.
+    pub unjournalled: String,
 }
 
 impl Outcome for Reply {
@@ -87,8 +89,9 @@ impl Run {
         let acting = async {
             if action.has_stages() { action.run(&driver).await } else { driver.stage(|| action.run(&driver)).await }
         };
-        let reply = self.uninterrupted(acting).await?;
+        let mut reply = self.uninterrupted(acting).await?;
         self.journal(&reply.result.summary);
+        reply.result.summary += &std::mem::take(&mut reply.unjournalled);
         self.set_doing(outer);
         Ok(reply)
     }

@@ -1,12 +1,11 @@
 //! An action's place in its request.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use phoned_policy::Rule;
 use phoned_proto::Result;
 
-use crate::privacy::{Scenes, Snapshot};
-use crate::screen::Scene;
+use crate::privacy::{Seen, Snapshot};
 
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
@@ -21,21 +20,14 @@ pub struct Step<'a> {
 /// The screen that a series of steps began on. The points of all of them were chosen for it, also by a caller whose last
 /// read is not known.
 #[derive(Default)]
-pub struct FirstRead(OnceLock<Arc<Snapshot>>);
+pub struct FirstRead(OnceLock<Seen>);
 
 impl FirstRead {
-    pub(super) fn note(&self, snapshot: &Arc<Snapshot>) {
-        self.0.get_or_init(|| snapshot.clone());
+    pub(super) fn note(&self, snapshot: &Snapshot) {
+        self.0.get_or_init(|| Seen::of(snapshot));
     }
 
     pub(super) fn check_same_scene(&self, now: &Snapshot) -> Result<()> {
-        let Some(first) = self.0.get() else { return Ok(()) };
-        let then = first.screen.scene();
-        // Of a screen that could not be read, only the app is known.
-        let now = match (&first.unread, &now.unread) {
-            (None, None) => now.screen.scene(),
-            _ => Scene { package: now.screen.package().to_owned(), ..then.clone() },
-        };
-        Scenes::check_same(&then, &now)
+        self.0.get().map_or(Ok(()), |first| first.check_same_app_too(now))
     }
 }

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use phoned_proto::v1::PinchDirection;
 use phoned_proto::{Error, Named, Result};
-use phoned_wire::{Point, Rect, Tree};
+use phoned_wire::{Point, Rect};
 
+use super::swipe_path::{distance, inside_edges};
 use super::touch;
 use crate::device::{Input, Strokes};
 use crate::gate::{Aim, Aimed, Done, Driver, Reply};
@@ -59,7 +60,8 @@ pub async fn path(driver: &Driver<'_>, points: &[Point], travel: Option<Duration
     let start =
         aimed.collect::<Result<Vec<_>>>()?.into_iter().next().ok_or_else(|| Error::internal("an empty path"))?;
     let (first, inside) = (start.point()?, inside_edges(snapshot.screen.tree()));
-    if !inside.contains(first) {
+    // A guess at the edges is no reason to refuse.
+    if !inside.contains(first) && snapshot.screen.tree().gesture_edges.is_some() {
         let message = format!("a move from {first} would start one of the system's gestures, such as Back or Home");
         let (left, top, right, bottom) = (inside.left, inside.top, inside.right - 1, inside.bottom - 1);
         return Err(Error::invalid(
@@ -67,19 +69,11 @@ pub async fn path(driver: &Driver<'_>, points: &[Point], travel: Option<Duration
             format!("begin at an x from {left} to {right}, and a y from {top} to {bottom}"),
         ));
     }
-    let distance = |to: &&Point| first.x.abs_diff(to.x).max(first.y.abs_diff(to.y));
-    touch::check_moves(first, *points.iter().max_by_key(distance).unwrap_or(&first))?;
+    touch::check_moves(first, *points.iter().max_by_key(|to| distance(first, **to)).unwrap_or(&first))?;
     let at_even_speed = || Duration::from_millis(Strokes::length(points) as u64).clamp(SHORTEST_PATH, LONGEST_PATH);
     let summary = format!("traced a path of {} points from {}", points.len(), start.describe());
     let strokes = Strokes::Path { points: points.to_vec(), travel: travel.unwrap_or_else(at_even_speed) };
     perform(driver, &start, strokes, summary).await
-}
-
-/// Where a finger that lands and moves is the app's.
-pub fn inside_edges(tree: &Tree) -> Rect {
-    let (display, edges) = (tree.display(), tree.gesture_edges.unwrap_or_default());
-    let [left, top, right, bottom] = [edges.left, edges.top, edges.right, edges.bottom].map(i32::from);
-    Rect::new(left, top, display.right - right, display.bottom - bottom)
 }
 
 pub async fn perform(driver: &Driver<'_>, aimed: &Aimed, strokes: Strokes, summary: String) -> Result<Reply> {

@@ -43,7 +43,7 @@ use phoned_proto::{Error, Reason, Result};
 pub use pixels::Pixels;
 pub use reader::{REST, ScreenReader, Snapshot};
 pub use redact::Redact;
-pub use scenes::Scenes;
+pub use scenes::Seen;
 pub use stream::MaskedOutput;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 pub use wait::{GRACE, Settled};

@@ -61,7 +61,7 @@ impl InputService for Api {
     }
 
     async fn set_value(&self, request: Request<SetValueRequest>) -> Answer<SetValueResponse> {
-        self.act(request, |Reply { result, verified, value }| SetValueResponse {
+        self.act(request, |Reply { result, verified, value, .. }| SetValueResponse {
             result: Some(result),
             verified,
             value,

@@ -11,7 +11,7 @@ use super::track::Track;
 use super::{PATIENCE, Setting, shown};
 use crate::device::{Gesture, Input, needs_companion};
 use crate::gate::{Aimed, Reply, address_of};
-use crate::ops::{strokes, touch};
+use crate::ops::{swipe_path, touch};
 use crate::privacy::Settled;
 use crate::screen::{Item, Screen, fold};
 
@@ -205,7 +205,9 @@ async fn drag(
     let window = aimed.item.as_ref().unwrap_or(&setting.control).node.window;
     let mut track = Track::new(bounds, on.short_side, on.screen.is_right_to_left(window));
     track.is_reversed ^= is_mirrored;
-    let starts = aimed.area()?.intersection(strokes::inside_edges(on.screen.tree()));
+    let (area, tree) = (aimed.area()?, on.screen.tree());
+    let inside = area.intersection(swipe_path::inside_edges(tree));
+    let starts = if inside.is_empty() && tree.gesture_edges.is_none() { area } else { inside };
     let (from, to) = track.drag(thumb, place, starts).ok_or_else(|| {
         let message = format!("too little of {} is clear for a finger to move it", aimed.describe());
         Error::new(Reason::TargetCovered, message, "scroll it into view")

@@ -2,6 +2,8 @@
 
 use phoned_wire::{Point, Rect};
 
+use crate::ops::swipe_path::distance;
+
 /// A SeekBar's track stops 16 dp short of each end, which is about this share of a phone's width.
 const PADDING_SHARE: f64 = 0.039;
 /// Well past the touch slop, and clear of the thumb.
@@ -32,7 +34,7 @@ impl Track {
         };
         let away = goal + (least + 1.0).copysign(0.5 - goal) / self.length();
         let places = [thumb.unwrap_or(0.5), away, 1.0 - goal.round()].map(|share| nearest(self.inner_point(share)));
-        let is_far = |from: &Point| f64::from(from.x.abs_diff(to.x).max(from.y.abs_diff(to.y))) >= least;
+        let is_far = |from: &Point| f64::from(distance(*from, to)) >= least;
         places.into_iter().filter(|from| self.bounds.contains(*from)).find(is_far).map(|from| (from, to))
     }
 
