@@ -14,13 +14,14 @@ use crate::screen::Screen;
 /// Another dump would take seconds, so one that a picture has delayed by no more than this is still acted on.
 const DUMP_KEEPS: Duration = Duration::from_millis(500);
 
-/// How far the comparison has got for one action.
-#[derive(Clone, Default)]
-pub(super) enum Canvas {
-    #[default]
-    Untouched,
-    /// The picture from before its first input there, if the phone gave one, and what came of comparing it.
-    Touched(Option<Pixels>, Option<Change>),
+/// One action's comparison of pixels.
+#[derive(Clone)]
+pub(super) struct Canvas {
+    /// From before its first input there, if the phone gave a picture.
+    before: Option<Pixels>,
+    /// How many inputs the request had sent by then.
+    sent: u32,
+    change: Option<Change>,
 }
 
 impl Driver<'_> {
@@ -28,14 +29,15 @@ impl Driver<'_> {
     /// is then to be judged on the new read that this gives.
     pub(super) async fn picture_before(&self, on: &Snapshot, touch: Option<Point>) -> Result<Option<Arc<Snapshot>>> {
         let is_unseen = on.screen.is_unreadable() || touch.is_some_and(|point| on.screen.is_canvas_at(point));
-        let is_first = matches!(*self.canvas.lock(), Canvas::Untouched);
+        // An input that waited for an approval comes here again.
+        let is_first = self.canvas.lock().as_ref().is_none_or(|canvas| canvas.sent == self.run.sent());
         // After a screen that could not be read, any that can is a change.
         if !(is_unseen && is_first && on.unread.is_none()) {
             return Ok(None);
         }
         let asked = Instant::now();
-        let pixels = self.view().pixels(on).await;
-        *self.canvas.lock() = Canvas::Touched(pixels, None);
+        let before = self.view().pixels(on).await;
+        *self.canvas.lock() = Some(Canvas { before, sent: self.run.sent(), change: None });
         if keeps(on, asked) {
             return Ok(None);
         }
@@ -51,22 +53,19 @@ impl Driver<'_> {
     /// so it then reads again.
     pub(super) async fn picture_after(&self, before: &Snapshot, settled: Settled) -> Result<Settled> {
         let (canvas, after, asked) = (self.canvas.lock().clone(), &settled.snapshot, Instant::now());
-        let Canvas::Touched(pixels, _) = canvas else { return Ok(settled) };
-        if before.change_to(after) == Change::Yes {
-            return Ok(settled);
-        }
-        let change = self.view().change_in_pixels(pixels.as_ref(), after).await;
-        *self.canvas.lock() = Canvas::Touched(pixels, Some(change));
+        let Some(canvas) = canvas.filter(|_| before.change_to(after) != Change::Yes) else { return Ok(settled) };
+        let change = self.view().change_in_pixels(canvas.before.as_ref(), after).await;
+        *self.canvas.lock() = Some(Canvas { change: Some(change), ..canvas });
         if keeps(after, asked) { Ok(settled) } else { self.settle_on(Duration::ZERO, |_| true).await }
     }
 
     /// What the action did to the screen, by the trees and else by the pixels.
     pub(super) fn change(&self, before: &Snapshot, after: &Snapshot) -> Change {
         let is_unseen = after.screen.is_unreadable() && is_awake(after.screen.tree()) && self.run.has_sent();
-        match (before.change_to(after), &*self.canvas.lock()) {
+        match (before.change_to(after), self.canvas.lock().as_ref().and_then(|canvas| canvas.change)) {
             (Change::Yes, _) => Change::Yes,
-            (by_tree, Canvas::Touched(_, Some(Change::No))) => by_tree,
-            (_, Canvas::Touched(_, Some(by_pixels))) => *by_pixels,
+            (by_tree, Some(Change::No)) => by_tree,
+            (_, Some(by_pixels)) => by_pixels,
             _ if is_unseen => Change::Unknown("the app draws its own UI"),
             (by_tree, _) => by_tree,
         }

@@ -65,14 +65,14 @@ impl Run {
     /// Runs one action on the screen, as the whole of a request or as a step of it.
     pub async fn act(&self, action: &impl ScreenAction) -> Result<Reply> {
         let (gate, display) = (&self.gate, self.view().standing.display);
-        let (call, reader) = (self.call()?, gate.privacy.reader(display));
+        let (reader, canvas) = (gate.privacy.reader(display), Arc::default());
+        let driver = Driver { run: self, call: self.call()?, reader, canvas };
         let serial = gate.serial_locks.lock().entry(display).or_default().clone();
         let outer = self.set_doing(action.intent());
         // The lock is let go while the owner makes up their mind.
         let attempt = || async {
             let mut draft = serial.lock().await;
             self.approvals.lock().draft = draft.take();
-            let driver = Driver { run: self, call, reader: reader.clone(), canvas: Mutex::default() };
             let outcome = action.run(&driver).await;
             *draft = self.approvals.lock().draft.take();
             outcome
@@ -88,7 +88,7 @@ pub struct Driver<'a> {
     pub(super) run: &'a Run,
     pub(super) call: &'a LeasedCall,
     pub(super) reader: Arc<ScreenReader>,
-    pub(super) canvas: Mutex<Canvas>,
+    pub(super) canvas: Arc<Mutex<Option<Canvas>>>,
 }
 
 /// What an action did.
