@@ -4,6 +4,7 @@ mod canvas;
 mod compact;
 mod context;
 mod diff;
+pub mod entry;
 mod hosted;
 mod identity;
 mod label;

@@ -79,6 +79,10 @@ fn the_list_of_the_app_with_focus_scrolls() {
     rig.sim.faults(json!({ "split_screen": null }));
     rig.sim.show("controls", "sizes");
     rig.ctl("scroll --until 'Size 15'").ok();
+
+    rig.sim.faults(json!({ "tablet": true }));
+    rig.sim.show("controls", "alike");
+    rig.ctl("scroll --until Wanted").ok();
 }
 
 #[test]
