@@ -112,6 +112,7 @@ async fn the_screen_that_comes_back_is_read_after_the_pictures() {
 #[tokio::test(start_paused = true)]
 async fn what_is_drawn_while_the_owner_is_asked_is_not_the_taps_doing() {
     let rig = Rig::new(&[], &[]).await;
-    let (change, ()) = tokio::join!(changes(&rig, CANVAS), rig.answer(Answer::AllowOnce, || draw_a_dot(&mut rig.phone.state())));
+    let (change, ()) =
+        tokio::join!(changes(&rig, CANVAS), rig.answer(Answer::AllowOnce, || draw_a_dot(&mut rig.phone.state())));
     assert_eq!((change, rig.landed().len()), (Ok(false), 1));
 }
