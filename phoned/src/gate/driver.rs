@@ -83,7 +83,7 @@ impl Run {
     }
 
     pub async fn act_as(&self, step: Step<'_>, action: &impl ScreenAction) -> Result<Reply> {
-        let driver = Driver { run: self, call: self.call()?, reader: self.reader(), step, canvas: Mutex::default() };
+        let driver = Driver { run: self, call: self.call()?, reader: self.reader(), step, canvas: Arc::default() };
         let outer = self.set_doing(action.intent());
         self.begin_action();
         let acting = async {
@@ -111,7 +111,7 @@ pub struct Driver<'a> {
     pub(super) call: &'a LeasedCall,
     pub(super) reader: Arc<ScreenReader>,
     pub(super) step: Step<'a>,
-    pub(super) canvas: Mutex<Canvas>,
+    pub(super) canvas: Arc<Mutex<Option<Canvas>>>,
 }
 
 /// What an action did.

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use phoned_proto::Result;
 
-use super::canvas::Canvas;
 use super::{Driver, Step};
 use crate::privacy::Snapshot;
 
@@ -18,7 +16,6 @@ impl Driver<'_> {
         let attempt = || async {
             let mut draft = serial.lock().await;
             run.approvals.lock().draft = draft.take();
-            *self.canvas.lock() = Canvas::default();
             let outcome = attempt().await;
             *draft = run.approvals.lock().draft.take();
             outcome
@@ -43,7 +40,7 @@ impl Driver<'_> {
     /// For an action inside this one, whose screen the caller does not get.
     pub fn unshown(&self) -> Self {
         let step = Step { is_shown: false, ..self.step };
-        Self { reader: self.reader.clone(), step, canvas: Mutex::default(), ..*self }
+        Self { reader: self.reader.clone(), step, canvas: Arc::default(), ..*self }
     }
 
     /// The newest read, as the caller may see it.

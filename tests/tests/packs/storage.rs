@@ -1,5 +1,6 @@
 //! The `files` and `shell` packs.
 
+use phoned_tests::has;
 use serde_json::json;
 
 use crate::{configured, granted};
