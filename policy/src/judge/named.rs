@@ -3,8 +3,8 @@
 use phoned_wire::{Flags, Node};
 
 use super::touch::operate;
-use super::{Judge, Press, companion};
-use crate::read::Page;
+use super::{Judge, Press, companion, layers};
+use crate::read::{Control, Page};
 use crate::text::{clean, has_clock};
 use crate::{Fact, FactKind, NodeId, Outline, Rule, Verdict};
 
@@ -17,15 +17,19 @@ impl Judge<'_> {
         let (outline, button) = with_button(self.outline, view, name);
         let drawn = Page::new(self.rules, &outline, view.window);
         let control = drawn.control(button);
-        let mut verdict = operate(&drawn, &control, Press::Short);
         let page = self.page(view.window);
+        let mut verdict = match is_taken_for_an_answer(&drawn, &control) {
+            true => Verdict::harmless(drawn.subject(&control), "no rule covers this action"),
+            false => operate(&drawn, &control, Press::Short),
+        };
         // "Activate" does whatever its view is for, as on a slider that pays.
         if verdict.rule.is_none_or(|rule| rule == Rule::Unsure) && !drawn.is_known_harmless(&control) {
             let own = match page.node(view).range {
                 Some(_) => self.set_range(view),
                 None => operate(&page, &page.control(view), Press::Short),
             };
-            if own.rule.is_some_and(|rule| verdict.rule != Some(rule)) {
+            let is_mistaken = is_taken_for_an_answer(&page, &page.control(view));
+            if own.rule.is_some_and(|rule| verdict.rule != Some(rule)) && !is_mistaken {
                 verdict = Verdict { subject: verdict.subject, control: None, ..own };
             }
         }
@@ -40,6 +44,15 @@ impl Judge<'_> {
             ..verdict
         }
     }
+}
+
+/// A heading over a list of two rows has the shape of a dialog over its two answers.
+fn is_taken_for_an_answer(page: &Page, control: &Control) -> bool {
+    let is_guess = |found: layers::Found| found.finding.rule == Rule::Unsure && found.finding.is_answer;
+    page.list_around(control.id).is_some()
+        && !page.floats()
+        && page.dialog_around(control.id).is_some_and(|dialog| !dialog.has_question)
+        && layers::judge(page, control, Press::Short).is_some_and(is_guess)
 }
 
 /// The screen with a button that fills `view`, after all that is in it.

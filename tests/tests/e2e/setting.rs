@@ -155,3 +155,11 @@ fn a_drop_down_scrolls_to_its_option_or_lists_those_that_it_has() {
         assert!(rig.ctl("screen").ok().contains("Pickers") && value(rig, "country") == "Argentina");
     });
 }
+
+#[test]
+fn a_slider_that_springs_back_is_moved_only_once() {
+    let rig = Rig::unattended();
+    rig.sim.show("controls", "snooze");
+    rig.ctl("set Snooze max").refused("springs back");
+    assert_eq!(value(&rig, "snoozed"), 1);
+}

@@ -62,7 +62,9 @@ pub async fn slide(setting: &Setting<'_>) -> Result<Reply> {
     let start = f64::from(goal.range.current);
     let moved = match by_action(setting, goal).await? {
         // Some views offer the action and ignore it.
-        Some(Moved { now: Some((aimed, value)), .. }) if value == start && !driver.has_met_rule() => {
+        Some(Moved { now: Some((aimed, value)), .. })
+            if value == start && !driver.has_met_rule() && !goal.may_have_sprung_back(value) =>
+        {
             by_finger(setting, aimed, goal).await?
         }
         Some(moved) => moved,
@@ -75,6 +77,9 @@ pub async fn slide(setting: &Setting<'_>) -> Result<Reply> {
         // To call that a failure would have the caller pay again.
         () if value == start && driver.has_met_rule() => "it is back at",
         () if goal.is_met(value) || (value != start && goal.may_snap_to(value)) => "it stopped at",
+        () if goal.may_have_sprung_back(value) => {
+            return Err(setting.mismatch(&number(value), "; if it is one that confirms and springs back, it has acted"));
+        }
         () => return Err(setting.mismatch(&number(value), "")),
     };
     let summary = format!("moved {} to {}, and {remark} {}", aimed.describe(), shown(setting.value), number(value));
@@ -133,6 +138,11 @@ impl Goal {
         if self.range.whole { value == self.value } else { self.shortfall(value).abs() <= TOLERANCE }
     }
 
+    /// A slider that confirms rests at its start, and returns there from a long move. Another try would confirm again.
+    fn may_have_sprung_back(self, value: f64) -> bool {
+        value == f64::from(self.range.min) && self.range.current == self.range.min && self.shortfall(value) > 0.5
+    }
+
     /// Each end is a stop of every slider.
     fn may_snap_to(self, value: f64) -> bool {
         let is_end = [self.range.min, self.range.max].contains(&(self.value as f32));
@@ -165,7 +175,8 @@ async fn by_finger(setting: &Setting<'_>, mut aimed: Aimed, goal: Goal) -> Resul
         let miss = |value: f64| goal.shortfall(value).abs();
         // It has come back to the nearest stop that it has.
         let is_nearest = tried.contains(&ended) && tried.iter().all(|other| miss(*other) >= miss(ended));
-        if goal.is_met(ended) || is_nearest || tried.len() + 1 == MAX_DRAGS || setting.driver.has_met_rule() {
+        let may_have_acted = setting.driver.has_met_rule() || goal.may_have_sprung_back(ended);
+        if goal.is_met(ended) || is_nearest || may_have_acted || tried.len() + 1 == MAX_DRAGS {
             return Ok(moved);
         }
         // No tree says which way a slider runs.

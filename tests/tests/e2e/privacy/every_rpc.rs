@@ -60,7 +60,7 @@ const CALLS: &[(&str, Reply, &str)] = &[
     ("DoubleTap", Shows, r#""target": {"point": {"x": 900, "y": 650}}"#),
     ("Pinch", Shows, r#""direction": "PINCH_DIRECTION_OUT""#),
     ("TracePath", Shows, r#""points": [{"x": 900, "y": 650}, {"x": 500, "y": 900}, {"x": 500, "y": 1200}]"#),
-    ("SetValue", Shows, r#""target": {"selector": {"text": "Code"}}, "value": "on""#),
+    ("SetValue", Other, r#""target": {"selector": {"text": "Code", "role": "ROLE_SWITCH"}}, "value": "on""#),
     ("PerformAction", Shows, r#""target": {"selector": {"text": "Code"}}, "name": "$known""#),
     ("RunSteps", Shows, r#""steps": [{"scroll": {"until": {"text": "Code"}}}, {"pressKey": {"key": "KEY_TAB"}}]"#),
     ("RunSteps", Other, r#""steps": [{"pressKey": {"key": "KEY_HIDE_KEYBOARD"}}, {"tap": {"target": {"ref": 1}}}]"#),
