@@ -3,6 +3,7 @@ package app.phoned.companion;
 import android.graphics.Point;
 import android.os.SystemClock;
 import app.phoned.companion.calls.Guard;
+import app.phoned.companion.calls.Strokes;
 import app.phoned.companion.link.Call;
 import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Failure;
@@ -10,20 +11,23 @@ import app.phoned.companion.link.Validity;
 import app.phoned.companion.owner.OwnerGuard;
 import app.phoned.companion.screen.ScreenSource;
 import app.phoned.companion.screen.WindowLookup;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
 
 /** Checks one input against the owner's state, the screen that it was meant for, and its deadline. */
 final class InputGuard implements Guard {
     private final OwnerGuard owner;
     private final ScreenSource screen;
     private final Validity valid;
-    /** Null unless the input is a gesture. */
-    private final Point start;
+    /** Where each finger lands. Empty unless the input is a gesture. */
+    private final List<Point> starts;
 
     private InputGuard(Call call, OwnerGuard owner, ScreenSource screen) throws CallFailure {
         this.owner = owner;
         this.screen = screen;
         valid = call.validity();
-        start = "gesture".equals(call.name()) ? call.point("from") : null;
+        starts = startsOf(call);
     }
 
     /** Makes the first check. The owner's refusal comes before any fault of the request's own. */
@@ -51,14 +55,33 @@ final class InputGuard implements Guard {
         checkDeadline();
     }
 
+    private static List<Point> startsOf(Call call) throws CallFailure {
+        if ("strokes".equals(call.name())) {
+            return new Strokes(call).starts();
+        }
+        return "gesture".equals(call.name())
+                ? Collections.singletonList(call.point("from"))
+                : Collections.<Point>emptyList();
+    }
+
     private boolean hasSameWindows() {
-        boolean checksTouch = valid.touchedWindow != null && start != null;
+        boolean checksTouch = starts.size() > 1 || !starts.isEmpty() && valid.touchedWindow != null;
         if (valid.focusedWindow == null && !checksTouch) {
             return true;
         }
         WindowLookup windows = new WindowLookup(screen);
         return (valid.focusedWindow == null || windows.isFocused(valid.focusedWindow))
-                && (!checksTouch || windows.isTopmostAt(valid.touchedWindow, start));
+                && (!checksTouch || landsInOneWindow(windows));
+    }
+
+    private boolean landsInOneWindow(WindowLookup windows) {
+        Integer wanted = valid.touchedWindow == null ? windows.topmostAt(starts.get(0)) : valid.touchedWindow;
+        for (Point start : starts) {
+            if (!Objects.equals(wanted, windows.topmostAt(start))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private boolean hasSameRotation() {

@@ -15,7 +15,9 @@ import app.phoned.companion.calls.Guard;
 import app.phoned.companion.calls.HiddenField;
 import app.phoned.companion.calls.Packages;
 import app.phoned.companion.calls.Screenshots;
+import app.phoned.companion.calls.Strokes;
 import app.phoned.companion.calls.Typing;
+import app.phoned.companion.calls.ViewActions;
 import app.phoned.companion.link.Call;
 import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.CallTable;
@@ -24,6 +26,7 @@ import app.phoned.companion.link.Outcome;
 import app.phoned.companion.link.Phone;
 import app.phoned.companion.link.Server;
 import app.phoned.companion.overlay.Scene;
+import app.phoned.companion.owner.OverlayBanner;
 import app.phoned.companion.owner.Owner;
 import app.phoned.companion.owner.OwnerCalls;
 import app.phoned.companion.owner.OwnerGuard;
@@ -31,6 +34,7 @@ import app.phoned.companion.screen.ChangeFilter;
 import app.phoned.companion.screen.PhoneState;
 import app.phoned.companion.screen.ScreenReader;
 import app.phoned.companion.screen.Toasts;
+import app.phoned.companion.screen.ViewAddress;
 import java.io.IOException;
 import org.json.JSONException;
 
@@ -46,6 +50,7 @@ final class ServicePhone implements Phone {
     private final ScreenReader reader;
     private final Gestures gestures;
     private final Typing typing;
+    private final ViewActions views;
     private final Screenshots screenshots;
     private final Clipboard clipboard;
     private final Apps apps;
@@ -67,12 +72,13 @@ final class ServicePhone implements Phone {
         reader = new ScreenReader(screen, changes);
         gestures = new Gestures(service, screen);
         typing = new Typing(service, screen);
-        screenshots = new Screenshots(service);
+        views = new ViewActions(screen);
         clipboard = new Clipboard(service);
         apps = new Apps(service);
         Owner owner = new Owner(service, server, gestures);
         controls = new OwnerCalls(service, server, owner);
         ownerGuard = new OwnerGuard(owner);
+        screenshots = new Screenshots(service, screen, new OverlayBanner(owner));
     }
 
     void start(int port) {
@@ -161,7 +167,7 @@ final class ServicePhone implements Phone {
             case "read":
                 return reader.read(state(), call.has("skip_windows") && call.flag("skip_windows"));
             case "screenshot":
-                return screenshots.take();
+                return screenshots.take(call.has("under_overlay") && call.flag("under_overlay"));
             case "get_clipboard":
                 return clipboard.get();
             case "list_apps":
@@ -201,6 +207,10 @@ final class ServicePhone implements Phone {
             case "gesture":
                 return gestures.perform(
                         call.point("from"), call.point("to"), call.millis("hold_ms"), call.millis("move_ms"), guard);
+            case "strokes":
+                return gestures.perform(new Strokes(call), guard);
+            case "view_action":
+                return views.perform(new ViewAddress(call.part("view")), call.part("action"), guard);
             case "global":
                 return gestures.global(call.text("action"));
             case "set_text":
@@ -211,7 +221,8 @@ final class ServicePhone implements Phone {
             case "set_clipboard":
                 return clipboard.set(call.text("text"));
             case "launch":
-                return apps.launch(call.text("package"), guard);
+                return apps.launch(call.text("package"), call.has("activity") ? call.text("activity") : "",
+                        call.optionalInteger("profile"), guard);
             case "open_link":
                 return apps.openLink(call.text("url"), call.text("package"));
             case "wake":
@@ -236,6 +247,7 @@ final class ServicePhone implements Phone {
         state.secureLock = keyguard.isDeviceLocked();
         state.ownerActive = controls.isOwnerActive();
         state.overlay = controls.covered();
+        state.gestureEdges = screen.gestureEdges();
         state.toasts = toasts.showing();
         return state;
     }

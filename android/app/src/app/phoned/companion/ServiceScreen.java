@@ -2,9 +2,12 @@ package app.phoned.companion;
 
 import android.accessibilityservice.AccessibilityService;
 import android.accessibilityservice.AccessibilityServiceInfo;
+import android.graphics.Insets;
 import android.hardware.display.DisplayManager;
 import android.os.Build;
 import android.view.Display;
+import android.view.WindowInsets;
+import android.view.WindowManager;
 import android.view.accessibility.AccessibilityEvent;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
@@ -29,6 +32,12 @@ final class ServiceScreen extends ScreenSource {
     synchronized void setWatching(boolean wanted) {
         watching = wanted;
         sendServiceInfo();
+    }
+
+    /** How far in from each edge a swipe goes to the system. */
+    Insets gestureEdges() {
+        return service.getSystemService(WindowManager.class).getMaximumWindowMetrics().getWindowInsets()
+                .getInsets(WindowInsets.Type.systemGestures() | WindowInsets.Type.mandatorySystemGestures());
     }
 
     @Override

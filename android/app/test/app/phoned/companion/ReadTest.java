@@ -21,6 +21,7 @@ import android.widget.ScrollView;
 import android.widget.TextView;
 import app.phoned.companion.rig.Daemon;
 import app.phoned.companion.rig.Device;
+import app.phoned.companion.rig.GestureNavigation;
 import app.phoned.companion.rig.Json;
 import app.phoned.companion.rig.Json.Flag;
 import app.phoned.companion.rig.MainLoop;
@@ -119,6 +120,24 @@ public final class ReadTest {
         assertEquals("app.phoned.companion", windows.get(1).text("package"));
         assertEquals("true", windows.get(1).text("active"));
         assertEquals("false", screen.text("truncated"));
+    }
+
+    @Test
+    public void marksAPictureInPicture() {
+        device.show(new Window(8, AccessibilityWindowInfo.TYPE_APPLICATION, new Rect(0, 0, 500, 300), false, null));
+        device.system.floatAsPicture(8);
+        assertEquals(List.of("true", ""), device.connect().read().list("windows").stream()
+                .map(window -> window.text("picture_in_picture")).toList());
+    }
+
+    @Test
+    @Config(shadows = GestureNavigation.class)
+    public void givesTheGestureEdgesWithOrWithoutTheWindows() {
+        Daemon daemon = device.connect();
+        for (boolean skipWindows : new boolean[] {false, true}) {
+            Json screen = daemon.outcome(daemon.request("{read:{skip_windows:%b}}", skipWindows)).at("screen");
+            assertEquals(Json.of("{left:90,top:120,right:80,bottom:96}").toString(), screen.text("gesture_edges"));
+        }
     }
 
     @Test

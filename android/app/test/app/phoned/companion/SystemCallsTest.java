@@ -38,8 +38,9 @@ public final class SystemCallsTest {
     @Test
     public void listsAndLaunchesApps() {
         Daemon daemon = device.connect();
-        assertEquals("[{\"package\":\"app.phoned.companion\",\"label\":\"phoned\"}]",
-                daemon.outcome(daemon.request("{list_apps:{}}")).text("apps", "apps"));
+        assertEquals(Json.of("{apps:[{package:'app.phoned.companion',label:phoned,activity:'%s'}]}",
+                StatusActivity.class.getName()).toString(),
+                daemon.outcome(daemon.request("{list_apps:{}}")).text("apps"));
         assertEquals("not_found", daemon.result("{launch:{package:'com.example.absent'}}"));
         assertEquals("not_found", daemon.result("{launch:{package:''}}"));
         assertEquals("done", daemon.result("{launch:{package:'app.phoned.companion'}}"));

@@ -89,9 +89,6 @@ final class FieldActions {
     }
 
     private void perform(AccessibilityAction action, Bundle arguments) throws CallFailure {
-        guard.check();
-        if (!field.performAction(action.getId(), arguments)) {
-            throw new CallFailure(Failure.REJECTED, "the field declined");
-        }
+        NodeActions.perform(field, action.getId(), arguments, guard, "the field declined");
     }
 }

@@ -14,7 +14,7 @@ import app.phoned.companion.screen.ScreenSource;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Taps, presses, swipes and drags, and the system's own buttons. */
+/** Taps, presses, swipes, drags and gestures of several strokes, and the system's own buttons. */
 public final class Gestures {
     private static final int CALLBACK_GRACE_MS = 5_000;
 
@@ -32,13 +32,10 @@ public final class Gestures {
     public Outcome perform(Point from, Point to, int holdMs, int moveMs, Guard guard)
             throws CallFailure, InterruptedException {
         Rect display = screen.displayBounds();
-        if (!display.contains(from.x, from.y) || !display.contains(to.x, to.y)) {
-            throw new CallFailure(Failure.BAD_REQUEST, "the gesture leaves the display");
-        }
+        checkOnDisplay(from, display);
+        checkOnDisplay(to, display);
         long totalMs = (long) holdMs + moveMs;
-        if (totalMs > GestureDescription.getMaxGestureDuration()) {
-            throw new CallFailure(Failure.BAD_REQUEST, "a gesture may last a minute at most");
-        }
+        checkDuration(totalMs);
         // A stroke moves at one speed, so a drag takes two, with the finger left down between them.
         boolean drag = holdMs > 0 && !from.equals(to);
         StrokeDescription first = drag
@@ -48,13 +45,34 @@ public final class Gestures {
         try {
             synchronized (this) {
                 guard.checkLanding(from, to);
-                run.send(first, Failure.REJECTED);
+                run.send(gestureOf(first), Failure.REJECTED);
                 running = run;
             }
-            run.awaitStroke(first);
+            run.await(gestureOf(first));
             if (drag) {
                 run.holdThenSend(holdMs, first.continueStroke(line(from, to), 0, Math.max(1, moveMs), false));
             }
+        } finally {
+            synchronized (this) {
+                running = null;
+            }
+        }
+        return Outcome.DONE;
+    }
+
+    /** Returns when the last finger has lifted. */
+    public Outcome perform(Strokes strokes, Guard guard) throws CallFailure, InterruptedException {
+        GestureDescription gesture = strokes.describe(screen.displayBounds(), screen.display().getRefreshRate());
+        // A path with many corners takes a while to build.
+        guard.check();
+        Run run = new Run();
+        try {
+            synchronized (this) {
+                strokes.checkLanding(guard);
+                run.send(gesture, Failure.REJECTED);
+                running = run;
+            }
+            run.await(gesture);
         } finally {
             synchronized (this) {
                 running = null;
@@ -83,6 +101,18 @@ public final class Gestures {
             throw new CallFailure(Failure.REJECTED, "Android declined " + action);
         }
         return Outcome.DONE;
+    }
+
+    static void checkOnDisplay(Point point, Rect display) throws CallFailure {
+        if (!display.contains(point.x, point.y)) {
+            throw new CallFailure(Failure.BAD_REQUEST, "the gesture leaves the display");
+        }
+    }
+
+    static void checkDuration(long millis) throws CallFailure {
+        if (millis > GestureDescription.getMaxGestureDuration()) {
+            throw new CallFailure(Failure.BAD_REQUEST, "a gesture may last a minute at most");
+        }
     }
 
     private static GestureDescription gestureOf(StrokeDescription stroke) {
@@ -117,7 +147,7 @@ public final class Gestures {
         }
     }
 
-    /** One gesture, from its finger landing to its lifting. */
+    /** One gesture, from its first finger landing to its last lifting. */
     private final class Run extends AccessibilityService.GestureResultCallback {
         private final CallbackResult<Boolean> strokeCompleted = new CallbackResult<>();
         private final CountDownLatch abandoned = new CountDownLatch(1);
@@ -137,14 +167,18 @@ public final class Gestures {
             strokeCompleted.set(false);
         }
 
-        void send(StrokeDescription stroke, Failure ifDeclined) throws CallFailure {
-            if (!service.dispatchGesture(gestureOf(stroke), this, null)) {
+        void send(GestureDescription gesture, Failure ifDeclined) throws CallFailure {
+            if (!service.dispatchGesture(gesture, this, null)) {
                 throw new CallFailure(ifDeclined, "Android declined the gesture");
             }
         }
 
-        void awaitStroke(StrokeDescription stroke) throws CallFailure, InterruptedException {
-            long timeoutMs = stroke.getDuration() + CALLBACK_GRACE_MS;
+        void await(GestureDescription gesture) throws CallFailure, InterruptedException {
+            long timeoutMs = 0;
+            for (int i = 0; i < gesture.getStrokeCount(); i++) {
+                StrokeDescription stroke = gesture.getStroke(i);
+                timeoutMs = Math.max(timeoutMs, stroke.getStartTime() + stroke.getDuration() + CALLBACK_GRACE_MS);
+            }
             if (!strokeCompleted.await(timeoutMs, Failure.INTERNAL, "Android did not report the gesture's end")) {
                 throw cutShort();
             }
@@ -157,9 +191,9 @@ public final class Gestures {
                 if (abandoned.getCount() == 0) {
                     throw cutShort();
                 }
-                send(move, Failure.CANCELLED);
+                send(gestureOf(move), Failure.CANCELLED);
             }
-            awaitStroke(move);
+            await(gestureOf(move));
         }
 
         private CallFailure cutShort() {

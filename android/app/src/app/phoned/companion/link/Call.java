@@ -51,6 +51,15 @@ public final class Call {
         return new Call(key, as(JSONObject.class, arguments.opt(key), key), null);
     }
 
+    public List<Call> parts(String key, int maxItems) throws CallFailure {
+        JSONArray items = list(key, maxItems);
+        List<Call> parts = new ArrayList<>();
+        for (int i = 0; i < items.length(); i++) {
+            parts.add(new Call(key, as(JSONObject.class, items.opt(i), key), null));
+        }
+        return parts;
+    }
+
     /** From zero to 2^63 - 1: org.json would round anything larger. */
     public long count(String key) throws CallFailure {
         Object value = arguments.opt(key);
@@ -86,14 +95,35 @@ public final class Call {
         return millis;
     }
 
+    public int integer(String key) throws CallFailure {
+        return integer(arguments.opt(key), key);
+    }
+
+    /** Always finite. */
+    public float number(String key) throws CallFailure {
+        float number = as(Number.class, arguments.opt(key), key).floatValue();
+        if (!Float.isFinite(number)) {
+            throw malformed(key);
+        }
+        return number;
+    }
+
     /** Null if it is left out. */
-    Integer optionalInteger(String key) throws CallFailure {
+    public Integer optionalInteger(String key) throws CallFailure {
         return has(key) ? as(Integer.class, arguments.opt(key), key) : null;
     }
 
     public Point point(String key) throws CallFailure {
-        JSONObject point = as(JSONObject.class, arguments.opt(key), key);
-        return new Point(integer(point.opt("x"), key), integer(point.opt("y"), key));
+        return point(arguments.opt(key), key);
+    }
+
+    public List<Point> points(String key, int maxItems) throws CallFailure {
+        JSONArray items = list(key, maxItems);
+        List<Point> points = new ArrayList<>();
+        for (int i = 0; i < items.length(); i++) {
+            points.add(point(items.opt(i), key));
+        }
+        return points;
     }
 
     public Rect rect(String key) throws CallFailure {
@@ -119,6 +149,11 @@ public final class Call {
             throw new CallFailure(Failure.BAD_REQUEST, "`" + key + "` may have " + maxItems + " items at most");
         }
         return items;
+    }
+
+    private static Point point(Object value, String key) throws CallFailure {
+        JSONObject point = as(JSONObject.class, value, key);
+        return new Point(integer(point.opt("x"), key), integer(point.opt("y"), key));
     }
 
     private static Rect rect(Object value, String key) throws CallFailure {

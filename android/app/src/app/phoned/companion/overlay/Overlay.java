@@ -20,6 +20,7 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     private final OverlayRoot root;
     private final OverlayWindow window;
     private final Mark mark;
+    private final Hiding hiding = new Hiding();
     private final Placement placement = new Placement();
     private final Handler main = new Handler(Looper.getMainLooper());
     private final Runnable tick = new Runnable() {
@@ -42,6 +43,7 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     private boolean talking;
     private boolean touched;
     private volatile boolean inUse;
+    private volatile boolean hideable;
 
     public Overlay(AccessibilityService service, Controls controls) {
         this.service = service;
@@ -64,6 +66,7 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
         if (wanted.marksAnew(scene)) {
             // A new name moves no window, yet must be on the display before its reader is let in.
             window.unsettle();
+            hiding.end();
         }
         scene = wanted;
         paused = isPaused;
@@ -78,6 +81,24 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     /** Whether a finger is on it or Talk is open. Any thread may ask. */
     public boolean isInUse() {
         return inUse;
+    }
+
+    /** Whether it only informs: it asks the owner nothing, and is not in use. Any thread may ask. */
+    public boolean isHideable() {
+        return hideable;
+    }
+
+    /** Runs that once the panels have left the display, or at once if they may not be hidden. */
+    public void hideBriefly(Runnable then) {
+        if (hideable) {
+            hiding.begin(panels.view, then);
+        } else {
+            then.run();
+        }
+    }
+
+    public void reveal() {
+        hiding.end();
     }
 
     /** True if Android refused the window. */
@@ -228,6 +249,10 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     }
 
     private void noteUse() {
+        hideable = !scene.isEmpty() && scene.card == null && scene.approval == null && !paused && !touched && !talking;
+        if (!hideable) {
+            hiding.end();
+        }
         if (inUse != (touched || talking)) {
             inUse = !inUse;
             controls.onOwnerActive(inUse);

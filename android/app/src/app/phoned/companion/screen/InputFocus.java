@@ -1,5 +1,6 @@
 package app.phoned.companion.screen;
 
+import android.graphics.Rect;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import java.util.List;
@@ -11,18 +12,19 @@ public final class InputFocus {
     /** A field if there is one. Null if nothing has focus, or it is hidden from services, or is the app's overlay. */
     public static AccessibilityNodeInfo find(ScreenSource screen) {
         List<AccessibilityWindowInfo> windows = screen.freshWindows();
+        Rect display = screen.displayBounds();
         for (AccessibilityWindowInfo window : windows) {
             if (window.isFocused()) {
                 AccessibilityNodeInfo root = NodeWalk.rootOf(window);
                 return ScreenReader.isOwnOverlay(window, root)
                         ? null
-                        : under(root, KeyboardCover.of(window, windows, screen.displayBounds()));
+                        : under(root, KeyboardCover.of(window, windows, display), display);
             }
         }
-        return under(screen.activeRoot(), KeyboardCover.NONE);
+        return under(screen.activeRoot(), KeyboardCover.NONE, display);
     }
 
-    private static AccessibilityNodeInfo under(AccessibilityNodeInfo root, KeyboardCover cover) {
+    private static AccessibilityNodeInfo under(AccessibilityNodeInfo root, KeyboardCover cover, Rect display) {
         if (root == null) {
             return null;
         }
@@ -31,10 +33,9 @@ public final class InputFocus {
             return focus;
         }
         // Toolkits that draw their own fields may answer with the view that hosts them, or with nothing.
-        NodeWalk walk = new NodeWalk(root, cover, new Budget());
-        while (walk.advance()) {
-            if (walk.node().isFocused() && walk.node().isEditable()) {
-                return walk.node();
+        for (FetchedNode node : new NodeWalk(root, cover, display, new Budget()).onScreen()) {
+            if (node.info.isFocused() && node.info.isEditable()) {
+                return node.info;
             }
         }
         return focus;

@@ -24,6 +24,10 @@ final class NodeFlags {
     private static final int SCROLLS_BACKWARD = 1 << 13;
     private static final int SCROLLS_SIDEWAYS = 1 << 14;
     private static final int SENSITIVE = 1 << 15;
+    private static final int INVALID = 1 << 16;
+    private static final int SETS_RANGE = 1 << 17;
+    private static final int LINK = 1 << 18;
+    private static final int LINK_CONTINUED = 1 << 19;
 
     private NodeFlags() {}
 
@@ -40,7 +44,14 @@ final class NodeFlags {
                 | bit(EDITABLE, node.isEditable())
                 | bit(SHOWING_HINT, node.isShowingHintText())
                 | bit(SENSITIVE, isSensitive(node))
+                | bit(INVALID, node.isContentInvalid())
+                | bit(SETS_RANGE, Offers.setsRange(node))
                 | (node.isScrollable() ? scrolling(node) : 0);
+    }
+
+    /** For one line of a link in the text of a node that has {@code parentFlags}. */
+    static int ofLink(int parentFlags, boolean continued) {
+        return LINK | CLICKABLE | parentFlags & (ENABLED | SENSITIVE) | bit(LINK_CONTINUED, continued);
     }
 
     private static boolean isSensitive(AccessibilityNodeInfo node) {

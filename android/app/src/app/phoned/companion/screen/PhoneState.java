@@ -1,5 +1,6 @@
 package app.phoned.companion.screen;
 
+import android.graphics.Insets;
 import android.graphics.Rect;
 import android.util.JsonWriter;
 import java.io.IOException;
@@ -14,9 +15,17 @@ public final class PhoneState {
     public boolean ownerActive;
     /** Empty when nothing is up. */
     public Rect overlay = new Rect();
+    /** Null if unknown. */
+    public Insets gestureEdges;
     public List<Toasts.Toast> toasts = Collections.emptyList();
 
     void write(JsonWriter json, Budget budget) throws IOException {
+        if (gestureEdges != null) {
+            json.name("gesture_edges").beginObject()
+                    .name("left").value(gestureEdges.left).name("top").value(gestureEdges.top)
+                    .name("right").value(gestureEdges.right).name("bottom").value(gestureEdges.bottom)
+                    .endObject();
+        }
         json.name("screen_off").value(screenOff)
                 .name("locked").value(locked)
                 .name("secure_lock").value(secureLock)

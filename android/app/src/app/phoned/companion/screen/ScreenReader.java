@@ -8,6 +8,7 @@ import android.view.accessibility.AccessibilityWindowInfo;
 import app.phoned.companion.link.Outcome;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -47,7 +48,7 @@ public final class ScreenReader {
             if (skipWindows) {
                 changes.ignoreStatusBars(statusBars(source.freshWindows(), display));
             } else {
-                writeWindows(new TreeWriter(json, display, budget), display, budget);
+                new TreeWriter(json, display).write(fetchWindows(display, budget));
             }
             json.endArray()
                     .name("truncated").value(budget.isTruncated())
@@ -57,11 +58,34 @@ public final class ScreenReader {
         return Outcome.of("screen", text.toString());
     }
 
-    private void writeWindows(TreeWriter tree, Rect display, Budget budget) throws IOException {
+    /** The views on the screen come first, in all windows, so that nothing else can use up their budget. */
+    private List<FetchedWindow> fetchWindows(Rect display, Budget budget) {
+        List<FetchedWindow> windows = fetchOnScreen(display, budget);
+        Links links = new Links(budget);
+        List<NodeWalk> walks = new ArrayList<>();
+        for (FetchedWindow window : windows) {
+            if (window.walk != null) {
+                links.addTo(window.walk.onScreen());
+                walks.add(window.walk);
+            }
+        }
+        Budget search = budget.setAsideForFixedBars();
+        for (NodeWalk walk : walks) {
+            walk.findFixedBars(search);
+        }
+        Budget spare = budget.setAsideForOffScreen();
+        for (NodeWalk walk : walks) {
+            walk.listOffScreen(spare);
+        }
+        return windows;
+    }
+
+    private List<FetchedWindow> fetchOnScreen(Rect display, Budget budget) {
+        List<FetchedWindow> fetched = new ArrayList<>();
         List<AccessibilityWindowInfo> windows = source.freshWindows();
         Set<Integer> overlays = new HashSet<>();
         for (AccessibilityWindowInfo window : windows) {
-            AccessibilityNodeInfo root = budget.takeNode() ? NodeWalk.rootOf(window) : null;
+            AccessibilityNodeInfo root = budget.mayFetch() ? NodeWalk.rootOf(window) : null;
             if (isOwnOverlay(window, root)) {
                 overlays.add(window.getId());
                 continue;
@@ -70,7 +94,7 @@ public final class ScreenReader {
             if (root == null && (window.isActive() || window.getType() == AccessibilityWindowInfo.TYPE_APPLICATION)) {
                 budget.markTruncated();
             }
-            tree.window(window, root, KeyboardCover.of(window, windows, display));
+            fetched.add(new FetchedWindow(window, root, KeyboardCover.of(window, windows, display), display, budget));
         }
         changes.ignoreOverlays(overlays);
         changes.ignoreStatusBars(statusBars(windows, display));
@@ -78,8 +102,9 @@ public final class ScreenReader {
         // The list is empty until the window manager's first report, just after a reader connects.
         AccessibilityNodeInfo active = windows.isEmpty() ? source.activeRoot() : null;
         if (active != null) {
-            tree.activeWindow(active);
+            fetched.add(new FetchedWindow(null, active, KeyboardCover.NONE, display, budget));
         }
+        return fetched;
     }
 
     private static Set<Integer> statusBars(List<AccessibilityWindowInfo> windows, Rect display) {

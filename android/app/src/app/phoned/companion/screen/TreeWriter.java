@@ -3,24 +3,22 @@ package app.phoned.companion.screen;
 import android.graphics.Rect;
 import android.util.JsonWriter;
 import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityNodeInfo.RangeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import java.io.IOException;
-import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 
 /** Writes windows and their nodes as the wire crate's {@code Window} and {@code Node}. */
 public final class TreeWriter {
     static final String OTHER_KIND = "other";
 
-    private static final char PASSWORD_DOT = '•';
-
     private final JsonWriter json;
     private final Rect display;
-    private final Budget budget;
 
-    TreeWriter(JsonWriter json, Rect display, Budget budget) {
+    TreeWriter(JsonWriter json, Rect display) {
         this.json = json;
         this.display = display;
-        this.budget = budget;
     }
 
     /** The bounds that a read reports: the part on the display, or all zeros, as in a dump. */
@@ -36,62 +34,91 @@ public final class TreeWriter {
         return clip(bounds, display);
     }
 
-    /** A window with a null root is still listed, since it covers what lies below. */
-    void window(AccessibilityWindowInfo window, AccessibilityNodeInfo root, KeyboardCover cover) throws IOException {
-        json.beginObject().name("id").value(window.getId()).name("kind").value(kindOf(window));
-        text("title", window.getTitle());
+    void write(List<FetchedWindow> windows) throws IOException {
+        for (FetchedWindow window : windows) {
+            json.beginObject();
+            if (window.info == null) {
+                activeWindow(window.walk.root);
+            } else {
+                window(window.info);
+            }
+            text("title", window.title);
+            text("package", window.packageName);
+            // A window with no root is still listed, since it covers what lies below.
+            if (window.walk != null) {
+                json.name("nodes").beginArray();
+                subtree(window.walk.root, 0);
+                json.endArray();
+            }
+            json.endObject();
+        }
+    }
+
+    private void window(AccessibilityWindowInfo window) throws IOException {
+        json.name("id").value(window.getId()).name("kind").value(kindOf(window));
         rect("bounds", boundsOf(window, display));
         json.name("active").value(window.isActive()).name("focused").value(window.isFocused());
-        if (root != null) {
-            contents(root, cover);
+        if (window.isInPictureInPictureMode()) {
+            json.name("picture_in_picture").value(true);
         }
-        json.endObject();
     }
 
     /** The active window, when its root is all that is known of it. */
-    void activeWindow(AccessibilityNodeInfo root) throws IOException {
-        json.beginObject().name("id").value(root.getWindowId()).name("kind").value("application");
-        rect("bounds", boundsOf(root, display));
+    private void activeWindow(FetchedNode root) throws IOException {
+        json.name("id").value(root.info.getWindowId()).name("kind").value("application");
+        rect("bounds", boundsOf(root.info, display));
         json.name("active").value(true).name("focused").value(true);
-        contents(root, KeyboardCover.NONE);
+    }
+
+    /** The children of a node that is not listed take its place. */
+    private void subtree(FetchedNode node, int depth) throws IOException {
+        if (node.listed != null) {
+            node(node.listed, depth);
+        }
+        for (Node link : node.links) {
+            node(link, depth + 1);
+        }
+        for (FetchedNode child : node.children()) {
+            subtree(child, node.listed == null ? depth : depth + 1);
+        }
+    }
+
+    private void node(Node node, int depth) throws IOException {
+        json.beginObject().name("d").value(depth);
+        text("c", node.className);
+        text("i", node.id);
+        text("t", node.text);
+        text("s", node.description);
+        text("h", node.hint);
+        json.name("f").value(node.flags);
+        rect("b", node.bounds);
+        json.name("o").value(node.drawingOrder);
+        text("v", node.state);
+        text("e", node.error);
+        if (node.range != null) {
+            range(node.range);
+        }
+        if (!node.actions.isEmpty()) {
+            json.name("a").beginArray();
+            for (Map.Entry<Integer, String> action : node.actions.entrySet()) {
+                json.beginObject().name("id").value(action.getKey().intValue())
+                        .name("name").value(action.getValue()).endObject();
+            }
+            json.endArray();
+        }
         json.endObject();
     }
 
-    private void contents(AccessibilityNodeInfo root, KeyboardCover cover) throws IOException {
-        text("package", root.getPackageName());
-        json.name("nodes").beginArray();
-        NodeWalk walk = new NodeWalk(root, cover, budget);
-        do {
-            node(walk.node(), walk.depth());
-        } while (walk.advance());
-        json.endArray();
+    private void range(RangeInfo range) throws IOException {
+        json.name("r").beginObject()
+                .name("min").value((double) range.getMin())
+                .name("max").value((double) range.getMax())
+                .name("current").value((double) range.getCurrent())
+                .name("whole").value(range.getType() == RangeInfo.RANGE_TYPE_INT)
+                .endObject();
     }
 
-    private void node(AccessibilityNodeInfo node, int depth) throws IOException {
-        json.beginObject().name("d").value(depth);
-        text("c", node.getClassName());
-        text("i", node.getViewIdResourceName());
-        text("t", maskedText(node));
-        text("s", node.getContentDescription());
-        text("h", node.getHintText());
-        json.name("f").value(NodeFlags.of(node));
-        rect("b", boundsOf(node, display));
-        json.name("o").value(node.getDrawingOrder()).endObject();
-    }
-
-    /** Android leaves the last typed character of a password readable, and some toolkits all of it. */
-    private static CharSequence maskedText(AccessibilityNodeInfo node) {
-        CharSequence text = node.getText();
-        if (text == null || !node.isPassword() || node.isShowingHintText()) {
-            return text;
-        }
-        char[] dots = new char[text.length()];
-        Arrays.fill(dots, PASSWORD_DOT);
-        return new String(dots);
-    }
-
-    private void text(String key, CharSequence value) throws IOException {
-        String text = budget.takeText(value);
+    private void text(String key, String text) throws IOException {
         if (!text.isEmpty()) {
             json.name(key).value(text);
         }

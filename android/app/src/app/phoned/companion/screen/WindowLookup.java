@@ -29,20 +29,19 @@ public final class WindowLookup {
                 return window.getId() == id;
             }
         }
-        return isActiveRoot(id);
+        return activeRoot != null && activeRoot.getWindowId() == id;
     }
 
-    public boolean isTopmostAt(int id, Point point) {
+    /** The id of the window that a touch there reaches, or null if there is none. */
+    public Integer topmostAt(Point point) {
         for (AccessibilityWindowInfo window : topmostFirst) {
             if (!TreeWriter.OTHER_KIND.equals(TreeWriter.kindOf(window))
                     && TreeWriter.boundsOf(window, display).contains(point.x, point.y)) {
-                return window.getId() == id;
+                return window.getId();
             }
         }
-        return isActiveRoot(id) && TreeWriter.boundsOf(activeRoot, display).contains(point.x, point.y);
-    }
-
-    private boolean isActiveRoot(int id) {
-        return activeRoot != null && activeRoot.getWindowId() == id;
+        boolean inActiveRoot =
+                activeRoot != null && TreeWriter.boundsOf(activeRoot, display).contains(point.x, point.y);
+        return inActiveRoot ? Integer.valueOf(activeRoot.getWindowId()) : null;
     }
 }

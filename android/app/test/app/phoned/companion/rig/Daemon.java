@@ -128,7 +128,12 @@ public final class Daemon {
     }
 
     public void tap(String label) {
-        List<Integer> edges = read().node(label).list("b").stream().map(Json::number).toList();
+        tap(read().node(label));
+    }
+
+    /** At the centre of a node's bounds. */
+    public void tap(Json node) {
+        List<Integer> edges = node.list("b").stream().map(Json::number).toList();
         Json centre = Json.of("{x:%d,y:%d}", (edges.get(0) + edges.get(2)) / 2, (edges.get(1) + edges.get(3)) / 2);
         assertEquals("done", result("{gesture:{from:%s,to:%1$s,hold_ms:40,move_ms:0}}", centre));
     }

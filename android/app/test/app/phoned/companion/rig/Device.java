@@ -109,6 +109,15 @@ public final class Device extends ExternalResource {
         return new SystemServer.Window(APP_WINDOW, AccessibilityWindowInfo.TYPE_APPLICATION, bounds, true, decor);
     }
 
+    /** Replaces the screen's widgets, and returns once the new ones are laid out. */
+    public void showOnly(View... views) {
+        activity.column.removeAllViews();
+        for (View view : views) {
+            activity.column.addView(view);
+        }
+        MainLoop.runUntil("the views are laid out", () -> !activity.column.isLayoutRequested());
+    }
+
     public void show(SystemServer.Window window) {
         system.addOnTop(window);
     }

@@ -61,6 +61,11 @@ public record Json(Object value) {
                 .findFirst().orElseThrow(() -> new AssertionError("no " + label + " in " + this));
     }
 
+    /** Of a screen: the nodes of that class, named with or without its package. */
+    public List<Json> nodesOf(String className) {
+        return nodes().stream().filter(node -> ("." + node.text("c")).endsWith("." + className)).toList();
+    }
+
     /** Of a node. */
     public boolean has(Flag flag) {
         return (number("f") & 1 << flag.ordinal()) != 0;
@@ -74,6 +79,7 @@ public record Json(Object value) {
     /** In the order of their bits in the wire crate. */
     public enum Flag {
         CHECKABLE, CHECKED, CLICKABLE, ENABLED, FOCUSABLE, FOCUSED, SCROLLABLE, LONG_CLICKABLE, PASSWORD, SELECTED,
-        EDITABLE, SHOWING_HINT, SCROLLS_FORWARD, SCROLLS_BACKWARD, SCROLLS_SIDEWAYS, SENSITIVE
+        EDITABLE, SHOWING_HINT, SCROLLS_FORWARD, SCROLLS_BACKWARD, SCROLLS_SIDEWAYS, SENSITIVE, INVALID, SETS_RANGE,
+        LINK, LINK_CONTINUED
     }
 }

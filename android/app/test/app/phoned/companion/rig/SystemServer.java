@@ -5,10 +5,12 @@ import android.accessibilityservice.IAccessibilityServiceConnection;
 import android.graphics.Rect;
 import android.graphics.Region;
 import android.os.Build;
+import android.os.Parcel;
 import android.view.View;
 import android.view.ViewRootImpl;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
+import android.view.accessibility.IAccessibilityInteractionConnectionCallback;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -34,6 +36,8 @@ public final class SystemServer implements InvocationHandler {
     private final List<Window> topmostFirst = new CopyOnWriteArrayList<>();
     private final Map<String, Runnable> delays = new ConcurrentHashMap<>();
     private volatile boolean listsWindows = true;
+    private volatile boolean answersActions = true;
+    private volatile int pictureInPicture = -1;
     private volatile AccessibilityServiceInfo info = new AccessibilityServiceInfo();
 
     public SystemServer(int connectionId, boolean seesSensitiveViews) {
@@ -66,6 +70,15 @@ public final class SystemServer implements InvocationHandler {
         listsWindows = false;
     }
 
+    /** As if the app hung: an action is passed on, and no answer comes. */
+    public void neverAnswerActions() {
+        answersActions = false;
+    }
+
+    public void floatAsPicture(int windowId) {
+        pictureInPicture = windowId;
+    }
+
     /** Runs that on the asker's thread, while the next question of that name waits for its answer. */
     public void duringNext(String question, Runnable meanwhile) {
         delays.put(question, meanwhile);
@@ -87,6 +100,7 @@ public final class SystemServer implements InvocationHandler {
             described.setRegionInScreen(new Region(window.bounds()));
             described.setActive(window.focused());
             described.setFocused(window.focused());
+            described.setPictureInPicture(window.id() == pictureInPicture);
             windows.add(described);
         }
         return windows;
@@ -114,13 +128,13 @@ public final class SystemServer implements InvocationHandler {
                 yield byDisplay;
             }
             case "findAccessibilityNodeInfoByAccessibilityId" ->
-                    ask(name, in[0], in[1], interactiveRegion(in[0]), in[2], in[3], (int) in[4] | fetchFlags(),
-                            READER_PID, in[5]) ? new String[0] : null;
+                    ask(name, in[0], in[6], in[1], interactiveRegion(in[0]), in[2], acrossProcesses(in[3]),
+                            (int) in[4] | fetchFlags(), READER_PID, in[5]) ? new String[0] : null;
             case "findFocus" ->
-                    ask(name, in[0], in[1], in[2], interactiveRegion(in[0]), in[3], in[4], fetchFlags(),
+                    ask(name, in[0], null, in[1], in[2], interactiveRegion(in[0]), in[3], in[4], fetchFlags(),
                             READER_PID, in[5]) ? new String[0] : null;
-            case "performAccessibilityAction" ->
-                    ask(name, in[0], in[1], in[2], in[3], in[4], in[5], fetchFlags(), READER_PID, in[6]);
+            case "performAccessibilityAction" -> !answersActions
+                    || ask(name, in[0], null, in[1], in[2], in[3], in[4], in[5], fetchFlags(), READER_PID, in[6]);
             default -> ReflectionHelpers.defaultValueForType(method.getReturnType().getName());
         };
     }
@@ -141,9 +155,32 @@ public final class SystemServer implements InvocationHandler {
         return null;
     }
 
-    /** Later versions add optional parameters at the end, which are left null. */
+    /** The nodes of an answer go through a parcel, which keeps only what can leave an app's process. */
+    private static Object acrossProcesses(Object callback) {
+        Class<?> type = IAccessibilityInteractionConnectionCallback.class;
+        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, in) -> {
+            if (in != null && in[0] instanceof AccessibilityNodeInfo node) {
+                in[0] = parcelled(node);
+            } else if (in != null && in[0] instanceof List<?> nodes) {
+                in[0] = new ArrayList<>(nodes.stream().map(node -> parcelled((AccessibilityNodeInfo) node)).toList());
+            }
+            return method.invoke(callback, in);
+        });
+    }
+
+    private static AccessibilityNodeInfo parcelled(AccessibilityNodeInfo node) {
+        Parcel parcel = Parcel.obtain();
+        node.writeToParcel(parcel, 0);
+        parcel.setDataPosition(0);
+        AccessibilityNodeInfo copy = AccessibilityNodeInfo.CREATOR.createFromParcel(parcel);
+        parcel.recycle();
+        return copy;
+    }
+
+    /** Later versions add optional parameters, which are left null. {@code extras}, if any, is the very last. */
     @SuppressWarnings("PMD.AvoidAccessibilityAlteration") // The framework's class is not public.
-    private boolean ask(String question, Object windowId, Object... arguments) throws ReflectiveOperationException {
+    private boolean ask(String question, Object windowId, Object extras, Object... arguments)
+            throws ReflectiveOperationException {
         boolean wantsActive = windowId.equals(AccessibilityWindowInfo.ACTIVE_WINDOW_ID);
         for (Window window : topmostFirst) {
             if ((wantsActive ? window.focused() : windowId.equals(window.id())) && window.root() != null) {
@@ -153,7 +190,11 @@ public final class SystemServer implements InvocationHandler {
                 Method method = Arrays.stream(app.getClass().getMethods())
                         .filter(candidate -> question.equals(candidate.getName())).findFirst().orElseThrow();
                 method.setAccessible(true);
-                method.invoke(app, Arrays.copyOf(arguments, method.getParameterCount()));
+                Object[] all = Arrays.copyOf(arguments, method.getParameterCount());
+                if (extras != null) {
+                    all[all.length - 1] = extras;
+                }
+                method.invoke(app, all);
                 return true;
             }
         }
