@@ -28,7 +28,7 @@ impl Judge<'_> {
                 Some(_) => self.set_range(view),
                 None => operate(&page, &page.control(view), Press::Short),
             };
-            let is_mistaken = is_taken_for_an_answer(&page, &page.control(view));
+            let is_mistaken = own.rule == Some(Rule::Unsure) && is_taken_for_an_answer(&page, &page.control(view));
             if own.rule.is_some_and(|rule| verdict.rule != Some(rule)) && !is_mistaken {
                 verdict = Verdict { subject: verdict.subject, control: None, ..own };
             }
