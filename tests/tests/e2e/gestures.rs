@@ -137,16 +137,21 @@ fn a_path_passes_each_point() {
 }
 
 #[test]
-fn a_path_over_adb_lifts_its_finger_though_the_link_drops() {
+fn the_longest_path_fits_in_one_adb_line() {
     let rig = Rig::adb_only();
     rig.sim.show("controls", "pad");
     let zigzag = (0..50).map(|index| format!("{},{}", 200 + index % 2 * 600, 800 + index * 12));
     rig.ctl(&format!("path {} --duration 1", zigzag.collect::<Vec<_>>().join(" "))).ok();
     assert_eq!(rig.sim.value("controls", "paths"), 1);
+}
 
+#[test]
+fn a_path_over_adb_lifts_its_finger_though_the_link_drops() {
+    let rig = Rig::adb_only();
+    rig.sim.show("controls", "pad");
     rig.sim.faults(json!({ "drop_link_after_input": true }));
     rig.ctl("path 200,800 800,800 800,1400 --duration 3000").refused("OUTCOME_UNKNOWN");
-    wait_until("the finger to lift", || rig.sim.value("controls", "paths") == 2);
+    wait_until("the finger to lift", || rig.sim.value("controls", "paths") == 1);
 
     let old = Rig::start(Daemon::new(None), &["--no-companion", "--api", "30"], &["--unattended"]);
     old.sim.show("controls", "pad");

@@ -36,7 +36,7 @@ fn reads_and_inputs_run_behind_the_real_adbd() {
         "any_text_arrives",
         "text_is_replaced",
         "holds_drags",
-        "a_path_over_adb",
+        "the_longest_path",
         "apps_and_links_are_data",
         "screenshots_come",
         "a_dump_leaves",

@@ -56,7 +56,11 @@ impl Path {
         let moves: String =
             self.moves.iter().map(|to| format!("{} || s={BROKEN}; {pause}", event("MOVE", *to))).collect();
         let (down, up) = (event("DOWN", self.start), event("UP", self.moves.last().copied().unwrap_or(self.start)));
-        format!("trap '' HUP PIPE; s=0; {down} || exit; {moves}{up} || s={BROKEN}; exit $s")
+        // An event that failed may still have landed. Cancelling lifts the finger without a click.
+        let cancel = event("CANCEL", self.start);
+        format!(
+            "trap '' HUP PIPE; s=0; {down} || {{ {cancel}; exit 1; }}; {moves}{up} || {{ {cancel}; s={BROKEN}; }}; exit $s"
+        )
     }
 }
 
@@ -88,6 +92,6 @@ mod tests {
         let whole = "DOWN MOVE MOVE UP ".to_owned();
         assert_eq!(run("kill -HUP $$"), (whole.clone(), Some(0)));
         assert_eq!(run("[ $2 != MOVE ]"), (whole, Some(BROKEN.into())));
-        assert_eq!(run("false"), ("DOWN ".to_owned(), Some(1)));
+        assert_eq!(run("false"), ("DOWN CANCEL ".to_owned(), Some(1)));
     }
 }
