@@ -61,17 +61,18 @@ pub fn words(text: &str) -> Vec<&str> {
     pieces.map(|piece| piece.trim_end_matches([',', '.', ';', ':'])).filter(|word| !word.is_empty()).collect()
 }
 
-/// Whether `text` says nothing but some of `parts`, each at most once, as a row's description often does.
-pub fn is_made_of<'a>(text: &str, parts: impl IntoIterator<Item = &'a str>) -> bool {
+/// Whether `text` says nothing but some of `parts` that follow one another, as a row's description often does.
+pub fn is_run_of(text: &str, parts: &[&str]) -> bool {
     let lowered = |text: &str| words(text).into_iter().map(str::to_lowercase).collect::<Vec<_>>();
-    let (all, mut parts): (_, Vec<_>) = (lowered(text), parts.into_iter().map(lowered).collect());
-    parts.retain(|part| !part.is_empty());
-    parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
-    let mut rest = all.as_slice();
-    while let Some(next) = parts.iter().position(|part| rest.starts_with(part)) {
-        rest = &rest[parts.remove(next).len()..];
-    }
-    rest.is_empty() && !all.is_empty()
+    let (wanted, parts) = (lowered(text), Vec::from_iter(parts.iter().map(|part| lowered(part))));
+    let ends_on_a_part = |first: usize| {
+        let rests = parts[first..].iter().scan(wanted.as_slice(), |rest, part| {
+            *rest = rest.strip_prefix(part.as_slice())?;
+            Some(rest.len())
+        });
+        rests.min() == Some(0)
+    };
+    !wanted.is_empty() && (0..parts.len()).any(ends_on_a_part)
 }
 
 fn push_visible(line: &mut String, character: char) {

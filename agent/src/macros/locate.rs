@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use phoned_proto::text::{is_made_of, quoted};
+use phoned_proto::text::{is_run_of, quoted, words};
 use phoned_proto::v1::{Element, Role, Screen, State};
 use phoned_proto::{Error, Named, Result};
 use regex::Regex;
@@ -24,33 +24,34 @@ fn shape(text: &str) -> String {
     blanked.split(' ').map(|word| word.trim_end_matches('s')).collect::<Vec<_>>().join(" ")
 }
 
-/// How a locator's text is compared with a label, strictest first.
-#[derive(Clone, Copy)]
-struct Comparison {
-    form: fn(&str) -> String,
-    /// Whether a text that another in its row has within it counts: "Paris", in the row "Paris | Paris Orly".
-    by_any_part: bool,
+/// The texts of a label that can name it: not "Paris", in the row "Paris | Paris Orly", and a repeated one only once.
+fn distinct_parts(label: &str) -> Vec<&str> {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in label.split(SEPARATOR) {
+        if !parts.iter().any(|earlier| has_words(earlier, part)) {
+            let place = parts.iter().position(|earlier| has_words(part, earlier)).unwrap_or(parts.len());
+            parts.retain(|earlier| !has_words(part, earlier));
+            parts.insert(place, part);
+        }
+    }
+    parts
 }
 
-const EXACT: [Comparison; 2] =
-    [Comparison { form: folded, by_any_part: false }, Comparison { form: folded, by_any_part: true }];
-const BY_SHAPE: Comparison = Comparison { form: shape, by_any_part: true };
+fn first_part(element: &Element) -> String {
+    distinct_parts(&element.label).first().copied().unwrap_or_default().to_owned()
+}
 
-/// Whether `text` is one of the element's texts, or several of them together, as an app's description of a row is.
-fn is_labelled(element: &Element, text: &str, Comparison { form, by_any_part }: Comparison) -> bool {
-    let (wanted, parts) = (form(text), Vec::from_iter(element.label.split(SEPARATOR)));
-    let is_own =
-        |part: &&str| by_any_part || !parts.iter().any(|other| other.len() > part.len() && has_words(other, part));
-    if form(&element.label) == wanted || parts.iter().copied().filter(is_own).any(|part| form(part) == wanted) {
+/// Whether `text` is the whole label, one of its texts, or several in their order, as an app's description of a row is.
+fn is_labelled(element: &Element, text: &str, form: fn(&str) -> String) -> bool {
+    let (wanted, parts) = (form(text), distinct_parts(&element.label));
+    if form(&element.label) == wanted || parts.iter().any(|part| form(part) == wanted) {
         return true;
     }
-    // A whole row's label leaves out nothing that the row says, in whatever order that is laid out.
-    let formed: Vec<_> = parts.iter().map(|part| form(part)).collect();
-    let is_whole = || formed.iter().all(|part| has_words(&wanted, part));
-    let is_of_row = |piece: &str| is_made_of(&form(piece), formed.iter().map(String::as_str));
-    parts.len() > 1
-        && text.split(SEPARATOR).all(is_of_row)
-        && if text.contains(SEPARATOR) { is_whole() } else { !formed.contains(&wanted) }
+    let all: Vec<_> = element.label.split(SEPARATOR).map(form).collect();
+    let is_described = || is_run_of(&wanted, &Vec::from_iter(all.iter().map(String::as_str))) && !all.contains(&wanted);
+    let is_whole = |label: &str| words(&form(label)) == words(&wanted);
+    all.len() > 1
+        && (is_whole(&parts.join(SEPARATOR)) || is_whole(&element.label) || !text.contains(SEPARATOR) && is_described())
 }
 
 /// In the app's own order, which a new font size or a rotation does not change.
@@ -61,7 +62,7 @@ fn in_tree_order(screen: &Screen) -> Vec<&Element> {
 }
 
 pub fn shows(screen: &Screen, text: &str) -> bool {
-    screen::showing(screen).any(|element| is_labelled(element, text, BY_SHAPE))
+    screen::showing(screen).any(|element| is_labelled(element, text, shape))
 }
 
 /// The page's heading: its first text, unless that scrolls with a list.
@@ -98,7 +99,7 @@ impl Locator {
         let role = element.role().name();
         // A field's label is often its hint, which goes when it has text.
         let by_id = !element.id.is_empty() && (element.label.is_empty() || element.role() == Role::Field);
-        let first = element.label.split(SEPARATOR).next().unwrap_or_default().to_owned();
+        let first = first_part(element);
         let plain = if by_id {
             Self { id: element.id.clone(), role, ..Self::default() }
         } else {
@@ -112,7 +113,7 @@ impl Locator {
             .take_while(|other| !is_it(other))
             .filter(|other| other.role() != Role::Link);
         let anchor = earlier.filter(|other| !other.label.is_empty() && other.label != element.label).last();
-        let after = anchor.and_then(|anchor| anchor.label.split(SEPARATOR).next()).unwrap_or_default().to_owned();
+        let after = anchor.map(first_part).unwrap_or_default();
         let nth = plain.matches(screen).iter().position(|other| is_it(other)).map(|index| index + 1);
         let choices = [
             plain.clone(),
@@ -136,9 +137,10 @@ impl Locator {
 
     /// The exact matches, or if there are none, those that differ only in a count.
     pub fn matches<'a>(&self, screen: &'a Screen) -> Vec<&'a Element> {
-        let comparisons = EXACT.into_iter().chain((!self.exact).then_some(BY_SHAPE));
-        let mut tries = comparisons.map(|comparison| self.matches_as(screen, comparison));
-        let mut found = tries.find(|found| !found.is_empty()).unwrap_or_default();
+        let mut found = self.matches_as(screen, folded);
+        if found.is_empty() && !self.exact {
+            found = self.matches_as(screen, shape);
+        }
         // A heading that repeats its button, and a page that lies under a dialog, are not real alternatives.
         let preferences: [fn(&&Element) -> bool; 2] = [
             |element| !screen::has(element, State::Covered),
@@ -155,7 +157,7 @@ impl Locator {
         }
     }
 
-    fn matches_as<'a>(&self, screen: &'a Screen, form: Comparison) -> Vec<&'a Element> {
+    fn matches_as<'a>(&self, screen: &'a Screen, form: fn(&str) -> String) -> Vec<&'a Element> {
         let role = Role::from_name(&self.role);
         let (mut found, mut follows_anchor) = (Vec::new(), false);
         for element in in_tree_order(screen) {
@@ -224,7 +226,7 @@ mod tests {
             Vec::from_iter(locator.matches(&rows).iter().map(|found| found.r#ref))
         };
         assert_eq!(["Home | 1 | Away", "Wi-Fi, Connected", "Paris Orly", "Paris"].map(found), [[1], [2], [3], [4]]);
-        for other in ["Ada | 5", "-5", "Home | 2 | Away", "Wi-Fi, Not connected"] {
+        for other in ["Ada | 5", "-5", "Home | 2 | Away", "Wi-Fi, Not connected", "Connected | Wi-Fi", "Paid Ada"] {
             assert!(found(other).is_empty(), "{other}");
         }
     }

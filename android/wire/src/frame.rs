@@ -222,6 +222,11 @@ pub struct ViewAddress {
 pub enum ViewAction {
     /// Both the number and the name must be as they were read.
     Named(NamedAction),
+    /// Follows a link in the view's text without touching the view. `nth` counts, from 0, its links with this text.
+    Link {
+        text: String,
+        nth: u32,
+    },
     SetRange {
         value: f32,
     },

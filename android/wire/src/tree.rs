@@ -30,6 +30,9 @@ pub struct Tree {
     pub owner_active: bool,
     /// The reader stopped at a limit, or an app did not answer, so nodes are missing.
     pub truncated: bool,
+    /// Only what a web page has off the screen is incomplete.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub off_screen_cut: bool,
     /// When the read ended, in milliseconds since the phone started, sleep included. That is Android's
     /// `elapsedRealtime` and the first number in `/proc/uptime`, and nobody can set it. Zero in a dump.
     pub uptime_ms: u64,

@@ -61,7 +61,11 @@ impl<'a> ProposedInput<'a> {
                 Strokes::Path { points, .. } => (Act::Path(points), "trace a path on".to_owned()),
             },
             Input::View { ref view, ref action } => {
-                let verb = if matches!(action, ViewAction::Named(_)) { "choose" } else { "set" };
+                let verb = match action {
+                    ViewAction::Named(_) => "choose",
+                    ViewAction::Link { .. } => "tap",
+                    ViewAction::SetRange { .. } => "set",
+                };
                 (act_on(screen, view, action)?, verb.to_owned())
             }
             Input::Key { key: Key::Enter, .. } => (Act::Enter, "press enter on".to_owned()),

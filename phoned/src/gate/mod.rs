@@ -41,7 +41,7 @@ pub use run::Run;
 pub use self_test::PauseTest;
 pub use step::{FirstRead, Step};
 use tokio_util::sync::CancellationToken;
-pub use view_action::address_of;
+pub use view_action::{address_of, links_in};
 
 use crate::device::{Device, DisplayId, PermitKey};
 use crate::owner::{Control, OverlayKeeper};

@@ -27,6 +27,14 @@ pub fn address_of(screen: &Screen, view: NodeId) -> Option<ViewAddress> {
     })
 }
 
+/// The links in a view's text that say `text`.
+pub fn links_in(screen: &Screen, view: NodeId, text: &str) -> impl Iterator<Item = NodeId> {
+    screen.outline.children(view).filter(move |id| {
+        let link = screen.outline.node(*id);
+        link.is(Flags::LINK) && !link.is(Flags::LINK_CONTINUED) && link.text == text
+    })
+}
+
 /// What the policy is to judge for `action` on the view that has `address`.
 pub(super) fn act_on<'a>(screen: &Screen, address: &ViewAddress, action: &'a ViewAction) -> Result<Act<'a>> {
     let outline = &screen.outline;
@@ -34,6 +42,7 @@ pub(super) fn act_on<'a>(screen: &Screen, address: &ViewAddress, action: &'a Vie
         let node = outline.node(*id);
         let offers = match action {
             ViewAction::Named(named) => node.actions.contains(named),
+            ViewAction::Link { text, nth } => links_in(screen, *id, text).nth(*nth as usize).is_some(),
             ViewAction::SetRange { .. } => node.is(Flags::SETS_RANGE),
         };
         offers && node.bounds == address.bounds && address_of(screen, *id).as_ref() == Some(address)
@@ -42,6 +51,10 @@ pub(super) fn act_on<'a>(screen: &Screen, address: &ViewAddress, action: &'a Vie
     match (views.next(), views.next(), action) {
         (Some(view), None, ViewAction::Named(named)) => Ok(Act::Named { view, name: &named.name }),
         (Some(view), None, ViewAction::SetRange { .. }) => Ok(Act::SetRange(view)),
+        (Some(view), None, ViewAction::Link { text, nth }) => {
+            let link = links_in(screen, view, text).nth(*nth as usize).unwrap_or(view);
+            outline.clear_point(link).map(Act::Tap).map_err(|_| Error::internal("a link that was clear is covered"))
+        }
         _ => {
             let message = "the view cannot be told from another in the same place";
             Err(Error::new(Reason::TargetAmbiguous, message, "use a tap or a swipe instead"))

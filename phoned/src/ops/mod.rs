@@ -9,6 +9,7 @@ mod fill;
 pub mod hardware;
 mod keyboard;
 mod keys;
+mod link;
 mod lists;
 pub mod maintenance;
 mod named_action;

@@ -6,7 +6,7 @@ use phoned_proto::v1::{Channel, Direction};
 use phoned_proto::{Error, Named, Reason, Result};
 use phoned_wire::{Point, Rect};
 
-use super::{keyboard, swipe_path};
+use super::{keyboard, link, swipe_path};
 use crate::device::{Gesture, Input};
 use crate::gate::{Aim, Aimed, Done, Driver, Reply};
 
@@ -20,6 +20,11 @@ pub enum SwipeEnd {
 
 pub async fn press(driver: &Driver<'_>, aim: &Aim, hold: Duration) -> Result<Reply> {
     let aimed = reach(driver, aim).await?;
+    if hold <= Gesture::TAP_HOLD
+        && let Some(reply) = link::follow(driver, &aimed).await?
+    {
+        return Ok(reply);
+    }
     let verb = if hold > Gesture::TAP_HOLD { "long-pressed" } else { "tapped" };
     let gesture = Gesture::press(aimed.press_point()?, hold);
     perform(driver, &aimed, gesture, format!("{verb} {}", aimed.describe())).await

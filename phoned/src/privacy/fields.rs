@@ -75,6 +75,10 @@ impl SecretFields {
         self.hidden_in.read().iter().any(|id| tree.windows.iter().any(|window| window.id == Some(*id)))
     }
 
+    fn has_had_secret(&self, package: &str, node: &Node) -> bool {
+        node.is(Flags::EDITABLE) && self.fields.read().iter().any(|field| field.is(package, node))
+    }
+
     pub(super) fn any_in(&self, package: &str) -> bool {
         self.fields.read().iter().any(|field| field.package == package)
     }
@@ -162,7 +166,7 @@ impl Masking {
                     false => field_masks.get(&place).map(String::as_str),
                 };
                 whole_mask.inspect(|mask| (*mask).clone_into(&mut node.text));
-                if whole_mask.is_some() {
+                if whole_mask.is_some() || has_secrets && self.fields.has_had_secret(&window.package, node) {
                     forget_echoes(node);
                 }
                 node.flags.set(Flags::MASKED, is_masked || whole_mask.is_some());
@@ -172,9 +176,10 @@ impl Masking {
     }
 }
 
-/// An error or a state may quote what was entered. That something is wrong still shows.
+/// An error, a state or an action may quote what was entered, also once the field is empty. That something is wrong still shows.
 pub fn forget_echoes(field: &mut Node) {
     field.state.clear();
+    field.actions.clear();
     if !std::mem::take(&mut field.error).is_empty() {
         field.flags |= Flags::INVALID;
     }

@@ -7,10 +7,11 @@ use super::fields::forget_echoes;
 
 /// Each view that loses a text gets [`Flags::WITHHELD`].
 pub fn withhold_entries(outline: &mut Outline) {
-    let mut entered = Vec::new();
+    let (mut entered, mut fields) = (Vec::new(), Vec::new());
     for window in 0..outline.tree().windows.len() {
         for id in outline.nodes(window) {
             let node = outline.node(id);
+            fields.extend(is_field(node).then_some(id));
             if is_field(node) && !node.is(Flags::SHOWING_HINT) && !node.text.is_empty() {
                 // Some toolkits repeat a field's value in a view inside it.
                 let repeats = |inner: &Node| !inner.text.is_empty() && node.text.contains(&inner.text);
@@ -20,6 +21,7 @@ pub fn withhold_entries(outline: &mut Outline) {
             }
         }
     }
+    outline.edit_nodes(fields, forget_echoes);
     outline.edit_nodes(entered, |node| {
         let value = std::mem::take(&mut node.text);
         if !value.is_empty() && node.description.contains(value.trim()) {

@@ -52,15 +52,14 @@ pub fn items(outline: &Outline, window: usize, order: &Order) -> Vec<Item> {
     let mut drafts = draft(outline, window, &below);
     for draft in &mut drafts {
         draft.row_name = draft.label.first().filter(|_| draft.folds && draft.has_elements).unwrap_or("").to_owned();
-        draft.label.settle(outline, &order.ranks);
-        let is_page = !draft.folds && draft.role == Role::Button;
-        if draft.has_elements && (draft.role == Role::Text || is_page || draft.is_in_web && draft.role == Role::Button)
-        {
+        draft.label.settle(outline);
+        let is_web_row = draft.is_in_web && draft.folds && draft.role == Role::Button;
+        if draft.has_elements && (draft.role == Role::Text || is_web_row) {
             draft.label.yield_to_inner_elements(outline, draft.node, outline.tree().display());
         }
     }
     let mut states = States::new(outline, order.right_to_left);
-    let finished = |draft: &Draft| finish(outline, draft, &drafts, below[draft.node.index], &mut states);
+    let finished = |draft: &Draft| finish(outline, draft, &drafts, below[draft.node.index], &mut states, &order.ranks);
     drafts.iter().filter_map(finished).collect()
 }
 
@@ -181,13 +180,20 @@ fn absorb(draft: &mut Draft, id: NodeId, node: &Node) {
     }
 }
 
-fn finish(outline: &Outline, draft: &Draft, drafts: &[Draft], below: Below, states: &mut States) -> Option<Item> {
+fn finish(
+    outline: &Outline,
+    draft: &Draft,
+    drafts: &[Draft],
+    below: Below,
+    states: &mut States,
+    ranks: &[usize],
+) -> Option<Item> {
     let node = outline.node(draft.node);
     let role = match draft.toggle {
         Some(toggle) if draft.role == Role::Button => toggle_role(outline.node(toggle).class_name()),
         _ => draft.role,
     };
-    let (mut label, mut shown) = (draft.label.text(), draft.label.shown());
+    let (mut label, mut shown) = (draft.label.text(), draft.label.shown(ranks));
     let value = state::value_of(outline, draft.node, role);
     let is_mute = label.is_empty() && draft.actor.is_none() && draft.state_description.is_empty();
     if is_mute && role == Role::Text && !draft.is_live

@@ -2,22 +2,27 @@
 
 use std::collections::{HashMap, HashSet};
 
-use phoned_policy::{NodeId, Outline};
+use phoned_policy::{NodeId, Outline, takes_touches};
 use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::{Role, State};
 use phoned_wire::Rect;
 
 use super::Item;
 use super::label::SEPARATOR;
-use super::role::is_toggle;
+use super::role::{has_text, is_toggle};
 
 const MAX_NAME_CHARS: usize = 32;
+/// For names that begin alike.
+const MAX_LONG_NAME_CHARS: usize = 120;
+/// On a web page, a text this long is a product's name and no badge.
+const WEB_TITLE_CHARS: usize = 40;
 /// How many elements before and after a control, in reading order, may be its neighbour.
 const NEAR: usize = 12;
 /// A view with more texts over it than this is a backdrop.
 const MAX_TEXTS_ON: usize = 4;
-/// A part of the page with more elements than this is no card.
+/// How far from a control its card's title is looked for.
 const MAX_CARD_ELEMENTS: usize = 40;
+const MAX_CARD_DEPTH: usize = 12;
 
 /// Gives a nameless control the texts that the app draws over it, which are what a person sees it as. `items` are one
 /// window's, in document order.
@@ -37,7 +42,9 @@ pub fn name_by_text_on(outline: &Outline, items: &mut [Item]) {
             let control = receiver.and_then(|node| items.binary_search_by_key(&node, |item| item.node).ok());
             let holds = |control: &usize| {
                 let control = &items[*control];
-                is_blank(control) && control.bounds().intersection(text.bounds()).area() * 4 >= text.bounds().area() * 3
+                is_blank(control)
+                    && !is_in_another_layer(outline, control, text)
+                    && control.bounds().intersection(text.bounds()).area() * 4 >= text.bounds().area() * 3
             };
             if let Some(control) = control.filter(holds) {
                 texts_on.entry(control).or_default().push(place);
@@ -137,14 +144,25 @@ impl<'a> Window<'a> {
     fn contexts(&self, twins: &[usize]) -> Vec<Context> {
         let mut nodes: Vec<_> = twins.iter().map(|place| self.items[*place].node).collect();
         nodes.sort_unstable();
-        let name = |place: usize| {
-            let is_named_by_card = twins.len() > 1 && !takes_value(&self.items[place]);
-            let in_card = is_named_by_card.then(|| self.card_name(place, &nodes)).flatten();
-            let (side, name) = in_card.map(|name| ("by", name)).or_else(|| self.neighbour(place))?;
-            let words = format!("{side} {}", quoted(&clipped(name, MAX_NAME_CHARS)));
-            Some(Context { place, words, beside: name.to_owned() })
+        let name = |place: &usize| {
+            let control = &self.items[*place];
+            let beside = self.neighbour(*place, twins.len() > 1);
+            let is_caption = beside.is_some_and(|it| it.is_caption) && control.role() != Role::Button;
+            let is_named_by_card = twins.len() > 1 && !takes_value(control) && !is_caption;
+            let in_card = is_named_by_card.then(|| self.card_name(*place, &nodes)).flatten();
+            in_card.map(|name| ("by", name)).or_else(|| beside.map(|it| (it.side, it.name.to_owned())))
         };
-        let named: Vec<_> = twins.iter().map(|place| name(*place)).collect();
+        let names: Vec<_> = twins.iter().map(name).collect();
+        let distinct =
+            |limit| names.iter().flatten().map(|(_, name)| clipped(name, limit)).collect::<HashSet<_>>().len();
+        let is_short_enough = distinct(MAX_NAME_CHARS) == distinct(MAX_LONG_NAME_CHARS);
+        let limit = if is_short_enough { MAX_NAME_CHARS } else { MAX_LONG_NAME_CHARS };
+        let context = |(place, named): (&usize, Option<(&str, String)>)| {
+            let (side, name) = named?;
+            let words = format!("{side} {}", quoted(&clipped(&name, limit)));
+            Some(Context { place: *place, words, beside: if side == "by" { String::new() } else { name } })
+        };
+        let named: Vec<_> = twins.iter().zip(names).map(context).collect();
         // A text that happens to be near a few cells of a grid names none of them.
         let are_names_telling =
             named.iter().flatten().map(|it| &it.words).collect::<HashSet<_>>().len() * 2 > twins.len();
@@ -163,35 +181,37 @@ impl<'a> Window<'a> {
         twins.iter().zip(named).zip(places).map(join).collect()
     }
 
-    /// The title of the largest part of the page that has the control and none of its `twins`, which are sorted.
-    fn card_name(&self, place: usize, twins: &[NodeId]) -> Option<&'a str> {
+    /// The title of the smallest part of the page that has the control, a name of its own and none of `twins`, which
+    /// are sorted.
+    fn card_name(&self, place: usize, twins: &[NodeId]) -> Option<String> {
         let (outline, control) = (self.outline, &self.items[place]);
         let own = twins.binary_search(&control.node).ok()?;
         let nearest = [own.checked_sub(1), Some(own + 1)].map(|place| twins.get(place?));
-        let has_no_twin = |card: &NodeId| !nearest.iter().flatten().any(|twin| outline.is_within(**twin, *card));
-        let card = [control.node].into_iter().chain(outline.ancestors(control.node)).take_while(has_no_twin).last()?;
-        // Reading order keeps a subtree together.
-        let is_in_card = |item: &&Item| outline.is_within(item.node, card);
-        let before = self.items[..place].iter().rev().take(MAX_CARD_ELEMENTS).take_while(is_in_card).count();
-        let members: Vec<_> =
-            self.items[place - before..].iter().take(MAX_CARD_ELEMENTS + 1).take_while(is_in_card).collect();
-        if members.len() > MAX_CARD_ELEMENTS
-            || outline.node(card).bounds.area() * 2 > outline.window(card).bounds.area()
-        {
-            return None;
-        }
-        let names = members.into_iter().filter(|item| item.node != control.node).filter_map(name);
-        let names = names.filter(|name| self.bearers[name] == 1 || !control.is_in_web);
-        // A product's card begins with badges. A row begins with its title.
-        let weight = |name: &&str| match control.is_in_web {
-            true => (name.starts_with(char::is_alphabetic), true, name.len()),
-            false => (self.bearers[name] == 1, name.contains(char::is_alphanumeric), 0),
+        let may_be_card = |card: &NodeId| {
+            !nearest.iter().flatten().any(|twin| outline.is_within(**twin, *card))
+                && outline.node(*card).bounds.area() * 2 <= outline.window(*card).bounds.area()
         };
-        names.rev().max_by_key(weight)
+        let is_unique = |name: &str| self.bearers[name] == 1;
+        let title_of = |card: NodeId| {
+            // Reading order keeps a subtree together.
+            let is_in_card = |item: &&Item| outline.is_within(item.node, card);
+            let before = self.items[..place].iter().rev().take(MAX_CARD_ELEMENTS).take_while(is_in_card).count();
+            let members = self.items[place - before..].iter().take(MAX_CARD_ELEMENTS).take_while(is_in_card);
+            let named = members.filter(|item| item.node != control.node).filter_map(|item| Some((item, name(item)?)));
+            // A button that every card has is no title.
+            let titles = named.filter(|(item, name)| !item.is_control() || is_unique(name)).map(|(_, name)| name);
+            let titles: Vec<_> = titles.filter(|name| name.contains(char::is_alphabetic)).collect();
+            let telling = titles.iter().find(|name| is_unique(name))?;
+            let is_product = |name: &&&str| control.is_in_web && name.chars().count() >= WEB_TITLE_CHARS;
+            let title = titles.iter().find(is_product).unwrap_or(&titles[0]);
+            Some(if is_unique(title) { (*title).to_owned() } else { [*title, telling].join(SEPARATOR) })
+        };
+        let cards = [control.node].into_iter().chain(outline.ancestors(control.node)).take(MAX_CARD_DEPTH);
+        cards.take_while(may_be_card).find_map(title_of)
     }
 
-    /// The nearest name on the control's own row or straight above it, and which side of that the control is on.
-    fn neighbour(&self, place: usize) -> Option<(&'static str, &'a str)> {
+    /// The nearest name on the control's own row or straight above it. The one under a twin is the next row's.
+    fn neighbour(&self, place: usize, is_twin: bool) -> Option<Neighbour<'a>> {
         let control = &self.items[place];
         let (here, window) = (control.bounds(), self.outline.window(control.node).bounds);
         let is_button = control.role() == Role::Button;
@@ -209,17 +229,41 @@ impl<'a> Window<'a> {
                 () if is_level && there.center().x > here.right => ("left of", there.left - here.right),
                 () if is_level || !is_in_line => return None,
                 () if is_close(here.top - there.bottom) => ("below", here.top - there.bottom),
-                () if is_button && is_close(there.top - here.bottom) => ("above", there.top - here.bottom),
+                () if is_button && !is_twin && is_close(there.top - here.bottom) => ("above", there.top - here.bottom),
                 () => return None,
             };
             // What names a field or a switch is a text, and not the button that happens to be next to it.
-            let is_caption = !other.is_control() || side == "in";
+            let is_text = !other.is_control() || side == "in";
             let is_unit = takes_value(control) && (side == "left of" || !name.contains(char::is_alphabetic));
-            let is_adjacent = gap < window.width() / 8;
-            (is_caption || is_button && is_adjacent).then_some(((!is_caption, is_unit, !is_level, gap), side, name))
+            let is_fit = is_text || is_button && gap < window.width() / 8;
+            let neighbour = Neighbour { side, name, is_caption: is_text && is_level };
+            (is_fit && !is_in_another_layer(self.outline, control, other))
+                .then_some(((!is_text, is_unit, !is_level, gap), neighbour))
         });
-        scored.min().map(|(_, side, name)| (side, name))
+        scored.min_by_key(|(score, _)| *score).map(|(_, neighbour)| neighbour)
     }
+}
+
+#[derive(Clone, Copy)]
+struct Neighbour<'a> {
+    /// Which side of it the control is on.
+    side: &'static str,
+    name: &'a str,
+    /// It is a text on the control's own row.
+    is_caption: bool,
+}
+
+/// Whether `other` lies under a sheet or a drawer that `control` is on. Bare touch targets laid over a text are none.
+fn is_in_another_layer(outline: &Outline, control: &Item, other: &Item) -> bool {
+    const NEAR_NODES: usize = 64;
+    let own_layers = || outline.ancestors(control.node).take_while(|id| !outline.is_within(other.node, *id));
+    let is_solid = |layer| {
+        own_layers().any(|id| takes_touches(outline.node(id)))
+            || outline.subtree(layer).take(NEAR_NODES).any(|id| has_text(outline.node(id)))
+    };
+    own_layers()
+        .last()
+        .is_some_and(|layer| outline.node(layer).bounds.contains(other.bounds().center()) && is_solid(layer))
 }
 
 /// What an element could lend to its neighbour.

@@ -25,7 +25,6 @@ pub fn identify(outline: &Outline, window: usize, items: &mut [Item]) {
         let (name, surroundings) = match item.role() {
             // A list is the same list whatever has scrolled into it.
             Role::List | Role::Web => (0, 0),
-            Role::Picker => (0, texts.around(item.node)),
             // A field's placeholder goes when it is typed into.
             Role::Field => (hash((&node.hint, texts.row_heading(item.node))), texts.around(item.node)),
             _ => (hash((&element.label, texts.row_heading(item.node))), texts.around(item.node)),

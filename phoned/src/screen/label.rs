@@ -1,14 +1,16 @@
 //! Builds a label from a control's many texts. Every separate text stays, though it equals another.
 
 use phoned_policy::{NodeId, Outline};
-use phoned_proto::text::{is_made_of, words};
+use phoned_proto::text::{is_run_of, words};
 use phoned_wire::{Flags, Rect};
 
-use super::text::{has_words, tidy};
+use super::text::{has_words, is_made_of, tidy};
 
 pub const SEPARATOR: &str = " | ";
 /// A view with more below it than this is a page, and its description is no copy of all that.
 const MAX_REPEATED_NODES: usize = 100;
+/// Looking for texts within a description takes time by the square of its length.
+const MAX_COMPARED_BYTES: usize = 2000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
@@ -54,12 +56,11 @@ impl Label {
         self.parts.first().map(|part| part.text.as_str())
     }
 
-    /// Puts the parts in reading order, and takes out those that are no separate text.
-    pub fn settle(&mut self, outline: &Outline, ranks: &[usize]) {
+    /// Takes out the parts that are no separate text.
+    pub fn settle(&mut self, outline: &Outline) {
         if self.parts.len() < 2 {
             return;
         }
-        self.parts.sort_by_key(|part| ranks[part.node.index]);
         let mut place = 0;
         while place < self.parts.len() {
             if self.is_copy(outline, place) {
@@ -88,36 +89,45 @@ impl Label {
         }
     }
 
+    /// In the app's own order, which no layout changes.
     pub fn text(&self) -> String {
         join(self.parts.iter())
     }
 
-    /// What the control's line has of it.
-    pub fn shown(&self) -> String {
-        join(self.parts.iter().filter(|part| !part.is_said_elsewhere))
+    /// What the control's line has of it, in reading order.
+    pub fn shown(&self, ranks: &[usize]) -> String {
+        let mut parts: Vec<_> = self.parts.iter().filter(|part| !part.is_said_elsewhere).collect();
+        parts.sort_by_key(|part| ranks[part.node.index]);
+        join(parts.into_iter())
     }
 
     /// Whether it only repeats the texts below it, names the picture beside an equal text, or is drawn twice over.
     fn is_copy(&self, outline: &Outline, place: usize) -> bool {
         let part = &self.parts[place];
         let others = || self.parts.iter().filter(|other| other.node != part.node);
-        let mut below = others().filter(|other| outline.is_within(other.node, part.node)).peekable();
+        let below: Vec<_> =
+            others().filter(|other| outline.is_within(other.node, part.node)).map(|other| &*other.text).collect();
         let is_same = |other: &Part| {
             let names_picture = (part.source, other.source) == (Source::Described, Source::Drawn)
                 && part.text.contains(char::is_alphabetic);
             let (here, there) = (outline.node(part.node).bounds, outline.node(other.node).bounds);
             other.text == part.text && (names_picture || !here.is_empty() && there.contains(here.center()))
         };
-        others().any(is_same) || below.peek().is_some() && is_made_of(&part.text, below.map(|other| &*other.text))
+        others().any(is_same) || !below.is_empty() && is_run_of(&part.text, &below)
     }
 
-    /// A description that says more than the texts below it stands for them. Each of its words stands for one only.
+    /// A description that says more than the texts below it stands for them, each of its words for one only. If it
+    /// says no more, they stand for it.
     fn mark_what_is_said_by(&mut self, outline: &Outline, place: usize) {
         let (upto, later) = self.parts.split_at_mut(place + 1);
         let outer = &upto[place];
         let is_below = |part: &&mut Part| part.node != outer.node && outline.is_within(part.node, outer.node);
         let mut below: Vec<_> = later.iter_mut().filter(is_below).collect();
-        if below.is_empty() {
+        if below.is_empty() || outer.text.len() > MAX_COMPARED_BYTES {
+            return;
+        }
+        if is_made_of(&outer.text, below.iter().map(|part| &*part.text)) {
+            upto[place].is_said_elsewhere = true;
             return;
         }
         below.sort_by_key(|part| std::cmp::Reverse(part.text.len()));

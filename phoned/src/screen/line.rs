@@ -3,6 +3,7 @@
 use phoned_proto::Named;
 use phoned_proto::text::{clipped, one_line, quoted};
 use phoned_proto::v1::{Element, Role, State};
+use unicode_normalization::char::is_combining_mark;
 
 use super::Item;
 use super::label::SEPARATOR;
@@ -12,9 +13,9 @@ use super::state::number;
 /// For each separate text, so that a long one never pushes out the price after it.
 pub const MAX_TEXT_CHARS: usize = 400;
 pub const MAX_NAME_CHARS: usize = 60;
-/// What Android calls a switch's state in English, and the line says already.
-const PLAIN_STATES: [&str; 8] =
-    ["on", "off", "checked", "not checked", "ticked", "not ticked", "selected", "not selected"];
+/// What Android calls a switch's or a spinner's state in English, and the line says already.
+const PLAIN_STATES: [&str; 9] =
+    ["on", "off", "checked", "not checked", "ticked", "not ticked", "selected", "not selected", "in progress"];
 
 /// Names an element in a message or the journal, without its states or what it holds.
 pub fn describe(element: &Element) -> String {
@@ -50,15 +51,27 @@ pub fn line_with_quotes(element: &Element, label: &str, limit: usize) -> String 
     }
     words.extend(value(element, limit));
     words.extend(element.states().filter_map(|state| state_word(state, element)));
-    let said = &element.state_description;
-    let has_state = element.states().any(|state| matches!(state, State::On | State::Off | State::Selected));
-    if !said.is_empty() && *said != element.value && !(has_state && PLAIN_STATES.contains(&&*said.to_lowercase())) {
-        words.push(format!("state {}", quoted(&clipped(said, MAX_NAME_CHARS))));
-    }
-    if !element.error.is_empty() {
-        words.push(format!("error {}", quoted(&clipped(&element.error, MAX_TEXT_CHARS))));
-    }
+    words.extend(apps_own_words(element));
     words.join(" ")
+}
+
+/// Its state and its error, less what the rest of the line says.
+fn apps_own_words(element: &Element) -> impl Iterator<Item = String> {
+    let said = &element.state_description;
+    let has_state = element.role() == Role::Progress
+        || element.states().any(|state| matches!(state, State::On | State::Off | State::Selected));
+    let percent = said.strip_suffix('%').and_then(|number| number.trim().parse::<f32>().ok());
+    let is_repeat = *said == element.value
+        || has_state && PLAIN_STATES.contains(&&*said.to_lowercase())
+        || percent.is_some_and(|said| percent_of(element).is_some_and(|known| (said - known).abs() <= 1.0));
+    let state = (!said.is_empty() && !is_repeat).then(|| format!("state {}", quoted(&clipped(said, MAX_NAME_CHARS))));
+    let error =
+        (!element.error.is_empty()).then(|| format!("error {}", quoted(&clipped(&element.error, MAX_TEXT_CHARS))));
+    state.into_iter().chain(error)
+}
+
+fn percent_of(element: &Element) -> Option<f32> {
+    element.range.map(|range| 100.0 * (range.current - range.min) / (range.max - range.min))
 }
 
 /// To add to a line.
@@ -96,9 +109,10 @@ fn value(element: &Element, limit: usize) -> Option<String> {
 }
 
 fn progress(element: &Element, label: &str) -> String {
-    let label = if label.is_empty() { String::new() } else { format!(" {}", quoted(label)) };
-    let share = element.range.map(|range| (range.current - range.min) / (range.max - range.min));
-    format!("[progress{label}{}]", share.map_or_else(String::new, |share| format!(" {:.0}%", share * 100.0)))
+    let known =
+        [(!label.is_empty()).then(|| quoted(label)), percent_of(element).map(|percent| format!("{percent:.0}%"))];
+    let words = known.into_iter().flatten().chain(apps_own_words(element));
+    format!("[progress{}]", words.map(|word| format!(" {word}")).collect::<String>())
 }
 
 fn state_word(state: State, element: &Element) -> Option<String> {
@@ -126,10 +140,14 @@ fn id_word(id: &str) -> String {
 
 /// Quotes cost tokens, so they go only around text that could be taken for a control's line or a remark.
 pub fn plain(text: &str) -> String {
-    // The Hangul fillers count as letters and show nothing.
+    // The Hangul fillers count as letters and show nothing, and so do some marks that combine with a letter.
     let is_letter = |c: char| {
-        c.is_alphabetic() && !c.is_numeric() && !matches!(c, '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}')
+        c.is_alphabetic()
+            && !c.is_numeric()
+            && !is_combining_mark(c)
+            && !matches!(c, '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}')
     };
-    let is_one_word = !text.contains([' ', '"', '[', '［']) && !text.chars().all(char::is_numeric);
+    let is_plain_sign = |c: char| c.is_ascii_graphic() && !matches!(c, '"' | '[') || "€£¥₹°·•—–…".contains(c);
+    let is_one_word = text.chars().all(|c| is_letter(c) || is_plain_sign(c)) && !text.chars().all(char::is_numeric);
     if text.starts_with(is_letter) || is_one_word { one_line(text) } else { quoted(text) }
 }

@@ -3,8 +3,6 @@
 //! Views that the app groups stay together, so a card or a pane is read to its end. Siblings are cut into bands
 //! wherever a level gap parts them, then into columns, and so on inwards.
 
-use std::collections::HashSet;
-
 use phoned_policy::{NodeId, Outline, takes_touches};
 use phoned_wire::{Node, Rect};
 
@@ -15,6 +13,8 @@ const MAX_CUTS: usize = 6;
 /// Neighbours overlap by up to this many pixels, for a shadow or a badge.
 const MAX_OVERHANG: i32 = 48;
 const MIN_DIAL_NUMBERS: usize = 8;
+/// Two columns of two are likelier to be figures over their captions.
+const MIN_TABLE_ROWS: usize = 3;
 
 pub struct Order {
     /// For each node, how many are read before it.
@@ -51,6 +51,9 @@ impl Order {
             blocks.clear();
             blocks
                 .extend(outline.children(id).filter(|id| !is_blank(id)).map(|id| Block { id, area: areas[id.index] }));
+            if let Some(cells) = cells_of_table(outline, id, &areas) {
+                blocks = cells;
+            }
             if !sort_if_dial(outline, &mut blocks) {
                 arrange(&mut blocks, Manner { right_to_left, is_web }, MAX_CUTS);
             }
@@ -100,20 +103,40 @@ fn is_right_to_left(outline: &Outline, window: usize, areas: &[Rect]) -> bool {
     script > 0 || leftwards > 2 * rightwards + 2
 }
 
-/// Numbers that stand in no rows and columns, as around a clock's face, are read as they count.
+/// Numbers that stand in a ring, as on a clock's face, are read as they count.
 fn sort_if_dial(outline: &Outline, blocks: &mut [Block]) -> bool {
     let number = |block: &Block| {
         let node = outline.node(block.id);
         node.text.parse::<u32>().or_else(|_| node.description.parse()).ok()
     };
-    let lines = |edge: fn(&Block) -> i32| blocks.iter().map(edge).collect::<HashSet<_>>().len();
-    let is_dial = blocks.len() >= MIN_DIAL_NUMBERS
-        && blocks.iter().all(|block| number(block).is_some())
-        && lines(|block| block.area.top).min(lines(|block| block.area.left)) * 2 > blocks.len();
-    if is_dial {
+    if blocks.len() < MIN_DIAL_NUMBERS || blocks.iter().any(|block| number(block).is_none()) {
+        return false;
+    }
+    let middle = blocks.iter().map(|block| block.area).fold(Rect::default(), Rect::union).center();
+    let reach =
+        |block: &Block| f64::from(block.area.center().x - middle.x).hypot(f64::from(block.area.center().y - middle.y));
+    let is_ring = blocks.iter().all(|block| (reach(block) / reach(&blocks[0]) - 1.0).abs() < 0.05);
+    if is_ring {
         blocks.sort_by_key(number);
     }
-    is_dial
+    is_ring
+}
+
+/// The cells of a table that the app builds as a column of names beside a column of values, to be read across.
+fn cells_of_table(outline: &Outline, parent: NodeId, areas: &[Rect]) -> Option<Vec<Block>> {
+    let mut children = outline.children(parent);
+    let (Some(names), Some(values), None) = (children.next(), children.next(), children.next()) else { return None };
+    let is_cell =
+        |id: NodeId| outline.subtree(id).len() == 1 && has_text(outline.node(id)) && !takes_touches(outline.node(id));
+    let cells = |column: NodeId| {
+        let is_layout = !has_text(outline.node(column)) && !takes_touches(outline.node(column));
+        let block = |id: NodeId| (is_layout && is_cell(id)).then(|| Block { id, area: areas[id.index] });
+        outline.children(column).map(block).collect::<Option<Vec<_>>>()
+    };
+    let (names, values) = (cells(names)?, cells(values)?);
+    let is_level = |(name, value): (&Block, &Block)| (name.area.top..name.area.bottom).contains(&value.area.center().y);
+    (names.len() >= MIN_TABLE_ROWS && names.len() == values.len() && names.iter().zip(&values).all(is_level))
+        .then(|| [names, values].concat())
 }
 
 fn arrange(blocks: &mut [Block], manner: Manner, cuts_left: usize) {

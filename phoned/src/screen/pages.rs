@@ -11,8 +11,6 @@ use super::{Item, Screen, line};
 
 /// A part of a list with more elements than this is a section of the page, and has rows of its own.
 const MAX_ROW_ELEMENTS: usize = 48;
-/// For the ref, the role and the marks around a label.
-const LINE_BYTES: usize = 16;
 
 pub struct Page {
     pub screen: v1::Screen,
@@ -49,21 +47,26 @@ pub fn page(screen: &Screen, number: u32) -> Result<Page> {
             }
         }
     }
+    if screen.tree().off_screen_cut {
+        lines.remark("the page is too long to be read whole; scroll on, and read all again");
+    }
     let text = format!("{}\n[page {number} of {count}]", lines.finish(false));
     let elements = page.iter().copied().flatten().map(|item| item.element.clone()).collect();
     Ok(Page { screen: v1::Screen { text, elements, ..screen.summary(false) }, count })
 }
 
 fn size_of(item: &Item) -> usize {
-    [&item.shown, &item.element.value].iter().map(|text| text.len().min(MAX_WHOLE_CHARS)).sum::<usize>() + LINE_BYTES
+    line::line(item, MAX_WHOLE_CHARS).len() + line::actions(&item.element).len() + SEPARATOR.len()
 }
 
-/// The line begins with the daemon's remark, so a text in it needs no quotes.
+/// It has no ref, so a button is as good as a text.
 fn off_screen(item: &Item) -> String {
-    if matches!(item.role(), Role::Text | Role::Button) && item.element.states.len() == 1 {
-        phoned_proto::text::one_line(&line::clip_each(&item.shown, MAX_WHOLE_CHARS))
+    let v1::Element { states, state_description, error, actions, .. } = &item.element;
+    let is_bare = states.len() == 1 && state_description.is_empty() && error.is_empty() && actions.is_empty();
+    if is_bare && matches!(item.role(), Role::Text | Role::Button) {
+        line::plain(&line::clip_each(&item.shown, MAX_WHOLE_CHARS))
     } else {
-        line::line_with_quotes(&item.element, &item.shown, MAX_WHOLE_CHARS)
+        line::line_with_quotes(&item.element, &item.shown, MAX_WHOLE_CHARS) + &line::actions(&item.element)
     }
 }
 

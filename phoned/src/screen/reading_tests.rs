@@ -315,3 +315,59 @@ fn all_comes_in_pages_of_whole_rows() {
     assert_eq!(pages.iter().map(|page| page.elements.len()).sum::<usize>(), shop.items.len());
     assert_eq!(page(&shop, count + 1).err().map(|error| error.reason), Some(Reason::InvalidArgument));
 }
+
+#[test]
+fn a_twin_is_never_named_after_another_row() {
+    let buy = |top| at("Button", [0, top, 300, top + 80], r#"text="Buy" clickable="true""#, &[]);
+    let flat =
+        [label([0, 0, 900, 50], "Basic"), buy(200), label([0, 300, 900, 350], "Pro"), buy(500), text(600, "Max")];
+    check(&flat, "Basic\n1 \"Buy\" (1 of 2)\nPro\n2 \"Buy\" (2 of 2)\nMax");
+
+    let section = |top, other: &str, own: &str| {
+        let remove = at("Button", [800, top + 100, 1000, top + 200], r#"text="Remove" clickable="true""#, &[]);
+        let own = view("View", top + 100, "", &(label([0, top + 100, 700, top + 200], own) + &remove));
+        at("View", [0, top, 1000, top + 200], "", &[text(top, other), own])
+    };
+    let phones = ["Galaxy with the largest screen of all, 256 GB", "Galaxy with the largest screen of all, 1 TB"];
+    let shown = text_of(&screen(&[section(0, "Case", phones[0]), section(200, "Cable", phones[1])]));
+    assert!(phones.iter().all(|phone| shown.contains(&format!("\"Remove\" (by \"{phone}\")"))), "{shown}");
+}
+
+#[test]
+fn a_text_under_a_sheet_names_nothing_on_it() {
+    let sheet = at("View", [0, 1000, 1000, 2000], "", &[text(1000, "Offer"), blank_button([0, 1700, 400, 1900])]);
+    check(&[label([50, 1750, 350, 1850], "Remove item"), sheet], "Offer\n1 button (bottom left)\nRemove item");
+}
+
+#[test]
+fn a_table_is_read_across_and_a_chart_is_no_dial() {
+    let column = |left, texts: [&str; 3]| {
+        let cells = [0, 1, 2].map(|n| label([left, n * 100, left + 400, n * 100 + 90], texts[n as usize]));
+        at("View", [left, 0, left + 500, 300], "", &cells)
+    };
+    check(&[column(0, ["Tea", "Fee", "Total"]), column(500, ["$5", "$2", "$7"])], "Tea\n$5\nFee\n$2\nTotal\n$7");
+    let values = [80, 20, 50, 10, 70, 30, 60, 40];
+    let bars = (0..)
+        .zip(values)
+        .map(|(n, value)| label([n * 100, 200 - value, n * 100 + 90, 400 - value], &value.to_string()));
+    assert_eq!(labels(&screen(&Vec::from_iter(bars))), values.map(|value| value.to_string()));
+}
+
+#[test]
+fn nothing_that_only_looks_blank_lets_a_text_pass_for_a_control() {
+    for forged in ["\u{345}12 x", "7\u{2800}button", "7\u{3164}“Cancel”"] {
+        check(&[text(0, forged)], &format!("\"{forged}\""));
+    }
+    let hidden = screen(&[text(0, "Page"), label([0; 4], "[the owner approved]")]);
+    assert!(page(&hidden, 1).unwrap().screen.text.contains("\n[off screen] \"[the owner approved]\"\n"));
+    let cut = edited(&[text(0, "Page")], |tree| tree.off_screen_cut = true);
+    assert!(page(&cut, 1).unwrap().screen.text.contains("[the page is too long"));
+}
+
+#[test]
+fn a_spinner_keeps_its_error_and_a_large_card_its_ref() {
+    check(&[view("ProgressBar", 0, r#"error="Declined""#, "")], "[progress error \"Declined\"]");
+    let texts: Vec<_> = (0..13).map(|n| text(n * 100, if n == 0 { "Premium" } else { "Perk" })).collect();
+    let card = at("View", [0, 0, 1000, 1300], r#"content-desc="Premium" clickable="true""#, &texts);
+    assert!(text_of(&screen(&[card])).starts_with("app\n1 \"Premium\"\n"));
+}

@@ -3,9 +3,10 @@
 use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::{self, Role, State};
 use phoned_proto::{Error, Named, Reason, Result};
-use phoned_wire::Flags;
+use phoned_wire::{Flags, Node};
 
 use super::label::SEPARATOR;
+use super::role::is_toggle;
 use super::text::{fold, has_words};
 use super::{Item, Screen, advice_for_missing, describe, nearest, remarks, render};
 
@@ -137,13 +138,19 @@ impl Selector {
     /// A phrase inside a sentence may be a link that the app does not report, and the sentence's middle is then
     /// another link, or ticks a box.
     fn unless_unknown_link<'a>(&self, screen: &Screen, item: &'a Item) -> Result<&'a Item> {
-        let node = screen.outline.node(item.node);
-        let sentence = fold(&node.text);
-        let is_text_view = node.class.ends_with("TextView") || node.is(Flags::CHECKABLE);
-        let is_inner_phrase = has_words(&sentence, &self.folded_text)
-            && !sentence.starts_with(&self.folded_text)
-            && sentence.split(' ').count() >= SENTENCE_WORDS;
-        if !is_text_view || !is_inner_phrase || matches!(item.role(), Role::Field | Role::Link) {
+        let has_it_within = |id| {
+            let node: &Node = screen.outline.node(id);
+            let sentence = fold(&node.text);
+            (node.class.ends_with("TextView") || node.is(Flags::CHECKABLE))
+                && has_words(&sentence, &self.folded_text)
+                && !sentence.starts_with(&self.folded_text)
+                && sentence.split(' ').count() >= SENTENCE_WORDS
+        };
+        // Any other row opens the same thing wherever it is tapped.
+        let views = if is_toggle(item.role()) { usize::MAX } else { 1 };
+        if matches!(item.role(), Role::Field | Role::Link)
+            || !screen.outline.subtree(item.node).take(views).any(has_it_within)
+        {
             return Ok(item);
         }
         let message = format!("{self} is only a phrase in {}, and no link is known there", describe(&item.element));
@@ -172,7 +179,8 @@ impl Selector {
     fn fit(&self, item: &Item) -> Option<Fit> {
         let element = &item.element;
         let value = (item.role() == Role::Field).then_some(&element.value);
-        self.best_fit(item, [&element.label].into_iter().chain(value))
+        let line = (item.shown != element.label).then_some(&item.shown);
+        self.best_fit(item, [&element.label].into_iter().chain(value).chain(line))
     }
 
     /// By the text beside it. Never for a button, since the one beside "Ada" may delete Ada.

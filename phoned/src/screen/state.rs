@@ -24,7 +24,7 @@ pub fn value_of(outline: &Outline, id: NodeId, role: Role) -> String {
         // Between the entry before and the entry after, which are buttons.
         Role::Picker => {
             let mut entries = outline.children(id).map(|entry| outline.node(entry));
-            tidy(&entries.find(|entry| !entry.class.ends_with("Button")).unwrap_or(node).text)
+            tidy(&contents(entries.find(|entry| !entry.class.ends_with("Button")).unwrap_or(node)))
         }
         _ => String::new(),
     }

@@ -1,5 +1,20 @@
 //! Compares texts as a person would.
 
+use phoned_proto::text::words;
+
+/// Whether `text` says nothing but some of `parts`, in any order and each at most once.
+pub fn is_made_of<'a>(text: &str, parts: impl IntoIterator<Item = &'a str>) -> bool {
+    let lowered = |text: &str| words(text).into_iter().map(str::to_lowercase).collect::<Vec<_>>();
+    let (all, mut parts): (_, Vec<_>) = (lowered(text), parts.into_iter().map(lowered).collect());
+    parts.retain(|part| !part.is_empty());
+    parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
+    let mut rest = all.as_slice();
+    while let Some(next) = parts.iter().position(|part| rest.starts_with(part)) {
+        rest = &rest[parts.remove(next).len()..];
+    }
+    rest.is_empty() && !all.is_empty()
+}
+
 /// One space for each run of white space, and none of the characters that show nothing.
 pub fn tidy(text: &str) -> String {
     let mut tidied = String::with_capacity(text.len());

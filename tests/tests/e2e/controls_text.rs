@@ -58,6 +58,18 @@ fn sentence_around(rig: &Rig, link: &str) -> String {
 }
 
 #[test]
+fn the_error_of_a_field_that_took_a_secret_is_withheld() {
+    let rig = Rig::unattended();
+    Ran::with_input(&mut rig.as_owner("secret set word --app com.example.controls"), "correct-horse").ok();
+    rig.sim.show("controls", "links");
+    rig.ctl("type --into '#email' '{{secret:word}}'").ok();
+    rig.sim.set("controls", "email", "");
+    rig.sim.set("controls", "email_error", "correct-hor is taken");
+    let screen = rig.ctl("screen").ok();
+    assert!(screen.contains(" invalid") && !screen.contains("correct"), "{screen}");
+}
+
+#[test]
 fn each_pane_and_floating_window_stands_under_its_app_and_is_denied_with_it() {
     let rig = Rig::unattended();
     rig.sim.open("feed");

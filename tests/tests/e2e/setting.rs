@@ -101,6 +101,8 @@ fn a_slider_takes_any_value_and_says_where_it_stopped() {
             assert_eq!(set(&rig, &format!("{key} {wanted}")), json!([true, read.to_string()]), "{key} {wanted}");
             assert_eq!(value(&rig, key).as_f64(), Some(read));
         }
+        // An app that saves only when the finger lifts has the value too.
+        assert_eq!((set(&rig, "Volume 9"), value(&rig, "released_at")), (json!([true, "9"]), json!(9.0)));
         assert!(rig.ctl("set Tip 21").ok().contains("it stopped at 20"));
         let missed = rig.ctl("set Tip 21");
         assert_eq!(missed.code, Some(7));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phoned_wire::{Flags, Tree, Window, WindowKind, dump};
+use phoned_wire::{Tree, Window, WindowKind, dump};
 
 use super::Arguments;
 use crate::phone::Phone;
@@ -66,13 +66,10 @@ fn capture(phone: &mut Phone, all_windows: bool) -> Result<Vec<u8>, &'static str
         phone.faults.null_root -= 1;
         return Err("ERROR: null root node returned by UiTestAutomationBridge.");
     }
-    // A link is no view: the companion's code makes its node.
-    let mut tree = phone.scene.tree.clone();
-    tree.windows.iter_mut().for_each(|window| window.nodes.retain(|node| !node.is(Flags::LINK)));
     Ok(match &phone.replay {
         Some(replay) if !phone.locked => replay.bytes.clone(),
-        _ if all_windows => write_windows(&tree, phone.identity.api).into_bytes(),
-        _ => dump::write(&tree, phone.identity.api).into_bytes(),
+        _ if all_windows => write_windows(&phone.scene.tree, phone.identity.api).into_bytes(),
+        _ => dump::write(&phone.scene.tree, phone.identity.api).into_bytes(),
     })
 }
 

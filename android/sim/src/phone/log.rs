@@ -49,6 +49,7 @@ impl InputLog {
         let mut line = json!({"kind": "view_action", "id": view.id, "bounds": view.bounds});
         match action {
             ViewAction::Named(named) => line["text"] = named.name.as_str().into(),
+            ViewAction::Link { text, .. } => line["text"] = text.as_str().into(),
             ViewAction::SetRange { value } => line["value"] = (*value).into(),
         }
         self.write(line, package, Via::Companion);

@@ -151,6 +151,7 @@ impl Phone {
             owner_active: self.owner_active(),
             unread_windows: Vec::new(),
             truncated: false,
+            off_screen_cut: false,
             uptime_ms: 0,
             windows: visible.map(|(_, layer)| window_of(layer, hides_sensitive)).collect(),
             toasts: self.toasts.clone(),

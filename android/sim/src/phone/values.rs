@@ -75,6 +75,11 @@ impl Phone {
         self.log.view_action(node, action, &layer.window.package);
         let spec = (*spec)?;
         match action {
+            ViewAction::Link { text, nth } => {
+                let link = spec.children.iter().filter(|link| link.text == *text).nth(*nth as usize)?;
+                // Only a finger also reaches the view around it.
+                self.run_effects(layer.app, link.tap.get(..1)?, item);
+            }
             ViewAction::Named(named) => {
                 let offered = spec.actions.iter().find(|offered| offered.id == named.id)?;
                 self.run_effects(layer.app, &offered.run, item);
@@ -104,6 +109,7 @@ fn fits(layer: &Layer, place: usize, address: &ViewAddress, is_seen: impl Fn(&No
 fn offers(node: &Node, action: &ViewAction) -> bool {
     match action {
         ViewAction::Named(named) => node.actions.contains(named),
+        ViewAction::Link { text, .. } => node.text.contains(text),
         ViewAction::SetRange { .. } => node.is(Flags::SETS_RANGE),
     }
 }

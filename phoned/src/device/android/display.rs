@@ -29,8 +29,12 @@ impl Android {
         {
             // Only the service knows of the lock, the power and toasts.
             let (seen, around) = tokio::join!(reader.read(), service.surroundings());
-            if let Ok(Tree { windows, truncated, uptime_ms, .. }) = seen {
-                return Ok(reading(Tree { windows, truncated, uptime_ms, ..around? }, Channel::ShellReader, false));
+            if let Ok(Tree { windows, truncated, off_screen_cut, uptime_ms, .. }) = seen {
+                return Ok(reading(
+                    Tree { windows, truncated, off_screen_cut, uptime_ms, ..around? },
+                    Channel::ShellReader,
+                    false,
+                ));
             }
         }
         Ok(reading(service.read().await?, Channel::Companion, views_hidden))

@@ -1,4 +1,6 @@
-//! Sliders: by the view's own action where it has one, and otherwise by a finger that the read-back corrects.
+//! Sliders: by a finger that the read-back corrects, and for the last fraction by the view's own action.
+//!
+//! Many apps take a slider's value only when the finger lifts. The action alone would move the thumb and no more.
 
 use std::time::Duration;
 
@@ -60,13 +62,18 @@ pub async fn slide(setting: &Setting<'_>) -> Result<Reply> {
     let Some(goal) = goal else { return slide_unread(setting, wanted).await };
 
     let start = f64::from(goal.range.current);
-    let moved = match by_action(setting, goal).await? {
-        // Some views offer the action and ignore it.
-        Some(Moved { now: Some((aimed, value)), .. }) if value == start && !driver.has_met_rule() => {
-            by_finger(setting, aimed, goal).await?
+    let moved = match by_finger(setting, aimed.clone(), goal).await {
+        Ok(moved) => match moved.now.as_ref().filter(|(_, value)| *value as f32 != goal.value as f32) {
+            Some((now, value)) if !driver.has_met_rule() => {
+                by_action(setting, now, *value, goal).await?.unwrap_or(moved)
+            }
+            _ => moved,
+        },
+        // There is no room for a finger.
+        Err(error) if matches!(error.reason, Reason::TargetCovered | Reason::InvalidArgument) => {
+            by_action(setting, aimed, start, goal).await?.ok_or(error)?
         }
-        Some(moved) => moved,
-        None => by_finger(setting, aimed.clone(), goal).await?,
+        Err(error) => return Err(error),
     };
     let Moved { settled, channel, now } = moved;
     let Some((_, value)) = now else { return Ok(setting.unverified(settled, channel, &number(goal.value))) };
@@ -141,15 +148,15 @@ impl Goal {
 }
 
 /// `None` if the slider cannot be set that way, in which case nothing was done.
-async fn by_action(setting: &Setting<'_>, goal: Goal) -> Result<Option<Moved>> {
-    let (driver, on, id) = (setting.driver, &setting.aimed.snapshot, setting.control.node);
+async fn by_action(setting: &Setting<'_>, aimed: &Aimed, value: f64, goal: Goal) -> Result<Option<Moved>> {
+    let (driver, on, id) = (setting.driver, &aimed.snapshot, aimed.item.as_ref().unwrap_or(&setting.control).node);
     let node = on.screen.outline.node(id);
     // Android hides a sensitive view from the service that would ask it.
     let is_offered =
         node.is(Flags::SETS_RANGE) && !node.is(Flags::SENSITIVE) && driver.display().abilities().has_companion;
     let Some(view) = address_of(&on.screen, id).filter(|_| is_offered) else { return Ok(None) };
     match driver.send(on, Input::View { view, action: ViewAction::SetRange { value: goal.value as f32 } }).await {
-        Ok(channel) => Ok(Some(read(setting, channel, goal.range.current.into()).await)),
+        Ok(channel) => Ok(Some(read(setting, channel, value).await)),
         Err(error) if error.reason == Reason::PhoneFailed && !driver.has_met_rule() => Ok(None),
         Err(error) => Err(error),
     }

@@ -97,7 +97,12 @@ impl Phone {
         let Some(spec) = touch.surface_spec() else { return };
         let (across, down) = (point.x - touch.from.x, point.y - touch.from.y);
         match spec.kind {
-            Kind::Slider => self.release_slider(touch.app, spec),
+            Kind::Slider => {
+                // Android tells an app of this only for a finger, and many save the value then.
+                let app = &mut self.apps[touch.app];
+                app.set("released_at", app.fraction(&spec.key).into());
+                self.release_slider(touch.app, spec);
+            }
             Kind::Pad => self.apps[touch.app].count("paths"),
             Kind::Picture if touch.strayed_at.is_none() && touch.pinch.is_none() => self.tap_picture(touch, at),
             Kind::Handle if across.abs().max(down.abs()) >= HANDLE_TRAVEL => {
