@@ -1,10 +1,13 @@
 package app.phoned.companion;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
+import android.content.Intent;
 import android.os.Parcel;
 import android.os.Parcelable;
+import android.text.Spannable;
 import android.text.SpannableString;
 import android.text.SpannableStringBuilder;
 import android.text.TextUtils;
@@ -27,11 +30,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.Before;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.runner.RunWith;
 import org.robolectric.RobolectricTestRunner;
+import org.robolectric.Shadows;
 
 /** Links inside a text. */
 @RunWith(RobolectricTestRunner.class)
@@ -39,6 +44,8 @@ public final class LinksTest {
     @Rule
     public final Device device = new Device();
     private final List<String> fired = new ArrayList<>();
+    /** Where each fired link starts in its text. */
+    private final List<Integer> firedAt = new ArrayList<>();
     private Daemon daemon;
 
     @Before
@@ -170,6 +177,100 @@ public final class LinksTest {
         assertEquals(List.of("Guide"), links().stream().map(link -> link.text("t")).toList());
     }
 
+    @Test
+    public void theLinkActionFiresACheckBoxsLinkAndLeavesTheBoxAlone() {
+        CheckBox box = linked(new CheckBox(device.activity()), "Email me offers, as in the [Privacy notice]");
+        device.showOnly(box);
+        assertEquals("done", click(address("CheckBox"), "Privacy notice", 0));
+        assertEquals(List.of("Privacy notice"), fired);
+        assertFalse(daemon.read().nodesOf("CheckBox").get(0).has(Flag.CHECKED));
+    }
+
+    @Test
+    public void linksWithOneTextAreCountedWithoutTheirLaterLinesOrOtherLinks() {
+        device.showOnly(linked(new CheckBox(device.activity()), "[Terms] [see\nhere] or [see\nhere]"));
+        String address = address("CheckBox");
+        assertEquals("done", click(address, "see\\nhere", 1));
+        assertEquals("done", click(address, "see\\nhere", 0));
+        assertEquals("not_found", click(address, "see\\nhere", 2));
+        assertEquals("not_found", click(address, "see", 0));
+        assertEquals("bad_request", click(address, "Terms", -1));
+        assertEquals("bad_request",
+                daemon.result("{view_action:{view:%s,action:{link:{text:Terms,nth:0},set_range:{value:1}}}}", address));
+        assertEquals(List.of(18, 6), firedAt);
+    }
+
+    @Test
+    public void aLinkThatAReadDoesNotListIsNotCounted() {
+        TextView view = text("[here]\n\n\n[here]");
+        view.setMaxLines(1);
+        device.showOnly(view);
+        view.scrollTo(0, view.getLayout().getLineTop(3));
+        assertEquals(1, links().size());
+        assertEquals("not_found", click(address("TextView"), "here", 1));
+        assertEquals("done", click(address("TextView"), "here", 0));
+        assertEquals(List.of(7), firedAt);
+    }
+
+    @Test
+    public void theLinkActionHasTheAppOpenAnAddressUnlessTheViewIsDisabled() {
+        SpannableString words = new SpannableString("Visit us");
+        words.setSpan(new URLSpan("https://example.com"), 6, 8, 0);
+        TextView view = new TextView(device.activity());
+        view.setText(words);
+        view.setEnabled(false);
+        device.showOnly(view);
+        assertEquals("not_found", click(address("TextView"), "us", 0));
+        view.setEnabled(true);
+        assertEquals("done", click(address("TextView"), "us", 0));
+        Intent opened = Shadows.shadowOf(device.activity()).getNextStartedActivity();
+        assertEquals("https://example.com", opened.getDataString());
+    }
+
+    @Test
+    public void anAddressThatHasNoStandInIsRejected() {
+        TextView view = text("[Terms] and us");
+        view.setAccessibilityDelegate(new View.AccessibilityDelegate() {
+            @Override
+            public void onInitializeAccessibilityNodeInfo(View host, AccessibilityNodeInfo node) {
+                super.onInitializeAccessibilityNodeInfo(host, node);
+                ((Spannable) node.getText()).setSpan(new URLSpan("https://example.com"), 10, 12, 0);
+            }
+        });
+        device.showOnly(view);
+        assertEquals("rejected", click(address("TextView"), "us", 0));
+    }
+
+    @Test
+    public void aPauseDuringTheSearchStopsTheClickAndSilenceMayYetAct() {
+        device.showOnly(text("Read the [Terms]"));
+        String address = address("TextView");
+        CompletableFuture<Void> searching = new CompletableFuture<>();
+        CompletableFuture<Void> paused = new CompletableFuture<>();
+        device.system.duringNext("findAccessibilityNodeInfoByAccessibilityId", () -> {
+            searching.complete(null);
+            paused.join();
+        });
+        int action = daemon.request("{view_action:{view:%s,action:{link:{text:Terms,nth:0}}}}", address);
+        MainLoop.runUntil("the search begins", searching::isDone);
+        assertEquals("done", daemon.result("{set_paused:{paused:true}}"));
+        paused.complete(null);
+        assertEquals("paused", daemon.result(action));
+        assertEquals(List.of(), fired);
+        assertEquals("done", daemon.result("{set_paused:{paused:false}}"));
+        device.system.neverAnswerActions();
+        assertEquals("internal", click(address, "Terms", 0));
+    }
+
+    private String address(String className) {
+        Json node = daemon.read().nodesOf(className).get(0);
+        return "{window:7,bounds:%s,class:'%s',id:'',texts:[]}".formatted(node.text("b"), node.text("c"));
+    }
+
+    private String click(String address, String words, int nth) {
+        return daemon.result("{view_action:{view:%s,action:{link:{text:'%s',nth:%d}}}}", address, words, nth);
+    }
+
     private List<Json> links() {
         return daemon.read().nodesOf("link");
     }
@@ -192,10 +293,12 @@ public final class LinksTest {
             if (i % 2 == 0) {
                 text.append(words);
             } else {
+                int start = text.length();
                 text.append(words, new ClickableSpan() {
                     @Override
                     public void onClick(View widget) {
                         fired.add(words);
+                        firedAt.add(start);
                     }
                 }, SpannableString.SPAN_EXCLUSIVE_EXCLUSIVE);
             }

@@ -1,6 +1,7 @@
 package app.phoned.companion;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
 
 import android.graphics.Rect;
 import android.view.View;
@@ -68,6 +69,21 @@ public final class WebPageTest {
         assertEquals(expected, placedTexts(daemon.read()));
         showStatusBar();
         assertEquals(expected, placedTexts(daemon.read()));
+    }
+
+    @Test
+    public void saysWhenItLeavesOutSomeOfWhatIsScrolledAway() {
+        Page page = show(Page.WEB_VIEW);
+        page.add(Page.ROOT, "Below", new Rect(0, 2400, 1080, 2400), true);
+        Daemon daemon = device.connect();
+        Json whole = daemon.read();
+        assertEquals(List.of("Below"), whole.texts());
+        assertFalse(whole.toString().contains("off_screen_cut"));
+        page.addTooMuchBelow();
+        Json cut = daemon.read();
+        assertEquals(4, cut.texts().size());
+        assertEquals("true", cut.text("off_screen_cut"));
+        assertEquals("false", cut.text("truncated"));
     }
 
     @Test

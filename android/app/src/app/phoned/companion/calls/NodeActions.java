@@ -1,6 +1,7 @@
 package app.phoned.companion.calls;
 
 import android.os.Bundle;
+import android.text.style.ClickableSpan;
 import android.view.accessibility.AccessibilityNodeInfo;
 import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Deadline;
@@ -21,9 +22,26 @@ final class NodeActions {
         if (node.performAction(action, arguments)) {
             return;
         }
+        checkAnswered(patience);
+        throw new CallFailure(Failure.REJECTED, refusal);
+    }
+
+    /** Android's stand-in for a span waits for the app's answer but drops it, so a refusal passes for success. */
+    static void click(ClickableSpan span, Guard guard) throws CallFailure {
+        guard.check();
+        Deadline patience = Deadline.inMillis(UNANSWERED_MS);
+        try {
+            // A stand-in needs no view. A plain URLSpan, given one, would open its address as the companion.
+            span.onClick(null);
+        } catch (RuntimeException e) {
+            throw new CallFailure(Failure.REJECTED, "the link cannot be clicked without a finger", e);
+        }
+        checkAnswered(patience);
+    }
+
+    private static void checkAnswered(Deadline patience) throws CallFailure {
         if (patience.hasPassed()) {
             throw new CallFailure(Failure.INTERNAL, "the app did not answer, and may yet perform the action");
         }
-        throw new CallFailure(Failure.REJECTED, refusal);
     }
 }

@@ -13,7 +13,7 @@ import app.phoned.companion.screen.ScreenSource;
 import app.phoned.companion.screen.ViewAddress;
 import java.util.function.Predicate;
 
-/** Performs a view's named action, or sets its range, without a finger. */
+/** Performs a view's named action, sets its range or clicks one of its links, without a finger. */
 public final class ViewActions {
     private final ScreenSource screen;
 
@@ -22,11 +22,14 @@ public final class ViewActions {
     }
 
     public Outcome perform(ViewAddress address, Call action, Guard guard) throws CallFailure {
-        if (action.has("named") == action.has("set_range")) {
+        if ((action.has("named") ? 1 : 0) + (action.has("set_range") ? 1 : 0) + (action.has("link") ? 1 : 0) != 1) {
             throw Call.malformed("action");
         }
         if (action.has("named")) {
             performNamed(address, action.part("named").integer("id"), action.part("named").text("name"), guard);
+        } else if (action.has("link")) {
+            Call link = action.part("link");
+            NodeActions.click(address.findLink(screen, link.text("text"), link.count("nth")), guard);
         } else {
             setRange(address, action.part("set_range").number("value"), guard);
         }

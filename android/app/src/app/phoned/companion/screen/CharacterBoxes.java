@@ -41,7 +41,7 @@ final class CharacterBoxes {
         Bundle arguments = new Bundle();
         arguments.putInt(AccessibilityNodeInfo.EXTRA_DATA_TEXT_CHARACTER_LOCATION_ARG_START_INDEX, first);
         arguments.putInt(AccessibilityNodeInfo.EXTRA_DATA_TEXT_CHARACTER_LOCATION_ARG_LENGTH, boxes.length);
-        boolean same = node.refreshWithExtraData(KEY, arguments)
+        boolean same = ask(node, arguments)
                 && text.equals(String.valueOf(node.getText())) && bounds.equals(boundsOf(node));
         Object extra = same ? Extras.get(node, KEY) : null;
         Object[] answer = extra instanceof Object[] ? (Object[]) extra : new Object[0];
@@ -53,6 +53,15 @@ final class CharacterBoxes {
             }
         }
         return new CharacterBoxes(first, boxes);
+    }
+
+    /**
+     * From Android 12 an app that is just finishing a request for a node may answer the next one with the same node,
+     * which lacks the boxes. So such an answer is asked for once more.
+     */
+    private static boolean ask(AccessibilityNodeInfo node, Bundle arguments) {
+        return node.refreshWithExtraData(KEY, arguments)
+                && (Extras.get(node, KEY) != null || node.refreshWithExtraData(KEY, arguments));
     }
 
     /** How many characters the app was asked about. */

@@ -20,7 +20,7 @@ final class FetchedNode {
     final int level;
     /** The bounds of the web page that it is, or is in. Null outside one. */
     final Rect page;
-    final List<Node> links = new ArrayList<>();
+    final List<Link> links = new ArrayList<>();
     /** What a read says of it. Null if it is left out. */
     Node listed;
 

@@ -27,10 +27,25 @@ final class Links {
     /** The words of each link in a node's text. */
     static List<String> wordsOf(AccessibilityNodeInfo node) {
         List<String> words = new ArrayList<>();
-        for (Map.Entry<Integer, Integer> span : spansOf(node).entrySet()) {
-            words.add(node.getText().subSequence(span.getKey(), span.getValue()).toString());
+        for (Link link : linksOf(node)) {
+            words.add(node.getText().subSequence(link.start, link.end).toString());
         }
         return words;
+    }
+
+    /**
+     * The spans of the links with those words that a read would list for {@code node}, in its order. The node must
+     * have no links yet, and is refreshed.
+     */
+    static List<ClickableSpan> listedSpans(FetchedNode node, String words) {
+        new Links(new Budget()).addTo(Collections.singletonList(node));
+        List<ClickableSpan> found = new ArrayList<>();
+        for (Link link : node.links) {
+            if (words.equals(link.lines.get(0).text)) {
+                found.add(link.span);
+            }
+        }
+        return found;
     }
 
     void addTo(List<FetchedNode> nodes) {
@@ -43,31 +58,37 @@ final class Links {
     }
 
     private void addTo(FetchedNode node) {
-        Map<Integer, Integer> spans = spansOf(node.info);
-        if (spans.isEmpty() || textsLeft == 0 || charsLeft <= 0 || !CharacterBoxes.areOffered(node.info)
+        List<Link> links = linksOf(node.info);
+        if (links.isEmpty() || textsLeft == 0 || charsLeft <= 0 || !CharacterBoxes.areOffered(node.info)
                 || !budget.mayFetch()) {
             return;
         }
         textsLeft--;
         String text = node.info.getText().toString();
-        CharacterBoxes boxes =
-                CharacterBoxes.fetch(node.info, Collections.min(spans.keySet()), Collections.max(spans.values()));
+        int end = 0;
+        for (Link link : links) {
+            end = Math.max(end, link.end);
+        }
+        CharacterBoxes boxes = CharacterBoxes.fetch(node.info, links.get(0).start, end);
         charsLeft -= boxes.measured();
-        for (Map.Entry<Integer, Integer> span : spans.entrySet()) {
-            String words = text.substring(span.getKey(), span.getValue());
-            List<Rect> lines = boxes.linesOf(span.getKey(), span.getValue(), node.listed.bounds);
+        for (Link link : links) {
+            String words = text.substring(link.start, link.end);
+            List<Rect> lines = boxes.linesOf(link.start, link.end, node.listed.bounds);
             if (!lines.isEmpty() && !hasChildFor(node, words, lines.get(0))) {
-                addLines(node, words, lines);
+                addLines(node, link, words, lines);
             }
         }
     }
 
-    private void addLines(FetchedNode node, String words, List<Rect> lines) {
+    private void addLines(FetchedNode node, Link link, String words, List<Rect> lines) {
         for (int line = 0; line < lines.size(); line++) {
-            Node link = node.listed.link(words, lines.get(line), line > 0, budget);
-            if (link != null) {
-                node.links.add(link);
+            Node listed = node.listed.link(words, lines.get(line), line > 0, budget);
+            if (listed != null) {
+                link.lines.add(listed);
             }
+        }
+        if (!link.lines.isEmpty()) {
+            node.links.add(link);
         }
     }
 
@@ -84,21 +105,21 @@ final class Links {
     }
 
     /**
-     * Ends by starts, in order. An app's own spans cannot leave its process, so Android sends stand-ins that are
+     * In the text's order. An app's own spans cannot leave its process, so Android sends stand-ins that are
      * {@code ClickableSpan}s too.
      */
-    private static Map<Integer, Integer> spansOf(AccessibilityNodeInfo node) {
-        Map<Integer, Integer> spans = new TreeMap<>();
+    private static List<Link> linksOf(AccessibilityNodeInfo node) {
+        Map<Integer, Link> byStart = new TreeMap<>();
         if (node.getText() instanceof Spanned && !node.isEditable() && !node.isPassword()) {
             Spanned text = (Spanned) node.getText();
             for (ClickableSpan span : text.getSpans(0, text.length(), ClickableSpan.class)) {
                 int start = text.getSpanStart(span);
                 // Of two in one place, a touch fires the first.
-                if (start >= 0 && start < text.getSpanEnd(span) && !spans.containsKey(start)) {
-                    spans.put(start, text.getSpanEnd(span));
+                if (start >= 0 && start < text.getSpanEnd(span) && !byStart.containsKey(start)) {
+                    byStart.put(start, new Link(span, start, text.getSpanEnd(span)));
                 }
             }
         }
-        return spans;
+        return new ArrayList<>(byStart.values());
     }
 }

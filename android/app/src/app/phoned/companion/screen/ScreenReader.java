@@ -45,22 +45,28 @@ public final class ScreenReader {
                     .name("rotation").value(source.display().getRotation());
             state.write(json, budget);
             json.name("windows").beginArray();
+            boolean offScreenCut = false;
             if (skipWindows) {
                 changes.ignoreStatusBars(statusBars(source.freshWindows(), display));
             } else {
-                new TreeWriter(json, display).write(fetchWindows(display, budget));
+                // The views on the screen come first, in all windows, so that nothing else can use up their budget.
+                List<FetchedWindow> windows = fetchOnScreen(display, budget);
+                offScreenCut = !fetchRest(windows, budget);
+                new TreeWriter(json, display).write(windows);
             }
-            json.endArray()
-                    .name("truncated").value(budget.isTruncated())
+            json.endArray();
+            if (offScreenCut) {
+                json.name("off_screen_cut").value(true);
+            }
+            json.name("truncated").value(budget.isTruncated())
                     .name("uptime_ms").value(SystemClock.elapsedRealtime())
                     .endObject();
         }
         return Outcome.of("screen", text.toString());
     }
 
-    /** The views on the screen come first, in all windows, so that nothing else can use up their budget. */
-    private List<FetchedWindow> fetchWindows(Rect display, Budget budget) {
-        List<FetchedWindow> windows = fetchOnScreen(display, budget);
+    /** Adds links, fixed bars and what web pages have off the screen. False if not all of the last fitted. */
+    private static boolean fetchRest(List<FetchedWindow> windows, Budget budget) {
         Links links = new Links(budget);
         List<NodeWalk> walks = new ArrayList<>();
         for (FetchedWindow window : windows) {
@@ -77,7 +83,7 @@ public final class ScreenReader {
         for (NodeWalk walk : walks) {
             walk.listOffScreen(spare);
         }
-        return windows;
+        return !spare.isTruncated();
     }
 
     private List<FetchedWindow> fetchOnScreen(Rect display, Budget budget) {

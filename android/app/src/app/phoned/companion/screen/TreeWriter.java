@@ -75,8 +75,10 @@ public final class TreeWriter {
         if (node.listed != null) {
             node(node.listed, depth);
         }
-        for (Node link : node.links) {
-            node(link, depth + 1);
+        for (Link link : node.links) {
+            for (Node line : link.lines) {
+                node(line, depth + 1);
+            }
         }
         for (FetchedNode child : node.children()) {
             subtree(child, node.listed == null ? depth : depth + 1);

@@ -1,6 +1,7 @@
 package app.phoned.companion.screen;
 
 import android.graphics.Rect;
+import android.text.style.ClickableSpan;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import app.phoned.companion.link.Call;
@@ -30,26 +31,51 @@ public final class ViewAddress {
 
     /** The one view that fits and {@code offers} what is wanted. It is enabled and visible. */
     public AccessibilityNodeInfo find(ScreenSource screen, Predicate<AccessibilityNodeInfo> offers) throws CallFailure {
+        AccessibilityNodeInfo view = findOnly(screen, offers).info;
+        checkUsable(view);
+        return view;
+    }
+
+    /** Likewise for a link in the view's own text. {@code nth} counts those with these words that a read lists. */
+    public ClickableSpan findLink(ScreenSource screen, final String words, long nth) throws CallFailure {
+        FetchedNode view = findOnly(screen, new Predicate<AccessibilityNodeInfo>() {
+            @Override
+            public boolean test(AccessibilityNodeInfo node) {
+                return Links.wordsOf(node).contains(words);
+            }
+        });
+        List<ClickableSpan> spans = Links.listedSpans(view, words);
+        // Android would click the link of a disabled view.
+        checkUsable(view.info);
+        if (nth >= spans.size()) {
+            throw notFound("the view shows no such link");
+        }
+        return spans.get((int) nth);
+    }
+
+    private FetchedNode findOnly(ScreenSource screen, Predicate<AccessibilityNodeInfo> offers) throws CallFailure {
         NodeWalk walk = walkWindow(screen);
-        List<AccessibilityNodeInfo> found = new ArrayList<>();
+        List<FetchedNode> found = new ArrayList<>();
         for (FetchedNode node : walk.onScreen()) {
             if (isInPlace(node) && offers.test(node.info)) {
                 // While the rest of the window was searched, a list may have given this row's view to another row.
                 screen.freshWindows();
                 FetchedNode fresh = walk.refetch(node);
                 if (fresh != null && isInPlace(fresh) && offers.test(fresh.info) && holdsTexts(fresh)) {
-                    found.add(fresh.info);
+                    found.add(fresh);
                 }
             }
         }
         if (found.size() != 1) {
             throw notFound(found.isEmpty() ? "no such view offers that" : "several views fit");
         }
-        AccessibilityNodeInfo view = found.get(0);
+        return found.get(0);
+    }
+
+    private static void checkUsable(AccessibilityNodeInfo view) throws CallFailure {
         if (!view.isEnabled() || !view.isVisibleToUser()) {
             throw notFound(view.isEnabled() ? "the view is covered" : "the view is disabled");
         }
-        return view;
     }
 
     private NodeWalk walkWindow(ScreenSource screen) throws CallFailure {

@@ -29,6 +29,13 @@ public final class Page extends View {
         return parts.size() - 1;
     }
 
+    /** Adds more text below the screen than a read lists. Long texts, since thousands of rows would be slow. */
+    public void addTooMuchBelow() {
+        for (int row = 0; row < 4; row++) {
+            add(ROOT, "x".repeat(90_000), new Rect(0, 2400, 1080, 2400), true);
+        }
+    }
+
     @Override
     public AccessibilityNodeProvider getAccessibilityNodeProvider() {
         return new AccessibilityNodeProvider() {

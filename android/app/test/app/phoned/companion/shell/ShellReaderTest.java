@@ -20,6 +20,7 @@ import app.phoned.companion.rig.Daemon;
 import app.phoned.companion.rig.Device;
 import app.phoned.companion.rig.Json;
 import app.phoned.companion.rig.MainLoop;
+import app.phoned.companion.rig.Page;
 import app.phoned.companion.rig.SystemServer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -84,6 +85,19 @@ public final class ShellReaderTest {
         daemon.hangUp();
         assertEquals(0, exitStatus(reader));
         assertEquals(List.of(), Slot.ROTATION_WRITES);
+    }
+
+    @Test
+    public void saysWhenItLeavesOutSomeOfAWebPage() throws Exception {
+        Page page = new Page(device.activity(), Page.WEB_VIEW);
+        page.addTooMuchBelow();
+        device.showOnly(page);
+        FutureTask<Integer> reader = start(NEVER_MS);
+        Matcher greeting = awaitGreeting(reader);
+        Daemon daemon = Daemon.welcomed(Integer.parseInt(greeting.group(1)), greeting.group(2), "desk");
+        assertEquals("true", daemon.read().text("off_screen_cut"));
+        daemon.hangUp();
+        assertEquals(0, exitStatus(reader));
     }
 
     @Test
