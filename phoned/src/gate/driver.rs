@@ -11,7 +11,7 @@ use phoned_wire::{Flags, Node, Point, Rect, Tree};
 
 use super::canvas::Canvas;
 use super::run::Sending;
-use super::{Needs, Operation, Outcome, Plan, Run};
+use super::{Needs, Operation, Outcome, Plan, Run, Step};
 use crate::device::{self, Device, Display, Focus, Input, Permit};
 use crate::owner::LeasedCall;
 use crate::privacy::{Change, GRACE, Masking, ScreenReader, Settled, Snapshot, View};
@@ -24,6 +24,11 @@ pub const WAKE_PATIENCE: Duration = Duration::from_secs(2);
 pub trait ScreenAction: Send + Sync + 'static {
     /// As [`Operation::intent`].
     fn intent(&self) -> String;
+
+    /// Whether it is run only once, and makes each input inside a [`Driver::stage`] of its own.
+    fn has_stages(&self) -> bool {
+        false
+    }
 
     async fn run(&self, driver: &Driver<'_>) -> Result<Reply>;
 }
@@ -50,40 +55,54 @@ impl<A: ScreenAction> Operation for A {
 #[derive(Clone, Debug, Default)]
 pub struct Reply {
     pub result: ActionResult,
-    /// Typed text was read back.
+    /// Typed text, or a control's value, was read back.
     pub verified: bool,
+    /// The control's value, as it was read back.
+    pub value: String,
     /// Goes on the end of the summary once that is in the journal, since it quotes a field.
     pub unjournalled: String,
 }
 
 impl Outcome for Reply {
     fn shrink(&mut self) {
-        self.result.screen = None;
-        "this repeats an old request, whose screen was not kept".clone_into(&mut self.result.screen_error);
+        self.result.shrink();
+    }
+}
+
+impl Outcome for ActionResult {
+    fn shrink(&mut self) {
+        self.screen = None;
+        "this repeats an old request, whose screen was not kept".clone_into(&mut self.screen_error);
     }
 }
 
 impl Run {
     /// Runs one action on the screen, as the whole of a request or as a step of it.
     pub async fn act(&self, action: &impl ScreenAction) -> Result<Reply> {
-        let (gate, display) = (&self.gate, self.view().standing.display);
-        let (reader, canvas) = (gate.privacy.reader(display), Arc::default());
-        let driver = Driver { run: self, call: self.call()?, reader, canvas };
-        let serial = gate.serial_locks.lock().entry(display).or_default().clone();
+        self.act_as(Step { effect: self.request.effect, is_shown: true, first_read: None }, action).await
+    }
+
+    pub async fn act_as(&self, step: Step<'_>, action: &impl ScreenAction) -> Result<Reply> {
+        let driver = Driver { run: self, call: self.call()?, reader: self.reader(), step, canvas: Arc::default() };
         let outer = self.set_doing(action.intent());
-        // The lock is let go while the owner makes up their mind.
-        let attempt = || async {
-            let mut draft = serial.lock().await;
-            self.approvals.lock().draft = draft.take();
-            let outcome = action.run(&driver).await;
-            *draft = self.approvals.lock().draft.take();
-            outcome
+        self.begin_action();
+        let acting = async {
+            if action.has_stages() { action.run(&driver).await } else { driver.stage(|| action.run(&driver)).await }
         };
-        let mut reply = self.uninterrupted(self.with_approvals(attempt)).await?;
+        let mut reply = self.uninterrupted(acting).await?;
         self.journal(&reply.result.summary);
         reply.result.summary += &std::mem::take(&mut reply.unjournalled);
         self.set_doing(outer);
         Ok(reply)
+    }
+
+    fn reader(&self) -> Arc<ScreenReader> {
+        self.gate.privacy.reader(self.view().standing.display)
+    }
+
+    /// For checking what it can take, ahead of any action.
+    pub fn display(&self) -> Arc<dyn Display> {
+        self.reader().display.clone()
     }
 }
 
@@ -91,6 +110,7 @@ pub struct Driver<'a> {
     pub(super) run: &'a Run,
     pub(super) call: &'a LeasedCall,
     pub(super) reader: Arc<ScreenReader>,
+    pub(super) step: Step<'a>,
     pub(super) canvas: Arc<Mutex<Option<Canvas>>>,
 }
 
@@ -147,6 +167,7 @@ impl Driver<'_> {
                 .snapshot;
         }
         self.check_awake(snapshot.screen.tree())?;
+        self.step.first_read.inspect(|first| first.note(&snapshot));
         Ok(snapshot)
     }
 
@@ -253,12 +274,17 @@ impl Driver<'_> {
             channel: channel.into(),
             ..ActionResult::default()
         };
+        let mut note_change = |settled: &Settled| match self.change(before, &settled.snapshot) {
+            Change::Unknown(why) => why.clone_into(&mut result.change_unknown),
+            known => result.changed = known == Change::Yes,
+        };
+        if !self.step.is_shown {
+            after.iter().for_each(note_change);
+            return Reply { result, ..Reply::default() };
+        }
         let shown = after.and_then(|settled| {
             self.view().check_visible()?;
-            match self.change(before, &settled.snapshot) {
-                Change::Unknown(why) => why.clone_into(&mut result.change_unknown),
-                known => result.changed = known == Change::Yes,
-            }
+            note_change(&settled);
             settled.snapshot.unread.clone().map_or_else(|| self.view().admit(&settled.snapshot), Err)?;
             Ok(settled)
         });

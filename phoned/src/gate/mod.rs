@@ -15,6 +15,9 @@ mod private;
 mod request_ids;
 mod run;
 mod self_test;
+mod stage;
+mod step;
+mod view_action;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -36,7 +39,9 @@ use request_ids::RequestIds;
 pub use request_ids::reused_id;
 pub use run::Run;
 pub use self_test::PauseTest;
+pub use step::{FirstRead, Step};
 use tokio_util::sync::CancellationToken;
+pub use view_action::address_of;
 
 use crate::device::{Device, DisplayId, PermitKey};
 use crate::owner::{Control, OverlayKeeper};
@@ -168,7 +173,7 @@ async fn carry_out<O: Operation>(run: Arc<Run>, operation: O, allowed: Cancellat
         return run.unless_caller_goes(operation.repeat(first)).await;
     }
     let performing = async {
-        let change = run.with_approvals(|| async {
+        let change = run.with_approvals(run.request.effect, || async {
             let Plan { change, needs } = run.unless_caller_goes(operation.plan(&run)).await?;
             run.clear(&needs).await.map(|()| (change, needs))
         });

@@ -5,7 +5,7 @@ use phoned_proto::{Error, Reason, Result};
 use phoned_wire::{Point, Rect, Tree};
 
 /// The part of the display in which a swipe starts none of the system's gestures.
-fn inside_edges(tree: &Tree) -> Rect {
+pub fn inside_edges(tree: &Tree) -> Rect {
     let display = tree.display();
     let short_side = display.width().min(display.height());
     // A phone is about 400 dp wide. Back reaches at most 40 dp in, Home 48, and the shade a little past the status bar.

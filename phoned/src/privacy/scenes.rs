@@ -19,16 +19,12 @@ const MAX_AGENTS: usize = 1000;
 #[derive(Default)]
 pub struct Scenes(Mutex<HashMap<Agent, (Seen, Instant)>>);
 
-struct Seen {
+/// What a point was chosen for.
+pub struct Seen {
     /// `None` for a picture of a screen whose tree was not read.
     scene: Option<Scene>,
+    package: String,
     short_side: i32,
-}
-
-impl Seen {
-    fn of(snapshot: &Snapshot) -> Self {
-        Self { scene: snapshot.unread.is_none().then(|| snapshot.screen.scene()), short_side: snapshot.short_side }
-    }
 }
 
 impl Scenes {
@@ -44,9 +40,27 @@ impl Scenes {
         }
     }
 
-    pub fn check(&self, agent: &Agent, snapshot: &Snapshot) -> Result<()> {
-        let (seen, now) = (self.0.lock(), Seen::of(snapshot));
-        let Some((then, _)) = seen.get(agent).filter(|(_, when)| when.elapsed() < REMEMBERED) else { return Ok(()) };
+    pub fn check(&self, agent: &Agent, now: &Snapshot) -> Result<()> {
+        let seen = self.0.lock();
+        let then = seen.get(agent).filter(|(_, when)| when.elapsed() < REMEMBERED);
+        then.map_or(Ok(()), |(then, _)| then.check_same(now))
+    }
+}
+
+impl Seen {
+    pub fn of(snapshot: &Snapshot) -> Self {
+        let (scene, package) = (snapshot.unread.is_none().then(|| snapshot.screen.scene()), snapshot.screen.package());
+        Self { scene, package: package.to_owned(), short_side: snapshot.short_side }
+    }
+
+    /// As [`Self::check_same`], and for a screen that was not read, that it is the same app's.
+    pub fn check_same_app_too(&self, now: &Snapshot) -> Result<()> {
+        self.check_same(now)?;
+        if self.package == now.screen.package() { Ok(()) } else { Err(changed("another app has come to the front")) }
+    }
+
+    fn check_same(&self, now: &Snapshot) -> Result<()> {
+        let (then, now) = (self, Self::of(now));
         let is_resized = then.short_side != now.short_side && then.short_side.min(now.short_side) > 0;
         let change = match then.scene.as_ref().zip(now.scene.as_ref()) {
             _ if is_resized => "the display has changed its size".to_owned(),
@@ -59,10 +73,11 @@ impl Scenes {
             }
             _ => return Ok(()),
         };
-        Err(Error::new(
-            Reason::ScreenChanged,
-            format!("{change} since you last looked"),
-            "read the screen, and choose the point again",
-        ))
+        Err(changed(&change))
     }
+}
+
+fn changed(change: &str) -> Error {
+    let hint = "read the screen, and choose the point again";
+    Error::new(Reason::ScreenChanged, format!("{change} since you last looked"), hint)
 }

@@ -36,6 +36,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub use diff::diff;
 pub use hosted::{Hosted, HostedKind, Withholding};
+pub use label::SEPARATOR;
 pub use line::describe;
 use order::Order;
 pub use pages::page;
@@ -48,7 +49,7 @@ pub use remarks::checkpoint_remark;
 pub use render::list;
 use sections::Section;
 pub use select::Selector;
-pub use text::has_words;
+pub use text::{fold, has_words};
 use windows::content_windows;
 pub use windows::{SYSTEM_UI, front_window, is_home};
 
@@ -169,6 +170,11 @@ impl Screen {
     /// What is on the screen, front window first.
     pub fn items(&self) -> impl Iterator<Item = &Item> + Clone {
         self.items.iter().filter(|item| !item.is(State::OffScreen))
+    }
+
+    /// Whether the window's layout runs from the right.
+    pub fn is_right_to_left(&self, window: usize) -> bool {
+        Order::of(&self.outline, window).right_to_left
     }
 
     pub fn by_identity(&self, identity: u64) -> Option<&Item> {

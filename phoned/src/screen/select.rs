@@ -89,6 +89,10 @@ impl Selector {
         !self.showing(screen).is_empty() || !self.remarks(screen).is_empty()
     }
 
+    pub fn has_nth(&self) -> bool {
+        self.given.nth > 0
+    }
+
     /// The one element to act on, among those that `eligible` admits.
     pub fn choose<'a>(&self, screen: &'a Screen, eligible: impl Fn(&Item) -> bool) -> Result<&'a Item> {
         let fitting = |fit: fn(&Self, &Item) -> Option<Fit>| -> Vec<_> {

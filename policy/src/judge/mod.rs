@@ -7,14 +7,16 @@ mod label;
 mod layers;
 mod likeness;
 mod lookalike;
+mod named;
 mod situation;
 mod social;
+mod strokes;
 mod swipe;
 mod touch;
 
 use phoned_wire::{Point, Rect, WindowKind};
 
-use crate::read::Page;
+use crate::read::{Page, exists};
 use crate::text::is_invisible;
 use crate::words::{Finding, Link, Strength};
 use crate::{Act, Fact, FactKind, NodeId, Outline, Rule, Rules, Sight, Verdict};
@@ -51,6 +53,13 @@ pub fn judge(rules: &Rules, outline: &Outline, act: Act, sight: Sight) -> Verdic
         Act::LongPress(point) => judge.touching(point, |touch| judge.press(touch, Press::Long)),
         Act::Swipe { from, to } => judge.touching(from, |touch| judge.swipe(touch, to)),
         Act::Drag { from, to } => judge.touching(from, |touch| judge.drag(touch, to)),
+        Act::Path(points) => judge.path(points),
+        Act::Pinch(fingers) => judge.pinch(fingers),
+        Act::SetRange(view) | Act::Named { view, .. } if !exists(outline, view) => {
+            Verdict::needs(Rule::Blind, "an unknown view", "the view is not on the screen")
+        }
+        Act::SetRange(view) => judge.set_range(view),
+        Act::Named { view, name } => judge.named(view, name),
         Act::Type { field } => judge.typing(field),
         Act::Enter => judge.enter(),
     }
@@ -62,12 +71,27 @@ impl<'a> Judge<'a> {
     }
 
     fn touching(self, point: Point, in_app: impl FnOnce(&Touch<'a>) -> Verdict) -> Verdict {
+        self.touching_on(&mut None, point, in_app)
+    }
+
+    /// `kept` is the page of the last touch, which has worked out much of what the next one on it asks.
+    fn touching_on(
+        self,
+        kept: &mut Option<(usize, Page<'a>)>,
+        point: Point,
+        in_app: impl FnOnce(&Touch<'a>) -> Verdict,
+    ) -> Verdict {
         let Some(hit) = self.outline.hit(point) else {
             return blind_at(point, "no window is known at this point");
         };
-        let touch = Touch { page: self.page(hit.window), point, receiver: hit.node };
+        let page = kept
+            .take()
+            .filter(|(window, _)| *window == hit.window)
+            .map_or_else(|| self.page(hit.window), |(_, page)| page);
+        let touch = Touch { page, point, receiver: hit.node };
         let verdict =
             if touch.page.window().kind == WindowKind::Keyboard { self.keyboard(&touch) } else { in_app(&touch) };
+        *kept = Some((hit.window, touch.page));
         Verdict { target: verdict.target.or(Some(spot(point))), ..verdict }
     }
 }

@@ -10,6 +10,7 @@ mod providers;
 mod records;
 mod script;
 mod steering;
+mod steps;
 mod stored;
 mod tasks;
 mod tools;

@@ -58,7 +58,7 @@ fn the_tool_list_is_small_and_its_annotations_are_true() {
     );
     assert_eq!(
         marked(&tools, "destructiveHint"),
-        "tap long_press type swipe scroll press launch open_link remember phone_tool phone_task phone_reply"
+        "tap long_press type set swipe scroll press do launch open_link remember phone_tool phone_task phone_reply"
     );
     assert!(marked(&listed("--pack extras"), "destructiveHint").contains("stop_app"));
     assert!(!listed("--mode readonly").iter().any(|tool| tool["name"] == "tap"));

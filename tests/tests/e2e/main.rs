@@ -11,10 +11,12 @@ mod daemon;
 mod folding;
 mod formats;
 mod formatting;
+mod gestures;
 mod icons;
 mod java;
 mod judgement;
 mod layers;
+mod named_actions;
 mod owner;
 mod privacy;
 mod reading;
@@ -22,8 +24,10 @@ mod remote;
 mod scenarios;
 mod scrolling;
 mod self_drawn;
+mod setting;
 mod sharing;
 mod stalls;
+mod steps;
 mod stored;
 
 #[test]
@@ -32,6 +36,7 @@ fn reads_and_inputs_run_behind_the_real_adbd() {
         "any_text_arrives",
         "text_is_replaced",
         "holds_drags",
+        "a_path_over_adb",
         "apps_and_links_are_data",
         "screenshots_come",
         "a_dump_leaves",

@@ -13,6 +13,7 @@ mod tests;
 use std::collections::HashMap;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::Poll;
 
 #[cfg(test)]
@@ -40,6 +41,8 @@ pub struct Shell {
     /// What adb sent.
     line: Arc<str>,
     variables: HashMap<String, String>,
+    /// Set by `trap '' HUP`, after which the line goes on without its client.
+    pub ignores_hangup: Arc<AtomicBool>,
     status: Status,
     substitution_status: Status,
     exiting: bool,
@@ -65,6 +68,7 @@ impl Shell {
             stderr,
             line: Arc::default(),
             variables: environment.map(|(name, value)| (name.to_owned(), value.to_owned())).into(),
+            ignores_hangup: Arc::default(),
             status: 0,
             substitution_status: 0,
             exiting: false,
@@ -274,6 +278,10 @@ impl Shell {
             ["exit", rest @ ..] => {
                 self.exiting = true;
                 rest.first().map_or(self.status, |code| code.parse::<i64>().map_or(1, |code| code as Status))
+            }
+            ["trap", "", signals @ ..] => {
+                self.ignores_hangup.fetch_or(signals.contains(&"HUP"), Ordering::Relaxed);
+                0
             }
             ["export", assignments @ ..] => {
                 let pairs = assignments.iter().filter_map(|assignment| assignment.split_once('='));
