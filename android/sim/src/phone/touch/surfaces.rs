@@ -100,7 +100,7 @@ impl Phone {
             Kind::Slider => {
                 // Android tells an app of this only for a finger, and many save the value then.
                 let app = &mut self.apps[touch.app];
-                app.set("released_at", app.fraction(&spec.key).into());
+                app.set("released_at", app.fraction(&spec.key));
                 self.release_slider(touch.app, spec);
             }
             Kind::Pad => self.apps[touch.app].count("paths"),
