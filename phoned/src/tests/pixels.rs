@@ -55,7 +55,8 @@ async fn the_banner_is_no_change() {
 
 #[tokio::test(start_paused = true)]
 async fn a_black_window_and_a_failed_or_stuck_screenshot_are_not_taken_for_no_change() {
-    let cases: [(fn(&mut FakeState), &str); 4] = [
+    type Fault = fn(&mut FakeState);
+    let cases: [(Fault, &str); 4] = [
         (|state| state.camera.is_black = true, "black"),
         (|state| state.camera.fails = true, "no screenshot"),
         (|state| state.after_next = Some(|state| state.camera.fails = true), "no screenshot"),

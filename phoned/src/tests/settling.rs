@@ -97,7 +97,8 @@ async fn a_page_that_loads_streams_slides_or_flings_is_waited_for_beside_a_map()
         let top = |row: usize| row as i32 * 200 + 50 - step * 3;
         state.places.extend(rows.iter().map(|row| (*row, Rect::new(0, top(*row), 400, top(*row) + height))));
     }
-    let cases: [(&str, bool, fn(&mut FakeState, i32)); 5] = [
+    type Frame = fn(&mut FakeState, i32);
+    let cases: [(&str, bool, Frame); 5] = [
         ("loads", false, |state, step| {
             state.rows.push(format!("Row {step}"));
             state.places.insert(4 + step as usize, Rect::new(0, 1000 + step * 10, 400, 1010 + step * 10));
