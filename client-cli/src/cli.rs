@@ -262,10 +262,10 @@ pub enum Act {
     },
     /// Scroll a list once, or until something shows
     Scroll {
-        /// The side to bring into view [default: down, or right in a sideways list]
+        /// The side to bring into view [default: down, or right in a sideways list; with --until, then the other]
         #[arg(value_parser = named::<Direction>())]
         direction: Option<Direction>,
-        /// The list: a ref, X,Y or a label in it [default: the largest]
+        /// The list: a ref, X,Y or a label in it [default: the focused app's largest]
         #[arg(long = "in", value_name = "TARGET")]
         within: Option<String>,
         /// Scroll until these words show
