@@ -64,7 +64,7 @@ pub async fn slide(setting: &Setting<'_>) -> Result<Reply> {
     let start = f64::from(goal.range.current);
     let moved = match by_finger(setting, aimed.clone(), goal).await {
         Ok(moved) => match moved.now.as_ref().filter(|(_, value)| *value as f32 != goal.value as f32) {
-            Some((now, value)) if !driver.has_met_rule() && !(*value == start && goal.may_have_sprung_back(*value)) => {
+            Some((now, value)) if !(driver.has_met_rule() || *value == start && goal.may_have_sprung_back(*value)) => {
                 by_action(setting, now, *value, goal).await?.unwrap_or(moved)
             }
             _ => moved,
