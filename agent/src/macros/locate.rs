@@ -125,6 +125,13 @@ impl Locator {
         choices.into_iter().find(singles_out).unwrap_or(Self { nth, ..plain })
     }
 
+    /// All that is known of `element`, for when its screen is not, and any of it may be what told it apart.
+    pub fn whole(element: &Element) -> Self {
+        let plain = Self::of(element, &Screen::default());
+        let text = if plain.text.is_empty() { String::new() } else { element.label.clone() };
+        Self { text, id: element.id.clone(), ..plain }
+    }
+
     pub fn validate(&self) -> Result<()> {
         if self.text.is_empty() && self.id.is_empty() && self.role.is_empty() {
             return Err(Error::invalid("its target is empty", "give a text, an id or a role"));
@@ -229,6 +236,13 @@ mod tests {
         for other in ["Ada | 5", "-5", "Home | 2 | Away", "Wi-Fi, Not connected", "Connected | Wi-Fi", "Paid Ada"] {
             assert!(found(other).is_empty(), "{other}");
         }
+    }
+
+    #[test]
+    fn a_target_whose_screen_is_not_known_keeps_its_whole_label() {
+        let locator = Locator::whole(&buttons(&["Visa | 4242"]).elements[0]);
+        assert!(locator.matches(&buttons(&["Visa | 1881"])).is_empty());
+        assert_eq!(locator.matches(&buttons(&["Visa | 1881", "Visa | 4242"]))[0].r#ref, 2);
     }
 
     #[test]

@@ -119,7 +119,7 @@ fn convert(step: &Step, before: Option<&Screen>) -> Result<MacroStep> {
             step.outcome.target.as_ref().filter(|_| key == "target" && made.tool != "scroll" && !is_exact_point);
         let element = acted_on.or_else(|| screen::by_ref(before?, &word));
         let locator = match (element, by) {
-            (Some(element), _) => Locator::of(element, before.unwrap_or(&Screen::default())),
+            (Some(element), _) => before.map_or_else(|| Locator::whole(element), |it| Locator::of(element, it)),
             (None, Some(By::Ref(_))) => {
                 let message = format!("the record does not say what step {} was aimed at", step.step);
                 return Err(Error::invalid(message, "run the task again, and make the macro from that"));

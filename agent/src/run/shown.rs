@@ -61,10 +61,13 @@ pub fn without_passwords(arguments: &Value, screen: Option<&Screen>, done: &[Opt
     let (mut shown, mut is_same_screen) = (Vec::new(), true);
     for (index, (tool, own)) in steps::split(arguments).into_iter().enumerate() {
         let is_by_ref = screen.zip(own["target"].as_str()).is_some_and(|(it, word)| screen::by_ref(it, word).is_some());
+        // Even a choice in a drop-down can bring up a password field.
+        let is_named = screen.zip(own["target"].as_str()).is_some_and(|(it, word)| names_field(it, word));
+        let is_known = is_by_ref || is_same_screen && (index == 0 || is_named);
         let kept = match done.get(index).and_then(Option::as_ref).filter(|_| tool == "type") {
             Some(field) if screen::has(field, State::Password) => with_hidden(&own, "text"),
             Some(_) => own.clone(),
-            None if tool == "type" && !is_same_screen && !is_by_ref => with_hidden(&own, "text"),
+            None if tool == "type" && !is_known => with_hidden(&own, "text"),
             None => without_password(&tool, &own, screen),
         };
         is_same_screen &= tool == "set" || (tool == "type" && own["submit"] != true);
@@ -77,6 +80,12 @@ pub fn without_passwords(arguments: &Value, screen: Option<&Screen>, done: &[Opt
 pub fn hides_unknown_text(arguments: &Value, screen: Option<&Screen>) -> bool {
     let each_alone = steps::split(arguments).into_iter().map(|(tool, own)| without_password(&tool, &own, screen));
     !each_alone.eq(steps::split(&without_passwords(arguments, screen, &[])).into_iter().map(|(_, own)| own))
+}
+
+fn names_field(screen: &Screen, word: &str) -> bool {
+    let mut fields = screen.elements.iter().filter(|element| element.role() == Role::Field);
+    fields.any(|field| word == format!("#{}", field.id) || screen::folded(&field.label) == screen::folded(word))
+        && !word.trim().is_empty()
 }
 
 fn with_hidden(arguments: &Value, key: &str) -> Value {

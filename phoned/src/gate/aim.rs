@@ -93,7 +93,7 @@ impl Driver<'_> {
             (Aim::Point(point), _) => {
                 self.reader.scenes.check(&self.view().caller, &snapshot)?;
                 check_on_screen(screen, *point)?;
-                self.step.first_read.map_or(Ok(()), |first| first.check_same_scene(&snapshot))?;
+                self.step.first_read.map_or(Ok(()), |first| first.check_same_at(*point, &snapshot))?;
                 (screen.outline.hit(*point).and_then(|hit| screen.by_node(hit.node?)), Some(*point))
             }
             (_, Some(unread)) => return Err(unread.clone()),

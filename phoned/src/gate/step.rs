@@ -1,9 +1,10 @@
 //! An action's place in its request.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use phoned_policy::Rule;
-use phoned_proto::Result;
+use phoned_proto::{Error, Reason, Result};
+use phoned_wire::Point;
 
 use crate::privacy::{Seen, Snapshot};
 
@@ -20,14 +21,22 @@ pub struct Step<'a> {
 /// The screen that a series of steps began on. The points of all of them were chosen for it, also by a caller whose last
 /// read is not known.
 #[derive(Default)]
-pub struct FirstRead(OnceLock<Seen>);
+pub struct FirstRead(OnceLock<Arc<Snapshot>>);
 
 impl FirstRead {
-    pub(super) fn note(&self, snapshot: &Snapshot) {
-        self.0.get_or_init(|| Seen::of(snapshot));
+    pub(super) fn note(&self, snapshot: &Arc<Snapshot>) {
+        self.0.get_or_init(|| snapshot.clone());
     }
 
-    pub(super) fn check_same_scene(&self, now: &Snapshot) -> Result<()> {
-        self.0.get().map_or(Ok(()), |first| first.check_same_app_too(now))
+    /// An earlier step may have opened another page of the same app, with Pay where Add was.
+    pub(super) fn check_same_at(&self, point: Point, now: &Snapshot) -> Result<()> {
+        let Some(first) = self.0.get() else { return Ok(()) };
+        Seen::of(first).check_same_app_too(now)?;
+        let at = |Snapshot { screen, .. }: &Snapshot| Some(screen.by_node(screen.outline.hit(point)?.node?)?.identity);
+        if at(first) == at(now) {
+            return Ok(());
+        }
+        let message = format!("something else is at {point} than when the steps began");
+        Err(Error::new(Reason::ScreenChanged, message, "read the screen, and name the target by its label"))
     }
 }

@@ -58,11 +58,20 @@ async fn begin(driver: &Driver<'_>, aim: &Aim) -> Result<Tapped> {
 /// a message can, may know a double tap too.
 fn is_plain_button(on: &Snapshot, at: Point) -> bool {
     let outline = &on.screen.outline;
-    outline.hit(at).and_then(|hit| hit.node).map(|id| outline.node(id)).is_some_and(|node| {
-        let is_small = node.bounds.height() < on.short_side / CONTROL_SHARE;
-        let only_clicks = node.is(Flags::CLICKABLE) && !node.is(Flags::LONG_CLICKABLE | Flags::EDITABLE);
-        node.class_name().ends_with("Button") || node.is(Flags::CHECKABLE) || (is_small && only_clicks)
-    })
+    // A menu closes at the first tap, and its rows are often not marked clickable.
+    let receiver = outline.hit(at).and_then(|hit| hit.node).map(|id| outline.node(id));
+    let is_picture = receiver.is_some_and(|node| node.class_name().ends_with("ImageView"));
+    let is_in_menu = on.screen.scene().front_window.area() * 5 < on.screen.tree().display().area() * 2;
+    is_in_menu && !is_picture && on.unread.is_none()
+        || receiver.is_some_and(|node| {
+            let is_old_list = ["ListView", "GridView"].contains(&node.class_name());
+            let is_small = node.bounds.height() < on.short_side / CONTROL_SHARE;
+            let only_clicks = node.is(Flags::CLICKABLE) && !node.is(Flags::LONG_CLICKABLE | Flags::EDITABLE);
+            is_old_list
+                || node.class_name().ends_with("Button")
+                || node.is(Flags::CHECKABLE)
+                || (is_small && only_clicks)
+        })
 }
 
 async fn tap_again(driver: &Driver<'_>, first: &Aimed, after: Option<Arc<Snapshot>>) -> Result<Reply> {

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use phoned_policy::Rule;
 use phoned_proto::v1::ActionResult;
-use phoned_proto::{Error, Result};
+use phoned_proto::{Error, Reason, Result};
 
 use super::Action;
 use crate::device::Permit;
@@ -71,7 +71,13 @@ impl Operation for Steps {
             let sent_before = run.sent();
             let outcome = run.act_as(step, action).await;
             *self.progress.lock() = Some((index, run.sent() > sent_before));
-            each.push(outcome?.result);
+            let reply = outcome?;
+            // The caller would have read this before choosing what comes next.
+            if matches!(action, Action::Set { .. }) && !reply.verified && !reply.value.is_empty() && !step.is_shown {
+                let hint = "if that value will do, send the steps after it";
+                return Err(Error::new(Reason::ValueMismatch, reply.result.summary, hint).with("value", reply.value));
+            }
+            each.push(reply.result);
         }
         let summaries: Vec<_> = each.iter().map(|step| step.summary.as_str()).collect();
         let (summary, changed) = (summaries.join("; "), each.iter().any(|step| step.changed));

@@ -37,6 +37,17 @@ fn a_password_stays_out_of_the_record_on_whichever_screen_a_step_types_it() {
 }
 
 #[test]
+fn text_for_a_field_that_an_earlier_step_may_bring_up_is_not_recorded() {
+    let rig = Rig::unattended();
+    rig.sim.show("controls", "pickers");
+    let choose = json!({ "tool": "set", "target": "Country", "value": "Egypt" });
+    let model =
+        Script::new([steps(json!([choose, { "tool": "type", "target": "Key", "text": "hunter22" }])), finish("a")]);
+    let everything = model.run(&rig, "").stderr + &record(&rig);
+    assert!(everything.contains("Egypt") && !everything.contains("hunter"), "{everything}");
+}
+
+#[test]
 fn steps_are_confirmed_kept_from_a_read_only_run_and_noticed_in_a_loop() {
     let rig = Rig::unattended();
     rig.sim.show("controls", "sliders");

@@ -87,7 +87,7 @@ fn each_pane_and_floating_window_stands_under_its_app_and_is_denied_with_it() {
             .iter()
             .find(|it| it["label"].as_str().unwrap().starts_with("Post 1"));
         assert_eq!(post.unwrap()["package"], "com.example.feed");
-        let token = rig.token(&format!("{} --apps com.example.feed", mode.replace('_', "-")));
+        let token = rig.token(&format!("{} --app com.example.feed", mode.replace('_', "-")));
         Ran::of(&mut rig.with_token(&token, "screen")).refused("APP_DENIED");
         rig.sim.faults(json!({ mode: null }));
     }
@@ -114,13 +114,16 @@ fn all_of_a_page_is_read_with_no_lease_and_no_input() {
             format!(r#"<hierarchy><node package="app.test" class="android.webkit.WebView" bounds="[0,0][1080,2400]"><node text="Shirts" bounds="[0,400][1080,500]"/>{shirts}</node></hierarchy>"#),
         );
         has(rig.ctl("screen").ok(), "[1200 more off screen]");
+        let client = rig.client("reader");
         let read = |page| {
             let request = ReadScreenRequest { all: true, page, text_only: true };
-            block_on(async { rig.client("reader").screen().read_screen(request).await.unwrap().into_inner() })
+            block_on(async { client.screen().read_screen(request).await.unwrap().into_inner() })
         };
         let (first, last) = (read(0), read(read(0).pages));
         has(first.screen.unwrap().text, "Shirts\n[off screen] Shirt 1 | $1.50\n");
         has(last.screen.unwrap().text, "[off screen] Shirt 600 | $600.50\n");
+        has(rig.ctl("screen --all").ok(), &format!("[page 1 of {}]", last.pages));
+        has(rig.ctl(&format!("screen --page {}", last.pages)).ok(), "Shirt 600");
         assert!(last.pages > 1 && rig.sim.inputs().is_empty());
     });
 }

@@ -158,3 +158,12 @@ fn a_path_over_adb_lifts_its_finger_though_the_link_drops() {
     old.ctl("path 200,800 800,800 800,1400").refused("COMPANION_REQUIRED");
     assert!(old.sim.inputs().is_empty());
 }
+
+#[test]
+fn a_menus_row_gets_no_unjudged_second_tap_though_it_is_not_marked_clickable() {
+    let rig = Rig::unattended();
+    let menu = r#"<hierarchy><node package="app.test" class="android.widget.ListView" scrollable="true" bounds="[0,400][1080,2400]">
+        <node text="Details" bounds="[0,400][1080,540]"/></node></hierarchy>"#;
+    rig.sim.post("/replay", menu);
+    has(rig.ctl("double-tap Details").ok(), "with a read in between");
+}

@@ -91,6 +91,24 @@ fn a_point_is_refused_on_a_scene_that_the_caller_was_never_shown() {
 }
 
 #[test]
+fn a_point_is_refused_once_another_page_of_the_app_has_something_else_there() {
+    let rig = Rig::unattended();
+    rig.sim.open("controls");
+    let at = &rig.element("Inbox")["center"];
+    let tap = format!("'tap {},{}'", at["x"], at["y"]);
+    has(rig.ctl(&format!("do {tap} {tap}")).refused("SCREEN_CHANGED"), "something else is at");
+    assert_eq!(rig.sim.inputs().len(), 1);
+}
+
+#[test]
+fn steps_stop_at_a_slider_that_snapped_to_another_value() {
+    let rig = Rig::unattended();
+    rig.sim.show("controls", "sliders");
+    has(rig.ctl("do 'set Tip 21' 'tap Sync'").refused("VALUE_MISMATCH"), "it stopped at 20");
+    assert_eq!(rig.sim.value("controls", "sync"), false);
+}
+
+#[test]
 fn a_mistake_in_any_step_is_found_before_the_first_is_sent() {
     let rig = probe(&["--no-companion"], &["--unattended"]);
     for (step, said) in [

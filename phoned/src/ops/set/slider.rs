@@ -23,6 +23,8 @@ const MAX_DRAGS: usize = 6;
 /// which is half a step of one with five stops.
 const TOLERANCE: f64 = 0.002;
 const MOST_SNAP: f64 = 0.125;
+/// How far from the value asked for a finger may go to reach it.
+const MOST_CORRECTION: f64 = 0.25;
 
 #[derive(Clone, Copy)]
 enum Wanted {
@@ -145,7 +147,7 @@ impl Goal {
 
     /// A slider that confirms rests at its start, and returns there from a long move. Another try would confirm again.
     fn may_have_sprung_back(self, value: f64) -> bool {
-        value == f64::from(self.range.min) && self.range.current == self.range.min && self.shortfall(value) > 0.5
+        value == f64::from(self.range.min) && self.range.current == self.range.min && self.shortfall(value) > MOST_SNAP
     }
 
     /// Each end is a stop of every slider.
@@ -181,7 +183,9 @@ async fn by_finger(setting: &Setting<'_>, mut aimed: Aimed, goal: Goal) -> Resul
         // It has come back to the nearest stop that it has.
         let is_nearest = tried.contains(&ended) && tried.iter().all(|other| miss(*other) >= miss(ended));
         let may_have_acted = setting.driver.has_met_rule() || goal.may_have_sprung_back(ended);
-        if goal.is_met(ended) || is_nearest || may_have_acted || tried.len() + 1 == MAX_DRAGS {
+        // One that did not follow at all may yet, and a longer drag would then overshoot.
+        let is_unmoved = ended == value && miss(ended) > MOST_SNAP;
+        if goal.is_met(ended) || is_nearest || is_unmoved || may_have_acted || tried.len() + 1 == MAX_DRAGS {
             return Ok(moved);
         }
         // No tree says which way a slider runs.
@@ -189,7 +193,9 @@ async fn by_finger(setting: &Setting<'_>, mut aimed: Aimed, goal: Goal) -> Resul
         if tried.is_empty() && runs_backwards {
             is_mirrored = true;
         } else {
-            place = (place + goal.shortfall(ended)).clamp(0.0, 1.0);
+            place = (place + goal.shortfall(ended))
+                .clamp(wanted - MOST_CORRECTION, wanted + MOST_CORRECTION)
+                .clamp(0.0, 1.0);
         }
         tried.push(ended);
         (aimed, value) = (now, ended);
