@@ -56,6 +56,9 @@ pub struct Validity {
     /// If one of the following is given and is no longer so, the input fails as `WindowChanged`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rotation: Option<u8>,
+    /// The lesser of [`Tree::width`] and [`Tree::height`], which a fold changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub short_side: Option<i32>,
     /// As [`Tree::focused_window`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub focused_window: Option<i32>,

@@ -11,7 +11,8 @@ fn a_request_leaves_out_what_is_not_set() {
     let request = |valid| json!(ToCompanion::Request { id: 1, call: Call::Wake {}, valid })["request"].clone();
     assert_eq!(request(None), json!({"id": 1, "call": {"wake": {}}}));
     assert_eq!(request(Some(Validity { until_ms: 9, ..Validity::default() }))["valid"], json!({"until_ms": 9}));
-    let full = Validity { until_ms: 9, rotation: Some(0), focused_window: Some(7), touched_window: Some(8) };
+    let full =
+        Validity { until_ms: 9, rotation: Some(0), focused_window: Some(7), touched_window: Some(8), short_side: None };
     let expected = json!({"until_ms": 9, "rotation": 0, "focused_window": 7, "touched_window": 8});
     assert_eq!(request(Some(full))["valid"], expected);
     assert_eq!(json!([Failure::Expired, Failure::WindowChanged]), json!(["expired", "window_changed"]));

@@ -50,6 +50,7 @@ pub struct JudgedScreen {
     pub(super) time: PhoneTime,
     pub(super) package: String,
     pub(super) rotation: u8,
+    pub(super) short_side: Option<i32>,
     pub(super) focused_window: Option<i32>,
     pub(super) touched_window: Option<i32>,
 }
@@ -101,7 +102,9 @@ impl JudgedScreen {
     /// `touch` is where a gesture begins.
     pub fn new(tree: &Tree, time: PhoneTime, package: &str, touch: Option<Point>) -> Self {
         let (focused_window, touched_window) = (tree.focused_window(), touch.and_then(|point| tree.window_at(point)));
-        Self { time, package: package.to_owned(), rotation: tree.rotation, focused_window, touched_window }
+        // A screen that could not be read is given as a square, and a dump has no size.
+        let short_side = (tree.width != tree.height && focused_window.is_some()).then(|| tree.width.min(tree.height));
+        Self { time, package: package.to_owned(), rotation: tree.rotation, short_side, focused_window, touched_window }
     }
 }
 

@@ -241,6 +241,7 @@ fn an_input_that_is_late_or_for_another_window_is_dropped(subject: &mut Subject)
     let (at, tree) = (peer.node(|node| node.text == "Count").bounds.center(), peer.read());
     let count = peer.node(|node| node.text.starts_with("Count: ")).text;
     let good = Validity {
+        short_side: Some(tree.width.min(tree.height)),
         until_ms: tree.uptime_ms + 600_000,
         rotation: Some(tree.rotation),
         focused_window: tree.focused_window(),
@@ -250,6 +251,7 @@ fn an_input_that_is_late_or_for_another_window_is_dropped(subject: &mut Subject)
     for (valid, expected) in [
         (Validity { until_ms: tree.uptime_ms, ..good }, Failure::Expired),
         (Validity { rotation: Some(tree.rotation + 1), ..good }, Failure::WindowChanged),
+        (Validity { short_side: other(good.short_side), ..good }, Failure::WindowChanged),
         (Validity { focused_window: other(good.focused_window), ..good }, Failure::WindowChanged),
         (Validity { touched_window: other(good.touched_window), ..good }, Failure::WindowChanged),
     ] {

@@ -10,8 +10,13 @@ use crate::phone::companion::random_hex;
 use crate::testing::Rig;
 
 pub const DONE: Outcome = Outcome::Done {};
-pub const ALWAYS: Validity =
-    Validity { until_ms: i64::MAX as u64, rotation: None, focused_window: None, touched_window: None };
+pub const ALWAYS: Validity = Validity {
+    until_ms: i64::MAX as u64,
+    rotation: None,
+    short_side: None,
+    focused_window: None,
+    touched_window: None,
+};
 
 pub struct Daemon(DuplexStream);
 

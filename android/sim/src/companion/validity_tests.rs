@@ -23,6 +23,7 @@ async fn connected(app: &str) -> (Rig, Daemon) {
 
 fn valid_on(tree: &Tree, point: Point) -> Validity {
     Validity {
+        short_side: Some(tree.width.min(tree.height)),
         until_ms: tree.uptime_ms + VALID_FOR.as_millis() as u64,
         rotation: Some(tree.rotation),
         focused_window: tree.focused_window(),

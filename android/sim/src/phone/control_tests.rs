@@ -62,7 +62,7 @@ async fn links_take_taps_and_are_in_no_dump() {
     rig.tap("I have now read the Privacy notice and accept it").await;
     let Point { x, y } = links[2].bounds.center();
     rig.run(&format!("input tap {x} {y}")).await;
-    assert_eq!([rig.state("privacy"), rig.state("agreed"), rig.state("terms")], [json!(1), json!(false), json!(1)]);
+    assert_eq!([rig.state("privacy"), rig.state("agreed"), rig.state("terms")], [json!(1), json!(true), json!(1)]);
     let dump = rig.stdout("uiautomator dump /sdcard/d; cat /sdcard/d").await;
     assert!(dump.contains("Had enough?") && !dump.contains("class=\"link\""));
 }

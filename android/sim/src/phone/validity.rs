@@ -10,6 +10,7 @@ impl Phone {
     pub fn check_validity(&mut self, valid: Validity, start: Option<Point>) -> Result<(), (Failure, &'static str)> {
         let tree = &self.scene.tree;
         let is_same_screen = valid.rotation.is_none_or(|rotation| rotation == tree.rotation)
+            && valid.short_side.is_none_or(|side| side == tree.width.min(tree.height))
             && valid.focused_window.is_none_or(|id| tree.focused_window() == Some(id))
             && valid.touched_window.zip(start).is_none_or(|(id, start)| tree.window_at(start) == Some(id));
         let refusal = if !is_same_screen {

@@ -216,6 +216,7 @@ pub async fn by_companion(
         let valid = Validity {
             until_ms: time.deadline_ms(),
             rotation: screen.map(|screen| screen.rotation),
+            short_side: screen.and_then(|screen| screen.short_side),
             focused_window: screen.and_then(|screen| screen.focused_window),
             touched_window: screen.and_then(|screen| screen.touched_window),
         };

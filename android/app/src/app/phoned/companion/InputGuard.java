@@ -1,6 +1,7 @@
 package app.phoned.companion;
 
 import android.graphics.Point;
+import android.graphics.Rect;
 import android.os.SystemClock;
 import app.phoned.companion.calls.Guard;
 import app.phoned.companion.calls.Strokes;
@@ -41,7 +42,7 @@ final class InputGuard implements Guard {
     /** Only the look-up can take time, so all else follows it. */
     @Override
     public void check() throws CallFailure {
-        boolean sameScreen = hasSameWindows() && hasSameRotation();
+        boolean sameScreen = hasSameWindows() && hasSameRotation() && hasSameSize();
         owner.checkInput();
         if (!sameScreen) {
             throw new CallFailure(Failure.WINDOW_CHANGED, "the input was meant for another window or rotation");
@@ -86,6 +87,15 @@ final class InputGuard implements Guard {
 
     private boolean hasSameRotation() {
         return valid.rotation == null || valid.rotation == screen.display().getRotation();
+    }
+
+    /** A fold lays an app out anew in the same window. */
+    private boolean hasSameSize() {
+        if (valid.shortSide == null) {
+            return true;
+        }
+        Rect display = screen.displayBounds();
+        return valid.shortSide == Math.min(display.width(), display.height());
     }
 
     private void checkDeadline() throws CallFailure {
