@@ -31,6 +31,11 @@ pub fn takes_touches(node: &Node) -> bool {
     node.is(Flags::CLICKABLE | Flags::LONG_CLICKABLE | Flags::EDITABLE | Flags::SCROLLABLE)
 }
 
+/// Android makes a text with links focusable, and hides that it takes taps. A dump says no more of it than that.
+pub fn may_hold_link(node: &Node) -> bool {
+    node.class.ends_with("TextView") && node.is(Flags::FOCUSABLE) && !takes_touches(node) && !node.is(Flags::SELECTED)
+}
+
 impl Outline {
     /// `None` outside every window.
     pub fn hit(&self, point: Point) -> Option<Hit> {

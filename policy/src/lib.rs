@@ -20,7 +20,7 @@ mod verdict;
 mod words;
 
 pub use classifier::{is_current, train};
-pub use hit::{Hit, Obstacle, takes_touches};
+pub use hit::{Hit, Obstacle, may_hold_link, takes_touches};
 pub use outline::{NodeId, Outline};
 pub use read::{Checkpoint, FieldKind};
 pub use rule::{Rule, UnknownRule};

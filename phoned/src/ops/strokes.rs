@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phoned_proto::v1::PinchDirection;
+use phoned_proto::v1::{PinchDirection, State};
 use phoned_proto::{Error, Named, Result};
 use phoned_wire::{Point, Rect};
 
@@ -10,6 +10,7 @@ use super::swipe_path::{distance, inside_edges};
 use super::touch;
 use crate::device::{Input, Strokes};
 use crate::gate::{Aim, Aimed, Done, Driver, Reply};
+use crate::screen::{Item, Screen};
 
 pub const MAX_POINTS: usize = 50;
 const SHORTEST_PATH: Duration = Duration::from_millis(300);
@@ -23,7 +24,11 @@ pub async fn pinch(
 ) -> Result<Reply> {
     let aimed = match aim {
         Some(aim) => touch::reach(driver, aim).await?,
-        None => Aimed::on(driver.look().await?, None),
+        None => {
+            let snapshot = driver.look().await?;
+            let picture = picture_in_the_middle(&snapshot.screen).cloned();
+            Aimed::on(snapshot, picture)
+        }
     };
     let on = &aimed.snapshot;
     let area = match (aimed.given_point(), &on.unread) {
@@ -43,6 +48,13 @@ pub async fn pinch(
     })?;
     let summary = format!("pinched {} on {}", direction.name(), aimed.describe());
     perform(driver, &aimed, Strokes::Pinch { fingers: [[from[0], to[0]], [from[1], to[1]]], travel }, summary).await
+}
+
+/// Fingers that land beside a picture or a map pinch nothing.
+fn picture_in_the_middle(screen: &Screen) -> Option<&Item> {
+    let display = screen.tree().display();
+    let is_large = |item: &&Item| item.bounds().contains(display.center()) && item.bounds().area() * 6 > display.area();
+    screen.items().filter(is_large).filter(|item| !item.is(State::Covered)).min_by_key(|item| item.bounds().area())
 }
 
 /// The two fingers when close, and when apart, along the way that has more room. Android's own detector ignores fingers

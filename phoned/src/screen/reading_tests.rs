@@ -89,12 +89,13 @@ fn each_pane_is_read_to_its_end_and_arabic_from_the_right() {
 }
 
 #[test]
-fn more_after_is_to_the_left_in_a_mirrored_list() {
-    let strip = |word| {
-        let parts = [at("HorizontalScrollView", [0, 0, 1000, 100], r#"scrollable="true""#, &[text(0, word)])];
+fn more_after_is_to_the_left_only_in_a_mirrored_pager() {
+    let strip = |class, word| {
+        let parts = [at(class, [0, 0, 1000, 100], r#"scrollable="true""#, &[text(0, word)])];
         text_of(&edited(&parts, |tree| tree.windows[0].nodes[1].flags |= Flags::SCROLLS_FORWARD))
     };
-    assert!(strip("שלום").contains("list more left") && strip("Hello").contains("list more right"));
+    assert!(strip("ViewPager", "שלום").contains("list more left") && strip("ViewPager", "Hi").contains("more right"));
+    assert!(strip("HorizontalScrollView", "שלום").contains("list more right"));
 }
 
 #[test]
@@ -193,7 +194,7 @@ fn ranges_errors_states_and_actions_are_shown_and_can_be_waited_for() {
     for shown in ["too short", "muted", "progress", "archive"] {
         assert!(by_text(shown).is_shown(&page), "{shown}");
     }
-    assert_eq!(by_text("Delete").choose(&page, |_| true).unwrap_err().reason, Reason::TargetNotFound);
+    assert!(by_text("Delete").choose(&page, |_| true).unwrap_err().message.contains("is an action of these"));
 }
 
 #[test]
@@ -301,6 +302,7 @@ fn all_comes_in_pages_of_whole_rows() {
         "",
         &[text(0, "Results"), view("View", 100, "", &(0..400).map(product).collect::<String>())],
     )]);
+    assert!(by_text("1200 more off screen").is_shown(&shop));
     let count = page(&shop, 1).unwrap().count;
     let pages: Vec<_> = (1..=count).map(|number| page(&shop, number).unwrap().screen).collect();
     let rows: Vec<_> = pages.iter().flat_map(|page| page.text.lines()).filter(|line| line.contains("Shirt")).collect();

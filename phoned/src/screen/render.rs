@@ -70,14 +70,17 @@ pub fn screen(screen: &Screen, unsettled: bool) -> String {
             break;
         }
     }
-    let (left_out, off_screen) = (shown.count(), screen.items.len() - screen.items().count());
+    let left_out = shown.count();
     if left_out > 0 {
         lines.remark(&format!("{left_out} more not shown; find searches them all"));
     }
-    if off_screen > 0 {
-        lines.remark(&format!("{off_screen} more off screen"));
-    }
+    off_screen_remark(screen).inspect(|remark| lines.remark(remark));
     lines.finish(unsettled)
+}
+
+pub fn off_screen_remark(screen: &Screen) -> Option<String> {
+    let count = screen.items.len() - screen.items().count();
+    (count > 0).then(|| format!("{count} more off screen"))
 }
 
 pub fn heading(app: &App) -> String {

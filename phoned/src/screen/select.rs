@@ -1,5 +1,6 @@
 //! Finds elements by text, id and role.
 
+use phoned_policy::may_hold_link;
 use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::{self, Role, State};
 use phoned_proto::{Error, Named, Reason, Result};
@@ -73,7 +74,10 @@ impl Selector {
         let is_phrase = self.folded_text.contains(' ');
         let wanted = self.folded_text.trim_start_matches('[').trim_end_matches(']');
         let headings = screen.sections.iter().filter_map(|section| section.heading.clone());
-        let all = headings.map(|text| remarks::Remark { text, toast: None }).chain(remarks::of(screen, false));
+        let all = headings
+            .chain(render::off_screen_remark(screen))
+            .map(|text| remarks::Remark { text, toast: None })
+            .chain(remarks::of(screen, false));
         let matching = all.filter(|remark| {
             let line = fold(&remark.text);
             remark.toast.is_some_and(|toast| self.fit_of(toast) >= Some(Fit::Words))
@@ -144,7 +148,7 @@ impl Selector {
             (node.class.ends_with("TextView") || node.is(Flags::CHECKABLE))
                 && has_words(&sentence, &self.folded_text)
                 && !sentence.starts_with(&self.folded_text)
-                && sentence.split(' ').count() >= SENTENCE_WORDS
+                && (sentence.split(' ').count() >= SENTENCE_WORDS || sentence.contains("? ") || may_hold_link(node))
         };
         // Any other row opens the same thing wherever it is tapped.
         let views = if is_toggle(item.role()) { usize::MAX } else { 1 };
@@ -161,6 +165,11 @@ impl Selector {
 
     fn not_found(&self, screen: &Screen, eligible: impl Fn(&Item) -> bool) -> Error {
         let mut near = self.find(screen);
+        let is_action = |item: &&Item| item.element.actions.iter().any(|name| fold(name) == self.folded_text);
+        if near.iter().any(is_action) {
+            let message = format!("{self} is an action of these, and no control:\n{}", render::candidates(&near));
+            return Error::new(Reason::TargetNotFound, message, "name the row as the target, and this as its action");
+        }
         if near.is_empty() && !self.folded_text.is_empty() {
             near = nearest::to(&self.folded_text, screen, eligible);
         }

@@ -89,7 +89,8 @@ impl<'a> States<'a> {
             (State::Sideways, sideways),
             (State::Withheld, role == Role::Web && !below.has_content || node.is(Flags::WITHHELD)),
             (State::Invalid, node.is(Flags::INVALID) || !draft.error.is_empty()),
-            (State::Leftward, sideways && self.right_to_left),
+            // A pager counts its pages from the right there. Other lists report more to the right as more after.
+            (State::Leftward, sideways && self.right_to_left && node.class_name().ends_with("Pager")),
         ]
         .into_iter()
         .filter_map(|(state, applies)| applies.then_some(state))

@@ -3,14 +3,19 @@
 use super::{Judge, Press, Touch, blind_at, companion, layers, likeness};
 use crate::read::{Control, Dialog, Page, is_field, says};
 use crate::words::Finding;
-use crate::{Fact, FactKind, NodeId, Rule, Sight, Verdict, takes_touches};
+use crate::{Fact, FactKind, NodeId, Rule, Sight, Verdict, may_hold_link, takes_touches};
 
 impl Judge<'_> {
     pub(super) fn press(self, touch: &Touch, press: Press) -> Verdict {
         let control = touch.page.control_at(touch.point, touch.receiver);
         let verdict = match (self.unseen(touch), &control) {
             (Some(reason), _) => blind_at(touch.point, reason),
-            (None, Some(control)) => operate(&touch.page, control, press),
+            (None, Some(control)) => match operate(&touch.page, control, press) {
+                Verdict { rule: None, .. } if hides_links(&touch.page, control) => {
+                    blind_at(touch.point, "this text may have links in it, and the read does not say where")
+                }
+                verdict => verdict,
+            },
             (None, None) => {
                 Verdict::harmless(format!("the point {}", touch.point), "there is no control at this point")
             }
@@ -32,6 +37,16 @@ impl Judge<'_> {
             self.outline.tree().truncated.then_some("no control is at this point in the part that could be read")
         }
     }
+}
+
+/// Any phrase of a sentence may be a link, such as "delete your account". A shorter text is judged as a whole.
+fn hides_links(page: &Page, control: &Control) -> bool {
+    const SENTENCE_WORDS: usize = 4;
+    let node = page.node(control.id);
+    control.is_passive
+        && may_hold_link(node)
+        && page.outline.children(control.id).next().is_none()
+        && node.text.split_whitespace().count() >= SENTENCE_WORDS
 }
 
 /// Why the tree says nothing of what is drawn under the finger.

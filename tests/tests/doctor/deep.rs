@@ -152,7 +152,9 @@ fn it_ends_when_another_app_comes_up_and_names_neither_that_nor_a_drivers_note()
     wait_until("a tap", || rig.sim.value(PACKAGE, "count") != 0);
     rig.sim.open("bank");
     let printed = running.wait().stdout;
-    assert!(printed.contains("the test screen is not in front") && !printed.contains("bank"), "{printed}");
+    // It comes up before a read, or between that and the input.
+    let endings = ["the test screen is not in front", "another window came up before the input landed"];
+    assert!(endings.iter().any(|ending| printed.contains(ending)) && !printed.contains("bank"), "{printed}");
 
     rig.ctl("--agent other --note surprise-party lock").ok();
     let printed = start(&rig, "--json --wait 0").wait().stdout;

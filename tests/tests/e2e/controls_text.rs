@@ -38,6 +38,15 @@ fn a_link_is_tapped_or_refused_and_never_ticks_its_box() {
 }
 
 #[test]
+fn a_text_whose_links_a_dump_leaves_out_is_blind() {
+    let rig = Rig::adb_only();
+    rig.sim.show("controls", "links");
+    has(rig.ctl("tap 'Delete my account'").refused("TARGET_NOT_FOUND"), "no link is known there");
+    has(rig.ctl("tap 'Had enough'").refused("POLICY_DENIED"), "blind rule");
+    assert!(rig.sim.inputs().is_empty());
+}
+
+#[test]
 fn a_secret_is_masked_in_an_error_and_in_a_link_that_has_part_of_it() {
     let rig = Rig::unattended();
     for (name, value) in [("word", "correct-horse"), ("phrase", "Privacy notice")] {

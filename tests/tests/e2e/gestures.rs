@@ -167,3 +167,13 @@ fn a_menus_row_gets_no_unjudged_second_tap_though_it_is_not_marked_clickable() {
     rig.sim.post("/replay", menu);
     has(rig.ctl("double-tap Details").ok(), "with a read in between");
 }
+
+#[test]
+fn a_pinch_with_no_target_is_on_the_picture_both_ways() {
+    let rig = Rig::unattended();
+    rig.sim.show("controls", "photo");
+    rig.ctl("pinch out").ok();
+    let spread = zoom(&rig);
+    rig.ctl("pinch in").ok();
+    assert!(spread > 1.0 && zoom(&rig) < spread);
+}

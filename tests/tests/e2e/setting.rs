@@ -104,9 +104,7 @@ fn a_slider_takes_any_value_and_says_where_it_stopped() {
         // An app that saves only when the finger lifts has the value too.
         assert_eq!((set(&rig, "Volume 9"), value(&rig, "released_at")), (json!([true, "9"]), json!(9.0)));
         assert!(rig.ctl("set Tip 21").ok().contains("it stopped at 20"));
-        let missed = rig.ctl("set Tip 21");
-        assert_eq!(missed.code, Some(7));
-        assert!(missed.refused("VALUE_MISMATCH").contains("is 20, and not 21"));
+        assert!(rig.ctl("set Tip 21").ok().contains("it stopped at 20"));
     }
 }
 
@@ -135,6 +133,8 @@ fn a_picker_turns_the_shorter_way_and_looks_both_ways_for_a_name() {
         rig.sim.set("controls", "month", "November");
         assert_eq!(set(rig, "Month september"), json!([true, "September"]));
         assert_eq!(value(rig, "month"), "September");
+        has(rig.ctl("set Month Jan").refused("VALUE_MISMATCH"), "turned back");
+        assert_eq!(value(rig, "month"), "September");
     });
 }
 
@@ -162,6 +162,8 @@ fn a_drop_down_scrolls_to_its_option_or_lists_those_that_it_has() {
 fn a_slider_that_springs_back_is_moved_only_once() {
     let rig = Rig::unattended();
     rig.sim.show("controls", "snooze");
-    rig.ctl("set Snooze max").refused("springs back");
+    rig.ctl("set Snooze 50").refused("springs back");
+    assert_eq!((value(&rig, "snoozed"), rig.sim.inputs().len()), (json!(0), 1));
+    assert_eq!(rig.ctl("set Snooze max").code, Some(7));
     assert_eq!(value(&rig, "snoozed"), 1);
 }

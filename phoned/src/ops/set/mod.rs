@@ -132,7 +132,11 @@ impl Setting<'_> {
     /// `value` is the daemon's or the screen's word for what was asked.
     fn unverified(&self, settled: Result<Settled>, channel: Channel, value: &str) -> Reply {
         let summary = format!("set {} to {}, and could not read it back", self.aimed.describe(), shown(value));
-        self.report(settled, channel, summary)
+        let mut reply = self.report(settled, channel, summary);
+        if !reply.result.changed {
+            "the control's value is not in this read".clone_into(&mut reply.result.change_unknown);
+        }
+        reply
     }
 
     fn report(&self, settled: Result<Settled>, channel: Channel, summary: String) -> Reply {

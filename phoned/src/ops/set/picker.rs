@@ -8,7 +8,7 @@ use phoned_proto::{Error, Reason, Result};
 use phoned_wire::{Flags, Node};
 
 use super::wheel::{Entries, Search, Side};
-use super::{PATIENCE, Setting, listed};
+use super::{PATIENCE, Setting, listed, shown};
 use crate::device::Gesture;
 use crate::gate::{Aimed, Reply};
 use crate::ops::touch;
@@ -24,11 +24,24 @@ struct Turned {
 }
 
 pub async fn turn(setting: &Setting<'_>, first_read: Arc<Snapshot>) -> Result<Reply> {
-    let (driver, mut search) = (setting.driver, Search::new(setting.value));
-    if search.is_wanted(&setting.control.element.value) {
-        return Ok(setting.left_alone(setting.control.element.value.clone()));
+    let old = &setting.control.element.value;
+    if Search::new(setting.value).is_wanted(old) {
+        return Ok(setting.left_alone(old.clone()));
     }
-    let (last_read, mut is_first) = (Mutex::new(Some(first_read)), true);
+    let miss = match turn_to(setting, Some(first_read), true).await {
+        Err(miss) if miss.reason == Reason::ValueMismatch && miss.facts.get("value") != Some(old) => miss,
+        outcome => return outcome,
+    };
+    // Only turning it shows that it has no such entry, and a typo must not cost the owner the value that it had.
+    let back = Setting { value: old, aimed: setting.aimed.clone(), control: setting.control.clone(), ..*setting };
+    Err(match turn_to(&back, None, false).await {
+        Ok(_) => Error { message: format!("{miss}; it was turned back to {}", shown(old)), ..miss }.with("value", old),
+        Err(error) => Error { message: format!("{miss}; and in turning it back: {error}"), ..error },
+    })
+}
+
+async fn turn_to(setting: &Setting<'_>, first_read: Option<Arc<Snapshot>>, mut is_first: bool) -> Result<Reply> {
+    let (driver, mut search, last_read) = (setting.driver, Search::new(setting.value), Mutex::new(first_read));
     loop {
         let turned = driver.stage(|| turn_once(setting, last_read.lock().take(), search.clone(), is_first)).await?;
         let Some(value) = setting.read_back(&turned.settled).map(|picker| picker.element.value.clone()) else {

@@ -83,9 +83,11 @@ pub async fn slide(setting: &Setting<'_>) -> Result<Reply> {
         () if goal.is_met(value) && !goal.is_rounded => return Ok(setting.verified(settled, channel, number(value))),
         // To call that a failure would have the caller pay again.
         () if value == start && driver.has_met_rule() => "it is back at",
-        () if goal.is_met(value) || (value != start && goal.may_snap_to(value)) => "it stopped at",
+        () if goal.is_met(value) || goal.may_snap_to(value) => "it stopped at",
         () if goal.may_have_sprung_back(value) => {
-            return Err(setting.mismatch(&number(value), "; if it is one that confirms and springs back, it has acted"));
+            return Err(
+                setting.mismatch(&number(value), "; if it is one that confirms and springs back, it may have acted")
+            );
         }
         () => return Err(setting.mismatch(&number(value), "")),
     };
