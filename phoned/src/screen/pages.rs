@@ -11,6 +11,7 @@ use super::{Item, Screen, line};
 
 /// A part of a list with more elements than this is a section of the page, and has rows of its own.
 const MAX_ROW_ELEMENTS: usize = 48;
+const OFF_SCREEN: &str = "[off screen]";
 
 pub struct Page {
     pub screen: v1::Screen,
@@ -22,7 +23,7 @@ pub fn page(screen: &Screen, number: u32) -> Result<Page> {
     let rows = rows(screen);
     let (mut pages, mut start, mut bytes) = (Vec::new(), 0, 0);
     for (place, row) in rows.iter().enumerate() {
-        let size: usize = row.iter().filter(|item| !item.quiet).map(size_of).sum();
+        let size: usize = row.iter().filter(|item| !item.quiet).map(size_of).sum::<usize>() + OFF_SCREEN.len();
         if bytes > 0 && bytes + size > MAX_TOTAL_BYTES {
             pages.push(&rows[start..place]);
             (start, bytes) = (place, 0);
@@ -41,7 +42,7 @@ pub fn page(screen: &Screen, number: u32) -> Result<Page> {
         for run in listed.chunk_by(|a, b| a.is(State::OffScreen) && b.is(State::OffScreen)) {
             if run[0].is(State::OffScreen) {
                 let texts: Vec<_> = run.iter().map(|item| off_screen(item)).collect();
-                lines.add_for(run[0], &format!("[off screen] {}", texts.join(SEPARATOR)));
+                lines.add_for(run[0], &format!("{OFF_SCREEN} {}", texts.join(SEPARATOR)));
             } else {
                 lines.add(run[0], MAX_WHOLE_CHARS);
             }

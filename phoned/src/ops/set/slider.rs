@@ -185,13 +185,13 @@ async fn by_finger(setting: &Setting<'_>, mut aimed: Aimed, goal: Goal) -> Resul
         // It has come back to the nearest stop that it has.
         let is_nearest = tried.contains(&ended) && tried.iter().all(|other| miss(*other) >= miss(ended));
         let may_have_acted = setting.driver.has_met_rule() || goal.may_have_sprung_back(ended);
+        // No tree says which way a slider runs.
+        let runs_backwards = miss(ended) > MOST_SNAP && (goal.share(ended) - (1.0 - wanted)).abs() < MOST_SNAP;
         // One that did not follow at all may yet, and a longer drag would then overshoot.
-        let is_unmoved = ended == value && miss(ended) > MOST_SNAP;
+        let is_unmoved = ended == value && miss(ended) > MOST_SNAP && !(tried.is_empty() && runs_backwards);
         if goal.is_met(ended) || is_nearest || is_unmoved || may_have_acted || tried.len() + 1 == MAX_DRAGS {
             return Ok(moved);
         }
-        // No tree says which way a slider runs.
-        let runs_backwards = miss(ended) > MOST_SNAP && (goal.share(ended) - (1.0 - wanted)).abs() < MOST_SNAP;
         if tried.is_empty() && runs_backwards {
             is_mirrored = true;
         } else {
