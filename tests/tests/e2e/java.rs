@@ -82,6 +82,8 @@ fn the_real_daemon_reads_types_watches_and_is_paused() {
     std::fs::write(daemon.home().state("daemon.json"), state.to_string()).unwrap();
     let daemon = daemon.start(&["--companion", &host.address, "--countdown", "100"]);
     assert_eq!(daemon.ctl("device --json").json()["apiLevel"], 37);
+    // A cold JVM on a busy machine takes longer to draw its first mark than the daemon waits for one.
+    wait_until("a first read", || daemon.ctl("screen").code == Some(0));
     assert_eq!(daemon.element("Toggle")["states"], json!(["STATE_OFF"]));
 
     let lock = daemon.spawn("lock --wait 100");
