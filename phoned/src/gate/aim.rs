@@ -61,7 +61,8 @@ pub struct Aimed {
 impl Driver<'_> {
     /// Reads until the target has kept its place for a moment. `eligible` narrows what a selector may match.
     pub async fn aim(&self, aim: &Aim, eligible: impl Fn(&Item) -> bool) -> Result<Aimed> {
-        let limit = Instant::now() + STILLNESS_LIMIT;
+        // Counted from the first read, since one that is slow says nothing of movement.
+        let mut limit = None;
         let mut earlier = self.reader.latest();
         loop {
             let aimed = self.aim_on(self.look().await?, aim, &eligible)?;
@@ -77,7 +78,7 @@ impl Driver<'_> {
             if now.started >= rests_at {
                 return Ok(aimed);
             }
-            if Instant::now() >= limit {
+            if Instant::now() >= *limit.get_or_insert(Instant::now() + STILLNESS_LIMIT) {
                 let message = format!("{} keeps moving", screen::describe(&item.element));
                 return Err(Error::new(Reason::TargetMoving, message, "wait for the screen to rest, then try again"));
             }
