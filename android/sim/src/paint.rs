@@ -142,7 +142,7 @@ impl Picture {
             let fill = match button {
                 Button::Go | Button::Resume | Button::AllowOnce | Button::AllowForTask | Button::AllowAlways => GO,
                 Button::Busy | Button::Stop | Button::Deny => HALT,
-                Button::Pause | Button::Talk | Button::SendTalk | Button::CloseTalk => ACCENT,
+                Button::DontAsk | Button::Pause | Button::Talk | Button::SendTalk | Button::CloseTalk => ACCENT,
             };
             self.shapes.push(Shape {
                 text: button.label().into(),

@@ -40,6 +40,9 @@ pub struct Card {
     pub needs_unlock: bool,
     /// What "Go ahead" also allows, each in words such as "send messages".
     pub grants: Vec<String>,
+    /// What the lease may do whatever the owner presses, since they granted it in advance.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub standing: Vec<String>,
 }
 
 /// Up for as long as an agent has the phone. It keeps the screen awake.
@@ -53,6 +56,9 @@ pub struct Banner {
     pub waiting: u32,
     /// The agent's answer or question. A new one vibrates.
     pub message: String,
+    /// Set while `message` is a question that has no answer yet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub question: Option<u64>,
     /// What only the owner can do now, such as signing in. A new one vibrates.
     pub needs_owner: String,
     /// The agent no longer has the phone, and `message` is its reason. There is nobody to stop or to talk to.
@@ -92,6 +98,10 @@ pub enum OwnerAct {
     Go {
         card: u64,
     },
+    /// "Don't ask for an hour" on that card.
+    DontAsk {
+        card: u64,
+    },
     /// "I'm busy, don't control".
     Busy {},
     Pause {},
@@ -99,6 +109,9 @@ pub enum OwnerAct {
     Stop {},
     Talk {
         text: String,
+        /// The banner's question when the owner opened Talk. The phone may have changed hands while they typed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        question: Option<u64>,
     },
     Answer {
         approval: u64,

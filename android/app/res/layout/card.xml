@@ -19,6 +19,13 @@
                     android:textColor="@color/on_warning" />
                 <LinearLayout android:id="@+id/grants" style="@style/Column" />
             </LinearLayout>
+
+            <LinearLayout android:id="@+id/standing_box" style="@style/Column.Box"
+                android:backgroundTint="@color/warning">
+                <TextView style="@style/Text.Label" android:text="@string/standing"
+                    android:textColor="@color/on_warning" />
+                <LinearLayout android:id="@+id/standing" style="@style/Column" />
+            </LinearLayout>
         </LinearLayout>
     </ScrollView>
 
@@ -31,4 +38,7 @@
             android:layout_width="0dp" android:layout_weight="3" android:layout_marginStart="8dp"
             android:text="@string/go" />
     </LinearLayout>
+
+    <app.phoned.companion.overlay.HumanButton android:id="@+id/dont_ask" style="@style/Action"
+        android:layout_height="48dp" android:text="@string/dont_ask" />
 </LinearLayout>

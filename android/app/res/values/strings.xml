@@ -26,8 +26,11 @@
     <string name="card_hint">It starts when the countdown ends.</string>
     <string name="card_hint_grants">If you wait, it starts without extra permissions.</string>
     <string name="card_hint_grants_locked">It starts when the countdown ends. Unlock to see what else it asks for.</string>
+    <string name="card_hint_standing">If you wait, it starts with what you already let it do.</string>
     <string name="card_hint_unlock">It cannot get past your lock, so it is waiting for you.</string>
     <string name="grants">“Go ahead” also lets it</string>
+    <string name="standing">You already let it</string>
+    <string name="dont_ask">Don\'t ask for an hour</string>
     <string name="go">Go ahead</string>
     <string name="busy">I\'m busy, don\'t control</string>
 

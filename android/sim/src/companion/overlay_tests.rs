@@ -140,7 +140,7 @@ async fn pause_and_the_outbox_outlive_a_dump_but_not_an_uninstall() {
 
     let (mut daemon, _) = Daemon::connect(&rig, "a").await;
     let (paused, events) = sync(&mut daemon).await;
-    assert_eq!((paused, &events[0].act), (true, &OwnerAct::Talk { text: "Hello".into() }));
+    assert_eq!((paused, &events[0].act), (true, &OwnerAct::Talk { text: "Hello".into(), question: None }));
     daemon.call(Call::Ack { id: events[0].id.clone() }).await;
     assert_eq!(acts(&mut daemon).await, [OwnerAct::Pause {}]);
 
@@ -188,7 +188,7 @@ async fn talk_takes_injected_text_but_only_a_finger_sends_it() {
     assert_eq!((rig.state("secret"), acts(&mut daemon).await), (json!(""), vec![]));
     assert_eq!(daemon.failure(HOME).await, Some(Failure::OwnerActive));
     touch(&rig, Button::SendTalk, Via::Finger).await;
-    assert_eq!(acts(&mut daemon).await, [OwnerAct::Talk { text: "hia".into() }]);
+    assert_eq!(acts(&mut daemon).await, [OwnerAct::Talk { text: "hia".into(), question: None }]);
 
     let sent = rig.0.update(|phone| (0..2000).take_while(|_| phone.talk("More").is_ok()).count());
     assert_eq!((sent, words(&rig).contains("Not sent")), (199, true));

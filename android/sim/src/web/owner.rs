@@ -105,6 +105,7 @@ pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<Str
         "allow-always" => press(Button::AllowAlways)?,
         "deny" => press(Button::Deny)?,
         "go" => press(Button::Go)?,
+        "dont-ask" => press(Button::DontAsk)?,
         "busy" => press(Button::Busy)?,
         "pause" => press(Button::Pause)?,
         "resume" => press(Button::Resume)?,

@@ -80,6 +80,7 @@ impl Phone {
         let answer = |answer| shown.approval.as_ref().map(|asked| OwnerAct::Answer { approval: asked.id, answer });
         let act = match button {
             Button::Go => shown.card.as_ref().map(|card| OwnerAct::Go { card: card.id }),
+            Button::DontAsk => shown.card.as_ref().map(|card| OwnerAct::DontAsk { card: card.id }),
             Button::Busy => Some(OwnerAct::Busy {}),
             Button::AllowOnce => answer(Answer::AllowOnce),
             Button::AllowForTask => answer(Answer::AllowForTask),
@@ -95,6 +96,9 @@ impl Phone {
                 None
             }
             Button::Talk => {
+                if self.controls.talk.is_none() {
+                    self.controls.talk_question = shown.banner.as_ref().and_then(|banner| banner.question);
+                }
                 self.controls.talk.get_or_insert_default();
                 None
             }
@@ -119,7 +123,7 @@ impl Phone {
             return Err("too many messages are waiting for the daemon".into());
         }
         let text = self.controls.talk.take_if(|text| !text.trim().is_empty()).ok_or("the message is empty")?;
-        self.emit(OwnerAct::Talk { text });
+        self.emit(OwnerAct::Talk { text, question: self.controls.talk_question });
         Ok(())
     }
 

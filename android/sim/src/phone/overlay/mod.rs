@@ -28,6 +28,8 @@ pub struct Controls {
     banner_top: Option<i32>,
     /// What is typed in Talk, while that is open.
     pub talk: Option<String>,
+    /// The banner's question when Talk was opened.
+    talk_question: Option<u64>,
     finger_resting: bool,
     /// The id of the Stop event that input is refused for.
     stopped_by: Option<String>,

@@ -23,6 +23,7 @@ const DIALOG_LINES: usize = 12;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Button {
     Go,
+    DontAsk,
     Busy,
     Pause,
     Resume,
@@ -40,6 +41,7 @@ impl Button {
     pub fn label(self) -> &'static str {
         match self {
             Self::Go => "Go ahead",
+            Self::DontAsk => "Don't ask for an hour",
             Self::Busy => "I'm busy, don't control",
             Self::Pause => "Pause",
             Self::Resume => "Resume",
@@ -176,14 +178,17 @@ impl Phone {
         let mut texts = vec!["An agent wants to use this phone".to_owned()];
         if !self.locked {
             texts = vec![format!("{} wants to use this phone", card.agent), card.note.clone()];
+            texts.extend(card.standing.iter().map(|grant| format!("You already let it {grant}")));
             texts.extend(card.grants.iter().map(|grant| format!("Go ahead also lets it {grant}")));
         }
         let status = match card.needs_unlock {
             true => "Unlock the phone to let it start".into(),
             false => countdown("Starting in", self.controls.card_ends),
         };
-        let hides_grants = self.locked && !card.grants.is_empty();
-        self.dialog(&texts, status, if hides_grants { &[Button::Busy] } else { &[Button::Busy, Button::Go] })
+        let hides_grants = self.locked && !(card.grants.is_empty() && card.standing.is_empty());
+        let dialog =
+            self.dialog(&texts, status, if hides_grants { &[Button::Busy] } else { &[Button::Busy, Button::Go] });
+        if self.locked || card.needs_unlock { dialog } else { self.with_row(dialog, Button::DontAsk) }
     }
 
     fn approval(&self, approval: &Approval) -> Panel {
@@ -196,14 +201,16 @@ impl Phone {
             );
         }
         let texts = [std::slice::from_ref(&approval.question), &approval.facts].concat();
-        let mut dialog = self.dialog(&texts, status, &[Button::Deny, Button::AllowForTask, Button::AllowOnce]);
-        if approval.offers_always {
-            // Its label needs a row of its own.
-            let row = self.px(BUTTON_HEIGHT + PADDING);
-            dialog.bounds.bottom += row;
-            dialog.buttons.extend(self.panel(dialog.bounds, Vec::new(), &[Button::AllowAlways]).buttons);
-            dialog.move_to(dialog.bounds.top - row / 2);
-        }
+        let dialog = self.dialog(&texts, status, &[Button::Deny, Button::AllowForTask, Button::AllowOnce]);
+        if approval.offers_always { self.with_row(dialog, Button::AllowAlways) } else { dialog }
+    }
+
+    /// For a button whose label needs a row of its own.
+    fn with_row(&self, mut dialog: Panel, button: Button) -> Panel {
+        let row = self.px(BUTTON_HEIGHT + PADDING);
+        dialog.bounds.bottom += row;
+        dialog.buttons.extend(self.panel(dialog.bounds, Vec::new(), &[button]).buttons);
+        dialog.move_to(dialog.bounds.top - row / 2);
         dialog
     }
 

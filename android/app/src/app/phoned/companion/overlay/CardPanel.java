@@ -15,7 +15,7 @@ final class CardPanel extends Panel implements View.OnClickListener {
 
     CardPanel(ViewGroup parent, Controls controls) {
         super(parent, R.layout.card, controls);
-        listenTo(this, R.id.go, R.id.busy);
+        listenTo(this, R.id.go, R.id.dont_ask, R.id.busy);
     }
 
     /** Null hides it. */
@@ -27,6 +27,7 @@ final class CardPanel extends Panel implements View.OnClickListener {
         }
         cardId = card.id;
         boolean grants = !card.grants.isEmpty();
+        boolean standing = !card.standing.isEmpty();
         setText(R.id.card_title, context.getString(card.needsUnlock ? R.string.card_unlock : R.string.card_title));
         setText(R.id.card_seconds, card.needsUnlock ? "" : context.getString(R.string.seconds, card.secondsLeft()));
         setText(R.id.card_agent, locked ? "" : card.agent);
@@ -34,15 +35,18 @@ final class CardPanel extends Panel implements View.OnClickListener {
         setShown(R.id.card_details, !locked);
         setShown(R.id.grants_box, grants && !card.needsUnlock);
         setRows(R.id.grants, locked ? Collections.<String>emptyList() : card.grants);
+        setShown(R.id.standing_box, standing && !card.needsUnlock);
+        setRows(R.id.standing, locked ? Collections.<String>emptyList() : card.standing);
         setText(R.id.card_hint, context.getString(hint(card, locked)));
-        setShown(R.id.go, !card.needsUnlock && !(locked && grants));
+        setShown(R.id.go, !card.needsUnlock && !(locked && (grants || standing)));
+        setShown(R.id.dont_ask, !card.needsUnlock && !locked);
 
         List<Object> asking = Arrays.<Object>asList(
-                card.id, card.agent, card.note, card.grants, card.needsUnlock, locked);
+                card.id, card.agent, card.note, card.grants, card.standing, card.needsUnlock, locked);
         if (!asking.equals(asked)) {
             asked = asking;
             // A long note must not push the grants out of sight.
-            view.<TextView>findViewById(R.id.card_note).setMaxLines(grants ? 2 : 4);
+            view.<TextView>findViewById(R.id.card_note).setMaxLines(grants || standing ? 2 : 4);
             view.findViewById(R.id.card_details).scrollTo(0, 0);
             disarm();
         }
@@ -50,6 +54,7 @@ final class CardPanel extends Panel implements View.OnClickListener {
 
     void disarm() {
         disarm(R.id.go);
+        disarm(R.id.dont_ask);
     }
 
     @Override
@@ -57,6 +62,8 @@ final class CardPanel extends Panel implements View.OnClickListener {
         disarm();
         if (button.getId() == R.id.go) {
             controls.goAhead(cardId);
+        } else if (button.getId() == R.id.dont_ask) {
+            controls.dontAsk(cardId);
         } else {
             controls.busy();
         }
@@ -67,9 +74,12 @@ final class CardPanel extends Panel implements View.OnClickListener {
         if (card.needsUnlock) {
             return R.string.card_hint_unlock;
         }
-        if (card.grants.isEmpty()) {
+        if (card.grants.isEmpty() && card.standing.isEmpty()) {
             return R.string.card_hint;
         }
-        return locked ? R.string.card_hint_grants_locked : R.string.card_hint_grants;
+        if (locked) {
+            return R.string.card_hint_grants_locked;
+        }
+        return card.standing.isEmpty() ? R.string.card_hint_grants : R.string.card_hint_standing;
     }
 }

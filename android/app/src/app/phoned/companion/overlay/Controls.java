@@ -4,6 +4,8 @@ package app.phoned.companion.overlay;
 public interface Controls {
     void goAhead(long card);
 
+    void dontAsk(long card);
+
     void busy();
 
     void pause();
@@ -12,8 +14,8 @@ public interface Controls {
 
     void stop(String agent);
 
-    /** False if the message cannot be kept, and so has not been sent. */
-    boolean talk(String text);
+    /** False if the message cannot be kept, and so has not been sent. {@code question} is the one it answers, or 0. */
+    boolean talk(String text, long question);
 
     /** {@code answer} is one of the wire's names, such as {@code allow_once}. */
     void answer(long approval, String answer);

@@ -41,6 +41,8 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     private boolean paused;
     private boolean locked;
     private boolean talking;
+    /** The phone may change hands while the owner types, and their answer must not go to another agent. */
+    private long talkQuestion;
     private boolean touched;
     private volatile boolean inUse;
     private volatile boolean hideable;
@@ -171,6 +173,9 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     @Override
     public void setTalking(boolean open) {
         if (open) {
+            if (!talking) {
+                talkQuestion = scene.banner == null ? 0 : scene.banner.question;
+            }
             talking = true;
             placement.reset();
             restartTalkTimer();
@@ -178,6 +183,11 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
             endTalk();
         }
         refresh();
+    }
+
+    @Override
+    public long question() {
+        return talkQuestion;
     }
 
     @Override

@@ -114,6 +114,7 @@ public final class Scene {
         final String note;
         final boolean needsUnlock;
         final List<String> grants;
+        final List<String> standing;
 
         Card(Call part) throws CallFailure {
             super(part);
@@ -121,6 +122,7 @@ public final class Scene {
             note = text(part, "note");
             needsUnlock = part.has("needs_unlock") && part.flag("needs_unlock");
             grants = texts(part, "grants");
+            standing = texts(part, "standing");
         }
     }
 
@@ -146,6 +148,8 @@ public final class Scene {
         final String doing;
         final long waiting;
         final String message;
+        /** 0 unless the message is a question. */
+        final long question;
         final String needsOwner;
         final boolean handedBack;
 
@@ -155,6 +159,7 @@ public final class Scene {
             doing = text(part, "doing");
             waiting = number(part, "waiting");
             message = text(part, "message");
+            question = number(part, "question");
             needsOwner = text(part, "needs_owner");
             handedBack = part.has("handed_back") && part.flag("handed_back");
         }

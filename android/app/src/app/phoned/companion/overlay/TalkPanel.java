@@ -17,6 +17,9 @@ final class TalkPanel extends Panel implements View.OnClickListener, TextWatcher
     interface Host {
         void setTalking(boolean open);
 
+        /** The banner's question when the panel was opened, or 0. */
+        long question();
+
         /** The panel may need more room, or less. */
         void onDraftChanged();
     }
@@ -83,7 +86,7 @@ final class TalkPanel extends Panel implements View.OnClickListener, TextWatcher
     }
 
     private void send() {
-        boolean sent = controls.talk(draft().trim());
+        boolean sent = controls.talk(draft().trim(), host.question());
         setShown(R.id.talk_refused, !sent);
         if (sent) {
             field.setText("");

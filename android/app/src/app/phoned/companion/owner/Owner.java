@@ -27,6 +27,11 @@ public final class Owner implements Controls {
     }
 
     @Override
+    public void dontAsk(long card) {
+        report("dont_ask", "\"card\":" + card);
+    }
+
+    @Override
     public void busy() {
         report("busy", "");
     }
@@ -56,10 +61,10 @@ public final class Owner implements Controls {
     }
 
     @Override
-    public boolean talk(String text) {
+    public boolean talk(String text, long question) {
         boolean fits = state.hasRoomForTalk();
         if (fits) {
-            report("talk", "\"text\":" + JSONObject.quote(text));
+            report("talk", "\"text\":" + JSONObject.quote(text) + (question == 0 ? "" : ",\"question\":" + question));
         }
         return fits;
     }

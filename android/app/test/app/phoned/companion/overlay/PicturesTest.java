@@ -60,9 +60,11 @@ public final class PicturesTest {
     @Test
     public void drawsTheCards() throws IOException {
         daemon.show(Scenes.CARD);
-        assertDraws("card", 2);
+        assertDraws("card", 3);
         daemon.show(Scenes.CARD_WITH_GRANTS);
-        assertDraws("card-grants", 2);
+        assertDraws("card-grants", 3);
+        daemon.show(Scenes.CARD_WITH_STANDING);
+        assertDraws("card-standing", 3);
         daemon.show(Scenes.BANNER, Scenes.APPROVAL);
         assertDraws("approval", 6);
         daemon.show(Scenes.BANNER, Scenes.APPROVAL_WITH_ALWAYS);
@@ -139,7 +141,7 @@ public final class PicturesTest {
 
     private void assertDrawsLongText(String name) throws IOException {
         daemon.show(LONG_BANNER, String.format("card:{agent:'%s',note:'%1$s',grants:%s}", LONG, LONG_LIST));
-        assertDraws("stress/card-" + name, 5);
+        assertDraws("stress/card-" + name, 6);
         daemon.show(LONG_BANNER, String.format("approval:{question:'%s',facts:%s}", LONG, LONG_LIST));
         assertDraws("stress/approval-" + name, 6);
         daemon.show(LONG_BANNER,
@@ -159,7 +161,7 @@ public final class PicturesTest {
         daemon.show(LONG_BANNER, LONG_READERS);
         assertDraws("stress/readers-banner-" + name, 4);
         daemon.show(LONG_READERS, String.format("card:{agent:'%s',note:'%1$s',grants:%s}", LONG, LONG_LIST));
-        assertDraws("stress/readers-card-" + name, 3);
+        assertDraws("stress/readers-card-" + name, 4);
         daemon.show(LONG_BANNER, LONG_READERS,
                 String.format("approval:{question:'%s',facts:%s,offers_always:true}", LONG, LONG_LIST));
         assertDraws("stress/readers-approval-" + name, 8);

@@ -58,6 +58,25 @@ public final class ConsentTest {
     }
 
     @Test
+    public void onlyAFingerStopsTheAskingAndOnlyWhenUnlocked() {
+        daemon.show(Scenes.CARD_WITH_STANDING);
+        assertTrue(shows(R.id.standing_box));
+        assertOnlyAFingerPresses(R.id.dont_ask, "{dont_ask:{card:7}}");
+        shadowOf(device.service().getSystemService(KeyguardManager.class)).setKeyguardLocked(true);
+        daemon.show(Scenes.CARD_WITH_STANDING);
+        assertFalse(shows(R.id.dont_ask) || shows(R.id.go) || shows(R.id.standing_box));
+    }
+
+    @Test
+    public void aReplyNamesTheQuestionThatTalkWasOpenedOn() {
+        daemon.show(Scenes.banner(",message:'Which one?',question:4"));
+        OverlayViews.draft("yes");
+        daemon.show(Scenes.banner(",message:'May I delete it?',question:5"));
+        press(R.id.send);
+        daemon.assertActs("{talk:{text:yes,question:4}}");
+    }
+
+    @Test
     public void onlyAFingerAllows() {
         daemon.show(Scenes.BANNER, Scenes.APPROVAL);
         assertOnlyAFingerPresses(R.id.allow_once, "{answer:{approval:9,answer:allow_once}}");

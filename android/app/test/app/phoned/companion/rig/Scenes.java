@@ -7,6 +7,8 @@ public final class Scenes {
     public static final String CARD = "card:{id:7," + TASK + ",remaining_ms:15000}";
     public static final String CARD_WITH_GRANTS =
             "card:{id:7," + TASK + ",remaining_ms:15000,grants:['send messages','pay and place orders']}";
+    public static final String CARD_WITH_STANDING =
+            "card:{id:7," + TASK + ",remaining_ms:15000,standing:['pay and place orders, up to €60 a day']}";
     public static final String UNLOCK_CARD = "card:{id:7," + TASK + ",needs_unlock:true}";
     public static final String BANNER = banner("");
     public static final String APPROVAL = approval("");
