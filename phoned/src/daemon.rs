@@ -21,7 +21,9 @@ use crate::rpc::Api;
 use crate::rpc::listen::Addresses;
 use crate::rpc::server::Services;
 use crate::rpc::tasks::TaskHost;
-use crate::store::{AllowedControls, Journal, LiveConfig, OwnFiles, RequestLog, Rulebook, Secrets, StateFile, Tokens};
+use crate::store::{
+    AllowedControls, Journal, LiveConfig, OwnFiles, RequestLog, Rulebook, Secrets, Spending, StateFile, Tokens,
+};
 
 /// How long calls in flight get to finish when the daemon stops.
 const DRAIN: Duration = Duration::from_secs(1);
@@ -82,6 +84,7 @@ pub fn assemble(
     let stores = Stores {
         requests: RequestLog::open(home.state("requests.jsonl")).context("cannot read requests.jsonl")?,
         allowed_controls: AllowedControls::open(home.state("allowed.json"))?,
+        spending: Spending::open(home.state("spent.json"))?,
         own_files: OwnFiles::new(home.state("files.jsonl")),
     };
     let control = Control::start(
@@ -90,9 +93,12 @@ pub fn assemble(
         Arc::new(Journal::new(home.state("journal.jsonl"))),
     );
     let overlay = OverlayKeeper::start(control.clone(), device.clone(), upkeep, secrets.clone());
+    let daemon_id = state.get().daemon_id;
     let privacy =
         Privacy::new((device.clone(), reads), (control.clone(), overlay.clone()), config, state, rulebook, secrets);
     let masking = privacy.masking.clone();
+    let tokens = Arc::new(tokens);
+    tokio::spawn(end_expired_tokens(tokens.clone(), control.clone()));
     Ok(Api {
         gate: Gate::new((device.clone(), permits), privacy, control.clone(), overlay.clone(), stores),
         device,
@@ -100,12 +106,19 @@ pub fn assemble(
         overlay,
         masking,
         captures: Arc::default(),
-        tokens: Arc::new(tokens),
+        tokens,
         tasks: TaskHost::new(home),
         addresses: Arc::new(addresses),
         home: home.clone(),
+        daemon_id,
         stopping: CancellationToken::new(),
     })
+}
+
+async fn end_expired_tokens(tokens: Arc<Tokens>, control: Arc<Control>) {
+    loop {
+        control.revoke(&tokens.next_expired().await);
+    }
 }
 
 async fn serve(home: &Home, api: Api, unix: UnixListener, tcp: TcpListener) -> anyhow::Result<()> {

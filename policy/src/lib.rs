@@ -25,6 +25,6 @@ pub use outline::{NodeId, Outline};
 pub use read::{Checkpoint, FieldKind};
 pub use rule::{Rule, UnknownRule};
 pub use rules::Rules;
-pub use text::Sum;
+pub use text::{Money, Sum};
 pub use verdict::{Act, ControlIdentity, Fact, FactKind, Sight, Verdict};
 pub use words::RulesError;

@@ -9,6 +9,7 @@ mod error;
 mod findings;
 mod home;
 pub mod jsonl;
+mod limits;
 mod names;
 mod report;
 pub mod tailnet;
@@ -44,6 +45,8 @@ pub const AGENT_HEADER: &str = "phoned-agent";
 pub const APPROVAL_WAIT_HEADER: &str = "phoned-approval-wait-ms";
 /// The header in which the daemon tells the task service whose call it is forwarding.
 pub const CALLER_HEADER: &str = "phoned-caller";
+/// The header that is added to it when that caller is the phone's owner.
+pub const OWNER_HEADER: &str = "phoned-owner";
 
 /// Whether this program runs on a phone. The static build is one for Linux, so it cannot know when it is compiled.
 pub fn is_on_phone() -> bool {

@@ -1,7 +1,7 @@
 //! The short names by which people and models know the API's enum values: `volume-up` for `KEY_VOLUME_UP`.
 
 use crate::v1::{Access, AudioStream, Channel, Checkpoint, Direction, EntryKind, Grade, Key, Part, Role, Rule, State};
-use crate::v1::{PinchDirection, TaskMode, TaskOutcome, TaskState, TaskVerdict};
+use crate::v1::{Answer, ApprovalKind, PinchDirection, TaskMode, TaskOutcome, TaskState, TaskVerdict};
 
 pub trait Named: Copy + TryFrom<i32> {
     /// Lower case, with hyphens.
@@ -34,6 +34,7 @@ named!(AudioStream => "AUDIO_STREAM_", PinchDirection => "PINCH_DIRECTION_");
 named!(Channel => "CHANNEL_", Direction => "DIRECTION_", Key => "KEY_", Role => "ROLE_", State => "STATE_");
 named!(TaskMode => "TASK_MODE_", TaskOutcome => "TASK_OUTCOME_");
 named!(TaskState => "TASK_STATE_", TaskVerdict => "TASK_VERDICT_");
+named!(Answer => "ANSWER_", ApprovalKind => "APPROVAL_KIND_");
 named!(Grade => "GRADE_", Part => "PART_");
 
 #[cfg(test)]

@@ -31,10 +31,10 @@ pub struct Upkeep(pub(super) ());
 pub trait LastCheck: Send + Sync {
     /// Waits until the owner sees what they should, and has been heard.
     async fn prepare(&self) -> Result<()>;
-    /// The last check. With `counts`, the request has sent something from here on, unless [`Self::unsent`] follows.
+    /// The last check. With `counts`, the request has sent something from here on, unless [`Self::end`] says not.
     fn begin(&self, counts: bool) -> Result<()>;
-    /// The phone says that it did nothing.
-    fn unsent(&self);
+    /// Whether the phone took a send that counts. `None` if it did not say.
+    fn end(&self, was_sent: Option<bool>);
 }
 
 /// A reading of the phone's clock, and when that reached the daemon.
@@ -126,18 +126,18 @@ impl SendCheck {
         let Some(gate) = &self.gate else { return sending.await };
         gate.prepare().await?;
         gate.begin(self.counts)?;
-        sending.await.map_err(|error| match error.reason {
-            _ if !self.counts => error,
-            Reason::PhoneUnresponsive => Error::new(
-                Reason::OutcomeUnknown,
-                format!("{error}, so the input may or may not have reached the app"),
-                "read the screen before trying again; do not repeat it blindly",
-            ),
-            _ => {
-                gate.unsent();
-                error
+        let (was_sent, outcome) = match sending.await {
+            uncounted if !self.counts => return uncounted,
+            Ok(done) => (Some(true), Ok(done)),
+            Err(error) if error.reason == Reason::PhoneUnresponsive => {
+                let message = format!("{error}, so the input may or may not have reached the app");
+                let hint = "read the screen before trying again; do not repeat it blindly";
+                (None, Err(Error::new(Reason::OutcomeUnknown, message, hint)))
             }
-        })
+            Err(error) => (Some(false), Err(error)),
+        };
+        gate.end(was_sent);
+        outcome
     }
 }
 

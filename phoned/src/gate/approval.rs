@@ -9,8 +9,9 @@ use phoned_proto::text::{clipped, one_line};
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::Rect;
 
+use super::receipt::Due;
 use super::{Needs, Run, shown};
-use crate::lease::{Approval, Extent, Question, name_rules, shown_name, task_scope};
+use crate::lease::{Approval, Extent, Grantor, Place, Question, name_rules, shown_name, task_scope};
 
 const MAX_FACT_CHARS: usize = 2000;
 /// The overlay takes up to 32 lines. All facts are compared, shown or not.
@@ -72,7 +73,7 @@ impl Case {
         Extent { amounts: self.sums(), secrets: self.secrets.clone() }
     }
 
-    fn all_facts(&self, kind: FactKind) -> impl Iterator<Item = String> {
+    pub fn all_facts(&self, kind: FactKind) -> impl Iterator<Item = String> {
         self.shown_facts().filter(move |fact| fact.kind == kind).map(|fact| fact.text.clone())
     }
 
@@ -96,6 +97,8 @@ pub struct Demand {
     /// Why it needs its rules, where their names do not say.
     pub why: String,
     pub target: Option<Rect>,
+    /// The apps that it may reach. Empty for what is not done on the screen, and for a link.
+    pub apps: Vec<String>,
     /// The control that the owner may allow for good.
     pub control: Option<ControlIdentity>,
     /// A rule that only the lease can meet, since the input may do its thing twice and an approval is for once.
@@ -107,6 +110,15 @@ struct Wanted {
     demand: Demand,
     /// The gravest first.
     lacking: Vec<Rule>,
+    /// It is past the token's limits, which no answer lifts.
+    is_past_limits: bool,
+}
+
+/// A case that the owner has approved.
+#[derive(Clone)]
+pub struct Given {
+    case: Case,
+    place: Place,
 }
 
 impl Wanted {
@@ -133,9 +145,12 @@ impl Wanted {
 #[derive(Default)]
 pub struct Approvals {
     /// What the owner has just approved.
-    given: Option<Case>,
+    given: Option<Given>,
     /// The approval of a message that has been typed and not yet sent. It outlasts its request.
-    pub draft: Option<Case>,
+    pub draft: Option<Given>,
+    /// A text is judged before the tap that gives its field focus, and again for each try at typing it. It has one
+    /// receipt, which waits here: `Some(None)` once that has been taken.
+    pub typing_due: Option<Option<Due>>,
     wanted: Option<Wanted>,
     /// What the caller says that this step will do, until an input of this attempt has met its rule.
     unmet_effect: Option<Rule>,
@@ -157,14 +172,14 @@ impl Run {
         *self.approvals.lock() = Approvals { sent_before, unmet_effect: effect, ..Approvals::default() };
         let take_wanted = |outcome: &Result<T>| {
             let mut approvals = self.approvals.lock();
-            (approvals.unmet_effect, approvals.has_met_rule) = (effect, false);
-            let may_ask = outcome.is_err() && self.gate.control.is_attended() && self.sent() == sent_before;
+            (approvals.unmet_effect, approvals.has_met_rule, approvals.typing_due) = (effect, false, None);
+            let may_ask = outcome.is_err() && self.gate.control.can_ask() && self.sent() == sent_before;
             approvals.wanted.take().filter(|_| may_ask)
         };
         let first = attempt().await;
         let Some(wanted) = take_wanted(&first) else { return first };
         let asking = self.call()?.ask_owner(self.question(&wanted)?, self.request.approval_deadline);
-        match (self.unless_caller_goes(asking).await?, &wanted.demand.control) {
+        let place = match (self.unless_caller_goes(asking).await?, &wanted.demand.control) {
             (Approval::Pending, _) => return Err(wanted.pending(self.has_sent())),
             (Approval::Denied, _) => {
                 let hint = "do not try another way; tell whoever gave you the task";
@@ -173,16 +188,17 @@ impl Run {
             (Approval::Unanswered, _) => {
                 return Err(wanted.denied(", and the owner did not answer", "try again when they are there"));
             }
-            (Approval::GivenAlways, Some(control)) => {
+            (Approval::GivenAlways(place), Some(control)) => {
                 self.gate.allowed_controls.add(
                     wanted.demand.case.package.clone(),
                     control.clone(),
                     wanted.demand.case.sums(),
                 )?;
+                place
             }
-            (Approval::Given | Approval::GivenAlways, _) => {}
-        }
-        self.approvals.lock().given = Some(wanted.demand.case);
+            (Approval::Given(place) | Approval::GivenAlways(place), _) => place,
+        };
+        self.approvals.lock().given = Some(Given { case: wanted.demand.case, place });
         // The owner may have narrowed the config while they thought it over.
         self.gate.privacy.permissions();
         let second = attempt().await;
@@ -208,58 +224,74 @@ impl Run {
         self.approvals.lock().has_met_rule
     }
 
-    /// Passes if the lease has the case's rules, or if the owner has approved the case. One question covers all of them.
-    pub(super) fn require(&self, demand: Demand) -> Result<()> {
+    /// Passes if the lease has the case's rules within its token's limits, or if the owner has approved the case. One
+    /// question covers all of them. Gives what is to be recorded if the change is then made.
+    pub(super) fn require(&self, mut demand: Demand) -> Result<Option<Due>> {
         let (case, extent, sent) = (&demand.case, demand.case.extent(), self.sent());
-        let mut lacking = self.call()?.lacking(&case.rules, &extent);
-        if demand
-            .control
-            .as_ref()
-            .is_some_and(|control| self.gate.allowed_controls.has(&case.package, control, &extent.amounts))
-        {
-            lacking.retain(|rule| *rule != Rule::Unsure);
-        }
+        let grants = self.call()?.grants(&case.rules, &extent);
+        let is_always_allowed = |control| self.gate.allowed_controls.has(&case.package, control, &extent.amounts);
+        let has = |rule: &Rule| {
+            grants.contains_key(rule) || *rule == Rule::Unsure && demand.control.as_ref().is_some_and(is_always_allowed)
+        };
+        let (token, stake) = (&self.view().token, demand.stake());
+        let spent = if token.limits.has_cap() { self.gate.spending.spent_by(&token.identity()) } else { Vec::new() };
+        let objection = |rule: &Rule| Some((*rule, token.limits.objection(*rule, &stake, &spent)?));
+        let (past_limits, mut objections): (Vec<_>, Vec<_>) = case.rules.iter().filter_map(objection).unzip();
+        let mut lacking: Vec<_> =
+            case.rules.iter().copied().filter(|it| !has(it) || past_limits.contains(it)).collect();
         let may_ask = demand.beyond_approval.is_none_or(|rule| !lacking.contains(&rule));
         let mut approvals = self.approvals.lock();
         // "Allow for this task" is also an answer about the very case that was shown.
         if let Some(given) = approvals.given.as_ref().filter(|_| sent == approvals.sent_before) {
-            lacking.extend(given.rules.intersection(&case.rules));
+            lacking.extend(given.case.rules.intersection(&case.rules));
         }
         lacking.sort_by_key(|rule| (Reverse(rule.gravity()), *rule));
         lacking.dedup();
-        let is_approved = may_ask && approvals.given.iter().chain(&approvals.draft).any(|given| given.covers(case));
-        if lacking.is_empty() || is_approved {
+        let covering = approvals.given.iter().chain(&approvals.draft).find(|given| may_ask && given.case.covers(case));
+        let approved_at = covering.filter(|_| !lacking.is_empty()).map(|given| given.place.clone());
+        if lacking.is_empty() || approved_at.is_some() {
             (approvals.unmet_effect, approvals.has_met_rule) = (None, true);
-            if !lacking.is_empty() {
+            let due = self.due(&demand, approved_at.is_some(), |rule| match &approved_at {
+                Some(place) => format!("the owner, {place}"),
+                None => grants.get(&rule).map_or_else(|| "the owner's \"Always\"".to_owned(), Grantor::describe),
+            });
+            if let Some(place) = approved_at {
                 // Sending the message uses its approval up.
-                approvals.draft = Some(demand.case).filter(Case::is_draft);
+                approvals.draft = demand.case.is_draft().then_some(Given { case: demand.case, place });
             }
-            return Ok(());
+            return Ok(due);
         }
         let names: Vec<_> = lacking.iter().map(|rule| rule.name()).collect();
-        let hint = format!("if the owner has granted it, ask for it with the lease (--allow {})", names.join(","));
-        let wanted = Wanted { demand, lacking };
+        let hint = match past_limits.is_empty() {
+            true => format!("if the owner has granted it, ask for it with the lease (--allow {})", names.join(",")),
+            false => "only the owner can allow it; tell whoever gave you the task".to_owned(),
+        };
+        objections.dedup();
+        objections.extend(Some(std::mem::take(&mut demand.why)).filter(|why| !why.is_empty()));
+        demand.why = objections.join("; ");
+        let wanted = Wanted { demand, lacking, is_past_limits: !past_limits.is_empty() };
         let refusal = wanted.denied("", &hint);
         approvals.wanted = may_ask.then_some(wanted);
         Err(refusal)
     }
 
-    pub(super) fn require_rules(&self, needs: &Needs) -> Result<()> {
+    pub(super) fn require_rules(&self, needs: &Needs) -> Result<Option<Due>> {
         if needs.rules.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
         let doing = shown(self.view(), &needs.doing);
         let case = Case {
             purpose: self.call()?.purpose(),
             rules: needs.rules.clone(),
             subject: needs.doing.clone(),
+            facts: Vec::from_iter(needs.recipient.clone().map(|text| Fact { kind: FactKind::Recipient, text })),
             details: needs.facts.clone(),
             ..Case::default()
         };
         self.require(Demand { case, asked: doing.clone(), refused: doing, why: needs.why.clone(), ..Demand::default() })
     }
 
-    fn question(&self, Wanted { demand, lacking }: &Wanted) -> Result<Question> {
+    fn question(&self, Wanted { demand, lacking, is_past_limits }: &Wanted) -> Result<Question> {
         let case = &demand.case;
         let extent = case.extent();
         let lines = case.shown_facts().map(|fact| format!("{}: {}", caption(fact.kind), fact.text));
@@ -268,15 +300,19 @@ impl Run {
         if case.is_draft() {
             facts.push("Allowing it also allows sending this text".to_owned());
         }
-        if !demand.why.is_empty() && (!case.is_draft() || !case.secrets.is_empty()) {
+        if !demand.why.is_empty() && (!case.is_draft() || !case.secrets.is_empty() || *is_past_limits) {
             facts.push(format!("Why it asks: {}", demand.why));
         }
-        let offers_always = demand.control.is_some() && case.rules == BTreeSet::from([Rule::Unsure]);
-        facts.extend(task_scope(lacking, &extent.amounts, offers_always));
+        let offers_always = demand.control.is_some() && case.rules == BTreeSet::from([Rule::Unsure]) && !is_past_limits;
+        facts.extend(match is_past_limits {
+            false => task_scope(lacking, &extent.amounts, offers_always),
+            true => Some("Any Allow is for this once: the token's limits stay".to_owned()),
+        });
         Ok(Question {
             // Each row of a list may have its own Delete, and only the outline tells the owner which is meant.
             digest: BuildHasherDefault::<DefaultHasher>::default().hash_one((case, demand.target)),
             rules: lacking.clone(),
+            offers_task: !is_past_limits,
             text: format!("{} wants to {}", shown_name(&self.call()?.agent), demand.asked),
             facts,
             extent,

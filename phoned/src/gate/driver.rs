@@ -160,7 +160,8 @@ impl Driver<'_> {
         let mut snapshot = self.look_even_if_locked().await?;
         // Only at a lease's start. A screen that goes off later may be the owner's doing.
         if !is_awake(snapshot.screen.tree()) && !self.call.has_driven() {
-            self.deliver(&snapshot, Input::Key { key: Key::Wake, focus: Focus::NoField }, Sending::Preparation).await?;
+            self.deliver(&snapshot, Input::Key { key: Key::Wake, focus: Focus::NoField }, Sending::Preparation, None)
+                .await?;
             snapshot = self
                 .settle_on(WAKE_PATIENCE, |screen| is_awake(screen.tree()) || screen.tree().secure_lock)
                 .await?
@@ -203,7 +204,7 @@ impl Driver<'_> {
     fn check_awake(&self, tree: &Tree) -> Result<()> {
         let wake = "press the wake key (`phonectl press wake`)";
         if tree.secure_lock {
-            self.call.notice(|notices| &mut notices.needs_owner, "Unlock the phone".to_owned());
+            self.call.notice(|notices| notices.needs_owner = "Unlock the phone".to_owned());
             Err(Error::new(
                 Reason::PhoneLocked,
                 "the phone is locked",
@@ -224,7 +225,7 @@ impl Driver<'_> {
 
     fn call_owner_to(&self, screen: &Screen) {
         let needed = screen.checkpoint.map(|checkpoint| format!("The phone shows {}", checkpoint.describe()));
-        self.call.notice(|notices| &mut notices.needs_owner, needed.unwrap_or_default());
+        self.call.notice(|notices| notices.needs_owner = needed.unwrap_or_default());
     }
 
     /// Makes sure that no part of `path` is on the overlay. The banner gives way to an element, never to a point.

@@ -7,12 +7,13 @@ use phoned_policy::{Act, Fact, FactKind, Rule, Sight, Verdict};
 use phoned_proto::text::{clipped, one_line, quoted};
 use phoned_proto::v1::{App, Channel, Key};
 use phoned_proto::{Error, Named, Reason, Result};
-use phoned_wire::Flags;
 use phoned_wire::frame::{HiddenField, ViewAction};
+use phoned_wire::{Flags, Point};
 
 use super::Driver;
 use super::approval::{Case, Demand, squeeze};
 use super::private::check_not_withheld;
+use super::receipt::Due;
 use super::run::Sending;
 use super::view_action::act_on;
 use crate::device::{Focus, Gesture, Input, JudgedScreen, Permit, Strokes, TextInput, TextRoute};
@@ -96,15 +97,15 @@ impl Driver<'_> {
         if !matches!(proposed.act, Act::Leave | Act::Link(_)) {
             self.check_drivable(on)?;
         }
-        self.judge(on, &proposed)?;
-        self.deliver(on, input, Sending::Input).await
+        let due = self.judge(on, &proposed)?;
+        self.deliver(on, input, Sending::Input, due).await
     }
 
     /// Hides the keyboard ahead of an action, which may then still be refused, approved or repeated as a whole.
     pub async fn hide_keyboard_first(&self, on: &Snapshot) -> Result<()> {
         let input = Input::Key { key: Key::HideKeyboard, focus: Focus::NoField };
         self.check_drivable(on)?;
-        self.deliver(on, input, Sending::Preparation).await?;
+        self.deliver(on, input, Sending::Preparation, None).await?;
         self.run.journal("pressed back, to hide the keyboard");
         Ok(())
     }
@@ -129,7 +130,11 @@ impl Driver<'_> {
         };
         let act = Act::Type { field: field.map(|field| field.node) };
         let verb = "type".to_owned();
-        self.judge(on, &ProposedInput { act, verb, draft: Some(draft), replaces, loose_secrets, is_double: false })
+        let typing = ProposedInput { act, verb, draft: Some(draft), replaces, loose_secrets, is_double: false };
+        if let Some(due) = self.judge(on, &typing)? {
+            self.run.approvals.lock().typing_due.get_or_insert(Some(due));
+        }
+        Ok(())
     }
 
     fn is_query(&self, on: &Snapshot, field: &Item) -> bool {
@@ -173,16 +178,36 @@ impl Driver<'_> {
             append,
             route,
         };
-        self.noting_input(self.reader.display.type_text(self.permit(on, input, None, Sending::Input))).await
+        let (sent, due) = (self.run.sent(), self.run.approvals.lock().typing_due.clone().flatten());
+        let permit = self.permit(on, input, None, Sending::Input, due);
+        let typed = self.noting_input(self.reader.display.type_text(permit)).await;
+        if self.run.sent() > sent {
+            self.run.approvals.lock().typing_due.as_mut().map(Option::take);
+        }
+        typed
     }
 
-    pub(super) async fn deliver(&self, on: &Snapshot, input: Input, sending: Sending) -> Result<Channel> {
+    pub(super) async fn deliver(
+        &self,
+        on: &Snapshot,
+        input: Input,
+        sending: Sending,
+        due: Option<Due>,
+    ) -> Result<Channel> {
         let touch = input.touch_point();
-        self.noting_input(self.reader.display.send(self.permit(on, input, touch, sending))).await
+        self.noting_input(self.reader.display.send(self.permit(on, input, touch, sending, due))).await
     }
 
-    fn permit<C>(&self, on: &Snapshot, input: C, touch: Option<phoned_wire::Point>, sending: Sending) -> Permit<C> {
-        self.run.permit(input, Some(JudgedScreen::new(on.screen.tree(), on.time, on.screen.package(), touch)), sending)
+    fn permit<C>(
+        &self,
+        on: &Snapshot,
+        input: C,
+        touch: Option<Point>,
+        sending: Sending,
+        due: Option<Due>,
+    ) -> Permit<C> {
+        let screen = JudgedScreen::new(on.screen.tree(), on.time, on.screen.package(), touch);
+        self.run.permit(input, Some(screen), sending, due)
     }
 
     /// No read that began before the input ended may stand for the screen after it.
@@ -204,7 +229,7 @@ impl Driver<'_> {
     }
 
     /// Refuses two taps on what one tap would already commit to.
-    pub fn check_two_taps(&self, on: &Snapshot, at: phoned_wire::Point) -> Result<()> {
+    pub fn check_two_taps(&self, on: &Snapshot, at: Point) -> Result<()> {
         let verdict = self.verdict(on, Act::Tap(at));
         let Some(rule) = verdict.rule.filter(|rule| *rule != Rule::Blind) else { return Ok(()) };
         let message = format!(
@@ -214,7 +239,7 @@ impl Driver<'_> {
         Err(Error::new(Reason::Forbidden, message, "tap it once").with("rule", rule))
     }
 
-    fn judge(&self, on: &Snapshot, input: &ProposedInput) -> Result<()> {
+    fn judge(&self, on: &Snapshot, input: &ProposedInput) -> Result<Option<Due>> {
         self.call.check()?;
         let screen = &on.screen;
         check_not_withheld(self.view(), screen, input.act)?;
@@ -240,12 +265,13 @@ impl Driver<'_> {
             let message = format!("no agent may {}: {why}", one_line(&doing));
             return Err(Error::new(Reason::Forbidden, message, "leave that to the owner"));
         }
-        let effect = self.run.unmet_effect();
-        if verdict.rule.is_some() || effect.is_some() || input.replaces.is_some() || !input.loose_secrets.is_empty() {
-            self.run.require(self.demand(screen, input, verdict, effect, &doing))?;
-        }
-        self.call.notice(|notices| &mut notices.doing, doing);
-        Ok(())
+        let (effect, target) = (self.run.unmet_effect(), verdict.target);
+        let needs_rule =
+            verdict.rule.is_some() || effect.is_some() || input.replaces.is_some() || !input.loose_secrets.is_empty();
+        let due =
+            if needs_rule { self.run.require(self.demand(screen, input, verdict, effect, &doing))? } else { None };
+        self.call.notice(|notices| (notices.doing, notices.target) = (doing, target));
+        Ok(due)
     }
 
     /// The policy's rules, and those that the caller's own word and a loss of text add.
@@ -316,6 +342,7 @@ impl Driver<'_> {
             refused: quoted(doing),
             why: reasons.join(", and "),
             target: verdict.target,
+            apps: screen.packages().filter(|_| !is_link).map(str::to_owned).collect(),
             control: verdict.control,
         }
     }

@@ -9,9 +9,11 @@ mod approval;
 mod canvas;
 mod driver;
 mod judge;
+mod last_check;
 mod loss;
 mod operation;
 mod private;
+mod receipt;
 mod request_ids;
 mod run;
 mod self_test;
@@ -23,7 +25,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use aim::{Aim, Aimed};
-use approval::Case;
+use approval::Given;
 pub use driver::{Done, Driver, Reply, ScreenAction, WAKE_PATIENCE, is_awake};
 use futures_util::future::{BoxFuture, FutureExt};
 pub use judge::{Text, describe_app, describe_link, focus_on, leaves_screen, press_verb};
@@ -47,7 +49,7 @@ pub use view_action::{address_of, links_in};
 use crate::device::{Device, DisplayId, PermitKey};
 use crate::owner::{Control, OverlayKeeper};
 use crate::privacy::{Privacy, View};
-use crate::store::{Agent, AllowedControls, OwnFiles, Principal, Record, RequestLog};
+use crate::store::{Agent, AllowedControls, OwnFiles, Principal, Record, RequestLog, Spending};
 
 /// Who asks for an operation, and under what.
 #[derive(Clone)]
@@ -73,7 +75,7 @@ impl Request {
 
 /// Held for a whole action on one display, so that two never interleave. tokio's lock is first come, first served.
 /// It keeps the approval of a message that has been typed and not yet sent.
-type SerialLock = Arc<tokio::sync::Mutex<Option<Case>>>;
+type SerialLock = Arc<tokio::sync::Mutex<Option<Given>>>;
 
 pub struct Gate {
     key: PermitKey,
@@ -83,6 +85,7 @@ pub struct Gate {
     overlay: Arc<OverlayKeeper>,
     request_ids: RequestIds,
     pub allowed_controls: AllowedControls,
+    pub spending: Spending,
     own_files: OwnFiles,
     own_texts: OwnTexts,
     serial_locks: Mutex<BTreeMap<DisplayId, SerialLock>>,
@@ -92,6 +95,7 @@ pub struct Gate {
 pub struct Stores {
     pub requests: RequestLog,
     pub allowed_controls: AllowedControls,
+    pub spending: Spending,
     pub own_files: OwnFiles,
 }
 
@@ -101,7 +105,7 @@ impl Gate {
         privacy: Arc<Privacy>,
         control: Arc<Control>,
         overlay: Arc<OverlayKeeper>,
-        Stores { requests, allowed_controls, own_files }: Stores,
+        Stores { requests, allowed_controls, spending, own_files }: Stores,
     ) -> Arc<Self> {
         let (request_ids, own_texts, serial_locks) = (RequestIds::new(requests), OwnTexts::default(), Mutex::default());
         Arc::new(Self {
@@ -112,6 +116,7 @@ impl Gate {
             overlay,
             request_ids,
             allowed_controls,
+            spending,
             own_files,
             own_texts,
             serial_locks,
@@ -178,11 +183,11 @@ async fn carry_out<O: Operation>(run: Arc<Run>, operation: O, allowed: Cancellat
     let performing = async {
         let change = run.with_approvals(run.request.effect, || async {
             let Plan { change, needs } = run.unless_caller_goes(operation.plan(&run)).await?;
-            run.clear(&needs).await.map(|()| (change, needs))
+            run.clear(&needs).await.map(|due| (change, needs, due))
         });
-        let (change, needs) = change.await?;
+        let (change, needs, due) = change.await?;
         allowed.cancel();
-        let permit = run.begin(change, &needs);
+        let permit = run.begin(change, &needs, due);
         tokio::select! {
             biased;
             outcome = operation.run(permit, &run) => outcome,

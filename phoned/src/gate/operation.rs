@@ -65,6 +65,8 @@ pub struct Needs {
     pub why: String,
     /// What the owner is shown when asked, and so what their approval is for. Never journalled.
     pub facts: Vec<String>,
+    /// Whom it reaches. The owner is shown this too, and its receipt has it.
+    pub recipient: Option<String>,
 }
 
 impl Needs {
@@ -75,6 +77,10 @@ impl Needs {
 
     pub fn with_facts(self, facts: impl IntoIterator<Item = String>) -> Self {
         Self { facts: facts.into_iter().collect(), ..self }
+    }
+
+    pub fn reaching(self, recipient: &str) -> Self {
+        Self { recipient: Some(recipient.to_owned()), ..self }
     }
 
     pub fn of<C>(self, change: C) -> Result<Plan<C>> {

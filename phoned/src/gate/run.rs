@@ -1,8 +1,7 @@
-//! One request on its way through the gate: its lease, what it has sent, and the check before each send.
+//! One request on its way through the gate: its lease, and what it has sent.
 
 use std::sync::{Arc, Weak};
 
-use async_trait::async_trait;
 use parking_lot::Mutex;
 use phoned_policy::Rule;
 use phoned_proto::v1::EntryKind;
@@ -11,8 +10,10 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::approval::Approvals;
+use super::last_check::Check;
+use super::receipt::Due;
 use super::{Gate, Needs, Request, shown};
-use crate::device::{Device, JudgedScreen, LastCheck, Permit};
+use crate::device::{Device, JudgedScreen, Permit};
 use crate::lease;
 use crate::owner::LeasedCall;
 use crate::privacy::View;
@@ -140,7 +141,7 @@ impl Run {
     }
 
     /// Checks the lease, Pause and Talk, and then the rules.
-    pub(super) async fn clear(&self, needs: &Needs) -> Result<()> {
+    pub(super) async fn clear(&self, needs: &Needs) -> Result<Option<Due>> {
         if !needs.doing.is_empty() {
             self.set_doing(needs.doing.clone());
         }
@@ -164,7 +165,7 @@ impl Run {
             return Err(lease::paused());
         }
         if !needs_lease {
-            return Ok(());
+            return Ok(None);
         }
         let call = self.call()?;
         self.progress.lock().is_leased = true;
@@ -174,7 +175,7 @@ impl Run {
     }
 
     /// Tells the owner what begins, and gives the permit for it.
-    pub(super) fn begin<C>(&self, change: C, needs: &Needs) -> Permit<C> {
+    pub(super) fn begin<C>(&self, change: C, needs: &Needs, due: Option<Due>) -> Permit<C> {
         if !needs.doing.is_empty() {
             let (doing, rules) =
                 (shown(self.view(), &needs.doing), Vec::from_iter(needs.rules.iter().map(|rule| rule.name())));
@@ -184,14 +185,51 @@ impl Run {
                 &format!("began to {doing}{rules}"),
             );
             if let (Ok(call), true) = (&self.call, self.is_leased()) {
-                call.notice(|notices| &mut notices.doing, doing);
+                call.notice(|notices| (notices.doing, notices.target) = (doing, None));
             }
         }
-        self.permit(change, None, Sending::Change { may_change_screen: needs.rules.contains(&Rule::Shell) })
+        self.permit(change, None, Sending::Change { may_change_screen: needs.rules.contains(&Rule::Shell) }, due)
     }
 
-    pub(super) fn permit<C>(&self, change: C, screen: Option<JudgedScreen>, sending: Sending) -> Permit<C> {
-        self.gate.key.permit(change, screen, Arc::new(Check { run: self.this.clone(), sending }))
+    pub(super) fn permit<C>(
+        &self,
+        change: C,
+        screen: Option<JudgedScreen>,
+        sending: Sending,
+        due: Option<Due>,
+    ) -> Permit<C> {
+        self.gate.key.permit(change, screen, Arc::new(Check::new(self.this.clone(), self.gate.clone(), sending, due)))
+    }
+
+    /// The last check. With `counts`, the request has sent something from here on.
+    pub(super) fn begin_send(&self, sending: Sending, counts: bool) -> Result<()> {
+        let mut progress = self.progress.lock();
+        // An action that has begun is finished for a caller who has gone, since half of one may be worse.
+        if progress.is_over || (progress.sent == progress.sent_before_action && self.caller_gone.is_cancelled()) {
+            return Err(caller_gone());
+        }
+        // The timer that ends a token stands still while the phone sleeps.
+        if self.view().token.has_expired() {
+            return Err(self.view().token.ended());
+        }
+        match sending {
+            _ if !progress.is_leased => {}
+            Sending::DuringPause => self.call()?.check_held()?,
+            Sending::Change { may_change_screen: false } => self.call()?.start_change()?,
+            Sending::Input | Sending::Preparation | Sending::Change { .. } => self.call()?.start_input()?,
+        }
+        if counts && sending != Sending::Preparation {
+            if progress.sent == 0 {
+                self.gate.request_ids.store(&self.request)?;
+            }
+            progress.sent += 1;
+        }
+        Ok(())
+    }
+
+    /// The phone says that it did nothing.
+    pub(super) fn note_unsent(&self) {
+        self.progress.lock().sent -= 1;
     }
 
     /// Runs `work` to its end. Each send in it still meets the last check.
@@ -257,56 +295,10 @@ impl Run {
     }
 }
 
-fn caller_gone() -> Error {
+pub(super) fn caller_gone() -> Error {
     Error::new(
         Reason::DaemonUnreachable,
         "the caller went away before this ended",
         "look at the phone to see how far it got",
     )
-}
-
-struct Check {
-    run: Weak<Run>,
-    sending: Sending,
-}
-
-#[async_trait]
-impl LastCheck for Check {
-    async fn prepare(&self) -> Result<()> {
-        let run = self.run.upgrade().ok_or_else(caller_gone)?;
-        match self.sending {
-            _ if !run.is_leased() => Ok(()),
-            Sending::DuringPause => Ok(()),
-            Sending::Input | Sending::Preparation => run.gate.overlay.confirm().await,
-            Sending::Change { .. } => run.gate.overlay.catch_up().await,
-        }
-    }
-
-    fn begin(&self, counts: bool) -> Result<()> {
-        let run = self.run.upgrade().ok_or_else(caller_gone)?;
-        let mut progress = run.progress.lock();
-        // An action that has begun is finished for a caller who has gone, since half of one may be worse.
-        if progress.is_over || (progress.sent == progress.sent_before_action && run.caller_gone.is_cancelled()) {
-            return Err(caller_gone());
-        }
-        match self.sending {
-            _ if !progress.is_leased => {}
-            Sending::DuringPause => run.call()?.check_held()?,
-            Sending::Change { may_change_screen: false } => run.call()?.start_change()?,
-            Sending::Input | Sending::Preparation | Sending::Change { .. } => run.call()?.start_input()?,
-        }
-        if counts && self.sending != Sending::Preparation {
-            if progress.sent == 0 {
-                run.gate.request_ids.store(&run.request)?;
-            }
-            progress.sent += 1;
-        }
-        Ok(())
-    }
-
-    fn unsent(&self) {
-        if let Some(run) = self.run.upgrade().filter(|_| self.sending != Sending::Preparation) {
-            run.progress.lock().sent -= 1;
-        }
-    }
 }

@@ -15,6 +15,7 @@ use super::Driver;
 use super::run::Sending;
 use crate::device::{Gesture, Input, TestRig};
 use crate::privacy::Snapshot;
+use crate::store::Record;
 
 const PATIENCE: Duration = Duration::from_secs(8);
 const POLL: Duration = Duration::from_millis(50);
@@ -30,13 +31,13 @@ fn tap(point: Point, channel: Channel) -> Input {
 impl Driver<'_> {
     /// Shows `text` on the banner.
     pub fn tell_owner(&self, text: &str) {
-        self.call.notice(|notices| &mut notices.message, text.to_owned());
+        self.call.notice(|notices| notices.message = text.to_owned());
     }
 
     /// Sends a tap at the banner's edge past the gate's own check of that, and gives the point and the phone's answer.
     pub async fn tap_banner(&self, on: &Snapshot) -> Option<(Point, Result<Channel>)> {
         let point = on.screen.tree().overlay.first().map(|banner| Point::new(banner.left + EDGE, banner.center().y))?;
-        Some((point, self.deliver(on, tap(point, Channel::Unspecified), Sending::Input).await))
+        Some((point, self.deliver(on, tap(point, Channel::Unspecified), Sending::Input, None).await))
     }
 
     /// Pauses the phone, as any driver may. It fails if the owner has paused it first.
@@ -50,7 +51,7 @@ impl PauseTest<'_> {
     /// Sends the one input that would do no harm if the phone took it.
     pub async fn phone_refuses_input(&self) -> Result<bool> {
         let screen = self.0.reader.fresh_or_blind().await?;
-        match self.0.deliver(&screen, Input::OpenTestScreen(Channel::Companion), Sending::DuringPause).await {
+        match self.0.deliver(&screen, Input::OpenTestScreen(Channel::Companion), Sending::DuringPause, None).await {
             Err(error) if error.reason == Reason::Paused => Ok(true),
             sent => sent.map(|_| false),
         }
@@ -67,7 +68,7 @@ impl PauseTest<'_> {
         let screen = self.0.reader.fresh_or_blind().await?;
         self.0.view().check_apps_on(&screen.screen)?;
         let outcome = async {
-            self.0.deliver(&screen, tap(before.bounds.center(), Channel::Adb), Sending::DuringPause).await?;
+            self.0.deliver(&screen, tap(before.bounds.center(), Channel::Adb), Sending::DuringPause, None).await?;
             resume_button(rig, |button| button.ignored > before.ignored || button.bounds.is_empty()).await
         };
         match outcome.await {
@@ -91,7 +92,7 @@ impl PauseTest<'_> {
     }
 
     async fn pause_again(&self) -> Result<()> {
-        self.0.run.gate.overlay.pause(Some(&self.0.call.agent)).await
+        self.0.run.gate.overlay.pause(Record::paused_by(&self.0.call.agent)).await
     }
 
     async fn unless_stopped<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {

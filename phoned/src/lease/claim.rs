@@ -1,14 +1,16 @@
 //! One request for the phone, from the queue until its lease ends.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use phoned_policy::Rule;
-use phoned_proto::{Error, Named, Result, v1};
+use phoned_proto::{Error, Result, v1};
+use phoned_wire::Rect;
 use tokio::time::Instant;
 
+use super::Place;
 use super::task_grant::TaskLimits;
-use crate::store::Agent;
+use crate::store::{Agent, GrantLimits, rules_to_proto};
 
 pub const DEFAULT_TTL: Duration = Duration::from_secs(60);
 /// How long a free phone is kept for a waiter who has just been told to ask again.
@@ -21,15 +23,39 @@ pub struct LeaseRequest {
     pub session: String,
     pub note: String,
     pub ttl: Option<Duration>,
+    /// For a task, the name of the agent that started it.
+    pub started_by: String,
     /// Rules that are asked for and that the owner granted in advance.
-    pub granted: BTreeSet<Rule>,
-    /// Those of `granted` that only the config grants.
-    pub by_config: BTreeSet<Rule>,
+    pub granted: BTreeMap<Rule, Grantor>,
+    /// Its token's, for the card.
+    pub token_limits: GrantLimits,
     /// The most places in the queue that its token may have. `None` for as many as there are.
     pub max_places: Option<usize>,
     /// Rules that are asked for and need the owner's finger.
     pub wanted: BTreeSet<Rule>,
     pub apps: Option<v1::AppFilter>,
+}
+
+/// How a lease came by a rule.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Grantor {
+    Token,
+    /// The rule ends when the config no longer grants it.
+    Config,
+    GoAhead(Place),
+    ForTask(Place),
+}
+
+impl Grantor {
+    /// Completes "allowed by ...".
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Token => "the token's grant".to_owned(),
+            Self::Config => "the config's grant".to_owned(),
+            Self::GoAhead(place) => format!("the owner's \"Go ahead\" {place}"),
+            Self::ForTask(place) => format!("the owner's \"Allow for this task\" {place}"),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -40,9 +66,11 @@ pub struct Grant {
 }
 
 /// What the banner says of a holder, besides its name and note.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Notices {
     pub doing: String,
+    /// Where on the screen that is.
+    pub target: Option<Rect>,
     pub message: String,
     pub needs_owner: String,
 }
@@ -52,15 +80,16 @@ pub struct Claim {
     pub id: String,
     pub agent: Agent,
     pub session: String,
+    /// The agent that it works for: itself, unless it is a task.
+    pub on_behalf_of: Agent,
     pub note: String,
     /// The note with which the lease was asked for. Its rules were granted for that purpose, and for no other.
     purpose: String,
     /// Rises when the purpose changes.
     pub purpose_number: u32,
     pub ttl: Duration,
-    pub allowed: BTreeSet<Rule>,
-    /// Those of `allowed` that end when the config no longer grants them.
-    by_config: BTreeSet<Rule>,
+    pub allowed: BTreeMap<Rule, Grantor>,
+    pub token_limits: GrantLimits,
     pub limits: TaskLimits,
     pub wanted: BTreeSet<Rule>,
     pub apps: Vec<v1::AppFilter>,
@@ -75,6 +104,8 @@ pub struct Claim {
     pub is_told: bool,
     pub others_drove: bool,
     pub has_driven: bool,
+    /// Its agent waits for an answer, and lets others have the phone meanwhile.
+    pub awaits_answer: bool,
     pub notices: Notices,
 }
 
@@ -82,14 +113,15 @@ impl Claim {
     pub fn new(id: String, agent: Agent, session: String, now: Instant) -> Self {
         Self {
             id,
+            on_behalf_of: agent.clone(),
             agent,
             session,
             note: String::new(),
             purpose: String::new(),
             purpose_number: 0,
             ttl: DEFAULT_TTL,
-            allowed: BTreeSet::new(),
-            by_config: BTreeSet::new(),
+            allowed: BTreeMap::new(),
+            token_limits: GrantLimits::default(),
             limits: TaskLimits::default(),
             wanted: BTreeSet::new(),
             apps: Vec::new(),
@@ -100,6 +132,7 @@ impl Claim {
             is_told: false,
             others_drove: false,
             has_driven: false,
+            awaits_answer: false,
             notices: Notices::default(),
         }
     }
@@ -119,24 +152,35 @@ impl Claim {
         // A session is one run from start to end, whatever its notes say.
         if self.session.is_empty() && !request.note.is_empty() && request.note != self.purpose {
             (self.purpose, self.purpose_number) = (request.note.clone(), self.purpose_number + 1);
-            (self.allowed, self.by_config, self.limits, self.wanted) = Default::default();
+            (self.allowed, self.limits, self.wanted) = Default::default();
         }
         if !request.note.is_empty() {
             self.note = request.note;
         }
         self.ttl = request.ttl.unwrap_or(self.ttl);
-        request.granted.iter().for_each(|rule| self.limits.lift(*rule));
+        if !request.started_by.is_empty() {
+            self.on_behalf_of.name = request.started_by;
+        }
+        request.granted.keys().for_each(|rule| self.limits.lift(*rule));
         self.allowed.extend(request.granted);
-        self.by_config.extend(request.by_config);
+        self.token_limits = request.token_limits;
         self.wanted.extend(request.wanted);
         Ok(())
     }
 
     /// Takes back the rules that the config gave it, except those that it still grants.
     pub fn keep_only(&mut self, granted: &BTreeSet<Rule>) {
-        for rule in self.by_config.extract_if(.., |rule| !granted.contains(rule)) {
-            self.allowed.remove(&rule);
-        }
+        self.allowed.retain(|rule, grantor| *grantor != Grantor::Config || granted.contains(rule));
+    }
+
+    pub fn rules(&self) -> BTreeSet<Rule> {
+        self.allowed.keys().copied().collect()
+    }
+
+    /// The rules that it has because they were granted in advance.
+    pub fn standing(&self) -> BTreeSet<Rule> {
+        let is_standing = |(_, grantor): &(_, &Grantor)| matches!(grantor, Grantor::Token | Grantor::Config);
+        self.allowed.iter().filter(is_standing).map(|(rule, _)| *rule).collect()
     }
 
     /// A new note here tells of progress, and is no new purpose.
@@ -159,16 +203,13 @@ impl Claim {
 
     pub fn lease(&self) -> v1::Lease {
         let (id, agent, note) = (self.id.clone(), self.agent.name.clone(), self.note.clone());
-        v1::Lease { id, agent, note, ttl_seconds: seconds(self.ttl), allowed: rules_to_proto(&self.allowed) }
+        v1::Lease { id, agent, note, ttl_seconds: seconds(self.ttl), allowed: rules_to_proto(self.allowed.keys()) }
     }
 
     pub fn driver(&self, now: Instant) -> v1::Driver {
-        v1::Driver { agent: self.agent.name.clone(), note: self.note.clone(), seconds: seconds(now - self.since) }
+        let (Agent { principal: token, name: agent }, note) = (self.agent.clone(), self.note.clone());
+        v1::Driver { agent, token, note, seconds: seconds(now - self.since), awaits_answer: self.awaits_answer }
     }
-}
-
-pub fn rules_to_proto(rules: &BTreeSet<Rule>) -> Vec<i32> {
-    rules.iter().filter_map(|rule| v1::Rule::from_name(rule.name())).map(i32::from).collect()
 }
 
 pub fn seconds(duration: Duration) -> u32 {

@@ -9,8 +9,9 @@ use phoned_proto::v1::EntryKind;
 use phoned_proto::{Error, Reason, Result, v1};
 use tokio::time::Instant;
 
-use super::claim::{Claim, Grant, LeaseRequest, TURN_KEPT};
-use super::prompts::{Card, OpenQuestion, Parting};
+use super::card::{COMING_BACK, Card};
+use super::claim::{Claim, Grant, LeaseRequest, TURN_KEPT, seconds};
+use super::prompts::{OpenQuestion, Parting};
 use crate::store::{Agent, Record};
 
 /// How long a holder may keep the phone once someone else waits for it.
@@ -23,12 +24,14 @@ const MAX_WAITERS: usize = 1000;
 const REMEMBERED_ENDINGS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Ending {
+pub(super) enum Ending {
     Released,
     Lapsed,
     TenureOver,
     PausedTooLong,
+    MadeWay,
     Stopped,
+    Evicted,
     Revoked,
 }
 
@@ -39,6 +42,8 @@ impl Ending {
             Self::Lapsed => "the lease lapsed, unused",
             Self::TenureOver => "the lease ended, because others had waited five minutes",
             Self::PausedTooLong => "the lease ended after ten minutes of Pause",
+            Self::MadeWay => "the lease made way for another, while its agent waited for an answer",
+            Self::Evicted => "the owner took the phone from this agent",
             Self::Stopped => "the owner pressed Stop",
             Self::Revoked => "the lease ended with its token",
         }
@@ -46,9 +51,13 @@ impl Ending {
 }
 
 #[derive(Debug)]
-struct Ended {
+pub(super) struct Ended {
     id: String,
-    agent: Agent,
+    pub agent: Agent,
+    pub on_behalf_of: Agent,
+    /// Until then, it may have the phone again with no countdown, if it has no standing rules but these.
+    pub may_return_until: Option<Instant>,
+    pub standing: BTreeSet<Rule>,
     session: String,
     how: Ending,
     /// How many inputs the phone had had by then; the most there can be once its agent has let go.
@@ -63,12 +72,14 @@ pub struct Machine {
     pub(super) countdown: Option<Duration>,
     pub holder: Option<Claim>,
     /// A lease shared by name, set aside while a session of that name is the holder.
-    lender: Option<Claim>,
+    pub(super) lender: Option<Claim>,
     pub(super) queue: VecDeque<Claim>,
     /// Since when the phone has been paused, which stops this display's clocks.
     pub(super) paused_since: Option<Instant>,
     /// Until then, a free phone passes to a waiter with no new countdown.
     pub(super) handover_until: Option<Instant>,
+    /// When "Don't ask for an hour" ends.
+    pub(super) no_countdown_until: Option<Instant>,
     pub(super) card: Option<Card>,
     pub(super) question: Option<OpenQuestion>,
     pub(super) parting: Option<Parting>,
@@ -77,8 +88,8 @@ pub struct Machine {
     /// Rises whenever a waiter, the timer or the overlay should look again.
     pub revision: u64,
     pub records: Vec<Record>,
-    ended: VecDeque<Ended>,
-    inputs: u64,
+    pub(super) ended: VecDeque<Ended>,
+    pub inputs: u64,
 }
 
 impl Machine {
@@ -93,12 +104,17 @@ impl Machine {
         let session = request.session.clone();
         let is_own = |claim: &&mut Claim| claim.is_of(agent, &session);
         if let Some(claim) = self.holder.iter_mut().chain(&mut self.lender).find(is_own) {
-            let (purpose, allowed) = (claim.purpose_number, claim.allowed.clone());
+            let (purpose, allowed) = (claim.purpose_number, claim.rules());
             claim.update(request)?;
             claim.last_call_ended = now;
-            if !claim.allowed.is_superset(&allowed) {
+            if !claim.rules().is_superset(&allowed) {
                 let text =
                     format!("kept the phone for another purpose, and so lost its rules: {}", quoted(&claim.note));
+                self.records.push(Record::new(EntryKind::Lease, Some(agent), text));
+            }
+            // No card has named these.
+            if let Some(added) = listed(claim.rules().difference(&allowed)) {
+                let text = format!("asked for more of what is granted in advance, and is now allowed to {added}");
                 self.records.push(Record::new(EntryKind::Lease, Some(agent), text));
             }
             if claim.purpose_number != purpose && self.lender.is_none() {
@@ -189,8 +205,7 @@ impl Machine {
 
     /// Gives up the lease `id` or, if that is empty, what the agent holds or waits for in that session.
     pub fn release(&mut self, now: Instant, agent: &Agent, id: &str, session: &str) -> bool {
-        let mut claims = self.holder.iter().chain(&self.lender).chain(&self.queue);
-        let is_any_session = session.is_empty() && !claims.any(|claim| claim.is_of(agent, ""));
+        let is_any_session = session.is_empty() && !self.claims().any(|claim| claim.is_of(agent, ""));
         let is_meant = |its_id: &str, its_agent: &Agent, its_session: &str| match id {
             "" => its_agent == agent && (is_any_session || its_session == session),
             _ => its_id == id && its_agent.principal == agent.principal,
@@ -219,6 +234,7 @@ impl Machine {
     pub fn set_paused(&mut self, now: Instant, is_paused: bool) {
         if is_paused {
             (self.paused_since, self.handover_until, self.question) = (Some(now), None, None);
+            self.ask_again();
         } else if let (Some(_), Some(holder)) = (self.paused_since.take(), &mut self.holder) {
             (holder.since, holder.last_call_ended) = (now, now);
         }
@@ -229,6 +245,7 @@ impl Machine {
     pub fn stop(&mut self, now: Instant) {
         self.parting = None;
         self.remove(now, |_| true, Ending::Stopped);
+        self.ask_again();
     }
 
     pub fn end_call(&mut self, now: Instant, id: &str) {
@@ -265,7 +282,7 @@ impl Machine {
             ));
         }
         let lost = || {
-            let ending = self.ended.iter().find(|ended| ended.id == id && ended.agent.principal == principal);
+            let ending = self.ended.iter().rfind(|ended| ended.id == id && ended.agent.principal == principal);
             let why = ending.map_or("this token holds no such lease", |ended| ended.how.describe());
             Error::new(Reason::LeaseLost, why, "acquire a new lease, and read the screen before going on")
         };
@@ -282,12 +299,14 @@ impl Machine {
     /// Ends what is over by `now`, and offers a free phone to the next in line.
     pub fn advance(&mut self, now: Instant) {
         let waiters = self.queue.len();
-        self.queue.retain(|waiter| waiter.calls > 0 || now < waiter.last_call_ended + PLACE_KEPT);
+        self.queue
+            .retain(|waiter| waiter.calls > 0 || waiter.awaits_answer || now < waiter.last_call_ended + PLACE_KEPT);
         self.revision += u64::from(self.queue.len() < waiters);
         if let Some((_, how)) = self.holder_deadlines(now).find(|(deadline, _)| now >= *deadline) {
             self.end(now, how);
         }
         self.lend(now);
+        self.make_way(now);
         self.offer(now);
         self.expire_prompts(now);
     }
@@ -301,6 +320,7 @@ impl Machine {
             self.question.as_ref().map(|question| question.ends),
             self.parting.as_ref().map(|parting| parting.ends),
             self.handover_until,
+            self.no_countdown_until,
         ];
         let holder = self.holder_deadlines(now).map(|(deadline, _)| deadline);
         places.chain(holder).chain(owner.into_iter().flatten()).filter(|deadline| *deadline > now).min()
@@ -312,6 +332,7 @@ impl Machine {
             queue: self.queue.iter().map(|waiter| waiter.driver(now)).collect(),
             asking: self.asking(),
             unattended: self.countdown.is_none(),
+            no_countdown_seconds: self.no_countdown_until.map_or(0, |until| seconds(until - now)),
             ..v1::Sharing::default()
         }
     }
@@ -340,11 +361,8 @@ impl Machine {
         if !waiter.note.is_empty() {
             text = format!("{text}: {}", quoted(&waiter.note));
         }
-        if !waiter.allowed.is_empty() {
-            text = format!(
-                "{text}, allowed to {}",
-                waiter.allowed.iter().map(|rule| rule.name()).collect::<Vec<_>>().join(", ")
-            );
+        if let Some(rules) = listed(waiter.allowed.keys()) {
+            text = format!("{text}, allowed to {rules}");
         }
         self.records.push(Record::new(EntryKind::Lease, Some(&waiter.agent), text));
         // Lending starts no new tenure.
@@ -355,37 +373,51 @@ impl Machine {
         self.revision += 1;
     }
 
-    fn end(&mut self, now: Instant, how: Ending) {
-        let Some(holder) = self.holder.take() else { return };
-        self.record_end(holder, how);
+    /// Gives back the lease that has ended.
+    pub(super) fn end(&mut self, now: Instant, how: Ending) -> Option<Claim> {
+        let holder = self.holder.take()?;
+        self.record_end(now, &holder, how);
         match self.lender.take() {
             Some(mut lender) if matches!(how, Ending::Released | Ending::Lapsed) => {
                 lender.last_call_ended = now;
                 self.holder = Some(lender);
             }
             lender => {
-                lender.into_iter().for_each(|lender| self.record_end(lender, how));
+                lender.iter().for_each(|lender| self.record_end(now, lender, how));
                 let is_awaited = self.paused_since.is_none() && self.queue.iter().any(|waiter| waiter.is_present(now));
                 self.handover_until = is_awaited.then_some(now + TURN_KEPT);
             }
         }
         self.question = None;
         self.revision += 1;
+        Some(holder)
     }
 
-    fn record_end(&mut self, Claim { id, agent, session, apps, .. }: Claim, how: Ending) {
-        self.records.push(Record::new(EntryKind::Lease, Some(&agent), how.describe()));
+    fn record_end(&mut self, now: Instant, claim: &Claim, how: Ending) {
+        self.records.push(Record::new(EntryKind::Lease, Some(&claim.agent), how.describe()));
         if self.ended.len() >= REMEMBERED_ENDINGS {
             self.ended.pop_front();
         }
-        self.ended.push_back(Ended { id, agent, session, how, inputs: self.inputs, apps });
+        let is_welcome = self.paused_since.is_none()
+            && matches!(how, Ending::Released | Ending::Lapsed | Ending::TenureOver | Ending::MadeWay);
+        self.ended.push_back(Ended {
+            id: claim.id.clone(),
+            agent: claim.agent.clone(),
+            on_behalf_of: claim.on_behalf_of.clone(),
+            may_return_until: is_welcome.then_some(now + COMING_BACK),
+            standing: claim.standing(),
+            session: claim.session.clone(),
+            how,
+            inputs: self.inputs,
+            apps: claim.apps.clone(),
+        });
     }
 
-    fn remove(&mut self, now: Instant, is_meant: impl Fn(&Claim) -> bool, how: Ending) -> bool {
-        let was_any = self.holder.iter().chain(&self.lender).chain(&self.queue).any(&is_meant);
+    pub(super) fn remove(&mut self, now: Instant, is_meant: impl Fn(&Claim) -> bool, how: Ending) -> bool {
+        let was_any = self.claims().any(&is_meant);
         self.queue.retain(|waiter| !is_meant(waiter));
         if let Some(lender) = self.lender.take_if(|lender| is_meant(lender)) {
-            self.record_end(lender, how);
+            self.record_end(now, &lender, how);
         }
         if self.holder.as_ref().is_some_and(is_meant) {
             self.end(now, how);
@@ -402,13 +434,19 @@ impl Machine {
             (Some(holder), None) => {
                 let waiter = self.queue.iter().find(|waiter| waiter.is_present(now));
                 [
-                    (holder.calls == 0).then_some((holder.last_call_ended + holder.ttl, Ending::Lapsed)),
+                    (holder.calls == 0 && !holder.awaits_answer)
+                        .then_some((holder.last_call_ended + holder.ttl, Ending::Lapsed)),
                     waiter.map(|waiter| (holder.since.max(waiter.since) + MAX_TENURE, Ending::TenureOver)),
                 ]
             }
         };
         deadlines.into_iter().flatten()
     }
+}
+
+/// `None` if there are none.
+fn listed<'a>(rules: impl Iterator<Item = &'a Rule>) -> Option<String> {
+    Some(rules.map(|rule| rule.name()).collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
 }
 
 pub fn paused() -> Error {

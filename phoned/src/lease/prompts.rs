@@ -1,6 +1,5 @@
-//! What the machine puts to the owner: the countdown card before a lease, and the question before a risky action.
+//! What the machine puts to the owner during a lease: the banner, and the question before a risky action.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use phoned_policy::Rule;
@@ -13,23 +12,13 @@ use tokio::time::Instant;
 
 use super::machine::Machine;
 use super::task_grant::Extent;
+use super::{Claim, Grantor, Place};
 use crate::store::{Agent, Record};
 
 pub const APPROVAL_TIMEOUT: Duration = Duration::from_secs(120);
 /// How long after a question's time is up its answer can still be collected.
 const ANSWER_KEPT: Duration = Duration::from_secs(60);
 const PARTING_SHOWN: Duration = Duration::from_secs(20);
-
-#[derive(Debug)]
-pub struct Card {
-    id: u64,
-    claim: String,
-    grants: BTreeSet<Rule>,
-    purpose_number: u32,
-    /// The countdown runs only while the card is known to be on an unlocked screen.
-    pub ends: Option<Instant>,
-    pub needs_unlock: bool,
-}
 
 /// What the owner is asked to approve.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +27,8 @@ pub struct Question {
     pub digest: u64,
     /// Those that the lease lacks, the gravest first.
     pub rules: Vec<Rule>,
+    /// Without this, "Allow for this task" counts as "Allow once".
+    pub offers_task: bool,
     pub text: String,
     pub facts: Vec<String>,
     /// What limits "Allow for this task".
@@ -48,8 +39,8 @@ pub struct Question {
 
 #[derive(Debug)]
 pub struct OpenQuestion {
-    id: u64,
-    asked: Question,
+    pub id: u64,
+    pub asked: Question,
     pub ends: Instant,
     answer: Option<Approval>,
     /// No call waits for the answer. It is kept for one that comes again.
@@ -59,15 +50,17 @@ pub struct OpenQuestion {
 /// What an agent that has handed the phone back has to say to the owner.
 #[derive(Debug)]
 pub struct Parting {
-    banner: owner::Banner,
+    pub id: String,
+    pub agent: Agent,
+    pub banner: owner::Banner,
     pub ends: Instant,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Approval {
-    Given,
+    Given(Place),
     /// For this control, from now on.
-    GivenAlways,
+    GivenAlways(Place),
     Denied,
     Unanswered,
     /// The call has stopped waiting, and the question is still up.
@@ -75,147 +68,65 @@ pub enum Approval {
 }
 
 impl Machine {
-    /// The owner has pressed "Go ahead" on card `id`.
-    pub fn go_ahead(&mut self, now: Instant, id: u64) {
-        let Some(card) = self.card.take_if(|shown| shown.id == id && !shown.needs_unlock) else { return };
-        let Some(position) = self.queue.iter().position(|waiter| waiter.id == card.claim) else { return };
-        self.queue[position].allowed.extend(card.grants);
-        self.records.push(Record::new(EntryKind::Owner, None, "said \"Go ahead\""));
-        self.grant(now, position);
-    }
-
-    /// The owner has answered question `id`.
-    pub fn answer(&mut self, id: u64, answer: Answer) {
+    /// The owner has answered question `id`. Only the first answer counts.
+    pub fn answer(&mut self, id: u64, answer: Answer, place: &Place) {
         let Some(question) = self.question.as_mut().filter(|open| open.id == id && open.answer.is_none()) else {
             return;
         };
+        let (asked, given) = (&question.asked, Approval::Given(place.clone()));
         let (approval, verdict) = match answer {
-            Answer::AllowAlways if question.asked.offers_always => (Approval::GivenAlways, "allowed always"),
-            Answer::AllowOnce | Answer::AllowAlways => (Approval::Given, "allowed once"),
-            Answer::AllowForTask => (Approval::Given, "allowed for the task"),
+            Answer::AllowAlways if asked.offers_always => (Approval::GivenAlways(place.clone()), "allowed always"),
+            Answer::AllowForTask if asked.offers_task => (given, "allowed for the task"),
+            Answer::AllowOnce | Answer::AllowAlways | Answer::AllowForTask => (given, "allowed once"),
             Answer::Deny => (Approval::Denied, "denied"),
         };
         question.answer = Some(approval);
-        if let (Answer::AllowForTask, Some(holder)) = (answer, &mut self.holder) {
-            for rule in &question.asked.rules {
-                holder.allowed.insert(*rule);
-                holder.limits.raise(*rule, &question.asked.extent);
+        if let (Answer::AllowForTask, true, Some(holder)) = (answer, asked.offers_task, &mut self.holder) {
+            for rule in &asked.rules {
+                holder.allowed.insert(*rule, Grantor::ForTask(place.clone()));
+                holder.limits.raise(*rule, &asked.extent);
             }
         }
-        self.records.push(Record::new(EntryKind::Owner, None, format!("{verdict}: {}", question.asked.text)));
+        self.records.push(place.record(format!("{verdict} {place}: {}", asked.text)));
         self.revision += 1;
     }
 
-    /// Puts up, keeps or takes down the card, and grants a lease whose time has come.
-    pub(super) fn offer(&mut self, now: Instant) {
-        let is_free = self.holder.is_none() && self.paused_since.is_none();
-        let Some(next) = self.next_in_line(now).filter(|_| is_free) else {
-            self.revision += u64::from(self.card.take().is_some());
-            return;
-        };
-        let waiter = &self.queue[next];
-        let grants: BTreeSet<_> = waiter.wanted.difference(&waiter.allowed).copied().collect();
-        let is_handover = self.handover_until.is_some_and(|until| now <= until) && grants.is_empty();
-        match &self.card {
-            _ if self.countdown.is_none() || is_handover => {
-                if waiter.calls > 0 {
-                    self.grant(now, next);
-                }
-            }
-            // "Go ahead" grants rules for the purpose that the card showed.
-            Some(card)
-                if card.claim == waiter.id
-                    && card.grants == grants
-                    && (grants.is_empty() || card.purpose_number == waiter.purpose_number) =>
-            {
-                if card.ends.is_some_and(|ends| now >= ends) {
-                    self.grant(now, next);
-                }
-            }
-            _ => {
-                self.last_id += 1;
-                self.card = Some(Card {
-                    id: self.last_id,
-                    claim: waiter.id.clone(),
-                    grants,
-                    purpose_number: waiter.purpose_number,
-                    ends: None,
-                    needs_unlock: false,
-                });
-                self.revision += 1;
-            }
+    pub(super) fn open_question(&self) -> Option<&OpenQuestion> {
+        self.question.as_ref().filter(|question| question.answer.is_none())
+    }
+
+    pub fn banner_of(&self, claim: &Claim) -> owner::Banner {
+        owner::Banner {
+            agent: shown_name(&claim.agent),
+            note: claim.note.clone(),
+            doing: claim.notices.doing.clone(),
+            waiting: u32::try_from(self.queue.iter().filter(|waiter| waiter.id != claim.id).count())
+                .unwrap_or(u32::MAX),
+            message: claim.notices.message.clone(),
+            needs_owner: claim.notices.needs_owner.clone(),
+            ..owner::Banner::default()
         }
-    }
-
-    /// The agent on the card keeps its turn between calls, so that two who poll cannot restart each other's countdown.
-    fn next_in_line(&self, now: Instant) -> Option<usize> {
-        let first_present = self.queue.iter().position(|waiter| waiter.is_present(now));
-        let Some(card) = &self.card else { return first_present };
-        let carded =
-            self.queue.iter().position(|waiter| waiter.id == card.claim && (waiter.calls > 0 || waiter.will_return));
-        if card.needs_unlock { first_present.or(carded) } else { carded.or(first_present) }
-    }
-
-    /// The phone shows card `id`, over a secure lock or not.
-    pub fn card_shown(&mut self, now: Instant, id: u64, is_locked: bool) {
-        let Some(card) = self.card.as_mut().filter(|card| card.id == id) else { return };
-        let ends = card.ends.or(self.countdown.map(|countdown| now + countdown)).filter(|_| !is_locked);
-        if (card.ends, card.needs_unlock) != (ends, is_locked) {
-            (card.ends, card.needs_unlock) = (ends, is_locked);
-            self.revision += 1;
-        }
-    }
-
-    /// The companion has gone, and the card with it.
-    pub fn overlay_lost(&mut self) {
-        self.revision += u64::from(self.card.take().is_some());
     }
 
     pub fn overlay(&self, now: Instant) -> Overlay {
-        let remaining =
-            |ends: Instant| u64::try_from(ends.saturating_duration_since(now).as_millis()).unwrap_or(u64::MAX);
-        let card = self.card.as_ref().and_then(|card| {
-            let waiter = self.queue.iter().find(|waiter| waiter.id == card.claim)?;
-            Some(owner::Card {
-                id: card.id,
-                agent: shown_name(&waiter.agent),
-                note: waiter.note.clone(),
-                remaining_ms: remaining(card.ends.unwrap_or(now + self.countdown?)),
-                needs_unlock: card.needs_unlock,
-                grants: card.grants.iter().map(|rule| rule.describe().to_owned()).collect(),
-            })
-        });
-        let banner = self.holder.as_ref().map(|holder| owner::Banner {
-            agent: shown_name(&holder.agent),
-            note: holder.note.clone(),
-            doing: holder.notices.doing.clone(),
-            waiting: u32::try_from(self.queue.len()).unwrap_or(u32::MAX),
-            message: holder.notices.message.clone(),
-            needs_owner: holder.notices.needs_owner.clone(),
-            handed_back: false,
-        });
+        let banner = self.holder.as_ref().map(|holder| self.banner_of(holder));
         let banner = banner.or_else(|| self.parting.as_ref().map(|parting| parting.banner.clone()));
-        let approval =
-            self.question.as_ref().filter(|question| question.answer.is_none()).map(|question| owner::Approval {
-                id: question.id,
-                question: question.asked.text.clone(),
-                facts: question.asked.facts.clone(),
-                remaining_ms: remaining(question.ends),
-                target: question.asked.target,
-                offers_always: question.asked.offers_always,
-            });
-        Overlay { card, banner, approval, readers: None }
+        let approval = self.open_question().map(|question| owner::Approval {
+            id: question.id,
+            question: question.asked.text.clone(),
+            facts: question.asked.facts.clone(),
+            remaining_ms: remaining_ms(now, question.ends),
+            target: question.asked.target,
+            offers_always: question.asked.offers_always,
+        });
+        Overlay { card: self.card_for_overlay(now), banner, approval, readers: None }
     }
 
     pub(super) fn asking(&self) -> String {
-        let carded =
-            self.card.as_ref().and_then(|card| Some((card, self.queue.iter().find(|waiter| waiter.id == card.claim)?)));
-        match (carded, &self.question) {
+        match (self.shown_card(), self.open_question()) {
             (Some((card, _)), _) if card.needs_unlock => "to unlock the phone".to_owned(),
             (Some((_, waiter)), _) => format!("whether {} may take the phone", one_line(&waiter.agent.name)),
-            (None, Some(question)) if question.answer.is_none() => {
-                format!("to approve an action under {}", name_rules(&question.asked.rules))
-            }
+            (None, Some(question)) => format!("to approve an action under {}", name_rules(&question.asked.rules)),
             _ => String::new(),
         }
     }
@@ -245,7 +156,7 @@ impl Machine {
         self.question
             .as_ref()
             .filter(|question| question.id == id)
-            .map_or(Some(Approval::Unanswered), |question| question.answer)
+            .map_or(Some(Approval::Unanswered), |question| question.answer.clone())
     }
 
     pub fn withdraw_question(&mut self, id: u64) {
@@ -277,22 +188,30 @@ impl Machine {
         };
         let text = format!("handed the phone back: {}", quoted(reason));
         self.records.push(Record::new(EntryKind::Lease, Some(&agent), text));
-        let (agent, message) = (shown_name(&agent), reason.to_owned());
+        let (name, message) = (shown_name(&agent), reason.to_owned());
         // A companion that does not know the flag still shows this line.
         let doing = "Has handed the phone back".to_owned();
-        let banner = owner::Banner { agent, note, doing, message, handed_back: true, ..owner::Banner::default() };
-        self.parting = Some(Parting { banner, ends: now + PARTING_SHOWN });
+        let banner = owner::Banner { agent: name, note, doing, message, handed_back: true, ..owner::Banner::default() };
+        self.parting = Some(Parting { id: id.to_owned(), agent, banner, ends: now + PARTING_SHOWN });
     }
 
     pub(super) fn expire_prompts(&mut self, now: Instant) {
         let is_wanted = self.holder.is_some() || self.card.is_some() || self.paused_since.is_some();
         self.revision += u64::from(self.parting.take_if(|parting| is_wanted || now >= parting.ends).is_some());
-        if self.question.as_ref().is_some_and(|it| now >= it.ends + it.answer.map_or(Duration::ZERO, |_| ANSWER_KEPT)) {
+        if self
+            .question
+            .as_ref()
+            .is_some_and(|it| now >= it.ends + it.answer.as_ref().map_or(Duration::ZERO, |_| ANSWER_KEPT))
+        {
             self.drop_left_question();
         }
         self.revision +=
             u64::from(self.question.take_if(|question| question.answer.is_none() && now >= question.ends).is_some());
     }
+}
+
+pub(super) fn remaining_ms(now: Instant, ends: Instant) -> u64 {
+    u64::try_from(ends.saturating_duration_since(now).as_millis()).unwrap_or(u64::MAX)
 }
 
 /// An agent chooses its own name, so a remote one is shown with the name that the owner gave its token.

@@ -39,8 +39,9 @@ fn needs(change: &HardwareChange) -> Needs {
             "Every program in Termux gets them too".to_owned(),
         ]),
         SendSms { number, text, .. } => Needs::to_change(Rule::Sms, format!("send a text message to {number}"))
-            .with_facts([format!("To: {number}"), format!("Text: {text}")]),
-        Call { number } => Needs::to_change(Rule::Call, format!("call {number}")),
+            .reaching(number)
+            .with_facts([format!("Text: {text}")]),
+        Call { number } => Needs::to_change(Rule::Call, format!("call {number}")).reaching(number),
     }
 }
 

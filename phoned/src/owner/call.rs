@@ -1,17 +1,16 @@
 //! A call that runs under a lease.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::time::Duration;
 
 use phoned_policy::Rule;
-use phoned_proto::v1::{EntryKind, OwnerMessage};
+use phoned_proto::v1::EntryKind;
 use phoned_proto::{Error, Result};
 use tokio::time::{Instant, sleep_until};
 
 use super::{Control, ControlState, Standing};
 use crate::device::DisplayId;
-use crate::lease::{Approval, Claim, Extent, Notices, Question};
+use crate::lease::{Approval, Claim, Extent, Grantor, Notices, Question};
 use crate::store::{Agent, Record};
 
 /// The lease cannot lapse while this lasts.
@@ -65,7 +64,8 @@ impl LeasedCall {
 
     /// Pauses the phone, unless it is paused already, so that the caller knows whose Pause it is.
     pub fn pause(&self) -> Result<()> {
-        self.control.update(|state, now| self.check_in(state, now).map(|()| state.pause(now, Some(&self.agent))))
+        let record = Record::paused_by(&self.agent);
+        self.control.update(|state, now| self.check_in(state, now).map(|()| state.pause(now, record)))
     }
 
     /// Ends once the phone is not paused.
@@ -90,19 +90,15 @@ impl LeasedCall {
     }
 
     pub fn is_allowed(&self, rule: Rule) -> bool {
-        self.control.update(|state, now| self.held(state, now).is_ok_and(|holder| holder.allowed.contains(&rule)))
+        self.control.update(|state, now| self.held(state, now).is_ok_and(|holder| holder.allowed.contains_key(&rule)))
     }
 
-    /// Those of `rules` that the lease lacks for an act of that `extent`.
-    pub fn lacking(&self, rules: &BTreeSet<Rule>, extent: &Extent) -> Vec<Rule> {
+    /// Those of `rules` that the lease has for an act of that `extent`, and how it came by each.
+    pub fn grants(&self, rules: &BTreeSet<Rule>, extent: &Extent) -> BTreeMap<Rule, Grantor> {
         self.control.update(|state, now| {
-            let holder = self.held(state, now).ok();
-            let has = |rule: &Rule| {
-                holder
-                    .as_ref()
-                    .is_some_and(|holder| holder.allowed.contains(rule) && holder.limits.allow(*rule, extent))
-            };
-            rules.iter().copied().filter(|rule| !has(rule)).collect()
+            let Ok(Claim { allowed, limits, .. }) = self.held(state, now) else { return BTreeMap::new() };
+            let covers = |(rule, _): &(Rule, Grantor)| rules.contains(rule) && limits.allow(*rule, extent);
+            allowed.clone().into_iter().filter(covers).collect()
         })
     }
 
@@ -112,19 +108,14 @@ impl LeasedCall {
         (self.id.clone(), number.unwrap_or_default())
     }
 
-    /// Refuses a new question while messages wait, since one that was said before it would pass for its answer.
-    pub fn may_ask(&self, question: &str) -> Result<()> {
+    /// Changes what the banner says.
+    pub fn notice(&self, change: impl FnOnce(&mut Notices)) {
         self.control.update(|state, now| {
-            let is_new = !question.is_empty() && self.held(state, now)?.notices.message != question;
-            if is_new { state.mailbox.check(&self.agent, state.mailbox.times_heeded) } else { Ok(()) }
-        })
-    }
-
-    /// Sets one line of the banner.
-    pub fn notice(&self, line: impl FnOnce(&mut Notices) -> &mut String, text: String) {
-        self.control.update(|state, now| {
-            let holder = self.held(state, now);
-            let is_new = holder.is_ok_and(|holder| std::mem::replace(line(&mut holder.notices), text.clone()) != text);
+            let is_new = self.held(state, now).is_ok_and(|Claim { notices, .. }| {
+                let before = notices.clone();
+                change(notices);
+                *notices != before
+            });
             state.display(now, self.display).revision += u64::from(is_new);
         });
     }
@@ -136,7 +127,7 @@ impl LeasedCall {
         })
     }
 
-    /// Asks on the phone. The question comes down if the future is dropped, or the owner talks instead of answering.
+    /// Asks on the phone, and afar. The question comes down if the future is dropped, or the owner talks instead of answering.
     /// At `leave_at` it is left up, for a later call that asks the same.
     pub async fn ask_owner(&self, question: Question, leave_at: Option<Instant>) -> Result<Approval> {
         let text = question.text.clone();
@@ -157,17 +148,7 @@ impl LeasedCall {
                 })?
             }
         };
-        Ok(*shown.outcome.insert(approval))
-    }
-
-    /// Waits up to `patience` for the owner to say something. The caller asked for it, so it counts as heeded.
-    pub async fn await_reply(&self, patience: Duration) -> Vec<OwnerMessage> {
-        let reply = |state: &mut ControlState, now| {
-            let messages = state.mailbox.waiting_for(&self.agent);
-            state.mailbox.heed(&self.agent, u64::MAX);
-            (!messages.is_empty() || self.held(state, now).is_err()).then_some(messages)
-        };
-        tokio::time::timeout(patience, self.control.until(reply)).await.unwrap_or_default()
+        Ok(shown.outcome.insert(approval).clone())
     }
 }
 

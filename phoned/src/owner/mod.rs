@@ -2,13 +2,16 @@
 //!
 //! [`Control`] wraps the pure state with a lock and a timer. Under that lock it waits for neither the phone nor a sync.
 
+mod afar;
 mod call;
 mod mailbox;
 mod overlay;
+mod questions;
 mod readers;
 mod reading;
 mod saver;
 mod state;
+mod telling;
 #[cfg(test)]
 mod tests;
 
@@ -124,7 +127,7 @@ impl Control {
     ) -> Result<Grant> {
         let session = &request.session.clone();
         let asked = self.update(|state, now| {
-            state.check_not_busy(now)?;
+            state.check_welcome(now, agent)?;
             state.display(now, display).ask(now, agent, request, random_hex(12))
         });
         if let Some(grant) = asked? {
@@ -133,7 +136,7 @@ impl Control {
         let mut call = WaitingCall { control: self, display, agent, session, answered: false };
         let decision = |state: &mut ControlState, now| {
             let decided = state.display(now, display).decision(agent, session)?;
-            Some(decided.or_else(|left| state.check_not_busy(now).and(Err(left))))
+            Some(decided.or_else(|left| state.check_welcome(now, agent).and(Err(left))))
         };
         let obstructed = async {
             tokio::time::sleep(OBSTACLE_PATIENCE).await;
@@ -198,6 +201,12 @@ impl Control {
         self.state.lock().countdown.is_some()
     }
 
+    /// Whether there is an owner to put an approval to: at the phone, or listening from afar.
+    pub fn can_ask(&self) -> bool {
+        let state = self.state.lock();
+        state.countdown.is_some() || state.listeners > 0
+    }
+
     /// Applies an edit of the config.
     pub fn reconfigure(&self, Permissions { countdown, granted, .. }: &Permissions) {
         self.update(|state, _| {
@@ -208,15 +217,19 @@ impl Control {
 
     /// Whether the lease `id` is in force and has `rule`.
     pub fn lease_allows(&self, id: &str, rule: Rule) -> bool {
-        self.state.lock().holders().any(|(_, holder)| holder.id == id && holder.allowed.contains(&rule))
+        self.state.lock().holders().any(|(_, holder)| holder.id == id && holder.allowed.contains_key(&rule))
     }
 
     pub fn is_paused(&self) -> bool {
         self.state.lock().is_paused
     }
 
+    /// Lets every agent ask for the phone again.
     pub fn end_busy(&self) {
-        self.update(|state, _| state.busy_until = None);
+        self.update(|state, _| {
+            state.busy_until = None;
+            state.evicted.clear();
+        });
     }
 
     /// What the owner has said that the agent has yet to heed.

@@ -12,9 +12,12 @@ use tokio::sync::watch;
 
 use super::Control;
 use crate::device::{Device, DisplayId, OverlayLink, Upkeep};
-use crate::store::{Agent, Secrets};
+use crate::lease::Place;
+use crate::store::{Record, Secrets};
 
 const SHOW_PATIENCE: Duration = Duration::from_secs(3);
+/// An answer from afar is not held up for long by a link that has stalled.
+const HEARING_PATIENCE: Duration = Duration::from_millis(500);
 const RETRY: Duration = Duration::from_millis(500);
 /// More than the phone keeps unacknowledged.
 const REMEMBERED_EVENTS: usize = 512;
@@ -113,9 +116,17 @@ impl OverlayKeeper {
         self.confirm().await
     }
 
-    /// Pauses, for an agent or else for the owner. The daemon and the phone each keep a copy, and either one pauses.
-    pub async fn pause(&self, by: Option<&Agent>) -> Result<()> {
-        self.control.update(|state, now| state.pause(now, by));
+    /// Applies what the owner has pressed on the phone by now, so that it goes before what they send from afar.
+    pub async fn hear_phone_first(&self) {
+        if let Some(link) = self.device.overlay() {
+            let _ = tokio::time::timeout(HEARING_PATIENCE, link.ping()).await;
+            self.hear(&link);
+        }
+    }
+
+    /// `record` says whose Pause it is. The daemon and the phone each keep a copy, and either one pauses.
+    pub async fn pause(&self, record: Record) -> Result<()> {
+        self.control.update(|state, now| state.pause(now, record));
         let on_phone = self.copy_pause(true).await;
         let unsaved = |error: Error| Error {
             message: format!("the phone is paused, but a restart would end that: {error}"),
@@ -128,8 +139,8 @@ impl OverlayKeeper {
             .or_else(|error| if on_phone == Ok(true) { Ok(()) } else { Err(error) })
     }
 
-    pub async fn resume(&self) -> Result<()> {
-        self.control.update(|state, now| state.owner_did(now, OwnerAct::Resume {}));
+    pub async fn resume(&self, place: &Place) -> Result<()> {
+        self.control.update(|state, now| state.owner_did(now, OwnerAct::Resume {}, place));
         self.copy_pause(false).await?;
         let unsaved = |error: Error| Error {
             message: format!("the phone is resumed, but a restart would undo that: {error}"),
@@ -180,7 +191,7 @@ impl OverlayKeeper {
         let (is_paused, missed) = link.sync().await?;
         self.apply(&mut self.handled.lock(), link, missed);
         if is_paused {
-            self.control.update(|state, now| state.pause(now, None));
+            self.control.update(|state, now| state.owner_did(now, OwnerAct::Pause {}, &Place::Phone));
         } else if self.control.is_paused() {
             link.set_paused(&self.upkeep, true).await?;
         }
@@ -205,10 +216,10 @@ impl OverlayKeeper {
         for OwnerEvent { id, mut act } in events {
             if !handled.contains(&id) {
                 // The words are stored, and go to a model and into its record.
-                if let OwnerAct::Talk { text } = &mut act {
+                if let OwnerAct::Talk { text, .. } = &mut act {
                     self.secrets.mask(text);
                 }
-                self.control.update(|state, now| state.owner_did(now, act));
+                self.control.update(|state, now| state.owner_did(now, act, &Place::Phone));
                 handled.push_front(id.clone());
                 handled.truncate(REMEMBERED_EVENTS);
             }
@@ -228,22 +239,24 @@ impl OverlayKeeper {
             (self.control.changes(), self.device.clone().display(DisplayId::MAIN).changes());
         let mut last = None;
         loop {
-            let overlay = self.wanted();
+            let (overlay, card) = self.control.update(|state, now| {
+                (state.overlay(now), state.displays.values().find_map(|machine| machine.card_id()))
+            });
             if last != Some(without_clocks(&overlay)) {
                 link.show(&self.upkeep, overlay.clone()).await?;
                 last = Some(without_clocks(&overlay));
                 self.shown.send_replace(Some((link.clone(), overlay.clone())));
             }
-            if let Some(card) = &overlay.card {
+            if let Some(card) = card {
                 screen_changes.mark_unchanged();
                 let is_locked = link.is_securely_locked().await?;
                 self.control.update(|state, now| {
-                    state.displays.values_mut().for_each(|machine| machine.card_shown(now, card.id, is_locked));
+                    state.displays.values_mut().for_each(|machine| machine.card_shown(now, card, is_locked));
                 });
             }
             tokio::select! {
                 _ = changes.changed() => {}
-                _ = screen_changes.changed(), if overlay.card.is_some() => {}
+                _ = screen_changes.changed(), if card.is_some() => {}
             }
         }
     }

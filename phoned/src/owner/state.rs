@@ -1,22 +1,23 @@
 //! What the owner has done to the whole phone, over the lease of each display. Pure, as the lease machine is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use phoned_proto::text::one_line;
-use phoned_proto::v1::{self, EntryKind};
-use phoned_proto::{Error, Reason, Result};
+use phoned_proto::{Error, Reason, Result, v1};
 use phoned_wire::owner::{Overlay, OwnerAct};
 use tokio::time::Instant;
 
 use super::mailbox::Mailbox;
+use super::questions::Questions;
 use super::readers::Readers;
 use crate::device::DisplayId;
-use crate::lease::{Claim, Machine, seconds};
+use crate::lease::{Claim, Machine, Place, seconds};
 use crate::store::{Agent, Record, StoredMessage};
 
 /// How long no card appears after "I'm busy" or Stop.
 pub const BUSY: Duration = Duration::from_secs(300);
+/// How long an agent that the owner has evicted is turned down.
+pub const EVICTED: Duration = Duration::from_secs(60);
 
 /// What outlasts a restart. Leases do not.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,9 +31,14 @@ pub struct ControlState {
     pub displays: BTreeMap<DisplayId, Machine>,
     pub is_paused: bool,
     pub busy_until: Option<Instant>,
+    /// Each is turned down until then.
+    pub evicted: HashMap<Agent, Instant>,
     pub mailbox: Mailbox,
+    pub questions: Questions,
     pub readers: Readers,
-    records: Vec<Record>,
+    /// How many streams of approvals the owner has open.
+    pub listeners: usize,
+    pub(super) records: Vec<Record>,
     pub countdown: Option<Duration>,
     first_id: u64,
 }
@@ -45,7 +51,10 @@ impl ControlState {
             is_paused: durable.paused,
             busy_until: durable.busy_until.map(|until| until.min(now + BUSY)),
             mailbox: Mailbox::new(durable.messages, first_id),
+            evicted: HashMap::new(),
+            questions: Questions::new(first_id),
             readers: Readers::default(),
+            listeners: 0,
             records: Vec::new(),
             countdown,
             first_id,
@@ -69,7 +78,15 @@ impl ControlState {
     pub fn revision(&self) -> impl PartialEq + use<> {
         let machines: u64 = self.displays.values().map(|machine| machine.revision).sum();
         let messages = (self.mailbox.messages.len(), self.mailbox.messages.last().map(|message| message.id));
-        (machines, self.is_paused, self.busy_until, messages, self.readers.revision)
+        (
+            machines,
+            self.is_paused,
+            self.busy_until,
+            messages,
+            self.readers.revision,
+            self.questions.revision,
+            self.listeners,
+        )
     }
 
     pub fn durable(&self) -> Durable {
@@ -78,12 +95,14 @@ impl ControlState {
 
     pub fn take_records(&mut self) -> Vec<Record> {
         let machines = self.displays.values_mut().flat_map(|machine| machine.records.drain(..));
-        machines.chain(self.records.drain(..)).chain(self.readers.records.drain(..)).collect()
+        self.records.drain(..).chain(machines).chain(self.readers.records.drain(..)).collect()
     }
 
     pub fn advance(&mut self, now: Instant) {
         self.displays.values_mut().for_each(|machine| machine.advance(now));
         self.busy_until.take_if(|until| now >= *until);
+        self.evicted.retain(|_, until| now < *until);
+        self.expire_questions();
         let is_hidden = self.is_hidden();
         let holders = || self.displays.values().filter_map(|machine| Some(&machine.holder.as_ref()?.agent));
         self.readers.advance(now, is_hidden, |agent| holders().any(|holder| holder == agent));
@@ -110,66 +129,60 @@ impl ControlState {
         self.check_not_busy(now)
     }
 
-    pub fn owner_did(&mut self, now: Instant, act: OwnerAct) {
+    pub fn owner_did(&mut self, now: Instant, act: OwnerAct, place: &Place) {
         let machines = self.displays.values_mut();
         let text = match act {
-            OwnerAct::Pause {} => return self.pause(now, None),
-            OwnerAct::Go { card } => return machines.for_each(|machine| machine.go_ahead(now, card)),
+            OwnerAct::Pause {} => return self.pause(now, place.record(format!("paused {place}"))),
+            OwnerAct::Go { card } => return machines.for_each(|machine| machine.go_ahead(now, card, place)),
+            OwnerAct::DontAsk { card } => return machines.for_each(|machine| machine.dont_ask(now, card, place)),
             OwnerAct::Answer { approval, answer } => {
-                return machines.for_each(|machine| machine.answer(approval, answer));
+                return machines.for_each(|machine| machine.answer(approval, answer, place));
             }
+            OwnerAct::Talk { text, question } => return drop(self.talk(text, question, place)),
             OwnerAct::Resume {} if !self.is_paused => return,
             OwnerAct::Resume {} => {
                 self.is_paused = false;
                 machines.for_each(|machine| machine.set_paused(now, false));
-                "resumed".to_owned()
+                "resumed"
             }
             // The countdown may have run out just as the finger landed, so "I'm busy" ends a lease too.
             OwnerAct::Busy {} | OwnerAct::Stop {} => {
                 self.busy_until = Some(now + BUSY);
                 machines.for_each(|machine| machine.stop(now));
-                if act == (OwnerAct::Stop {}) { "pressed Stop" } else { "said \"I'm busy\"" }.to_owned()
-            }
-            // There is no holder when the phone sends a message again after a restart.
-            OwnerAct::Talk { text } => {
-                // What they say may take back an Allow that has not been acted on.
-                machines.for_each(Machine::drop_left_question);
-                let to = self.holders().next().map(|(_, holder)| holder.agent.clone());
-                let name = to.as_ref().map_or_else(|| "the next driver".to_owned(), |agent| one_line(&agent.name));
-                self.mailbox.post(to, text, false);
-                format!("talked to {name}")
+                if act == (OwnerAct::Stop {}) { "pressed Stop" } else { "said \"I'm busy\"" }
             }
         };
-        self.records.push(Record::new(EntryKind::Owner, None, text));
+        self.records.push(place.record(format!("{text} {place}")));
     }
 
-    /// By an agent, or else by the owner.
-    pub fn pause(&mut self, now: Instant, by: Option<&Agent>) {
+    /// `record` says whose Pause it is.
+    pub fn pause(&mut self, now: Instant, record: Record) {
         if !std::mem::replace(&mut self.is_paused, true) {
             self.displays.values_mut().for_each(|machine| machine.set_paused(now, true));
-            self.records.push(Record::new(
-                if by.is_some() { EntryKind::Lease } else { EntryKind::Owner },
-                by,
-                "paused",
-            ));
+            self.records.push(record);
         }
     }
 
     pub fn check_not_busy(&self, now: Instant) -> Result<()> {
-        let Some(until) = self.busy_until.filter(|until| now < *until) else { return Ok(()) };
-        let wait = seconds(until - now) + 1;
-        let message = "the owner is using the phone, and turned agents down";
-        Err(Error::new(Reason::OwnerBusy, message, format!("try again in {wait} s")).with("retry_after_seconds", wait))
+        check_over(now, self.busy_until, "the owner is using the phone, and turned agents down")
+    }
+
+    /// Whether `agent` may ask for the phone.
+    pub fn check_welcome(&self, now: Instant, agent: &Agent) -> Result<()> {
+        self.check_not_busy(now)?;
+        check_over(now, self.evicted.get(agent).copied(), "the owner has evicted this agent")
     }
 
     pub fn sharing(&mut self, now: Instant, display: DisplayId) -> v1::Sharing {
         let busy_seconds = self.busy_until.map_or(0, |until| seconds(until.saturating_duration_since(now)));
-        v1::Sharing { paused: self.is_paused, busy_seconds, ..self.display(now, display).sharing(now) }
+        let owner_listens = self.listeners > 0;
+        v1::Sharing { paused: self.is_paused, busy_seconds, owner_listens, ..self.display(now, display).sharing(now) }
     }
 
     /// The overlay has room for one of each thing, and the main display's comes first.
     pub fn overlay(&self, now: Instant) -> Overlay {
-        let marked = Overlay { readers: self.readers.mark(), ..Overlay::default() };
+        let marked =
+            Overlay { readers: self.readers.mark(), banner: self.banner_with_question(), ..Overlay::default() };
         self.displays.values().map(|machine| machine.overlay(now)).fold(marked, |all, next| Overlay {
             card: all.card.or(next.card),
             banner: all.banner.or(next.banner),
@@ -177,4 +190,10 @@ impl ControlState {
             readers: all.readers,
         })
     }
+}
+
+fn check_over(now: Instant, until: Option<Instant>, message: &str) -> Result<()> {
+    let Some(until) = until.filter(|until| now < *until) else { return Ok(()) };
+    let wait = seconds(until - now) + 1;
+    Err(Error::new(Reason::OwnerBusy, message, format!("try again in {wait} s")).with("retry_after_seconds", wait))
 }

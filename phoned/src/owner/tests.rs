@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use phoned_policy::Rule;
 use phoned_proto::Reason;
@@ -15,6 +15,10 @@ const SECOND: Duration = Duration::from_secs(1);
 
 fn agent(name: impl ToString) -> Agent {
     Agent { principal: "local".to_owned(), name: name.to_string() }
+}
+
+fn by_token(rule: Rule) -> BTreeMap<Rule, Grantor> {
+    [(rule, Grantor::Token)].into()
 }
 
 /// The state with a clock, and a phone that shows each card at once.
@@ -40,8 +44,9 @@ impl Bench {
         self.state.advance(now);
         let outcome = change(self.machine(), now);
         self.state.advance(now);
-        if let Some(card) = self.state.overlay(now).card {
-            self.machine().card_shown(now, card.id, is_locked);
+        if let Some(card) = self.machine().card_id() {
+            self.machine().card_shown(now, card, is_locked);
+            self.state.advance(now);
         }
         outcome
     }
@@ -75,7 +80,7 @@ impl Bench {
     }
 
     fn owner(&mut self, act: OwnerAct) {
-        self.state.owner_did(self.now, act);
+        self.state.owner_did(self.now, act, &Place::Phone);
         self.run(|_, _| ());
     }
 
@@ -113,10 +118,75 @@ fn a_countdown_comes_before_the_first_driver_and_not_between_two() {
     bench.release("a");
     assert_eq!(bench.holder(), Some("b"));
     bench.release("b");
+    bench.pass(COMING_BACK);
     bench.ask("a");
     assert_eq!(bench.holder(), None);
     bench.go();
     assert_eq!(bench.holder(), Some("a"));
+}
+
+#[test]
+fn coming_back_within_a_minute_skips_the_countdown_unless_something_is_new() {
+    let plain = LeaseRequest::default;
+    let cases: [(&str, LeaseRequest, fn(&mut Bench), bool); 9] = [
+        ("a", plain(), |bench| bench.pass(COMING_BACK - SECOND), true),
+        ("a task 1", LeaseRequest { started_by: "a".into(), ..plain() }, |_| (), true),
+        ("a", plain(), |bench| bench.pass(COMING_BACK), false),
+        ("b", plain(), |_| (), false),
+        ("a", LeaseRequest { granted: by_token(Rule::Pay), ..plain() }, |_| (), false),
+        ("a", LeaseRequest { wanted: [Rule::Pay].into(), ..plain() }, |_| (), false),
+        (
+            "a",
+            plain(),
+            |bench| [OwnerAct::Pause {}, OwnerAct::Resume {}].into_iter().for_each(|it| bench.owner(it)),
+            false,
+        ),
+        ("a", plain(), |bench| bench.run(|machine, now| machine.evict(now, &agent("a"))), false),
+        ("a", plain(), |bench| bench.is_locked = true, false),
+    ];
+    for (number, (name, request, meanwhile, is_let_in)) in cases.into_iter().enumerate() {
+        let mut bench = Bench::new(Some(COUNTDOWN));
+        bench.ask("a");
+        bench.go();
+        bench.release("a");
+        meanwhile(&mut bench);
+        bench.ask_for(name, request).unwrap();
+        let has_card = bench.state.overlay(bench.now).card.is_some();
+        assert_eq!((bench.holder().is_some(), has_card), (is_let_in, !is_let_in), "case {number}");
+    }
+}
+
+#[test]
+fn dont_ask_skips_every_countdown_for_an_hour_or_until_a_pause_and_grants_no_rule() {
+    let ends: [fn(&mut Bench); 2] = [
+        |bench| bench.pass(SECOND),
+        |bench| [OwnerAct::Pause {}, OwnerAct::Resume {}].into_iter().for_each(|act| bench.owner(act)),
+    ];
+    for end in ends {
+        let (mut bench, request) =
+            (Bench::new(Some(COUNTDOWN)), LeaseRequest { wanted: [Rule::Pay].into(), ..LeaseRequest::default() });
+        bench.ask_for("a", request.clone()).unwrap();
+        bench.owner(OwnerAct::DontAsk { card: bench.state.overlay(bench.now).card.unwrap().id });
+        assert!(bench.claim().allowed.is_empty());
+        bench.pass(NO_COUNTDOWN - SECOND);
+        bench.ask_for("b", request).unwrap();
+        assert_eq!((bench.holder(), bench.claim().allowed.len()), (Some("b"), 0));
+        bench.release("b");
+        end(&mut bench);
+        bench.ask("c");
+        assert_eq!(bench.holder(), None);
+    }
+}
+
+#[test]
+fn a_standing_grant_that_is_added_during_the_countdown_starts_it_again() {
+    let mut bench = Bench::new(Some(COUNTDOWN));
+    bench.ask("a");
+    bench.pass(COUNTDOWN - SECOND);
+    bench.ask_for("a", LeaseRequest { granted: by_token(Rule::Pay), ..LeaseRequest::default() }).unwrap();
+    bench.pass(SECOND);
+    let card = bench.state.overlay(bench.now).card.unwrap();
+    assert_eq!(card.standing, ["pay, order, book, subscribe and transfer money; any sum"]);
 }
 
 #[test]
@@ -132,8 +202,8 @@ fn a_card_that_the_phone_never_showed_never_runs_out() {
 #[test]
 fn only_a_finger_grants_a_rule() {
     let request =
-        || LeaseRequest { granted: [Rule::Blind].into(), wanted: [Rule::Pay].into(), ..LeaseRequest::default() };
-    let allowed = |bench: &Bench| bench.claim().allowed.clone();
+        || LeaseRequest { granted: by_token(Rule::Blind), wanted: [Rule::Pay].into(), ..LeaseRequest::default() };
+    let allowed = |bench: &Bench| bench.claim().rules();
     let mut bench = Bench::new(Some(COUNTDOWN));
     bench.ask_for("a", request()).unwrap();
     bench.ask_for("b", request()).unwrap();
@@ -258,7 +328,8 @@ fn a_lease_is_bound_to_its_token() {
 fn silence_is_a_refusal_and_a_late_or_stray_answer_grants_nothing() {
     let mut bench = Bench::new(None);
     bench.ask_for("a", LeaseRequest { ttl: Some(APPROVAL_TIMEOUT * 2), ..LeaseRequest::default() }).unwrap();
-    let (lease, request) = (bench.lease(), Question { rules: vec![Rule::Pay], ..Question::default() });
+    let (lease, request) =
+        (bench.lease(), Question { rules: vec![Rule::Pay], offers_task: true, ..Question::default() });
     let id = bench.run(|machine, now| machine.put_question(now, "local", &lease, request)).unwrap();
     bench.owner(OwnerAct::Answer { approval: id + 1, answer: Answer::AllowForTask });
     bench.pass(APPROVAL_TIMEOUT - SECOND);
@@ -273,7 +344,7 @@ fn silence_is_a_refusal_and_a_late_or_stray_answer_grants_nothing() {
 fn talk_waits_for_its_agent_through_a_handover_and_a_restart() {
     let mut bench = Bench::new(None);
     bench.ask("a");
-    bench.owner(OwnerAct::Talk { text: "the blue one".into() });
+    bench.owner(OwnerAct::Talk { text: "the blue one".into(), question: None });
     let restarted = ControlState::new(bench.now, None, bench.state.durable(), 0);
     assert_eq!(restarted.mailbox.waiting_for(&agent("b")), []);
     assert_eq!(restarted.mailbox.waiting_for(&agent("a"))[0].text, "the blue one");
@@ -284,7 +355,7 @@ fn what_a_dead_holder_never_read_reaches_the_next_and_a_lapse_keeps_its_app_filt
     let mut bench = Bench::new(None);
     let filter = v1::AppFilter { deny: vec!["a.bank".into()], ..Default::default() };
     bench.ask_for("a", LeaseRequest { apps: Some(filter.clone()), ..LeaseRequest::default() }).unwrap();
-    bench.owner(OwnerAct::Talk { text: "not now".into() });
+    bench.owner(OwnerAct::Talk { text: "not now".into(), question: None });
     bench.ask("b");
     bench.pass(DEFAULT_TTL);
     assert_eq!(
@@ -317,7 +388,7 @@ fn a_run_borrows_its_names_lease_without_the_rules_and_gives_it_back() {
     bench
         .ask_for(
             "a",
-            LeaseRequest { granted: [Rule::Pay].into(), apps: Some(filter.clone()), ..LeaseRequest::default() },
+            LeaseRequest { granted: by_token(Rule::Pay), apps: Some(filter.clone()), ..LeaseRequest::default() },
         )
         .unwrap();
     let script = bench.lease();
@@ -332,7 +403,7 @@ fn a_run_borrows_its_names_lease_without_the_rules_and_gives_it_back() {
         bench.run(|machine, now| machine.renew(now, "local", &script, "")).unwrap();
         bench.run(|machine, now| machine.release(now, &agent("a"), "", session));
     }
-    assert_eq!((bench.lease(), bench.claim().allowed.clone()), (script.clone(), [Rule::Pay].into()));
+    assert_eq!((bench.lease(), bench.claim().rules()), (script.clone(), [Rule::Pay].into()));
     bench.ask_for("a", run("third")).unwrap();
     bench.owner(OwnerAct::Stop {});
     assert_eq!((bench.holder().is_none(), bench.input(&script)), (true, Err(Reason::LeaseLost)));

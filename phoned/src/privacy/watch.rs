@@ -30,6 +30,8 @@ pub struct Watchers {
     overlay: Arc<OverlayKeeper>,
     history: watch::Sender<RecentChanges>,
     joined: Notify,
+    /// Each watcher that is not passive holds a receiver.
+    polling: watch::Sender<()>,
 }
 
 impl Watchers {
@@ -37,8 +39,8 @@ impl Watchers {
         // Numbers start from the clock, so that one from before a restart is a gap and never a wrong place.
         let since_epoch = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let history = RecentChanges::starting_at(since_epoch.as_secs().max(1) * 1000);
-        let watchers =
-            Arc::new(Self { reader, control, overlay, history: watch::Sender::new(history), joined: Notify::new() });
+        let (history, polling) = (watch::Sender::new(history), watch::Sender::new(()));
+        let watchers = Arc::new(Self { reader, control, overlay, history, joined: Notify::new(), polling });
         tokio::spawn(watchers.clone().run());
         watchers
     }
@@ -90,7 +92,11 @@ impl Watchers {
                 }
                 _ = changes.changed() => {}
                 _ = audience.changed() => {}
-                () = sleep(if has_events { QUIET_POLL } else { POLL }) => {}
+                () = sleep(if has_events { QUIET_POLL } else { POLL }) => {
+                    if self.polling.is_closed() && self.history.borrow().interruption.is_none() {
+                        continue;
+                    }
+                }
             }
             let now = Instant::now();
             next_slot = next_slot.max(now) + READ_SPACING;
@@ -104,7 +110,8 @@ impl Watchers {
 }
 
 impl View {
-    pub async fn watch(self, after: u64) -> Result<impl Stream<Item = WatchScreenResponse>> {
+    /// A watcher that `is_passive` has the phone read only when it reports a change, or until a failed read works again.
+    pub async fn watch(self, after: u64, is_passive: bool) -> Result<impl Stream<Item = WatchScreenResponse>> {
         let watchers = &self.watchers;
         if watchers.history.receiver_count() >= MAX_WATCHERS && !self.token.is_owner() {
             return Err(Error::new(
@@ -117,7 +124,8 @@ impl View {
         watchers.joined.notify_one();
         watchers.record(self.reader.current().await);
         let position = Position { after, interrupted: false };
-        let watcher = Watcher { view: self, history, audience, position, has: None, marked: None };
+        let _polling = (!is_passive).then(|| watchers.polling.subscribe());
+        let watcher = Watcher { view: self, history, audience, position, has: None, marked: None, _polling };
         Ok(futures_util::stream::unfold(watcher, |mut watcher| async { Some((watcher.next().await?, watcher)) }))
     }
 }
@@ -130,6 +138,7 @@ struct Watcher {
     /// The screen as this watcher has it, where that is known.
     has: Option<Arc<Snapshot>>,
     marked: Option<Watching>,
+    _polling: Option<watch::Receiver<()>>,
 }
 
 impl Watcher {

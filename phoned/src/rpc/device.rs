@@ -20,6 +20,7 @@ impl DeviceService for Api {
             warnings: self.masking.rulebook.problem().into_iter().chain(self.masking.config.warning()).collect(),
             readers: self.control.readers(),
             caller: view.token.identity(),
+            approvals: if view.token.is_owner() { self.control.approvals() } else { Vec::new() },
             ..links
         });
         self.reply(&view, status)

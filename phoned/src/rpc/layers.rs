@@ -101,7 +101,7 @@ impl Around for Authenticate {
             ));
         }
         request.extensions_mut().insert(principal.clone());
-        principal.revoked.run_until_cancelled(next(request)).await.ok_or_else(revoked)
+        principal.revoked.run_until_cancelled(next(request)).await.ok_or_else(|| principal.ended())
     }
 }
 
@@ -118,9 +118,11 @@ impl Authenticate {
             .ok()
             .and_then(|header| header.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        bearer
-            .and_then(|(_, token)| self.0.tokens.identify(token.trim()))
-            .ok_or_else(|| refused("the token is wrong or revoked"))
+        match bearer.and_then(|(_, token)| self.0.tokens.identify(token.trim())) {
+            None => Err(refused("the token is wrong or revoked")),
+            Some(token) if token.has_expired() => Err(token.ended()),
+            Some(token) => Ok(token),
+        }
     }
 }
 
@@ -134,8 +136,4 @@ fn is_from_elsewhere(request: &Request) -> bool {
         .get::<TcpConnectInfo>()
         .or_else(|| extensions.get::<TlsConnectInfo<TcpConnectInfo>>().map(|tls| tls.get_ref()));
     tcp.and_then(TcpConnectInfo::local_addr).is_some_and(|address| !address.ip().to_canonical().is_loopback())
-}
-
-pub fn revoked() -> Error {
-    Error::new(Reason::Unauthenticated, "the token has been revoked", "ask the phone's owner for a new one")
 }

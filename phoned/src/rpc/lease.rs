@@ -10,7 +10,7 @@ use tonic::{Request, Response};
 use super::request::{MAX_NAME_CHARS, app_filter, caller, number, principal, rules, text};
 use super::{Answer, Api, Messages};
 use crate::device::DisplayId;
-use crate::lease::LeaseRequest;
+use crate::lease::{Grantor, LeaseRequest};
 use crate::owner::Control;
 use crate::store::{self, Agent, random_hex};
 
@@ -47,13 +47,15 @@ impl LeaseService for Api {
         let ttl = number("ttl_seconds", request.ttl_seconds, 0, 3600)?;
         let (granted, wanted): (BTreeSet<_>, _) =
             rules(&request.allow)?.into_iter().partition(|rule| view.is_granted(*rule));
-        let by_config = granted.iter().copied().filter(|rule| !view.is_granted_to_token(*rule)).collect();
-        let max_places = principal.allowance.waiters;
+        let grantor = |rule| if view.is_granted_to_token(rule) { Grantor::Token } else { Grantor::Config };
+        let granted = granted.into_iter().map(|rule| (rule, grantor(rule))).collect();
+        let (max_places, token_limits) = (principal.allowance.waiters, principal.limits.clone());
+        let started_by = text("agent name", &request.started_by, MAX_NAME_CHARS)?;
         let (note, ttl) =
             (self.words("note", &request.note, MAX_NOTE_CHARS)?, (ttl > 0).then(|| Duration::from_secs(ttl.into())));
         let (session, apps) = (text("session", &request.session, MAX_NAME_CHARS)?, Some(app_filter(request.apps)?));
         let (asked, wait) = (
-            LeaseRequest { session, note, ttl, granted, by_config, max_places, wanted, apps },
+            LeaseRequest { session, started_by, note, ttl, granted, token_limits, max_places, wanted, apps },
             wait(request.wait_seconds.unwrap_or(30))?,
         );
         self.overlay.check_can_ask().await?;
@@ -114,19 +116,19 @@ impl LeaseService for Api {
                 }
             }
         });
-        Ok(Response::new(self.stream(&*principal(&request, store::Access::Read)?, updates)))
+        Ok(Response::new(self.stream(&principal(&request, store::Access::Read)?, updates)))
     }
 
     async fn tell_owner(&self, request: Request<TellOwnerRequest>) -> Answer<TellOwnerResponse> {
-        let TellOwnerRequest { lease, text, wait_seconds } = request.get_ref();
+        let TellOwnerRequest { lease, text, wait_seconds, yields } = request.get_ref();
         let (text, wait) = (self.words("message", text, MAX_MESSAGE_CHARS)?, wait(*wait_seconds)?);
-        let call = self.control.enter(&self.control.standing(&caller(&request)?, lease), lease)?;
-        if !wait.is_zero() {
-            call.may_ask(&text).map_err(|error| self.control.with_messages(&call.agent, error))?;
-        }
-        call.notice(|notices| &mut notices.message, text);
-        let owner_messages =
-            if wait.is_zero() { self.control.messages_for_reply(&call.agent) } else { call.await_reply(wait).await };
+        let standing = self.control.standing(&caller(&request)?, lease);
+        let owner_messages = if wait.is_zero() {
+            self.control.say(&standing, lease, text)?
+        } else {
+            let reply = self.control.ask(&standing, lease, text, (wait, *yields)).await;
+            reply.map_err(|error| self.control.with_messages(&standing.agent, error))?
+        };
         Ok(Response::new(TellOwnerResponse { owner_messages }))
     }
 }
@@ -145,8 +147,9 @@ impl Drop for Lifeline {
 }
 
 /// Time passing is no news.
-fn without_clocks(mut sharing: Sharing) -> Sharing {
+pub fn without_clocks(mut sharing: Sharing) -> Sharing {
     sharing.holder.iter_mut().chain(&mut sharing.queue).for_each(|driver| driver.seconds = 0);
     sharing.busy_seconds = sharing.busy_seconds.min(1);
+    sharing.no_countdown_seconds = sharing.no_countdown_seconds.min(1);
     sharing
 }

@@ -1,12 +1,15 @@
 //! The gRPC surface: thin handlers that check a request, hand it to the gate or a view, and shape the answer.
 
 mod actions;
+mod approvals;
 mod apps;
 mod device;
 mod doctor;
+mod drivers;
 mod files;
 mod hardware;
 mod input;
+mod journal;
 mod layers;
 mod lease;
 mod limit;
@@ -22,6 +25,7 @@ mod streams;
 mod system;
 pub mod tasks;
 mod telephony;
+mod tokens;
 mod views;
 
 use std::sync::Arc;
@@ -55,5 +59,6 @@ pub struct Api {
     pub tasks: Arc<tasks::TaskHost>,
     pub addresses: Arc<Addresses>,
     pub home: Home,
+    pub daemon_id: String,
     pub stopping: CancellationToken,
 }

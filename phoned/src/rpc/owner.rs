@@ -1,20 +1,14 @@
 use std::collections::BTreeSet;
 
-use base64::Engine;
 use phoned_proto::text::quoted;
 use phoned_proto::v1::owner_service_server::OwnerService;
 use phoned_proto::v1::*;
-use phoned_proto::{Error, Named};
 use tonic::{Request, Response};
 
-use super::request::{app_filter, caller, known, local_or_owner, number, principal, rules};
-use super::{Answer, Api};
-use crate::lease::rules_to_proto;
+use super::request::{afar, caller, local_or_owner, principal};
+use super::{Answer, Api, Messages, journal, reply, tokens};
 use crate::store::config::check_packages;
-use crate::store::{self, Principal, Record};
-
-const ACCESS: [(Access, store::Access); 3] =
-    [(Access::Read, store::Access::Read), (Access::Drive, store::Access::Drive), (Access::Owner, store::Access::Owner)];
+use crate::store::{self, Record};
 
 impl Api {
     fn owner_did(&self, text: String) {
@@ -25,52 +19,35 @@ impl Api {
 #[tonic::async_trait]
 impl OwnerService for Api {
     async fn pause(&self, request: Request<PauseRequest>) -> Answer<PauseResponse> {
-        let is_owner = principal(&request, store::Access::Drive)?.access == store::Access::Owner;
-        self.overlay.pause(Some(&caller(&request)?).filter(|_| !is_owner)).await?;
+        principal(&request, store::Access::Drive)?;
+        let record = match afar(&request) {
+            Ok(place) => place.record(format!("paused {place}")),
+            Err(_) => Record::paused_by(&caller(&request)?),
+        };
+        self.overlay.pause(record).await?;
         Ok(Response::new(PauseResponse {}))
     }
 
     async fn resume(&self, request: Request<ResumeRequest>) -> Answer<ResumeResponse> {
-        principal(&request, store::Access::Owner)?;
+        let place = afar(&request)?;
         self.control.end_busy();
-        self.overlay.resume().await?;
+        self.overlay.resume(&place).await?;
         Ok(Response::new(ResumeResponse {}))
     }
 
     async fn create_token(&self, request: Request<CreateTokenRequest>) -> Answer<CreateTokenResponse> {
         principal(&request, store::Access::Owner)?;
-        let token = request.into_inner().token.unwrap_or_default();
-        let asked: Access = known("kind of access", token.access)?;
-        let (shown, access) = ACCESS.into_iter().find(|(access, _)| *access == asked).unwrap_or(ACCESS[1]);
-        let mut made = Principal::new(&token.name, access);
-        let apps = app_filter(token.apps)?;
-        (made.allow, made.only_apps, made.deny_apps) = (rules(&token.allow)?, apps.only, apps.deny);
-        let rules: String = made.allow.iter().map(|rule| format!(", {rule}")).collect();
-        let secret = self.tokens.create(made)?;
-        self.owner_did(format!("made the token {} ({}{rules})", token.name, shown.name()));
-
-        let (url, loopback_only) = self.addresses.furthest_url();
-        let pem = self.addresses.certificate.as_ref().map_or("", |certificate| &certificate.pem);
-        let base64: String = pem.lines().filter(|line| !line.starts_with('-')).collect();
-        let certificate = base64::prelude::BASE64_STANDARD.decode(base64).map_err(Error::internal)?;
-        Ok(Response::new(CreateTokenResponse { secret, url, certificate, loopback_only }))
+        let (view, token) = (self.view(&request)?, tokens::from_proto(request.into_inner().token.unwrap_or_default())?);
+        let (connection, described) = (self.how_to_connect(&view).await?, tokens::describe(&token));
+        let secret = self.tokens.create(token)?;
+        self.owner_did(format!("made the token {described}"));
+        Ok(Response::new(CreateTokenResponse { secret, ..connection }))
     }
 
     async fn list_tokens(&self, request: Request<ListTokensRequest>) -> Answer<ListTokensResponse> {
         principal(&request, store::Access::Owner)?;
-        let to_proto = |token: &Principal| Token {
-            name: token.name.clone(),
-            access: ACCESS
-                .into_iter()
-                .find(|(_, access)| *access == token.access)
-                .map_or(0, |(access, _)| access.into()),
-            allow: rules_to_proto(&token.allow),
-            apps: Some(AppFilter { only: token.only_apps.clone(), deny: token.deny_apps.clone() }),
-            created: token.created.clone(),
-        };
-        Ok(Response::new(ListTokensResponse {
-            tokens: self.tokens.list().iter().map(|token| to_proto(token)).collect(),
-        }))
+        let tokens = self.tokens.list().iter().map(|token| self.token_to_proto(token)).collect();
+        Ok(Response::new(ListTokensResponse { tokens }))
     }
 
     async fn revoke_token(&self, request: Request<RevokeTokenRequest>) -> Answer<RevokeTokenResponse> {
@@ -87,10 +64,19 @@ impl OwnerService for Api {
 
     async fn read_journal(&self, request: Request<ReadJournalRequest>) -> Answer<ReadJournalResponse> {
         local_or_owner(&request)?;
-        let (ReadJournalRequest { limit, agent }, journal) = (request.into_inner(), self.control.journal.clone());
-        let limit = number("limit", limit, 50, 10_000)? as usize;
-        let read = tokio::task::spawn_blocking(move || journal.read(&agent, limit)).await.map_err(Error::internal)?;
-        Ok(Response::new(ReadJournalResponse { entries: read.map_err(Error::internal)? }))
+        let (filter, limit) = journal::filter(request.into_inner())?;
+        let mut entries = self.entries(filter, limit).await?;
+        entries.truncate(limit);
+        Ok(Response::new(ReadJournalResponse { entries }))
+    }
+
+    type WatchJournalStream = Messages<WatchJournalResponse>;
+
+    async fn watch_journal(&self, request: Request<WatchJournalRequest>) -> Answer<Self::WatchJournalStream> {
+        let token = principal(&request, store::Access::Owner)?;
+        let (filter, channel) = (journal::filter(request.into_inner().filter.unwrap_or_default())?, reply::channel());
+        let following = self.clone().follow_journal(filter, channel.0.clone());
+        Ok(Response::new(self.produce(&token, channel, following)))
     }
 
     async fn set_secret(&self, request: Request<SetSecretRequest>) -> Answer<SetSecretResponse> {

@@ -1,12 +1,14 @@
 //! The one way out of a handler. It attaches what the owner has said, to a response or to an error.
 
+use std::sync::Arc;
+
 use futures_util::{Stream, StreamExt};
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Reason, Result};
-use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
+use tokio::sync::{mpsc, watch};
+use tokio_stream::wrappers::{ReceiverStream, WatchStream};
 
-use super::{Answer, Api, Messages, layers};
+use super::{Answer, Api, Messages};
 use crate::gate::{self, Operation};
 use crate::privacy::View;
 use crate::store::{Agent, Principal};
@@ -90,16 +92,16 @@ impl Api {
     /// caller goes away, the token is revoked or the daemon stops, even if the caller has stopped reading.
     pub(super) fn produce<T: Send + 'static>(
         &self,
-        token: &Principal,
+        token: &Arc<Principal>,
         (sender, receiver): Channel<T>,
         work: impl Future<Output = Result<Option<T>>> + Send + 'static,
     ) -> Messages<T> {
-        let (revoked, stopping) = (token.revoked.clone(), self.stopping.clone());
+        let (token, stopping) = (token.clone(), self.stopping.clone());
         tokio::spawn(async move {
             let last = tokio::select! {
                 biased;
                 () = sender.closed() => return,
-                () = revoked.cancelled() => Err(layers::revoked()),
+                () = token.revoked.cancelled() => Err(token.ended()),
                 () = stopping.cancelled() => Err(Error::new(Reason::DaemonUnreachable, "the daemon is stopping", "start it again")),
                 last = work => last,
             };
@@ -113,18 +115,36 @@ impl Api {
     /// Ends a stream when the daemon stops and, with an error, when its token is revoked.
     pub(super) fn stream<T: Send + 'static>(
         &self,
-        token: &Principal,
+        token: &Arc<Principal>,
         messages: impl Stream<Item = T> + Send + 'static,
     ) -> Messages<T> {
-        let revoked = token.revoked.clone();
-        let until_revoked = messages.map(Ok).take_until(revoked.clone().cancelled_owned());
+        let (until_revoked, token) =
+            (messages.map(Ok).take_until(token.revoked.clone().cancelled_owned()), token.clone());
         let last =
-            futures_util::stream::once(async move { revoked.is_cancelled().then(|| Err(layers::revoked().into())) });
+            futures_util::stream::once(async move { token.revoked.is_cancelled().then(|| Err(token.ended().into())) });
         until_revoked
             .chain(last.filter_map(std::future::ready))
             .take_until(self.stopping.clone().cancelled_owned())
             .boxed()
     }
+}
+
+/// What `look` gives, at once and after each of `changes` that makes it another thing. `essence` leaves out what is no
+/// news, such as the time that has passed.
+pub fn on_change<T: Clone, E: PartialEq>(
+    changes: watch::Receiver<()>,
+    look: impl Fn() -> T,
+    essence: impl Fn(T) -> E,
+) -> impl Stream<Item = T> {
+    let mut last = None;
+    WatchStream::new(changes).filter_map(move |()| {
+        let now = look();
+        let news = Some(essence(now.clone()));
+        std::future::ready((news != last).then(|| {
+            last = news;
+            now
+        }))
+    })
 }
 
 pub type Channel<T> = (mpsc::Sender<Result<T>>, mpsc::Receiver<Result<T>>);

@@ -12,6 +12,7 @@ use tonic::Request;
 
 use super::Api;
 use crate::gate;
+use crate::lease::Place;
 use crate::privacy::View;
 use crate::store::config::check_packages;
 use crate::store::{Access, Agent, Principal};
@@ -100,6 +101,16 @@ pub fn principal<T>(request: &Request<T>, needed: Access) -> Result<Arc<Principa
         .get::<Arc<Principal>>()
         .ok_or_else(|| Error::internal("a call got past authentication"))?;
     principal.check(needed).map(|()| principal.clone())
+}
+
+/// Fails unless the caller is the owner.
+pub fn afar<T>(request: &Request<T>) -> Result<Place> {
+    principal(request, Access::Owner).map(|token| Place::Afar(token.name.clone()))
+}
+
+pub fn timestamp(field: &str, given: &str) -> Result<Option<jiff::Timestamp>> {
+    let wrong = |_| Error::invalid(format!("{field} is not a time"), "write it like 2026-03-01T09:30:00Z");
+    (!given.is_empty()).then(|| given.parse().map_err(wrong)).transpose()
 }
 
 pub fn local_or_owner<T>(request: &Request<T>) -> Result<()> {

@@ -80,7 +80,7 @@ impl ScreenService for Api {
     type WatchScreenStream = Messages<WatchScreenResponse>;
 
     async fn watch_screen(&self, request: Request<WatchScreenRequest>) -> Answer<Self::WatchScreenStream> {
-        let view = self.view(&request)?;
-        Ok(Response::new(self.stream(&view.token.clone(), view.watch(request.get_ref().after).await?)))
+        let (view, WatchScreenRequest { after, passive }) = (self.view(&request)?, *request.get_ref());
+        Ok(Response::new(self.stream(&view.token.clone(), view.watch(after, passive).await?)))
     }
 }

@@ -6,8 +6,10 @@ use std::time::Duration;
 use futures_util::Stream;
 use phoned_proto::DESCRIPTORS;
 use phoned_proto::v1::app_service_server::AppServiceServer;
+use phoned_proto::v1::approval_service_server::ApprovalServiceServer;
 use phoned_proto::v1::device_service_server::DeviceServiceServer;
 use phoned_proto::v1::doctor_service_server::DoctorServiceServer;
+use phoned_proto::v1::driver_service_server::DriverServiceServer;
 use phoned_proto::v1::file_service_server::FileServiceServer;
 use phoned_proto::v1::hardware_service_server::HardwareServiceServer;
 use phoned_proto::v1::input_service_server::InputServiceServer;
@@ -68,8 +70,10 @@ impl Services {
         }
         serve!(
             AppServiceServer,
+            ApprovalServiceServer,
             DeviceServiceServer,
             DoctorServiceServer,
+            DriverServiceServer,
             FileServiceServer,
             HardwareServiceServer,
             InputServiceServer,

@@ -74,7 +74,7 @@ impl SystemService for Api {
             rules: Rule::ALL.into_iter().filter(is_granted).map(|rule| rule.name().to_owned()).collect(),
             channels,
             may_drive: Some(view.token.access >= Access::Drive),
-            owner_is_asked: Some(self.control.is_attended()),
+            owner_is_asked: Some(self.control.can_ask()),
             ..Default::default()
         });
         self.reply(&view, capabilities)

@@ -10,14 +10,15 @@ use phoned_proto::v1::task_host_service_server::TaskHostService;
 use phoned_proto::v1::task_service_client::TaskServiceClient;
 use phoned_proto::v1::task_service_server::TaskService;
 use phoned_proto::v1::*;
-use phoned_proto::{AGENT_HEADER_BIN, CALLER_HEADER, Error, Home, Reason, Result};
+use phoned_proto::{AGENT_HEADER_BIN, CALLER_HEADER, Error, Home, OWNER_HEADER, Reason, Result};
 use tokio_stream::wrappers::WatchStream;
 use tonic::metadata::BinaryMetadataValue;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Request, Response, Status};
 
-use super::request::{app_filter, caller, known, principal, rules};
+use super::request::{afar, app_filter, caller, known, principal, rules};
 use super::{Answer, Api, Messages};
+use crate::lease::Place;
 use crate::store::Access;
 
 /// A list of tasks with long goals is larger than tonic's default of 4 MB.
@@ -66,11 +67,15 @@ fn relayed(status: Status) -> Status {
 
 /// A new request, so that no header of the caller's can pass for one of the daemon's.
 fn vouched<T>(request: Request<T>) -> Result<Request<T>> {
-    let identity = principal(&request, Access::Read)?.identity().parse().map_err(Error::internal)?;
+    let token = principal(&request, Access::Read)?;
+    let identity = token.identity().parse().map_err(Error::internal)?;
     let (agent, bearer) = (caller(&request)?.name, request.metadata().get("authorization").cloned());
     let mut forwarded = Request::new(request.into_inner());
     let headers = forwarded.metadata_mut();
     headers.insert(CALLER_HEADER, identity);
+    if token.is_owner() {
+        headers.insert(OWNER_HEADER, 1.into());
+    }
     headers.insert_bin(AGENT_HEADER_BIN, BinaryMetadataValue::from_bytes(agent.as_bytes()));
     if let Some(mut bearer) = bearer {
         bearer.set_sensitive(true);
@@ -91,6 +96,15 @@ macro_rules! forward {
     ($api:ident.$method:ident($request:ident)) => {
         Response::new($api.tasks.client()?.$method(vouched($request)?).await.map_err(relayed)?.into_inner())
     };
+}
+
+impl Api {
+    /// Journals what was done to `task`, if it was the owner who did it.
+    fn note_steering(&self, place: Option<Place>, verb: &str, task: Option<&Task>) {
+        if let Some((place, Task { id, token, .. })) = place.zip(task) {
+            self.control.journal.write(place.record(format!("{verb} task {id} of {token} {place}")));
+        }
+    }
 }
 
 #[tonic::async_trait]
@@ -125,13 +139,26 @@ impl TaskService for Api {
         Ok(forward!(self.list_tasks(request)))
     }
 
+    type WatchTasksStream = Messages<WatchTasksResponse>;
+
+    async fn watch_tasks(&self, request: Request<WatchTasksRequest>) -> Answer<Self::WatchTasksStream> {
+        let principal = principal(&request, Access::Read)?;
+        let lists = self.stream(&principal, forward!(self.watch_tasks(request)).into_inner());
+        Ok(Response::new(lists.map(|list| list?.map_err(relayed)).boxed()))
+    }
+
     async fn reply_to_task(&self, mut request: Request<ReplyToTaskRequest>) -> Answer<ReplyToTaskResponse> {
         self.masking.secrets.mask(&mut request.get_mut().text);
-        Ok(forward!(self.reply_to_task(request)))
+        let (place, reply) = (afar(&request).ok(), forward!(self.reply_to_task(request)));
+        self.note_steering(place, "answered", reply.get_ref().task.as_ref());
+        Ok(reply)
     }
 
     async fn stop_task(&self, request: Request<StopTaskRequest>) -> Answer<StopTaskResponse> {
-        Ok(forward!(self.stop_task(request)))
+        let (place, reply) = (afar(&request).ok(), forward!(self.stop_task(request)));
+        let was_stopped = |task: &&Task| task.result.as_ref().is_some_and(|it| it.outcome() == TaskOutcome::Stopped);
+        self.note_steering(place, "stopped", reply.get_ref().task.as_ref().filter(was_stopped));
+        Ok(reply)
     }
 
     async fn resume_task(&self, request: Request<ResumeTaskRequest>) -> Answer<ResumeTaskResponse> {

@@ -10,15 +10,18 @@ use std::path::PathBuf;
 use parking_lot::Mutex;
 use phoned_proto::text::clipped;
 use phoned_proto::v1::{EntryKind, JournalEntry};
-use phoned_proto::{Error, Named};
+use phoned_proto::{Error, Named, Reason};
 use serde::{Deserialize, Serialize};
+use tokio::sync::broadcast;
 
 use super::repeats::Repeats;
-use super::{Agent, BoundedLog};
+use super::{Agent, BoundedLog, Receipt};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_TEXT_CHARS: usize = 400;
+/// How far a follower may fall behind.
+const FOLLOWED_LINES: usize = 1024;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -35,6 +38,34 @@ pub struct Record {
     pub(super) id: String,
     #[serde(skip_serializing_if = "is_zero")]
     pub(super) repeats: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    receipt: Option<Box<Receipt>>,
+    /// It takes back the earlier line of its id.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_void: bool,
+}
+
+/// Which entries a reader wants. What is empty lets all through.
+#[derive(Clone, Default)]
+pub struct Filter {
+    /// An agent or a token.
+    pub who: String,
+    pub since: Option<jiff::Timestamp>,
+    /// In lower case.
+    pub words: Vec<String>,
+}
+
+impl Filter {
+    pub fn matches(&self, record: &Record) -> bool {
+        let Record { time, kind, agent, token, text, reason, .. } = record;
+        let has_words = || {
+            let all = format!("{kind} {agent} {token} {text} {reason}").to_lowercase();
+            self.words.iter().all(|word| all.contains(word))
+        };
+        (self.who.is_empty() || [agent, token].contains(&&self.who))
+            && self.since.is_none_or(|since| time.parse::<jiff::Timestamp>().is_ok_and(|time| time >= since))
+            && (self.words.is_empty() || has_words())
+    }
 }
 
 fn is_zero(count: &u32) -> bool {
@@ -58,6 +89,15 @@ impl Record {
         Self { id: super::random_hex(8), ..Self::new(kind, Some(agent), "") }
     }
 
+    /// Something that the owner did with `token`, or on the phone if that is empty.
+    pub fn of_owner(token: &str, text: impl AsRef<str>) -> Self {
+        Self { token: token.to_owned(), ..Self::new(EntryKind::Owner, None, text) }
+    }
+
+    pub fn paused_by(agent: &Agent) -> Self {
+        Self::new(EntryKind::Lease, Some(agent), "paused")
+    }
+
     pub fn saying(self, text: impl AsRef<str>) -> Self {
         Self { text: clipped(text.as_ref(), MAX_TEXT_CHARS).into_owned(), ..self }
     }
@@ -71,10 +111,10 @@ impl Record {
         (&self.kind, &self.agent, &self.text, &self.reason) == (&other.kind, &other.agent, &other.text, &other.reason)
     }
 
-    fn into_entry(self) -> JournalEntry {
-        let Self { time, kind, agent, token, text, reason, repeats, .. } = self;
+    pub fn into_entry(self) -> JournalEntry {
+        let Self { time, kind, agent, token, text, reason, repeats, receipt, id, .. } = self;
         let kind = EntryKind::from_name(&kind).unwrap_or_default().into();
-        JournalEntry { time, kind, agent, token, text, reason, repeats }
+        JournalEntry { time, kind, agent, token, text, reason, repeats, receipt: receipt.map(|it| it.into_proto()), id }
     }
 }
 
@@ -82,6 +122,7 @@ pub struct Journal {
     actions: BoundedLog,
     reads: BoundedLog,
     repeats: Mutex<Repeats>,
+    written: broadcast::Sender<Record>,
 }
 
 impl Journal {
@@ -92,33 +133,60 @@ impl Journal {
 
     fn of_size(path: PathBuf, max_bytes: u64) -> Self {
         let reads = BoundedLog::new(path.with_file_name("reads.jsonl"), max_bytes);
-        Self { actions: BoundedLog::new(path, max_bytes), reads, repeats: Mutex::default() }
+        let written = broadcast::Sender::new(FOLLOWED_LINES);
+        Self { actions: BoundedLog::new(path, max_bytes), reads, repeats: Mutex::default(), written }
     }
 
     /// A write that fails is logged, and does not stop the phone.
     pub fn write(&self, record: Record) {
         let mut repeats = self.repeats.lock();
-        if !record.id.is_empty() {
-            append(&self.reads, [record]);
+        if record.receipt.is_none() && !record.id.is_empty() {
+            self.append(&self.reads, [record]);
         } else if [EntryKind::Read, EntryKind::Refusal].iter().any(|kind| kind.name() == record.kind) {
-            append(&self.reads, repeats.add(record));
+            self.append(&self.reads, repeats.add(record));
         } else {
-            append(&self.reads, repeats.close(&record.token));
-            append(&self.actions, [record]);
+            self.append(&self.reads, repeats.close(&record.token));
+            self.append(&self.actions, [record]);
+        }
+    }
+
+    /// Writes a receipt ahead of its input, as one whose outcome is not known, so that no crash leaves a payment without
+    /// one. Followers get it from [`Self::settle_receipt`].
+    pub fn begin_receipt(&self, agent: &Agent, receipt: Receipt) -> Record {
+        let line = Record::growing(EntryKind::Receipt, agent).saying(receipt.to_text());
+        let unknown = Error::new(Reason::OutcomeUnknown, "", "");
+        let record = Record { receipt: Some(Box::new(receipt)), ..line }.failed(&unknown);
+        store(&self.actions, &record);
+        record
+    }
+
+    /// `was_sent` is `None` if the phone did not say.
+    pub fn settle_receipt(&self, begun: Record, was_sent: Option<bool>) {
+        match was_sent {
+            None => self.write(begun),
+            Some(true) => self.write(Record { reason: String::new(), ..begun }),
+            Some(false) => store(&self.actions, &Record { id: begun.id, is_void: true, ..Record::default() }),
         }
     }
 
     /// Brings the counts of repeats on disk up to date.
     pub fn flush(&self) {
-        append(&self.reads, self.repeats.lock().unwritten());
+        self.append(&self.reads, self.repeats.lock().unwritten());
     }
 
-    /// The newest `limit` entries of an agent or a token, or of all if `who` is empty; oldest first.
-    pub fn read(&self, who: &str, limit: usize) -> io::Result<Vec<JournalEntry>> {
+    /// Each line that is written from now on.
+    pub fn follow(&self) -> broadcast::Receiver<Record> {
+        self.written.subscribe()
+    }
+
+    /// The newest `limit` entries that `filter` lets through, oldest first.
+    pub fn read(&self, filter: &Filter, limit: usize) -> io::Result<Vec<JournalEntry>> {
         self.flush();
-        let is_wanted = |record: &Record| who.is_empty() || record.agent == who || record.token == who;
         let mut seen = HashSet::new();
-        let mut reads = self.reads.newest(limit, |record| is_wanted(record) && seen.insert(record.id.clone()))?;
+        let mut is_wanted = |record: &Record| {
+            (record.id.is_empty() || seen.insert(record.id.clone())) && !record.is_void && filter.matches(record)
+        };
+        let mut reads = self.reads.newest(limit, &mut is_wanted)?;
         reads.sort_by(|a, b| a.time.cmp(&b.time));
         // Actions keep the order in which they happened, even if the clock was set back between them.
         let mut newest_first = Vec::new();
@@ -130,13 +198,18 @@ impl Journal {
         newest_first.truncate(limit);
         Ok(newest_first.into_iter().rev().map(Record::into_entry).collect())
     }
+
+    fn append(&self, log: &BoundedLog, records: impl IntoIterator<Item = Record>) {
+        for record in records {
+            store(log, &record);
+            let _ = self.written.send(record);
+        }
+    }
 }
 
-fn append(log: &BoundedLog, records: impl IntoIterator<Item = Record>) {
-    for record in records {
-        if let Err(error) = log.append(VERSION, record) {
-            tracing::warn!("cannot write {}: {error}", log.path.display());
-        }
+fn store(log: &BoundedLog, record: &Record) {
+    if let Err(error) = log.append(VERSION, record) {
+        tracing::warn!("cannot write {}: {error}", log.path.display());
     }
 }
 
@@ -147,7 +220,7 @@ mod tests {
     use super::*;
 
     fn texts(journal: &Journal, limit: usize) -> Vec<String> {
-        journal.read("", limit).unwrap().into_iter().map(|entry| entry.text).collect()
+        journal.read(&Filter::default(), limit).unwrap().into_iter().map(|entry| entry.text).collect()
     }
 
     #[test]
@@ -173,7 +246,7 @@ mod tests {
         write(EntryKind::Action, 0, "paid again");
         (0..5000).for_each(|name| write(EntryKind::Refusal, name, "tried"));
         journal.flush();
-        let entries = open().read("", 100).unwrap();
+        let entries = open().read(&Filter::default(), 100).unwrap();
         let lines: Vec<_> = entries.iter().map(|entry| (entry.text.as_str(), entry.repeats)).collect();
         assert_eq!(lines[..4], [("paid", 0), ("tried", 4999), ("paid again", 0), ("tried", 0)]);
         assert_eq!((lines.len(), lines[23]), (24, ("tried other things", 4979)));
@@ -188,6 +261,25 @@ mod tests {
     }
 
     #[test]
+    fn a_receipt_is_one_line_however_its_input_ended_and_a_crash_leaves_it_in_doubt() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = || Journal::new(folder.path().join("journal.jsonl"));
+        let (journal, agent) = (open(), Agent { principal: "t".into(), name: "a".into() });
+        let mut followed = journal.follow();
+        let begin =
+            |amount: &str| journal.begin_receipt(&agent, Receipt { amount: amount.into(), ..Receipt::default() });
+        for (amount, was_sent) in [("$1", Some(true)), ("$2", Some(false)), ("$3", None)] {
+            journal.settle_receipt(begin(amount), was_sent);
+        }
+        begin("$4");
+        let line = |entry: JournalEntry| format!("{} {}", entry.receipt.unwrap().amount, entry.reason);
+        let stored = Vec::from_iter(open().read(&Filter::default(), 10).unwrap().into_iter().map(line));
+        assert_eq!(stored, ["$1 ", "$3 OUTCOME_UNKNOWN", "$4 OUTCOME_UNKNOWN"]);
+        let followed = std::iter::from_fn(|| followed.try_recv().ok()).map(Record::into_entry);
+        assert_eq!(Vec::from_iter(followed.map(line)), stored[..2]);
+    }
+
+    #[test]
     fn fuzz_journal() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("journal.jsonl");
@@ -195,10 +287,10 @@ mod tests {
         phoned_fuzz::fuzz("journal", &[sample, &sample.repeat(3)], "", 300, |damaged| {
             fs::write(&path, damaged).unwrap();
             let journal = Journal::new(path.clone());
-            let before = journal.read("", usize::MAX).unwrap();
+            let before = journal.read(&Filter::default(), usize::MAX).unwrap();
             let text = String::from_utf8_lossy(damaged);
             journal.write(Record::new(EntryKind::Owner, None, &text));
-            let mut after = journal.read("", usize::MAX).unwrap();
+            let mut after = journal.read(&Filter::default(), usize::MAX).unwrap();
             assert_eq!(after.pop().unwrap().text, clipped(&text, MAX_TEXT_CHARS));
             assert_eq!(after, before);
             assert!(before.len() >= text.lines().filter(|line| *line == sample.trim_end()).count());

@@ -5,14 +5,17 @@ mod allowed;
 mod bounded_log;
 pub mod config;
 pub mod credentials;
+mod grant_limits;
 mod journal;
 mod live_config;
 mod own_files;
+mod receipt;
 mod repeats;
 mod request_log;
 mod rulebook;
 mod secret_finder;
 mod secrets;
+mod spending;
 mod state;
 mod tokens;
 mod watched;
@@ -25,17 +28,21 @@ pub use allowed::AllowedControls;
 use anyhow::{Context, ensure};
 pub use bounded_log::BoundedLog;
 pub use credentials::random_hex;
-pub use journal::{Journal, Record};
+pub use grant_limits::{GrantLimits, Stake};
+pub use journal::{Filter, Journal, Record};
 pub use live_config::{LiveConfig, Permissions};
 pub use own_files::OwnFiles;
-use phoned_proto::Error;
+use phoned_policy::Rule;
 use phoned_proto::atomic::write_private;
+use phoned_proto::{Error, Named, v1};
+pub use receipt::Receipt;
 pub use request_log::{RequestKey, RequestLog};
 pub use rulebook::Rulebook;
 pub use secret_finder::{Found, Search, replaced};
 pub use secrets::{Secrets, secret_names};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+pub use spending::{Payment, Spending};
 pub use state::{StateFile, StoredMessage};
 pub use tokens::{Access, Principal, Tokens};
 
@@ -52,6 +59,10 @@ impl Agent {
     pub fn is_local(&self) -> bool {
         self.principal == tokens::LOCAL
     }
+}
+
+pub fn rules_to_proto<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Vec<i32> {
+    rules.into_iter().filter_map(|rule| v1::Rule::from_name(rule.name())).map(i32::from).collect()
 }
 
 /// `None` if there is no such file.
@@ -98,7 +109,7 @@ fn check_name(name: &str) -> Result<(), Error> {
     if is_valid { Ok(()) } else { Err(Error::invalid("that cannot be a name", hint)) }
 }
 
-fn sha256(text: &str) -> String {
+pub fn sha256(text: &str) -> String {
     hex::encode(ring::digest::digest(&ring::digest::SHA256, text.as_bytes()))
 }
 

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use phoned_policy::Rule;
 use phoned_proto::{Error, Home, Reason, Result};
@@ -13,10 +15,12 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::allowance::Allowance;
-use super::{check_name, credentials, load_json, now_rfc3339, save_json, sha256, unstored};
+use super::{GrantLimits, check_name, credentials, load_json, now_rfc3339, save_json, sha256, unstored};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MAX_TOKENS: usize = 1000;
+/// A timer stands still while the machine sleeps, and the wall clock may be set.
+const EXPIRY_CHECK: Duration = Duration::from_secs(30);
 /// The Unix socket, and the two tokens that lie in the daemon's own folder.
 pub const LOCAL: &str = "local";
 
@@ -38,9 +42,12 @@ pub struct Principal {
     pub allow: BTreeSet<Rule>,
     pub only_apps: Vec<String>,
     pub deny_apps: Vec<String>,
+    pub limits: GrantLimits,
     pub created: String,
+    pub expires: Option<Timestamp>,
     /// A token has 192 random bits, so a fast hash with no salt is enough.
     pub(super) sha256: String,
+    /// Also cancelled when it expires.
     #[serde(skip)]
     pub revoked: CancellationToken,
     #[serde(skip)]
@@ -58,6 +65,16 @@ impl Principal {
 
     pub fn is_owner(&self) -> bool {
         self.access == Access::Owner
+    }
+
+    pub fn has_expired(&self) -> bool {
+        self.expires.is_some_and(|expires| expires <= Timestamp::now())
+    }
+
+    /// What its calls fail with once it is revoked or has expired.
+    pub fn ended(&self) -> Error {
+        let message = if self.has_expired() { "the token has expired" } else { "the token has been revoked" };
+        Error::new(Reason::Unauthenticated, message, "ask the phone's owner for a new one")
     }
 
     fn with_owners_room(self) -> Self {
@@ -121,11 +138,32 @@ impl Tokens {
         self.local_driver.clone()
     }
 
+    /// It may have [expired](Principal::has_expired).
     pub fn identify(&self, token: &str) -> Option<Arc<Principal>> {
         let (given, made) = (sha256(token), self.made.lock());
         let mut all = [&self.local_driver, &self.local_owner].into_iter().chain(made.iter());
         let found = all.find(|known| known.sha256.as_bytes().ct_eq(given.as_bytes()).into());
-        found.filter(|known| !known.revoked.is_cancelled()).cloned()
+        found.filter(|known| !known.revoked.is_cancelled() || known.has_expired()).cloned()
+    }
+
+    /// Waits until a token expires, ends its calls, and gives its name. It stays listed.
+    pub async fn next_expired(&self) -> String {
+        let mut changes = self.changes();
+        loop {
+            let in_force = self.list().into_iter().filter(|token| !token.revoked.is_cancelled());
+            let next = in_force.filter_map(|token| Some((token.expires?, token))).min_by_key(|(expires, _)| *expires);
+            let left = match next {
+                Some((_, token)) if token.has_expired() => {
+                    token.revoked.cancel();
+                    return token.name.clone();
+                }
+                next => next.map(|(expires, _)| Timestamp::now().duration_until(expires).unsigned_abs()),
+            };
+            tokio::select! {
+                _ = changes.changed() => {}
+                () = tokio::time::sleep(left.unwrap_or_default().min(EXPIRY_CHECK)), if left.is_some() => {}
+            }
+        }
     }
 
     pub fn list(&self) -> Vec<Arc<Principal>> {
@@ -151,7 +189,7 @@ impl Tokens {
         if principal.is_local() || made.iter().any(|known| known.name == principal.name) {
             return Err(Error::invalid(
                 format!("the name {} is taken", principal.name),
-                "choose another, or revoke that token",
+                "choose another, or revoke that token, even if it has expired",
             ));
         }
         if made.len() >= MAX_TOKENS {

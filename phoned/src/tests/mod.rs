@@ -1,13 +1,16 @@
 //! The whole daemon on the fake device, in memory and on a paused clock.
 
+mod afar;
 mod approvals;
 mod grants;
 mod late_input;
 mod leases;
 mod left_questions;
+mod limits;
 mod loss;
 mod masking;
 mod pixels;
+mod questions;
 mod repeats;
 mod settling;
 mod storage;
@@ -17,11 +20,12 @@ mod watching;
 use std::sync::Arc;
 use std::time::Duration;
 
+use phoned_proto::v1::approval_service_server::ApprovalService;
 use phoned_proto::v1::input_service_server::InputService;
 use phoned_proto::v1::lease_service_server::LeaseService;
 use phoned_proto::v1::screen_service_server::ScreenService;
 use phoned_proto::v1::*;
-use phoned_proto::{AGENT_HEADER, Error, Home, Reason, Result};
+use phoned_proto::{AGENT_HEADER, Error, Home, Reason, Result, v1};
 use phoned_wire::owner::{Answer, Approval, OwnerAct};
 use tokio::time::sleep;
 use tonic::{Request, Status};
@@ -188,7 +192,7 @@ impl Rig {
     }
 
     fn talk(&self, text: &str) {
-        self.phone.owner(OwnerAct::Talk { text: text.to_owned() });
+        self.phone.owner(OwnerAct::Talk { text: text.to_owned(), question: None });
     }
 
     async fn approval(&self) -> Approval {
@@ -227,6 +231,20 @@ impl Rig {
     }
 
     fn journal(&self) -> Vec<String> {
-        self.api.control.journal.read("", 100).unwrap().into_iter().map(|entry| entry.text).collect()
+        self.api.control.journal.read(&Default::default(), 100).unwrap().into_iter().map(|entry| entry.text).collect()
+    }
+
+    fn receipts(&self) -> Vec<String> {
+        self.journal().iter().filter_map(|text| Some(text.strip_prefix("receipt: ")?.to_owned())).collect()
+    }
+
+    /// The first thing that waits for an owner who is afar.
+    async fn waiting(&self) -> v1::Approval {
+        until(|| self.api.control.approvals().into_iter().next()).await
+    }
+
+    async fn answer_from_afar(&self, id: &str, answer: v1::Answer, text: &str) -> Result<()> {
+        let request = AnswerApprovalRequest { id: id.into(), answer: answer.into(), text: text.into() };
+        done(self.api.answer_approval(self.as_owner().request(request)).await).map(drop)
     }
 }

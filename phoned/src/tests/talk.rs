@@ -77,7 +77,7 @@ async fn a_message_too_long_for_an_error_stops_driving_until_a_reply_has_carried
 async fn an_answer_to_a_question_and_a_message_that_the_client_has_heeded_refuse_nothing() {
     let rig = Rig::new(&CHECKOUT, &[Rule::Pay]).await;
     rig.talk("yes");
-    let question = TellOwnerRequest { lease: rig.lease.clone(), text: "May I?".into(), wait_seconds: 9 };
+    let question = TellOwnerRequest { lease: rig.lease.clone(), text: "May I?".into(), wait_seconds: 9, yields: false };
     assert_eq!(texts(done(rig.api.tell_owner(rig.request(question)).await).unwrap().owner_messages), ["yes"]);
     rig.tap("Pay now").await.unwrap();
 

@@ -41,7 +41,7 @@ pub fn amounts(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// The length of the "k" of "$5k", or of the " million" of "$5 million". Without it the sum would read as a small one.
-fn multiplier_after(text: &str) -> usize {
+pub(super) fn multiplier_after(text: &str) -> usize {
     let tail = text.strip_prefix(' ').unwrap_or(text);
     let word = match tail.chars().next() {
         Some(first) if super::fold::is_unspaced(first) => &tail[..first.len_utf8()],

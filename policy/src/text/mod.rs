@@ -2,12 +2,14 @@
 
 mod amount;
 mod fold;
+mod money;
 mod pattern;
 mod sentence;
 mod sum;
 
 pub use amount::{amounts, has_clock, without_clocks};
 pub use fold::{Folded, clean, id_words, is_invisible, is_unspaced};
+pub use money::Money;
 pub use pattern::{Fit, Key, Pattern};
 pub use sentence::sentences;
 pub use sum::Sum;

@@ -10,10 +10,10 @@ pub struct Sum {
     /// Rounded down.
     pub hundredths: i128,
     /// All that is not the number: the currency, and any word that multiplies it.
-    unit: String,
+    pub(super) unit: String,
     /// Every digit, and how many of them may be decimals. In "1,500" that is three or none.
-    digits: i128,
-    decimals: std::ops::RangeInclusive<u32>,
+    pub(super) digits: i128,
+    pub(super) decimals: std::ops::RangeInclusive<u32>,
 }
 
 impl Sum {

@@ -22,8 +22,10 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status};
 
 use crate::v1::app_service_client::AppServiceClient;
+use crate::v1::approval_service_client::ApprovalServiceClient;
 use crate::v1::device_service_client::DeviceServiceClient;
 use crate::v1::doctor_service_client::DoctorServiceClient;
+use crate::v1::driver_service_client::DriverServiceClient;
 use crate::v1::file_service_client::FileServiceClient;
 use crate::v1::hardware_service_client::HardwareServiceClient;
 use crate::v1::input_service_client::InputServiceClient;
@@ -57,8 +59,8 @@ pub enum Address {
 }
 
 impl Address {
-    /// The phone that `PHONED_PHONE` names; or `PHONED_URL` with `PHONED_TOKEN` and `PHONED_CERT`; or the phone
-    /// named "default"; or else the daemon of `PHONED_HOME`.
+    /// The phone that `PHONED_PHONE` names; or `PHONED_URL` with `PHONED_TOKEN` and `PHONED_CERT`; or the default
+    /// phone; or else [this machine's daemon](Self::local).
     pub fn from_env() -> Result<Self> {
         Self::choose(None)
     }
@@ -66,7 +68,7 @@ impl Address {
     /// As [`Self::from_env`], unless a phone is named.
     pub fn choose(phone: Option<&str>) -> Result<Self> {
         match (phone.map(str::to_owned).or_else(|| variable("PHONED_PHONE")), variable("PHONED_URL")) {
-            (Some(name), _) if name == Phones::LOCAL => Home::from_env().map(Self::Local),
+            (Some(name), _) if name == Phones::LOCAL => Self::local(),
             (Some(name), _) => Phones::load(&Home::from_env()?)?.get(&name).cloned().map(Self::Remote),
             (None, Some(url)) => Ok(Self::Remote(Remote {
                 url,
@@ -74,9 +76,25 @@ impl Address {
                 certificate: variable("PHONED_CERT"),
             })),
             (None, None) => {
-                let home = Home::from_env()?;
-                Ok(Phones::load(&home)?.by_name.remove(Phones::DEFAULT).map_or(Self::Local(home), Self::Remote))
+                let phones = Phones::load(&Home::from_env()?)?;
+                match phones.default_name() {
+                    Phones::LOCAL => Self::local(),
+                    name => phones.get(name).cloned().map(Self::Remote),
+                }
             }
+        }
+    }
+
+    /// The daemon of `PHONED_HOME`, with `PHONED_TOKEN` unless that is unset or is for `PHONED_URL`.
+    pub fn local() -> Result<Self> {
+        let (local, token) = (Self::Local(Home::from_env()?), variable("PHONED_TOKEN"));
+        Ok(token.filter(|_| variable("PHONED_URL").is_none()).map(|token| local.with_token(token)).unwrap_or(local))
+    }
+
+    pub fn url(&self) -> String {
+        match self {
+            Self::Local(home) | Self::LocalOwner(home) => format!("unix://{}", home.socket().display()),
+            Self::Remote(remote) => remote.full_url(),
         }
     }
 
@@ -84,9 +102,7 @@ impl Address {
     pub fn with_token(&self, token: String) -> Self {
         Self::Remote(match self {
             Self::Remote(remote) => Remote { token, ..remote.clone() },
-            Self::Local(home) | Self::LocalOwner(home) => {
-                Remote { url: format!("unix://{}", home.socket().display()), token, certificate: None }
-            }
+            Self::Local(_) | Self::LocalOwner(_) => Remote { url: self.url(), token, certificate: None },
         })
     }
 }
@@ -127,10 +143,8 @@ impl Client {
     }
 
     pub async fn connect(address: &Address, agent: &str) -> Result<Self> {
-        let (target, certificate) = match address {
-            Address::Local(home) | Address::LocalOwner(home) => (format!("unix://{}", home.socket().display()), None),
-            Address::Remote(remote) => (remote.full_url(), remote.certificate_pem()?),
-        };
+        let target = address.url();
+        let certificate = if let Address::Remote(remote) = address { remote.certificate_pem()? } else { None };
         let mut endpoint = Endpoint::from_shared(target.clone())
             .map_err(|_| Error::invalid(format!("{target} is not an address"), "write it as http://HOST:PORT"))?
             .connect_timeout(CONNECT_TIMEOUT)
@@ -181,6 +195,8 @@ impl Client {
 
     services!(
         apps: AppServiceClient,
+        approvals: ApprovalServiceClient,
+        drivers: DriverServiceClient,
         device: DeviceServiceClient,
         doctor: DoctorServiceClient,
         files: FileServiceClient,

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::text::one_line;
 use crate::{Error, Home, Reason, Result, atomic, unix};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -46,16 +46,20 @@ impl Remote {
 #[derive(Serialize, Deserialize)]
 struct File {
     version: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    default: Option<String>,
     #[serde(default)]
     phones: BTreeMap<String, Remote>,
 }
 
 pub struct Phones {
     pub by_name: BTreeMap<String, Remote>,
+    /// The phone that is used when none is chosen. Unset means the one named [`Self::DEFAULT`], if there is one.
+    pub default: Option<String>,
 }
 
 impl Phones {
-    /// The phone that is used when none is chosen, if there is one of this name.
+    /// Means the phone that is used when none is chosen.
     pub const DEFAULT: &str = "default";
     /// Always means this machine's own daemon.
     pub const LOCAL: &str = "local";
@@ -65,22 +69,33 @@ impl Phones {
         let broken = |cause: &str| {
             Error::invalid(format!("{}: {cause}", path.display()), "mend it, or delete it and add the phones again")
         };
-        let by_name = match std::fs::read(&path) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => BTreeMap::new(),
+        let (by_name, default) = match std::fs::read(&path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => (BTreeMap::new(), None),
             Err(error) => return Err(broken(&error.to_string())),
             // Whatever the error quotes may be a token.
             Ok(bytes) => match toml::from_str::<File>(&encoding_rs::UTF_8.decode(&bytes).0)
                 .map_err(|error| broken(error.message().split('"').next().unwrap_or_default().trim()))?
             {
                 File { version, .. } if version > VERSION => return Err(broken("it was written by a newer version")),
-                File { phones, .. } => phones,
+                File { phones, default, .. } => (phones, default),
             },
         };
-        Ok(Self { by_name })
+        Ok(Self { by_name, default })
+    }
+
+    /// The name of the phone that is used when none is chosen. It may be [`Self::LOCAL`].
+    pub fn default_name(&self) -> &str {
+        let unnamed = if self.by_name.contains_key(Self::DEFAULT) { Self::DEFAULT } else { Self::LOCAL };
+        self.default.as_deref().unwrap_or(unnamed)
+    }
+
+    /// `name`, or for [`Self::DEFAULT`] the name that it stands for.
+    pub fn full_name<'a>(&'a self, name: &'a str) -> &'a str {
+        if name == Self::DEFAULT && !self.by_name.contains_key(name) { self.default_name() } else { name }
     }
 
     pub fn get(&self, name: &str) -> Result<&Remote> {
-        self.by_name.get(name).ok_or_else(|| {
+        self.by_name.get(self.full_name(name)).ok_or_else(|| {
             Error::new(
                 Reason::NotFound,
                 format!("there is no phone named {}", one_line(name)),
@@ -99,7 +114,8 @@ impl Phones {
         home.remove_drafts();
         let mut phones = Self::load(home)?;
         change(&mut phones)?;
-        let text = toml::to_string(&File { version: VERSION, phones: phones.by_name }).map_err(Error::internal)?;
+        let text = toml::to_string(&File { version: VERSION, default: phones.default, phones: phones.by_name })
+            .map_err(Error::internal)?;
         atomic::write_private(&path(home), text.as_bytes()).map_err(|error| unwritable(home, &error))
     }
 }

@@ -168,6 +168,13 @@ impl Session {
         Ok(self.client.lease().renew_lease(request).await.map(drop)?)
     }
 
+    pub async fn is_held(&self) -> Result<bool> {
+        match self.heed(0).await {
+            Err(error) if error.reason == Reason::LeaseLost => Ok(false),
+            renewed => renewed.map(|()| true),
+        }
+    }
+
     /// Gives the phone back, unless the agent held it before this session began, or else gives up the place in the
     /// queue. Returns the owner's last words.
     pub async fn end(self) -> Result<Vec<OwnerMessage>> {

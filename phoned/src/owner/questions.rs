@@ -1,0 +1,169 @@
+//! Agents' own questions to the owner, and Talk, which answers them. Pure, as the lease machine is.
+
+use phoned_proto::text::one_line;
+use phoned_proto::v1::{self, Answer, ApprovalKind};
+use phoned_proto::{Error, Reason, Result};
+use phoned_wire::owner::Banner;
+use tokio::time::Instant;
+
+use super::ControlState;
+use crate::lease::{Claim, Machine, Place, Waiting};
+use crate::store::Agent;
+
+/// As many as a token may have tasks. Only those with no lease need a limit: a lease has one question.
+const MAX_WITHOUT_LEASE: usize = 16;
+
+#[derive(Debug)]
+pub struct Asked {
+    pub agent: Agent,
+    /// Empty if it has none, and then the phone does not show the question.
+    pub lease: String,
+    pub text: String,
+    /// Its agent lets others have the phone meanwhile.
+    pub yields: bool,
+    /// Random. It sets this question's id apart from any on another phone.
+    pub salt: String,
+}
+
+#[derive(Debug)]
+struct Question {
+    number: u64,
+    asked: Asked,
+    /// It is kept, unshown, so that an agent that asks the same again gets that answer.
+    is_answered: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Questions {
+    all: Vec<Question>,
+    last_number: u64,
+    pub revision: u64,
+}
+
+impl Questions {
+    pub fn new(first_number: u64) -> Self {
+        Self { last_number: first_number, ..Self::default() }
+    }
+
+    pub fn has(&self, number: u64) -> bool {
+        self.all.iter().any(|question| question.number == number)
+    }
+
+    fn open(&self) -> impl Iterator<Item = &Question> {
+        self.all.iter().filter(|question| !question.is_answered)
+    }
+
+    pub fn note_answered(&mut self, agent: &Agent) {
+        for question in self.all.iter_mut().filter(|question| question.asked.agent == *agent && !question.is_answered) {
+            (question.is_answered, self.revision) = (true, self.revision + 1);
+        }
+    }
+}
+
+impl ControlState {
+    /// Gives the question's number. A new one is refused while messages wait, since they would pass for its answer.
+    pub fn ask(&mut self, now: Instant, asked: Asked) -> Result<u64> {
+        let unheeded = self.mailbox.check(&asked.agent, self.mailbox.times_heeded);
+        let is_same = |known: &&Question| {
+            !asked.yields
+                && (&known.asked.lease, &known.asked.text, known.asked.yields) == (&asked.lease, &asked.text, false)
+                && (!known.is_answered || unheeded.is_err())
+        };
+        if let Some(known) = self.questions.all.iter().find(is_same) {
+            return Ok(known.number);
+        }
+        unheeded?;
+        let is_alike =
+            |known: &&Question| known.asked.lease.is_empty() && known.asked.agent.principal == asked.agent.principal;
+        if asked.lease.is_empty() && self.questions.all.iter().filter(is_alike).count() >= MAX_WITHOUT_LEASE {
+            let message = format!("this token has {MAX_WITHOUT_LEASE} questions open already");
+            return Err(Error::new(Reason::Overloaded, message, "wait for an answer"));
+        }
+        self.withdraw_question_of(now, &asked.agent, &asked.lease);
+        self.displays.values_mut().for_each(|machine| machine.set_awaiting_answer(now, &asked.lease, asked.yields));
+        let questions = &mut self.questions;
+        (questions.last_number, questions.revision) = (questions.last_number + 1, questions.revision + 1);
+        questions.all.push(Question { number: questions.last_number, asked, is_answered: false });
+        Ok(questions.last_number)
+    }
+
+    pub fn withdraw_question_of(&mut self, now: Instant, agent: &Agent, lease: &str) {
+        self.withdraw_questions(now, |question| question.asked.agent == *agent && question.asked.lease == lease);
+    }
+
+    pub fn withdraw_question(&mut self, now: Instant, number: u64) {
+        self.withdraw_questions(now, |question| question.number == number);
+    }
+
+    /// A question ends with its lease.
+    pub(super) fn expire_questions(&mut self) {
+        let (count, displays) = (self.questions.all.len(), &self.displays);
+        let is_in_force = |lease: &str| displays.values().flat_map(Machine::claims).any(|claim| claim.id == lease);
+        self.questions.all.retain(|Question { asked, .. }| asked.lease.is_empty() || is_in_force(&asked.lease));
+        self.questions.revision += u64::from(self.questions.all.len() < count);
+    }
+
+    fn withdraw_questions(&mut self, now: Instant, is_meant: impl Fn(&Question) -> bool) {
+        for Question { asked, .. } in self.questions.all.extract_if(.., |question| is_meant(question)) {
+            self.displays.values_mut().for_each(|machine| machine.set_awaiting_answer(now, &asked.lease, false));
+            self.questions.revision += 1;
+        }
+    }
+
+    pub(super) fn claim(&self, lease: &str) -> Option<(&Machine, &Claim)> {
+        let mut machines = self.displays.values();
+        machines.find_map(|machine| Some((machine, machine.claims().find(|claim| claim.id == lease)?)))
+    }
+
+    /// The driver's question or, while nobody has the phone or is about to, that of an agent that has made way.
+    fn question_on_banner(&self) -> Option<&Question> {
+        let is_free = || !self.is_hidden() && self.displays.values().all(|machine| machine.card_id().is_none());
+        let holder = self.holders().next().map(|(_, holder)| &holder.id);
+        self.questions.open().find(|Question { asked, .. }| match holder {
+            Some(lease) => asked.lease == *lease,
+            None => !asked.lease.is_empty() && is_free(),
+        })
+    }
+
+    pub(super) fn banner_with_question(&self) -> Option<Banner> {
+        let Question { number, asked, .. } = self.question_on_banner()?;
+        let (machine, claim) = self.claim(&asked.lease)?;
+        Some(Banner { message: asked.text.clone(), question: Some(*number), ..machine.banner_of(claim) })
+    }
+
+    pub(super) fn waiting_questions(&self) -> impl Iterator<Item = Waiting> {
+        self.questions.open().map(|Question { number, asked, .. }| {
+            let shown = v1::Approval {
+                kind: ApprovalKind::Question.into(),
+                note: self.claim(&asked.lease).map(|(_, claim)| claim.note.clone()).unwrap_or_default(),
+                text: asked.text.clone(),
+                answers: vec![Answer::Reply.into()],
+                ..v1::Approval::default()
+            };
+            Waiting::new(&asked.salt, *number, &asked.agent, shown)
+        })
+    }
+
+    /// Sends `text` to the agent that asked `question`, or else to the one on the banner. Gives that agent, or `None`
+    /// if the message waits for the next driver, as one does that the phone sends again after a restart.
+    pub fn talk(&mut self, mut text: String, question: Option<u64>, place: &Place) -> Option<Agent> {
+        let meant = question.map(|number| self.questions.open().find(|question| question.number == number));
+        if matches!(meant, Some(None)) {
+            // A bare "yes" must not answer the next question, or another agent's.
+            text = format!("(in reply to an earlier question, which is no longer open) {text}");
+        }
+        let driver = self.holders().next().map(|(_, holder)| holder.agent.clone());
+        let asker = meant.flatten().or_else(|| self.question_on_banner()).map(|question| question.asked.agent.clone());
+        let to = asker.or_else(|| driver.clone());
+        if to == driver {
+            // What they say may take back an Allow that has not been acted on.
+            self.displays.values_mut().for_each(Machine::drop_left_question);
+        }
+        // An answer to an agent that is not driving is no business of the one that is.
+        self.mailbox.post(to.clone(), text, to != driver);
+        to.iter().for_each(|agent| self.questions.note_answered(agent));
+        let name = to.as_ref().map_or_else(|| "the next driver".to_owned(), |agent| one_line(&agent.name));
+        self.records.push(place.record(format!("talked to {name} {place}")));
+        to
+    }
+}
