@@ -91,7 +91,8 @@ impl MacroRunArgs {
         self.grants.add_to(&mut task);
         let settings = self.settings.over_config(&globals.home)?;
         let model = self.take_over.then(|| Model::new(&settings)).transpose()?;
-        let job = Job { id: record::new_id(), task, settings, steps: Some(steps), model, resumes: None };
+        let job =
+            Job { id: record::new_id(), task, settings, steps: Some(steps), model, resumes: None, started_by: None };
         super::run::carry_out(job, globals).await
     }
 }

@@ -130,7 +130,10 @@ fn this_program(globals: &Globals, address: &Address) -> Result<Server> {
     let named = globals.phone.clone().or_else(|| variable("PHONED_PHONE"));
     let is_by_url = named.is_none() && variable("PHONED_URL").is_some();
     let (usual, variables) = match address {
-        Address::Remote(_) if is_by_url => (None, &REMOTE_VARIABLES[..]),
+        // A socket is this machine's daemon, with the token in PHONED_TOKEN.
+        Address::Remote(remote) if is_by_url || named.is_none() && remote.url.starts_with("unix:") => {
+            (None, &REMOTE_VARIABLES[..])
+        }
         Address::Remote(_) => (Some(Phones::DEFAULT), &[][..]),
         Address::Local(_) | Address::LocalOwner(_) => (Some(Phones::LOCAL), &DAEMON_VARIABLES[..]),
     };

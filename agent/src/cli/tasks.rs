@@ -121,7 +121,7 @@ impl TasksArgs {
         let client = globals.connect(&default_agent_name()).await?;
         let mut service = client.tasks();
         let tasks = match self.command {
-            None => service.list_tasks(ListTasksRequest { limit: self.limit }).await?.into_inner().tasks,
+            None => service.list_tasks(ListTasksRequest { limit: self.limit, all: false }).await?.into_inner().tasks,
             Some(TasksCommand::Watch { which, after }) => {
                 let task = follow(&client, &named(&client, &which.task).await?.id, after, globals.json).await?;
                 return Ok(conclude(&task, globals));
@@ -162,7 +162,9 @@ impl TasksArgs {
 
 async fn named(client: &Client, name: &str) -> Result<Task> {
     let found = match name {
-        "latest" => client.tasks().list_tasks(ListTasksRequest { limit: 1 }).await?.into_inner().tasks.pop(),
+        "latest" => {
+            client.tasks().list_tasks(ListTasksRequest { limit: 1, all: false }).await?.into_inner().tasks.pop()
+        }
         id => client.tasks().get_task(GetTaskRequest { task_id: id.to_owned() }).await?.into_inner().task,
     };
     found.ok_or_else(|| Error::invalid("there are no tasks yet", "start one with `phone-agent run --remote GOAL`"))

@@ -35,8 +35,12 @@ fn is_absent(error: &Error) -> bool {
 
 impl TaskRouter {
     pub fn new(options: &McpOptions, settings: Settings) -> Self {
-        let caller =
-            TaskCaller { identity: LOCAL.to_owned(), agent: options.agent.clone(), address: options.address.clone() };
+        let caller = TaskCaller {
+            identity: LOCAL.to_owned(),
+            is_owner: false,
+            agent: options.agent.clone(),
+            address: options.address.clone(),
+        };
         Self { local: TaskManager::in_memory(options.home.clone(), settings), caller, reported: Mutex::default() }
     }
 
@@ -93,7 +97,7 @@ impl TaskRouter {
             Err(error) if is_absent(&error) => Vec::new(),
             listed => listed?.into_inner().tasks,
         };
-        tasks.extend(self.local.list(&self.caller, 0));
+        tasks.extend(self.local.list(&self.caller, ListTasksRequest::default())?);
         tasks.sort_by(|a, b| b.id.cmp(&a.id));
         Ok(tasks)
     }

@@ -91,7 +91,8 @@ impl Runner {
         let granted = session.lease().allowed.iter().filter_map(|rule| Rule::try_from(*rule).ok()).map(Named::name);
         let granted = granted.collect::<Vec<_>>().join(", ");
         let status = self.context.client.device().get_status(GetStatusRequest {}).await;
-        let is_unattended = status.is_ok_and(|status| status.into_inner().sharing.is_some_and(|it| it.unattended));
+        let is_unattended =
+            status.is_ok_and(|status| status.into_inner().sharing.is_some_and(|it| it.unattended && !it.owner_listens));
         let mut sentences = vec![format!(
             "Rules granted to this run: {}. Only an effect such as send or pay, a tool that reads the owner's data \
              (private) and a tap on a screen with no text (blind) need one. Just make the call: if it lacks its rule, it {}.",

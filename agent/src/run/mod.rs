@@ -26,6 +26,7 @@ use std::time::Duration;
 
 use ending::EndReason;
 use phoned_proto::client::Client;
+use phoned_proto::v1::AcquireLeaseRequest;
 use phoned_proto::{Error, Home, Result};
 use runner::Runner;
 use tokio::time::{Instant, timeout};
@@ -54,12 +55,14 @@ pub struct Job {
     pub model: Option<Model>,
     /// An earlier run, whose steps the model is told of.
     pub resumes: Option<RunRecord>,
+    /// For a delegated task, the name of the agent that started it.
+    pub started_by: Option<String>,
 }
 
 impl Job {
     pub fn with_model(task: TaskSpec, settings: Settings) -> Result<Self> {
         let model = Some(Model::new(&settings)?);
-        Ok(Self { id: record::new_id(), task, settings, steps: None, model, resumes: None })
+        Ok(Self { id: record::new_id(), task, settings, steps: None, model, resumes: None, started_by: None })
     }
 
     /// Finds what is wrong with the job before anything is asked of the phone.
@@ -97,7 +100,7 @@ impl Job {
         let recorder = Recorder::create(&home, &self.id)?;
         let path = recorder.path.clone();
         let mut context = Context::new(client, home, operator, self.toolbox()?);
-        context.asks_on_banner = self.settings.asks_on_banner();
+        (context.asks_on_banner, context.is_task) = (self.settings.asks_on_banner(), self.started_by.is_some());
         let mut runner = Runner::new(context, recorder, self.settings.clone(), &self.task.goal);
         runner.emit(Event::Start(Box::new(self.start())))?;
 
@@ -139,7 +142,8 @@ impl Job {
             runner.notice(format!("the price of {} is not known, {}", model.name(), runner.budget.without_cost()));
         }
         if self.settings.mode() != Mode::Readonly {
-            runner.take_phone(self.task.lease_request()?).await?;
+            let started_by = self.started_by.clone().unwrap_or_default();
+            runner.take_phone(AcquireLeaseRequest { started_by, ..self.task.lease_request()? }).await?;
         }
         replay::set_up(runner, &self.task.setup).await?;
         if self.model.is_some() {

@@ -49,6 +49,17 @@ impl Runner {
         Ok(())
     }
 
+    /// After a question, during which a task lets others have the phone. Whether one of them did.
+    pub async fn take_phone_back(&mut self) -> Result<bool> {
+        let Some(session) = self.session.as_ref().filter(|_| self.context.is_task) else { return Ok(false) };
+        if session.is_held().await? {
+            return Ok(false);
+        }
+        let request = session.request.clone();
+        self.notice("another agent had the phone meanwhile; asking for it back");
+        self.take_phone(request).await.map(|()| true)
+    }
+
     /// A `reason` that is not empty tells the owner why they must take over.
     pub async fn release(&mut self, reason: &str) -> Result<()> {
         let Some(session) = self.session.take() else { return Ok(()) };

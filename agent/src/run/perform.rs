@@ -201,17 +201,27 @@ impl Runner {
                 return Ok(self.refusal(error, false).await);
             }
             if std::mem::take(&mut needs_yes) {
-                match self.confirm(describe(tool.name, &choice.arguments, self.screen(), usize::MAX)).await? {
-                    Some(declined) => return Ok(CallResult::new(Step::DECLINED, declined)),
-                    None => continue,
+                let declined = self.confirm(describe(tool.name, &choice.arguments, self.screen(), usize::MAX)).await?;
+                match (declined, self.screen_after_question().await?) {
+                    (None, None) => continue,
+                    (Some(declined), now) => return Ok(CallResult::new(Step::DECLINED, followed_by(declined, now))),
+                    (None, now) => {
+                        let output =
+                            ToolOutput::text("[not run: it was confirmed for a screen that has gone; decide again]");
+                        return Ok(CallResult::new(Step::NOT_RUN, followed_by(output, now)));
+                    }
                 }
             }
             let since = Instant::now();
             let budget = self.budget;
             let called = self.call_through_stalls(tool, arguments);
-            let result = if tool.effect == Effect::Ask { called.await } else { budget.in_time(called).await? };
+            let mut result = if tool.effect == Effect::Ask { called.await } else { budget.in_time(called).await? };
             if tool.effect == Effect::Ask {
                 self.budget.exclude_wait(since);
+                if !result.as_ref().is_err_and(is_fatal) {
+                    let now = self.screen_after_question().await?;
+                    result = result.map(|output| followed_by(output, now));
+                }
             }
             match result {
                 Ok(output) => return Ok(CallResult::new(Step::ALLOWED, output)),
@@ -234,6 +244,8 @@ impl Runner {
         let since = Instant::now();
         let mut words = loop {
             match self.context.ask(OperatorQuestion::Confirm(action.clone())).await {
+                // What they said before the question is no answer to it.
+                Err(error) if error.reason == Reason::OwnerSpoke => return Ok(Some(ToolOutput::of_error(&error))),
                 Err(error) => self.outlast(error).await?,
                 Ok(words) => break words,
             }
@@ -249,6 +261,23 @@ impl Runner {
         Ok(Some(ToolOutput { words, ..ToolOutput::text(text) }))
     }
 
+    /// Gets the phone back after a question, and gives the screen if another agent has changed it meanwhile.
+    async fn screen_after_question(&mut self) -> Result<Option<ToolOutput>> {
+        if !self.take_phone_back().await? {
+            return Ok(None);
+        }
+        let mut read = self.context.look().await.unwrap_or_else(|error| ToolOutput::of_error(&error));
+        if read.screen.is_some()
+            && read.screen.as_ref().map(screen::fingerprint) == self.screen().map(screen::fingerprint)
+        {
+            return self.hear(read.words).map(|()| None);
+        }
+        // Calls that were chosen along with the question were chosen for the old screen.
+        self.has_news = true;
+        read.text = format!("[another agent had the phone meanwhile, and the screen is now this]\n{}", read.text);
+        Ok(Some(read))
+    }
+
     async fn refusal(&self, error: phoned_proto::Error, wants_screen: bool) -> CallResult {
         let mut output = ToolOutput::of_error(&error);
         if is_fatal(&error) {
@@ -262,12 +291,16 @@ impl Runner {
     }
 
     /// Saves the model the turn that it would spend looking.
-    async fn with_screen(&self, mut output: ToolOutput) -> ToolOutput {
-        if let Ok(read) = self.context.look().await {
-            output.text = format!("{}\n{}", output.text, read.text);
-            output.screen = read.screen;
-            output.words.extend(read.words);
-        }
-        output
+    async fn with_screen(&self, output: ToolOutput) -> ToolOutput {
+        followed_by(output, self.context.look().await.ok())
     }
+}
+
+fn followed_by(mut output: ToolOutput, read: Option<ToolOutput>) -> ToolOutput {
+    if let Some(read) = read {
+        output.text = format!("{}\n{}", output.text, read.text);
+        output.screen = read.screen;
+        output.words.extend(read.words);
+    }
+    output
 }

@@ -9,6 +9,7 @@ use phoned_proto::text::clipped;
 use phoned_proto::v1::task_event::Detail;
 use phoned_proto::v1::{TaskOutcome, TaskResult, TaskState, WatchLeaseRequest};
 use phoned_proto::{Error, Home, Reason, Result};
+use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::log::{TaskLog, TaskLogHeader};
@@ -24,7 +25,7 @@ pub async fn carry_out(
     caller: TaskCaller,
     home: Home,
     log: Arc<TaskLog>,
-    stop: CancellationToken,
+    stop: oneshot::Receiver<&'static str>,
     closing: CancellationToken,
 ) {
     let ran = async {
@@ -34,10 +35,10 @@ pub async fn carry_out(
         let (outcome, why) = tokio::select! {
             // A run that is cut off also fails by itself, and the cause says more than its error.
             biased;
-            () = stop.cancelled() => (TaskOutcome::Stopped, "its caller stopped it"),
+            Ok(why) = stop => (TaskOutcome::Stopped, why),
             () = closing.cancelled() => (TaskOutcome::Interrupted, "the task service stopped"),
             lost = until_cut_off(&client) => match lost {
-                Err(error) if error.reason == Reason::Unauthenticated => (TaskOutcome::Stopped, "its token was revoked"),
+                Err(error) if error.reason == Reason::Unauthenticated => (TaskOutcome::Stopped, "its token was revoked, or has expired"),
                 _ => (TaskOutcome::Interrupted, "the daemon stopped"),
             },
             record = &mut run => return Ok(convert::result(&record.map_err(Error::internal)??)),

@@ -11,7 +11,6 @@ use phoned_proto::v1::{StartTaskRequest, Task, TaskEvent, TaskOutcome, TaskQuest
 use phoned_proto::{Error, Reason, Result, jsonl};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{oneshot, watch};
-use tokio_util::sync::CancellationToken;
 
 use super::view;
 use crate::{files, record};
@@ -63,15 +62,28 @@ pub struct TaskLog {
     path: Option<PathBuf>,
     contents: watch::Sender<LogContents>,
     reply: Mutex<Option<oneshot::Sender<String>>>,
-    /// Stops the latest run.
-    stop: Mutex<CancellationToken>,
+    /// Stops the latest run, and says why.
+    stop: Mutex<Option<oneshot::Sender<&'static str>>>,
 }
 
 impl TaskLog {
     fn new(header: TaskLogHeader, path: Option<PathBuf>, events: Vec<TaskEvent>) -> Arc<Self> {
         let (id, time) = (header.id.clone(), header.time.clone());
         let StartTaskRequest { goal, mode, allow, apps, .. } = header.request.clone();
-        let task = Task { id, goal, time, mode, allow, apps, state: TaskState::Queued.into(), ..Task::default() };
+        // A made token's identity is its name, a hyphen and a part of its hash.
+        let token = header.caller.rsplit_once('-').map_or(&*header.caller, |(name, _)| name).to_owned();
+        let task = Task {
+            id,
+            goal,
+            time,
+            mode,
+            allow,
+            apps,
+            token,
+            agent: header.agent.clone(),
+            state: TaskState::Queued.into(),
+            ..Task::default()
+        };
         let mut contents = LogContents { task, events: Vec::new() };
         events.into_iter().for_each(|event| contents.add(event));
         Arc::new(Self {
@@ -112,7 +124,11 @@ impl TaskLog {
 
     /// `runs prune` removes a log's file while the service has it.
     pub fn was_pruned(&self) -> bool {
-        self.path.as_ref().is_some_and(|path| !path.exists()) && !view::is_active(&self.task())
+        self.path.as_ref().is_some_and(|path| !path.exists()) && !self.is_active()
+    }
+
+    pub fn is_active(&self) -> bool {
+        view::is_active(&self.contents.borrow().task)
     }
 
     pub fn is_of(&self, identity: &str) -> bool {
@@ -155,10 +171,10 @@ impl TaskLog {
         log.sync()
     }
 
-    /// Returns what [`Self::stop`] will cancel.
-    pub fn begin_run(&self, run: &str) -> CancellationToken {
-        let stop = CancellationToken::new();
-        *self.stop.lock() = stop.clone();
+    /// Returns what [`Self::stop`] will send to.
+    pub fn begin_run(&self, run: &str) -> oneshot::Receiver<&'static str> {
+        let (sender, stop) = oneshot::channel();
+        *self.stop.lock() = Some(sender);
         self.push(Some(TaskState::Queued), String::new(), Some(Detail::RunStarted(run.to_owned())));
         stop
     }
@@ -169,9 +185,17 @@ impl TaskLog {
         self.push(Some(state), view::totals(&result), Some(Detail::Result(result)));
     }
 
-    pub async fn stop(&self) {
+    pub async fn signal_until_over(self: Arc<Self>, changed: watch::Sender<()>) {
+        let is_over = |contents: &LogContents| {
+            changed.send_replace(());
+            !view::is_active(&contents.task)
+        };
+        let _ = self.contents.subscribe().wait_for(is_over).await;
+    }
+
+    pub async fn stop(&self, why: &'static str) {
         let runs = self.task().runs.len();
-        self.stop.lock().cancel();
+        let _ = self.stop.lock().take().map(|stop| stop.send(why));
         let is_over = |contents: &LogContents| !view::is_active(&contents.task) || contents.task.runs.len() > runs;
         let _ = self.contents.subscribe().wait_for(is_over).await;
     }
@@ -197,12 +221,12 @@ impl TaskLog {
     }
 
     pub async fn put_question(&self, text: &str, is_confirmation: bool) -> Option<String> {
-        /// The loop drops the question when its patience runs out.
+        /// The loop drops the question when its patience runs out, or when the owner has answered it.
         struct WithdrawOnDrop<'a>(&'a TaskLog);
         impl Drop for WithdrawOnDrop<'_> {
             fn drop(&mut self) {
                 if self.0.reply.lock().take().is_some() {
-                    self.0.push(Some(TaskState::Running), "    the question went unanswered".to_owned(), None);
+                    self.0.push(Some(TaskState::Running), "    the question is no longer open".to_owned(), None);
                 }
             }
         }

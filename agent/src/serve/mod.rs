@@ -1,7 +1,7 @@
 //! Delegated tasks: goals that are carried out here for a caller who may be elsewhere.
 //!
 //! Invariants: a task reaches the daemon only with its caller's token, which is never written down; a caller finds
-//! only its own tasks; and an event is in the task's log before anyone sees it.
+//! only its own tasks, unless it is the owner; and an event is in the task's log before anyone sees it.
 
 mod admission;
 mod convert;
@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 pub use admission::mode_within;
 pub use convert::{budgets, mode, start_request};
+use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
 use log::{TaskLog, TaskLogHeader};
 use parking_lot::Mutex;
@@ -25,12 +26,15 @@ use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Home, Reason, Result};
 pub use retention::remove_logs_of;
+use tokio::sync::watch;
+use tokio_stream::wrappers::WatchStream;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::config::Settings;
 pub use crate::folders::LOCAL;
 use crate::record::{self, RunRecord};
+use crate::run::Job;
 use crate::{files, folders};
 
 const MAX_ACTIVE_PER_CALLER: usize = 16;
@@ -41,6 +45,8 @@ const MAX_REPLY_CHARS: usize = 10_000;
 pub struct TaskCaller {
     /// The daemon's name for the token, which is safe as a file's name.
     pub identity: String,
+    /// It may see, answer and stop every token's tasks.
+    pub is_owner: bool,
     /// The name that the caller gave, which may be empty.
     pub agent: String,
     /// The way to the daemon, with the caller's token.
@@ -53,14 +59,16 @@ pub struct TaskManager {
     /// Where the logs are. With no folder, tasks are forgotten when this process ends, though their records stay.
     folder: Option<PathBuf>,
     by_id: Mutex<BTreeMap<String, Arc<TaskLog>>>,
+    /// Signalled when any task has an event, or goes.
+    changed: watch::Sender<()>,
     closing: CancellationToken,
     runs: TaskTracker,
 }
 
 impl TaskManager {
     pub fn in_memory(home: Home, settings: Settings) -> Self {
-        let (by_id, closing, runs) = Default::default();
-        Self { home, settings, folder: None, by_id, closing, runs }
+        let (by_id, changed, closing, runs) = Default::default();
+        Self { home, settings, folder: None, by_id, changed, closing, runs }
     }
 
     /// Only one process may have `folder`. Tasks that were cut short become interrupted.
@@ -69,7 +77,7 @@ impl TaskManager {
         for path in files::list(&folder, log::EXTENSION)? {
             match TaskLog::open(&path) {
                 Ok(log) => {
-                    if view::is_active(&log.task()) {
+                    if log.is_active() {
                         log.end(convert::after_crash(tasks.records(&log).last()));
                     }
                     tasks.by_id.get_mut().insert(log.header.id.clone(), log);
@@ -113,6 +121,10 @@ impl TaskManager {
 
     pub fn resume(&self, caller: &TaskCaller, request: ResumeTaskRequest) -> Result<Task> {
         let log = self.find(caller, &request.task_id)?;
+        if !log.is_of(&caller.identity) {
+            let message = "a task acts with its own token, so only that token can resume it";
+            return Err(Error::new(Reason::Forbidden, message, "have its caller resume it, or start a new task"));
+        }
         let by_id = self.by_id.lock();
         let task = log.task();
         // A repeat of this call must not set the model to a goal that it has met.
@@ -132,9 +144,29 @@ impl TaskManager {
         self.find(caller, id).map(|log| log.task())
     }
 
-    pub fn list(&self, caller: &TaskCaller, limit: u32) -> Vec<Task> {
-        let limit = if limit == 0 { 20 } else { limit as usize };
-        of_caller(&self.by_id.lock(), caller).iter().rev().take(limit).map(|log| log.task()).collect()
+    pub fn list(&self, caller: &TaskCaller, ListTasksRequest { limit, all }: ListTasksRequest) -> Result<Vec<Task>> {
+        if all && !caller.is_owner {
+            let hint = "list this token's own tasks";
+            return Err(Error::new(Reason::Forbidden, "only the owner may list every token's tasks", hint));
+        }
+        let (limit, by_id) = (if limit == 0 { 20 } else { limit as usize }, self.by_id.lock());
+        let newest_first = by_id.values().rev().filter(|log| all || log.header.caller == caller.identity);
+        let mut listed = Vec::new();
+        for log in newest_first {
+            listed.extend((listed.len() < limit && !log.was_pruned() || all && log.is_active()).then(|| log.task()));
+        }
+        Ok(listed)
+    }
+
+    pub fn watch_list(
+        self: Arc<Self>,
+        caller: TaskCaller,
+        request: ListTasksRequest,
+    ) -> Result<BoxStream<'static, Vec<Task>>> {
+        self.list(&caller, request)?;
+        let (changes, closing) = (WatchStream::new(self.changed.subscribe()), self.closing.clone());
+        let lists = changes.map(move |()| self.list(&caller, request).unwrap_or_default());
+        Ok(lists.take_until(closing.cancelled_owned()).boxed())
     }
 
     pub fn watch(&self, caller: &TaskCaller, request: WatchTaskRequest) -> Result<BoxStream<'static, TaskEvent>> {
@@ -152,7 +184,7 @@ impl TaskManager {
 
     pub async fn stop(&self, caller: &TaskCaller, id: &str) -> Result<Task> {
         let log = self.find(caller, id)?;
-        log.stop().await;
+        log.stop(if log.is_of(&caller.identity) { "its caller stopped it" } else { "the owner stopped it" }).await;
         Ok(log.task())
     }
 
@@ -162,14 +194,17 @@ impl TaskManager {
     }
 
     fn find(&self, caller: &TaskCaller, id: &str) -> Result<Arc<TaskLog>> {
-        self.by_id.lock().get(id.trim()).filter(|log| log.is_of(&caller.identity)).cloned().ok_or_else(|| {
+        let may_see =
+            |log: &&Arc<TaskLog>| log.is_of(if caller.is_owner { &log.header.caller } else { &caller.identity });
+        self.by_id.lock().get(id.trim()).filter(may_see).cloned().ok_or_else(|| {
             let message = format!("this token has no task {}", quoted(&clipped(id, 64)));
             Error::new(Reason::NotFound, message, "`phone-agent tasks` lists its tasks")
         })
     }
 
-    fn launch(&self, log: &Arc<TaskLog>, job: crate::run::Job, caller: &TaskCaller) {
-        let stop = log.begin_run(&job.id);
+    fn launch(&self, log: &Arc<TaskLog>, job: Job, caller: &TaskCaller) {
+        let (stop, job) = (log.begin_run(&job.id), Job { started_by: Some(caller.agent.clone()), ..job });
+        tokio::spawn(log.clone().signal_until_over(self.changed.clone()));
         let home = home_of(&self.home, &caller.identity);
         self.runs.spawn(drive::carry_out(job, caller.clone(), home, log.clone(), stop, self.closing.clone()));
     }
@@ -203,7 +238,7 @@ fn of_caller(by_id: &BTreeMap<String, Arc<TaskLog>>, caller: &TaskCaller) -> Vec
 }
 
 fn check_room(own: &[Arc<TaskLog>]) -> Result<()> {
-    if own.iter().filter(|log| view::is_active(&log.task())).count() >= MAX_ACTIVE_PER_CALLER {
+    if own.iter().filter(|log| log.is_active()).count() >= MAX_ACTIVE_PER_CALLER {
         let message = format!("this token has {MAX_ACTIVE_PER_CALLER} tasks going already");
         return Err(Error::new(Reason::Overloaded, message, "wait for one to end, or stop one"));
     }

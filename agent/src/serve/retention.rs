@@ -6,7 +6,7 @@ use std::sync::Arc;
 use phoned_proto::{Home, Result};
 
 use super::log::{self, TaskLog};
-use super::{TaskManager, home_of, view};
+use super::{TaskManager, home_of};
 use crate::record::{self, prune};
 use crate::{files, folders};
 
@@ -18,7 +18,7 @@ impl TaskManager {
         by_id.retain(|_, log| !log.was_pruned());
         let removable: Vec<_> = earlier.iter().filter(|log| log.header.owns_records).collect();
         let excess = (removable.len() + 1).saturating_sub(MAX_KEPT_PER_CALLER);
-        for old in removable.into_iter().filter(|old| !view::is_active(&old.task())).take(excess) {
+        for old in removable.into_iter().filter(|old| !old.is_active()).take(excess) {
             by_id.remove(&old.header.id);
             self.remove_files(old);
         }
@@ -34,10 +34,11 @@ impl TaskManager {
         let is_gone = |log: &&Arc<TaskLog>| log.header.caller == identity && log.header.owns_records;
         let gone: Vec<_> = self.by_id.lock().values().filter(is_gone).cloned().collect();
         for log in gone {
-            log.stop().await;
+            log.stop("its token was revoked").await;
             self.by_id.lock().remove(&log.header.id);
             self.remove_files(&log);
         }
+        self.changed.send_replace(());
         folders::remove_empty_callers(&self.home);
     }
 

@@ -11,7 +11,7 @@ use phoned_proto::client::{Address, Client};
 use phoned_proto::unix;
 use phoned_proto::v1::task_service_server::{TaskService, TaskServiceServer};
 use phoned_proto::v1::*;
-use phoned_proto::{AGENT_HEADER_BIN, CALLER_HEADER, Error, Home, Reason, Result};
+use phoned_proto::{AGENT_HEADER_BIN, CALLER_HEADER, Error, Home, OWNER_HEADER, Reason, Result};
 use tokio::net::UnixListener;
 use tokio_stream::wrappers::UnixListenerStream;
 use tokio_util::sync::CancellationToken;
@@ -110,7 +110,12 @@ impl TaskRpcs {
         };
         let agent = headers.get_bin(AGENT_HEADER_BIN).and_then(|name| name.to_bytes().ok()).unwrap_or_default();
         Ok((
-            TaskCaller { identity, agent: String::from_utf8_lossy(&agent).into_owned(), address },
+            TaskCaller {
+                identity,
+                is_owner: headers.contains_key(OWNER_HEADER),
+                agent: String::from_utf8_lossy(&agent).into_owned(),
+                address,
+            },
             request.into_inner(),
         ))
     }
@@ -138,7 +143,15 @@ impl TaskService for TaskRpcs {
 
     async fn list_tasks(&self, request: Request<ListTasksRequest>) -> RpcResult<ListTasksResponse> {
         let (caller, request) = self.open(request)?;
-        Ok(Response::new(ListTasksResponse { tasks: self.tasks.list(&caller, request.limit) }))
+        Ok(Response::new(ListTasksResponse { tasks: self.tasks.list(&caller, request)? }))
+    }
+
+    type WatchTasksStream = BoxStream<'static, Result<WatchTasksResponse, Status>>;
+
+    async fn watch_tasks(&self, request: Request<WatchTasksRequest>) -> RpcResult<Self::WatchTasksStream> {
+        let (caller, request) = self.open(request)?;
+        let lists = self.tasks.clone().watch_list(caller, request.filter.unwrap_or_default())?;
+        Ok(Response::new(lists.map(|tasks| WatchTasksResponse { tasks }).map(Ok).boxed()))
     }
 
     async fn reply_to_task(&self, request: Request<ReplyToTaskRequest>) -> RpcResult<ReplyToTaskResponse> {

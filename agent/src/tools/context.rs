@@ -1,6 +1,7 @@
 //! What a tool's handler may reach.
 
 use std::collections::BTreeMap;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use phoned_proto::client::{Client, Session};
 use phoned_proto::text::clipped;
 use phoned_proto::v1::{AcquireLeaseRequest, MaskSecretsRequest, ReadScreenRequest, TellOwnerRequest};
 use phoned_proto::{Error, Home, Reason, Result};
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
 use super::knowledge::briefing;
 use super::{ToolOutput, Toolbox};
@@ -17,6 +18,10 @@ use crate::operator::{Operator, OperatorQuestion};
 use crate::speaker::{Speaker, Words};
 
 const ANSWER_SECONDS: u32 = 300;
+/// How long a task's caller has to confirm a step alone. One that keeps up spares the owner a question at each step.
+const CALLERS_TURN: Duration = Duration::from_secs(10);
+/// For a question's call to end once the question has been taken down.
+const WITHDRAWAL: Duration = Duration::from_secs(2);
 const MAX_BANNER_CHARS: usize = 500;
 
 #[derive(Clone)]
@@ -33,6 +38,8 @@ pub struct Context {
     pub borrows_lease: bool,
     pub operator: Arc<dyn Operator>,
     pub asks_on_banner: bool,
+    /// It is a delegated task's. Its questions go to the owner as well, and others may have the phone meanwhile.
+    pub is_task: bool,
     pub toolbox: Arc<Mutex<Toolbox>>,
     /// The full result of each step, for `recall`.
     pub results: Arc<Mutex<BTreeMap<u32, String>>>,
@@ -52,6 +59,7 @@ impl Context {
             borrows_lease: true,
             operator,
             asks_on_banner: false,
+            is_task: false,
             toolbox,
             results,
             briefed: Arc::default(),
@@ -99,25 +107,57 @@ impl Context {
 
     /// The reply, which is empty if none came in time.
     pub async fn ask(&self, question: OperatorQuestion) -> Result<Vec<Words>> {
-        // Only the holder of the lease has a banner.
-        if !self.asks_on_banner || self.lease.is_empty() {
-            let patience = Duration::from_secs(ANSWER_SECONDS.into());
-            let mut reply = tokio::time::timeout(patience, self.operator.ask(&question)).await.ok().flatten();
-            mask_secrets(&self.client, reply.iter_mut().collect()).await?;
-            return Ok(reply.into_iter().map(|text| Words::new(Speaker::Operator, text)).collect());
-        }
         let text = match &question {
             OperatorQuestion::Open(text) => text.clone(),
             OperatorQuestion::Confirm(action) => format!("Reply yes or no. May I {action}?"),
         };
+        if self.is_task {
+            return self.ask_both(&question, &text).await;
+        }
+        // Only the holder of the lease has a banner.
+        if !self.asks_on_banner || self.lease.is_empty() {
+            return self.ask_operator(&question).await;
+        }
         let reply = self.tell_owner(&text, ANSWER_SECONDS).await?;
         Ok([reply, self.tell_owner("", 0).await?].concat())
+    }
+
+    async fn ask_operator(&self, question: &OperatorQuestion) -> Result<Vec<Words>> {
+        let patience = Duration::from_secs(ANSWER_SECONDS.into());
+        let mut reply = timeout(patience, self.operator.ask(question)).await.ok().flatten();
+        mask_secrets(&self.client, reply.iter_mut().collect()).await?;
+        Ok(reply.into_iter().map(|text| Words::new(Speaker::Operator, text)).collect())
+    }
+
+    /// The first to answer wins.
+    async fn ask_both(&self, question: &OperatorQuestion, text: &str) -> Result<Vec<Words>> {
+        let (mut operator, mut owner) =
+            (pin!(self.ask_operator(question)), pin!(self.tell_owner(text, ANSWER_SECONDS)));
+        if let OperatorQuestion::Confirm(_) = question
+            && let Ok(reply) = timeout(CALLERS_TURN, &mut operator).await
+        {
+            return reply;
+        }
+        tokio::select! {
+            biased;
+            said = &mut owner => match said {
+                Ok(words) if words.is_empty() => operator.await,
+                Err(error) if error.reason == Reason::Overloaded => operator.await,
+                said => said,
+            },
+            reply = &mut operator => {
+                // Not simply dropped: the call may be on its way back with the owner's words, which come only once.
+                let since = self.tell_owner("", 0).await?;
+                let meanwhile = timeout(WITHDRAWAL, owner).await.unwrap_or(Ok(Vec::new()))?;
+                Ok([reply?, meanwhile, since].concat())
+            }
+        }
     }
 
     /// Puts `text` on the banner, or with none takes it down, and returns what the owner says meanwhile.
     pub async fn tell_owner(&self, text: &str, wait_seconds: u32) -> Result<Vec<Words>> {
         let text = clipped(text, MAX_BANNER_CHARS).into_owned();
-        let request = TellOwnerRequest { lease: self.lease.clone(), text, wait_seconds };
+        let request = TellOwnerRequest { lease: self.lease.clone(), text, wait_seconds, yields: self.is_task };
         let messages = self.client.lease().tell_owner(request).await?.into_inner().owner_messages;
         Ok(Words::of_owner(messages))
     }

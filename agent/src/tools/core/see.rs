@@ -153,7 +153,10 @@ pub async fn diagnose(context: Context, _: NoArgs) -> Result<ToolOutput> {
     let driver = sharing.holder.map_or_else(|| "nobody".to_owned(), |holder| quoted(&holder.agent));
     lines.push(format!("driving: {driver}; you are {}", quoted(context.client.agent())));
     lines.extend(sharing.paused.then(|| "the owner has paused the phone".to_owned()));
-    lines.extend(sharing.unattended.then(|| "unattended: what needs the owner's approval is refused".to_owned()));
+    lines.extend(
+        (sharing.unattended && !sharing.owner_listens)
+            .then(|| "unattended: what needs the owner's approval is refused".to_owned()),
+    );
     lines.extend(status.warnings);
     let mut read = context.look().await;
     lines.push(match read.as_ref().map(|read| read.screen.as_ref()) {
