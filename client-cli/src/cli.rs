@@ -99,7 +99,13 @@ impl Driving {
 #[derive(Subcommand)]
 pub enum Command {
     /// Show the links to the phone, who has it, who waits and who reads
-    Status,
+    Status {
+        /// Of every phone that this client knows
+        #[arg(long)]
+        all: bool,
+    },
+    /// Serve a page from which you see and steer every agent, on all your phones (owner)
+    Console(crate::console::ConsoleArgs),
     /// Show facts about the phone
     Device,
     #[command(flatten)]

@@ -2,14 +2,19 @@
 
 use std::io::{BufRead, BufReader, IsTerminal, Write};
 
-use phoned_proto::{Error, Named, Reason, Result};
+use phoned_proto::client::Address;
+use phoned_proto::text::{one_line, quoted};
+use phoned_proto::{Error, Home, Named, Reason, Result};
 
+use crate::approvals::ApprovalVerb;
 use crate::cli::{Command, Driving};
 use crate::guard::GuardCommand;
-use crate::owner::{AllowedCommand, Owner, SecretCommand, TokenCommand};
+use crate::owner::{AllowedCommand, Owner, SecretCommand};
+use crate::steering::{SteeringVerb, TaskCommand};
+use crate::tokens::{self, TokenCommand};
 
-/// Lets `command` have the owner's token. One that could loosen the owner's control needs a typed "yes".
-pub fn as_owner(command: &Command, driving: &Driving) -> Result<()> {
+/// This machine's daemon, with the owner's token for `command`. One that could loosen the owner's control needs a typed "yes".
+pub fn local_owner(command: &Command, driving: &Driving) -> Result<Address> {
     let refused = |message| Error::new(Reason::Forbidden, message, "ask the phone's owner to run this");
     if !std::io::stdin().is_terminal() && !std::io::stderr().is_terminal() {
         return Err(refused("acting as the owner needs a terminal"));
@@ -18,27 +23,50 @@ pub fn as_owner(command: &Command, driving: &Driving) -> Result<()> {
         Some(what) if !is_confirmed(&what).unwrap_or(false) => {
             Err(refused("that was not confirmed: only the word yes, typed at the terminal, does that"))
         }
-        _ => Ok(()),
+        _ => Home::from_env().map(Address::LocalOwner),
     }
 }
 
 /// Completes "As the phone's owner, ...?". `None` for a command that only looks, or takes something away from agents.
 fn loosening(command: &Command, driving: &Driving) -> Option<String> {
     Some(match command {
-        Command::Status | Command::Device | Command::Unlock | Command::Phone(_) | Command::Completions { .. } => {
+        Command::Status { .. }
+        | Command::Device
+        | Command::Unlock
+        | Command::Phone(_)
+        | Command::Completions { .. } => {
             return None;
         }
         Command::Owner(verb) => match verb {
             Owner::Pause
-            | Owner::Log { .. }
+            | Owner::Log(_)
+            | Owner::Approval(ApprovalVerb::Approvals { .. } | ApprovalVerb::Deny { .. })
+            | Owner::Steering(SteeringVerb::Evict { .. })
+            | Owner::Steering(SteeringVerb::Tasks { command: None | Some(TaskCommand::Stop { .. }), .. })
             | Owner::Token(TokenCommand::List | TokenCommand::Revoke { .. })
             | Owner::Secret(SecretCommand::List)
             | Owner::Allowed(AllowedCommand::List | AllowedCommand::Withdraw { .. }) => return None,
             Owner::Resume => "let agents read and drive it again".to_owned(),
-            Owner::Token(TokenCommand::Create { name, access }) => {
-                let rules: Vec<_> = driving.allow.iter().map(|rule| rule.name()).collect();
-                let unasked = if rules.is_empty() { "no rule".to_owned() } else { rules.join(", ") };
-                format!("make the token {name}, with {} access and {unasked} granted", access.name())
+            Owner::Approval(ApprovalVerb::Approve { id, for_task, always, dont_ask }) => match () {
+                () if *for_task => format!("approve the request {id}, and its like for the rest of that task"),
+                () if *always => format!("approve the request {id}, and always allow its control"),
+                () if *dont_ask => "let agents take the phone with no countdown for an hour".to_owned(),
+                () => format!("approve the request {id}"),
+            },
+            Owner::Approval(ApprovalVerb::Answer { text, .. }) | Owner::Steering(SteeringVerb::Talk { text }) => {
+                format!("tell an agent {}", quoted(text))
+            }
+            Owner::Steering(SteeringVerb::MoveUp { who }) => format!("let {who} go next"),
+            Owner::Steering(SteeringVerb::Tasks { .. }) => "read what that task has seen and done".to_owned(),
+            Owner::Token(TokenCommand::Create(arguments)) => {
+                let token = arguments.token(driving);
+                let unasked = if token.allow.is_empty() { " and no rule granted" } else { "" };
+                format!(
+                    "make the token {}, with {} access{unasked}{}",
+                    token.name,
+                    token.access().name(),
+                    tokens::terms(&token)
+                )
             }
             Owner::Secret(SecretCommand::Set { name }) => match driving.apps.join(", ") {
                 apps if apps.is_empty() => format!("store the secret {name}, for agents to type where you approve"),
@@ -53,6 +81,7 @@ fn loosening(command: &Command, driving: &Driving) -> Option<String> {
         Command::Setup(_) | Command::Doctor(_) => {
             "let this repair the companion app, and switch it on if it is off".to_owned()
         }
+        Command::Console(_) => "open the console, from which agents' payments and messages can be approved".to_owned(),
         Command::StopDaemon => "stop the daemon, whoever is driving".to_owned(),
         _ => "run this with your own access, which neither Pause nor the private rule keeps out".to_owned(),
     })
@@ -60,7 +89,7 @@ fn loosening(command: &Command, driving: &Driving) -> Option<String> {
 
 /// The answer comes from the terminal itself, never from a pipe.
 fn is_confirmed(what: &str) -> std::io::Result<bool> {
-    let question = format!("As the phone's owner, {}? Type yes: ", phoned_proto::text::one_line(what));
+    let question = format!("As the phone's owner, {}? Type yes: ", one_line(what));
     let mut answer = String::new();
     if std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
         write!(std::io::stderr(), "{question}")?;

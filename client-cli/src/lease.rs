@@ -12,7 +12,7 @@ use crate::output::Output;
 
 /// Shows `text` on the banner, and waits up to `wait_seconds` for a reply.
 pub async fn tell_owner(driver: &Driver, text: String, wait_seconds: u32) -> Result<()> {
-    let request = TellOwnerRequest { lease: driver.lease_for_action().await?, text, wait_seconds };
+    let request = TellOwnerRequest { lease: driver.lease_for_action().await?, text, wait_seconds, yields: false };
     let tell = async || driver.client.lease().tell_owner(request.clone()).await.map(tonic::Response::into_inner);
     let mut reply = tell().await?;
     // What the owner said before the question is no answer to it.

@@ -1,12 +1,15 @@
 //! `phonectl`: parse, call, print. Every rule lives in the daemon.
 
 mod act;
+mod approvals;
 mod cli;
 mod confirm;
+mod console;
 mod doctor;
 mod driver;
 mod files;
 mod guard;
+mod journal;
 mod lease;
 mod output;
 mod owner;
@@ -15,8 +18,11 @@ mod read;
 mod setup;
 mod shell;
 mod status;
+mod steering;
 mod steps;
 mod target;
+mod time;
+mod tokens;
 mod transfer;
 
 use std::process::ExitCode;
@@ -47,12 +53,13 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
         let hint = "give it to a verb that touches, types, sets, presses or opens; with `do`, put it inside its step";
         return Err(Error::invalid("this command takes no --effect", hint));
     }
+    if let Command::Console(arguments) = &cli.command {
+        return console::run(arguments, console::phones(&cli, out).await?, out).await;
+    }
     // Nobody else can undo setup, so it asks for the owner's "yes" without being told to.
     let is_owners = cli.owner || matches!(&cli.command, Command::Setup(setup) if setup.undo);
     let address = match Address::choose(cli.phone.as_deref()) {
-        Ok(Address::Local(home)) if is_owners => {
-            Ok(confirm::as_owner(&cli.command, &cli.driving).map(|()| Address::LocalOwner(home))?)
-        }
+        Ok(Address::Local(_)) if is_owners => Ok(confirm::local_owner(&cli.command, &cli.driving)?),
         chosen => chosen,
     };
     let agent = cli.agent.unwrap_or_else(default_agent_name);
@@ -108,11 +115,15 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
         }
         Command::Owner(command) => owner::run(&connect().await?, command, &cli.driving, out).await?,
         Command::Phone(command) => phones::run(command, out).await?,
-        Command::Status => status::status(&connect().await?, out).await?,
+        Command::Status { all: false } => status::status(&connect().await?, out).await?,
+        Command::Status { all: true } => {
+            let local = if cli.owner { confirm::local_owner(&cli.command, &cli.driving)? } else { Address::local()? };
+            return Ok(status::of_all(phones::all(local)?, &agent, out).await);
+        }
         Command::Device => status::device(&connect().await?, out).await?,
         Command::Setup(arguments) => setup::run(arguments, &options).await?,
         Command::StopDaemon => status::stop_daemon(&address, &agent, out).await?,
-        Command::Completions { .. } | Command::Doctor(_) => {}
+        Command::Completions { .. } | Command::Console(_) | Command::Doctor(_) => {}
     }
     Ok(ExitCode::SUCCESS)
 }

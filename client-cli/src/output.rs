@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use phoned_proto::text::{json_line, printable};
+use phoned_proto::text::{json_line, one_line, printable};
 use phoned_proto::v1::OwnerMessage;
 use phoned_proto::{Error, Reason};
 use serde::Serialize;
@@ -51,6 +51,30 @@ impl Output {
         self.progress(&format!("error: {reason}: {message}\nhint: {hint}"));
         ExitCode::from(exit_code(error))
     }
+}
+
+pub fn lines<T>(items: impl IntoIterator<Item = T>, line: impl Fn(T) -> String, if_none: &str) -> String {
+    let lines: Vec<_> = items.into_iter().map(|item| one_line(&line(item))).collect();
+    if lines.is_empty() { if_none.to_owned() } else { lines.join("\n") }
+}
+
+pub fn clause(name: &str, items: &[String]) -> String {
+    if items.is_empty() { String::new() } else { format!("; {name} {}", items.join(", ")) }
+}
+
+pub fn caller_name(token: &str, agent: &str) -> String {
+    match (token, agent) {
+        (_, "") => token.to_owned(),
+        // An agent chooses its own name.
+        ("local", _) if agent.to_lowercase().starts_with("owner") => format!("local: {agent}"),
+        ("local" | "", _) => agent.to_owned(),
+        _ => format!("{token}: {agent}"),
+    }
+}
+
+/// For a stream that is meant to go on until its reader leaves.
+pub fn stream_ended() -> Error {
+    Error::new(Reason::DaemonUnreachable, "the daemon ended the stream", "run this again when it is back")
 }
 
 /// Adds the messages that came with an earlier reply, unless the error has them whole already.

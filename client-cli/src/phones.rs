@@ -11,7 +11,7 @@ use crate::output::Output;
 
 #[derive(Subcommand)]
 pub enum PhoneCommand {
-    /// Remember a remote phone. One named "default" is used when no other is chosen
+    /// Remember a remote phone
     Add {
         name: String,
         #[arg(long)]
@@ -24,18 +24,31 @@ pub enum PhoneCommand {
         /// Replace a phone of that name
         #[arg(long)]
         replace: bool,
+        /// Use it when no phone is chosen, unless another is used for that already
+        #[arg(long)]
+        default_if_none: bool,
     },
     /// List the phones
     List,
+    /// Use this phone when none is chosen. "local" is this machine's daemon
+    Default { name: String },
     /// Forget a phone
     Remove { name: String },
+}
+
+/// This machine's daemon, if one runs, and each stored phone.
+pub fn all(local: Address) -> Result<Vec<(String, Address)>> {
+    let home = Home::from_env()?;
+    let local = home.socket().exists().then(|| (Phones::LOCAL.to_owned(), local));
+    let stored = Phones::load(&home)?.by_name.into_iter().map(|(name, remote)| (name, Address::Remote(remote)));
+    Ok(local.into_iter().chain(stored).collect())
 }
 
 pub async fn run(command: PhoneCommand, out: Output) -> Result<()> {
     let home = Home::from_env()?;
     let phones = Phones::load(&home)?;
     match command {
-        PhoneCommand::Add { name, url, token, cert, replace } => {
+        PhoneCommand::Add { name, url, token, cert, replace, default_if_none } => {
             if name == Phones::LOCAL {
                 return Err(Error::invalid("\"local\" is this machine's own daemon", "choose another name"));
             }
@@ -53,28 +66,49 @@ pub async fn run(command: PhoneCommand, out: Output) -> Result<()> {
                 .device()
                 .get_status(GetStatusRequest {})
                 .await?;
+            let mut is_default = false;
             Phones::update(&home, |phones| {
-                check_name(phones).map(|()| _ = phones.by_name.insert(name.clone(), remote))
+                check_name(phones)?;
+                // A phone that is stored as "default" has had its new token put in the old one's place.
+                let is_free =
+                    phones.default.is_none() && phones.by_name.get(Phones::DEFAULT).is_none_or(|it| it.url == url);
+                phones.by_name.insert(name.clone(), remote);
+                if name == Phones::DEFAULT || default_if_none && is_free {
+                    phones.default = Some(name.clone());
+                }
+                is_default = phones.default_name() == name;
+                Ok(())
             })?;
-            let how = if name == Phones::DEFAULT {
-                "commands now go to it".to_owned()
-            } else {
-                format!("use it with --phone {name}")
-            };
+            let how =
+                if is_default { "commands now go to it".to_owned() } else { format!("use it with --phone {name}") };
             out.show(&json!({ "name": name }), || format!("connected; {how}"));
         }
         PhoneCommand::List => {
-            let listed: Vec<_> =
-                phones.by_name.iter().map(|(name, remote)| json!({ "name": name, "url": remote.url })).collect();
-            let lines = phones.by_name.iter().map(|(name, remote)| one_line(&format!("{name}  {}", remote.url)));
-            out.show(&json!({ "phones": listed }), || {
-                lines.chain(["local  this machine's daemon".to_owned()]).collect::<Vec<_>>().join("\n")
+            let is_default = |name: &str| name == phones.default_name();
+            let remotes = || phones.by_name.iter().map(|(name, remote)| (name.as_str(), remote.url.as_str()));
+            let listed = remotes().map(|(name, url)| json!({ "name": name, "url": url, "default": is_default(name) }));
+            let line =
+                |(name, url)| one_line(&format!("{name}  {url}{}", if is_default(name) { "  (default)" } else { "" }));
+            out.show(&json!({ "phones": Vec::from_iter(listed) }), || {
+                remotes().chain([(Phones::LOCAL, "this machine's daemon")]).map(line).collect::<Vec<_>>().join("\n")
             });
+        }
+        PhoneCommand::Default { name } => {
+            Phones::update(&home, |phones| {
+                if name != Phones::LOCAL {
+                    phones.get(&name)?;
+                }
+                phones.default = Some(phones.full_name(&name).to_owned());
+                Ok(())
+            })?;
+            out.show(&json!({ "name": name }), || "commands now go to it".to_owned());
         }
         PhoneCommand::Remove { name } => {
             Phones::update(&home, |phones| {
                 phones.get(&name)?;
+                let name = phones.full_name(&name).to_owned();
                 phones.by_name.remove(&name);
+                phones.default.take_if(|default| *default == name);
                 Ok(())
             })?;
             out.show(&json!({ "name": name }), || "forgotten".to_owned());

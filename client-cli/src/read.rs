@@ -112,7 +112,7 @@ async fn screenshot(client: &Client, request: TakeScreenshotRequest, file: &Path
 }
 
 async fn watch(client: &Client, after: u64, out: Output) -> Result<()> {
-    let mut messages = client.screen().watch_screen(WatchScreenRequest { after }).await?.into_inner();
+    let mut messages = client.screen().watch_screen(WatchScreenRequest { after, passive: false }).await?.into_inner();
     while let Some(message) = messages.message().await? {
         let number = message.sequence;
         out.show(&message, || match &message.event {
@@ -125,9 +125,5 @@ async fn watch(client: &Client, after: u64, out: Output) -> Result<()> {
             None => String::new(),
         });
     }
-    Err(Error::new(
-        Reason::DaemonUnreachable,
-        "the daemon ended the stream",
-        "watch again; --after resumes from a number",
-    ))
+    Err(Error { hint: "watch again; --after resumes from a number".to_owned(), ..output::stream_ended() })
 }

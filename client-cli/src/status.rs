@@ -1,25 +1,70 @@
 //! The verbs about the daemon and the phone themselves.
 
-use phoned_proto::Result;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use futures_util::future::join_all;
 use phoned_proto::client::{Address, Client};
 use phoned_proto::text::{one_line, quoted};
 use phoned_proto::v1::*;
+use phoned_proto::{Error, Reason, Result};
 use serde_json::json;
 
-use crate::output::Output;
-use crate::owner::caller_name;
+use crate::approvals;
+use crate::output::{Output, caller_name, exit_code};
+
+/// One phone that is away must not hold up the rest for long.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 pub async fn status(client: &Client, out: Output) -> Result<()> {
     let status = client.device().get_status(GetStatusRequest {}).await?.into_inner();
+    out.show_with(&status.owner_messages, &status, || describe(&status, client.agent()));
+    Ok(())
+}
+
+/// For a call to one of several phones.
+pub async fn in_time<T>(call: impl Future<Output = Result<T>>) -> Result<T> {
+    let silent =
+        |_| Error::new(Reason::DaemonUnreachable, "the daemon does not answer", "check the phone and the network");
+    tokio::time::timeout(PATIENCE, call).await.map_err(silent)?
+}
+
+async fn of_phone(address: &Address, agent: &str) -> Result<GetStatusResponse> {
+    Ok(Client::connect(address, agent).await?.device().get_status(GetStatusRequest {}).await?.into_inner())
+}
+
+/// Ends with the code of the first phone that could not be asked.
+pub async fn of_all(phones: Vec<(String, Address)>, agent: &str, out: Output) -> ExitCode {
+    let statuses = join_all(phones.iter().map(|(_, address)| in_time(of_phone(address, agent)))).await;
+    let named = || phones.iter().map(|(name, _)| name).zip(&statuses);
+    let listed = named().map(|(name, status)| match status {
+        Ok(status) => json!({ "name": name, "status": status }),
+        Err(error) => json!({ "name": name, "error": error.to_json()["error"] }),
+    });
+    let blocks = named().map(|(name, status)| {
+        let failed = |error: &Error| {
+            table(&[("error", format!("{}: {error}", error.reason_name())), ("hint", error.hint.clone())])
+        };
+        format!("{:10} {}\n{}", "PHONE", one_line(name), status.as_ref().map_or_else(failed, |it| describe(it, agent)))
+    });
+    out.show(&json!({ "phones": Vec::from_iter(listed) }), || match phones.is_empty() {
+        true => "no daemon runs here, and no phone has been added".to_owned(),
+        false => Vec::from_iter(blocks).join("\n\n"),
+    });
+    statuses.iter().find_map(|status| status.as_ref().err()).map_or(ExitCode::SUCCESS, |error| exit_code(error).into())
+}
+
+fn describe(status: &GetStatusResponse, agent: &str) -> String {
     let sharing = status.sharing.clone().unwrap_or_default();
     let link = |link: &Option<Link>| match link.clone().unwrap_or_default() {
         Link { connected: true, detail, .. } => detail,
         Link { detail, hint, .. } => format!("{detail}\n           hint: {hint}"),
     };
     let driver = |driver: &Driver| {
-        let you = if driver.agent == client.agent() { " (you)" } else { "" };
+        let you = if driver.agent == agent { " (you)" } else { "" };
         let note = if driver.note.is_empty() { String::new() } else { format!(": {}", quoted(&driver.note)) };
-        format!("{}{you}, for {} s{note}", one_line(&driver.agent), driver.seconds)
+        let asking = if driver.awaits_answer { " (it waits for an answer)" } else { "" };
+        format!("{}{you}, for {} s{note}{asking}", one_line(&caller_name(&driver.token, &driver.agent)), driver.seconds)
     };
     let mut rows = vec![
         ("daemon", format!("phoned {} on {}", status.version, status.listening.join(", "))),
@@ -33,18 +78,21 @@ pub async fn status(client: &Client, out: Output) -> Result<()> {
     }));
     let pause = if sharing.paused { "paused by the owner" } else { "not paused" };
     let busy = format!("; the owner is busy for {} s more", sharing.busy_seconds);
+    let no_countdown = format!("; no countdowns for {} min more", sharing.no_countdown_seconds.div_ceil(60));
     let notes = [
         (sharing.busy_seconds > 0, busy.as_str()),
-        (sharing.unattended, "; unattended, so the owner is asked nothing"),
+        (sharing.no_countdown_seconds > 0, no_countdown.as_str()),
+        (sharing.unattended && !sharing.owner_listens, "; unattended, so the owner is asked nothing"),
+        (sharing.unattended && sharing.owner_listens, "; unattended, but the owner listens from afar"),
     ];
     rows.push((
         "pause",
         notes.iter().filter(|(applies, _)| *applies).fold(pause.to_owned(), |text, (_, note)| text + note),
     ));
-    rows.push(("asking", sharing.asking));
+    rows.extend(status.approvals.is_empty().then_some(("asking", sharing.asking)));
+    rows.extend(status.approvals.iter().map(|it| ("asking", approvals::describe(it).replace("\n", "\n           "))));
     rows.extend(status.warnings.iter().map(|warning| ("warning", warning.clone())));
-    out.show_with(&status.owner_messages, &status, || table(&rows));
-    Ok(())
+    table(&rows)
 }
 
 pub async fn device(client: &Client, out: Output) -> Result<()> {

@@ -1,0 +1,124 @@
+// The API's messages as the page gets them, in protobuf JSON. Only the fields that it uses are here.
+
+interface Failure {
+  reason: string;
+  message: string;
+  hint: string;
+}
+
+interface Rect {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+interface AgentName {
+  agent: string;
+  token: string;
+}
+
+interface Approval extends AgentName {
+  id: string;
+  kind: string;
+  note: string;
+  text: string;
+  facts: string[];
+  rules: string[];
+  target?: Rect;
+  secondsLeft?: number;
+  answers: string[];
+}
+
+interface Driver extends AgentName {
+  note: string;
+  seconds: number;
+  awaitsAnswer: boolean;
+}
+
+interface Sharing {
+  holder?: Driver;
+  queue: Driver[];
+  paused: boolean;
+  busySeconds: number;
+  noCountdownSeconds: number;
+  unattended: boolean;
+}
+
+interface Drivers {
+  sharing: Sharing;
+  readers: AgentName[];
+  doing: string;
+  target?: Rect;
+  message: string;
+  rules: string[];
+  inputs: string;
+}
+
+interface Entry extends AgentName {
+  id: string;
+  time: string;
+  kind: string;
+  text: string;
+  reason: string;
+  repeats: number;
+}
+
+interface Task extends AgentName {
+  id: string;
+  goal: string;
+  state: string;
+  steps: number;
+  lastSequence: number;
+  activity: string;
+  result?: { outcome: string; answer: string; cost?: number };
+}
+
+interface Step {
+  number: number;
+  summary: string;
+  observed: string;
+}
+
+interface Token {
+  name: string;
+  access: string;
+  allow: string[];
+  apps?: { only: string[]; deny: string[] };
+  limits?: { maxAmount: string; recipients: string[]; apps: string[] };
+  expires: string;
+  spent: string[];
+}
+
+interface Screenshot {
+  png: string;
+  region: Rect;
+  note: string;
+}
+
+/** The reply of each call. */
+interface Replies {
+  AnswerApproval: object;
+  Talk: object;
+  Evict: object;
+  MoveUp: object;
+  StopAll: object;
+  Pause: object;
+  Resume: object;
+  RevokeToken: object;
+  StopTask: object;
+  ReadJournal: { entries: Entry[] };
+  ListTokens: { tokens: Token[] };
+  InspectRun: { steps: Step[] };
+  ReadScreen: { screen: { text: string } };
+  TakeScreenshot: Screenshot;
+}
+
+/** One message of a daemon's stream, or why that stream has ended for now. */
+type PhoneEvent = { phone: string; error?: Failure } & (
+  | { topic: "approvals"; message?: { approvals: Approval[] } }
+  | { topic: "drivers"; message?: Drivers }
+  | { topic: "journal"; message?: { entries: Entry[] } }
+  | { topic: "tasks"; message?: { tasks: Task[] } }
+  | { topic: "screen"; message?: { interruption: string } }
+);
