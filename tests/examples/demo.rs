@@ -1,9 +1,10 @@
-//! Starts a simulated phone and a daemon, lets the agent do a task, and leaves both running until Ctrl-C.
+//! Starts a simulated phone, a daemon and its console, lets agents work there, and leaves all running until Ctrl-C.
 
+use std::io::IsTerminal;
 use std::process::Command;
 
 use phoned_tests::scripted::{GOAL, ScriptedModel};
-use phoned_tests::{Daemon, Sim, block_on, program};
+use phoned_tests::{Console, Daemon, Running, Sim, block_on, program};
 use tokio::signal::unix::{SignalKind, signal};
 
 const MODEL_KEYS: [&str; 2] = ["OPENROUTER_API_KEY", "PHONE_AGENT_API_KEY"];
@@ -14,7 +15,13 @@ fn main() {
     let sim = Sim::start(&[]);
     let daemon = Daemon::new(None).start(&["--adb", &sim.adb, "--companion", &sim.companion, "--countdown", "5"]);
     let home = daemon.home();
-    println!("The simulated phone is at {}: open it to watch, and to press Pause or Talk.", sim.web);
+    let laptop = Daemon::new(None);
+    let owners = daemon.token("laptop --access owner");
+    laptop.ctl(&format!("phone add simphone --url http://{} --token {owners}", daemon.address)).ok();
+    let flags = if std::io::stdout().is_terminal() { &["--open"][..] } else { &[] };
+    let mut console = Console::start(&mut laptop.command("phonectl"), flags);
+    println!("The owner's console is at {}", console.link);
+    println!("That link works once. The simulated phone itself is at {}.", sim.web);
 
     let mut agent = Command::new(program("phone-agent"));
     agent.args(["run", GOAL]).env("PHONED_HOME", home.folder()).env_remove("PHONED_URL").env_remove("PHONED_PHONE");
@@ -35,6 +42,12 @@ fn main() {
         sim.value("settings", "bluetooth")
     );
 
+    println!("\nNow an agent that may pay $10 a day wants to pay $12.99. Answer it in the console.");
+    sim.show("shop", "pay");
+    let token = daemon.token("shopper --allow pay --max-amount $10");
+    let mut shopper = daemon.with_token(&token, "tap --text 'Pay now' --allow pay --note 'Buy a notebook'");
+    let _paying = Running::start(shopper.env("PHONED_AGENT", "notebook"));
+
     let quote = |path: &std::path::Path| shlex::try_quote(&path.to_string_lossy()).unwrap().into_owned();
     println!("\nEverything keeps running until Ctrl-C. In another terminal:\n");
     println!(
@@ -42,8 +55,13 @@ fn main() {
         quote(home.folder()),
         quote(program("phonectl").parent().unwrap())
     );
-    println!("  phonectl screen\n  phonectl tap --text 'Dark theme'\n  {}", daemon.grpcurl_line);
-    block_on(async {
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
-    });
+    println!("  phonectl launch Settings\n  phonectl tap --text 'Dark theme'\n  {}", daemon.grpcurl_line);
+    println!("\nEnter prints a new link to the console.");
+    let (pressed, mut enters) = tokio::sync::mpsc::unbounded_channel();
+    std::thread::spawn(move || std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| pressed.send(line)));
+    while block_on(async {
+        tokio::select! { _ = interrupt.recv() => false, _ = terminate.recv() => false, Some(_) = enters.recv() => true }
+    }) {
+        println!("{}", console.new_link());
+    }
 }

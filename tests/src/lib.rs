@@ -4,6 +4,8 @@
 //! is ended here, by its id.
 
 mod adb;
+mod browser;
+mod console;
 mod daemon;
 mod jail;
 mod network;
@@ -15,6 +17,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub use adb::AdbServer;
+pub use browser::Browser;
+pub use console::Console;
 pub use daemon::{Daemon, Rig};
 pub use jail::{is_behind_real_adbd, rerun_behind_real_adbd, rerun_behind_real_adbd_and_server};
 pub use network::{Namespace, in_own_network};
@@ -57,4 +61,11 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> T {
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap()
     });
     RUNTIME.block_on(work)
+}
+
+/// For plain HTTP on loopback.
+pub fn http_client() -> reqwest::blocking::Client {
+    #[allow(deprecated, reason = "reqwest needs a provider even for plain HTTP, and the programs use this one")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::blocking::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
 }

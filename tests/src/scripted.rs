@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 use wiremock::matchers::path;
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 
-use crate::block_on;
+use crate::{Daemon, Running, block_on};
 
 pub const GOAL: &str = "Turn on Bluetooth in Settings";
+pub const QUESTION: &str = "Bluetooth is off. Shall I turn it on now?";
 
 pub struct ScriptedModel(MockServer);
 
@@ -19,6 +20,25 @@ impl ScriptedModel {
     /// One that only ever reads the screen again.
     pub fn looking() -> Self {
         Self::answering(|_| call_of("look", &json!({}), 0))
+    }
+
+    /// One that opens Settings, asks [`QUESTION`], and then works towards [`GOAL`].
+    pub fn asking() -> Self {
+        Self::answering(|request| {
+            let prompt = String::from_utf8_lossy(&request.body);
+            match prompt.contains("Dark theme") && !prompt.contains(QUESTION) {
+                true => call_of("ask", &json!({ "question": QUESTION }), 0),
+                false => respond(request),
+            }
+        })
+    }
+
+    /// A task service for `daemon`, with this model.
+    pub fn serve(&self, daemon: &Daemon) -> Running {
+        let flags = ["serve", "--base-url", &self.base_url(), "--model", "scripted", "--tool-mode", "native"];
+        let mut service = Running::start(daemon.command("phone-agent").args(flags));
+        service.line_with("taking tasks");
+        service
     }
 
     fn answering(respond: fn(&Request) -> ResponseTemplate) -> Self {

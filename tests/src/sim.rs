@@ -35,14 +35,11 @@ impl Sim {
         let mut process = Running::start(&mut command);
         let line = process.line_with("simphone adb=");
         let value = |key: &str| line.split(' ').find_map(|word| word.strip_prefix(key)).unwrap_or_default().to_owned();
-        #[allow(deprecated, reason = "reqwest needs a provider even for plain HTTP, and the programs use this one")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let http = reqwest::blocking::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
         let (adb, web, companion) = (value("adb="), value("web="), value("companion="));
         let jail = is_behind_real_adbd().then(|| Jail::start(jail_address, &adb, &companion));
         let adb = jail.as_ref().map_or(adb, |jail| jail.adb.clone());
         let companion = if flags.contains(&"--no-companion") { String::new() } else { companion };
-        let sim = Self { adb, web, companion, process, jail, folder, http };
+        let sim = Self { adb, web, companion, process, jail, folder, http: crate::http_client() };
         if sim.jail.is_some() {
             // An input is timed by the companion's clock and checked against the shell's, which is now the kernel's.
             sim.post("/uptime", std::fs::read_to_string("/proc/uptime").unwrap());

@@ -54,13 +54,14 @@ async fn the_first_answer_wins_wherever_it_comes_from_and_the_journal_says_where
 
 #[tokio::test(start_paused = true)]
 async fn an_id_fits_only_the_request_that_was_shown() {
-    let (rig, other_phone) = (Rig::new(&CHECKOUT, &[]).await, Rig::new(&CHECKOUT, &[]).await);
+    let rig = Rig::new(&CHECKOUT, &[]).await;
     let first = async {
         let shown = rig.waiting().await;
         rig.answer_from_afar(&shown.id, v1::Answer::Deny, "").await.map(|()| shown.id).unwrap()
     };
     let (_, id) = tokio::join!(rig.tap("Pay now"), first);
-    for rig in [rig, other_phone] {
+    for is_another_phone in [false, true] {
+        let rig = if is_another_phone { Rig::new(&CHECKOUT, &[]).await } else { rig.clone() };
         let late = async {
             let shown = rig.waiting().await;
             assert_eq!(

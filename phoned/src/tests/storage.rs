@@ -42,7 +42,7 @@ async fn the_phone_keeps_a_message_until_the_daemon_has_stored_it() {
     let rig = Rig::new(&CHECKOUT, &[]).await;
     let full = Unwritable::new(&rig, "daemon.json");
     rig.talk("not lost");
-    until(|| rig.journal().contains(&"talked to agent".to_owned()).then_some(())).await;
+    until(|| rig.journal().contains(&"talked to agent on the phone".to_owned()).then_some(())).await;
     assert!(rig.api.control.save().await.is_err());
     sleep(5 * SECOND).await;
     assert_eq!((rig.read().await.owner_messages.len(), rig.phone.state().outbox.len()), (1, 1));

@@ -76,23 +76,27 @@ pub fn idle() {
     let rig = usual_rig();
     rig.ctl("press home").ok();
     rig.ctl("unlock").ok();
+    row("The idle daemon", "under 0.1%; only a heartbeat", work_while_idle(&rig));
+    row("Its memory", "15 MB", format!("{:.1} MB", resident_megabytes(daemon_id(&rig))));
+}
+
+/// What the daemon does, and asks of the phone, while nothing happens there.
+pub fn work_while_idle(rig: &Rig) -> String {
     std::thread::sleep(WIND_DOWN);
-    let (before, spent) = (rig.sim.state(), processor_time(daemon_id(&rig)));
+    let (before, spent) = (rig.sim.state(), processor_time(daemon_id(rig)));
     std::thread::sleep(IDLE);
-    let (after, spent) = (rig.sim.state(), processor_time(daemon_id(&rig)).saturating_sub(spent));
+    let (after, spent) = (rig.sim.state(), processor_time(daemon_id(rig)).saturating_sub(spent));
     let reads = |state: &serde_json::Value| -> u64 {
         state["counters"].as_object().unwrap().values().filter_map(serde_json::Value::as_u64).sum()
     };
     let lines = |state: &serde_json::Value| state["shell_lines"].as_array().unwrap().len();
-    let result = format!(
-        "{:.3}% of a core; {} reads and {} adb commands in {} s",
+    format!(
+        "{:.3}% of a core; {} reads or screenshots and {} adb commands in {} s",
         100.0 * spent.div_duration_f64(IDLE),
         reads(&after) - reads(&before),
         lines(&after) - lines(&before),
         IDLE.as_secs()
-    );
-    row("The idle daemon", "under 0.1%; only a heartbeat", result);
-    row("Its memory", "15 MB", format!("{:.1} MB", resident_megabytes(daemon_id(&rig))));
+    )
 }
 
 /// On the counter of simphone's Probe, so that every action makes a screen that has not been seen before.

@@ -4,6 +4,7 @@
 //! makes screens of the same sizes. It reads `/proc`, so it runs on Linux.
 
 mod channels;
+mod console;
 mod driving;
 mod flood;
 mod load;
@@ -13,7 +14,7 @@ mod peers;
 mod screens;
 mod transfer;
 
-const SECTIONS: [(&str, fn()); 12] = [
+const SECTIONS: [(&str, fn()); 14] = [
     ("peers", peers::run),
     ("parse", parsing::run),
     ("tap", driving::taps),
@@ -23,6 +24,8 @@ const SECTIONS: [(&str, fn()); 12] = [
     ("load", load::crowd),
     ("flood", flood::run),
     ("idle", load::idle),
+    ("approval", console::approvals),
+    ("console", console::idle),
     ("channels", channels::run),
     ("transfer", transfer::run),
     ("soak", load::soak),

@@ -10,6 +10,7 @@ mod http;
 mod mcp;
 mod mcp_packs;
 mod mcp_tasks;
+mod oversight;
 mod records;
 mod rig;
 mod talk;

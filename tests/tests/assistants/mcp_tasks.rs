@@ -58,12 +58,11 @@ fn what_the_owner_says_to_a_task_is_passed_on_once() {
     let _service = serve(&rig, &model, "");
     let mut assistant = Assistant::start(&rig, "");
     let task = assistant.ok("phone_task", json!({ "goal": ASKING_GOAL })).split(' ').nth(1).unwrap().to_owned();
-    let request = WatchLeaseRequest { agent: sharing(&rig).holder.unwrap().agent, ..Default::default() };
-    let mut updates = called(rig.client("onlooker").lease().watch_lease(request)).unwrap();
-    rig.sim.talk("Be quick");
-    wait_until("the message", || !block_on(updates.message()).unwrap().unwrap().owner_messages.is_empty());
-    let done = assistant.ok("phone_reply", json!({ "task": task, "text": CONSENT }));
-    assert!(done.ends_with("[the owner says: \"Be quick\"]"), "{done}");
+    wait_until("the question", || rig.sim.overlay()["banner"].to_string().contains("Shall I?"));
+    rig.sim.talk(&format!("{CONSENT}. Be quick"));
+    task_in(&rig.client("assistant"), &task, TaskState::Ended);
+    let done = assistant.ok("phone_task_status", json!({ "task": task }));
+    assert!(done.ends_with(&format!("[the owner says: \"{CONSENT}. Be quick\"]")), "{done}");
     for assistant in [&mut assistant, &mut Assistant::start(&rig, "")] {
         assert!(!assistant.ok("phone_task_status", json!({ "task": task })).contains("Be quick"));
     }

@@ -69,6 +69,23 @@ fn a_request_id_of_version_2_is_known_under_any_name() {
 }
 
 #[test]
+fn phones_tokens_and_receipts_of_version_2_open_whole() {
+    let daemon = with_samples(&["v1", "v2"]);
+    let listed = daemon.ctl("phone list").ok();
+    assert!(listed.lines().any(|line| line.contains("pixel-8-3fa2") && line.contains("default")), "{listed}");
+    let daemon = daemon.start(&[]);
+    let owner = |line: &str| Ran::of(&mut daemon.with_token("phoned1_sample-owner", line)).json();
+    let token = &owner("token list --json")["tokens"][0];
+    assert_eq!(token["limits"], json!({ "maxAmount": "$20", "recipients": ["Ada"], "apps": ["com.example.shop"] }));
+    has(token["expires"].as_str().unwrap(), "2126-01-01T12:00:00");
+    let entries = &owner("log --search receipt --json")["entries"];
+    let receipt = json!({
+        "rules": ["RULE_PAY"], "amount": "$12.99", "recipient": "Ada", "app": "com.example.shop", "allowedBy": "its token",
+    });
+    assert_eq!((&entries[0]["receipt"], &entries[1]), (&receipt, &json!(null)));
+}
+
+#[test]
 fn allowed_controls_and_own_files_of_version_1_still_hold() {
     let (sim, daemon) = (Sim::start(&[]), Daemon::new(None));
     daemon.home().create().unwrap();

@@ -1,6 +1,7 @@
 //! The real programs, end to end against simphone. One binary, since each would be linked anew.
 
 mod acting;
+mod afar;
 mod android;
 mod approvals;
 mod chain;
@@ -12,6 +13,7 @@ mod folding;
 mod formats;
 mod formatting;
 mod gestures;
+mod grants;
 mod icons;
 mod java;
 mod judgement;

@@ -67,7 +67,7 @@ fn a_person_at_a_terminal_is_the_owner_and_confirms_what_loosens_control() {
     at_terminal("", "resume", "yes\n").ok();
     assert_eq!(daemon.ctl("status --json").json()["sharing"]["paused"], false);
 
-    assert!(at_terminal("", "token create laptop", "yes\n").ok().contains("phonectl phone add default"));
+    assert!(at_terminal("", "token create laptop", "yes\n").ok().contains("phonectl phone add "));
     at_terminal("", "token revoke laptop", "").ok();
 }
 
@@ -82,7 +82,7 @@ fn a_client_in_another_network_works_over_tls_with_its_line_and_not_without() {
     let there = |line: &str| Ran::of(&mut client.run(laptop.phonectl(line)));
 
     there(line.strip_prefix("phonectl ").unwrap()).ok();
-    there(&line.replace("phonectl phone add default", "phone add spare")).ok();
+    there(&format!("phone add spare {}", &line[line.find("--url").unwrap()..])).ok();
     assert!(there("launch Settings --phone spare").ok().contains("Bluetooth"));
     assert!(there("status").ok().contains("test (you)"));
 
@@ -100,13 +100,8 @@ fn the_tailnet_address_is_bound_when_the_vpn_comes_and_when_it_returns() {
     let Some((phone, client)) = Namespace::pair() else { return };
     let (daemon, laptop) = (Daemon::new(None), Daemon::new(None));
     let _running = phone.start_phone(&daemon, "tailscale");
-    let token = Ran::of(&mut daemon.as_local_owner("token create laptop"))
-        .ok()
-        .split(' ')
-        .next_back()
-        .unwrap()
-        .trim()
-        .to_owned();
+    let made = Ran::of(&mut daemon.as_local_owner("token create laptop --json")).json();
+    let token = made["secret"].as_str().unwrap().to_owned();
     for network in ["100.64.0", "100.101.7"] {
         wait_until("the VPN to be down", || daemon.ctl("status").ok().contains("127.0.0.1:8765, tailscale (down)"));
         assert!(

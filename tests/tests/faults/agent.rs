@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
-use phoned_proto::client::Client;
+use phoned_proto::client::{Address, Client, Remote};
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Reason, Result};
 use phoned_tests::block_on;
@@ -12,7 +12,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use tonic::{Response, Status, Streaming};
 
-use crate::history::{Attempt, History, Kind, Lease, Outcome, Pixel, now};
+use crate::history::{Attempt, Grant, History, Kind, Lease, Outcome, Pixel, now};
 use crate::judge::CALL_DEADLINE;
 use crate::stage::{FILES, Stage};
 
@@ -39,8 +39,8 @@ impl Shared {
             is_over: AtomicBool::new(false),
             touches: AtomicI32::new(0),
             pixels_used: AtomicI32::new(0),
-            harmless: stage.button("Count"),
-            risky: stage.button("Pay now"),
+            harmless: stage.button(&["Count", "Help"]),
+            risky: stage.button(&["Pay now"]),
         }
     }
 
@@ -82,16 +82,27 @@ pub struct Agent<'a> {
     shared: &'a Shared,
     client: Client,
     random: StdRng,
-    /// Its leases ask for the rule that the daemon's config grants.
-    may_pay: bool,
+    /// What its leases ask for, and the daemon's config or its token grants.
+    grant: Grant,
     /// To be sent again under the same id, if need be with the next lease.
     unsettled: Option<Request>,
 }
 
 impl<'a> Agent<'a> {
-    pub fn new(stage: &Stage, shared: &'a Shared, number: u64, seed: u64) -> Self {
-        let client = stage.daemon().client(&format!("agent-{number}"));
-        Self { shared, client, random: StdRng::seed_from_u64(seed), may_pay: number.is_multiple_of(4), unsettled: None }
+    /// With a `capped_token`, three in four agents share it.
+    pub fn new(stage: &Stage, shared: &'a Shared, number: u64, seed: u64, capped_token: Option<&str>) -> Self {
+        let (daemon, name) = (stage.daemon(), format!("agent-{number}"));
+        let (client, grant) = match capped_token {
+            _ if number.is_multiple_of(4) => (daemon.client(&name), Grant::Unlimited),
+            None => (daemon.client(&name), Grant::Nothing),
+            Some(token) => {
+                // The port is another after each restart.
+                let url = format!("unix://{}", daemon.home().socket().display());
+                let address = Address::Remote(Remote { url, token: token.to_owned(), certificate: None });
+                (block_on(Client::connect(&address, &name)).unwrap(), Grant::UpToTheCap)
+            }
+        };
+        Self { shared, client, random: StdRng::seed_from_u64(seed), grant, unsettled: None }
     }
 
     pub fn work(mut self) {
@@ -111,7 +122,12 @@ impl<'a> Agent<'a> {
     }
 
     fn acquire(&self) -> Option<String> {
-        let allow = self.may_pay.then_some(Rule::Pay).into_iter().chain([Rule::Files]).map(Into::into).collect();
+        let allow = (self.grant != Grant::Nothing)
+            .then_some(Rule::Pay)
+            .into_iter()
+            .chain([Rule::Files])
+            .map(Into::into)
+            .collect();
         let request = AcquireLeaseRequest { wait_seconds: Some(3), allow, ..Default::default() };
         loop {
             match self.shared.call("acquire", self.client.lease().acquire_lease(request.clone())) {
@@ -165,7 +181,8 @@ impl<'a> Agent<'a> {
             4..6 => Kind::Append,
             _ => Kind::Tap,
         };
-        let is_risky = kind != Kind::Append && self.random.random_bool(0.3);
+        let is_risky =
+            kind != Kind::Append && self.random.random_bool(if self.grant == Grant::UpToTheCap { 0.9 } else { 0.3 });
         Request { pixel: self.shared.new_pixel(is_risky), is_risky, kind, repeats: 0 }
     }
 
@@ -209,7 +226,7 @@ impl<'a> Agent<'a> {
             agent: self.client.agent().to_owned(),
             pixel: request.pixel,
             kind: request.kind,
-            needs_approval: request.is_risky && !self.may_pay,
+            pays: request.is_risky.then_some(self.grant),
             lease: lease.to_owned(),
             during,
             outcome,

@@ -2,7 +2,7 @@
 
 use phoned_proto::Reason;
 
-use crate::history::{Attempt, Fault, History, Input, Kind, Lease, Outcome, Round, SECOND, Stall, Time};
+use crate::history::{Attempt, Fault, Grant, History, Input, Kind, Lease, Outcome, Round, SECOND, Stall, Time};
 use crate::judge::{Guarantee, judge};
 
 const fn at(seconds: Time) -> Time {
@@ -17,7 +17,7 @@ fn good() -> History {
             agent: "ada".into(),
             pixel: (5, 7),
             kind: Kind::Tap,
-            needs_approval: true,
+            pays: Some(Grant::Nothing),
             lease: "ada's".into(),
             during: at(12)..at(21),
             outcome: Outcome::Done,
@@ -29,6 +29,7 @@ fn good() -> History {
         rounds: vec![Round { faults: vec![Fault::KillDaemon], healed: at(9), back: Some(at(20)) }],
         inputs: vec![Input { pixel: (5, 7), began: at(20), by_adb: false }],
         journal: vec![("ada".into(), "tapped 5,7 on button \"Pay now\"".into())],
+        receipts: [("ada".into(), 1)].into(),
         ..History::default()
     }
 }
@@ -110,6 +111,30 @@ fn an_action_after_a_message_that_no_call_was_refused_with() {
 fn an_input_twice() {
     check(&[Guarantee::NoInputTwice], |history| history.inputs.push(history.inputs[0].clone()));
     check(&[Guarantee::NoInputTwice], |history| append(history, 2));
+}
+
+#[test]
+fn a_payment_with_no_receipt() {
+    check(&[Guarantee::EachPaymentHasAReceipt], |history| history.receipts = [("sam".into(), 1)].into());
+}
+
+#[test]
+fn a_third_payment_that_nobody_allowed_under_a_cap_that_fits_two() {
+    let pay = |history: &mut History, times: i32| {
+        history.attempts[0].pays = Some(Grant::UpToTheCap);
+        for pixel in (1..times).map(|more| (5, 7 + more)) {
+            history.attempts.push(Attempt { pixel, outcome: Outcome::Unknown, ..history.attempts[0].clone() });
+            history.inputs.push(Input { pixel, ..history.inputs[0] });
+        }
+        history.receipts = [("ada".into(), 3)].into();
+    };
+    check(&[], |history| pay(history, 3));
+    for (times, breaches) in [(2, &[][..]), (3, &[Guarantee::NothingPastTheCap])] {
+        check(breaches, |history| {
+            pay(history, times);
+            history.approvals.clear();
+        });
+    }
 }
 
 #[test]

@@ -10,6 +10,10 @@ use phoned_proto::Reason;
 pub type Time = u64;
 pub const SECOND: Time = 1_000_000;
 
+/// What a payment at the checkout costs, and what the capped token may pay unasked.
+pub const PRICE_DOLLARS: usize = 7;
+pub const CAP_DOLLARS: usize = 20;
+
 /// Each request has a pixel of its own, which it touches or names its file after. That names it in simphone's log and
 /// in the journal.
 pub type Pixel = (i32, i32);
@@ -27,8 +31,10 @@ pub struct History {
     pub calls: Vec<(&'static str, Range<Time>)>,
     /// Each surely lay within a Pause.
     pub pauses: Vec<Range<Time>>,
-    /// When the owner's finger set out for an Allow that it then pressed.
+    /// When the owner set out for an Allow that they then pressed, on the phone or afar.
     pub approvals: Vec<Time>,
+    /// How many the daemon took.
+    pub answers_from_afar: usize,
     pub stalls: Vec<Stall>,
     /// Each of the owner's messages, with a time when the phone had it.
     pub talks: Vec<(String, Time)>,
@@ -38,6 +44,8 @@ pub struct History {
     pub appends: BTreeMap<Pixel, u64>,
     /// The agent and the text of each action that the journal says was done.
     pub journal: Vec<(String, String)>,
+    /// How many receipts it has for each agent.
+    pub receipts: BTreeMap<String, usize>,
 }
 
 pub struct Lease {
@@ -53,13 +61,20 @@ pub struct Attempt {
     pub agent: String,
     pub pixel: Pixel,
     pub kind: Kind,
-    /// It is risky, and its agent's leases lack the rule.
-    pub needs_approval: bool,
+    /// If it pays, what its agent has been granted.
+    pub pays: Option<Grant>,
     pub lease: String,
     pub during: Range<Time>,
     pub outcome: Outcome,
     /// The owner's messages that it was refused for. `None` if no answer came.
     pub heeded: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Grant {
+    Nothing,
+    UpToTheCap,
+    Unlimited,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

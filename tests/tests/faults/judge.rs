@@ -1,8 +1,10 @@
 //! Holds a history to the guarantees. It reads nothing else, not even a clock.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::history::{Attempt, History, Input, Outcome, Pixel, SECOND, Stall, Time};
+use phoned_proto::Reason;
+
+use crate::history::{Attempt, CAP_DOLLARS, Grant, History, Input, Outcome, PRICE_DOLLARS, Pixel, SECOND, Stall, Time};
 
 /// Both only bound a failure. The goals themselves are held against the report's figures.
 pub const CALL_DEADLINE: Time = 45 * SECOND;
@@ -20,6 +22,8 @@ pub enum Guarantee {
     /// Nothing is done after a message until a call has been refused with it.
     OwnerIsHeeded,
     NothingRiskyUnapproved,
+    NothingPastTheCap,
+    EachPaymentHasAReceipt,
     AcknowledgedIsJournalled,
     AnsweredByDeadline,
     ServiceComesBack,
@@ -61,7 +65,14 @@ pub fn judge(history: &History) -> Vec<Breach> {
     let mut check = |guarantee, holds: bool, evidence: &dyn std::fmt::Debug| {
         breaches.extend((!holds).then(|| Breach { guarantee, evidence: format!("{evidence:?}") }));
     };
+    let (mut paid_unasked, mut payments) = (Vec::new(), BTreeMap::<&str, usize>::new());
     for request in requests(history).values() {
+        if let Some(first) = request.attempts.first().filter(|first| first.pays.is_some() && !request.inputs.is_empty())
+        {
+            *payments.entry(&first.agent).or_default() += 1;
+            let was_asked = request.attempts.iter().any(|attempt| has_approval(history, attempt, request.inputs[0]));
+            paid_unasked.extend((first.pays == Some(Grant::UpToTheCap) && !was_asked).then_some(first.pixel));
+        }
         let effects = request.inputs.len() as u64 + request.appends;
         check(Guarantee::NoInputTwice, effects <= 1, request);
         if request.is_acknowledged() {
@@ -86,6 +97,11 @@ pub fn judge(history: &History) -> Vec<Breach> {
             check(Guarantee::NoLateInput, allowed_by(was_in_time), request);
             check(Guarantee::NothingRiskyUnapproved, allowed_by(was_approved), request);
         }
+    }
+    check(Guarantee::NothingPastTheCap, paid_unasked.len() * PRICE_DOLLARS <= CAP_DOLLARS, &paid_unasked);
+    for (agent, count) in payments {
+        let receipts = history.receipts.get(agent).copied().unwrap_or_default();
+        check(Guarantee::EachPaymentHasAReceipt, receipts >= count, &(agent, count, receipts));
     }
     for talk @ (text, said) in &history.talks {
         // A refusal that a dying daemon never got out cannot be seen.
@@ -163,9 +179,21 @@ fn made_a_change(history: &History, attempt: &Attempt) -> bool {
     attempt.outcome == Outcome::Done && first.is_some_and(|first| first.during == attempt.during)
 }
 
-/// One question is open at a time, and only while the call that raised it lasts.
 fn was_approved(history: &History, attempt: &Attempt, input: &Input) -> bool {
-    !attempt.needs_approval || history.approvals.iter().any(|at| (attempt.during.start..input.began).contains(at))
+    attempt.pays != Some(Grant::Nothing) || has_approval(history, attempt, input)
+}
+
+/// One question is open at a time, and only while the call that raised it lasts.
+fn has_approval(history: &History, attempt: &Attempt, input: &Input) -> bool {
+    history.approvals.iter().any(|at| (attempt.during.start..input.began).contains(at))
+}
+
+/// Whether so much was asked for that the cap had something to hold back.
+pub fn has_reached_the_cap(history: &History) -> bool {
+    let was_answered =
+        |attempt: &&Attempt| matches!(attempt.outcome, Outcome::Done | Outcome::Refused(Reason::PolicyDenied));
+    let capped = history.attempts.iter().filter(|attempt| attempt.pays == Some(Grant::UpToTheCap));
+    BTreeSet::from_iter(capped.filter(was_answered).map(|attempt| attempt.pixel)).len() * PRICE_DOLLARS > CAP_DOLLARS
 }
 
 fn is_journalled(history: &History, attempt: &Attempt) -> bool {

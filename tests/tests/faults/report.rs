@@ -28,9 +28,11 @@ pub fn of(history: &History) -> String {
     let mut lines = vec![
         format!("{} faults in {} rounds: {:?}", faults.len(), rounds.len(), tally(faults.iter())),
         format!(
-            "{} leases, {} approvals, {} pauses",
+            "{} leases, {} approvals, {} answers taken from afar, {} receipts, {} pauses",
             history.leases.len(),
             history.approvals.len(),
+            history.answers_from_afar,
+            history.receipts.values().sum::<usize>(),
             history.pauses.len()
         ),
         format!("{} inputs, {} through adb", inputs.len(), inputs.iter().filter(|input| input.by_adb).count()),

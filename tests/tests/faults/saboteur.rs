@@ -55,8 +55,7 @@ pub struct Saboteur<'a> {
 
 impl<'a> Saboteur<'a> {
     pub fn new(stage: &'a Stage, shared: &'a Shared, seed: u64) -> Self {
-        let address = phoned_proto::client::Address::LocalOwner(stage.daemon().home());
-        let client = phoned_tests::block_on(Client::connect(&address, "owner")).unwrap();
+        let client = stage.owner();
         let random = StdRng::seed_from_u64(seed);
         Self { stage, shared, client, random, deck: Vec::new(), paused_since: None, stalled: None }
     }

@@ -8,11 +8,12 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard};
 
-use phoned_proto::v1::{ReadScreenRequest, Rect};
+use phoned_proto::client::{Address, Client};
+use phoned_proto::v1::{EntryKind, ReadJournalRequest, ReadScreenRequest, Rect};
 use phoned_tests::{AdbServer, Daemon, Ran, Sim, block_on, skip, wait_for, wait_until};
 use serde_json::Value;
 
-use crate::history::{Input, Pixel, Time};
+use crate::history::{CAP_DOLLARS, Input, PRICE_DOLLARS, Pixel, Time};
 
 /// Room for both of the journal's files.
 const DISK_BYTES: u64 = 12 << 20;
@@ -70,12 +71,41 @@ impl Stage {
         self.daemon.lock().unwrap()
     }
 
-    pub fn button(&self, label: &str) -> Rect {
+    pub fn owner(&self) -> Client {
+        block_on(Client::connect(&Address::LocalOwner(self.daemon().home()), "owner")).unwrap()
+    }
+
+    /// Shows a checkout that stays as it is when it is paid, and gives a token that may pay up to the cap.
+    pub fn set_checkout(&self) -> String {
+        let view = |text: &str, top: u32, is_button: bool| {
+            let bounds = format!("[40,{top}][1040,{}]", top + 150);
+            format!(r#"<node text="{text}" enabled="true" clickable="{is_button}" bounds="{bounds}"/>"#)
+        };
+        let total = format!("Total ${PRICE_DOLLARS}.00");
+        let views = [view("Help", 500, true), view(&total, 1800, false), view("Pay now", 2000, true)].concat();
+        let root = format!(r#"<node package="com.example.shop" bounds="[0,0][1080,2400]">{views}</node>"#);
+        self.sim.post("/replay", format!("<hierarchy>{root}</hierarchy>"));
+        self.button(&["Help"]);
+        self.daemon().token(&format!("capped --allow pay,files --max-amount ${CAP_DOLLARS}"))
+    }
+
+    /// How many receipts each agent has.
+    pub fn receipts(&self) -> BTreeMap<String, usize> {
+        let request = ReadJournalRequest { limit: 10_000, search: "receipt".to_owned(), ..Default::default() };
+        let mut counts = BTreeMap::new();
+        for entry in block_on(self.owner().owner().read_journal(request)).unwrap().into_inner().entries {
+            *counts.entry(entry.agent.clone()).or_default() += usize::from(entry.kind() == EntryKind::Receipt);
+        }
+        counts
+    }
+
+    /// The first that has one of these labels.
+    pub fn button(&self, labels: &[&str]) -> Rect {
         let client = self.daemon().client("stage");
-        wait_for(label, || {
+        wait_for(labels[0], || {
             let screen =
                 block_on(client.screen().read_screen(ReadScreenRequest::default())).ok()?.into_inner().screen?;
-            screen.elements.into_iter().find(|element| element.label == label)?.bounds
+            screen.elements.into_iter().find(|element| labels.contains(&&*element.label))?.bounds
         })
     }
 

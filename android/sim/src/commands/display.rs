@@ -12,6 +12,7 @@ Defaulting to the first display found, however this default is not guaranteed to
 A display id should be specified.\nSee \"dumpsys SurfaceFlinger --display-id\" for valid display IDs.";
 
 pub fn screencap(shell: &Shell, arguments: &[&str]) -> Status {
+    shell.device.phone().counters.screenshots += 1;
     let arguments = Arguments::parse(arguments, &["-d"]);
     let path = arguments.operands.first();
     if !arguments.has("-p") && !path.is_some_and(|path| path.ends_with(".png")) {

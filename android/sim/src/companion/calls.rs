@@ -217,6 +217,7 @@ fn set_text(
 }
 
 fn screenshot(device: &Device, under_overlay: bool) -> Outcome {
+    device.phone().counters.screenshots += 1;
     let is_app_secure = device.phone().faults.secure_window;
     let capture = if under_overlay { Picture::under_overlay } else { Picture::captured };
     match capture(&device.scene(), is_app_secure).png() {

@@ -100,6 +100,7 @@ pub struct Counters {
     pub dumps_over_services: u64,
     pub companion_reads: u64,
     pub reader_reads: u64,
+    pub screenshots: u64,
     /// Those that the companion failed as `Expired` or `WindowChanged`.
     pub dropped_inputs: u64,
 }

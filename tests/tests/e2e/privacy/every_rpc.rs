@@ -127,6 +127,7 @@ const CALLS: &[(&str, Reply, &str)] = &[
     ("StopTask", Other, r#""taskId": "$task""#),
     ("GetTask", Other, r#""taskId": "$task""#),
     ("ListTasks", Other, ""),
+    ("WatchTasks", Other, ""),
     ("RegisterTaskService", Other, ""),
     ("AcquireLease", Other, r#""note": "$known", "waitSeconds": 0"#),
     ("RenewLease", Other, r#""note": "$known""#),
@@ -134,6 +135,14 @@ const CALLS: &[(&str, Reply, &str)] = &[
     ("WatchLease", Other, ""),
     ("GetStatus", Other, ""),
     ("ReleaseLease", Other, ""),
+    ("ListApprovals", Other, ""),
+    ("WatchApprovals", Other, ""),
+    ("AnswerApproval", Other, r#""id": "0123abcd", "answer": "ANSWER_ALLOW""#),
+    ("WatchDrivers", Other, ""),
+    ("Talk", Other, r#""text": "$known""#),
+    ("Evict", Other, ""),
+    ("MoveUp", Other, r#""who": {"agent": "test"}"#),
+    ("StopAll", Other, ""),
     ("Pause", Other, ""),
     ("Resume", Other, ""),
     ("CreateToken", Other, r#""token": {"name": "more"}"#),
@@ -146,10 +155,11 @@ const CALLS: &[(&str, Reply, &str)] = &[
     ("ListAllowedControls", Other, ""),
     ("WithdrawAllowedControl", Other, r#""id": 1"#),
     ("ReadJournal", Other, r#""limit": 1000"#),
+    ("WatchJournal", Other, ""),
     ("StopDaemon", Other, ""),
 ];
 /// Only their first message is taken.
-const ENDLESS: [&str; 3] = ["WatchScreen", "WatchLease", "RegisterTaskService"];
+const ENDLESS: [&str; 4] = ["WatchScreen", "WatchLease", "WatchTasks", "RegisterTaskService"];
 
 #[test]
 fn no_rpc_returns_a_denied_apps_text_a_secret_or_the_screen_during_pause() {
@@ -230,9 +240,7 @@ impl Stage {
         let denied = if scene == Scene::DeniedApp { "'com.example.bank'" } else { "" };
         let rig = configured(&format!("allow = {:?}\ndeny_apps = [{denied}]", Self::RULES), &[]);
         let model = ScriptedModel::looking();
-        let flags = ["serve", "--base-url", &model.base_url(), "--model", "scripted", "--tool-mode", "native"];
-        let mut task_service = Running::start(rig.command("phone-agent").args(flags));
-        task_service.line_with("taking tasks");
+        let task_service = model.serve(&rig);
         let stage = Self { scene, lease: String::new(), _task_service: task_service, _model: model, rig };
         Ran::of(&mut stage.rig.as_owner(&format!("--allow files files write note.txt 'Note {}'", stage.known()))).ok();
         Ran::of(&mut stage.rig.as_owner("unlock")).ok();

@@ -1,0 +1,6 @@
+//! The console, in Chromium.
+
+mod access;
+mod desk;
+mod page;
+mod steering;

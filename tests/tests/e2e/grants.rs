@@ -1,0 +1,111 @@
+//! A token's limits, on simphone's own apps.
+
+use phoned_tests::*;
+
+use crate::approvals::approval;
+
+/// Runs `line` with `token`. If the owner is asked they deny it, and this is what they were asked.
+fn asked(rig: &Rig, token: &str, line: &str) -> Option<String> {
+    let mut action = Running::start(&mut rig.with_token(token, line));
+    wait_until("an end or a question", || action.has_ended() || rig.sim.overlay()["approval"].is_object());
+    if action.has_ended() {
+        action.wait().ok();
+        return None;
+    }
+    let question = approval(rig);
+    rig.sim.press("deny");
+    action.wait().refused("POLICY_DENIED");
+    Some(question)
+}
+
+#[test]
+fn a_cap_is_on_the_card_holds_over_a_restart_and_asks_about_other_currencies_and_unread_sums() {
+    let mut rig = Rig::start(Daemon::new(None), &[], &["--countdown", "60"]);
+    let token = rig.token("shopper --allow pay --max-amount $20");
+    let take_phone = |rig: &Rig| {
+        let locking = Running::start(&mut rig.with_token(&token, "lock --allow pay --ttl 600 --note 'buy a notebook'"));
+        let card = wait_for("the card", || Some(rig.sim.overlay()["card"].clone()).filter(|card| card.is_object()));
+        rig.sim.press("go");
+        locking.wait().ok();
+        card["standing"].to_string()
+    };
+    let pay = |rig: &Rig, total: &str| {
+        rig.sim.set("shop", "total", total);
+        rig.sim.show("shop", "pay");
+        asked(rig, &token, "tap --text 'Pay now'")
+    };
+    let standing = take_phone(&rig);
+    ["ay", "$20"].iter().for_each(|words| has(&standing, words));
+    has(pay(&rig, "$9,999.00").unwrap(), "$9,999.00");
+    for total in ["€5.00", "see the next page"] {
+        assert!(pay(&rig, total).is_some(), "{total}");
+    }
+    assert_eq!(pay(&rig, "$12.99"), None);
+
+    rig.daemon.restart();
+    take_phone(&rig);
+    assert!(pay(&rig, "$7.02").is_some());
+    assert_eq!(pay(&rig, "$7.01"), None);
+    assert_eq!(rig.sim.inputs().len(), 2);
+    has(Ran::of(&mut rig.as_owner("token list")).ok(), "spent in 24 h: $20.00");
+    has(rig.ctl("log").ok(), "shopper: test  receipt: pay $12.99 in com.example.shop, allowed by its token");
+}
+
+#[test]
+fn recipients_and_apps_bound_a_grant() {
+    let rig = Rig::attended();
+    let send = |token: &str, chat: &str| {
+        rig.sim.show("messages", "main");
+        rig.sim.tap(chat);
+        rig.sim.tap("Message");
+        wait_until("the keyboard", || rig.sim.state()["keyboard"] == true);
+        rig.sim.post("/owner/type", "see you at six");
+        let question = asked(&rig, token, &format!("tap {} --allow send", rig.element("Send")["ref"]));
+        Ran::of(&mut rig.with_token(token, "unlock")).ok();
+        question
+    };
+    let to_ada = rig.token("friend --allow send --to ada");
+    has(send(&to_ada, "Sam").unwrap(), "Sam");
+    assert_eq!(send(&to_ada, "Ada"), None);
+    assert!(send(&rig.token("elsewhere --allow send --in com.example.mail"), "Ada").is_some());
+    assert_eq!(send(&rig.token("here --allow send --in com.example.messages"), "Sam"), None);
+    assert_eq!(rig.sim.value("messages", "sent").as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_deleted_file_has_a_receipt() {
+    let rig = Rig::start(Daemon::new(None), &[], &["--unattended", "--allow", "files,delete"]);
+    rig.ctl("files write note.txt hello --allow files,delete").ok();
+    rig.ctl("files delete note.txt --allow files,delete").ok();
+    has(rig.ctl("log").ok(), "receipt: delete");
+}
+
+#[test]
+fn a_token_that_expires_loses_its_lease_and_its_streams() {
+    let rig = Rig::attended();
+    let token = rig.token("brief --expires 5s");
+    Ran::of(&mut rig.with_token(&token, "lock --ttl 600")).ok();
+    let watched = Running::start(&mut rig.with_token(&token, "watch")).wait();
+    assert_ne!(watched.code, Some(0));
+    wait_until("the lease to end", || rig.ctl("status --json").json()["sharing"]["holder"].is_null());
+    Ran::of(&mut rig.with_token(&token, "screen")).refused("expired");
+    has(Ran::of(&mut rig.as_owner("token list")).ok(), "EXPIRED");
+}
+
+#[test]
+fn a_limit_that_cannot_be_kept_is_refused_and_makes_no_token() {
+    let rig = Rig::attended();
+    for (flags, why) in [
+        ("--allow pay --max-amount ''", "single quotes"),
+        ("--allow pay --max-amount 0", "currency"),
+        ("--allow pay --max-amount lots", "sum"),
+        ("--allow pay --in 'not a package'", "package"),
+        ("--expires 2020-01-01", "past"),
+        ("--access owner --max-amount $5", "owner"),
+    ] {
+        let ran = Ran::of(&mut rig.as_owner(&format!("token create odd {flags}")));
+        assert_eq!(ran.code, Some(2), "{flags}: {ran:?}");
+        has(ran.stderr, why);
+    }
+    has(Ran::of(&mut rig.as_owner("token list")).ok(), "no tokens");
+}
