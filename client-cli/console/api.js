@@ -60,8 +60,10 @@ export async function call(phone, name, message = {}) {
 export async function follow(path, onLine, signal) {
   const { body } = await request(path, { signal });
   let rest = "";
-  for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) {
-    const lines = (rest + text).split("\n");
+  // Not every browser can iterate over a stream.
+  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+  for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) {
+    const lines = (rest + piece.value).split("\n");
     rest = lines.pop() ?? "";
     for (const line of lines) onLine(JSON.parse(line));
   }

@@ -1,14 +1,12 @@
 // What waits for the owner, on all their phones.
 
 import { call } from "./api.js";
-import { act, button, byId, clock, element, fill, list, plain } from "./dom.js";
+import { act, button, byId, clock, disarm, element, fill, list, plain } from "./dom.js";
 import { picture } from "./screen.js";
 import { agentName, name, quoted } from "./words.js";
 
 /** @typedef {{ phone: string, approval: Approval, hasOtherPhones: boolean }} Waiting */
 
-/** As on the phone: long enough for someone who was about to click what lay there to see the button and hold back. */
-const ARMING_MILLISECONDS = 700;
 /** @type {Record<string, string>} */
 const TITLES = { action: "Approval", card: "Wants the phone", question: "Question", "sign in": "Needs a person" };
 /** @type {Record<string, string>} */
@@ -29,13 +27,12 @@ const title = byId("inbox-title");
 const showRows = list(container, (/** @type {Waiting} */ it) => `${it.phone} ${it.approval.id}`, card);
 /** @type {Map<string, Notification>} */
 const notifications = new Map();
-let armingTimer = 0;
 
 /** @param {Waiting[]} all */
 export function showApprovals(all) {
   const hadFocus = container.contains(document.activeElement);
   if (!showRows(all)) return;
-  disarm();
+  disarmAnswers();
   // Not to the next card's button, where a second Enter would answer it unread.
   if (hadFocus && !container.contains(document.activeElement)) title.focus({ preventScroll: true });
   fill(title, ["Nothing needs you", "1 thing needs you"][all.length] ?? `${all.length} things need you`);
@@ -47,14 +44,8 @@ export function showApprovals(all) {
   }
 }
 
-/** The cards have moved, so another one's button may now be under the pointer. */
-function disarm() {
-  const setArmed = (/** @type {boolean} */ isArmed) => {
-    for (const grants of container.querySelectorAll(".grants")) grants.ariaDisabled = String(!isArmed);
-  };
-  setArmed(false);
-  clearTimeout(armingTimer);
-  armingTimer = setTimeout(() => setArmed(true), ARMING_MILLISECONDS);
+function disarmAnswers() {
+  for (const buttons of container.querySelectorAll(".buttons")) disarm(buttons);
 }
 
 /** @param {Waiting} waiting */
@@ -134,12 +125,8 @@ function answers(phone, { id, kind, answers: offered }) {
     const isDenial = name(answer) === "deny";
     const forCard = { allow: "Go ahead", deny: "Turn away" }[name(answer)];
     const label = (name(kind) !== "action" && forCard) || LABELS[name(answer)] || name(answer);
-    const style = isDenial ? "danger" : name(answer) === "allow" ? "grants primary" : "grants";
-    const made = button(label, style, () => {
-      if (made.ariaDisabled === "true") disarm();
-      else send(answer, isDenial ? "Denied." : "Allowed.");
-    });
-    return made;
+    const style = isDenial ? "danger" : name(answer) === "allow" ? "primary" : "";
+    return button(label, style, () => send(answer, isDenial ? "Denied." : "Allowed."));
   });
   return [element("div", "buttons", ...buttons)];
 }
@@ -161,7 +148,7 @@ function notify({ phone, approval }, node) {
     shown.addEventListener("click", () => {
       window.focus();
       node.scrollIntoView({ block: "center" });
-      disarm();
+      disarmAnswers();
     });
     notifications.set(approval.id, shown);
   } catch {

@@ -87,6 +87,38 @@ setInterval(() => {
   for (const shown of document.querySelectorAll("span.clock")) if (shown instanceof HTMLElement) tick(shown);
 }, 1000);
 
+/** As on the phone: long enough for someone who was about to click what lay there to see the button and hold back. */
+const ARMING_MILLISECONDS = 700;
+/** @type {WeakMap<Element, number>} */
+const armingTimers = new WeakMap();
+
+/**
+ * Has the buttons in `area` take no press for a moment, since another one, or one for another agent, may now be under
+ * the pointer. Each press meanwhile starts the moment again.
+ * @param {Element} area
+ */
+export function disarm(area) {
+  area.ariaDisabled = "true";
+  clearTimeout(armingTimers.get(area));
+  armingTimers.set(
+    area,
+    setTimeout(() => area.removeAttribute("aria-disabled"), ARMING_MILLISECONDS),
+  );
+}
+
+document.addEventListener(
+  "click",
+  (event) => {
+    const pressed = event.target instanceof Element ? event.target.closest("button") : null;
+    const area = pressed?.closest("[aria-disabled=true]");
+    if (!area) return;
+    event.preventDefault();
+    event.stopPropagation();
+    disarm(area);
+  },
+  { capture: true },
+);
+
 let toastTimer = 0;
 
 /**

@@ -1,7 +1,7 @@
 // Who drives the chosen phone, who waits and who reads, and the owner's controls.
 
 import { call } from "./api.js";
-import { act, button, byId, byIdAs, clock, element, fill, list } from "./dom.js";
+import { act, button, byId, byIdAs, clock, disarm, element, fill, list } from "./dom.js";
 import { agentName, name, quoted } from "./words.js";
 
 const field = byIdAs("talk-text", HTMLInputElement);
@@ -49,7 +49,10 @@ export function state({ drivers, lost }) {
 export function showDrivers(chosen) {
   const { drivers } = chosen;
   const { holder, queue = [], paused = false, busySeconds = 0 } = drivers?.sharing ?? {};
+  if (chosen.name !== phone) addressee = undefined;
+  const before = JSON.stringify([phone, driver]);
   [phone, driver, driversTime] = [chosen.name, holder && only(holder), chosen.driversTime];
+  if (JSON.stringify([phone, driver]) !== before) disarm(byId("evict"));
   const [words, tone] = state(chosen);
   fill(byId("state"), words);
   byId("state").className = `tag ${tone}`;
@@ -57,6 +60,8 @@ export function showDrivers(chosen) {
 
   const isHeldBack = paused || busySeconds > 0;
   const hadFocus = ["pause", "resume"].includes(document.activeElement?.id ?? "");
+  // A double click on Pause must not resume.
+  if (isHeldBack && byId("resume").hidden) disarm(byId("resume"));
   byId("pause").hidden = isHeldBack;
   byId("resume").hidden = !isHeldBack;
   if (hadFocus) byId(isHeldBack ? "resume" : "pause").focus();
@@ -71,7 +76,7 @@ export function showDrivers(chosen) {
     seen.set(key, (seen.get(key) ?? 0) + 1);
     return { ...waiter, key: `${key}${seen.get(key)}` };
   });
-  showQueue(keyed);
+  if (showQueue(keyed)) disarm(byId("queue"));
   fill(byId("readers"), ...(drivers?.readers ?? []).map((reader) => element("li", "tag", agentName(reader))));
 }
 

@@ -26,22 +26,28 @@ export class Phone {
   tasks = [];
   /** @type {Failure | undefined} */
   tasksFailure;
-  /** Why the daemon cannot be reached, if it cannot. */
-  lost = "";
+  /** Why each of the streams that the owner relies on has broken, if it has. */
+  failures = { drivers: "", approvals: "" };
 
   /** @param {string} name */
   constructor(name) {
     this.name = name;
   }
 
+  /** Why the daemon cannot be heard, if it cannot. */
+  get lost() {
+    return this.failures.drivers || this.failures.approvals;
+  }
+
   /** @param {PhoneEvent} event */
   hear(event) {
     if (event.topic === "approvals") {
       this.approvals = event.message?.approvals ?? [];
+      this.failures.approvals = event.error?.message ?? "";
     } else if (event.topic === "drivers") {
       this.drivers = event.message;
       this.driversTime = Date.now();
-      this.lost = event.error?.message ?? "";
+      this.failures.drivers = event.error?.message ?? "";
     } else if (event.topic === "tasks") {
       this.tasks = event.message?.tasks ?? [];
       this.tasksFailure = event.error;

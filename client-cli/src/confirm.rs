@@ -40,9 +40,9 @@ fn loosening(command: &Command, driving: &Driving) -> Option<String> {
         Command::Owner(verb) => match verb {
             Owner::Pause
             | Owner::Log(_)
-            | Owner::Approval(ApprovalVerb::Approvals { .. } | ApprovalVerb::Deny { .. })
-            | Owner::Steering(SteeringVerb::Evict { .. })
-            | Owner::Steering(SteeringVerb::Tasks { command: None | Some(TaskCommand::Stop { .. }), .. })
+            | Owner::Approval(ApprovalVerb::Deny { .. })
+            | Owner::Steering(SteeringVerb::Evict { all: true, .. })
+            | Owner::Steering(SteeringVerb::Tasks { command: Some(TaskCommand::Stop { .. }), .. })
             | Owner::Token(TokenCommand::List | TokenCommand::Revoke { .. })
             | Owner::Secret(SecretCommand::List)
             | Owner::Allowed(AllowedCommand::List | AllowedCommand::Withdraw { .. }) => return None,
@@ -57,7 +57,12 @@ fn loosening(command: &Command, driving: &Driving) -> Option<String> {
                 format!("tell an agent {}", quoted(text))
             }
             Owner::Steering(SteeringVerb::MoveUp { who }) => format!("let {who} go next"),
-            Owner::Steering(SteeringVerb::Tasks { .. }) => "read what that task has seen and done".to_owned(),
+            // An agent could clear its own way to the phone.
+            Owner::Steering(SteeringVerb::Evict { who, .. }) => {
+                format!("evict {}", who.as_deref().unwrap_or("the driver"))
+            }
+            Owner::Approval(ApprovalVerb::Approvals { .. }) => "read what every agent asks of you".to_owned(),
+            Owner::Steering(SteeringVerb::Tasks { .. }) => "read every agent's tasks".to_owned(),
             Owner::Token(TokenCommand::Create(arguments)) => {
                 let token = arguments.token(driving);
                 let unasked = if token.allow.is_empty() { " and no rule granted" } else { "" };

@@ -59,7 +59,7 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
     // Nobody else can undo setup, so it asks for the owner's "yes" without being told to.
     let is_owners = cli.owner || matches!(&cli.command, Command::Setup(setup) if setup.undo);
     let address = match Address::choose(cli.phone.as_deref()) {
-        Ok(Address::Local(_)) if is_owners => Ok(confirm::local_owner(&cli.command, &cli.driving)?),
+        Ok(chosen) if is_owners && chosen.is_local() => Ok(confirm::local_owner(&cli.command, &cli.driving)?),
         chosen => chosen,
     };
     let agent = cli.agent.unwrap_or_else(default_agent_name);

@@ -69,9 +69,12 @@ pub async fn run(command: PhoneCommand, out: Output) -> Result<()> {
             let mut is_default = false;
             Phones::update(&home, |phones| {
                 check_name(phones)?;
-                // A phone that is stored as "default" has had its new token put in the old one's place.
-                let is_free =
-                    phones.default.is_none() && phones.by_name.get(Phones::DEFAULT).is_none_or(|it| it.url == url);
+                // The same phone with a new token takes the old one's place, and "default" then stands for it.
+                if default_if_none && phones.by_name.get(Phones::DEFAULT).is_some_and(|it| it.url == url) {
+                    phones.by_name.remove(Phones::DEFAULT);
+                    phones.default.take_if(|chosen| chosen == Phones::DEFAULT);
+                }
+                let is_free = phones.default.is_none() && !phones.by_name.contains_key(Phones::DEFAULT);
                 phones.by_name.insert(name.clone(), remote);
                 if name == Phones::DEFAULT || default_if_none && is_free {
                     phones.default = Some(name.clone());

@@ -82,12 +82,13 @@ pub async fn run(client: &Client, command: TokenCommand, driving: &Driving, out:
 }
 
 async fn create(client: &Client, token: Token, out: Output) -> Result<()> {
-    // Apart from an agent's token for the same phone, which it would otherwise replace.
-    let suffix = if token.access() == Access::Owner { "-owner" } else { "" };
+    // An owner's is kept apart and is never the default, or every agent on that client would act as the owner.
+    let is_owners = token.access() == Access::Owner;
+    let (suffix, flag) = if is_owners { ("-owner", "") } else { ("", " --default-if-none") };
     let made = client.owner().create_token(CreateTokenRequest { token: Some(token) }).await?.into_inner();
     let (name, url) = (format!("{}{suffix}", made.phone_name), made.url.replace('\'', ""));
     let name = shlex::try_quote(&name).unwrap_or_default();
-    let mut line = format!("phonectl phone add {name} --url '{url}' --token {} --default-if-none", made.secret);
+    let mut line = format!("phonectl phone add {name} --url '{url}'{flag} --token {}", made.secret);
     if !made.certificate.is_empty() {
         line = format!("{line} --cert {}", base64::prelude::BASE64_STANDARD.encode(&made.certificate));
     }

@@ -81,7 +81,8 @@ impl Browser {
     /// Clicks what the XPath finds, as soon as it can be clicked.
     #[track_caller]
     pub fn click(&self, path: &str) {
-        wait_for(path, || block_on(async { self.client.find(Locator::XPath(path)).await?.click().await }).ok());
+        let armed = format!("{path}[not(ancestor-or-self::*[@aria-disabled = 'true'])]");
+        wait_for(path, || block_on(async { self.client.find(Locator::XPath(&armed)).await?.click().await }).ok());
     }
 
     /// Presses each key, wherever the focus is.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use phoned_proto::client::{Address, Phones};
+use phoned_proto::client::{Address, Phones, variable};
 use phoned_proto::{Error, Result};
 
 use super::{Globals, Grants, run, terminal};
@@ -126,16 +126,17 @@ fn this_program(globals: &Globals, address: &Address) -> Result<Server> {
             None => args.push(word),
         }
     }
-    let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
     let named = globals.phone.clone().or_else(|| variable("PHONED_PHONE"));
+    let phones = Phones::load(&globals.home)?;
     let is_by_url = named.is_none() && variable("PHONED_URL").is_some();
     let (usual, variables) = match address {
-        // A socket is this machine's daemon, with the token in PHONED_TOKEN.
-        Address::Remote(remote) if is_by_url || named.is_none() && remote.url.starts_with("unix:") => {
-            (None, &REMOTE_VARIABLES[..])
+        Address::Remote(_) if is_by_url => (None, REMOTE_VARIABLES.to_vec()),
+        // Without its token, the server would have all that a local client may do.
+        Address::Remote(_) if address.is_local() => {
+            (Some(Phones::LOCAL), [&DAEMON_VARIABLES[..], &["PHONED_TOKEN"]].concat())
         }
-        Address::Remote(_) => (Some(Phones::DEFAULT), &[][..]),
-        Address::Local(_) | Address::LocalOwner(_) => (Some(Phones::LOCAL), &DAEMON_VARIABLES[..]),
+        Address::Remote(_) => (Some(phones.default_name()), Vec::new()),
+        Address::Local(_) | Address::LocalOwner(_) => (Some(Phones::LOCAL), DAEMON_VARIABLES.to_vec()),
     };
     if let Some(name) = named.as_deref().or(usual).filter(|_| globals.phone.is_none()) {
         args.extend(["--phone".to_owned(), name.trim().to_owned()]);

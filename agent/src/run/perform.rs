@@ -267,7 +267,9 @@ impl Runner {
             return Ok(None);
         }
         let mut read = self.context.look().await.unwrap_or_else(|error| ToolOutput::of_error(&error));
-        if read.screen.is_some()
+        // Where only a picture shows what is there, the same text says nothing.
+        let went_by_picture = std::mem::take(&mut self.has_plain_picture);
+        if read.screen.as_ref().is_some_and(|screen| !screen.unreadable && !went_by_picture)
             && read.screen.as_ref().map(screen::fingerprint) == self.screen().map(screen::fingerprint)
         {
             return self.hear(read.words).map(|()| None);

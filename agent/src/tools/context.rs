@@ -111,11 +111,13 @@ impl Context {
             OperatorQuestion::Open(text) => text.clone(),
             OperatorQuestion::Confirm(action) => format!("Reply yes or no. May I {action}?"),
         };
-        if self.is_task {
+        // The owner must not say yes to more than they can be shown.
+        let is_cut = matches!(question, OperatorQuestion::Confirm(_)) && text.chars().count() > MAX_BANNER_CHARS;
+        if self.is_task && !is_cut {
             return self.ask_both(&question, &text).await;
         }
         // Only the holder of the lease has a banner.
-        if !self.asks_on_banner || self.lease.is_empty() {
+        if self.is_task || !self.asks_on_banner || self.lease.is_empty() {
             return self.ask_operator(&question).await;
         }
         let reply = self.tell_owner(&text, ANSWER_SECONDS).await?;
@@ -143,6 +145,8 @@ impl Context {
             said = &mut owner => match said {
                 Ok(words) if words.is_empty() => operator.await,
                 Err(error) if error.reason == Reason::Overloaded => operator.await,
+                // It has no lease to lose, and its caller may still answer.
+                Err(error) if error.reason == Reason::OwnerBusy && self.lease.is_empty() => operator.await,
                 said => said,
             },
             reply = &mut operator => {

@@ -61,9 +61,12 @@ pub async fn run(arguments: &ConsoleArgs, phones: Vec<Arc<Phone>>, out: Output) 
         "The console for {names}. The link works once, within ten minutes.{renewal} Ctrl-C ends it."
     ));
     let printer = console.clone();
-    std::thread::spawn(move || {
-        std::io::stdin().lock().lines().map_while(Result::ok).for_each(|_| drop(printer.print_link(out)))
-    });
+    // A job in the background that reads its terminal is stopped.
+    if rustix::termios::tcgetpgrp(std::io::stdin()).ok().is_none_or(|group| group == rustix::process::getpgrp()) {
+        std::thread::spawn(move || {
+            std::io::stdin().lock().lines().map_while(Result::ok).for_each(|_| drop(printer.print_link(out)))
+        });
+    }
 
     let api = Router::new()
         .route("/events", get(events::of_all_phones))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use phoned_proto::client::{Address, Client, Phones};
+use phoned_proto::client::{Address, Client, Phones, variable};
 use phoned_proto::text::one_line;
 use phoned_proto::v1::ListApprovalsRequest;
 use phoned_proto::{Error, Reason, Result};
@@ -40,14 +40,13 @@ impl Phone {
 
 /// The phone that was chosen, or else every one for which this client has the owner's token.
 pub async fn phones(cli: &Cli, out: Output) -> Result<Vec<Arc<Phone>>> {
-    let is_set = |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
-    let (named, chosen) = (cli.phone.clone().or(is_set("PHONED_PHONE")), Address::choose(cli.phone.as_deref())?);
+    let (named, chosen) = (cli.phone.clone().or(variable("PHONED_PHONE")), Address::choose(cli.phone.as_deref())?);
     let mut known = phones::all(Address::local()?)?;
-    if named.is_some() || is_set("PHONED_URL").is_some() || known.is_empty() {
-        let unnamed = if is_set("PHONED_URL").is_some() { "phone" } else { Phones::LOCAL };
+    if named.is_some() || variable("PHONED_URL").is_some() || known.is_empty() {
+        let unnamed = if variable("PHONED_URL").is_some() { "phone" } else { Phones::LOCAL };
         known = vec![(named.unwrap_or_else(|| unnamed.to_owned()), chosen)];
     }
-    // This machine's own token only drives.
+    // This machine's own token only drives. PHONED_TOKEN may be an owner's, and is tried as it is.
     let mut refusals = Vec::new();
     if let Some((name, local @ Address::Local(_))) = known.first_mut() {
         match confirm::local_owner(&cli.command, &cli.driving) {

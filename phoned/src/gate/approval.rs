@@ -103,6 +103,7 @@ pub struct Demand {
     pub control: Option<ControlIdentity>,
     /// A rule that only the lease can meet, since the input may do its thing twice and an approval is for once.
     pub beyond_approval: Option<Rule>,
+    pub deletes_by_shell: bool,
 }
 
 /// A demand that the lease does not meet.
@@ -288,7 +289,8 @@ impl Run {
             details: needs.facts.clone(),
             ..Case::default()
         };
-        self.require(Demand { case, asked: doing.clone(), refused: doing, why: needs.why.clone(), ..Demand::default() })
+        let (why, deletes_by_shell) = (needs.why.clone(), needs.deletes_by_shell);
+        self.require(Demand { case, asked: doing.clone(), refused: doing, why, deletes_by_shell, ..Demand::default() })
     }
 
     fn question(&self, Wanted { demand, lacking, is_past_limits }: &Wanted) -> Result<Question> {
@@ -306,7 +308,7 @@ impl Run {
         let offers_always = demand.control.is_some() && case.rules == BTreeSet::from([Rule::Unsure]) && !is_past_limits;
         facts.extend(match is_past_limits {
             false => task_scope(lacking, &extent.amounts, offers_always),
-            true => Some("Any Allow is for this once: the token's limits stay".to_owned()),
+            true => Some("Any Allow is for this once, and the token's limits stay".to_owned()),
         });
         Ok(Question {
             // Each row of a list may have its own Delete, and only the outline tells the owner which is meant.

@@ -336,6 +336,7 @@ impl Driver<'_> {
             reasons.push("two taps there are more than one approval can cover".to_owned());
         }
         Demand {
+            deletes_by_shell: false,
             beyond_approval,
             case: Case { purpose, rules, package, subject, heading, facts, declared, details, secrets, is_typing },
             asked: format!("{doing}{place}"),

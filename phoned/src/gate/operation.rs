@@ -67,6 +67,8 @@ pub struct Needs {
     pub facts: Vec<String>,
     /// Whom it reaches. The owner is shown this too, and its receipt has it.
     pub recipient: Option<String>,
+    /// The `shell` rule stands in for `delete`, and the receipt is due all the same.
+    pub deletes_by_shell: bool,
 }
 
 impl Needs {

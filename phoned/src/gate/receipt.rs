@@ -52,16 +52,25 @@ impl Run {
         let (case, stake) = (&demand.case, demand.stake());
         let pays = |rule: Rule| rule == Rule::Pay || stake.may_pay(rule) && stake.amount.is_some() && !case.is_typing;
         let commits = |rule: &Rule| match rule {
-            Rule::Send => !case.is_typing,
+            // Typing a draft sends nothing, but its caller may know that typing into this field does.
+            Rule::Send => !case.is_typing || case.declared.is_some() && case.facts.is_empty(),
             Rule::Sms | Rule::Call | Rule::Delete => true,
+            Rule::Blind | Rule::Unsure => !case.is_typing && (stake.shows_sum || stake.has_draft),
             _ => pays(*rule),
         };
         let mut rules: Vec<_> = case.rules.iter().copied().filter(commits).collect();
         rules.sort_by_key(|rule| Reverse(rule.gravity()));
-        let allowed_by = allowed_by(*rules.first()?);
+        let allowed_by = allowed_by(rules.first().copied().or(demand.deletes_by_shell.then_some(Rule::Shell))?);
+        rules.extend(demand.deletes_by_shell.then_some(Rule::Delete));
         let amount = demand.amount().filter(|_| rules.iter().copied().any(pays)).map(|(text, _)| text);
-        let recipient = self.view().secrets().masked(stake.recipients.join(", "));
-        let recipient = one_line(&clipped(&recipient, MAX_RECIPIENT_CHARS));
+        // A button in a list is taken to be for its row's first text, which may as well be a message as a name.
+        let is_a_name = |named: &&String| {
+            rules.iter().any(|rule| stake.may_reach_someone(*rule) && (*rule != Rule::Send || stake.has_draft))
+                || self.view().token.limits.allows_recipient(named)
+                || is_an_address(named)
+        };
+        let recipients = Vec::from_iter(stake.recipients.iter().filter(is_a_name).map(String::as_str));
+        let recipient = one_line(&clipped(&self.view().secrets().masked(recipients.join(", ")), MAX_RECIPIENT_CHARS));
         let (amount, app) = (amount.unwrap_or_default(), case.package.clone());
         Some(Due { receipt: Receipt { rules, amount, recipient, app, allowed_by }, is_approved })
     }
@@ -76,6 +85,12 @@ impl Run {
         let payment = payment.transpose()?;
         Ok(Begun { record: self.gate.control.journal.begin_receipt(&self.call()?.agent, receipt.clone()), payment })
     }
+}
+
+/// A phone number, or an address for mail or a handle.
+fn is_an_address(text: &str) -> bool {
+    let is_number = text.starts_with('+') && text.chars().all(|c| c.is_ascii_digit() || " +-().".contains(c));
+    is_number || text.contains('@') && !text.contains(char::is_whitespace)
 }
 
 impl Begun {

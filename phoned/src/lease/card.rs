@@ -93,7 +93,7 @@ impl Machine {
     }
 
     fn offer_to(&self, now: Instant, waiter: &Claim) -> Offer {
-        let (may_ask, standing) = (self.no_countdown_until.is_none(), waiter.standing());
+        let (may_ask, standing) = (self.no_countdown_until.is_none(), waiter.standing.clone());
         let grants: BTreeSet<_> = waiter.wanted.difference(&waiter.rules()).copied().filter(|_| may_ask).collect();
         // With more rules than it had, it is not the lease that the owner was shown.
         let is_back = self.ended.iter().any(|ended| {

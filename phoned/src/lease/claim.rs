@@ -27,6 +27,8 @@ pub struct LeaseRequest {
     pub started_by: String,
     /// Rules that are asked for and that the owner granted in advance.
     pub granted: BTreeMap<Rule, Grantor>,
+    /// All that the owner granted it in advance, asked for or not.
+    pub standing: BTreeSet<Rule>,
     /// Its token's, for the card.
     pub token_limits: GrantLimits,
     /// The most places in the queue that its token may have. `None` for as many as there are.
@@ -90,6 +92,8 @@ pub struct Claim {
     pub ttl: Duration,
     pub allowed: BTreeMap<Rule, Grantor>,
     pub token_limits: GrantLimits,
+    /// What it may have for the asking at any time, and so what its card names.
+    pub standing: BTreeSet<Rule>,
     pub limits: TaskLimits,
     pub wanted: BTreeSet<Rule>,
     pub apps: Vec<v1::AppFilter>,
@@ -122,6 +126,7 @@ impl Claim {
             ttl: DEFAULT_TTL,
             allowed: BTreeMap::new(),
             token_limits: GrantLimits::default(),
+            standing: BTreeSet::new(),
             limits: TaskLimits::default(),
             wanted: BTreeSet::new(),
             apps: Vec::new(),
@@ -163,7 +168,7 @@ impl Claim {
         }
         request.granted.keys().for_each(|rule| self.limits.lift(*rule));
         self.allowed.extend(request.granted);
-        self.token_limits = request.token_limits;
+        (self.standing, self.token_limits) = (request.standing, request.token_limits);
         self.wanted.extend(request.wanted);
         Ok(())
     }
@@ -175,12 +180,6 @@ impl Claim {
 
     pub fn rules(&self) -> BTreeSet<Rule> {
         self.allowed.keys().copied().collect()
-    }
-
-    /// The rules that it has because they were granted in advance.
-    pub fn standing(&self) -> BTreeSet<Rule> {
-        let is_standing = |(_, grantor): &(_, &Grantor)| matches!(grantor, Grantor::Token | Grantor::Config);
-        self.allowed.iter().filter(is_standing).map(|(rule, _)| *rule).collect()
     }
 
     /// A new note here tells of progress, and is no new purpose.

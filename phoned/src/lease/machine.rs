@@ -112,7 +112,6 @@ impl Machine {
                     format!("kept the phone for another purpose, and so lost its rules: {}", quoted(&claim.note));
                 self.records.push(Record::new(EntryKind::Lease, Some(agent), text));
             }
-            // No card has named these.
             if let Some(added) = listed(claim.rules().difference(&allowed)) {
                 let text = format!("asked for more of what is granted in advance, and is now allowed to {added}");
                 self.records.push(Record::new(EntryKind::Lease, Some(agent), text));
@@ -405,7 +404,7 @@ impl Machine {
             agent: claim.agent.clone(),
             on_behalf_of: claim.on_behalf_of.clone(),
             may_return_until: is_welcome.then_some(now + COMING_BACK),
-            standing: claim.standing(),
+            standing: claim.standing.clone(),
             session: claim.session.clone(),
             how,
             inputs: self.inputs,

@@ -7,9 +7,9 @@ use super::{Claim, Notices};
 use crate::store::Agent;
 
 impl Machine {
-    /// Ends all that `agent` holds or waits for.
+    /// Ends all that `agent` and its tasks hold or wait for.
     pub fn evict(&mut self, now: Instant, agent: &Agent) {
-        self.remove(now, |claim| claim.agent == *agent, Ending::Evicted);
+        self.remove(now, |claim| claim.agent == *agent || claim.on_behalf_of == *agent, Ending::Evicted);
         let its_own = self.ended.iter_mut().filter(|ended| ended.agent == *agent || ended.on_behalf_of == *agent);
         its_own.for_each(|ended| ended.may_return_until = None);
     }
@@ -33,7 +33,9 @@ impl Machine {
     }
 
     pub fn set_awaiting_answer(&mut self, now: Instant, lease: &str, awaits_answer: bool) {
-        if let Some(claim) = self.holder.iter_mut().chain(&mut self.queue).find(|claim| claim.id == lease) {
+        if let Some(claim) =
+            self.holder.iter_mut().chain(&mut self.lender).chain(&mut self.queue).find(|claim| claim.id == lease)
+        {
             (claim.awaits_answer, claim.last_call_ended) = (awaits_answer, now);
             self.revision += 1;
         }

@@ -60,7 +60,10 @@ impl Machine {
     }
 
     fn waiting_card(&self, now: Instant) -> Option<Waiting> {
-        let ((card, waiter), words) = self.shown_card().zip(self.card_for_overlay(now))?;
+        let ((card, waiter), words) = self
+            .shown_card()
+            .filter(|(card, _)| card.needs_unlock || self.countdown != Some(std::time::Duration::ZERO))
+            .zip(self.card_for_overlay(now))?;
         let standing = words.standing.iter().map(|grant| format!("You already let it: {grant}"));
         let grants = words.grants.iter().map(|grant| format!("“Go ahead” also lets it: {grant}"));
         let (kind, wish) = match card.needs_unlock {

@@ -126,8 +126,12 @@ impl Control {
         wait: Duration,
     ) -> Result<Grant> {
         let session = &request.session.clone();
+        let starter =
+            Some(Agent { name: request.started_by.clone(), ..agent.clone() }).filter(|it| !it.name.is_empty());
+        let check_welcome =
+            |state: &ControlState, now| starter.iter().chain([agent]).try_for_each(|it| state.check_welcome(now, it));
         let asked = self.update(|state, now| {
-            state.check_welcome(now, agent)?;
+            check_welcome(state, now)?;
             state.display(now, display).ask(now, agent, request, random_hex(12))
         });
         if let Some(grant) = asked? {
@@ -136,7 +140,7 @@ impl Control {
         let mut call = WaitingCall { control: self, display, agent, session, answered: false };
         let decision = |state: &mut ControlState, now| {
             let decided = state.display(now, display).decision(agent, session)?;
-            Some(decided.or_else(|left| state.check_welcome(now, agent).and(Err(left))))
+            Some(decided.or_else(|left| check_welcome(state, now).and(Err(left))))
         };
         let obstructed = async {
             tokio::time::sleep(OBSTACLE_PATIENCE).await;

@@ -144,7 +144,7 @@ impl ControlState {
         })
     }
 
-    /// Sends `text` to the agent that asked `question`, or else to the one on the banner. Gives that agent, or `None`
+    /// Sends `text` to the agent that asked `question`, or else to the driver. Gives that agent, or `None`
     /// if the message waits for the next driver, as one does that the phone sends again after a restart.
     pub fn talk(&mut self, mut text: String, question: Option<u64>, place: &Place) -> Option<Agent> {
         let meant = question.map(|number| self.questions.open().find(|question| question.number == number));
@@ -153,7 +153,7 @@ impl ControlState {
             text = format!("(in reply to an earlier question, which is no longer open) {text}");
         }
         let driver = self.holders().next().map(|(_, holder)| holder.agent.clone());
-        let asker = meant.flatten().or_else(|| self.question_on_banner()).map(|question| question.asked.agent.clone());
+        let asker = meant.flatten().map(|question| question.asked.agent.clone());
         let to = asker.or_else(|| driver.clone());
         if to == driver {
             // What they say may take back an Allow that has not been acted on.

@@ -92,7 +92,7 @@ impl Watchers {
                 }
                 _ = changes.changed() => {}
                 _ = audience.changed() => {}
-                () = sleep(if has_events { QUIET_POLL } else { POLL }) => {
+                () = sleep(if has_events || self.polling.is_closed() { QUIET_POLL } else { POLL }) => {
                     if self.polling.is_closed() && self.history.borrow().interruption.is_none() {
                         continue;
                     }

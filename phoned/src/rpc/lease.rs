@@ -49,13 +49,14 @@ impl LeaseService for Api {
             rules(&request.allow)?.into_iter().partition(|rule| view.is_granted(*rule));
         let grantor = |rule| if view.is_granted_to_token(rule) { Grantor::Token } else { Grantor::Config };
         let granted = granted.into_iter().map(|rule| (rule, grantor(rule))).collect();
+        let standing = phoned_policy::Rule::ALL.into_iter().filter(|rule| view.is_granted(*rule)).collect();
         let (max_places, token_limits) = (principal.allowance.waiters, principal.limits.clone());
         let started_by = text("agent name", &request.started_by, MAX_NAME_CHARS)?;
         let (note, ttl) =
             (self.words("note", &request.note, MAX_NOTE_CHARS)?, (ttl > 0).then(|| Duration::from_secs(ttl.into())));
         let (session, apps) = (text("session", &request.session, MAX_NAME_CHARS)?, Some(app_filter(request.apps)?));
         let (asked, wait) = (
-            LeaseRequest { session, started_by, note, ttl, granted, token_limits, max_places, wanted, apps },
+            LeaseRequest { session, started_by, note, ttl, granted, standing, token_limits, max_places, wanted, apps },
             wait(request.wait_seconds.unwrap_or(30))?,
         );
         self.overlay.check_can_ask().await?;

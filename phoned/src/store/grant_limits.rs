@@ -35,12 +35,12 @@ pub struct Stake {
 }
 
 impl Stake {
-    /// What cannot be seen may be a Pay button, and so may an unknown control beside a sum.
+    /// What cannot be seen or judged may be a Pay button, and so may an unknown control beside a sum.
     pub fn may_pay(&self, rule: Rule) -> bool {
-        matches!(rule, Rule::Pay | Rule::Blind) || rule == Rule::Unsure && self.shows_sum
+        matches!(rule, Rule::Pay | Rule::Blind | Rule::Shell) || rule == Rule::Unsure && self.shows_sum
     }
 
-    fn may_reach_someone(&self, rule: Rule) -> bool {
+    pub fn may_reach_someone(&self, rule: Rule) -> bool {
         self.may_pay(rule)
             || matches!(rule, Rule::Send | Rule::Sms | Rule::Call)
             || rule == Rule::Unsure && self.has_draft
@@ -106,7 +106,7 @@ impl GrantLimits {
     }
 
     /// A screen names several recipients with commas between them, and one name may have a comma in it.
-    fn allows_recipient(&self, named: &str) -> bool {
+    pub fn allows_recipient(&self, named: &str) -> bool {
         let is_listed = |name: &str| self.recipients.iter().any(|listed| comparable(listed) == comparable(name));
         is_listed(named) || named.split(',').all(is_listed)
     }
@@ -168,7 +168,7 @@ mod tests {
     fn a_cap_holds_under_every_rule_that_may_pay() {
         let (limits, priced) = (limits("$20", &[], &[]), Stake { shows_sum: true, ..Stake::default() });
         let objects = |rule, stake: &Stake| limits.objection(rule, stake, &[]).is_some();
-        assert!(objects(Rule::Pay, &Stake::default()) && objects(Rule::Blind, &Stake::default()));
+        assert!([Rule::Pay, Rule::Blind, Rule::Shell].iter().all(|rule| objects(*rule, &Stake::default())));
         assert!(objects(Rule::Unsure, &priced) && !objects(Rule::Unsure, &Stake::default()));
         assert!(!objects(Rule::Send, &priced));
     }

@@ -129,7 +129,10 @@ impl Page<'_> {
         let totals: Vec<_> =
             totals.into_iter().filter(|_| is_plain).filter_map(|(id, mut sums)| Some((id, sums.pop()?))).collect();
         let items = totals.last().map(|(caption, total)| self.items_making(*caption, total)).unwrap_or_default();
-        sums.extend(totals.into_iter().map(|(_, sum)| sum).chain(self.entered_sums()));
+        // Beside a total that cannot be read, what has been typed may be only a tip.
+        let entered = self.entered_sums();
+        let (entered, beside) = if is_plain { (entered, Vec::new()) } else { (Vec::new(), entered) };
+        sums.extend(totals.into_iter().map(|(_, sum)| sum).chain(entered));
         let typed = facts(FactKind::Draft, self.unnamed_numbers());
 
         let in_scope = |id: &NodeId| row.is_none_or(|row| self.outline.is_within(*id, row));
@@ -139,7 +142,7 @@ impl Page<'_> {
             |id: NodeId| self.handler(id).is_some_and(|row| self.node(row).is(Flags::SELECTED | Flags::CHECKED));
         priced.sort_by_key(|(id, _)| (!is_chosen(*id), self.bounds(*id).center().y.abs_diff(level)));
         let nearest = priced.iter().take(NEAREST_SUMS);
-        let prices = facts(FactKind::Price, nearest.clone().flat_map(|(_, sums)| sums.iter().cloned()));
+        let prices = facts(FactKind::Price, nearest.clone().flat_map(|(_, sums)| sums.iter().cloned()).chain(beside));
         let is_price = |id: NodeId| {
             let caption = self.texts_before(id).last().filter(|_| Folded::new(self.says(id)).words() == 0);
             let cues = Cue::Balance | Cue::SideSum;

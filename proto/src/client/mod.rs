@@ -91,6 +91,17 @@ impl Address {
         Ok(token.filter(|_| variable("PHONED_URL").is_none()).map(|token| local.with_token(token)).unwrap_or(local))
     }
 
+    /// Whether it is what [`Self::local`] gives, and not a socket that `PHONED_URL` or a stored phone names.
+    pub fn is_local(&self) -> bool {
+        match (self, Self::local()) {
+            (Self::Remote(remote), Ok(Self::Remote(local))) => {
+                (&remote.url, &remote.token) == (&local.url, &local.token)
+            }
+            (Self::Remote(_), _) => false,
+            _ => true,
+        }
+    }
+
     pub fn url(&self) -> String {
         match self {
             Self::Local(home) | Self::LocalOwner(home) => format!("unix://{}", home.socket().display()),
@@ -107,7 +118,8 @@ impl Address {
     }
 }
 
-fn variable(name: &str) -> Option<String> {
+/// An environment variable that is set and not blank.
+pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 

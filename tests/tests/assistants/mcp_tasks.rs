@@ -1,6 +1,6 @@
 //! The MCP server's delegating tools.
 
-use phoned_proto::v1::{Rule, StartTaskRequest, TaskState, WatchLeaseRequest};
+use phoned_proto::v1::{Rule, StartTaskRequest, TaskState};
 use phoned_tests::*;
 use serde_json::json;
 

@@ -63,3 +63,26 @@ fn an_agent_hands_over_to_its_own_task_with_no_second_countdown_and_its_reply_ta
     assert_eq!(rig.sim.overlay()["cards_shown"], 1);
     has(Ran::of(&mut rig.as_owner("approvals")).ok(), "nothing waits");
 }
+
+#[test]
+fn an_eviction_holds_against_the_agents_own_tasks() {
+    let (rig, model) = (Rig::attended(), Model::start());
+    let _service = serve(&rig, &model, "");
+    rig.ctl("lock --ttl 600").ok();
+    Ran::of(&mut rig.as_owner("evict")).ok();
+    let caller = rig.client("test");
+    let id = start(&caller, goal("Turn on Bluetooth"));
+    task_in(&caller, &id, TaskState::Ended);
+    assert_eq!(rig.sim.inputs().len(), 0);
+}
+
+#[test]
+fn talk_from_afar_is_no_answer_to_a_task_that_has_made_way() {
+    let (rig, model) = (Rig::attended(), Model::start());
+    let _service = serve(&rig, &model, "");
+    start(&with_token(&rig, &rig.token("caller")), goal(ASKING_GOAL));
+    question(&rig);
+    ["lock", "unlock"].iter().for_each(|line| drop(rig.ctl(line).ok()));
+    has(Ran::of(&mut rig.as_owner("talk ok")).ok(), "the next driver");
+    has(Ran::of(&mut rig.as_owner("approvals")).ok(), "Shall I?");
+}

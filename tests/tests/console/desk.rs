@@ -38,7 +38,7 @@ impl Desk {
     #[track_caller]
     pub fn answer(&self, words: &str, button: &str) {
         let card = format!("//article[contains(., '{words}')]");
-        self.browser.click(&format!("{card}//button[. = '{button}' and not(@aria-disabled = 'true')]"));
+        self.browser.click(&format!("{card}//button[. = '{button}']"));
     }
 }
 

@@ -28,8 +28,9 @@ fn the_page_fits_a_laptop_and_a_phone_in_the_light_and_in_the_dark() {
     shopper.run("tap --text 'Pay now'").ok();
     show_checkout(pixel, "$34.50");
     let _waiting = mailer.spawn("lock --allow send --note 'Tell Ada that I am late'");
-    desk.open();
     let _paying = shopper.spawn("tap --text 'Pay now'");
+    wait_until("the phone to ask", || pixel.sim.overlay()["approval"].is_object());
+    desk.open();
     for (place, text) in [("#inbox-title", "2 things"), ("#queue", "mailer"), ("#tokens", "$12.99"), ("#tasks", "done")]
     {
         browser.wait_for_text(place, text);
@@ -98,7 +99,7 @@ fn the_page_says_when_it_has_lost_a_daemon_or_the_console_and_offers_no_stale_ap
 }
 
 #[test]
-fn the_picture_follows_the_phone_and_goes_at_pause() {
+fn the_picture_follows_the_phone_and_the_owner_is_seen_to_read() {
     let Some(desk) = Desk::new() else { return };
     let picture = || desk.browser.value("document.querySelector('#picture image')?.getAttribute('href') ?? null");
     desk.open();
@@ -108,9 +109,6 @@ fn the_picture_follows_the_phone_and_goes_at_pause() {
     desk.browser.wait_for_text("#screen-text", "Bluetooth");
     assert_ne!(picture(), first);
     desk.browser.wait_for_text("#readers", "laptop: console");
-
-    desk.browser.click("//button[@id = 'pause']");
-    wait_until("the picture to go", || picture().is_null() && desk.browser.text("#screen-text").is_empty());
 }
 
 #[test]
@@ -126,8 +124,8 @@ fn the_demo_opens_on_the_console_with_a_payment_to_answer() {
     let Some(browser) = Browser::start() else { return };
     let mut demo = Demo(Running::start(Daemon::new(None).command("demo").current_dir("/")));
     browser.open(demo.0.line_with("console is at").rsplit(' ').next().unwrap());
-    browser.click("//button[. = 'Go ahead' and not(@aria-disabled = 'true')]");
+    browser.click("//button[. = 'Go ahead']");
     demo.0.line_with("bluetooth is true");
-    browser.click("//button[. = 'Allow once' and not(@aria-disabled = 'true')]");
+    browser.click("//button[. = 'Allow once']");
     browser.wait_for_text("#journal", "receipt: pay $12.99");
 }

@@ -30,7 +30,7 @@ fn with_five_agents_on_two_phones_the_owner_approves_denies_talks_evicts_and_fin
     has(browser.text("#driver"), "buy a notebook");
     let (notebook, groceries) = (shopper.spawn("tap --text 'Pay now'"), grocer.spawn("tap --text 'Pay now'"));
     browser.wait_for_text("#inbox-title", "2 things need you");
-    for fact in ["$12.99", "$9,999.00", "buy a notebook", "$10.00", "pixel", "shelf"] {
+    for fact in ["$12.99", "$9,999.00", "buy a notebook", "may pay $10 a day", "pixel", "shelf"] {
         has(browser.text("#approvals"), fact);
     }
     wait_until("both targets", || browser.value("document.querySelectorAll('.approval .mark').length") == 2);
@@ -92,7 +92,7 @@ fn markup_in_a_label_a_name_a_note_a_question_and_a_goal_stays_text() {
 
     agent.run(&format!("lock --ttl 600 --note '{MARKUP}'")).ok();
     let _task = Agent::new(pixel, "other", "<script>ran=1</script>").delegate(MARKUP);
-    let paying = agent.spawn("tap 540 650");
+    let paying = agent.spawn("tap 540 650 --effect pay");
     browser.click("//summary[. = 'Screen as text']");
     for place in
         ["#approvals h3", "#approvals dd", "#driver", "#phones", "#queue", "#tasks", "#journal", "#screen-text"]
@@ -114,7 +114,8 @@ fn the_keyboard_answers_pauses_and_stops_and_a_second_enter_answers_nothing() {
     let press = |label: &str| {
         wait_until(label, || {
             browser.press(&Key::Tab.to_string());
-            browser.value("document.activeElement.ariaDisabled !== 'true' && document.activeElement.innerText") == label
+            browser.value("!document.activeElement.closest('[aria-disabled]') && document.activeElement.innerText")
+                == label
         });
         browser.press(&Key::Enter.to_string());
     };
@@ -132,8 +133,9 @@ fn the_keyboard_answers_pauses_and_stops_and_a_second_enter_answers_nothing() {
     assert_eq!(payments.map(|payment| payment.wait().code), [Some(0), Some(6)]);
 
     press("Pause");
-    wait_until("Pause on the phone", || pixel.sim.overlay()["paused"] == true);
     browser.wait_for_text("#state", "Paused");
+    assert_eq!(browser.value("document.activeElement.id"), "resume");
+    wait_until("Pause on the phone", || pixel.sim.overlay()["paused"] == true);
     press("Resume");
     browser.wait_for_text("#state", "In use");
     press("Stop all");

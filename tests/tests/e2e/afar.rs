@@ -117,7 +117,8 @@ fn the_lines_of_two_phones_run_as_they_are_printed_and_one_status_shows_both() {
         phone.ctl(&format!("lock --ttl 600 --agent {agent}")).ok();
     }
     let driver = |status: Value| status["sharing"]["holder"]["agent"].clone();
-    assert_eq!(driver(laptop.ctl("status --json").json()), "ann");
+    has(laptop.ctl("phone list").ok(), "this machine's daemon  (default)");
+    assert_eq!(driver(laptop.ctl(&format!("status --json --phone {}", names[0])).json()), "ann");
     laptop.ctl(&format!("phone default {}", names[1])).ok();
     assert_eq!(driver(laptop.ctl("status --json").json()), "bob");
     let all = laptop.ctl("status --all").ok();
@@ -133,7 +134,11 @@ fn the_lines_of_two_phones_run_as_they_are_printed_and_one_status_shows_both() {
 fn a_token_with_no_address_is_for_the_daemon_on_this_machine() {
     let rig = Rig::attended();
     let reader = rig.token("reader --access read");
-    Ran::of(rig.phonectl("press home").env("PHONED_TOKEN", reader)).refused("FORBIDDEN");
+    Ran::of(rig.phonectl("press home").env("PHONED_TOKEN", &reader)).refused("FORBIDDEN");
+    Ran::of(rig.phonectl("--owner resume").env("PHONED_TOKEN", &reader)).refused("terminal");
+    let mut printing = rig.command("phone-agent");
+    let entry = Ran::of(printing.args(["mcp", "--print-config", "cursor"]).env("PHONED_TOKEN", &reader)).ok();
+    ["PHONED_TOKEN", "\"local\""].iter().for_each(|part| has(&entry, part));
 }
 
 #[test]

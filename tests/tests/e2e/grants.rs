@@ -23,7 +23,7 @@ fn a_cap_is_on_the_card_holds_over_a_restart_and_asks_about_other_currencies_and
     let mut rig = Rig::start(Daemon::new(None), &[], &["--countdown", "60"]);
     let token = rig.token("shopper --allow pay --max-amount $20");
     let take_phone = |rig: &Rig| {
-        let locking = Running::start(&mut rig.with_token(&token, "lock --allow pay --ttl 600 --note 'buy a notebook'"));
+        let locking = Running::start(&mut rig.with_token(&token, "lock --ttl 600 --note 'buy a notebook'"));
         let card = wait_for("the card", || Some(rig.sim.overlay()["card"].clone()).filter(|card| card.is_object()));
         rig.sim.press("go");
         locking.wait().ok();
@@ -32,7 +32,7 @@ fn a_cap_is_on_the_card_holds_over_a_restart_and_asks_about_other_currencies_and
     let pay = |rig: &Rig, total: &str| {
         rig.sim.set("shop", "total", total);
         rig.sim.show("shop", "pay");
-        asked(rig, &token, "tap --text 'Pay now'")
+        asked(rig, &token, "tap --text 'Pay now' --allow pay")
     };
     let standing = take_phone(&rig);
     ["ay", "$20"].iter().for_each(|words| has(&standing, words));
@@ -48,7 +48,7 @@ fn a_cap_is_on_the_card_holds_over_a_restart_and_asks_about_other_currencies_and
     assert_eq!(pay(&rig, "$7.01"), None);
     assert_eq!(rig.sim.inputs().len(), 2);
     has(Ran::of(&mut rig.as_owner("token list")).ok(), "spent in 24 h: $20.00");
-    has(rig.ctl("log").ok(), "shopper: test  receipt: pay $12.99 in com.example.shop, allowed by its token");
+    has(rig.ctl("log").ok(), "shopper: test  receipt: pay $12.99 in com.example.shop, allowed by the token's grant");
 }
 
 #[test]
@@ -78,6 +78,55 @@ fn a_deleted_file_has_a_receipt() {
     rig.ctl("files write note.txt hello --allow files,delete").ok();
     rig.ctl("files delete note.txt --allow files,delete").ok();
     has(rig.ctl("log").ok(), "receipt: delete");
+
+    let rig = Rig::start(Daemon::new(None), &[], &["--unattended", "--allow", "shell"]);
+    rig.ctl("shell --allow shell 'rm -f /sdcard/note.txt'").ok();
+    has(rig.ctl("log").ok(), "receipt: delete, allowed by the config's grant");
+}
+
+fn show(rig: &Rig, views: &[(&str, &str)]) {
+    let view = |(at, (text, more)): (usize, &(&str, &str))| {
+        format!(
+            r#"<node text="{text}" enabled="true" {more} bounds="[40,{}][1040,{}]"/>"#,
+            900 + at * 200,
+            1050 + at * 200
+        )
+    };
+    let views: String = views.iter().enumerate().map(view).collect();
+    rig.sim.post(
+        "/replay",
+        format!(r#"<hierarchy><node package="a.b" bounds="[0,0][1080,2400]">{views}</node></hierarchy>"#),
+    );
+}
+
+#[test]
+fn neither_a_tip_nor_a_line_that_cannot_be_judged_gets_a_payment_past_the_cap() {
+    let rig = Rig::attended();
+    let token = rig.token("shopper --allow pay,shell --max-amount $20");
+    let tip = r#"class="android.widget.EditText" hint="Tip amount" resource-id="a.b:id/amount" focusable="true""#;
+    show(&rig, &[("Total $520.00 $499.00", ""), ("$2.00", tip), ("Place order", r#"clickable="true""#)]);
+    has(asked(&rig, &token, "tap --text 'Place order' --allow pay").unwrap(), "$499.00");
+    assert!(asked(&rig, &token, "shell --allow shell \"sh -c 'input tap 540 1400'\"").is_some());
+    assert_eq!(rig.sim.inputs().len(), 0);
+}
+
+#[test]
+fn a_receipt_does_not_take_the_message_in_a_row_for_a_recipient() {
+    let rig = Rig::start(Daemon::new(None), &[], &["--unattended", "--allow", "send,delete"]);
+    for button in ["Send now", "Delete"] {
+        let text = r#"<node text="the key is under the mat" bounds="[0,900][700,1000]"/>"#;
+        let control =
+            format!(r#"<node text="{button}" clickable="true" enabled="true" bounds="[700,900][1080,1000]"/>"#);
+        let row = format!(r#"<node bounds="[0,900][1080,1000]">{text}{control}</node>"#);
+        let list = format!(r#"<node scrollable="true" bounds="[0,800][1080,2400]">{row}</node>"#);
+        rig.sim.post(
+            "/replay",
+            format!(r#"<hierarchy><node package="a.b" bounds="[0,0][1080,2400]">{list}</node></hierarchy>"#),
+        );
+        rig.ctl(&format!("tap --text '{button}' --allow send,delete")).ok();
+    }
+    let receipts = rig.ctl("log --search receipt").ok();
+    assert!(receipts.lines().count() == 2 && !receipts.contains("the mat"), "{receipts}");
 }
 
 #[test]

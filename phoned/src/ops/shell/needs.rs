@@ -110,8 +110,10 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
     if drives && run.may_read_private() {
         rules.remove(&Rule::Private);
     }
+    let mut deletes_by_shell = false;
     // It could do all of these with `sh -c`.
     if !rules.is_empty() && (drives || !run.may_read_private()) && run.lease_allows(Rule::Shell) {
+        deletes_by_shell = rules.contains(&Rule::Delete);
         rules.retain(|rule| matches!(rule, Rule::Sms | Rule::Call));
         rules.insert(Rule::Shell);
     }
@@ -121,7 +123,7 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
     facts.extend(writes.lost.iter().map(|file| format!("It replaces: {}", file.path())));
     // Inputs journal themselves, and a free read is not journalled.
     let doing = if rules.is_empty() { String::new() } else { shell.intent() };
-    Needs { drives, rules, doing, why, facts, ..Needs::default() }.of(Line {
+    Needs { drives, rules, doing, why, facts, deletes_by_shell, ..Needs::default() }.of(Line {
         steps,
         free_captures,
         own_files: writes.own,
