@@ -133,7 +133,7 @@ fn coming_back_within_a_minute_skips_the_countdown_unless_something_is_new() {
         ("a task 1", LeaseRequest { started_by: "a".into(), ..plain() }, |_| (), true),
         ("a", plain(), |bench| bench.pass(COMING_BACK), false),
         ("b", plain(), |_| (), false),
-        ("a", LeaseRequest { granted: by_token(Rule::Pay), ..plain() }, |_| (), false),
+        ("a", LeaseRequest { standing: [Rule::Pay].into(), ..plain() }, |_| (), false),
         ("a", LeaseRequest { wanted: [Rule::Pay].into(), ..plain() }, |_| (), false),
         (
             "a",
@@ -183,7 +183,7 @@ fn a_standing_grant_that_is_added_during_the_countdown_starts_it_again() {
     let mut bench = Bench::new(Some(COUNTDOWN));
     bench.ask("a");
     bench.pass(COUNTDOWN - SECOND);
-    bench.ask_for("a", LeaseRequest { granted: by_token(Rule::Pay), ..LeaseRequest::default() }).unwrap();
+    bench.ask_for("a", LeaseRequest { standing: [Rule::Pay].into(), ..LeaseRequest::default() }).unwrap();
     bench.pass(SECOND);
     let card = bench.state.overlay(bench.now).card.unwrap();
     assert_eq!(card.standing, ["pay, order, book, subscribe and transfer money; any sum"]);

@@ -38,7 +38,7 @@ pub struct Config {
     /// The TCP address to serve on, with TLS unless it is loopback; or tailscale[:PORT] [default: 127.0.0.1:8765]
     #[arg(long, env = "PHONED_LISTEN", value_name = "HOST:PORT")]
     pub listen: Option<String>,
-    /// For a spare phone or an emulator: no countdown, no companion needed, and nothing is asked of an owner
+    /// For a spare phone or an emulator: no countdown, no companion needed, and only an owner who listens from afar is asked
     #[arg(long, env = "PHONED_UNATTENDED", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(value_name = "BOOL", value_parser = clap::builder::FalseyValueParser::new())]
     unattended: Option<bool>,

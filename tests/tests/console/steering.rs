@@ -65,6 +65,7 @@ fn with_five_agents_on_two_phones_the_owner_approves_denies_talks_evicts_and_fin
     wait_until("the search", || browser.value("document.querySelectorAll('#journal .entry').length") == 1);
     has(browser.text("#journal .receipt"), "pay $12.99 in com.example.shop, allowed by the owner, from afar");
 
+    grocer.run("unlock").ok();
     desk.choose("shelf");
     let mut task = tidier.delegate(GOAL);
     browser.wait_for_text(".approval.question", QUESTION);

@@ -50,7 +50,7 @@ fn the_owner_reads_a_message_and_its_recipient_and_answers_it_once() {
     assert!(!std::fs::read_to_string(rig.home().state("journal.jsonl")).unwrap().contains("see you"));
     has(owner(&rig, "log --since 1h --search 'RECEIPT ada'").ok(), "receipt: send");
     assert!(!owner(&rig, "log --since 2100-01-01").ok().contains("receipt"));
-    owner(&rig, "log --since yesterdayish").refused("--since");
+    has(owner(&rig, "log --since yesterdayish").stderr, "write a length such as");
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn a_cap_is_on_the_card_holds_over_a_restart_and_asks_about_other_currencies_and
     assert!(pay(&rig, "$7.02").is_some());
     assert_eq!(pay(&rig, "$7.01"), None);
     assert_eq!(rig.sim.inputs().len(), 2);
-    has(Ran::of(&mut rig.as_owner("token list")).ok(), "spent in 24 h: $20.00");
+    has(Ran::of(&mut rig.as_owner("token list")).ok(), "spent in 24 h: $20\n");
     has(rig.ctl("log").ok(), "shopper: test  receipt: pay $12.99 in com.example.shop, allowed by the token's grant");
 }
 
@@ -149,7 +149,7 @@ fn a_limit_that_cannot_be_kept_is_refused_and_makes_no_token() {
         ("--allow pay --max-amount 0", "currency"),
         ("--allow pay --max-amount lots", "sum"),
         ("--allow pay --in 'not a package'", "package"),
-        ("--expires 2020-01-01", "past"),
+        ("--expires 2020-01-01", "expired already"),
         ("--access owner --max-amount $5", "owner"),
     ] {
         let ran = Ran::of(&mut rig.as_owner(&format!("token create odd {flags}")));
