@@ -128,7 +128,8 @@ fn a_countdown_comes_before_the_first_driver_and_not_between_two() {
 #[test]
 fn coming_back_within_a_minute_skips_the_countdown_unless_something_is_new() {
     let plain = LeaseRequest::default;
-    let cases: [(&str, LeaseRequest, fn(&mut Bench), bool); 9] = [
+    type Meanwhile = fn(&mut Bench);
+    let cases: [(_, _, Meanwhile, _); 9] = [
         ("a", plain(), |bench| bench.pass(COMING_BACK - SECOND), true),
         ("a task 1", LeaseRequest { started_by: "a".into(), ..plain() }, |_| (), true),
         ("a", plain(), |bench| bench.pass(COMING_BACK), false),

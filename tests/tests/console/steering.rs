@@ -143,3 +143,27 @@ fn the_keyboard_answers_pauses_and_stops_and_a_second_enter_answers_nothing() {
     browser.wait_for_text("#state", "Stopped");
     pixel.ctl("press back").refused("OWNER_BUSY");
 }
+
+#[test]
+fn a_click_that_lands_as_a_button_appears_does_nothing() {
+    let Some(desk) = Desk::new() else { return };
+    let Desk { browser, pixel, .. } = &desk;
+    desk.open();
+    browser.value(
+        "void new MutationObserver(() => {
+            for (const button of document.querySelectorAll('#approvals button, #evict:enabled, #resume:not([hidden])')) {
+                if (!button.wasClicked) button.click();
+                button.wasClicked = true;
+            }
+        }).observe(document.body, { subtree: true, childList: true })",
+    );
+    show_checkout(pixel, "$12.99");
+    let paying = pixel.spawn("tap --text 'Pay now'");
+    desk.answer("$12.99", "Deny");
+    has(paying.wait().refused("POLICY_DENIED"), "the owner denied it");
+    browser.click("//button[@id = 'pause']");
+    browser.wait_for_text("#state", "Paused");
+    browser.click("//button[@id = 'stop']");
+    let journal = browser.wait_for_text("#journal", "pressed Stop");
+    assert!(["evicted", "allowed", "resumed"].iter().all(|act| !journal.contains(act)), "{journal}");
+}

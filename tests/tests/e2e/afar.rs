@@ -131,6 +131,19 @@ fn the_lines_of_two_phones_run_as_they_are_printed_and_one_status_shows_both() {
 }
 
 #[test]
+fn a_new_token_for_the_phone_named_default_takes_its_place_and_a_second_phone_does_not() {
+    let (phones, laptop) = ([Rig::attended(), Rig::attended()], Daemon::new(None));
+    let old = phones[0].token("old");
+    laptop.ctl(&format!("phone add default --url http://{} --token {old}", phones[0].address)).ok();
+    owner(&phones[0], "token revoke old").ok();
+    for phone in [&phones[1], &phones[0]] {
+        laptop.ctl(owner(phone, "token create new").ok().strip_prefix("phonectl ").unwrap()).ok();
+    }
+    phones[0].ctl("lock --ttl 600 --agent ann").ok();
+    ["status", "status --phone default"].iter().for_each(|line| has(laptop.ctl(line).ok(), "ann"));
+}
+
+#[test]
 fn a_token_with_no_address_is_for_the_daemon_on_this_machine() {
     let rig = Rig::attended();
     let reader = rig.token("reader --access read");
