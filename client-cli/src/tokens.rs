@@ -82,11 +82,12 @@ pub async fn run(client: &Client, command: TokenCommand, driving: &Driving, out:
 }
 
 async fn create(client: &Client, token: Token, out: Output) -> Result<()> {
-    // An owner's is kept apart and is never the default, or every agent on that client would act as the owner.
-    let is_owners = token.access() == Access::Owner;
-    let (suffix, flag) = if is_owners { ("-owner", "") } else { ("", " --default-if-none") };
+    // An owner's is never the default, or every agent on that client would act as the owner.
+    let flag = if token.access() == Access::Owner { "" } else { " --default-if-none" };
+    let token_name = token.name.clone();
     let made = client.owner().create_token(CreateTokenRequest { token: Some(token) }).await?.into_inner();
-    let (name, url) = (format!("{}{suffix}", made.phone_name), made.url.replace('\'', ""));
+    // With the token's name in it, so that a second token for the same phone does not replace the first.
+    let (name, url) = (format!("{}-{token_name}", made.phone_name), made.url.replace('\'', ""));
     let name = shlex::try_quote(&name).unwrap_or_default();
     let mut line = format!("phonectl phone add {name} --url '{url}'{flag} --token {}", made.secret);
     if !made.certificate.is_empty() {

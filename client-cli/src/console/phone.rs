@@ -51,7 +51,7 @@ pub async fn phones(cli: &Cli, out: Output) -> Result<Vec<Arc<Phone>>> {
     if let Some((name, local @ Address::Local(_))) = known.first_mut() {
         match confirm::local_owner(&cli.command, &cli.driving) {
             Ok(owner) => *local = Client::connect_or_start(&owner, AGENT).await.map(|_| owner)?,
-            Err(error) => refusals.push((name.clone(), error)),
+            Err(error) => refusals.push((name.clone(), local.url(), error)),
         }
     }
     known.retain(|(_, address)| !matches!(address, Address::Local(_)));
@@ -59,15 +59,18 @@ pub async fn phones(cli: &Cli, out: Output) -> Result<Vec<Arc<Phone>>> {
     let mut shown: Vec<Arc<Phone>> = Vec::new();
     for (phone, checked) in join_all(all.map(async |phone| (phone.clone(), phone.check_is_owners().await))).await {
         match checked {
+            // Each of its approvals would be there twice.
+            Ok(()) if shown.iter().any(|known| known.address.url() == phone.address.url()) => {}
             Ok(()) => shown.push(phone),
-            Err(error) => refusals.push((phone.name.clone(), error)),
+            Err(error) => refusals.push((phone.name.clone(), phone.address.url(), error)),
         }
     }
     if shown.is_empty() {
         let hint = "run it at a terminal where the daemon runs, or add the phone with a token from `token create NAME --access owner`";
-        let (_, error) = refusals.swap_remove(0);
+        let (.., error) = refusals.swap_remove(0);
         return Err(Error { hint: hint.to_owned(), ..error });
     }
-    refusals.iter().for_each(|(name, error)| out.progress(&one_line(&format!("{name} is left out: {error}"))));
+    refusals.retain(|(_, url, _)| shown.iter().all(|phone| phone.address.url() != *url));
+    refusals.iter().for_each(|(name, _, error)| out.progress(&one_line(&format!("{name} is left out: {error}"))));
     Ok(shown)
 }

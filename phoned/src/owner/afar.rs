@@ -105,9 +105,9 @@ impl ControlState {
             Error::new(Reason::NotFound, message, "`phonectl approvals` lists what waits, and `log` what was answered")
         })?;
         if !approval.answers().any(|offered| offered == answer) {
-            let hint = match Vec::from_iter(approval.answers().map(Named::name)).join(", ") {
-                offered if offered.is_empty() => "only someone at the phone can deal with it".to_owned(),
-                offered => format!("it takes: {offered}"),
+            let hint = match approval.answers.is_empty() {
+                true => "only someone at the phone can deal with it",
+                false => "`phonectl approvals` shows the answers that it takes",
             };
             return Err(Error::invalid(format!("that {} does not take that answer", approval.kind().name()), hint));
         }

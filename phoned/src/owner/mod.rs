@@ -113,6 +113,13 @@ impl Control {
         self.changed.subscribe()
     }
 
+    /// As [`Self::save`], for something of the owner's that holds already. `done` says what that is.
+    pub async fn save_after(&self, done: &str) -> Result<()> {
+        let unsaved =
+            |error: Error| Error { message: format!("{done}, but a restart would undo that: {error}"), ..error };
+        self.save().await.map_err(unsaved)
+    }
+
     /// Waits until Pause, "I'm busy" and Talk are on disk as they stand now, or fails if they cannot be.
     pub async fn save(&self) -> Result<()> {
         self.saver.attempt().await

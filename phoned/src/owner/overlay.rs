@@ -128,25 +128,14 @@ impl OverlayKeeper {
     pub async fn pause(&self, record: Record) -> Result<()> {
         self.control.update(|state, now| state.pause(now, record));
         let on_phone = self.copy_pause(true).await;
-        let unsaved = |error: Error| Error {
-            message: format!("the phone is paused, but a restart would end that: {error}"),
-            ..error
-        };
-        self.control
-            .save()
-            .await
-            .map_err(unsaved)
-            .or_else(|error| if on_phone == Ok(true) { Ok(()) } else { Err(error) })
+        let saved = self.control.save_after("the phone is paused").await;
+        saved.or_else(|error| if on_phone == Ok(true) { Ok(()) } else { Err(error) })
     }
 
     pub async fn resume(&self, place: &Place) -> Result<()> {
         self.control.update(|state, now| state.owner_did(now, OwnerAct::Resume {}, place));
         self.copy_pause(false).await?;
-        let unsaved = |error: Error| Error {
-            message: format!("the phone is resumed, but a restart would undo that: {error}"),
-            ..error
-        };
-        self.control.save().await.map_err(unsaved)
+        self.control.save_after("the phone is resumed").await
     }
 
     /// Sets the phone's own copy of Pause. `false` if the phone cannot be reached; it then gets a Pause when it can.

@@ -1,6 +1,6 @@
+use phoned_proto::Result;
 use phoned_proto::v1::driver_service_server::DriverService;
 use phoned_proto::v1::*;
-use phoned_proto::{Error, Result};
 use tonic::{Request, Response};
 
 use super::lease::without_clocks;
@@ -16,13 +16,6 @@ impl Api {
     /// They are stored, and go to a model and into its record.
     pub(super) fn owners_words(&self, text: &str) -> Result<String> {
         check_words(text, MAX_TALK_CHARS).map(|()| self.masking.secrets.masked(text.trim().to_owned()))
-    }
-
-    /// What the owner has just done holds already. `done` says what that is.
-    async fn keep(&self, done: &str) -> Result<()> {
-        let unsaved =
-            |error: Error| Error { message: format!("{done}, but a restart would undo that: {error}"), ..error };
-        self.control.save().await.map_err(unsaved)
     }
 }
 
@@ -47,7 +40,7 @@ impl DriverService for Api {
     async fn talk(&self, request: Request<TalkRequest>) -> Answer<TalkResponse> {
         let (place, TalkRequest { text, to }) = (afar(&request)?, request.into_inner());
         let to = self.control.talk(self.owners_words(&text)?, to.as_ref(), &place)?;
-        self.keep("the message was sent").await?;
+        self.control.save_after("the message was sent").await?;
         Ok(Response::new(TalkResponse { to: to.map(name_of) }))
     }
 
@@ -64,7 +57,7 @@ impl DriverService for Api {
 
     async fn stop_all(&self, request: Request<StopAllRequest>) -> Answer<StopAllResponse> {
         self.control.stop_all(&afar(&request)?);
-        self.keep("all agents are stopped").await?;
+        self.control.save_after("all agents are stopped").await?;
         Ok(Response::new(StopAllResponse {}))
     }
 }

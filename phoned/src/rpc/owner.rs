@@ -10,12 +10,6 @@ use super::{Answer, Api, Messages, journal, reply, tokens};
 use crate::store::config::check_packages;
 use crate::store::{self, Record};
 
-impl Api {
-    fn owner_did(&self, text: String) {
-        self.control.journal.write(Record::new(EntryKind::Owner, None, text));
-    }
-}
-
 #[tonic::async_trait]
 impl OwnerService for Api {
     async fn pause(&self, request: Request<PauseRequest>) -> Answer<PauseResponse> {
@@ -36,11 +30,11 @@ impl OwnerService for Api {
     }
 
     async fn create_token(&self, request: Request<CreateTokenRequest>) -> Answer<CreateTokenResponse> {
-        principal(&request, store::Access::Owner)?;
+        let place = afar(&request)?;
         let (view, token) = (self.view(&request)?, tokens::from_proto(request.into_inner().token.unwrap_or_default())?);
         let (connection, described) = (self.how_to_connect(&view).await?, tokens::describe(&token));
         let secret = self.tokens.create(token)?;
-        self.owner_did(format!("made the token {described}"));
+        self.control.journal.write(place.record(format!("made the token {described}")));
         Ok(Response::new(CreateTokenResponse { secret, ..connection }))
     }
 
@@ -51,12 +45,12 @@ impl OwnerService for Api {
     }
 
     async fn revoke_token(&self, request: Request<RevokeTokenRequest>) -> Answer<RevokeTokenResponse> {
-        principal(&request, store::Access::Owner)?;
+        let place = afar(&request)?;
         let name = &request.get_ref().name;
         let revoked = self.tokens.revoke(name);
         if !revoked.as_ref().is_err_and(|error| error.reason == ErrorReason::NotFound) {
             let unstored = if revoked.is_ok() { "" } else { ", until a restart, since that could not be stored" };
-            self.owner_did(format!("revoked the token {name}{unstored}"));
+            self.control.journal.write(place.record(format!("revoked the token {name}{unstored}")));
             self.control.revoke(name);
         }
         Ok(revoked.map(|()| Response::new(RevokeTokenResponse {}))?)
@@ -80,12 +74,12 @@ impl OwnerService for Api {
     }
 
     async fn set_secret(&self, request: Request<SetSecretRequest>) -> Answer<SetSecretResponse> {
-        principal(&request, store::Access::Owner)?;
+        let place = afar(&request)?;
         let SetSecretRequest { secret, value } = request.into_inner();
         let secret = secret.unwrap_or_default();
         check_packages(&secret.apps)?;
         self.masking.secrets.set(secret.clone(), value)?;
-        self.owner_did(format!("stored the secret {}", secret.name));
+        self.control.journal.write(place.record(format!("stored the secret {}", secret.name)));
         Ok(Response::new(SetSecretResponse {}))
     }
 
@@ -109,9 +103,9 @@ impl OwnerService for Api {
     }
 
     async fn delete_secret(&self, request: Request<DeleteSecretRequest>) -> Answer<DeleteSecretResponse> {
-        principal(&request, store::Access::Owner)?;
+        let place = afar(&request)?;
         self.masking.secrets.delete(&request.get_ref().name)?;
-        self.owner_did(format!("deleted the secret {}", request.get_ref().name));
+        self.control.journal.write(place.record(format!("deleted the secret {}", request.get_ref().name)));
         Ok(Response::new(DeleteSecretResponse {}))
     }
 
@@ -127,9 +121,13 @@ impl OwnerService for Api {
         &self,
         request: Request<WithdrawAllowedControlRequest>,
     ) -> Answer<WithdrawAllowedControlResponse> {
-        principal(&request, store::Access::Owner)?;
+        let place = afar(&request)?;
         let control = self.gate.allowed_controls.withdraw(request.get_ref().id)?;
-        self.owner_did(format!("withdrew \"Always allow\" from {} in {}", quoted(&control.label), control.package));
+        self.control.journal.write(place.record(format!(
+            "withdrew \"Always allow\" from {} in {}",
+            quoted(&control.label),
+            control.package
+        )));
         Ok(Response::new(WithdrawAllowedControlResponse {}))
     }
 }

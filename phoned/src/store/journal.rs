@@ -48,7 +48,7 @@ pub struct Record {
 /// Which entries a reader wants. What is empty lets all through.
 #[derive(Clone, Default)]
 pub struct Filter {
-    /// An agent or a token.
+    /// An agent, a token, or "TOKEN: AGENT".
     pub who: String,
     pub since: Option<jiff::Timestamp>,
     /// In lower case.
@@ -62,7 +62,7 @@ impl Filter {
             let all = format!("{kind} {agent} {token} {text} {reason}").to_lowercase();
             self.words.iter().all(|word| all.contains(word))
         };
-        (self.who.is_empty() || [agent, token].contains(&&self.who))
+        (self.who.is_empty() || [agent, token, &format!("{token}: {agent}")].contains(&&self.who))
             && self.since.is_none_or(|since| time.parse::<jiff::Timestamp>().is_ok_and(|time| time >= since))
             && (self.words.is_empty() || has_words())
     }

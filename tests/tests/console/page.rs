@@ -90,6 +90,7 @@ fn the_page_says_when_it_has_lost_a_daemon_or_the_console_and_offers_no_stale_ap
     desk.pixel.daemon.process = None;
     desk.browser.wait_for_text("#lost", "Lost the daemon of pixel");
     desk.browser.wait_for_text("#inbox-title", "Nothing needs you");
+    assert_eq!(desk.browser.value("getComputedStyle(queue, '::before').content"), "\"Not known.\"");
     desk.pixel.daemon.environment.push(("PHONED_LISTEN", desk.pixel.address.clone()));
     desk.pixel.daemon.restart();
     wait_until("the daemon", || desk.browser.text("#lost").is_empty());

@@ -141,6 +141,11 @@ fn a_new_token_for_the_phone_named_default_takes_its_place_and_a_second_phone_do
     }
     phones[0].ctl("lock --ttl 600 --agent ann").ok();
     ["status", "status --phone default"].iter().for_each(|line| has(laptop.ctl(line).ok(), "ann"));
+
+    let lines = || laptop.ctl("phone list").ok().lines().count();
+    let before = lines();
+    laptop.ctl(owner(&phones[0], "token create another").ok().strip_prefix("phonectl ").unwrap()).ok();
+    assert_eq!(lines(), before + 1, "a second token for a phone replaces none");
 }
 
 #[test]

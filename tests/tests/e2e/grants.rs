@@ -48,7 +48,10 @@ fn a_cap_is_on_the_card_holds_over_a_restart_and_asks_about_other_currencies_and
     assert_eq!(pay(&rig, "$7.01"), None);
     assert_eq!(rig.sim.inputs().len(), 2);
     has(Ran::of(&mut rig.as_owner("token list")).ok(), "spent in 24 h: $20\n");
-    has(rig.ctl("log").ok(), "shopper: test  receipt: pay $12.99 in com.example.shop, allowed by the token's grant");
+    has(
+        rig.ctl("log --by 'shopper: test'").ok(),
+        "shopper: test  receipt: pay $12.99 in com.example.shop, allowed by the token's grant",
+    );
 }
 
 #[test]
