@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -57,6 +57,7 @@ pub struct Connection {
     pending: Mutex<HashMap<u64, oneshot::Sender<Result<Outcome>>>>,
     next_id: AtomicU64,
     closed: CancellationToken,
+    is_retired: AtomicBool,
     changed: watch::Sender<()>,
     /// Put here before any later reply is passed on, and taken by the overlay's keeper.
     pub(super) owner_events: Mutex<Vec<OwnerEvent>>,
@@ -87,6 +88,7 @@ impl Connection {
             pending: Mutex::default(),
             next_id: AtomicU64::new(1),
             closed,
+            is_retired: AtomicBool::new(false),
             changed: watch::Sender::new(()),
             owner_events: Mutex::default(),
             event_arrived: Notify::new(),
@@ -100,7 +102,7 @@ impl Connection {
                 () = served.closed() => {}
             }
             served.close();
-            changes.send_replace(());
+            changes.send_if_modified(|()| !served.is_retired.load(Ordering::SeqCst));
         });
         Ok(connection)
     }
@@ -116,6 +118,13 @@ impl Connection {
 
     pub async fn closed(&self) {
         self.closed.cancelled().await;
+    }
+
+    /// Closes one that has lain unused. That is no news of the screen, and a watcher that took it for some would read,
+    /// and so open it again.
+    pub fn retire(&self) {
+        self.is_retired.store(true, Ordering::SeqCst);
+        self.close();
     }
 
     pub fn close(&self) {

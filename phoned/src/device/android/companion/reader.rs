@@ -109,7 +109,7 @@ impl ShellReader {
         tokio::spawn(async move {
             tokio::select! {
                 () = async { while output.recv().await.is_some() {} } => {}
-                () = idle(&last_used) => {}
+                () = idle(&last_used) => running.retire(),
                 () = running.closed() => {}
             }
             // The reader exits when its daemon hangs up.
