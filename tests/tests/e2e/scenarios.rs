@@ -272,7 +272,9 @@ fn the_owner_is_heard_and_obeyed(subject: &mut Subject) {
         event.act
     };
     let card = Card { id: 7, agent: "a".into(), remaining_ms: 15_000, ..Card::default() };
-    peer.done(Call::Show(Overlay { card: Some(card), ..Overlay::default() }));
+    // A cold JVM on a busy machine takes longer over its first layout than the companion waits for one.
+    let carded = Overlay { card: Some(card), ..Overlay::default() };
+    wait_until("the card", || peer.call(Call::Show(carded.clone())) == Outcome::Done {});
     assert_eq!(press(&mut peer, "go"), OwnerAct::Go { card: 7 });
 
     let banner = Overlay { banner: Some(Banner { agent: "a".into(), ..Banner::default() }), ..Overlay::default() };
