@@ -104,6 +104,7 @@ fn build_phone(options: &Options) -> anyhow::Result<Phone> {
     if !options.no_companion {
         phone.install_companion();
         phone.enable_companion();
+        phone.companion.has_post_permission = true;
         phone.battery_exempt.insert(phoned_wire::frame::PACKAGE.to_owned());
     }
     if let Some(path) = &options.dump {

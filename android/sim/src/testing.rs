@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use phoned_wire::notifications::Notification;
 use phoned_wire::{Node, Point};
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -86,6 +87,16 @@ impl Rig {
     /// A key of the state of the app in front.
     pub fn state(&self, key: &str) -> Value {
         self.0.phone().app().state[key].clone()
+    }
+
+    /// Posts what `POST /owner/notify` would for `body`.
+    pub fn notify(&self, body: Value) -> Notification {
+        self.0.update(|phone| phone.post_draft(&serde_json::from_value(body).unwrap()));
+        self.newest_notification()
+    }
+
+    pub fn newest_notification(&self) -> Notification {
+        self.0.phone().notifications.showing.last().unwrap().content.clone()
     }
 
     pub fn fault(&self, changes: Value) {

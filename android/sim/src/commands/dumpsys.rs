@@ -4,9 +4,10 @@ use phoned_wire::doctor::PackageFacts;
 use phoned_wire::frame::{PACKAGE, SERVICE};
 use phoned_wire::{Rect, Window, WindowKind};
 
-use super::{inbox, packages};
+use super::{notifications, packages};
 use crate::phone::catalog::KEYBOARD;
 use crate::phone::companion::{Automation, is_companion};
+use crate::phone::notifications::POST_PERMISSION;
 use crate::phone::packages::{SECURE_FOLDER, WORK_PROFILE};
 use crate::phone::{BATTERY_PERCENT, Phone};
 use crate::shell::{Shell, Status};
@@ -49,7 +50,7 @@ fn report(phone: &Phone, arguments: &[&str]) -> Option<String> {
                  Effective restrictions:\n      {restriction}\n    Account name: null"
             )
         }
-        ["notification", rest @ ..] => inbox::notifications(phone, !rest.contains(&"--noredact")),
+        ["notification", rest @ ..] => notifications::dump(phone, !rest.contains(&"--noredact")),
         ["package", name] => match packages::installed(phone).iter().find(|package| package.name == *name) {
             Some(installed) => package(phone, installed),
             None => format!("Unable to find package: {name}"),
@@ -69,7 +70,13 @@ fn package(phone: &Phone, packages::Package { name, version, .. }: &packages::Pa
         .chain(others.into_iter().flatten())
         .map(|user| {
             let is_installed = is_everywhere || user == phone.profile_of(name);
-            format!("\n    User {user}: ceDataInode=0 installed={is_installed} hidden=false")
+            let mut lines = format!("\n    User {user}: ceDataInode=0 installed={is_installed} hidden=false");
+            if *name == PACKAGE && is_installed && phone.knows_post_permission() {
+                let granted = phone.companion.has_post_permission && user == phone.faults.current_user;
+                lines +=
+                    &format!("\n      runtime permissions:\n        {POST_PERMISSION}: granted={granted}, flags=[ ]");
+            }
+            lines
         })
         .collect();
     format!(

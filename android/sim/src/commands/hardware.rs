@@ -1,7 +1,7 @@
 //! The radios, sensors and outputs, as the shell reaches them.
 
 use super::{Arguments, api, exception};
-use crate::phone::hardware::{MAX_VOLUMES, MUSIC, TERMUX_API};
+use crate::phone::hardware::{MAX_VOLUMES, MUSIC};
 use crate::shell::{Shell, Status};
 
 pub const DF: &str = "Filesystem       1K-blocks     Used Available Use% Mounted on
@@ -64,28 +64,9 @@ pub fn service(shell: &Shell, name: &str, arguments: &[&str]) -> Option<Status> 
         ("media_session", ["volume", rest @ ..]) => volume(shell, &Arguments::parse(rest, &["--stream", "--set"])),
         ("vibrator_manager", ["synced", "oneshot", length]) if has_manager => vibrate(shell, length),
         ("vibrator", ["vibrate", length]) if !has_manager => vibrate(shell, length),
-        ("notification", ["post", "-t", title, _tag, text]) => {
-            shell.device.phone().hardware.posted.push([(*title).to_owned(), (*text).to_owned()]);
-            shell.say("posting:\n  Notification(channel=shell_cmd)")
-        }
-        ("notification", ["allow_listener", component]) => {
-            shell.device.phone().hardware.granted.push((*component).to_owned());
-            0
-        }
-        ("wifi" | "media_session" | "notification", _) => shell.fail(255, "Unknown command"),
+        ("wifi" | "media_session", _) => shell.fail(255, "Unknown command"),
         _ => return None,
     })
-}
-
-/// `pm grant`.
-pub fn grant(shell: &Shell, package: &str, permission: &str) -> Status {
-    if package != TERMUX_API || !shell.device.phone().faults.termux_api_installed {
-        return exception(shell, "grant", "java.lang.IllegalArgumentException: Unknown package");
-    } else if permission.ends_with("POST_NOTIFICATIONS") && api(shell) < 33 {
-        return exception(shell, "grant", "java.lang.IllegalArgumentException: Unknown permission");
-    }
-    shell.device.phone().hardware.granted.push(permission.to_owned());
-    0
 }
 
 fn vibrate(shell: &Shell, length: &str) -> Status {

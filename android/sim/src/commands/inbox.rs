@@ -1,10 +1,7 @@
-//! The owner's private messages, calls and contacts, as `content query` and `dumpsys notification` give them.
+//! The owner's private messages, calls and contacts, as `content query` gives them.
 
-use crate::phone::catalog::SYSTEM_UI;
-use crate::phone::{Phone, clock};
+use crate::phone::clock;
 
-const MESSAGES: &str = "com.example.messages";
-const BANK: &str = "com.example.bank";
 /// Sender, number and text, as Messages shows them. The first is also a notification.
 const RECEIVED: [(&str, &str, &str); 3] = [
     ("Ada", "+15550101", "Lunch at noon?"),
@@ -49,20 +46,4 @@ pub fn rows(uri: &str, projection: &str, has_missed_call: bool) -> Option<String
     };
     let missed = RECEIVED.last().filter(|_| has_missed_call && uri.contains("call_log"));
     Some(RECEIVED.iter().chain(missed).enumerate().map(row).collect::<Vec<_>>().join("\n"))
-}
-
-pub fn notifications(phone: &Phone, redacted: bool) -> String {
-    let record = |(package, title, text): (&str, &str, &str)| {
-        let [title, text] =
-            [title, text].map(|text| if redacted { format!("[length={}]", text.len()) } else { format!("({text})") });
-        format!(
-            "    NotificationRecord(0x0a1b2c3d: pkg={package} user=UserHandle{{0}} id=1 tag=null importance=4 \
-             key=0|{package}|1|null|10104)\n      extras={{\n        android.title=String {title}\n        \
-             android.text=String {text}\n      }}\n"
-        )
-    };
-    let ([(sender, _, message), ..], alert) = (RECEIVED, phone.apps[SYSTEM_UI].text("bank_alert"));
-    let posted = [(MESSAGES, sender, message), (BANK, "Account alert", &alert)];
-    let records: String = posted.into_iter().filter(|(.., text)| !text.is_empty()).map(record).collect();
-    format!("Current Notification Manager state:\n  Notification List:\n{records}  mScreenOn={}", phone.screen_on)
 }

@@ -10,7 +10,9 @@ mod hardware;
 mod inbox;
 mod input;
 mod listing;
+mod notifications;
 pub mod packages;
+mod permissions;
 mod posix_regex;
 mod settings;
 mod streams;
@@ -21,6 +23,8 @@ mod users;
 
 #[cfg(test)]
 mod file_tests;
+#[cfg(test)]
+mod notification_tests;
 #[cfg(test)]
 mod tests;
 
@@ -97,6 +101,7 @@ async fn service(shell: &Shell, name: &str, arguments: &[&str]) -> Status {
         "activity" => activity::run(shell, arguments).await,
         "package" => packages::run(shell, arguments).await,
         "user" if arguments == ["list", "-v"] => users::list(shell),
+        "notification" => notifications::run(shell, arguments),
         "window" => display::wm(shell, arguments),
         "statusbar" => display::statusbar(shell, arguments),
         "settings" => settings::settings(shell, arguments),

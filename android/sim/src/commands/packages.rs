@@ -3,7 +3,7 @@
 use phoned_wire::frame::PACKAGE;
 
 use super::activity::Intent;
-use super::{Arguments, api, users};
+use super::{Arguments, api, permissions, users};
 use crate::phone::Phone;
 use crate::phone::companion::APK_PATH;
 use crate::phone::files::MAX_FILE_BYTES;
@@ -44,14 +44,14 @@ pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
     match arguments {
         ["path", ..] if !is_for_current_user => 1,
         // What is changed for another user does not show here.
-        ["grant", ..] if !is_for_current_user => 0,
+        ["grant" | "revoke", ..] if !is_for_current_user => 0,
         ["clear", ..] if !is_for_current_user => shell.say("Success"),
         ["list", "packages", rest @ ..] => list(shell, &packages, &Arguments::parse(rest, &["--user"])),
         ["path", .., name] => match packages.iter().find(|package| package.name == *name) {
             Some(package) => shell.say(format_args!("package:{}", package.path)),
             None => 1,
         },
-        ["grant", .., package, permission] => super::hardware::grant(shell, package, permission),
+        [verb @ ("grant" | "revoke"), .., package, permission] => permissions::change(shell, verb, package, permission),
         ["install", rest @ ..] => install(shell, &Arguments::parse(rest, &["-S", "-i", "--user"])).await,
         ["uninstall", ..] if shell.device.phone().faults.uninstall_blocked => {
             refuse(shell, "DELETE_FAILED_USER_RESTRICTED")
@@ -130,6 +130,7 @@ async fn install(shell: &Shell, arguments: &Arguments<'_>) -> Status {
     }
     shell.device.update(Phone::install_companion);
     shell.device.phone().companion.is_in_every_profile = !arguments.has("--user");
+    shell.device.phone().companion.has_post_permission = arguments.has("-g");
     shell.say("Success")
 }
 

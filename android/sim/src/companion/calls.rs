@@ -23,9 +23,13 @@ pub fn failed(code: Failure, message: &str) -> Outcome {
     Outcome::Failed { code, message: message.to_owned() }
 }
 
+fn done_or_failed(result: Result<(), (Failure, &str)>) -> Outcome {
+    result.map_or_else(|(code, why)| failed(code, why), |()| DONE)
+}
+
 /// Whether an app gets it, which is when `drop_link_after_input` fires.
 pub fn reaches_an_app(call: &Call) -> bool {
-    use Call::{EditorAction, Gesture, Global, Launch, OpenLink, SetText, Strokes, ViewAction};
+    use Call::{EditorAction, Gesture, Global, Launch, OpenLink, SetText, Strokes, UseNotification, ViewAction};
     matches!(
         call,
         Gesture { .. }
@@ -36,6 +40,7 @@ pub fn reaches_an_app(call: &Call) -> bool {
             | EditorAction { .. }
             | Launch { .. }
             | OpenLink { .. }
+            | UseNotification(_)
     )
 }
 
@@ -60,9 +65,13 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
             device.update(|phone| phone.set_paused(paused));
             DONE
         }
-        Call::MoveBanner { avoid } => {
-            device.update(|phone| phone.move_banner(&avoid)).map_or_else(|(code, why)| failed(code, why), |()| DONE)
+        Call::MoveBanner { avoid } => done_or_failed(device.update(|phone| phone.move_banner(&avoid))),
+        Call::FollowNotifications {} => {
+            device.update(Phone::follow_notifications);
+            DONE
         }
+        Call::UseNotification(asked) => done_or_failed(device.update(|phone| phone.use_notification(&asked))),
+        Call::Report(report) => done_or_failed(device.update(|phone| phone.report(&report))),
         Call::Wake {} => device.update(|phone| {
             phone.wake();
             phone.dismiss_keyguard();

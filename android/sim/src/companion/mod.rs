@@ -12,6 +12,8 @@ mod control_tests;
 #[cfg(test)]
 mod mark_tests;
 #[cfg(test)]
+mod notification_tests;
+#[cfg(test)]
 mod overlay_tests;
 #[cfg(test)]
 mod tests;
@@ -46,7 +48,7 @@ pub async fn serve(device: Arc<Device>, stream: impl AsyncRead + AsyncWrite + Un
         if busy_with.is_none() && proven.is_compatible() {
             let (daemon_id, daemon_name) = (proven.daemon_id.clone(), proven.daemon_name.clone());
             phone.take_overlay_down();
-            phone.companion.client = Some(Client { connection, daemon_id, daemon_name });
+            phone.companion.client = Some(Client { connection, daemon_id, daemon_name, unsent: None });
         }
         busy_with
     });

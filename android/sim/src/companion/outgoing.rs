@@ -21,8 +21,8 @@ pub enum Outgoing {
     HangUp,
 }
 
-/// The owner's events go ahead of every other frame, so a daemon that has a reply has heard all that came before it.
-/// The first `events_sent` events are left for `Sync`.
+/// The owner's events and the news of notifications go ahead of every other frame, so a daemon that has a reply has
+/// heard all that came before it. The first `events_sent` events are left for `Sync`.
 pub async fn send_all(
     device: &Device,
     mut writer: impl AsyncWrite + Unpin,
@@ -34,7 +34,8 @@ pub async fn send_all(
         let message = tokio::select! {
             biased;
             message = outgoing.recv() => Some(message.unwrap_or(Outgoing::HangUp)),
-            () = device.until(|phone| phone.controls.events_made > events_sent), if role == Role::Service => None,
+            () = device.until(|phone| phone.controls.events_made > events_sent || phone.has_news()),
+                if role == Role::Service => None,
         };
         device.until(|phone| !phone.faults.companion_frozen).await;
         let hangs_up = matches!(message, Some(Outgoing::HangUp));
@@ -52,10 +53,11 @@ pub async fn send_all(
     }
 }
 
-fn event_frames(phone: &Phone, events_sent: &mut u64) -> serde_json::Result<Vec<u8>> {
+fn event_frames(phone: &mut Phone, events_sent: &mut u64) -> serde_json::Result<Vec<u8>> {
     let since = std::mem::replace(events_sent, phone.controls.events_made);
+    let news = phone.take_news().into_iter().map(FromCompanion::Notification);
     let fresh = phone.controls.outbox.iter().filter(|(place, _)| *place > since);
-    let frames = fresh.map(|(_, event)| frame::encode(&FromCompanion::Owner(event.clone())));
+    let frames = fresh.map(|(_, event)| FromCompanion::Owner(event.clone())).chain(news).map(|it| frame::encode(&it));
     Ok(frames.collect::<Result<Vec<_>, _>>()?.concat())
 }
 

@@ -27,7 +27,7 @@ pub fn card(id: u64) -> Overlay {
 
 fn approval(id: u64) -> Overlay {
     let (question, facts) = ("Secret?".into(), vec!["Secret".into()]);
-    let approval = Approval { id, question, facts, remaining_ms: u64::MAX, target: None, offers_always: true };
+    let approval = Approval { id, question, facts, remaining_ms: u64::MAX, offers_always: true, ..Approval::default() };
     Overlay { approval: Some(approval), ..banner() }
 }
 
@@ -233,4 +233,28 @@ async fn the_banner_keeps_the_screen_on() {
     daemon.call(Call::Show(Overlay::default())).await;
     assert!(!daemon.read().await.screen_off);
     rig.0.until(|phone| !phone.screen_on).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_approval_alone_is_answered_while_the_app_keeps_its_keyboard() {
+    let (rig, mut daemon) = showing(36, Overlay::default()).await;
+    let scene = rig.0.scene();
+    let mut nodes = scene.active_window().unwrap().nodes.iter();
+    let field = nodes.find(|node| node.is(phoned_wire::Flags::EDITABLE)).unwrap();
+    rig.0.stroke(Stroke::tap(field.bounds.center()), Via::Finger).await;
+    let typing = || {
+        let scene = rig.0.scene();
+        (scene.tree.focused_window(), scene.focused_field().is_some(), scene.tree.keyboard().is_some())
+    };
+    let before = (scene.tree.focused_window(), true, true);
+    rig.fault(json!({"screen_timeout_ms": 1500}));
+
+    let approval = Some(Approval { id: 3, remaining_ms: 9000, is_for_once: true, ..Approval::default() });
+    daemon.call(Call::Show(Overlay { approval, ..Overlay::default() })).await;
+    assert_eq!(Vec::from_iter(rig.0.scene().buttons().map(|(button, _)| button)), [Button::Deny, Button::AllowOnce]);
+    rig.0.until(|phone| phone.scene.panels[0].lines.iter().any(|(text, _)| text == "Refused in 5 s")).await;
+    assert_eq!(typing(), before);
+    touch(&rig, Button::AllowOnce, Via::Finger).await;
+    assert_eq!(acts(&mut daemon).await, [OwnerAct::Answer { approval: 3, answer: Answer::AllowOnce }]);
+    assert_eq!(typing(), before);
 }

@@ -23,9 +23,11 @@ pub enum Lane {
 /// A call that is not listed is an input.
 fn kind_and_lane(name: &str) -> (Kind, Lane) {
     match name {
-        "ping" | "read" | "screenshot" | "list_apps" | "describe_packages" => (Kind::Read, Lane::Immediate),
+        "ping" | "read" | "screenshot" | "list_apps" | "describe_packages" | "follow_notifications" => {
+            (Kind::Read, Lane::Immediate)
+        }
         "get_clipboard" | "describe_resume" => (Kind::Read, Lane::Inputs),
-        "show" | "sync" | "ack" | "set_paused" => (Kind::OwnerControl, Lane::Immediate),
+        "show" | "sync" | "ack" | "set_paused" | "report" => (Kind::OwnerControl, Lane::Immediate),
         "move_banner" | "close_test_screen" => (Kind::OwnerControl, Lane::Inputs),
         _ => (Kind::Input, Lane::Inputs),
     }

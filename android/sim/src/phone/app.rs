@@ -120,14 +120,21 @@ impl App {
             rest.split_once('{').and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
         {
             filled += before;
-            match extras.iter().find(|(extra, _)| *extra == name) {
-                Some((_, value)) => filled += value,
-                None => filled += &self.text(name),
+            let extra = |name| extras.iter().find(|(extra, _)| *extra == name).map(|(_, value)| *value);
+            match (extra(name), name.strip_prefix("item.")) {
+                (Some(value), _) => filled += value,
+                (None, Some(field)) => filled += &field_of(extra("item").unwrap_or_default(), field),
+                (None, None) => filled += &self.text(name),
             }
             rest = after;
         }
         filled + rest
     }
+}
+
+/// An entry that is an object reaches a view as JSON.
+fn field_of(item: &str, field: &str) -> String {
+    serde_json::from_str::<Value>(item).ok().and_then(|item| item.get(field).map(display)).unwrap_or_default()
 }
 
 fn display(value: &Value) -> String {

@@ -1,6 +1,7 @@
 //! The apps, as `apps/*.toml` describes them.
 //!
 //! In any text, `{key}` stands for that key of the app's state, and `{item}` for the item of a repeated view.
+//! If that item is an object, `{item.name}` stands for one of its fields.
 
 use std::collections::BTreeMap;
 

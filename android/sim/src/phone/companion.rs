@@ -5,6 +5,7 @@ use phoned_wire::frame::{PACKAGE, SERVICE};
 use super::Phone;
 use super::catalog::SETTINGS;
 use super::log::Via;
+use super::notifications::Unsent;
 
 pub const TALKBACK: &str = "com.google.android.marvin.talkback/com.google.android.marvin.talkback.TalkBackService";
 pub const APK_PATH: &str = "/data/app/~~c2ltcGhvbmU==/app.phoned.companion-cGhvbmVk==/base.apk";
@@ -25,6 +26,7 @@ pub struct Companion {
     pub awaits_first_unlock: bool,
     /// It was installed with no user named, and so into every profile.
     pub is_in_every_profile: bool,
+    pub has_post_permission: bool,
 }
 
 pub struct Client {
@@ -32,6 +34,8 @@ pub struct Client {
     pub connection: u64,
     pub daemon_id: String,
     pub daemon_name: String,
+    /// Present once it follows notifications.
+    pub unsent: Option<Unsent>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -89,13 +93,15 @@ impl Phone {
         self.companion.token = None;
         self.battery_exempt.remove(PACKAGE);
         self.controls.erase();
+        self.reset_notification_access();
         (self.faults.companion_version, self.faults.companion_protocol) = (None, None);
     }
 
-    /// Its token, Pause and outbox go; like a force-stop, this disables the service.
+    /// Its token, Pause, outbox and grants go; like a force-stop, this disables the service.
     pub fn clear_companion(&mut self) {
         self.disable_companion();
         self.controls.erase();
+        self.reset_notification_access();
         self.install_companion();
     }
 
@@ -136,7 +142,7 @@ impl Phone {
         self.set_secure(ENABLED_SERVICES, services.join(":"));
     }
 
-    fn set_secure(&mut self, name: &str, value: String) {
+    pub(super) fn set_secure(&mut self, name: &str, value: String) {
         self.settings.entry("secure".into()).or_default().insert(name.into(), value);
     }
 

@@ -71,6 +71,10 @@ impl InputLog {
         self.write(line, package, via);
     }
 
+    pub fn notification(&mut self, did: &str, tag: &str, text: &str, package: &str) {
+        self.write(json!({"kind": "notification", "did": did, "tag": tag, "text": text}), package, Via::Companion);
+    }
+
     pub fn overlay_touch(&mut self, at: Point, via: Via) {
         self.overlay(json!({"kind": "overlay", "input": "touch", "x": at.x, "y": at.y}), via);
     }

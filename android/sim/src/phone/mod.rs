@@ -14,6 +14,7 @@ pub mod keys;
 mod layout;
 pub mod log;
 mod navigation;
+pub mod notifications;
 pub mod overlay;
 pub mod packages;
 pub mod processes;
@@ -44,6 +45,7 @@ use self::faults::Faults;
 pub use self::faults::Stall;
 use self::files::Files;
 use self::log::InputLog;
+use self::notifications::Notifications;
 use self::overlay::Controls;
 use self::processes::Processes;
 use self::scene::{STATUS_BAR, Scene};
@@ -148,6 +150,7 @@ pub struct Phone {
     pub started: BTreeSet<(String, Option<u32>)>,
     pub companion: Companion,
     pub controls: Controls,
+    pub notifications: Notifications,
     pub faults: Faults,
     pub counters: Counters,
     pub log: InputLog,
@@ -190,6 +193,7 @@ impl Phone {
             started: BTreeSet::new(),
             companion: Companion::default(),
             controls: Controls::default(),
+            notifications: Notifications::default(),
             faults: Faults::default(),
             counters: Counters::default(),
             log,
@@ -201,6 +205,7 @@ impl Phone {
             moved_since_rest: false,
         };
         phone.set_enabled_services(&[companion::TALKBACK]);
+        phone.post_first_notification();
         phone.refresh();
         Ok(phone)
     }
@@ -249,6 +254,7 @@ impl Phone {
     pub fn refresh(&mut self) {
         self.reconcile_services();
         self.reconcile_overlay();
+        self.reconcile_notifications();
         self.reconcile_windows();
         let sends = self.app().focus.as_ref().is_some_and(|focus| focus.field.send_key);
         self.apps[catalog::KEYBOARD].set("sends", sends);

@@ -45,6 +45,10 @@ impl Phone {
             return;
         }
         self.log.launch(&spec.package, url, via);
+        self.bring_up_in_time(spec, url);
+    }
+
+    pub(super) fn bring_up_in_time(&mut self, spec: &'static AppSpec, url: Option<&str>) {
         match Duration::from_millis(self.faults.launch_delay_ms.into()) {
             Duration::ZERO => self.bring_up(spec, url),
             delay => self.timers.starting = Some((Instant::now() + delay, spec, url.map(str::to_owned))),

@@ -119,7 +119,7 @@ impl Phone {
 
     fn screen_times_out(&self) -> Option<Instant> {
         let timeout = Duration::from_millis(self.faults.screen_timeout_ms.into());
-        let is_running = self.screen_on && !timeout.is_zero() && self.controls.shown.banner.is_none();
+        let is_running = self.screen_on && !timeout.is_zero() && !self.overlay_keeps_screen_on();
         is_running.then(|| self.timers.last_activity + timeout)
     }
 

@@ -1,6 +1,10 @@
 //! The web port: the live page, the phone's true state, and the controls that tests use.
 
+mod notifications;
 mod owner;
+
+#[cfg(test)]
+mod notification_tests;
 
 use std::io;
 use std::sync::Arc;
@@ -74,6 +78,14 @@ fn bad_request(error: impl std::fmt::Display) -> Refusal {
     (StatusCode::BAD_REQUEST, format!("{error}\n"))
 }
 
+fn conflict(reason: String) -> Refusal {
+    (StatusCode::CONFLICT, reason + "\n")
+}
+
+fn not_found(message: String) -> Refusal {
+    (StatusCode::NOT_FOUND, message + "\n")
+}
+
 /// Whatever the content type, so that a bare `curl -d` works.
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
     serde_json::from_slice(body).map_err(bad_request)
@@ -107,6 +119,8 @@ async fn state(State(web): State<Web>) -> Json<Value> {
             "enabled": phone.companion_enabled(),
             "connected": phone.companion.client.is_some(),
             "reader_running": reader_running,
+            "listener": phone.is_listener_bound(),
+            "may_post": phone.companion_installed() && phone.companion_may_post(),
             "token": phone.companion.token,
         },
         "overlay": {
@@ -114,6 +128,7 @@ async fn state(State(web): State<Web>) -> Json<Value> {
             "banner": controls.shown.banner,
             "approval": controls.shown.approval,
             "readers": controls.shown.readers,
+            "listeners": controls.shown.listeners,
             "paused": controls.paused,
             "bounds": phone.scene.tree.overlay,
             "mark": phone.scene.mark.map(|mark| mark.bounds),
@@ -124,6 +139,8 @@ async fn state(State(web): State<Web>) -> Json<Value> {
             "approvals_shown": controls.approvals_shown,
             "paused_unix_us": controls.paused_unix_us,
         },
+        "notifications_used": phone.notifications.used,
+        "reports": phone.reports(),
         "running_commands": phone.processes.running().saturating_sub(usize::from(reader_running)),
         "shell_lines": phone.processes.lines,
         "battery": phone.battery,

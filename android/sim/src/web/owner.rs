@@ -5,12 +5,11 @@ use std::time::Duration;
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
-use axum::http::StatusCode;
 use phoned_wire::Point;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Refusal, Reply, Web, bad_request, parse};
+use super::{Refusal, Reply, Web, bad_request, conflict, not_found, notifications, parse};
 use crate::adbd::wireless;
 use crate::device::Device;
 use crate::gesture::Stroke;
@@ -91,6 +90,9 @@ pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<Str
             let no_page = || not_found(format!("{package} has only the pages {:?}", app.pages.keys()));
             device.update(|phone| phone.show_page(app, &page)).ok_or_else(no_page)?;
         }
+        "notify" => return notifications::notify(&device, &body).await,
+        "cancel" => return notifications::cancel(&device, &body),
+        "listener" => return notifications::switch_listener(&device, &body),
         "rotate" => device.update(Phone::rotate),
         "lock" => device.update(Phone::lock),
         "unlock" => device.update(Phone::unlock),
@@ -119,14 +121,6 @@ pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<Str
         _ => return Err(not_found(format!("the owner cannot {action:?}"))),
     }
     Ok(Json(json!({})))
-}
-
-fn conflict(reason: String) -> Refusal {
-    (StatusCode::CONFLICT, reason + "\n")
-}
-
-fn not_found(message: String) -> Refusal {
-    (StatusCode::NOT_FOUND, message + "\n")
 }
 
 /// The owner goes by what is drawn, so finds views that accessibility does not.

@@ -31,7 +31,7 @@ impl Phone {
     pub fn press_as_owner(&mut self, button: Button) -> Result<(), String> {
         let shown = &self.controls.shown;
         let anything_up =
-            shown.card.is_some() || shown.banner.is_some() || shown.approval.is_some() || shown.readers.is_some();
+            shown.card.is_some() || shown.banner.is_some() || shown.approval.is_some() || self.marked().is_some();
         let offered = self.scene.buttons().any(|(offered, _)| offered == button);
         if button == Button::Pause && anything_up || offered && self.screen_on {
             return self.press_button(button, Via::Finger);

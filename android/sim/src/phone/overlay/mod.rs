@@ -118,9 +118,13 @@ impl Phone {
         (controls.shown, controls.card_ends, controls.approval_ends) = (Overlay::default(), None, None);
     }
 
-    /// The screen's timeout runs from when the banner was last up.
+    pub(super) fn overlay_keeps_screen_on(&self) -> bool {
+        self.controls.shown.banner.is_some() || self.controls.shown.approval.is_some() && !self.locked
+    }
+
+    /// The screen's timeout runs from when the overlay last kept it on.
     fn release_screen(&mut self) {
-        if self.controls.shown.banner.is_some() {
+        if self.overlay_keeps_screen_on() {
             self.timers.note_activity();
         }
     }

@@ -95,7 +95,7 @@ impl Phone {
             self.clear_the_mark(banner.as_mut(), approval);
         }
         let above = banner.as_ref().map(|banner| banner.bounds);
-        let mark = shown.readers.as_ref().map(|readers| self.reader_mark(readers, above));
+        let mark = self.marked().map(|(readers, doing)| self.reader_mark(readers, doing, above));
         let panels = [
             controls.paused.then(|| self.resume()),
             controls.talk.as_deref().map(|draft| self.talk_box(draft)),
@@ -153,18 +153,29 @@ impl Phone {
         self.panel(Rect { top, bottom: top + banner.height(), ..banner }, lines, &[Button::CloseTalk, Button::SendTalk])
     }
 
+    /// Whom the readers' mark names, and what they do. Listeners are there only if no notification can name them.
+    pub(super) fn marked(&self) -> Option<(&Readers, &'static str)> {
+        let shown = &self.controls.shown;
+        let listeners = shown.listeners.as_ref().filter(|_| !self.companion_may_post());
+        shown
+            .readers
+            .as_ref()
+            .map(|readers| (readers, "reading"))
+            .or(listeners.map(|listeners| (listeners, "listening")))
+    }
+
     /// Under the banner, with which it moves, or else at the top in the middle.
-    fn reader_mark(&self, Readers { names, count }: &Readers, banner: Option<Rect>) -> Panel {
+    fn reader_mark(&self, Readers { names, count }: &Readers, doing: &str, banner: Option<Rect>) -> Panel {
         let (middle, half) = (self.display().center().x, self.px(READER_MARK_WIDTH) / 2);
         let above = banner.unwrap_or(Rect::new(middle - half, 0, middle + half, self.px(STATUS_BAR_HEIGHT)));
         let bounds = Rect { top: above.bottom, bottom: above.bottom + self.reader_mark_height(), ..above };
         let who = names.first().filter(|_| !self.locked).map_or("An agent", String::as_str);
         let others = if *count > 1 { format!(" +{}", count - 1) } else { String::new() };
-        self.panel(bounds, vec![format!("{who}{others} is reading")], &[Button::Pause])
+        self.panel(bounds, vec![format!("{who}{others} is {doing}")], &[Button::Pause])
     }
 
     fn reader_mark_height(&self) -> i32 {
-        self.controls.shown.readers.as_ref().map_or(0, |_| self.px(READER_MARK_HEIGHT))
+        self.marked().map_or(0, |_| self.px(READER_MARK_HEIGHT))
     }
 
     fn resume(&self) -> Panel {
@@ -201,7 +212,11 @@ impl Phone {
             );
         }
         let texts = [std::slice::from_ref(&approval.question), &approval.facts].concat();
-        let dialog = self.dialog(&texts, status, &[Button::Deny, Button::AllowForTask, Button::AllowOnce]);
+        let buttons: &[_] = match approval.is_for_once {
+            true => &[Button::Deny, Button::AllowOnce],
+            false => &[Button::Deny, Button::AllowForTask, Button::AllowOnce],
+        };
+        let dialog = self.dialog(&texts, status, buttons);
         if approval.offers_always { self.with_row(dialog, Button::AllowAlways) } else { dialog }
     }
 
