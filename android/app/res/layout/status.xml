@@ -13,5 +13,12 @@
 
         <Button android:id="@+id/open_settings" android:layout_width="wrap_content"
             android:layout_height="wrap_content" android:text="@string/open_settings" />
+
+        <TextView android:id="@+id/listener_status" android:layout_width="match_parent"
+            android:layout_height="wrap_content" android:paddingVertical="24dp"
+            android:textAppearance="?android:textAppearanceLarge" />
+
+        <Button android:id="@+id/open_listener_settings" android:layout_width="wrap_content"
+            android:layout_height="wrap_content" android:text="@string/open_listener_settings" />
     </LinearLayout>
 </ScrollView>

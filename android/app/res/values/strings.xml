@@ -7,6 +7,15 @@
     <string name="no_daemon">The service is on. No daemon is connected.</string>
     <string name="connected">The service is on. Connected to %1$s.</string>
     <string name="open_settings">Accessibility settings</string>
+    <string name="listener_on">Notification access is on.</string>
+    <string name="listener_waiting">Notification access is on, but Android has not started it yet.</string>
+    <string name="listener_off">Notification access is off.</string>
+    <string name="open_listener_settings">Notification access</string>
+
+    <string name="channel_results">Results of tasks</string>
+    <string name="channel_failures">Tasks that failed</string>
+    <string name="channel_listeners">Who reads notifications</string>
+    <string name="listeners_title">Reading your notifications</string>
 
     <string name="test_title">Self-test</string>
     <string name="test_about">The doctor taps and types here. Nothing on this screen changes the phone.</string>
@@ -54,8 +63,14 @@
     <string name="reading_with_hint">Reading · touch to pause</string>
     <string name="one_other">and 1 other</string>
     <string name="others">and %1$d others</string>
+    <string name="listening">Reading notifications</string>
+    <string name="listening_with_hint">Reading notifications · touch to pause</string>
+    <string name="reading_both">Reading the screen and notifications</string>
+    <string name="reading_both_with_hint">Screen and notifications · touch to pause</string>
     <string name="readers_counted">%1$d reading the screen</string>
-    <string name="readers_named">%1$d reading the screen: %2$s</string>
+    <string name="listeners_counted">%1$d reading notifications</string>
+    <string name="both_counted">%1$d reading the screen or notifications</string>
+    <string name="readers_named">%1$s: %2$s</string>
     <string name="readers_pause">Pause all agents. %1$s</string>
 
     <string name="draft">Message the agent</string>

@@ -25,6 +25,9 @@ import app.phoned.companion.link.Failure;
 import app.phoned.companion.link.Outcome;
 import app.phoned.companion.link.Phone;
 import app.phoned.companion.link.Server;
+import app.phoned.companion.notifications.Deeds;
+import app.phoned.companion.notifications.Following;
+import app.phoned.companion.notifications.Reports;
 import app.phoned.companion.overlay.Scene;
 import app.phoned.companion.owner.OverlayBanner;
 import app.phoned.companion.owner.Owner;
@@ -54,6 +57,7 @@ final class ServicePhone implements Phone {
     private final Screenshots screenshots;
     private final Clipboard clipboard;
     private final Apps apps;
+    private final Following following;
     private final OwnerCalls controls;
     private final OwnerGuard ownerGuard;
     private final Status status = new Status();
@@ -75,6 +79,7 @@ final class ServicePhone implements Phone {
         views = new ViewActions(screen);
         clipboard = new Clipboard(service);
         apps = new Apps(service);
+        following = new Following(service, NotificationListener.component(service));
         Owner owner = new Owner(service, server, gestures);
         controls = new OwnerCalls(service, server, owner);
         ownerGuard = new OwnerGuard(owner);
@@ -93,6 +98,7 @@ final class ServicePhone implements Phone {
 
     void stop() {
         server.stop();
+        following.end();
         controls.stop();
         Status.publish(null);
         service.unregisterReceiver(powerChanges);
@@ -138,6 +144,7 @@ final class ServicePhone implements Phone {
     @Override
     public void onDaemonConnected(String name) {
         // It may have replaced its own connection.
+        following.end();
         controls.onConnectionEnded();
         screen.setWatching(true);
         status.setDaemon(name);
@@ -145,6 +152,7 @@ final class ServicePhone implements Phone {
 
     @Override
     public void onDaemonDisconnected() {
+        following.end();
         controls.onConnectionEnded();
         screen.setWatching(false);
         status.setDaemon(null);
@@ -176,6 +184,8 @@ final class ServicePhone implements Phone {
                 return new Packages(service).describe();
             case "describe_resume":
                 return controls.describeResume();
+            case "follow_notifications":
+                return following.follow(call.newsLine());
             default:
                 throw unknownCall();
         }
@@ -193,6 +203,8 @@ final class ServicePhone implements Phone {
                 return controls.sync();
             case "ack":
                 return controls.ack(call.text("id"));
+            case "report":
+                return new Reports(service).post(call);
             case "close_test_screen":
                 TestActivity.close();
                 return Outcome.DONE;
@@ -225,6 +237,8 @@ final class ServicePhone implements Phone {
                         call.optionalInteger("profile"), call.has("fresh") && call.flag("fresh"), guard);
             case "open_link":
                 return apps.openLink(call.text("url"), call.text("package"));
+            case "use_notification":
+                return new Deeds(service).perform(call, guard);
             case "wake":
                 return controls.wake(guard);
             case "open_test_screen":

@@ -1,6 +1,7 @@
 package app.phoned.companion;
 
 import android.content.Context;
+import app.phoned.companion.notifications.Binding;
 
 /** What the app's screen says about the running service. */
 final class Status {
@@ -39,6 +40,14 @@ final class Status {
         return context.getString(status.port() == PORT_TAKEN ? R.string.port_taken : R.string.no_daemon);
     }
 
+    static String describeListener(Context context) {
+        if (Binding.isBound()) {
+            return context.getString(R.string.listener_on);
+        }
+        boolean allowed = Binding.isAllowed(context, NotificationListener.component(context));
+        return context.getString(allowed ? R.string.listener_waiting : R.string.listener_off);
+    }
+
     /** Zero until the first attempt to listen. */
     int port() {
         return port;
@@ -54,7 +63,7 @@ final class Status {
         changed();
     }
 
-    private static void changed() {
+    static void changed() {
         Runnable onChange = observer;
         if (onChange != null) {
             onChange.run();

@@ -1,6 +1,7 @@
 package app.phoned.companion;
 
 import android.app.Activity;
+import android.content.ActivityNotFoundException;
 import android.content.Intent;
 import android.os.Bundle;
 import android.provider.Settings;
@@ -14,6 +15,8 @@ public final class StatusActivity extends Activity {
         public void run() {
             TextView status = findViewById(R.id.status);
             status.setText(Status.describe(StatusActivity.this));
+            TextView listener = findViewById(R.id.listener_status);
+            listener.setText(Status.describeListener(StatusActivity.this));
         }
     };
 
@@ -21,12 +24,8 @@ public final class StatusActivity extends Activity {
     protected void onCreate(Bundle savedState) {
         super.onCreate(savedState);
         setContentView(R.layout.status);
-        findViewById(R.id.open_settings).setOnClickListener(new View.OnClickListener() {
-            @Override
-            public void onClick(View button) {
-                startActivity(new Intent(Settings.ACTION_ACCESSIBILITY_SETTINGS));
-            }
-        });
+        leadTo(R.id.open_settings, Settings.ACTION_ACCESSIBILITY_SETTINGS);
+        leadTo(R.id.open_listener_settings, Settings.ACTION_NOTIFICATION_LISTENER_SETTINGS);
     }
 
     @Override
@@ -45,5 +44,19 @@ public final class StatusActivity extends Activity {
     protected void onPause() {
         Status.observe(null);
         super.onPause();
+    }
+
+    private void leadTo(int button, final String settings) {
+        findViewById(button).setOnClickListener(new View.OnClickListener() {
+            @Override
+            public void onClick(View pressed) {
+                try {
+                    startActivity(new Intent(settings));
+                } catch (ActivityNotFoundException e) {
+                    // Some phones lack the page, and a crash would take the service with it.
+                    pressed.setEnabled(false);
+                }
+            }
+        });
     }
 }

@@ -38,6 +38,7 @@ public final class Host {
 
     @Test
     public void servesUntilStdinCloses() {
+        HostNotifications notifications = new HostNotifications(device);
         Queue<String> commands = new ConcurrentLinkedQueue<>();
         Thread stdin = new Thread(
                 () -> new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(commands::add));
@@ -48,7 +49,8 @@ public final class Host {
         while (stdin.isAlive() || !commands.isEmpty()) {
             MainLoop.turn();
             if (!commands.isEmpty()) {
-                System.out.println(actAsOwner(commands.remove()));
+                String command = commands.remove();
+                System.out.println(notifications.answer(command).orElseGet(() -> actAsOwner(command)));
                 System.out.flush();
             }
         }

@@ -13,25 +13,32 @@ public final class Call {
     private final JSONObject arguments;
     /** The request's {@code valid}, not yet parsed. May be null. */
     private final Object valid;
+    private final NewsLine line;
 
-    private Call(String name, JSONObject arguments, Object valid) {
+    private Call(String name, JSONObject arguments, Object valid, NewsLine line) {
         this.name = name;
         this.arguments = arguments;
         this.valid = valid;
+        this.line = line;
     }
 
-    static Call of(JSONObject request) throws CallFailure {
+    static Call of(JSONObject request, NewsLine line) throws CallFailure {
         JSONObject call = as(JSONObject.class, request.opt("call"), "call");
         if (call.length() != 1) {
             throw malformed("call");
         }
         String name = call.keys().next();
         Object valid = request.isNull("valid") ? null : request.opt("valid");
-        return new Call(name, as(JSONObject.class, call.opt(name), "call"), valid);
+        return new Call(name, as(JSONObject.class, call.opt(name), "call"), valid, line);
     }
 
     public String name() {
         return name;
+    }
+
+    /** That of the connection which the call came on, and not of one that has replaced it since. */
+    public NewsLine newsLine() {
+        return line;
     }
 
     /** Fails if the request has none. */
@@ -39,7 +46,7 @@ public final class Call {
         if (valid == null) {
             throw new CallFailure(Failure.UNSUPPORTED, "`" + name + "` is not a read, so its request needs `valid`");
         }
-        return new Validity(new Call("valid", as(JSONObject.class, valid, "valid"), null));
+        return new Validity(new Call("valid", as(JSONObject.class, valid, "valid"), null, line));
     }
 
     public boolean has(String key) {
@@ -48,14 +55,14 @@ public final class Call {
 
     /** An argument that has fields of its own. */
     public Call part(String key) throws CallFailure {
-        return new Call(key, as(JSONObject.class, arguments.opt(key), key), null);
+        return new Call(key, as(JSONObject.class, arguments.opt(key), key), null, line);
     }
 
     public List<Call> parts(String key, int maxItems) throws CallFailure {
         JSONArray items = list(key, maxItems);
         List<Call> parts = new ArrayList<>();
         for (int i = 0; i < items.length(); i++) {
-            parts.add(new Call(key, as(JSONObject.class, items.opt(i), key), null));
+            parts.add(new Call(key, as(JSONObject.class, items.opt(i), key), null, line));
         }
         return parts;
     }

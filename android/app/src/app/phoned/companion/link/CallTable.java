@@ -20,10 +20,12 @@ public final class CallTable {
         mark("screenshot", Kind.READ, Lane.SLOW_READS);
         mark("list_apps", Kind.READ, Lane.SLOW_READS);
         mark("describe_packages", Kind.READ, Lane.SLOW_READS);
+        mark("follow_notifications", Kind.READ, Lane.SLOW_READS);
         mark("show", Kind.OWNER_CONTROL, Lane.CONTROLS);
         mark("sync", Kind.OWNER_CONTROL, Lane.CONTROLS);
         mark("ack", Kind.OWNER_CONTROL, Lane.CONTROLS);
         mark("set_paused", Kind.OWNER_CONTROL, Lane.CONTROLS);
+        mark("report", Kind.OWNER_CONTROL, Lane.CONTROLS);
         // These take focus, move a window or count touches, so they must not run in the middle of an input.
         mark("get_clipboard", Kind.READ, Lane.INPUTS);
         mark("describe_resume", Kind.READ, Lane.INPUTS);

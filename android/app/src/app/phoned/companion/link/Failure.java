@@ -13,6 +13,7 @@ public enum Failure {
     ON_OVERLAY,
     EXPIRED,
     WINDOW_CHANGED,
+    LOCKED,
     CANCELLED,
     INTERNAL
 }

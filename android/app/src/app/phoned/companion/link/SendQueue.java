@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Writes to the daemon on a thread of its own, so that a slow daemon blocks nothing else. Its queue is bounded. */
-final class SendQueue {
+final class SendQueue implements NewsLine {
     private static final int MAX_UNANSWERED = 16;
     private static final int CHANGE_GAP_MS = 20;
 
@@ -16,6 +16,7 @@ final class SendQueue {
     private final ScheduledThreadPoolExecutor writer =
             new ScheduledThreadPoolExecutor(1, new ThreadPoolExecutor.DiscardPolicy());
     private final Semaphore replySlots = new Semaphore(MAX_UNANSWERED);
+    private final Semaphore newsSlot = new Semaphore(1);
     private final AtomicBoolean changeQueued = new AtomicBoolean();
     private volatile Deadline nextChange = Deadline.inMillis(0);
 
@@ -62,10 +63,27 @@ final class SendQueue {
         });
     }
 
+    @Override
+    public void sendNews(final String json) throws IOException, InterruptedException {
+        newsSlot.acquire();
+        if (writer.isShutdown()) {
+            newsSlot.release();
+            throw new IOException("the connection has ended");
+        }
+        writer.execute(new Runnable() {
+            @Override
+            public void run() {
+                write("{\"notification\":" + json + "}");
+                newsSlot.release();
+            }
+        });
+    }
+
     void close() {
         writer.shutdownNow();
-        // Wakes a session that waits for a slot, so that it finds the socket closed.
+        // Wakes whoever waits for a slot, so that they find the connection closed.
         replySlots.release();
+        newsSlot.release();
     }
 
     private void write(String json) {

@@ -32,7 +32,7 @@ final class Session {
             JSONObject request = daemon.frames.read("request", MAX_REQUEST_BYTES, Deadline.inMillis(silenceMs));
             long id = request.getLong("id");
             try {
-                dispatch(id, Call.of(request));
+                dispatch(id, Call.of(request, sendQueue));
             } catch (CallFailure failure) {
                 reply(id, failure.outcome());
             }

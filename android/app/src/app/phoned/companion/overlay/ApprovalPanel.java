@@ -33,11 +33,11 @@ final class ApprovalPanel extends Panel implements View.OnClickListener {
         setShown(R.id.facts, !approval.facts.isEmpty());
         setText(R.id.approval_hint, context.getString(locked ? R.string.approval_locked : R.string.approval_hint));
         setShown(R.id.allow_once, !locked);
-        setShown(R.id.allow_for_task, !locked);
+        setShown(R.id.allow_for_task, !locked && !approval.isForOnce);
         setShown(R.id.allow_always, !locked && approval.offersAlways);
 
-        List<Object> asking = Arrays.<Object>asList(
-                approval.id, approval.question, approval.facts, approval.target, approval.offersAlways, locked);
+        List<Object> asking = Arrays.<Object>asList(approval.id, approval.question, approval.facts, approval.target,
+                approval.offersAlways, approval.isForOnce, locked);
         if (!asking.equals(asked)) {
             asked = asking;
             view.findViewById(R.id.approval_details).scrollTo(0, 0);

@@ -4,7 +4,7 @@ package app.phoned.companion.overlay;
  * Words that are not the app's own. Each is shown in a view of its own, under a label of the app's, and loses here
  * whatever could start a line, reorder its neighbours or draw over them.
  */
-final class ForeignText {
+public final class ForeignText {
     private static final int MAX_CHARS = 2_000;
     /** More than any script stacks on one letter. */
     private static final int MAX_MARKS = 4;
@@ -17,7 +17,7 @@ final class ForeignText {
 
     private ForeignText() {}
 
-    static String tame(String text) {
+    public static String tame(String text) {
         StringBuilder tamed = new StringBuilder();
         boolean gap = false;
         int marks = 0;

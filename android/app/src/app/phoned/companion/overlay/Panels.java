@@ -17,7 +17,6 @@ import app.phoned.companion.R;
 final class Panels {
     private static final int WIDTH_DP = 420;
     private static final int RESUME_ONLY_WIDTH_DP = 200;
-    private static final int READERS_WIDTH_DP = 240;
     private static final int GAP_DP = 6;
     /** A keyboard leaves this much of the display free. It lies under the overlay, which so gets no insets for it. */
     private static final float ABOVE_KEYBOARD = 0.42f;
@@ -101,7 +100,7 @@ final class Panels {
         if (hasHolder || sheet() != null) {
             return WIDTH_DP;
         }
-        return readers.isShown() ? READERS_WIDTH_DP : RESUME_ONLY_WIDTH_DP;
+        return readers.isShown() ? readers.widthDp() : RESUME_ONLY_WIDTH_DP;
     }
 
     private void moveReadersTo(ViewGroup parent) {

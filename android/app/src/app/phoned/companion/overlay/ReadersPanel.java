@@ -5,6 +5,8 @@ import app.phoned.companion.R;
 
 /** The reader mark: who reads the screen without driving. All of it is a Pause button. */
 final class ReadersPanel extends Panel {
+    private Reading reading = Reading.SCREEN;
+
     ReadersPanel(ViewGroup parent, Controls controls) {
         super(parent, R.layout.readers, controls);
         PauseTrigger.attach(view, controls);
@@ -16,23 +18,22 @@ final class ReadersPanel extends Panel {
         if (readers == null) {
             return;
         }
+        reading = readers.reading;
         boolean named = !locked && !readers.names.isEmpty() && !readers.names.get(0).isEmpty();
-        setText(R.id.readers_status, context.getString(paused ? R.string.reading : R.string.reading_with_hint));
+        setText(R.id.readers_status, context.getString(paused ? reading.status : reading.statusWithHint));
         setText(R.id.readers_name, named ? readers.names.get(0) : context.getString(R.string.an_agent));
-        setText(R.id.readers_others, others(readers.count - 1));
+        setText(R.id.readers_others, Scene.Readers.others(context, readers.count - 1));
 
         // The names are spoken last, so that a long one cannot hold up the rest.
-        String spoken = named
-                ? context.getString(R.string.readers_named, readers.count, String.join(", ", readers.names))
-                : context.getString(R.string.readers_counted, readers.count);
+        String counted = context.getString(reading.counted, readers.count);
+        String spoken =
+                named ? context.getString(R.string.readers_named, counted, String.join(", ", readers.names)) : counted;
         view.setContentDescription(paused ? spoken : context.getString(R.string.readers_pause, spoken));
         view.setClickable(!paused);
     }
 
-    private String others(long count) {
-        if (count == 0) {
-            return "";
-        }
-        return count == 1 ? context.getString(R.string.one_other) : context.getString(R.string.others, count);
+    /** When it stands alone. */
+    int widthDp() {
+        return reading.widthDp;
     }
 }

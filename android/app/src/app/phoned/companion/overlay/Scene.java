@@ -1,7 +1,9 @@
 package app.phoned.companion.overlay;
 
+import android.content.Context;
 import android.graphics.Rect;
 import android.os.SystemClock;
+import app.phoned.companion.R;
 import app.phoned.companion.link.Call;
 import app.phoned.companion.link.CallFailure;
 import java.util.ArrayList;
@@ -9,7 +11,7 @@ import java.util.List;
 
 /** All that the daemon wants on the screen, with every text made safe to show. A part that is not wanted is null. */
 public final class Scene {
-    public static final Scene EMPTY = new Scene(null, null, null, null);
+    public static final Scene EMPTY = new Scene(null, null, null, null, null);
 
     private static final int MAX_LIST_ITEMS = 32;
     private static final long MAX_COUNTDOWN_MS = 24 * 3_600_000L;
@@ -17,13 +19,17 @@ public final class Scene {
     final Card card;
     final Banner banner;
     final Approval approval;
+    /** Those on the reader mark. */
     final Readers readers;
+    /** Those who listen to notifications. They are not on the screen, unless {@link #withListenersMarked}. */
+    public final Readers listeners;
 
-    private Scene(Card card, Banner banner, Approval approval, Readers readers) {
+    private Scene(Card card, Banner banner, Approval approval, Readers readers, Readers listeners) {
         this.card = card;
         this.banner = banner;
         this.approval = approval;
         this.readers = readers;
+        this.listeners = listeners;
     }
 
     public static Scene of(Call show) throws CallFailure {
@@ -31,7 +37,13 @@ public final class Scene {
                 show.has("card") ? new Card(show.part("card")) : null,
                 show.has("banner") ? new Banner(show.part("banner")) : null,
                 show.has("approval") ? new Approval(show.part("approval")) : null,
-                show.has("readers") ? new Readers(show.part("readers")) : null);
+                show.has("readers") ? new Readers(show.part("readers"), Reading.SCREEN) : null,
+                show.has("listeners") ? new Readers(show.part("listeners"), Reading.NOTIFICATIONS) : null);
+    }
+
+    /** For when no notification can name the listeners, of whom there must be some. */
+    public Scene withListenersMarked() {
+        return new Scene(card, banner, approval, readers == null ? listeners : new Readers(readers, listeners), null);
     }
 
     /** The agent on the banner, or null if there is no banner. */
@@ -58,8 +70,8 @@ public final class Scene {
     /** Whether it has readers, and not just those of the earlier scene. */
     boolean marksAnew(Scene earlier) {
         Readers before = earlier.readers;
-        return readers != null
-                && (before == null || before.count != readers.count || !before.names.equals(readers.names));
+        return readers != null && (before == null || before.reading != readers.reading
+                || before.count != readers.count || !before.names.equals(readers.names));
     }
 
     /** Whether an agent has the phone or asks for something, as one that only reads does not. */
@@ -132,6 +144,7 @@ public final class Scene {
         /** Null if there is nothing to mark. */
         final Rect target;
         final boolean offersAlways;
+        final boolean isForOnce;
 
         Approval(Call part) throws CallFailure {
             super(part);
@@ -139,6 +152,7 @@ public final class Scene {
             facts = texts(part, "facts");
             target = part.has("target") ? part.rect("target") : null;
             offersAlways = part.has("offers_always") && part.flag("offers_always");
+            isForOnce = part.has("is_for_once") && part.flag("is_for_once");
         }
     }
 
@@ -165,15 +179,35 @@ public final class Scene {
         }
     }
 
-    static final class Readers {
+    public static final class Readers {
         /** The latest to start comes first. There may be fewer than {@link #count}, or none. */
-        final List<String> names;
+        public final List<String> names;
         /** At least 1. */
-        final long count;
+        public final long count;
+        final Reading reading;
 
-        Readers(Call part) throws CallFailure {
+        Readers(Call part, Reading reading) throws CallFailure {
+            this.reading = reading;
             names = texts(part, "names");
             count = Math.max(number(part, "count"), Math.max(names.size(), 1));
+        }
+
+        /** One who is named in both counts once. */
+        Readers(Readers screen, Readers notifications) {
+            reading = Reading.BOTH;
+            List<String> more = new ArrayList<>(notifications.names);
+            more.removeAll(screen.names);
+            names = new ArrayList<>(screen.names);
+            names.addAll(more);
+            count = screen.count + notifications.count - (notifications.names.size() - more.size());
+        }
+
+        /** The words for so many who are not named. */
+        public static String others(Context context, long count) {
+            if (count == 0) {
+                return "";
+            }
+            return count == 1 ? context.getString(R.string.one_other) : context.getString(R.string.others, count);
         }
     }
 }

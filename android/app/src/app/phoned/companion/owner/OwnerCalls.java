@@ -12,6 +12,7 @@ import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Failure;
 import app.phoned.companion.link.Outcome;
 import app.phoned.companion.link.Server;
+import app.phoned.companion.notifications.ListenerNotice;
 import app.phoned.companion.overlay.Overlay;
 import app.phoned.companion.overlay.Scene;
 import java.util.List;
@@ -20,29 +21,41 @@ import java.util.List;
 public final class OwnerCalls {
     private static final int LAYOUT_TIMEOUT_MS = 10_000;
 
+    private final AccessibilityService service;
     private final Owner owner;
     private final Overlay overlay;
     private final Server server;
     private final Attention attention;
     private final Handler main = new Handler(Looper.getMainLooper());
+    private final ListenerNotice notice;
+    /** As the daemon last gave it. */
+    private Scene wanted = Scene.EMPTY;
     private boolean stopped;
 
     public OwnerCalls(AccessibilityService service, Server server, Owner owner) {
+        this.service = service;
         this.owner = owner;
         this.server = server;
         overlay = owner.overlay;
         attention = new Attention(service);
+        notice = new ListenerNotice(service, new Step() {
+            @Override
+            void perform() {
+                display(wanted, OwnerCalls.this.owner.state.isPaused());
+            }
+        });
     }
 
     /** Main thread. Brings back the Resume button of a phone that was left paused. */
     public void start() {
-        overlay.show(Scene.EMPTY, owner.state.isPaused());
+        ListenerNotice.remove(service);
+        display(Scene.EMPTY, owner.state.isPaused());
     }
 
     /** Main thread. */
     public void stop() {
         stopped = true;
-        overlay.show(Scene.EMPTY, false);
+        display(Scene.EMPTY, false);
     }
 
     /** Takes down what a daemon put up. */
@@ -159,13 +172,19 @@ public final class OwnerCalls {
     private void present(Scene scene) {
         Scene earlier = overlay.scene();
         owner.state.noteHolder(scene.holder());
-        overlay.show(scene, owner.state.isPaused());
+        display(scene, owner.state.isPaused());
         if (scene.asksAnew(earlier)) {
             attention.lightScreen();
         }
         if (scene.asksAnew(earlier) || scene.tellsAnew(earlier)) {
             attention.vibrate();
         }
+    }
+
+    private void display(Scene scene, boolean paused) {
+        wanted = scene;
+        notice.show(scene.listeners);
+        overlay.show(notice.isBlocked() ? scene.withListenersMarked() : scene, paused);
     }
 
     /** A change to the overlay, which is done once the window has settled. */

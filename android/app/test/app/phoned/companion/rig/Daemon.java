@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -26,6 +27,8 @@ public final class Daemon {
     /** The frames that nobody has waited for yet, changes aside. */
     public final List<Json> unread = new CopyOnWriteArrayList<>();
     public final AtomicInteger changes = new AtomicInteger();
+    /** While a test holds this, the daemon reads no further frame. */
+    public final Semaphore reading = new Semaphore(1);
     private final Socket socket;
     private volatile boolean hungUp;
     private int lastId;
@@ -117,6 +120,27 @@ public final class Daemon {
         return await(frame -> frame.at("owner").value() != null).at("owner");
     }
 
+    /** The oldest news of notifications that has not been waited for. */
+    public Json news() {
+        return await(frame -> frame.at("notification").value() != null).at("notification");
+    }
+
+    /** Returns the news that came ahead of the reply. */
+    public Json follow() {
+        int id = request(null, Json.of("{follow_notifications:{}}"));
+        Json first = await(frame -> frame.at("notification").value() != null || frame.at("reply").value() != null);
+        assertEquals("", first.text("reply"));
+        assertEquals("done", result(id));
+        return first.at("notification");
+    }
+
+    /** Asks for a deed to a notification as it was sent. Returns the request's id. */
+    public int requestUse(Json notification, String deed) {
+        return request("{use_notification:{key:%s,posted_ms:%s,title:%s,deed:%s}}",
+                JSONObject.quote(notification.text("key")), notification.text("posted_ms"),
+                JSONObject.quote(notification.text("title")), deed);
+    }
+
     /** Checks that the companion holds just these acts of the owner's, and acknowledges them. */
     public void assertActs(String... acts) {
         List<Json> events = sync().list("events");
@@ -180,6 +204,8 @@ public final class Daemon {
     private void receive() {
         try (DataInputStream in = new DataInputStream(socket.getInputStream())) {
             while (true) {
+                reading.acquireUninterruptibly();
+                reading.release();
                 // This decoder refuses malformed UTF-8, as the daemon does.
                 String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(in.readNBytes(in.readInt()))).toString();
                 if (text.chars().anyMatch(character -> character < ' ')) {

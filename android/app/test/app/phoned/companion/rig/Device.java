@@ -4,6 +4,8 @@ import static org.robolectric.Shadows.shadowOf;
 
 import android.accessibilityservice.AccessibilityServiceInfo;
 import android.accessibilityservice.IAccessibilityServiceConnection;
+import android.app.KeyguardManager;
+import android.content.Intent;
 import android.content.res.TypedArray;
 import android.content.res.XmlResourceParser;
 import android.graphics.Rect;
@@ -30,6 +32,7 @@ import org.robolectric.Robolectric;
 import org.robolectric.RuntimeEnvironment;
 import org.robolectric.shadow.api.Shadow;
 import org.robolectric.shadows.ShadowAccessibilityManager;
+import org.robolectric.shadows.ShadowKeyguardManager;
 import org.robolectric.shadows.ShadowToast;
 import org.robolectric.util.ReflectionHelpers;
 import org.robolectric.util.ReflectionHelpers.ClassParameter;
@@ -45,6 +48,7 @@ public final class Device extends ExternalResource {
     /** Every motion event that reached the app. */
     public final List<MotionEvent> touches = new ArrayList<>();
     public final SystemServer system = new SystemServer(1, false);
+    public final Shade shade = new Shade();
     private ProbeActivity activity;
     private FreePortService service;
     private int port;
@@ -97,6 +101,18 @@ public final class Device extends ExternalResource {
     @Override
     protected void after() {
         service.onDestroy();
+        shade.turnListenerOff();
+    }
+
+    /** Puts up or takes down a lock that needs a code, on a lit display. */
+    public void setLocked(boolean locked) {
+        ShadowKeyguardManager keyguard = shadowOf(service.getSystemService(KeyguardManager.class));
+        keyguard.setIsKeyguardSecure(true);
+        keyguard.setIsDeviceSecure(true);
+        keyguard.setKeyguardLocked(locked);
+        keyguard.setIsDeviceLocked(locked);
+        service.sendBroadcast(new Intent(locked ? Intent.ACTION_SCREEN_ON : Intent.ACTION_USER_PRESENT));
+        MainLoop.turn();
     }
 
     public ProbeActivity activity() {
