@@ -25,7 +25,10 @@ final class Messages {
             Person user = userOf(extras);
             for (int i = Math.max(0, bundles.length - MAX_MESSAGES); i < bundles.length; i++) {
                 for (Message message : unpack(bundles[i])) {
-                    messages.add(toJson(message, user));
+                    // One that is unreadable has no sender either, and would pass for the user's.
+                    if (message.getText() != null) {
+                        messages.add(toJson(message, user));
+                    }
                 }
             }
         }
