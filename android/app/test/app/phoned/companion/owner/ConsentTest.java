@@ -13,6 +13,7 @@ import android.app.KeyguardManager;
 import android.view.KeyEvent;
 import android.view.MotionEvent;
 import android.view.View;
+import android.view.WindowManager;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.inputmethod.EditorInfo;
 import android.widget.EditText;
@@ -58,6 +59,17 @@ public final class ConsentTest {
     }
 
     @Test
+    public void anApprovalForOnceStandsAloneAndTakesNoFocus() {
+        daemon.show(Scenes.approval(",is_for_once:true"));
+        assertFalse(shows(R.id.allow_for_task) || shows(R.id.pause));
+        assertTrue(OverlayViews.hasFlag(WindowManager.LayoutParams.FLAG_NOT_FOCUSABLE));
+        assertOnlyAFingerPresses(R.id.allow_once, "{answer:{approval:9,answer:allow_once}}");
+        assertEquals("false", daemon.read().text("owner_active"));
+        daemon.show(Scenes.APPROVAL);
+        assertTrue(shows(R.id.allow_for_task));
+    }
+
+    @Test
     public void onlyAFingerStopsTheAskingAndOnlyWhenUnlocked() {
         daemon.show(Scenes.CARD_WITH_STANDING);
         assertTrue(shows(R.id.standing_box));
@@ -65,6 +77,14 @@ public final class ConsentTest {
         shadowOf(device.service().getSystemService(KeyguardManager.class)).setKeyguardLocked(true);
         daemon.show(Scenes.CARD_WITH_STANDING);
         assertFalse(shows(R.id.dont_ask) || shows(R.id.go) || shows(R.id.standing_box));
+    }
+
+    @Test
+    public void anAgentThatOnlyAsksCanBeAnswered() {
+        daemon.show("banner:{agent:triggers,message:'Shall I say yes?',question:6}");
+        OverlayViews.draft("yes");
+        press(R.id.send);
+        daemon.assertActs("{talk:{text:yes,question:6}}");
     }
 
     @Test
