@@ -112,6 +112,8 @@ pub enum Command {
     Read(Read),
     #[command(flatten)]
     Act(Act),
+    /// List, watch and answer notifications, with no lease and no countdown
+    Notifications(crate::notifications::NotificationsArgs),
     /// Run a line in the phone's shell. The lease is taken only if the line needs it
     Shell(crate::shell::ShellArgs),
     #[command(flatten)]

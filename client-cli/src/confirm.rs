@@ -83,6 +83,10 @@ fn loosening(command: &Command, driving: &Driving) -> Option<String> {
         Command::Setup(arguments) if arguments.undo => {
             "remove the companion app, and with it your countdown, Pause and the mark of who is reading".to_owned()
         }
+        Command::Setup(arguments) if arguments.listens() == Some(true) => {
+            "let agents that have your leave hear and answer your notifications, even while the phone is locked"
+                .to_owned()
+        }
         Command::Setup(_) | Command::Doctor(_) => {
             "let this repair the companion app, and switch it on if it is off".to_owned()
         }

@@ -11,6 +11,7 @@ mod files;
 mod guard;
 mod journal;
 mod lease;
+mod notifications;
 mod output;
 mod owner;
 mod phones;
@@ -49,15 +50,21 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     // Ignoring it would let through what the caller meant to be asked about.
-    if cli.driving.effect.is_some() && !matches!(&cli.command, Command::Act(act) if act.takes_effect()) {
+    let takes_effect = match &cli.command {
+        Command::Act(act) => act.takes_effect(),
+        Command::Notifications(arguments) => matches!(arguments.verb, Some(notifications::Verb::Press { .. })),
+        _ => false,
+    };
+    if cli.driving.effect.is_some() && !takes_effect {
         let hint = "give it to a verb that touches, types, sets, presses or opens; with `do`, put it inside its step";
         return Err(Error::invalid("this command takes no --effect", hint));
     }
     if let Command::Console(arguments) = &cli.command {
         return console::run(arguments, console::phones(&cli, out).await?, out).await;
     }
-    // Nobody else can undo setup, so it asks for the owner's "yes" without being told to.
-    let is_owners = cli.owner || matches!(&cli.command, Command::Setup(setup) if setup.undo);
+    // Nobody else can undo setup or switch the listener, so these act as the owner without being told to.
+    let is_owners =
+        cli.owner || matches!(&cli.command, Command::Setup(setup) if setup.undo || setup.listens().is_some());
     let address = match Address::choose(cli.phone.as_deref()) {
         Ok(chosen) if is_owners && chosen.is_local() => Ok(confirm::local_owner(&cli.command, &cli.driving)?),
         chosen => chosen,
@@ -94,6 +101,10 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
         Command::Files(verb) => {
             let driver = driver().await?;
             driver.run(files::run(&driver, verb)).await?
+        }
+        Command::Notifications(arguments) => {
+            let driver = driver().await?;
+            driver.run(notifications::run(&driver, arguments, &cli.driving)).await?
         }
         Command::Guard(_) if cli.driving.request_id.is_some() => {
             let hint = "give each line its own id, with `phonectl shell --request-id`";

@@ -119,7 +119,7 @@ fn code_of(reason: Reason) -> u8 {
         InvalidArgument | OffScreen | NotFound => 2,
         Unauthenticated | DaemonUnreachable | NoTaskService | NoPhone | SeveralPhones | PhoneUnauthorized
         | PhoneUnresponsive | AdbRequired | CompanionRequired | TermuxApiRequired | CompanionUnavailable
-        | VersionMismatch | PhoneClaimed => 3,
+        | VersionMismatch | PhoneClaimed | ListenerOff => 3,
         ScreenChanged | StaleRef | TargetNotFound | TargetAmbiguous | TargetCovered | TargetDisabled | TargetMoving
         | NoField | AppNotFound | AppAmbiguous | WaitTimeout => 4,
         LeaseRequired | LeaseLost | Queued | Overloaded | ScreenOff | PhoneLocked | Paused | OwnerBusy

@@ -73,9 +73,11 @@ fn describe(status: &GetStatusResponse, agent: &str) -> String {
         ("driver", sharing.holder.as_ref().map_or_else(|| "nobody".to_owned(), driver)),
     ];
     rows.extend((1..).zip(&sharing.queue).map(|(place, waiter)| ("waiting", format!("{place}. {}", driver(waiter)))));
-    rows.extend(status.readers.iter().map(|Reader { agent, token, seconds }| {
-        ("reading", format!("{}, for {seconds} s", one_line(&caller_name(token, agent))))
-    }));
+    let reader = |Reader { agent, token, seconds }: &Reader| {
+        format!("{}, for {seconds} s", one_line(&caller_name(token, agent)))
+    };
+    rows.extend(status.readers.iter().map(|it| ("reading", reader(it))));
+    rows.extend(status.listeners.iter().map(|it| ("listening", reader(it))));
     let pause = if sharing.paused { "paused by the owner" } else { "not paused" };
     let busy = format!("; the owner is busy for {} s more", sharing.busy_seconds);
     let no_countdown = format!("; no countdowns for {} min more", sharing.no_countdown_seconds.div_ceil(60));

@@ -22,7 +22,8 @@ use crate::rpc::listen::Addresses;
 use crate::rpc::server::Services;
 use crate::rpc::tasks::TaskHost;
 use crate::store::{
-    AllowedControls, Journal, LiveConfig, OwnFiles, RequestLog, Rulebook, Secrets, Spending, StateFile, Tokens,
+    AllowedControls, Journal, LiveConfig, OwnFiles, RequestLog, Rulebook, Secrets, Spending, StandIns, StateFile,
+    Tokens,
 };
 
 /// How long calls in flight get to finish when the daemon stops.
@@ -106,6 +107,7 @@ pub fn assemble(
         overlay,
         masking,
         captures: Arc::default(),
+        stand_ins: Arc::new(StandIns::open(home.state("schedules.json"), &tokens)?),
         tokens,
         tasks: TaskHost::new(home),
         addresses: Arc::new(addresses),

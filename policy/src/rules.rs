@@ -29,6 +29,11 @@ impl Rules {
         judge::judge(self, outline, act, sight)
     }
 
+    /// The action of that name, on a notification of `package` with that title and text.
+    pub fn judge_notification_action(&self, package: &str, title_and_text: [&str; 2], action: &str) -> Verdict {
+        judge::notification::judge(self, package, title_and_text, action)
+    }
+
     /// What the screen in front shows of a payment or a message, for an act whose control says nothing of it.
     pub fn stakes(&self, outline: &Outline, rule: Rule) -> Vec<Fact> {
         read::front_windows(outline).flat_map(|window| Page::new(self, outline, window).stakes(rule)).collect()

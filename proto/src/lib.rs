@@ -11,6 +11,7 @@ mod home;
 pub mod jsonl;
 mod limits;
 mod names;
+mod notification_text;
 mod report;
 pub mod tailnet;
 mod target;
@@ -47,6 +48,8 @@ pub const APPROVAL_WAIT_HEADER: &str = "phoned-approval-wait-ms";
 pub const CALLER_HEADER: &str = "phoned-caller";
 /// The header that is added to it when that caller is the phone's owner.
 pub const OWNER_HEADER: &str = "phoned-owner";
+/// The header with the id of a schedule that is being added.
+pub const SCHEDULE_HEADER: &str = "phoned-schedule";
 
 /// Whether this program runs on a phone. The static build is one for Linux, so it cannot know when it is compiled.
 pub fn is_on_phone() -> bool {

@@ -2,6 +2,7 @@
 
 use crate::v1::{Access, AudioStream, Channel, Checkpoint, Direction, EntryKind, Grade, Key, Part, Role, Rule, State};
 use crate::v1::{Answer, ApprovalKind, PinchDirection, TaskMode, TaskOutcome, TaskState, TaskVerdict};
+use crate::v1::{MissedRuns, ScheduleState};
 
 pub trait Named: Copy + TryFrom<i32> {
     /// Lower case, with hyphens.
@@ -35,6 +36,7 @@ named!(Channel => "CHANNEL_", Direction => "DIRECTION_", Key => "KEY_", Role => 
 named!(TaskMode => "TASK_MODE_", TaskOutcome => "TASK_OUTCOME_");
 named!(TaskState => "TASK_STATE_", TaskVerdict => "TASK_VERDICT_");
 named!(Answer => "ANSWER_", ApprovalKind => "APPROVAL_KIND_");
+named!(MissedRuns => "MISSED_RUNS_", ScheduleState => "SCHEDULE_STATE_");
 named!(Grade => "GRADE_", Part => "PART_");
 
 #[cfg(test)]

@@ -64,6 +64,7 @@ impl ActionResult {
                 format!("[{summary}; cannot tell whether the screen changed: {change_unknown}]\n{}", screen.text)
             }
             Some(screen) => format!("[{}; the screen did not change]\n{}", self.summary, screen.text),
+            None if self.screen_error.is_empty() => format!("[{}]", self.summary),
             None => format!("[{}]\n[the screen could not be read afterwards: {}]", self.summary, self.screen_error),
         }
     }

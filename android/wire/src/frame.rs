@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::doctor::{PackageFacts, ResumeButton};
 pub use crate::handshake::{Handshake, Prover};
+use crate::notifications::{News, Report, Use};
 use crate::owner::{Overlay, OwnerEvent};
 use crate::{MAX_DEPTH, MAX_NODES, NamedAction, Point, Rect, Tree};
 
@@ -83,6 +84,7 @@ pub enum FromCompanion {
     Changed {},
     /// The owner did something. Answer with `Ack`.
     Owner(OwnerEvent),
+    Notification(News),
 }
 
 /// The last frame of the handshake. The companion hangs up after it if the protocols differ or it is busy.
@@ -200,6 +202,11 @@ pub enum Call {
     /// Shows the screen on which the doctor taps and types, afresh.
     OpenTestScreen {},
     CloseTestScreen {},
+    /// From now on this connection gets [`News`]. `Showing` or `Off` is written ahead of the reply, each time.
+    FollowNotifications {},
+    UseNotification(Use),
+    /// `Rejected` if Android does not let the companion post notifications.
+    Report(Report),
 }
 
 /// A finger lands on the first point at `start_ms`, passes the others at an even speed, and lifts after `duration_ms`.
@@ -339,6 +346,8 @@ pub enum Failure {
     Expired,
     /// The input was meant for another window than the one that would get it now.
     WindowChanged,
+    /// It needs the phone unlocked.
+    Locked,
     #[serde(other)]
     Internal,
 }

@@ -7,6 +7,7 @@ pub mod dump;
 pub mod frame;
 mod geometry;
 mod handshake;
+pub mod notifications;
 pub mod owner;
 #[cfg(test)]
 mod tests;

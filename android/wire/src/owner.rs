@@ -16,6 +16,10 @@ pub struct Overlay {
     pub approval: Option<Approval>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub readers: Option<Readers>,
+    /// Those who listen to notifications. That may go on for months, so they are named in a silent notification, and
+    /// on the readers' mark only where the companion may not post one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listeners: Option<Readers>,
 }
 
 /// A small mark for those who read the screen without driving. A touch on it is Pause. It lets the screen sleep.
@@ -45,7 +49,7 @@ pub struct Card {
     pub standing: Vec<String>,
 }
 
-/// Up for as long as an agent has the phone. It keeps the screen awake.
+/// Up for as long as an agent has the phone, or has a question. It keeps the screen awake.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Banner {
@@ -63,9 +67,12 @@ pub struct Banner {
     pub needs_owner: String,
     /// The agent no longer has the phone, and `message` is its reason. There is nobody to stop or to talk to.
     pub handed_back: bool,
+    /// The agent only asks, and is not in control of the screen.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_off_screen: bool,
 }
 
-/// Asks whether one risky action may go ahead. A new `id` wakes the screen and vibrates.
+/// Asks whether one risky action may go ahead, with a banner or without. A new `id` wakes the screen and vibrates.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Approval {
@@ -81,6 +88,9 @@ pub struct Approval {
     /// Whether to offer "Always allow this control in this app".
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub offers_always: bool,
+    /// There is no "Allow for this task".
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_for_once: bool,
 }
 
 /// The companion stores each until the daemon acknowledges it, so one may arrive twice but none is lost.

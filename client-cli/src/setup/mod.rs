@@ -29,9 +29,21 @@ pub struct SetupArgs {
     /// Do not offer the adb guard
     #[arg(long, conflicts_with = "guard")]
     no_guard: bool,
+    /// Turn on the notification listener, which is off at first. Only the phone's owner may
+    #[arg(long)]
+    notifications: bool,
+    /// Turn it off again
+    #[arg(long, conflicts_with = "notifications")]
+    no_notifications: bool,
     /// Take the companion app and the daemon's files off the phone again. Only its owner may
-    #[arg(long, conflicts_with_all = ["archive", "guard", "no_guard"])]
+    #[arg(long, conflicts_with_all = ["archive", "guard", "no_guard", "notifications", "no_notifications"])]
     pub undo: bool,
+}
+
+impl SetupArgs {
+    pub fn listens(&self) -> Option<bool> {
+        (self.notifications || self.no_notifications).then_some(self.notifications)
+    }
 }
 
 /// What has been done. In words each step is printed at once, since the next may be a long wait.
@@ -63,7 +75,8 @@ pub async fn run(arguments: SetupArgs, options: &Options<'_>) -> Result<()> {
         options.out.show(&json!({ "steps": steps.done }), String::new);
         return Ok(());
     }
-    let companion = client.device().set_up_companion(SetUpCompanionRequest {}).await?.into_inner();
+    let request = SetUpCompanionRequest { notifications: arguments.listens() };
+    let companion = client.device().set_up_companion(request).await?.into_inner();
     companion.steps.into_iter().for_each(|step| steps.note(step));
     steps.note(first_read(&client, options.out).await?);
     offer_guard(&arguments, options, &mut steps)?;

@@ -37,6 +37,8 @@ pub trait Maintenance {
 pub struct Setup {
     /// Only the owner may undo their own switching off.
     pub is_owner: bool,
+    /// Whether the notification listener is to be on. `None` leaves it as it is.
+    pub listens: Option<bool>,
 }
 
 /// Each channel by itself, for the self-test to time.

@@ -11,6 +11,7 @@ mod files;
 mod hardware;
 mod line_pattern;
 mod maintenance;
+mod notifications;
 mod overlay;
 mod permit;
 mod sealed;
@@ -28,6 +29,7 @@ pub use files::{Editor, FileChange, Files, Upload, Visitor, missing_file, shown_
 pub use hardware::{Hardware, HardwareChange, HardwareOutcome, Provided, Records};
 pub use line_pattern::grep_pattern;
 pub use maintenance::{Maintenance, RESTART, Setup, TestRig};
+pub use notifications::{Notifications, listener_off, needs_unlock};
 pub use overlay::{OverlayLink, on_banner, owner_active};
 pub use permit::{JudgedScreen, LastCheck, Permit, PermitKey, PhoneTime, Upkeep};
 use phoned_proto::v1::App;
@@ -37,7 +39,7 @@ pub use shell::{Chunk, Command, Feed, MAX_COLLECTED_BYTES, Output, Process, Shel
 pub use strokes::Strokes;
 
 #[async_trait]
-pub trait Device: Shell + Files + Hardware + Maintenance + Send + Sync {
+pub trait Device: Shell + Files + Hardware + Notifications + Maintenance + Send + Sync {
     fn display(self: Arc<Self>, id: DisplayId) -> Arc<dyn Display>;
 
     /// The link to the owner's controls, if it is up now.

@@ -3,6 +3,7 @@
 use async_trait::async_trait;
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::Rect;
+use phoned_wire::notifications::Report;
 use phoned_wire::owner::{Overlay, OwnerEvent};
 
 use super::Upkeep;
@@ -25,6 +26,7 @@ pub trait OverlayLink: Send + Sync {
     async fn show(&self, upkeep: &Upkeep, overlay: Overlay) -> Result<()>;
     async fn set_paused(&self, upkeep: &Upkeep, is_paused: bool) -> Result<()>;
     async fn move_banner(&self, upkeep: &Upkeep, avoid: Rect) -> Result<()>;
+    async fn report(&self, upkeep: &Upkeep, report: Report) -> Result<()>;
 }
 
 pub fn owner_active() -> Error {

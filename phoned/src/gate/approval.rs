@@ -1,7 +1,7 @@
 //! Asks the owner for a rule that the lease lacks, and holds their approval to just what they were shown.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use phoned_policy::{ControlIdentity, Fact, FactKind, Rule};
@@ -12,6 +12,7 @@ use phoned_wire::Rect;
 use super::receipt::Due;
 use super::{Needs, Run, shown};
 use crate::lease::{Approval, Extent, Grantor, Place, Question, name_rules, shown_name, task_scope};
+use crate::store::Agent;
 
 const MAX_FACT_CHARS: usize = 2000;
 /// The overlay takes up to 32 lines. All facts are compared, shown or not.
@@ -179,7 +180,13 @@ impl Run {
         };
         let first = attempt().await;
         let Some(wanted) = take_wanted(&first) else { return first };
-        let asking = self.call()?.ask_owner(self.question(&wanted)?, self.request.approval_deadline);
+        let (question, deadline) = (self.question(&wanted)?, self.request.approval_deadline);
+        let asking = async {
+            match self.unleased.get() {
+                Some(unleased) => unleased.ask_owner(question, deadline).await,
+                None => self.call()?.ask_owner(question, deadline).await,
+            }
+        };
         let place = match (self.unless_caller_goes(asking).await?, &wanted.demand.control) {
             (Approval::Pending, _) => return Err(wanted.pending(self.has_sent())),
             (Approval::Denied, _) => {
@@ -212,6 +219,22 @@ impl Run {
         }
     }
 
+    /// Whose act it is.
+    pub(super) fn agent(&self) -> Result<&Agent> {
+        if self.unleased.get().is_some() { Ok(&self.view().standing.agent) } else { Ok(&self.call()?.agent) }
+    }
+
+    /// Those of `rules` that the request has, and how it came by each. As with a lease, a rule that is granted in advance
+    /// counts only where it is asked for, so that no agent is talked into using one that its task did not need.
+    fn grants(&self, rules: &BTreeSet<Rule>, extent: &Extent) -> Result<BTreeMap<Rule, Grantor>> {
+        if self.unleased.get().is_none() {
+            return Ok(self.call()?.grants(rules, extent));
+        }
+        let view = self.view();
+        let granted = rules.intersection(&self.request.allow).copied().filter(|rule| view.is_granted(*rule));
+        Ok(granted.map(|rule| (rule, if view.token.grants(rule) { Grantor::Token } else { Grantor::Config })).collect())
+    }
+
     /// The effect that the caller has declared, until an input has met its rule.
     pub(super) fn unmet_effect(&self) -> Option<Rule> {
         self.approvals.lock().unmet_effect
@@ -229,7 +252,7 @@ impl Run {
     /// question covers all of them. Gives what is to be recorded if the change is then made.
     pub(super) fn require(&self, mut demand: Demand) -> Result<Option<Due>> {
         let (case, extent, sent) = (&demand.case, demand.case.extent(), self.sent());
-        let grants = self.call()?.grants(&case.rules, &extent);
+        let grants = self.grants(&case.rules, &extent)?;
         let is_always_allowed = |control| self.gate.allowed_controls.has(&case.package, control, &extent.amounts);
         let has = |rule: &Rule| {
             grants.contains_key(rule) || *rule == Rule::Unsure && demand.control.as_ref().is_some_and(is_always_allowed)
@@ -264,6 +287,9 @@ impl Run {
         }
         let names: Vec<_> = lacking.iter().map(|rule| rule.name()).collect();
         let hint = match past_limits.is_empty() {
+            true if self.unleased.get().is_some() => {
+                format!("if the owner has granted it, ask for it (--allow {})", names.join(","))
+            }
             true => format!("if the owner has granted it, ask for it with the lease (--allow {})", names.join(",")),
             false => "only the owner can allow it; tell whoever gave you the task".to_owned(),
         };
@@ -281,16 +307,28 @@ impl Run {
             return Ok(None);
         }
         let doing = shown(self.view(), &needs.doing);
+        let (package, heading) = needs.place.clone().unwrap_or_default();
+        let apps = Vec::from_iter(needs.place.as_ref().map(|_| package.clone()));
         let case = Case {
-            purpose: self.call()?.purpose(),
+            purpose: if self.unleased.get().is_some() { Default::default() } else { self.call()?.purpose() },
+            package,
+            heading,
             rules: needs.rules.clone(),
             subject: needs.doing.clone(),
-            facts: Vec::from_iter(needs.recipient.clone().map(|text| Fact { kind: FactKind::Recipient, text })),
+            facts: needs.stakes.clone(),
             details: needs.facts.clone(),
             ..Case::default()
         };
         let (why, deletes_by_shell) = (needs.why.clone(), needs.deletes_by_shell);
-        self.require(Demand { case, asked: doing.clone(), refused: doing, why, deletes_by_shell, ..Demand::default() })
+        self.require(Demand {
+            case,
+            asked: doing.clone(),
+            refused: doing,
+            why,
+            apps,
+            deletes_by_shell,
+            ..Demand::default()
+        })
     }
 
     fn question(&self, Wanted { demand, lacking, is_past_limits }: &Wanted) -> Result<Question> {
@@ -306,7 +344,9 @@ impl Run {
             facts.push(format!("Why it asks: {}", demand.why));
         }
         let offers_always = demand.control.is_some() && case.rules == BTreeSet::from([Rule::Unsure]) && !is_past_limits;
+        let offers_task = !is_past_limits && self.unleased.get().is_none();
         facts.extend(match is_past_limits {
+            false if !offers_task => None,
             false => task_scope(lacking, &extent.amounts, offers_always),
             true => Some("Any Allow is for this once, and the token's limits stay".to_owned()),
         });
@@ -314,8 +354,8 @@ impl Run {
             // Each row of a list may have its own Delete, and only the outline tells the owner which is meant.
             digest: BuildHasherDefault::<DefaultHasher>::default().hash_one((case, demand.target)),
             rules: lacking.clone(),
-            offers_task: !is_past_limits,
-            text: format!("{} wants to {}", shown_name(&self.call()?.agent), demand.asked),
+            offers_task,
+            text: format!("{} wants to {}", shown_name(self.agent()?), demand.asked),
             facts,
             extent,
             target: demand.target,

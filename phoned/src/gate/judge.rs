@@ -211,7 +211,7 @@ impl Driver<'_> {
     }
 
     /// No read that began before the input ended may stand for the screen after it.
-    async fn noting_input<T>(&self, sending: impl Future<Output = T>) -> T {
+    pub async fn noting_input<T>(&self, sending: impl Future<Output = T>) -> T {
         self.reader.note_input();
         let sent = sending.await;
         self.reader.note_input();

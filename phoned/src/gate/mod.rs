@@ -21,7 +21,7 @@ mod stage;
 mod step;
 mod view_action;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use aim::{Aim, Aimed};
@@ -31,7 +31,7 @@ use futures_util::future::{BoxFuture, FutureExt};
 pub use judge::{Text, describe_app, describe_link, focus_on, leaves_screen, press_verb};
 pub use loss::LONG_TEXT_CHARS;
 use loss::OwnTexts;
-pub use operation::{Needs, Operation, Outcome, Plan};
+pub use operation::{Needs, OffScreen, Operation, Outcome, Plan};
 use parking_lot::Mutex;
 use phoned_policy::Rule;
 use phoned_proto::text::{clipped, one_line};
@@ -62,6 +62,8 @@ pub struct Request {
     pub digest: u64,
     /// What the caller says that an action on the screen will do.
     pub effect: Option<Rule>,
+    /// The rules that are granted in advance and that it may use with no lease. A lease has its own.
+    pub allow: BTreeSet<Rule>,
     /// When the caller stops waiting for the owner's approval. `None` if it waits for as long as the question is up.
     pub approval_deadline: Option<Instant>,
 }
@@ -69,7 +71,15 @@ pub struct Request {
 impl Request {
     /// For an operation that takes no request id.
     pub fn once(view: View, lease: String) -> Self {
-        Self { view, lease, id: String::new(), digest: 0, effect: None, approval_deadline: None }
+        Self {
+            view,
+            lease,
+            id: String::new(),
+            digest: 0,
+            effect: None,
+            allow: BTreeSet::new(),
+            approval_deadline: None,
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::BTreeSet;
 
 use async_trait::async_trait;
-use phoned_policy::Rule;
+use phoned_policy::{Fact, FactKind, Rule};
 use phoned_proto::{Error, Result};
 
 use super::Run;
@@ -51,6 +51,12 @@ pub struct Plan<C> {
     pub needs: Needs,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum OffScreen {
+    Read,
+    Change,
+}
+
 #[derive(Default)]
 pub struct Needs {
     /// It needs the lease whatever has been granted. Otherwise it does only for a rule that the owner must be asked for.
@@ -65,8 +71,15 @@ pub struct Needs {
     pub why: String,
     /// What the owner is shown when asked, and so what their approval is for. Never journalled.
     pub facts: Vec<String>,
-    /// Whom it reaches. The owner is shown this too, and its receipt has it.
-    pub recipient: Option<String>,
+    /// Whom it reaches, with what text and for what sum. The owner is shown these too, the token's limits are held to
+    /// them, and its receipt has the recipient and the sum.
+    pub stakes: Vec<Fact>,
+    /// The app that it is done in, and what in that app, to which an approval is tied though it is not shown.
+    pub place: Option<(String, String)>,
+    /// A caller that holds no lease needs none for this, and the owner is asked all the same.
+    pub off_screen: Option<OffScreen>,
+    /// It is no input, but brings an app to the front.
+    pub takes_screen: bool,
     /// The `shell` rule stands in for `delete`, and the receipt is due all the same.
     pub deletes_by_shell: bool,
 }
@@ -82,7 +95,7 @@ impl Needs {
     }
 
     pub fn reaching(self, recipient: &str) -> Self {
-        Self { recipient: Some(recipient.to_owned()), ..self }
+        Self { stakes: vec![Fact { kind: FactKind::Recipient, text: recipient.to_owned() }], ..self }
     }
 
     pub fn of<C>(self, change: C) -> Result<Plan<C>> {

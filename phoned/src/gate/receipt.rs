@@ -83,7 +83,7 @@ impl Run {
             self.gate.spending.charge(token.identity(), &receipt.amount, Some(&token.limits).filter(|_| !is_approved))
         });
         let payment = payment.transpose()?;
-        Ok(Begun { record: self.gate.control.journal.begin_receipt(&self.call()?.agent, receipt.clone()), payment })
+        Ok(Begun { record: self.gate.control.journal.begin_receipt(self.agent()?, receipt.clone()), payment })
     }
 }
 

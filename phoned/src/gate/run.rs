@@ -1,6 +1,6 @@
 //! One request on its way through the gate: its lease, and what it has sent.
 
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
 use phoned_policy::Rule;
@@ -12,10 +12,10 @@ use tokio_util::sync::CancellationToken;
 use super::approval::Approvals;
 use super::last_check::Check;
 use super::receipt::Due;
-use super::{Gate, Needs, Request, shown};
+use super::{Gate, Needs, OffScreen, Request, shown};
 use crate::device::{Device, JudgedScreen, Permit};
 use crate::lease;
-use crate::owner::LeasedCall;
+use crate::owner::{LeasedCall, UnleasedCall};
 use crate::privacy::View;
 use crate::store::{Access, Record};
 
@@ -24,6 +24,8 @@ pub struct Run {
     pub(super) request: Request,
     /// Or why the caller has no lease.
     call: Result<LeasedCall>,
+    /// Set once it is known to change something, or to need a rule, with no lease.
+    pub(super) unleased: OnceLock<UnleasedCall>,
     pub(super) approvals: Mutex<Approvals>,
     progress: Mutex<Progress>,
     pub(super) caller_gone: CancellationToken,
@@ -70,6 +72,7 @@ impl Run {
             gate,
             request,
             call,
+            unleased: OnceLock::new(),
             approvals: Mutex::default(),
             progress: Mutex::new(Progress { doing, ..Progress::default() }),
             caller_gone,
@@ -145,10 +148,10 @@ impl Run {
         if !needs.doing.is_empty() {
             self.set_doing(needs.doing.clone());
         }
-        let needs_lease =
-            needs.drives || needs.rules.iter().any(|rule| *rule != Rule::Private || !self.may_read_private());
+        let changes = needs.drives || needs.off_screen == Some(OffScreen::Change);
+        let needs_lease = changes || needs.rules.iter().any(|rule| *rule != Rule::Private || !self.may_read_private());
         if needs_lease {
-            self.view().token.check(Access::Drive).map_err(|error| match needs.drives {
+            self.view().token.check(Access::Drive).map_err(|error| match changes {
                 true => error,
                 false => {
                     let message = format!(
@@ -167,6 +170,11 @@ impl Run {
         if !needs_lease {
             return Ok(None);
         }
+        if needs.off_screen.is_some() && self.request.lease.is_empty() && self.view().standing.lease.is_none() {
+            self.unleased.get_or_init(|| self.gate.control.enter_unleased(&self.view().standing.agent)).check()?;
+            self.gate.overlay.check_can_ask().await?;
+            return self.require_rules(needs);
+        }
         let call = self.call()?;
         self.progress.lock().is_leased = true;
         call.check()?;
@@ -181,14 +189,19 @@ impl Run {
                 (shown(self.view(), &needs.doing), Vec::from_iter(needs.rules.iter().map(|rule| rule.name())));
             let rules = if rules.is_empty() { String::new() } else { format!(" ({})", rules.join(", ")) };
             self.journal_as(
-                if needs.drives { EntryKind::Action } else { EntryKind::Read },
+                if needs.drives || needs.off_screen == Some(OffScreen::Change) {
+                    EntryKind::Action
+                } else {
+                    EntryKind::Read
+                },
                 &format!("began to {doing}{rules}"),
             );
             if let (Ok(call), true) = (&self.call, self.is_leased()) {
                 call.notice(|notices| (notices.doing, notices.target) = (doing, None));
             }
         }
-        self.permit(change, None, Sending::Change { may_change_screen: needs.rules.contains(&Rule::Shell) }, due)
+        let may_change_screen = needs.takes_screen || needs.rules.contains(&Rule::Shell);
+        self.permit(change, None, Sending::Change { may_change_screen }, due)
     }
 
     pub(super) fn permit<C>(
@@ -213,7 +226,7 @@ impl Run {
             return Err(self.view().token.ended());
         }
         match sending {
-            _ if !progress.is_leased => {}
+            _ if !progress.is_leased => self.unleased.get().map_or(Ok(()), UnleasedCall::check)?,
             Sending::DuringPause => self.call()?.check_held()?,
             Sending::Change { may_change_screen: false } => self.call()?.start_change()?,
             Sending::Input | Sending::Preparation | Sending::Change { .. } => self.call()?.start_input()?,
@@ -287,7 +300,7 @@ impl Run {
         // A holder, or a caller who asks whether its id has an outcome, is only being told to name its lease.
         let is_formality =
             error.reason == Reason::LeaseRequired && (view.standing.lease.is_some() || !self.request.id.is_empty());
-        if self.is_leased() {
+        if self.is_leased() || self.unleased.get().is_some() {
             self.gate.note_failure(view, &doing, error);
         } else if !is_formality {
             self.gate.note_refusal(view, &doing, error);

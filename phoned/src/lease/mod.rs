@@ -12,7 +12,7 @@ mod waiting;
 pub use claim::{Claim, Grant, Grantor, LeaseRequest, Notices, seconds};
 pub use machine::{Machine, paused};
 pub use place::Place;
-pub use prompts::{Approval, Question, name_rules, shown_name};
+pub use prompts::{Approval, OpenQuestion, Question, name_rules, shown_name};
 pub use task_grant::{Extent, task_scope};
 pub use waiting::Waiting;
 #[cfg(test)]

@@ -42,9 +42,53 @@ pub struct OpenQuestion {
     pub id: u64,
     pub asked: Question,
     pub ends: Instant,
-    answer: Option<Approval>,
+    pub answer: Option<Approval>,
     /// No call waits for the answer. It is kept for one that comes again.
-    is_left: bool,
+    pub is_left: bool,
+}
+
+impl OpenQuestion {
+    pub fn new(now: Instant, id: u64, asked: Question) -> Self {
+        Self { id, asked, ends: now + APPROVAL_TIMEOUT, answer: None, is_left: false }
+    }
+
+    pub fn is_about(&self, asked: &Question) -> bool {
+        (self.asked.digest, &self.asked.rules) == (asked.digest, &asked.rules)
+    }
+
+    /// When it is forgotten, answered or not.
+    pub fn kept_until(&self) -> Instant {
+        self.ends + self.answer.as_ref().map_or(Duration::ZERO, |_| ANSWER_KEPT)
+    }
+
+    /// Gives the journal's line.
+    pub fn take_answer(&mut self, answer: Answer, place: &Place) -> Record {
+        let (asked, given) = (&self.asked, Approval::Given(place.clone()));
+        let (approval, verdict) = match answer {
+            Answer::AllowAlways if asked.offers_always => (Approval::GivenAlways(place.clone()), "allowed always"),
+            Answer::AllowForTask if asked.offers_task => (given, "allowed for the task"),
+            Answer::AllowOnce | Answer::AllowAlways | Answer::AllowForTask => (given, "allowed once"),
+            Answer::Deny => (Approval::Denied, "denied"),
+        };
+        self.answer = Some(approval);
+        place.record(format!("{verdict} {place}: {}", asked.text))
+    }
+
+    pub fn abandoned_by(&self, agent: Option<&Agent>) -> Record {
+        Record::new(EntryKind::Refusal, agent, format!("abandoned the approval: {}", self.asked.text))
+    }
+
+    pub fn for_overlay(&self, now: Instant) -> owner::Approval {
+        owner::Approval {
+            id: self.id,
+            question: self.asked.text.clone(),
+            facts: self.asked.facts.clone(),
+            remaining_ms: remaining_ms(now, self.ends),
+            target: self.asked.target,
+            offers_always: self.asked.offers_always,
+            is_for_once: !self.asked.offers_task,
+        }
+    }
 }
 
 /// What an agent that has handed the phone back has to say to the owner.
@@ -73,21 +117,14 @@ impl Machine {
         let Some(question) = self.question.as_mut().filter(|open| open.id == id && open.answer.is_none()) else {
             return;
         };
-        let (asked, given) = (&question.asked, Approval::Given(place.clone()));
-        let (approval, verdict) = match answer {
-            Answer::AllowAlways if asked.offers_always => (Approval::GivenAlways(place.clone()), "allowed always"),
-            Answer::AllowForTask if asked.offers_task => (given, "allowed for the task"),
-            Answer::AllowOnce | Answer::AllowAlways | Answer::AllowForTask => (given, "allowed once"),
-            Answer::Deny => (Approval::Denied, "denied"),
-        };
-        question.answer = Some(approval);
+        self.records.push(question.take_answer(answer, place));
+        let asked = &question.asked;
         if let (Answer::AllowForTask, true, Some(holder)) = (answer, asked.offers_task, &mut self.holder) {
             for rule in &asked.rules {
                 holder.allowed.insert(*rule, Grantor::ForTask(place.clone()));
                 holder.limits.raise(*rule, &asked.extent);
             }
         }
-        self.records.push(place.record(format!("{verdict} {place}: {}", asked.text)));
         self.revision += 1;
     }
 
@@ -111,15 +148,8 @@ impl Machine {
     pub fn overlay(&self, now: Instant) -> Overlay {
         let banner = self.holder.as_ref().map(|holder| self.banner_of(holder));
         let banner = banner.or_else(|| self.parting.as_ref().map(|parting| parting.banner.clone()));
-        let approval = self.open_question().map(|question| owner::Approval {
-            id: question.id,
-            question: question.asked.text.clone(),
-            facts: question.asked.facts.clone(),
-            remaining_ms: remaining_ms(now, question.ends),
-            target: question.asked.target,
-            offers_always: question.asked.offers_always,
-        });
-        Overlay { card: self.card_for_overlay(now), banner, approval, readers: None }
+        let approval = self.open_question().map(|question| question.for_overlay(now));
+        Overlay { card: self.card_for_overlay(now), banner, approval, ..Overlay::default() }
     }
 
     pub(super) fn asking(&self) -> String {
@@ -138,15 +168,14 @@ impl Machine {
                 let message = "the owner is being asked about another action";
                 return Err(Error::new(Reason::Overloaded, message, "wait for that answer"));
             }
-            Some(open) if (open.asked.digest, &open.asked.rules) == (asked.digest, &asked.rules) => {
+            Some(open) if open.is_about(&asked) => {
                 open.is_left = false;
                 return Ok(open.id);
             }
             _ => self.drop_left_question(),
         }
         self.last_id += 1;
-        let ends = now + APPROVAL_TIMEOUT;
-        self.question = Some(OpenQuestion { id: self.last_id, asked, ends, answer: None, is_left: false });
+        self.question = Some(OpenQuestion::new(now, self.last_id, asked));
         self.revision += 1;
         Ok(self.last_id)
     }
@@ -175,8 +204,7 @@ impl Machine {
     /// question's own button, or change what the owner has agreed to in a way that the screen does not show.
     pub fn drop_left_question(&mut self) {
         let Some(left) = self.question.take_if(|question| question.is_left) else { return };
-        let (agent, text) = (self.holder.as_ref().map(|holder| &holder.agent), left.asked.text);
-        self.records.push(Record::new(EntryKind::Refusal, agent, format!("abandoned the approval: {text}")));
+        self.records.push(left.abandoned_by(self.holder.as_ref().map(|holder| &holder.agent)));
         self.revision += 1;
     }
 
@@ -198,11 +226,7 @@ impl Machine {
     pub(super) fn expire_prompts(&mut self, now: Instant) {
         let is_wanted = self.holder.is_some() || self.card.is_some() || self.paused_since.is_some();
         self.revision += u64::from(self.parting.take_if(|parting| is_wanted || now >= parting.ends).is_some());
-        if self
-            .question
-            .as_ref()
-            .is_some_and(|it| now >= it.ends + it.answer.as_ref().map_or(Duration::ZERO, |_| ANSWER_KEPT))
-        {
+        if self.question.as_ref().is_some_and(|it| now >= it.kept_until()) {
             self.drop_left_question();
         }
         self.revision +=

@@ -4,7 +4,7 @@ use phoned_proto::v1::{self, Answer, ApprovalKind};
 use tokio::time::Instant;
 
 use super::machine::Machine;
-use super::{seconds, shown_name};
+use super::{OpenQuestion, seconds, shown_name};
 use crate::screen::rect_to_proto;
 use crate::store::{Agent, rules_to_proto, sha256};
 
@@ -32,22 +32,17 @@ fn offered(answers: impl IntoIterator<Item = (Answer, bool)>) -> Vec<i32> {
     answers.into_iter().filter(|(_, is_offered)| *is_offered).map(|(answer, _)| answer.into()).collect()
 }
 
-impl Machine {
-    pub fn waiting(&self, now: Instant) -> impl Iterator<Item = Waiting> + use<> {
-        [self.waiting_action(now), self.waiting_card(now), self.waiting_sign_in(now)].into_iter().flatten()
-    }
-
-    fn waiting_action(&self, now: Instant) -> Option<Waiting> {
-        let (open, holder) = self.open_question().zip(self.holder.as_ref())?;
-        let asked = &open.asked;
+impl OpenQuestion {
+    pub fn for_afar(&self, now: Instant, salt: &str, agent: &Agent, note: &str) -> Waiting {
+        let asked = &self.asked;
         let shown = v1::Approval {
             kind: ApprovalKind::Action.into(),
-            note: holder.note.clone(),
+            note: note.to_owned(),
             text: asked.text.clone(),
             facts: asked.facts.clone(),
             rules: rules_to_proto(&asked.rules),
             target: asked.target.map(rect_to_proto),
-            seconds_left: Some(seconds(open.ends.saturating_duration_since(now))),
+            seconds_left: Some(seconds(self.ends.saturating_duration_since(now))),
             answers: offered([
                 (Answer::Allow, true),
                 (Answer::AllowForTask, asked.offers_task),
@@ -56,7 +51,18 @@ impl Machine {
             ]),
             ..v1::Approval::default()
         };
-        Some(Waiting::new(&holder.id, open.id, &holder.agent, shown))
+        Waiting::new(salt, self.id, agent, shown)
+    }
+}
+
+impl Machine {
+    pub fn waiting(&self, now: Instant) -> impl Iterator<Item = Waiting> + use<> {
+        [self.waiting_action(now), self.waiting_card(now), self.waiting_sign_in(now)].into_iter().flatten()
+    }
+
+    fn waiting_action(&self, now: Instant) -> Option<Waiting> {
+        let (open, holder) = self.open_question().zip(self.holder.as_ref())?;
+        Some(open.for_afar(now, &holder.id, &holder.agent, &holder.note))
     }
 
     fn waiting_card(&self, now: Instant) -> Option<Waiting> {

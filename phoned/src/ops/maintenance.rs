@@ -9,7 +9,9 @@ use crate::device::{Permit, Setup};
 use crate::gate::{Needs, Operation, Outcome, Plan, Run};
 use crate::store::Access;
 
-pub struct SetUp;
+pub struct SetUp {
+    pub listens: Option<bool>,
+}
 
 pub struct UndoSetup;
 
@@ -21,7 +23,7 @@ impl Outcome for Vec<String> {}
 impl Outcome for DiagnoseResponse {}
 
 fn plan(run: &Run) -> Result<Plan<Setup>> {
-    Needs::default().of(Setup { is_owner: run.view().token.access == Access::Owner })
+    Needs::default().of(Setup { is_owner: run.view().token.access == Access::Owner, listens: None })
 }
 
 #[async_trait]
@@ -34,7 +36,10 @@ impl Operation for SetUp {
     }
 
     async fn plan(&self, run: &Run) -> Result<Plan<Setup>> {
-        plan(run)
+        if self.listens.is_some() {
+            run.view().token.check(Access::Owner)?;
+        }
+        plan(run).map(|plan| Plan { change: Setup { listens: self.listens, ..plan.change }, ..plan })
     }
 
     async fn run(&self, permit: Permit<Setup>, run: &Run) -> Result<Vec<String>> {

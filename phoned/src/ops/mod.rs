@@ -14,6 +14,8 @@ mod lists;
 pub mod maintenance;
 mod named_action;
 mod narrowing;
+pub mod notification_deeds;
+pub mod notification_reads;
 pub mod private_read;
 pub mod read_files;
 pub mod scroll;

@@ -37,11 +37,12 @@ impl Control {
     pub fn drivers(&self, display: DisplayId) -> v1::WatchDriversResponse {
         self.update(|state, now| {
             let (sharing, readers) = (Some(state.sharing(now, display)), state.readers.list(now));
+            let listeners = state.notification_listeners.list(now);
             let Machine { holder, inputs, .. } = state.display(now, display);
             let notices = holder.as_ref().map(|holder| holder.notices.clone()).unwrap_or_default();
             let rules = rules_to_proto(holder.iter().flat_map(|holder| holder.allowed.keys()));
             let (doing, target, message) = (notices.doing, notices.target.map(rect_to_proto), notices.message);
-            v1::WatchDriversResponse { sharing, readers, doing, target, message, rules, inputs: *inputs }
+            v1::WatchDriversResponse { sharing, readers, listeners, doing, target, message, rules, inputs: *inputs }
         })
     }
 
@@ -76,7 +77,7 @@ impl Control {
         self.update(|state, _| {
             let agent = state.find_agent(who)?;
             if !state.displays.values_mut().any(|machine| machine.move_up(&agent)) {
-                return Err(Error::new(Reason::NotFound, "that agent has the phone already", STATUS_HINT));
+                return Err(Error::new(Reason::NotFound, "that agent is not waiting for the phone", STATUS_HINT));
             }
             state.records.push(place.record(format!("moved {} to the front {place}", one_line(&shown_name(&agent)))));
             Ok(())
@@ -92,7 +93,8 @@ const STATUS_HINT: &str = "`phonectl status` shows who drives and who waits";
 
 impl ControlState {
     fn waiting(&self, now: Instant) -> Vec<Waiting> {
-        self.displays.values().flat_map(|machine| machine.waiting(now)).chain(self.waiting_questions()).collect()
+        let machines = self.displays.values().flat_map(|machine| machine.waiting(now));
+        self.requests.waiting(now).chain(machines).chain(self.waiting_questions()).collect()
     }
 
     fn answer(&mut self, now: Instant, id: &str, answer: Answer, text: String, place: &Place) -> Result<v1::Approval> {
@@ -144,9 +146,12 @@ impl ControlState {
             "" => agent.name == name || format!("{}: {}", agent.principal, agent.name) == name,
             _ => agent.name == name && agent.principal == token,
         };
-        let mut found = self.displays.values().flat_map(Machine::claims).map(|claim| &claim.agent).filter(is_meant);
+        let claimants = self.displays.values().flat_map(Machine::claims).map(|claim| &claim.agent);
+        let mut found =
+            claimants.chain(self.requests.askers()).chain(self.notification_listeners.agents()).filter(is_meant);
         let name = quoted(&clipped(name, 120));
-        let missing = || Error::new(Reason::NotFound, format!("no agent named {name} drives or waits"), STATUS_HINT);
+        let missing =
+            || Error::new(Reason::NotFound, format!("no agent named {name} drives, waits or listens"), STATUS_HINT);
         let first = found.next().ok_or_else(missing)?;
         match found.find(|other| *other != first) {
             None => Ok(first.clone()),

@@ -1,24 +1,28 @@
-//! The owner's hold on the phone: leases, readers, Pause, Talk and approvals, and the overlay that shows them.
+//! The owner's hold on the phone: leases, readers, listeners, Pause, Talk and approvals, and the overlay that shows them.
 //!
 //! [`Control`] wraps the pure state with a lock and a timer. Under that lock it waits for neither the phone nor a sync.
 
 mod afar;
 mod call;
+mod listeners;
 mod mailbox;
 mod overlay;
 mod questions;
 mod readers;
 mod reading;
+mod requests;
 mod saver;
 mod state;
 mod telling;
 #[cfg(test)]
 mod tests;
+mod unleased;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use call::LeasedCall;
+pub use listeners::Hearing;
 pub use overlay::OverlayKeeper;
 use parking_lot::Mutex;
 use phoned_policy::Rule;
@@ -26,8 +30,10 @@ use phoned_proto::{Error, Result, v1};
 pub use reading::{Audience, Watching};
 use saver::Saver;
 use state::ControlState;
+pub use telling::Asking;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
+pub use unleased::UnleasedCall;
 
 use crate::device::DisplayId;
 use crate::lease::{Grant, LeaseRequest};
@@ -185,7 +191,10 @@ impl Control {
     }
 
     pub fn revoke(&self, principal: &str) {
-        self.update(|state, now| state.displays.values_mut().for_each(|machine| machine.revoke(now, principal)));
+        self.update(|state, now| {
+            state.displays.values_mut().for_each(|machine| machine.revoke(now, principal));
+            state.requests.void(|agent| agent.principal == principal);
+        });
     }
 
     pub fn standing(&self, caller: &Agent, id: &str) -> Standing {

@@ -7,7 +7,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::Rect;
-use phoned_wire::owner::{Overlay, OwnerAct, OwnerEvent};
+use phoned_wire::notifications::Report;
+use phoned_wire::owner::{Overlay, OwnerAct, OwnerEvent, Readers};
 use tokio::sync::watch;
 
 use super::Control;
@@ -64,9 +65,14 @@ impl OverlayKeeper {
         self.until_shown(|shown| essentials(shown) == essentials(&self.wanted())).await.ok_or_else(banner_is_down)
     }
 
-    /// Ends once the mark on the phone counts a reader who has just been noted. With no companion there is no mark, and
-    /// that is a failure if there is an owner and the mark `is_expected`.
-    pub async fn confirm_mark(&self, name: &str, is_expected: impl FnOnce() -> bool) -> Result<()> {
+    /// Ends once that `mark` on the phone counts a reader or a listener who has just been noted. With no companion there
+    /// is no mark, and that is a failure if there is an owner and the mark `is_expected`.
+    pub async fn confirm_mark(
+        &self,
+        mark: fn(&Overlay) -> &Option<Readers>,
+        name: &str,
+        is_expected: impl FnOnce() -> bool,
+    ) -> Result<()> {
         let unmarked = || {
             let message = "without the companion, the phone cannot show its owner who is reading";
             Error::new(
@@ -82,8 +88,8 @@ impl OverlayKeeper {
             self.device.connect_overlay().await.map_err(|_| unmarked())?;
         }
         let is_marked = |shown: &Overlay| {
-            shown.readers.as_ref().is_some_and(|readers| readers.names.iter().any(|shown| shown == name))
-                || shown.readers == self.wanted().readers
+            mark(shown).as_ref().is_some_and(|readers| readers.names.iter().any(|shown| shown == name))
+                || mark(shown) == mark(&self.wanted())
         };
         self.until_shown(is_marked).await.ok_or_else(unmarked)
     }
@@ -148,6 +154,12 @@ impl OverlayKeeper {
     pub async fn move_banner(&self, area: Rect) -> Result<()> {
         let Some(link) = self.device.overlay() else { return Ok(()) };
         link.move_banner(&self.upkeep, area).await
+    }
+
+    /// Leaves the owner a notification.
+    pub async fn report(&self, report: Report) -> Result<()> {
+        self.device.connect_overlay().await?;
+        self.device.overlay().ok_or_else(banner_is_down)?.report(&self.upkeep, report).await
     }
 
     fn wanted(&self) -> Overlay {

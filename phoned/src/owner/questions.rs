@@ -7,6 +7,7 @@ use phoned_wire::owner::Banner;
 use tokio::time::Instant;
 
 use super::ControlState;
+use super::requests::banner_without_lease;
 use crate::lease::{Claim, Machine, Place, Waiting};
 use crate::store::Agent;
 
@@ -16,8 +17,10 @@ const MAX_WITHOUT_LEASE: usize = 16;
 #[derive(Debug)]
 pub struct Asked {
     pub agent: Agent,
-    /// Empty if it has none, and then the phone does not show the question.
+    /// Empty if it has none, and then the phone shows the question only if it `is_scheduled`.
     pub lease: String,
+    /// Nobody stands behind its agent but the owner.
+    pub is_scheduled: bool,
     pub text: String,
     /// Its agent lets others have the phone meanwhile.
     pub yields: bool,
@@ -121,14 +124,15 @@ impl ControlState {
         let holder = self.holders().next().map(|(_, holder)| &holder.id);
         self.questions.open().find(|Question { asked, .. }| match holder {
             Some(lease) => asked.lease == *lease,
-            None => !asked.lease.is_empty() && is_free(),
+            None => (!asked.lease.is_empty() || asked.is_scheduled) && is_free(),
         })
     }
 
     pub(super) fn banner_with_question(&self) -> Option<Banner> {
         let Question { number, asked, .. } = self.question_on_banner()?;
-        let (machine, claim) = self.claim(&asked.lease)?;
-        Some(Banner { message: asked.text.clone(), question: Some(*number), ..machine.banner_of(claim) })
+        let of_claim = self.claim(&asked.lease).map(|(machine, claim)| machine.banner_of(claim));
+        let banner = of_claim.unwrap_or_else(|| banner_without_lease(&asked.agent));
+        Some(Banner { message: asked.text.clone(), question: Some(*number), ..banner })
     }
 
     pub(super) fn waiting_questions(&self) -> impl Iterator<Item = Waiting> {
@@ -144,7 +148,7 @@ impl ControlState {
         })
     }
 
-    /// Sends `text` to the agent that asked `question`, or else to the driver. Gives that agent, or `None`
+    /// Sends `text` to the agent that asked `question`, or else to the driver, or else to one that waits for an approval with no lease. Gives that agent, or `None`
     /// if the message waits for the next driver, as one does that the phone sends again after a restart.
     pub fn talk(&mut self, mut text: String, question: Option<u64>, place: &Place) -> Option<Agent> {
         let meant = question.map(|number| self.questions.open().find(|question| question.number == number));
@@ -154,7 +158,8 @@ impl ControlState {
         }
         let driver = self.holders().next().map(|(_, holder)| holder.agent.clone());
         let asker = meant.flatten().map(|question| question.asked.agent.clone());
-        let to = asker.or_else(|| driver.clone());
+        let to = asker.or_else(|| driver.clone()).or_else(|| self.requests.askers().next().cloned());
+        self.requests.void(|agent| Some(agent) == to.as_ref());
         if to == driver {
             // What they say may take back an Allow that has not been acted on.
             self.displays.values_mut().for_each(Machine::drop_left_question);

@@ -22,7 +22,7 @@ const UPDATE: Duration = Duration::from_secs(60);
 const MAX_NAMES_PER_TOKEN: usize = 32;
 /// As many as a line of the journal has room for. With another app, the spell goes on in a new line.
 const MAX_APPS: usize = 8;
-const NAMES_ON_MARK: usize = 8;
+pub const NAMES_ON_MARK: usize = 8;
 
 struct Spell {
     agent: Agent,

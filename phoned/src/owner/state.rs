@@ -7,9 +7,11 @@ use phoned_proto::{Error, Reason, Result, v1};
 use phoned_wire::owner::{Overlay, OwnerAct};
 use tokio::time::Instant;
 
+use super::listeners::Listeners;
 use super::mailbox::Mailbox;
 use super::questions::Questions;
 use super::readers::Readers;
+use super::requests::Requests;
 use crate::device::DisplayId;
 use crate::lease::{Claim, Machine, Place, seconds};
 use crate::store::{Agent, Record, StoredMessage};
@@ -35,7 +37,9 @@ pub struct ControlState {
     pub evicted: HashMap<Agent, Instant>,
     pub mailbox: Mailbox,
     pub questions: Questions,
+    pub requests: Requests,
     pub readers: Readers,
+    pub notification_listeners: Listeners,
     /// How many streams of approvals the owner has open.
     pub listeners: usize,
     pub(super) records: Vec<Record>,
@@ -53,7 +57,10 @@ impl ControlState {
             mailbox: Mailbox::new(durable.messages, first_id),
             evicted: HashMap::new(),
             questions: Questions::new(first_id),
+            // Halfway between the ids of the first two displays.
+            requests: Requests::new(first_id + (1 << 47)),
             readers: Readers::default(),
+            notification_listeners: Listeners::default(),
             listeners: 0,
             records: Vec::new(),
             countdown,
@@ -85,6 +92,9 @@ impl ControlState {
             messages,
             self.readers.revision,
             self.questions.revision,
+            self.requests.revision,
+            self.notification_listeners.revision,
+            self.evicted.len(),
             self.listeners,
         )
     }
@@ -95,7 +105,8 @@ impl ControlState {
 
     pub fn take_records(&mut self) -> Vec<Record> {
         let machines = self.displays.values_mut().flat_map(|machine| machine.records.drain(..));
-        self.records.drain(..).chain(machines).chain(self.readers.records.drain(..)).collect()
+        let others = self.requests.records.drain(..).chain(self.readers.records.drain(..));
+        self.records.drain(..).chain(machines).chain(others).collect()
     }
 
     pub fn advance(&mut self, now: Instant) {
@@ -104,6 +115,9 @@ impl ControlState {
         self.evicted.retain(|_, until| now < *until);
         self.expire_questions();
         let is_hidden = self.is_hidden();
+        self.requests.advance(now);
+        self.requests.void(|agent| is_hidden || self.evicted.contains_key(agent));
+        self.notification_listeners.advance(now);
         let holders = || self.displays.values().filter_map(|machine| Some(&machine.holder.as_ref()?.agent));
         self.readers.advance(now, is_hidden, |agent| holders().any(|holder| holder == agent));
         if let Some(holder) = holders().next() {
@@ -113,7 +127,9 @@ impl ControlState {
 
     pub fn next_deadline(&self, now: Instant) -> Option<Instant> {
         let machines = self.displays.values().filter_map(|machine| machine.next_deadline(now));
-        machines.chain(self.busy_until).chain(self.readers.next_deadline()).min()
+        let others =
+            [self.readers.next_deadline(), self.requests.next_deadline(), self.notification_listeners.next_deadline()];
+        machines.chain(self.busy_until).chain(self.evicted.values().copied()).chain(others.into_iter().flatten()).min()
     }
 
     /// Whether the owner has taken the screen for themselves, by Pause, Stop or "I'm busy".
@@ -136,6 +152,7 @@ impl ControlState {
             OwnerAct::Go { card } => return machines.for_each(|machine| machine.go_ahead(now, card, place)),
             OwnerAct::DontAsk { card } => return machines.for_each(|machine| machine.dont_ask(now, card, place)),
             OwnerAct::Answer { approval, answer } => {
+                self.requests.answer(approval, answer, place);
                 return machines.for_each(|machine| machine.answer(approval, answer, place));
             }
             OwnerAct::Talk { text, question } => return drop(self.talk(text, question, place)),
@@ -175,19 +192,26 @@ impl ControlState {
 
     pub fn sharing(&mut self, now: Instant, display: DisplayId) -> v1::Sharing {
         let busy_seconds = self.busy_until.map_or(0, |until| seconds(until.saturating_duration_since(now)));
-        let owner_listens = self.listeners > 0;
-        v1::Sharing { paused: self.is_paused, busy_seconds, owner_listens, ..self.display(now, display).sharing(now) }
+        let (owner_listens, awaiting_approval) = (self.listeners > 0, self.requests.to_proto());
+        v1::Sharing {
+            paused: self.is_paused,
+            busy_seconds,
+            owner_listens,
+            awaiting_approval,
+            ..self.display(now, display).sharing(now)
+        }
     }
 
     /// The overlay has room for one of each thing, and the main display's comes first.
     pub fn overlay(&self, now: Instant) -> Overlay {
-        let marked =
-            Overlay { readers: self.readers.mark(), banner: self.banner_with_question(), ..Overlay::default() };
-        self.displays.values().map(|machine| machine.overlay(now)).fold(marked, |all, next| Overlay {
+        let (readers, listeners) = (self.readers.mark(), self.notification_listeners.mark());
+        let marked = Overlay { readers, listeners, banner: self.banner_with_question(), ..Overlay::default() };
+        let machines = self.displays.values().map(|machine| machine.overlay(now));
+        machines.chain([self.requests.overlay(now)]).fold(marked, |all, next| Overlay {
             card: all.card.or(next.card),
             banner: all.banner.or(next.banner),
             approval: all.approval.or(next.approval),
-            readers: all.readers,
+            ..all
         })
     }
 }

@@ -11,6 +11,14 @@ use super::{Control, ControlState, Standing};
 use crate::lease::Claim;
 use crate::store::random_hex;
 
+#[derive(Clone, Copy, Default)]
+pub struct Asking {
+    pub patience: Duration,
+    /// The agent lets others have the phone meanwhile.
+    pub yields: bool,
+    pub is_scheduled: bool,
+}
+
 impl Control {
     /// Puts `text` on the banner in place of any message or question. With none, it only takes those down, which an agent
     /// that has made way or has no lease may do too.
@@ -37,11 +45,12 @@ impl Control {
         of: &Standing,
         lease: &str,
         text: String,
-        (patience, yields): (Duration, bool),
+        Asking { patience, yields, is_scheduled }: Asking,
     ) -> Result<Vec<OwnerMessage>> {
         let (agent, yields) = (&of.agent, yields && !text.is_empty());
         let call = (!yields || !lease.is_empty()).then(|| self.enter(of, lease)).transpose()?;
-        let asked = Asked { agent: agent.clone(), lease: lease.to_owned(), text, yields, salt: random_hex(8) };
+        let asked =
+            Asked { agent: agent.clone(), lease: lease.to_owned(), is_scheduled, text, yields, salt: random_hex(8) };
         let number = self.update(|state, now| {
             if asked.text.is_empty() {
                 state.withdraw_question_of(now, agent, lease);

@@ -11,6 +11,7 @@ mod files;
 mod history;
 mod limits;
 mod motion;
+mod notifications;
 mod picture;
 mod pixels;
 mod reader;
@@ -35,8 +36,10 @@ use fields::SecretFields;
 pub use files::Located;
 use limits::ReadLimits;
 pub use motion::Change;
+use notifications::Hub;
+pub use notifications::{Found, Matcher};
 use parking_lot::Mutex;
-use phoned_policy::Rule;
+use phoned_policy::{Rule, Rules};
 use phoned_proto::text::one_line;
 use phoned_proto::v1::AppFilter;
 use phoned_proto::{Error, Reason, Result};
@@ -83,6 +86,7 @@ pub struct Privacy {
     commands: Arc<Semaphore>,
     screenshots: Arc<Semaphore>,
     recent_sources: RecentSources,
+    notifications: Arc<Hub>,
     displays: Mutex<BTreeMap<DisplayId, DisplayReads>>,
 }
 
@@ -116,6 +120,7 @@ impl Privacy {
         Arc::new(Self {
             applied: Mutex::new(config.permissions()),
             masking: Arc::new(Masking { key, secrets, fields, rulebook, config, state }),
+            notifications: Hub::new(),
             device,
             control,
             overlay,
@@ -143,7 +148,8 @@ impl Privacy {
         self.permissions();
         let standing = self.control.standing(&caller, lease);
         let of_token = AppFilter { only: token.only_apps.clone(), deny: token.deny_apps.clone() };
-        let filters = [of_token].into_iter().chain(standing.apps.iter().cloned()).collect();
+        let of_schedule = token.schedule.as_ref().map(|terms| AppFilter { only: terms.apps.clone(), deny: Vec::new() });
+        let filters = [of_token].into_iter().chain(of_schedule).chain(standing.apps.iter().cloned()).collect();
         let (reader, watchers) = self.display(standing.display);
         View { privacy: self.clone(), reader, watchers, token, caller, standing, filters }
     }
@@ -176,6 +182,10 @@ impl View {
         &self.privacy.masking.secrets
     }
 
+    pub fn rules(&self) -> Arc<Rules> {
+        self.privacy.masking.rulebook.current()
+    }
+
     /// The same view, kept to one app.
     pub fn only(mut self, package: &str) -> Self {
         self.filters.push(AppFilter { only: vec![package.to_owned()], deny: Vec::new() });
@@ -186,13 +196,9 @@ impl View {
         self.privacy.masking.config.permissions()
     }
 
-    /// Whether the owner has granted `rule` in advance. They need no leave to read what is theirs.
+    /// Whether the owner has granted `rule` in advance.
     pub fn is_granted(&self, rule: Rule) -> bool {
-        self.is_granted_to_token(rule) || self.permissions().granted.contains(&rule)
-    }
-
-    pub fn is_granted_to_token(&self, rule: Rule) -> bool {
-        self.token.allow.contains(&rule) || rule == Rule::Private && self.token.is_owner()
+        self.token.grants(rule) || self.permissions().granted.contains(&rule)
     }
 
     fn any_filter(&self, holds: impl Fn(&AppFilter) -> bool) -> bool {

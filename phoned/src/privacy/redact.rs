@@ -9,7 +9,7 @@ use super::View;
 use crate::device::{HardwareOutcome, Provided, Records};
 use crate::screen::front_window;
 
-const MAX_TEXT_CHARS: usize = 2000;
+pub const MAX_TEXT_CHARS: usize = 2000;
 
 pub trait Redact: Sized {
     fn redact(self, view: &View) -> Result<Self>;
@@ -68,14 +68,6 @@ impl<T: Redact> Redact for Option<T> {
 impl Redact for App {
     fn redact(self, view: &View) -> Result<Self> {
         view.check_app(&self.package).map(|()| self)
-    }
-}
-
-impl Redact for Notification {
-    fn redact(self, view: &View) -> Result<Self> {
-        view.check_app(&self.package)?;
-        let shown = |text| clipped(&view.secrets().masked(text), MAX_TEXT_CHARS).into_owned();
-        Ok(Self { title: shown(self.title), text: shown(self.text), ..self })
     }
 }
 

@@ -6,6 +6,7 @@ use phoned_policy::Rule;
 use phoned_proto::v1::GetReadStatsResponse;
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::Rect;
+use phoned_wire::owner::{Overlay, Readers};
 
 use super::{Snapshot, View};
 use crate::lease::shown_name;
@@ -55,12 +56,16 @@ impl View {
     pub async fn announce<'a>(&self, apps: impl Iterator<Item = &'a str>) -> Result<Option<Agent>> {
         let reader = self.privacy.control.note_reader(&self.token, &self.standing.agent, apps)?;
         if let Some(reader) = &reader {
-            // An owner who has had the mark relies on it, also once they have switched the companion off.
-            let is_expected = || !self.token.is_owner() && self.privacy.masking.state.get().companion_token.is_some();
-            self.privacy.overlay.confirm_mark(&shown_name(reader), is_expected).await?;
-            self.check_visible()?;
+            self.confirm_mark(|overlay| &overlay.readers, reader).await?;
         }
         Ok(reader)
+    }
+
+    pub(super) async fn confirm_mark(&self, mark: fn(&Overlay) -> &Option<Readers>, agent: &Agent) -> Result<()> {
+        // An owner who has had the mark relies on it, also once they have switched the companion off.
+        let is_expected = || !self.token.is_owner() && self.privacy.masking.state.get().companion_token.is_some();
+        self.privacy.overlay.confirm_mark(mark, &shown_name(agent), is_expected).await?;
+        self.check_visible()
     }
 
     /// The screen in the form of `uiautomator dump`.

@@ -110,6 +110,10 @@ impl View {
         let nodes = tree.windows.iter().flat_map(|window| &window.nodes);
         let mut areas: Vec<_> = nodes.filter(|node| node.is(Flags::MASKED)).map(|node| node.bounds).collect();
         areas.extend(screen.withheld.iter().map(|(hosted, _)| hosted.bounds));
+        // It quotes a message that is not on the screen, and may be of an app that this caller is denied.
+        if !self.token.is_owner() && self.privacy.control.shows_request_of_another(&self.standing.agent) {
+            areas.extend(&tree.overlay);
+        }
         if screen.checkpoint.is_some() {
             areas.extend(entry_areas(tree));
         }

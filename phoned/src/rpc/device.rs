@@ -19,6 +19,7 @@ impl DeviceService for Api {
             listening: self.addresses.all(),
             warnings: self.masking.rulebook.problem().into_iter().chain(self.masking.config.warning()).collect(),
             readers: self.control.readers(),
+            listeners: self.control.listeners(),
             caller: view.token.identity(),
             approvals: if view.token.is_owner() { self.control.approvals() } else { Vec::new() },
             ..links
@@ -33,7 +34,8 @@ impl DeviceService for Api {
 
     async fn set_up_companion(&self, request: Request<SetUpCompanionRequest>) -> Answer<SetUpCompanionResponse> {
         local_or_owner(&request)?;
-        let steps = self.gate.perform(gate::Request::once(self.view(&request)?, String::new()), SetUp).await?;
+        let set_up = SetUp { listens: request.get_ref().notifications };
+        let steps = self.gate.perform(gate::Request::once(self.view(&request)?, String::new()), set_up).await?;
         Ok(Response::new(SetUpCompanionResponse { steps }))
     }
 

@@ -30,7 +30,7 @@ impl DriverService for Api {
     async fn watch_drivers(&self, request: Request<WatchDriversRequest>) -> Answer<Self::WatchDriversStream> {
         let (token, control) = (principal(&request, Access::Owner)?, self.control.clone());
         let essence = |mut drivers: WatchDriversResponse| {
-            drivers.readers.iter_mut().for_each(|reader| reader.seconds = 0);
+            drivers.readers.iter_mut().chain(&mut drivers.listeners).for_each(|reader| reader.seconds = 0);
             WatchDriversResponse { sharing: drivers.sharing.map(without_clocks), ..drivers }
         };
         let updates = on_change(control.changes(), move || control.drivers(DisplayId::MAIN), essence);

@@ -118,7 +118,8 @@ impl Authenticate {
             .ok()
             .and_then(|header| header.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        match bearer.and_then(|(_, token)| self.0.tokens.identify(token.trim())) {
+        let identify = |token| self.0.tokens.identify(token).or_else(|| self.0.stand_ins.identify(token));
+        match bearer.and_then(|(_, token)| identify(token.trim())) {
             None => Err(refused("the token is wrong or revoked")),
             Some(token) if token.has_expired() => Err(token.ended()),
             Some(token) => Ok(token),

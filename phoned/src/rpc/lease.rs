@@ -11,7 +11,7 @@ use super::request::{MAX_NAME_CHARS, app_filter, caller, number, principal, rule
 use super::{Answer, Api, Messages};
 use crate::device::DisplayId;
 use crate::lease::{Grantor, LeaseRequest};
-use crate::owner::Control;
+use crate::owner::{Asking, Control};
 use crate::store::{self, Agent, random_hex};
 
 const MAX_NOTE_CHARS: usize = 200;
@@ -47,7 +47,7 @@ impl LeaseService for Api {
         let ttl = number("ttl_seconds", request.ttl_seconds, 0, 3600)?;
         let (granted, wanted): (BTreeSet<_>, _) =
             rules(&request.allow)?.into_iter().partition(|rule| view.is_granted(*rule));
-        let grantor = |rule| if view.is_granted_to_token(rule) { Grantor::Token } else { Grantor::Config };
+        let grantor = |rule| if principal.grants(rule) { Grantor::Token } else { Grantor::Config };
         let granted = granted.into_iter().map(|rule| (rule, grantor(rule))).collect();
         let standing = phoned_policy::Rule::ALL.into_iter().filter(|rule| view.is_granted(*rule)).collect();
         let (max_places, token_limits) = (principal.allowance.waiters, principal.limits.clone());
@@ -127,7 +127,11 @@ impl LeaseService for Api {
         let owner_messages = if wait.is_zero() {
             self.control.say(&standing, lease, text)?
         } else {
-            let reply = self.control.ask(&standing, lease, text, (wait, *yields)).await;
+            let is_scheduled = principal(&request, store::Access::Read)?.schedule.is_some();
+            let reply = self
+                .control
+                .ask(&standing, lease, text, Asking { patience: wait, yields: *yields, is_scheduled })
+                .await;
             reply.map_err(|error| self.control.with_messages(&standing.agent, error))?
         };
         Ok(Response::new(TellOwnerResponse { owner_messages }))
@@ -149,7 +153,12 @@ impl Drop for Lifeline {
 
 /// Time passing is no news.
 pub fn without_clocks(mut sharing: Sharing) -> Sharing {
-    sharing.holder.iter_mut().chain(&mut sharing.queue).for_each(|driver| driver.seconds = 0);
+    sharing
+        .holder
+        .iter_mut()
+        .chain(&mut sharing.queue)
+        .chain(&mut sharing.awaiting_approval)
+        .for_each(|driver| driver.seconds = 0);
     sharing.busy_seconds = sharing.busy_seconds.min(1);
     sharing.no_countdown_seconds = sharing.no_countdown_seconds.min(1);
     sharing

@@ -14,10 +14,12 @@ mod layers;
 mod lease;
 mod limit;
 pub mod listen;
+mod notifications;
 mod owner;
 mod paging;
 mod reply;
 mod request;
+mod schedules;
 mod screen;
 pub mod server;
 mod shell;
@@ -41,7 +43,7 @@ use crate::gate::Gate;
 use crate::ops::shell::Captures;
 use crate::owner::{Control, OverlayKeeper};
 use crate::privacy::Masking;
-use crate::store::Tokens;
+use crate::store::{StandIns, Tokens};
 
 type Answer<T> = Result<tonic::Response<T>, Status>;
 type Messages<T> = BoxStream<'static, Result<T, Status>>;
@@ -56,6 +58,7 @@ pub struct Api {
     pub masking: Arc<Masking>,
     pub captures: Arc<Captures>,
     pub tokens: Arc<Tokens>,
+    pub stand_ins: Arc<StandIns>,
     pub tasks: Arc<tasks::TaskHost>,
     pub addresses: Arc<Addresses>,
     pub home: Home,

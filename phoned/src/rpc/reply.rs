@@ -35,7 +35,8 @@ macro_rules! responses {
 responses! {
     actions: TapResponse LongPressResponse SwipeResponse DragResponse ScrollResponse TypeTextResponse PressKeyResponse
         LaunchAppResponse StopAppResponse OpenLinkResponse DoubleTapResponse PinchResponse TracePathResponse
-        SetValueResponse PerformActionResponse RunStepsResponse;
+        SetValueResponse PerformActionResponse RunStepsResponse ReplyToNotificationResponse
+        PressNotificationActionResponse OpenNotificationResponse DismissNotificationResponse;
     others: ReadScreenResponse FindElementsResponse WaitForResponse TakeScreenshotResponse ReadViewsResponse
         ListAppsResponse GetStatusResponse GetDeviceResponse AcquireLeaseResponse RenewLeaseResponse ReleaseLeaseResponse
         RunShellResponse StatFileResponse ListFilesResponse FindFilesResponse GrepFilesResponse ReadFileResponse
@@ -45,7 +46,7 @@ responses! {
         ReadSensorsResponse SetTorchResponse VibrateResponse GetVolumeResponse SetVolumeResponse SetBrightnessResponse
         NotifyResponse GetWifiResponse GetCellularResponse DownloadResponse GrantTermuxApiResponse GetBatteryResponse
         GetNetworkResponse GetStorageResponse GetClipboardResponse SetClipboardResponse ListNotificationsResponse
-        GetForegroundResponse GetCapabilitiesResponse GetReadStatsResponse
+        GetForegroundResponse GetCapabilitiesResponse GetReadStatsResponse WaitForNotificationResponse
 }
 
 impl Api {

@@ -56,14 +56,15 @@ macro_rules! gated {
 
 gated! {
     inputs: TapRequest LongPressRequest SwipeRequest DragRequest TypeTextRequest PressKeyRequest OpenLinkRequest
-        DoubleTapRequest PinchRequest TracePathRequest SetValueRequest PerformActionRequest;
+        PressNotificationActionRequest DoubleTapRequest PinchRequest TracePathRequest SetValueRequest PerformActionRequest;
     changes: ScrollRequest LaunchAppRequest StopAppRequest RunShellRequest WriteFileRequest InstallAppRequest EditFileRequest
         MakeFolderRequest MoveFileRequest DeleteFileRequest ClearAppRequest SendSmsRequest PlaceCallRequest
         TakePhotoRequest RecordAudioRequest ListenRequest SpeakRequest SetTorchRequest VibrateRequest SetVolumeRequest
         SetBrightnessRequest NotifyRequest DownloadRequest GrantTermuxApiRequest SetClipboardRequest
-        RunStepsRequest;
+        RunStepsRequest ReplyToNotificationRequest OpenNotificationRequest DismissNotificationRequest;
     private reads: ListSmsRequest ListCallsRequest ListContactsRequest GetLocationRequest GetWifiRequest
         GetClipboardRequest ListNotificationsRequest ListFilesRequest FindFilesRequest GrepFilesRequest ReadFileRequest
+        WaitForNotificationRequest
 }
 
 impl Api {
@@ -82,7 +83,17 @@ impl Api {
         let view = self.view_under(&request, &lease)?;
         let effect = effect(request.get_ref().declared_effect())?;
         let (digest, approval_deadline) = (digest.finish(), approval_deadline(&request)?);
-        Ok((gate::Request { view, lease, id, digest, effect, approval_deadline }, request.into_inner()))
+        Ok((
+            gate::Request { view, lease, id, digest, effect, allow: BTreeSet::new(), approval_deadline },
+            request.into_inner(),
+        ))
+    }
+
+    /// For a leave that outlasts any lease, and so is never given by one or asked for under one.
+    pub(super) fn request_without_lease<T>(&self, request: &Request<T>) -> Result<gate::Request> {
+        let mut view = self.view(request)?;
+        view.standing.lease = None;
+        Ok(gate::Request { approval_deadline: approval_deadline(request)?, ..gate::Request::once(view, String::new()) })
     }
 }
 

@@ -14,7 +14,9 @@ use phoned_proto::v1::file_service_server::FileServiceServer;
 use phoned_proto::v1::hardware_service_server::HardwareServiceServer;
 use phoned_proto::v1::input_service_server::InputServiceServer;
 use phoned_proto::v1::lease_service_server::LeaseServiceServer;
+use phoned_proto::v1::notification_service_server::NotificationServiceServer;
 use phoned_proto::v1::owner_service_server::OwnerServiceServer;
+use phoned_proto::v1::schedule_service_server::ScheduleServiceServer;
 use phoned_proto::v1::screen_service_server::ScreenServiceServer;
 use phoned_proto::v1::shell_service_server::ShellServiceServer;
 use phoned_proto::v1::system_service_server::SystemServiceServer;
@@ -52,19 +54,13 @@ impl Services {
     pub async fn new(api: Api) -> anyhow::Result<Self> {
         let api = Arc::new(api);
         let (health, health_service) = tonic_health::server::health_reporter();
-        let reflection = || {
-            tonic_reflection::server::Builder::configure()
-                .register_encoded_file_descriptor_set(DESCRIPTORS)
-                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-                // So that grpcurl can print an error's ErrorInfo.
-                .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
-        };
-        let mut routes = Routes::new(health_service)
-            .add_service(reflection().build_v1()?)
-            .add_service(reflection().build_v1alpha()?);
+        let mut routes = Routes::new(health_service);
+        // Named one by one, since the API also describes what the daemon calls and does not serve.
+        let mut names = vec!["grpc.health.v1.Health"];
         macro_rules! serve {
             ($($server:ident),*) => {$(
                 routes = routes.add_service($server::from_arc(api.clone()).max_decoding_message_size(MAX_REQUEST_BYTES));
+                names.push(<$server<Api>>::NAME);
                 health.set_service_status(<$server<Api>>::NAME, ServingStatus::Serving).await;
             )*};
         }
@@ -78,7 +74,9 @@ impl Services {
             HardwareServiceServer,
             InputServiceServer,
             LeaseServiceServer,
+            NotificationServiceServer,
             OwnerServiceServer,
+            ScheduleServiceServer,
             ScreenServiceServer,
             ShellServiceServer,
             SystemServiceServer,
@@ -87,6 +85,17 @@ impl Services {
             TelephonyServiceServer,
             ViewServiceServer
         );
+        let reflection = |own| {
+            let builder = tonic_reflection::server::Builder::configure()
+                .register_encoded_file_descriptor_set(DESCRIPTORS)
+                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+                // So that grpcurl can print an error's ErrorInfo.
+                .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET);
+            names.iter().chain([&own]).fold(builder, |builder, name| builder.with_service_name(*name))
+        };
+        let routes = routes
+            .add_service(reflection("grpc.reflection.v1.ServerReflection").build_v1()?)
+            .add_service(reflection("grpc.reflection.v1alpha.ServerReflection").build_v1alpha()?);
         Ok(Self { api, routes: routes.prepare(), limit: Limit::default() })
     }
 

@@ -8,7 +8,9 @@ use super::request::check_length;
 use super::{Answer, Api};
 use crate::device::HardwareChange;
 use crate::ops::hardware::ChangeHardware;
+use crate::ops::notification_reads::ListNotifications;
 use crate::ops::private_read::{Private, PrivateRead};
+use crate::privacy::Matcher;
 use crate::store::Access;
 
 const MAX_CLIPBOARD_CHARS: usize = 20_000;
@@ -50,12 +52,12 @@ impl SystemService for Api {
         &self,
         request: Request<ListNotificationsRequest>,
     ) -> Answer<ListNotificationsResponse> {
-        let (gated, ListNotificationsRequest { query, limit, .. }) = self.gate_request(request)?;
+        let (gated, ListNotificationsRequest { query, limit, filter, .. }) = self.gate_request(request)?;
         let paging = Paging::new(&query, limit, 0)?;
-        let read = PrivateRead::new("read the notifications", |device| device.notifications());
-        self.perform(gated, read, |Private(all)| {
-            let (notifications, omitted) = paging.of(all, |shown| [&shown.package, &shown.title, &shown.text]);
-            ListNotificationsResponse { notifications, omitted, ..Default::default() }
+        let list = ListNotifications(Matcher::new(filter.unwrap_or_default())?);
+        self.perform(gated, list, |Private((all, sequence))| {
+            let (notifications, omitted) = paging.of(all, |it| [&it.package, &it.app_label, &it.title, &it.text]);
+            ListNotificationsResponse { notifications, omitted, sequence, ..Default::default() }
         })
         .await
     }

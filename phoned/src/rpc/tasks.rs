@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use parking_lot::Mutex;
+use phoned_proto::v1::schedule_host_service_client::ScheduleHostServiceClient;
 use phoned_proto::v1::task_host_service_server::TaskHostService;
 use phoned_proto::v1::task_service_client::TaskServiceClient;
 use phoned_proto::v1::task_service_server::TaskService;
@@ -14,15 +15,15 @@ use phoned_proto::{AGENT_HEADER_BIN, CALLER_HEADER, Error, Home, OWNER_HEADER, R
 use tokio_stream::wrappers::WatchStream;
 use tonic::metadata::BinaryMetadataValue;
 use tonic::transport::{Channel, Endpoint};
-use tonic::{Request, Response, Status};
+use tonic::{Code, Request, Response, Status};
 
 use super::request::{afar, app_filter, caller, known, principal, rules};
 use super::{Answer, Api, Messages};
 use crate::lease::Place;
-use crate::store::Access;
+use crate::store::{Access, Principal};
 
 /// A list of tasks with long goals is larger than tonic's default of 4 MB.
-const MAX_REPLY_BYTES: usize = 64 << 20;
+pub const MAX_REPLY_BYTES: usize = 64 << 20;
 /// Android freezes background processes, and a call to a frozen service must not hang.
 const PING_INTERVAL: Duration = Duration::from_secs(15);
 
@@ -45,9 +46,13 @@ impl TaskHost {
         channel
     }
 
-    fn client(&self) -> Result<TaskServiceClient<Channel>> {
+    pub(super) fn channel(&self) -> Result<Channel> {
         let channel = self.channel.lock().upgrade().ok_or_else(|| no_service("no task service is running"))?;
-        Ok(TaskServiceClient::new(Channel::clone(&channel)).max_decoding_message_size(MAX_REPLY_BYTES))
+        Ok(Channel::clone(&channel))
+    }
+
+    fn client(&self) -> Result<TaskServiceClient<Channel>> {
+        Ok(TaskServiceClient::new(self.channel()?).max_decoding_message_size(MAX_REPLY_BYTES))
     }
 }
 
@@ -56,7 +61,7 @@ fn no_service(message: &str) -> Error {
 }
 
 /// The service's own errors pass as they are. A broken link to it must not look like one to the daemon.
-fn relayed(status: Status) -> Status {
+pub fn relayed(status: Status) -> Status {
     match Error::from(status) {
         error if error.reason == Reason::DaemonUnreachable => {
             no_service("the task service stopped answering").with("call_sent", true).into()
@@ -66,8 +71,12 @@ fn relayed(status: Status) -> Status {
 }
 
 /// A new request, so that no header of the caller's can pass for one of the daemon's.
-fn vouched<T>(request: Request<T>) -> Result<Request<T>> {
+pub fn vouched<T>(request: Request<T>) -> Result<Request<T>> {
     let token = principal(&request, Access::Read)?;
+    // It has its creator's identity, and could otherwise steer their tasks or start some outside its limits.
+    if token.schedule.is_some() {
+        return Err(Error::new(Reason::Forbidden, "a schedule's token is only for its own runs", "tell its owner"));
+    }
     let identity = token.identity().parse().map_err(Error::internal)?;
     let (agent, bearer) = (caller(&request)?.name, request.metadata().get("authorization").cloned());
     let mut forwarded = Request::new(request.into_inner());
@@ -89,7 +98,7 @@ fn texts_of(request: &mut StartTaskRequest) -> impl Iterator<Item = &mut String>
         let TaskChecks { answer, reached, never, on_screen, in_field, switch_on, switch_off, milestones, .. } = checks;
         [answer, reached, never, on_screen, in_field, switch_on, switch_off, milestones]
     });
-    [&mut request.goal].into_iter().chain(checks.flatten())
+    [&mut request.goal].into_iter().chain(checks.flatten()).chain(&mut request.setup).chain(&mut request.steps)
 }
 
 macro_rules! forward {
@@ -99,6 +108,19 @@ macro_rules! forward {
 }
 
 impl Api {
+    /// Checks a task that `token` is to run, and masks its texts, since the service writes them down.
+    pub(super) fn admit_task(&self, token: &Principal, asked: &mut StartTaskRequest) -> Result<()> {
+        if known::<TaskMode>("mode", asked.mode)? != TaskMode::Readonly {
+            let hint = "start the task in readonly mode, or ask the owner for a token that may drive";
+            token.check(Access::Drive).map_err(|error| Error { hint: hint.to_owned(), ..error })?;
+        }
+        // Its lease would be refused for these, but only once the task had begun.
+        rules(&asked.allow)?;
+        app_filter(Some(AppFilter { only: asked.apps.clone(), deny: Vec::new() }))?;
+        texts_of(asked).for_each(|text| _ = self.masking.secrets.mask(text));
+        Ok(())
+    }
+
     /// Journals what was done to `task`, if it was the owner who did it.
     fn note_steering(&self, place: Option<Place>, verb: &str, task: Option<&Task>) {
         if let Some((place, Task { id, token, .. })) = place.zip(task) {
@@ -110,16 +132,7 @@ impl Api {
 #[tonic::async_trait]
 impl TaskService for Api {
     async fn start_task(&self, mut request: Request<StartTaskRequest>) -> Answer<StartTaskResponse> {
-        let asked = request.get_ref();
-        if known::<TaskMode>("mode", asked.mode)? != TaskMode::Readonly {
-            let hint = "start the task in readonly mode, or ask the owner for a token that may drive";
-            principal(&request, Access::Drive).map_err(|error| Error { hint: hint.to_owned(), ..error })?;
-        }
-        // Its lease would be refused for these, but only once the task had begun.
-        rules(&asked.allow)?;
-        app_filter(Some(AppFilter { only: asked.apps.clone(), deny: Vec::new() }))?;
-        // The service writes the request down.
-        texts_of(request.get_mut()).for_each(|text| _ = self.masking.secrets.mask(text));
+        self.admit_task(&*principal(&request, Access::Read)?, request.get_mut())?;
         Ok(forward!(self.start_task(request)))
     }
 
@@ -188,8 +201,15 @@ impl TaskHostService for Api {
         let endpoint = endpoint.map_err(Error::internal)?;
         let connected =
             endpoint.http2_keep_alive_interval(PING_INTERVAL).keep_alive_timeout(PING_INTERVAL).connect().await;
-        let channel =
-            self.tasks.share(connected.map_err(|_| no_service("nothing listens on the task service's socket"))?);
+        let connected = connected.map_err(|_| no_service("nothing listens on the task service's socket"))?;
+        // Over the socket and not in the answer, so that only who can write the daemon's folder gets them.
+        let lent = LendTokensRequest { tokens: self.stand_ins.tokens() };
+        match ScheduleHostServiceClient::new(connected.clone()).lend_tokens(lent).await {
+            Err(status) if status.code() != Code::Unimplemented => return Err(relayed(status)),
+            // Somebody's own task service need not keep schedules.
+            _ => {}
+        }
+        let channel = self.tasks.share(connected);
         let tokens = self.tokens.clone();
         let callers = WatchStream::new(tokens.changes()).map(move |()| {
             let _kept = &channel;

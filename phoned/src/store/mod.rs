@@ -16,6 +16,7 @@ mod rulebook;
 mod secret_finder;
 mod secrets;
 mod spending;
+mod stand_ins;
 mod state;
 mod tokens;
 mod watched;
@@ -43,6 +44,7 @@ pub use secrets::{Secrets, secret_names};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 pub use spending::{Payment, Spending};
+pub use stand_ins::{ScheduleTerms, StandIns};
 pub use state::{StateFile, StoredMessage};
 pub use tokens::{Access, Principal, Tokens};
 
@@ -100,8 +102,8 @@ pub fn unstored(cause: impl std::fmt::Display) -> Error {
     Error { hint: "free some space on the daemon's disk, then do it again".to_owned(), ..Error::internal(cause) }
 }
 
-/// The name of a token or a secret, which goes unquoted into shell lines and placeholders.
-fn check_name(name: &str) -> Result<(), Error> {
+/// The name of a token, a secret or a schedule, which goes unquoted into shell lines and placeholders.
+pub fn check_name(name: &str) -> Result<(), Error> {
     let is_valid = name.starts_with(|first: char| first.is_ascii_alphanumeric())
         && name.len() <= MAX_NAME_CHARS
         && name.chars().all(|character| character.is_ascii_alphanumeric() || "._-".contains(character));

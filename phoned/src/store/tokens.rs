@@ -15,7 +15,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::allowance::Allowance;
-use super::{GrantLimits, check_name, credentials, load_json, now_rfc3339, save_json, sha256, unstored};
+use super::{GrantLimits, ScheduleTerms, check_name, credentials, load_json, now_rfc3339, save_json, sha256, unstored};
 
 const VERSION: u32 = 2;
 const MAX_TOKENS: usize = 1000;
@@ -52,6 +52,9 @@ pub struct Principal {
     pub revoked: CancellationToken,
     #[serde(skip)]
     pub allowance: Allowance,
+    /// Set if it stands in for the token of its name, for that schedule.
+    #[serde(skip)]
+    pub schedule: Option<Arc<ScheduleTerms>>,
 }
 
 impl Principal {
@@ -65,6 +68,11 @@ impl Principal {
 
     pub fn is_owner(&self) -> bool {
         self.access == Access::Owner
+    }
+
+    /// The owner needs no leave to read what is theirs.
+    pub fn grants(&self, rule: Rule) -> bool {
+        self.allow.contains(&rule) || rule == Rule::Private && self.is_owner()
     }
 
     pub fn has_expired(&self) -> bool {
@@ -144,6 +152,12 @@ impl Tokens {
         let mut all = [&self.local_driver, &self.local_owner].into_iter().chain(made.iter());
         let found = all.find(|known| known.sha256.as_bytes().ct_eq(given.as_bytes()).into());
         found.filter(|known| !known.revoked.is_cancelled() || known.has_expired()).cloned()
+    }
+
+    pub fn by_identity(&self, identity: &str) -> Option<Arc<Principal>> {
+        let made = self.made.lock();
+        let mut all = [&self.local_driver, &self.local_owner].into_iter().chain(made.iter());
+        all.find(|token| token.identity() == identity).cloned()
     }
 
     /// Waits until a token expires, ends its calls, and gives its name. It stays listed.

@@ -8,6 +8,7 @@ mod layers;
 mod likeness;
 mod lookalike;
 mod named;
+pub mod notification;
 mod situation;
 mod social;
 mod strokes;

@@ -8,6 +8,7 @@ mod facts;
 mod fields;
 mod labels;
 mod named;
+mod notifications;
 mod owner;
 mod robustness;
 mod routes;

@@ -56,7 +56,11 @@ impl Client {
         while let Some(update) = updates.message().await? {
             let sharing = update.sharing.unwrap_or_default();
             let is_own = sharing.holder.is_some_and(|holder| holder.agent == self.agent.trim());
-            let asking = if is_own { sharing.asking } else { String::new() };
+            let asking = match sharing.awaiting_approval.iter().any(|asker| asker.agent == self.agent.trim()) {
+                true => "to approve this".to_owned(),
+                false if is_own => sharing.asking,
+                false => String::new(),
+            };
             if !asking.is_empty() && asking != last {
                 on_asked(&format!("the phone asks its owner {asking}"));
             }

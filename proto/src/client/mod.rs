@@ -30,7 +30,9 @@ use crate::v1::file_service_client::FileServiceClient;
 use crate::v1::hardware_service_client::HardwareServiceClient;
 use crate::v1::input_service_client::InputServiceClient;
 use crate::v1::lease_service_client::LeaseServiceClient;
+use crate::v1::notification_service_client::NotificationServiceClient;
 use crate::v1::owner_service_client::OwnerServiceClient;
+use crate::v1::schedule_service_client::ScheduleServiceClient;
 use crate::v1::screen_service_client::ScreenServiceClient;
 use crate::v1::shell_service_client::ShellServiceClient;
 use crate::v1::system_service_client::SystemServiceClient;
@@ -217,7 +219,9 @@ impl Client {
         task_host: TaskHostServiceClient,
         tasks: TaskServiceClient,
         lease: LeaseServiceClient,
+        notifications: NotificationServiceClient,
         owner: OwnerServiceClient,
+        schedules: ScheduleServiceClient,
         screen: ScreenServiceClient,
         shell: ShellServiceClient,
         system: SystemServiceClient,

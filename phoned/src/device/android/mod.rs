@@ -12,6 +12,7 @@ mod launch;
 mod leftovers;
 mod locale;
 mod maintenance;
+mod notifications;
 mod packages;
 mod place;
 mod settings_links;

@@ -7,8 +7,9 @@ use phoned_wire::frame::PACKAGE;
 use tokio::time::{Instant, sleep};
 
 use super::Android;
-use super::companion::install;
-use crate::device::{Permit, Setup};
+use super::adb::Link;
+use super::companion::{install, listener};
+use crate::device::{Permit, Setup, listener_off};
 
 const OLDEST_API_LEVEL: u32 = 30;
 const BIND_PATIENCE: Duration = Duration::from_secs(15);
@@ -16,7 +17,7 @@ const BIND_POLL: Duration = Duration::from_millis(200);
 
 /// A line for each step taken.
 pub async fn set_up(phone: &Android, permit: &Permit<Setup>) -> Result<Vec<String>> {
-    let Setup { is_owner } = permit.change;
+    let Setup { is_owner, listens } = permit.change;
     let link = phone.adb_for("setting up the companion").await?;
     if link.facts.api_level < OLDEST_API_LEVEL {
         let message = format!("the companion needs Android 11, and this phone has {}", link.facts.android_release);
@@ -33,6 +34,8 @@ pub async fn set_up(phone: &Android, permit: &Permit<Setup>) -> Result<Vec<Strin
         attempt => attempt.ok().flatten(),
     };
 
+    // An update uninstalls first, and Android then forgets that the owner had turned the listener on.
+    let was_listening = listener::is_allowed(&link).await?;
     let mut steps = Vec::new();
     let bundled = install::bundled_version();
     match install::installed_version(&link).await? {
@@ -58,6 +61,12 @@ pub async fn set_up(phone: &Android, permit: &Permit<Setup>) -> Result<Vec<Strin
             });
         }
     }
+    // An owner who has switched its notifications off keeps that, unless this is their own doing.
+    if (connected.is_none() || is_owner) && !listener::let_post(&link, permit).await? {
+        steps.push(
+            "it may not post the results of scheduled runs; allow its notifications under Settings > Apps".to_owned(),
+        );
+    }
     steps.push(match install::exempt_from_doze(&link, permit, PACKAGE).await {
         Ok(()) => "exempted it from battery optimisation".to_owned(),
         // It still works while the screen is on.
@@ -74,7 +83,32 @@ pub async fn set_up(phone: &Android, permit: &Permit<Setup>) -> Result<Vec<Strin
         connect(phone).await?;
     }
     steps.push("connected to it".to_owned());
+    if listens.is_some() || was_listening {
+        steps.push(switch_listener(phone, &link, permit, listens.unwrap_or(true)).await?);
+    }
     Ok(steps)
+}
+
+async fn switch_listener(phone: &Android, link: &Link, permit: &Permit<Setup>, is_wanted: bool) -> Result<String> {
+    let is_bound = async || Ok::<_, Error>(phone.listener().await?.listener_state().await?.is_ok());
+    if !is_wanted || !is_bound().await? {
+        // Android does not bind one that it has on its list already, as after a crash.
+        if listener::is_allowed(link).await? {
+            listener::set_allowed(link, permit, false).await?;
+        }
+        if !is_wanted {
+            return Ok("its notification listener is off".to_owned());
+        }
+        listener::set_allowed(link, permit, true).await?;
+    }
+    let deadline = Instant::now() + BIND_PATIENCE;
+    while !is_bound().await? {
+        if Instant::now() >= deadline {
+            return Err(Error { hint: "restart the phone".to_owned(), ..listener_off(true) });
+        }
+        sleep(BIND_POLL).await;
+    }
+    Ok("its notification listener is on".to_owned())
 }
 
 async fn connect(phone: &Android) -> Result<()> {

@@ -7,7 +7,7 @@ use phoned_proto::{Error, Reason, Result};
 use phoned_wire::frame::PACKAGE;
 
 use super::adb::Link;
-use super::companion::install;
+use super::companion::{install, listener};
 use super::{Android, packages};
 use crate::device::{Permit, Setup};
 
@@ -33,9 +33,12 @@ pub async fn run(phone: &Android, permit: &Permit<Setup>, steps: &mut Vec<String
 async fn remove_companion(phone: &Android, link: &Link, permit: &Permit<Setup>, steps: &mut Vec<String>) -> Result<()> {
     // The reader runs as the shell user, so it would outlive the app.
     phone.reader.reset().await;
-    // Where the maker bars these two, Android does them itself when the app goes.
+    // Where the maker bars these, Android does them itself when the app goes.
     if install::is_enabled(link).await? && install::set_enabled(link, permit, false).await.is_ok() {
         steps.push("switched off the companion's accessibility service, and left the others as they were".to_owned());
+    }
+    if listener::is_allowed(link).await? && listener::set_allowed(link, permit, false).await.is_ok() {
+        steps.push("switched off its notification listener".to_owned());
     }
     if link.run(&format!("dumpsys deviceidle whitelist -{PACKAGE}")).await?.text().contains("Removed") {
         steps.push("ended its exemption from battery optimisation".to_owned());

@@ -1,5 +1,6 @@
 //! A phone in memory, on tokio's clock. It shows rows of text and buttons, logs what lands, and can stall its link.
 
+mod notifications;
 mod screen;
 mod system;
 
@@ -46,6 +47,10 @@ pub struct FakeState {
     /// The owner's acts that the daemon has not acknowledged.
     pub outbox: Vec<OwnerEvent>,
     pub is_paused: bool,
+    /// What the listener finds showing when it is first followed.
+    pub notifications: Vec<phoned_wire::notifications::Notification>,
+    pub follower: Option<tokio::sync::mpsc::Sender<Sealed<phoned_wire::notifications::News>>>,
+    pub is_locked: bool,
     undelivered: Vec<OwnerEvent>,
 }
 

@@ -185,6 +185,10 @@ impl OverlayLink for Controls {
         Ok(())
     }
 
+    async fn report(&self, _: &Upkeep, _: phoned_wire::notifications::Report) -> Result<()> {
+        super::lacks()
+    }
+
     async fn move_banner(&self, _: &Upkeep, _: Rect) -> Result<()> {
         Ok(())
     }

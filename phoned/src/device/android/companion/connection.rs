@@ -12,6 +12,7 @@ use phoned_proto::{Error, Reason, Result};
 use phoned_wire::frame::{
     self, Call, Failure, FromCompanion, Handshake, Outcome, Prover, ToCompanion, Undecoded, Validity, Welcome,
 };
+use phoned_wire::notifications::News;
 use phoned_wire::owner::OwnerEvent;
 use phoned_wire::{MAX_DEPTH, MAX_NODES, Tree};
 use tokio::io::{AsyncWriteExt, ReadHalf, WriteHalf};
@@ -22,7 +23,7 @@ use tokio_util::codec::{FramedRead, LengthDelimitedCodec};
 use tokio_util::sync::CancellationToken;
 
 use crate::device::android::adb::{Stream, Tunnel};
-use crate::device::permit;
+use crate::device::{Sealed, listener_off, permit};
 use crate::store::random_hex;
 
 const DIAL_TIMEOUT: Duration = Duration::from_secs(2);
@@ -62,6 +63,9 @@ pub struct Connection {
     /// Put here before any later reply is passed on, and taken by the overlay's keeper.
     pub(super) owner_events: Mutex<Vec<OwnerEvent>>,
     pub(super) event_arrived: Notify,
+    follower: Mutex<Option<mpsc::Sender<Sealed<News>>>>,
+    /// What the latest news said of the listener: `Err` if it is off, with whether it is allowed.
+    listener: Mutex<Result<(), bool>>,
 }
 
 impl Connection {
@@ -92,6 +96,8 @@ impl Connection {
             changed: watch::Sender::new(()),
             owner_events: Mutex::default(),
             event_arrived: Notify::new(),
+            follower: Mutex::default(),
+            listener: Mutex::new(Err(false)),
         });
         let (served, changes) = (connection.clone(), introduction.changes.clone());
         tokio::spawn(async move {
@@ -102,6 +108,7 @@ impl Connection {
                 () = served.closed() => {}
             }
             served.close();
+            served.follower.lock().take();
             changes.send_if_modified(|()| !served.is_retired.load(Ordering::SeqCst));
         });
         Ok(connection)
@@ -138,6 +145,36 @@ impl Connection {
     /// All but the windows, which costs the app in front nothing.
     pub async fn surroundings(&self) -> Result<Tree> {
         self.tree(Call::Read { skip_windows: true }).await
+    }
+
+    pub async fn follow_notifications(&self, follower: mpsc::Sender<Sealed<News>>) -> Result<()> {
+        *self.follower.lock() = Some(follower);
+        self.ask_for_news().await.inspect_err(|_| *self.follower.lock() = None)
+    }
+
+    /// `Err` if the listener is not bound, with whether the owner has allowed it.
+    pub async fn listener_state(&self) -> Result<Result<(), bool>> {
+        // Asking again would be a gap for every watcher.
+        if self.follower.lock().is_none() || self.listener.lock().is_err() {
+            self.ask_for_news().await?;
+        }
+        Ok(*self.listener.lock())
+    }
+
+    async fn ask_for_news(&self) -> Result<()> {
+        match self.call(Call::FollowNotifications {}, None).await? {
+            // A companion from before it had a listener. Setup updates it.
+            Outcome::Failed { code: Failure::Unsupported, .. } => Err(listener_off(false)),
+            outcome => accept(outcome).map(drop),
+        }
+    }
+
+    async fn pass_on(&self, news: News) {
+        *self.listener.lock() = if let News::Off { is_allowed } = news { Err(is_allowed) } else { Ok(()) };
+        let follower = self.follower.lock().clone();
+        if let Some(follower) = follower {
+            let _ = follower.send(Sealed(news)).await;
+        }
     }
 
     async fn tree(&self, call: Call) -> Result<Tree> {
@@ -209,6 +246,7 @@ impl Connection {
                     events.push(event);
                     self.event_arrived.notify_one();
                 }
+                Ok(FromCompanion::Notification(news)) => self.pass_on(news).await,
                 // A newer companion may say things that this daemon has no use for.
                 Ok(_) | Err(_) => tracing::debug!("ignored a frame of {} bytes from the companion", bytes.len()),
             }
@@ -302,6 +340,7 @@ fn failure(code: Failure, message: &str) -> Error {
         Failure::OnOverlay => return crate::device::on_banner(),
         Failure::Expired => return permit::expired(),
         Failure::WindowChanged => return permit::window_changed(),
+        Failure::Locked => return crate::device::needs_unlock(),
         Failure::NotFound => (Reason::AppNotFound, "`phonectl apps` lists what is installed"),
         Failure::NotFocused => (Reason::NoField, "read the screen, and name the field"),
         Failure::Cancelled | Failure::Internal => (Reason::PhoneUnresponsive, "read the screen before trying again"),

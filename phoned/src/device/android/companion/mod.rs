@@ -2,6 +2,7 @@
 
 mod connection;
 pub mod install;
+pub mod listener;
 mod overlay;
 mod reader;
 

@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use phoned_proto::{Error, Result};
 use phoned_wire::Rect;
 use phoned_wire::frame::{Call, Failure, Outcome};
+use phoned_wire::notifications::Report;
 use phoned_wire::owner::{Overlay, OwnerEvent};
 
 use super::{Connection, accept, unexpected};
@@ -50,6 +51,10 @@ impl OverlayLink for Connection {
 
     async fn set_paused(&self, _: &Upkeep, paused: bool) -> Result<()> {
         self.ask(Call::SetPaused { paused }).await.map(drop)
+    }
+
+    async fn report(&self, _: &Upkeep, report: Report) -> Result<()> {
+        self.ask(Call::Report(report)).await.map(drop)
     }
 
     async fn move_banner(&self, _: &Upkeep, avoid: Rect) -> Result<()> {

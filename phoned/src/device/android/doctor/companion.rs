@@ -75,6 +75,19 @@ impl Checkup<'_> {
         [installed.ok(version), is_on.await, answers]
     }
 
+    pub(super) async fn listener(&self) -> Finding {
+        let part = Part::NotificationListener;
+        let Some(service) = self.service() else { return part.skipped("it needs the companion") };
+        or_skipped(part, async {
+            Ok(match service.listener_state().await? {
+                Ok(()) => part.ok("it is on"),
+                Err(false) => part.ok("it is off; `phonectl setup --notifications` lets agents hear and answer them"),
+                Err(true) => fixable(part.fail("it is on, but Android has not started it", FIX)),
+            })
+        })
+        .await
+    }
+
     async fn absence(&self, part: Part, state: &str) -> Finding {
         let effect = if self.setting.is_attended { "agents can read but not drive" } else { "reads are slow" };
         let found = |mend: &str| part.graded(fail_if(self.setting.is_attended), format!("{state}, so {effect}"), mend);

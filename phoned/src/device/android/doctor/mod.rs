@@ -36,6 +36,7 @@ pub async fn diagnose(phone: &Android, client_version: &str) -> DiagnoseResponse
     let checkup = Checkup::begin(phone).await;
     let mut findings = vec![checkup.versions(client_version).await, checkup.adb(), checkup.shell().await];
     findings.extend(checkup.companion().await);
+    findings.push(checkup.listener().await);
     findings.extend([checkup.shell_reader().await, checkup.screen().await, checkup.battery(), checkup.vendor().await]);
     findings.extend([
         checkup.advanced_protection().await,

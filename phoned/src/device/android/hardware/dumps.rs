@@ -68,7 +68,8 @@ pub fn notifications(dump: &str) -> Vec<Notification> {
     let read = |lines: &Vec<&str>| {
         let text = extra(lines, "android.bigText").or_else(|| extra(lines, "android.text")).unwrap_or_default();
         let package = after(lines.first()?, "pkg=", &[' '])?.to_owned();
-        Some(Notification { package, title: extra(lines, "android.title").unwrap_or_default(), text })
+        let title = extra(lines, "android.title").unwrap_or_default();
+        Some(Notification { package, title, text, ..Notification::default() })
     };
     records.iter().filter_map(read).collect()
 }

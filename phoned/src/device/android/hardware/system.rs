@@ -80,6 +80,7 @@ impl Android {
             package: text(&shown["packageName"]),
             title: text(&shown["title"]),
             text: text(&shown["content"]),
+            ..Notification::default()
         });
         self.either(adb, termux).await
     }
