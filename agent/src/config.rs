@@ -7,6 +7,7 @@ use crate::files;
 
 pub const DEFAULT_MAX_TOKENS: u32 = 500_000;
 pub const DEFAULT_MAX_COST: f64 = 1.0;
+pub const DEFAULT_MAX_WAIT: u32 = 900;
 
 /// From the freest to the strictest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
@@ -131,6 +132,9 @@ pub struct Settings {
     /// The most time, not counting waits for people [default: 900]
     #[arg(long, value_name = "N", help_heading = "Budgets")]
     pub max_seconds: Option<u32>,
+    /// The most seconds to wait for a phone that is locked, paused or in use [default: 900]
+    #[arg(long, value_name = "N", help_heading = "Budgets")]
+    pub max_wait: Option<u32>,
     /// The most tokens, prompts and replies together [default: 500000]
     #[arg(long, value_name = "N", help_heading = "Budgets")]
     pub max_tokens: Option<u32>,
@@ -159,7 +163,7 @@ impl Settings {
             };
         }
         merged!(version model base_url provider tool_mode reasoning_effort vision stream request_seconds retries reply_tokens
-            context_tokens input_price output_price mode ask_on wait_for_owner max_steps max_seconds max_tokens max_cost)
+            context_tokens input_price output_price mode ask_on wait_for_owner max_steps max_seconds max_wait max_tokens max_cost)
     }
 
     pub fn check(&self) -> Result<()> {
@@ -169,6 +173,7 @@ impl Settings {
             ("context_tokens", self.context_tokens),
             ("max_steps", self.max_steps),
             ("max_seconds", self.max_seconds),
+            ("max_wait", self.max_wait),
             ("max_tokens", self.max_tokens),
         ];
         if let Some((key, _)) = counts.iter().find(|(_, count)| *count == Some(0)) {

@@ -20,6 +20,10 @@ pub fn delegated(home: &Home) -> PathBuf {
     home.folder().join("delegated")
 }
 
+pub fn schedules(home: &Home) -> PathBuf {
+    home.folder().join("schedules")
+}
+
 /// Holds a home for each token that has delegated a task.
 pub fn callers(home: &Home) -> PathBuf {
     home.folder().join("callers")
@@ -58,7 +62,9 @@ pub fn remove_empty_callers(home: &Home) {
 /// Removes the temporary files that killed writers left in `home` and in each caller's home.
 pub fn remove_drafts(home: &Home) {
     for home in caller_homes(home).chain([home.clone()]) {
-        for folder in [home.folder().to_owned(), runs(&home), macros(&home), apps(&home), delegated(&home)] {
+        for folder in
+            [home.folder().to_owned(), runs(&home), macros(&home), apps(&home), delegated(&home), schedules(&home)]
+        {
             atomic::remove_drafts(&folder, is_older_draft);
         }
     }

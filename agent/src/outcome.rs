@@ -17,12 +17,13 @@ pub enum RunOutcome {
     OverBudget,
     Mismatch,
     Stopped,
+    Unavailable,
     Interrupted,
 }
 
 impl RunOutcome {
     /// Each outcome with its name and exit code. Code 2 is taken by a bad command line.
-    pub const ALL: [(Self, &str, u8); 9] = [
+    pub const ALL: [(Self, &str, u8); 10] = [
         (Self::Done, "done", 0),
         (Self::Error, "error", 1),
         (Self::GaveUp, "gave_up", 3),
@@ -31,6 +32,7 @@ impl RunOutcome {
         (Self::OverBudget, "over_budget", 6),
         (Self::Mismatch, "mismatch", 7),
         (Self::Stopped, "stopped", 8),
+        (Self::Unavailable, "unavailable", 9),
         (Self::Interrupted, "interrupted", 130),
     ];
 

@@ -9,9 +9,9 @@ use serde_json::json;
 use super::{Globals, Grants, terminal};
 use crate::checks::Checks;
 use crate::config::Settings;
-use crate::macros::{self, Macro};
+use crate::macros::{self, Macro, MacroStep};
 use crate::model::Model;
-use crate::record::{self, RunRecord};
+use crate::record::RunRecord;
 use crate::run::Job;
 use crate::task::TaskSpec;
 use crate::{files, folders};
@@ -80,21 +80,25 @@ impl MacroCommand {
 
 impl MacroRunArgs {
     async fn run(self, globals: &Globals) -> Result<ExitCode> {
-        let pair = |given: &String| match given.split_once('=') {
-            Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
-            None => Err(Error::invalid(format!("{} has no value", quoted(given)), "write it like --set message=Hello")),
-        };
-        let values: Vec<_> = self.values.iter().map(pair).collect::<Result<_>>()?;
-        let path = Macro::path(&globals.home, &self.name)?;
-        let Macro { goal, allow, apps, steps, checks, .. } = Macro::load(&path)?.filled(&values)?;
-        let mut task = TaskSpec { goal, allow, apps, checks: checks.and(self.checks), ..TaskSpec::default() };
+        let (mut task, steps) = load(globals, &self.name, &self.values)?;
+        task.checks = task.checks.and(self.checks);
         self.grants.add_to(&mut task);
         let settings = self.settings.over_config(&globals.home)?;
         let model = self.take_over.then(|| Model::new(&settings)).transpose()?;
-        let job =
-            Job { id: record::new_id(), task, settings, steps: Some(steps), model, resumes: None, started_by: None };
-        super::run::carry_out(job, globals).await
+        super::run::carry_out(Job { steps: Some(steps), model, ..Job::new(task, settings) }, globals).await
     }
+}
+
+/// The macro of that name, with each of `values`, as `NAME=VALUE`, filled in.
+pub fn load(globals: &Globals, name: &str, values: &[String]) -> Result<(TaskSpec, Vec<MacroStep>)> {
+    let pair = |given: &String| match given.split_once('=') {
+        Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
+        None => Err(Error::invalid(format!("{} has no value", quoted(given)), "write it like --set message=Hello")),
+    };
+    let values: Vec<_> = values.iter().map(pair).collect::<Result<_>>()?;
+    let Macro { goal, allow, apps, steps, checks, .. } =
+        Macro::load(&Macro::path(&globals.home, name)?)?.filled(&values)?;
+    Ok((TaskSpec { goal, allow, apps, checks, ..TaskSpec::default() }, steps))
 }
 
 fn list(globals: &Globals) -> Result<()> {

@@ -8,6 +8,7 @@ mod notes;
 mod prune;
 mod run;
 mod runs;
+mod schedule;
 mod serve;
 mod tasks;
 mod terminal;
@@ -42,8 +43,11 @@ enum Command {
     Run(Box<run::RunArgs>),
     /// Serve the phone to an assistant, as an MCP server on stdio or over HTTP
     Mcp(Box<mcp::McpArgs>),
-    /// Take delegated tasks through the daemon on this machine
-    Serve(Box<crate::config::Settings>),
+    /// Take delegated tasks, and keep schedules, through the daemon on this machine
+    Serve(Box<serve::ServeArgs>),
+    /// Run a goal, a task file or a macro by the clock, or when a notification comes
+    #[command(subcommand)]
+    Schedule(Box<schedule::ScheduleCommand>),
     /// List delegated tasks, or watch, answer or stop one
     Tasks(tasks::TasksArgs),
     /// List the tools that a model gets
@@ -111,7 +115,8 @@ async fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Tool(command) => return command.run(globals).await,
         Command::Tasks(command) => return command.run(globals).await,
         Command::Mcp(command) => command.run(globals).await?,
-        Command::Serve(settings) => serve::run(*settings, globals).await?,
+        Command::Serve(arguments) => serve::run(*arguments, globals).await?,
+        Command::Schedule(command) => command.run(globals).await?,
         Command::Doctor(command) => return command.run(globals).await,
         Command::Tools(command) => command.run(globals)?,
         Command::Runs(command) => command.run(globals)?,

@@ -8,12 +8,23 @@ use crate::config::Settings;
 use crate::model::Model;
 use crate::serve;
 
-pub async fn run(settings: Settings, globals: &Globals) -> Result<()> {
+#[derive(clap::Args)]
+pub struct ServeArgs {
+    /// Start with no model, to replay only macros
+    #[arg(long)]
+    no_model: bool,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+pub async fn run(ServeArgs { no_model, settings }: ServeArgs, globals: &Globals) -> Result<()> {
     if globals.phone.as_deref().is_some_and(|phone| phone != "local") {
         return Err(Error::invalid("a task service works beside its daemon", "run it there, without --phone"));
     }
     let settings = settings.over_config(&globals.home)?;
-    Model::new(&settings)?;
+    if !no_model {
+        Model::new(&settings)?;
+    }
     crate::tools::Toolbox::new(&settings.packs, false)?;
     let say = |text: &str| terminal::result(&one_line(text));
     serve::rpc::serve(globals.home.clone(), settings, terminal::stop_signal()?, say).await

@@ -32,9 +32,7 @@ pub async fn delegate(
         let message = "a delegated task keeps its goal, mode, rules, apps and checks when it is resumed";
         return Err(Error::invalid(message, "give only budgets, or start a new task"));
     }
-    // Of agent.toml only a stricter mode goes along: its budgets and packs are for this machine's model.
-    let configured = Settings::default().over_config(&globals.home)?.mode.filter(|mode| *mode != Mode::Auto);
-    let settings = &Settings { mode: settings.mode.or(configured), ..settings.clone() };
+    let settings = &as_delegated(settings, globals)?;
     let request = resume.map_or_else(|| serve::start_request(task, settings), |_| Ok(StartTaskRequest::default()))?;
     let client = globals.connect(&default_agent_name()).await?;
     if settings.model.is_some() || settings.base_url.is_some() {
@@ -69,6 +67,12 @@ pub async fn delegate(
         terminal::json(&json!(task));
     }
     Ok(conclude(&task, globals))
+}
+
+/// Of agent.toml only a stricter mode goes along: its budgets and packs are for this machine's model.
+pub fn as_delegated(settings: &Settings, globals: &Globals) -> Result<Settings> {
+    let configured = Settings::default().over_config(&globals.home)?.mode.filter(|mode| *mode != Mode::Auto);
+    Ok(Settings { mode: settings.mode.or(configured), ..settings.clone() })
 }
 
 #[derive(clap::Args)]

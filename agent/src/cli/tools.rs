@@ -100,14 +100,16 @@ impl ToolArgs {
         }
 
         let stop = terminal::stop_signal()?;
-        let has_grants = !self.grants.apps.is_empty() || !self.grants.allow.is_empty();
+        let asks_without_lease = tool.effect == Effect::Act && tool.is_off_screen;
+        let has_grants = !self.grants.apps.is_empty() || !self.grants.allow.is_empty() && !asks_without_lease;
+        context.allow.clone_from(&request.allow);
         // Grants are for this call alone. Without any, the lease from `phonectl lock` serves as it is, note and rules.
         let mut session = match has_grants {
             true => Session::exclusive(&client, request),
             false => Session::shared(&client, AcquireLeaseRequest::default()),
         };
         let work = async {
-            if has_grants || tool.effect == Effect::Act {
+            if has_grants || tool.drives() {
                 session.acquire(None, |queued| terminal::progress(&one_line(&format!("waiting: {queued}")))).await?;
                 context.lease.clone_from(&session.lease().id);
             }

@@ -122,12 +122,11 @@ impl PhoneTools {
     async fn perform(&self, tool: &Tool, arguments: &Value, purpose: &str, call: &McpCall) -> Result<ToolOutput> {
         let shared = self.context().await?;
         let client = shared.client.with_approval_wait(ApprovalWait::Until(call.deadline));
-        let mut context = Context { client, deadline: Some(call.deadline), ..shared.clone() };
-        let needs_lease = match tool.effect {
-            Effect::Act | Effect::Ask => true,
-            // It is the lease that keeps reads to the apps of `--app`.
-            Effect::Read | Effect::Local => !self.options.grants.apps.is_empty() && !APPLESS.contains(&tool.name),
-        };
+        let mut context =
+            Context { client, deadline: Some(call.deadline), allow: self.lease.wanted(), ..shared.clone() };
+        // It is the lease that keeps a call to the apps of `--app`.
+        let is_confined = !self.options.grants.apps.is_empty() && !APPLESS.contains(&tool.name);
+        let needs_lease = tool.drives() || tool.effect == Effect::Ask || is_confined;
         let acquire = || self.lease.acquire(&shared.client, tool.name, purpose, call);
         let mut is_borrowed = self.lease.kept_for.lock().take_if(|read| needs_lease || *read == tool.name).is_some();
         is_borrowed &= !needs_lease;

@@ -71,6 +71,11 @@ impl Drop for LeaseGuard<'_> {
 }
 
 impl AssistantLease {
+    /// The rules that it asks for.
+    pub fn wanted(&self) -> Vec<i32> {
+        self.request.allow.clone()
+    }
+
     pub fn new(request: AcquireLeaseRequest, leaving: CancellationToken) -> Self {
         let (session, id, purpose, kept_for, unheard, heard, last_heeded) = Default::default();
         Self {

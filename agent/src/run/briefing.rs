@@ -3,8 +3,11 @@
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::fmt::temporal::Pieces;
-use phoned_proto::text::quoted;
-use phoned_proto::v1::{GetDeviceRequest, GetDeviceResponse, GetStatusRequest, Rule};
+use phoned_proto::text::{one_line, quoted};
+use phoned_proto::v1::{
+    AcquireLeaseRequest, GetCapabilitiesRequest, GetDeviceRequest, GetDeviceResponse, GetStatusRequest, Notification,
+    Rule,
+};
 use phoned_proto::{Named, Result, time_zone};
 use tokio::time::Instant;
 
@@ -17,6 +20,9 @@ use crate::record::RunRecord;
 use crate::tools::{NEED_TERMUX, PLAN};
 
 const CLOCK: &str = "%A %F %R";
+const LEAVE_SCREEN: &str = "The owner may be using the phone, and you have not taken it. The notification tools work \
+    without it, so prefer them. The approval of a reply shows the owner its text, so do not ask first. Any tool that reads \
+    or drives the screen takes the phone.";
 
 impl Runner {
     /// `apps` are those that the run is kept to, if any.
@@ -84,11 +90,30 @@ impl Runner {
         format!(". It is {}", now.strftime(if now.date() == then.date() { "%R" } else { CLOCK }))
     }
 
+    async fn granted_in_advance(&self, request: &AcquireLeaseRequest) -> Vec<i32> {
+        let capabilities = self.context.client.system().get_capabilities(GetCapabilitiesRequest {}).await;
+        let granted = capabilities.map(|it| it.into_inner().rules).unwrap_or_default();
+        request.allow().filter(|rule| granted.contains(&rule.name())).map(i32::from).collect()
+    }
+
+    /// Whoever wrote them has no say in the run, so they are data.
+    pub fn brief_on_schedule(&mut self, causes: &[Notification]) {
+        let leave = if self.context.leaves_screen { LEAVE_SCREEN } else { "" };
+        self.conversation.add_rule(&format!("A schedule started this run. Its owner is shown your answer. {leave}"));
+        for cause in causes {
+            self.notice(format!("started by a notification of {}", one_line(&cause.package)));
+            let told = Observation::remark("A notification that started this run", cause.to_text());
+            self.conversation.add(Observation { kind: Kind::Note, ..told });
+        }
+    }
+
     async fn rules(&self, apps: &[String]) -> String {
-        let Some(session) = &self.session else {
-            return "This run is read-only: you can read the screen and change nothing.".to_owned();
+        let allowed = match (&self.session, &self.deferred_lease) {
+            (Some(session), _) => session.lease().allowed.clone(),
+            (None, Some(request)) => self.granted_in_advance(request).await,
+            (None, None) => return "This run is read-only: you can read the screen and change nothing.".to_owned(),
         };
-        let granted = session.lease().allowed.iter().filter_map(|rule| Rule::try_from(*rule).ok()).map(Named::name);
+        let granted = allowed.iter().filter_map(|rule| Rule::try_from(*rule).ok()).map(Named::name);
         let granted = granted.collect::<Vec<_>>().join(", ");
         let status = self.context.client.device().get_status(GetStatusRequest {}).await;
         let is_unattended =

@@ -1,8 +1,12 @@
 //! Why a run is over.
 
+use std::time::Duration;
+
 use phoned_proto::{Error, Reason};
 
 use crate::outcome::RunOutcome;
+
+const WAITED: &str = "waited_seconds";
 
 pub struct EndReason {
     pub outcome: RunOutcome,
@@ -23,6 +27,7 @@ impl EndReason {
 impl From<Error> for EndReason {
     fn from(error: Error) -> Self {
         let outcome = match error.reason {
+            _ if error.facts.contains_key(WAITED) => RunOutcome::Unavailable,
             Reason::OwnerBusy | Reason::LeaseLost => RunOutcome::Stopped,
             Reason::HumanRequired => RunOutcome::HumanRequired,
             _ => RunOutcome::Error,
@@ -31,19 +36,27 @@ impl From<Error> for EndReason {
     }
 }
 
+/// The run has waited for the phone for as long as it may, and `obstacle` is still in its way.
+pub fn waited_in_vain(obstacle: Error, patience: Duration) -> Error {
+    let message = format!("the phone was not free within {} s: {obstacle}", patience.as_secs());
+    Error::new(obstacle.reason, message, "try again later, or wait longer with --max-wait")
+        .with(WAITED, patience.as_secs())
+}
+
 /// Whether no choice of the model's could get past `error`.
 pub fn is_fatal(error: &Error) -> bool {
     use Reason::*;
-    matches!(
-        error.reason,
-        LeaseLost
-            | LeaseRequired
-            | OwnerBusy
-            | Unauthenticated
-            | DaemonUnreachable
-            | NoPhone
-            | SeveralPhones
-            | PhoneUnauthorized
-            | PhoneClaimed
-    )
+    error.facts.contains_key(WAITED)
+        || matches!(
+            error.reason,
+            LeaseLost
+                | LeaseRequired
+                | OwnerBusy
+                | Unauthenticated
+                | DaemonUnreachable
+                | NoPhone
+                | SeveralPhones
+                | PhoneUnauthorized
+                | PhoneClaimed
+        )
 }

@@ -26,7 +26,7 @@ use std::time::Duration;
 
 use ending::EndReason;
 use phoned_proto::client::Client;
-use phoned_proto::v1::AcquireLeaseRequest;
+use phoned_proto::v1::{AcquireLeaseRequest, Notification};
 use phoned_proto::{Error, Home, Result};
 use runner::Runner;
 use tokio::time::{Instant, timeout};
@@ -57,12 +57,19 @@ pub struct Job {
     pub resumes: Option<RunRecord>,
     /// For a delegated task, the name of the agent that started it.
     pub started_by: Option<String>,
+    /// Set if a schedule started it, with the notifications that set it off.
+    pub causes: Option<Vec<Notification>>,
 }
 
 impl Job {
+    /// With neither steps nor a model.
+    pub fn new(task: TaskSpec, settings: Settings) -> Self {
+        let (steps, model, resumes, started_by, causes) = Default::default();
+        Self { id: record::new_id(), task, settings, steps, model, resumes, started_by, causes }
+    }
+
     pub fn with_model(task: TaskSpec, settings: Settings) -> Result<Self> {
-        let model = Some(Model::new(&settings)?);
-        Ok(Self { id: record::new_id(), task, settings, steps: None, model, resumes: None, started_by: None })
+        Ok(Self { model: Some(Model::new(&settings)?), ..Self::new(task, settings) })
     }
 
     /// Finds what is wrong with the job before anything is asked of the phone.
@@ -110,7 +117,10 @@ impl Job {
                 .hint(format!("`phone-agent run --resume {}` goes on from here", self.id)),
             ended = self.work(&mut runner) => ended.unwrap_or_else(|ending| ending),
         };
-        if !matches!(ending.outcome, RunOutcome::Interrupted | RunOutcome::Error | RunOutcome::Stopped) {
+        if !matches!(
+            ending.outcome,
+            RunOutcome::Interrupted | RunOutcome::Error | RunOutcome::Stopped | RunOutcome::Unavailable
+        ) {
             // The checks judge the screen as it is, which may not be as the model last saw it.
             let _ = timeout(PARTING_DEADLINE, runner.refresh()).await;
         }
@@ -141,13 +151,22 @@ impl Job {
         if let Some(model) = self.model.as_ref().filter(|model| !model.has_known_cost()) {
             runner.notice(format!("the price of {} is not known, {}", model.name(), runner.budget.without_cost()));
         }
-        if self.settings.mode() != Mode::Readonly {
-            let started_by = self.started_by.clone().unwrap_or_default();
-            runner.take_phone(AcquireLeaseRequest { started_by, ..self.task.lease_request()? }).await?;
+        if self.causes.is_some() {
+            runner.wait_until_welcome().await?;
+        }
+        let started_by = self.started_by.clone().unwrap_or_default();
+        let request = AcquireLeaseRequest { started_by, ..self.task.lease_request()? };
+        runner.context.allow.clone_from(&request.allow);
+        runner.deferred_lease = (self.settings.mode() != Mode::Readonly).then_some(request);
+        // What a schedule starts may never need the screen, and the phone may be in its owner's hand or pocket.
+        runner.context.leaves_screen = self.causes.is_some() && self.steps.is_none() && self.task.setup.is_empty();
+        if !runner.context.leaves_screen {
+            runner.take_screen().await?;
         }
         replay::set_up(runner, &self.task.setup).await?;
         if self.model.is_some() {
             runner.brief(&self.task.apps, self.resumes.as_ref()).await?;
+            self.causes.iter().for_each(|causes| runner.brief_on_schedule(causes));
         }
         runner.observe("The screen at the start").await?;
         if let Some(steps) = &self.steps {

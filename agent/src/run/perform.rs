@@ -178,7 +178,7 @@ impl Runner {
     async fn attempt(&mut self, tool: &Tool, arguments: &Value, choice: &Choice) -> Result<CallResult, EndReason> {
         let mut needs_yes = tool.effect == Effect::Act && self.settings.mode() == Mode::Ask;
         // What is typed stays off the banner, which anyone near the phone can read.
-        let may_have_text = ["type", "set", steps::NAME].contains(&tool.name);
+        let may_have_text = ["type", "set", "reply_notification", steps::NAME].contains(&tool.name);
         let doing = if tool.effect == Effect::Act && !may_have_text { &choice.summary } else { tool.name };
         if needs_yes && tool.name == steps::NAME && hides_unknown_text(arguments, self.last_known_screen()) {
             let text = "[not run: a person confirms each change here, and must see what is typed where; type in a call of its own]";
@@ -196,6 +196,16 @@ impl Runner {
                 let output =
                     ToolOutput { words, ..ToolOutput::text(format!("[not run: the owner {why}; decide again]")) };
                 return Ok(CallResult::new(Step::NOT_RUN, self.with_screen(output).await));
+            }
+            if self.context.leaves_screen && !tool.is_off_screen {
+                if let Err(error) = self.take_screen().await {
+                    return Ok(self.refusal(error, false).await);
+                }
+                if tool.is_input() {
+                    let output = ToolOutput::text("[not run: you had not seen the screen; decide again]");
+                    return Ok(CallResult::new(Step::NOT_RUN, self.with_screen(output).await));
+                }
+                continue;
             }
             if let Err(error) = self.heed().await {
                 return Ok(self.refusal(error, false).await);
@@ -225,6 +235,11 @@ impl Runner {
             }
             match result {
                 Ok(output) => return Ok(CallResult::new(Step::ALLOWED, output)),
+                Err(error) if error.reason == Reason::LeaseRequired && self.context.leaves_screen => {
+                    if let Err(error) = self.take_screen().await {
+                        return Ok(self.refusal(error, false).await);
+                    }
+                }
                 // Nothing was sent, and the owner's finger or Pause will lift.
                 Err(error) if matches!(error.reason, Reason::Paused | Reason::OwnerActive) && !error.sent_input() => {
                     sleep(POLL).await;
@@ -234,7 +249,7 @@ impl Runner {
                     may_repeat_point = false;
                     self.notice("the banner was over that point, and has moved aside");
                 }
-                Err(error) => return Ok(self.refusal(error, tool.effect == Effect::Act || tool.name == "wait").await),
+                Err(error) => return Ok(self.refusal(error, tool.drives() || tool.name == "wait").await),
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use phoned_proto::client::Session;
-use phoned_proto::v1::Screen;
+use phoned_proto::v1::{AcquireLeaseRequest, Screen};
 use phoned_proto::{Reason, Result};
 use tokio::time::Instant;
 
@@ -23,6 +23,8 @@ pub struct Runner {
     pub settings: Settings,
     pub goal: String,
     pub session: Option<Session>,
+    /// What it will ask for when a tool first needs the screen.
+    pub deferred_lease: Option<AcquireLeaseRequest>,
     pub budget: Budget,
     pub conversation: Conversation,
     pub loop_detector: LoopDetector,
@@ -69,6 +71,7 @@ impl Runner {
             settings,
             goal: goal.to_owned(),
             session: None,
+            deferred_lease: None,
             conversation,
             loop_detector: LoopDetector::default(),
             resumed_at: Instant::now(),

@@ -22,6 +22,7 @@ pub fn with_budgets(mut request: StartTaskRequest, new: TaskBudgets) -> StartTas
         max_seconds: new.max_seconds.or(old.max_seconds),
         max_tokens: new.max_tokens.or(old.max_tokens),
         max_cost: new.max_cost.or(old.max_cost),
+        max_wait: new.max_wait.or(old.max_wait),
     });
     request
 }
@@ -34,6 +35,7 @@ pub fn job(request: &StartTaskRequest, service: &Settings) -> Result<Job> {
         max_seconds: within("max_seconds", budgets.max_seconds, service.max_seconds)?,
         max_tokens: within("max_tokens", budgets.max_tokens, service.max_tokens.or(Some(DEFAULT_MAX_TOKENS)))?,
         max_cost: within("max_cost", budgets.max_cost, service.max_cost.or(Some(DEFAULT_MAX_COST)))?,
+        max_wait: within("max_wait", budgets.max_wait, service.max_wait)?,
         packs: [service.packs.as_slice(), &request.packs].concat(),
         wait_for_owner: request.wait_for_owner.then_some(true),
         // Questions go to the caller, even though the service runs on the phone.
@@ -46,9 +48,14 @@ pub fn job(request: &StartTaskRequest, service: &Settings) -> Result<Job> {
         allow: request.allow().map(Rule::name).collect(),
         apps: request.apps.clone(),
         checks: convert::checks(request.checks.clone().unwrap_or_default()),
+        setup: convert::steps(&request.setup)?,
         ..TaskSpec::default()
     };
-    let job = Job::with_model(task, asked.over(service.clone()))?;
+    let settings = asked.over(service.clone());
+    let job = match request.steps.is_empty() {
+        true => Job::with_model(task, settings)?,
+        false => Job { steps: Some(convert::steps(&request.steps)?), ..Job::new(task, settings) },
+    };
     job.validate().map(|()| job)
 }
 

@@ -8,6 +8,7 @@ use phoned_proto::{Error, Reason, Result};
 use crate::checks::{CheckStatus, Checks};
 use crate::config::{Mode, Settings};
 use crate::event::{Choice, Step};
+use crate::macros::MacroStep;
 use crate::outcome::RunOutcome;
 use crate::record::RunRecord;
 use crate::task::TaskSpec;
@@ -38,16 +39,13 @@ pub fn mode(mode: TaskMode) -> Option<Mode> {
 }
 
 pub fn budgets(settings: &Settings) -> TaskBudgets {
-    let Settings { max_steps, max_seconds, max_tokens, max_cost, .. } = *settings;
-    TaskBudgets { max_steps, max_seconds, max_tokens, max_cost }
+    let Settings { max_steps, max_seconds, max_tokens, max_cost, max_wait, .. } = *settings;
+    TaskBudgets { max_steps, max_seconds, max_tokens, max_cost, max_wait }
 }
 
 /// With a new request id. The settings of the model are the service's own, and are not sent.
 pub fn start_request(task: &TaskSpec, settings: &Settings) -> Result<StartTaskRequest> {
     task.validate()?;
-    if !task.setup.is_empty() {
-        return Err(Error::invalid("a delegated task cannot have setup steps", "run it without --remote"));
-    }
     let mode = settings.mode.map_or(TaskMode::Unspecified, |mode| match mode {
         Mode::Auto => TaskMode::Auto,
         Mode::Ask => TaskMode::Ask,
@@ -63,7 +61,20 @@ pub fn start_request(task: &TaskSpec, settings: &Settings) -> Result<StartTaskRe
         budgets: Some(budgets(settings)),
         packs: settings.packs.clone(),
         wait_for_owner: settings.wait_for_owner.unwrap_or_default(),
+        setup: steps_to_proto(&task.setup)?,
+        steps: Vec::new(),
     })
+}
+
+pub fn steps_to_proto(steps: &[MacroStep]) -> Result<Vec<String>> {
+    steps.iter().map(|step| serde_json::to_string(step).map_err(Error::internal)).collect()
+}
+
+pub fn steps(given: &[String]) -> Result<Vec<MacroStep>> {
+    let wrong =
+        |error| Error::invalid(format!("a step cannot be read: {error}"), "give a macro's step as a JSON object");
+    let steps = given.iter().map(|step| serde_json::from_str(step).map_err(wrong)).collect::<Result<Vec<_>>>()?;
+    MacroStep::validate_all(&steps).map(|()| steps)
 }
 
 pub fn begun(number: u32, choice: &Choice) -> TaskStep {
@@ -111,6 +122,7 @@ pub fn result(record: &RunRecord) -> TaskResult {
         RunOutcome::Stuck => TaskOutcome::Stuck,
         RunOutcome::OverBudget => TaskOutcome::OverBudget,
         RunOutcome::Stopped => TaskOutcome::Stopped,
+        RunOutcome::Unavailable => TaskOutcome::Unavailable,
         RunOutcome::Interrupted => TaskOutcome::Interrupted,
     };
     // The loop's own hints for these name the flags of a run at a terminal.

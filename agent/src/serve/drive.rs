@@ -64,7 +64,7 @@ fn lease_name(TaskLogHeader { id, caller, agent, .. }: &TaskLogHeader) -> String
 
 /// A task that waits for its model or for a reply makes no calls, and would not notice that its token is gone. The
 /// daemon ends this stream when that happens, and when it stops.
-async fn until_cut_off(client: &Client) -> Result<()> {
+pub async fn until_cut_off(client: &Client) -> Result<()> {
     let watch = async || {
         let mut updates = client.lease().watch_lease(WatchLeaseRequest::default()).await?.into_inner();
         while updates.message().await?.is_some() {}

@@ -30,6 +30,14 @@ pub struct TaskLogHeader {
     /// The task and its records go by themselves. Release 0.1 promised to keep records, so its tasks lack this.
     #[serde(default)]
     pub owns_records: bool,
+    /// The id of the schedule that started it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub schedule: String,
+}
+
+/// A made token's identity is its name, a hyphen and a part of its hash.
+pub fn token_name(identity: &str) -> &str {
+    identity.rsplit_once('-').map_or(identity, |(name, _)| name)
 }
 
 /// The events so far, and the state of the task that they add up to.
@@ -70,8 +78,6 @@ impl TaskLog {
     fn new(header: TaskLogHeader, path: Option<PathBuf>, events: Vec<TaskEvent>) -> Arc<Self> {
         let (id, time) = (header.id.clone(), header.time.clone());
         let StartTaskRequest { goal, mode, allow, apps, .. } = header.request.clone();
-        // A made token's identity is its name, a hyphen and a part of its hash.
-        let token = header.caller.rsplit_once('-').map_or(&*header.caller, |(name, _)| name).to_owned();
         let task = Task {
             id,
             goal,
@@ -79,7 +85,8 @@ impl TaskLog {
             mode,
             allow,
             apps,
-            token,
+            token: token_name(&header.caller).to_owned(),
+            schedule: header.schedule.clone(),
             agent: header.agent.clone(),
             state: TaskState::Queued.into(),
             ..Task::default()
@@ -193,6 +200,11 @@ impl TaskLog {
         let _ = self.contents.subscribe().wait_for(is_over).await;
     }
 
+    pub async fn until_over(&self) -> TaskResult {
+        let _ = self.contents.subscribe().wait_for(|contents| !view::is_active(&contents.task)).await;
+        self.task().result.unwrap_or_default()
+    }
+
     pub async fn stop(&self, why: &'static str) {
         let runs = self.task().runs.len();
         let _ = self.stop.lock().take().map(|stop| stop.send(why));
@@ -298,8 +310,8 @@ mod tests {
     fn numbers_go_on_after_a_torn_line_and_a_newer_log_is_refused() {
         let folder = tempfile::tempdir().unwrap();
         let header = |version| {
-            let (time, caller, agent, request) = Default::default();
-            TaskLogHeader { version, id: "a".to_owned(), time, caller, agent, request, owns_records: true }
+            let (time, caller, agent, request, schedule) = Default::default();
+            TaskLogHeader { version, id: "a".to_owned(), time, caller, agent, request, owns_records: true, schedule }
         };
         TaskLog::create(header(1), Some(folder.path())).unwrap().begin_run("a");
         let path = folder.path().join("a.jsonl");

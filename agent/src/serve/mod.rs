@@ -9,6 +9,8 @@ mod drive;
 mod log;
 mod retention;
 pub mod rpc;
+mod schedule_rpc;
+pub mod schedules;
 pub mod view;
 
 use std::collections::BTreeMap;
@@ -16,7 +18,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use admission::mode_within;
-pub use convert::{budgets, mode, start_request};
+pub use convert::{budgets, mode, start_request, steps_to_proto};
 use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
 use log::{TaskLog, TaskLogHeader};
@@ -96,6 +98,16 @@ impl TaskManager {
     }
 
     pub fn start(&self, caller: &TaskCaller, request: StartTaskRequest) -> Result<StartTaskResponse> {
+        self.start_for(caller, request, None)
+    }
+
+    /// `origin` is the id of the schedule that starts it, with the notifications that set that off.
+    fn start_for(
+        &self,
+        caller: &TaskCaller,
+        request: StartTaskRequest,
+        origin: Option<(String, Vec<Notification>)>,
+    ) -> Result<StartTaskResponse> {
         admission::check_length("request id", &request.request_id, MAX_REQUEST_ID_CHARS)?;
         let mut by_id = self.by_id.lock();
         let own = of_caller(&by_id, caller);
@@ -107,11 +119,21 @@ impl TaskManager {
             return Ok(StartTaskResponse { task: Some(first.task()), already_started: true });
         }
         check_room(&own)?;
-        let job = admission::job(&request, &self.settings)?;
+        let (schedule, causes) = origin.unzip();
+        let (job, schedule) =
+            (Job { causes, ..admission::job(&request, &self.settings)? }, schedule.unwrap_or_default());
         let (id, time) = (job.id.clone(), record::timestamp());
         let TaskCaller { identity, agent, .. } = caller.clone();
-        let header =
-            TaskLogHeader { version: files::VERSION, id, time, caller: identity, agent, request, owns_records: true };
+        let header = TaskLogHeader {
+            version: files::VERSION,
+            id,
+            time,
+            caller: identity,
+            agent,
+            request,
+            owns_records: true,
+            schedule,
+        };
         let log = TaskLog::create(header, self.folder.as_deref())?;
         by_id.insert(job.id.clone(), log.clone());
         self.make_room(&mut by_id, &own);
@@ -133,6 +155,8 @@ impl TaskManager {
         if !view::is_active(&task) && !task.result.as_ref().is_some_and(is_met) {
             check_room(&of_caller(&by_id, caller))?;
             let asked = admission::with_budgets(log.header.request.clone(), request.budgets.unwrap_or_default());
+            // A model goes on from where they left the phone. To take them again could send or pay twice.
+            let asked = StartTaskRequest { setup: Vec::new(), steps: Vec::new(), ..asked };
             let mut job = admission::job(&asked, &self.settings)?;
             job.resumes = self.records(&log).pop();
             self.launch(&log, job, caller);

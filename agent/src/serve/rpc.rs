@@ -9,6 +9,8 @@ use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
 use phoned_proto::client::{Address, Client};
 use phoned_proto::unix;
+use phoned_proto::v1::schedule_host_service_server::ScheduleHostServiceServer;
+use phoned_proto::v1::schedule_service_server::ScheduleServiceServer;
 use phoned_proto::v1::task_service_server::{TaskService, TaskServiceServer};
 use phoned_proto::v1::*;
 use phoned_proto::{AGENT_HEADER_BIN, CALLER_HEADER, Error, Home, OWNER_HEADER, Reason, Result};
@@ -17,6 +19,7 @@ use tokio_stream::wrappers::UnixListenerStream;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 
+use super::schedules::Schedules;
 use super::{LOCAL, TaskCaller, TaskManager};
 use crate::config::Settings;
 use crate::{files, folders};
@@ -26,7 +29,7 @@ const RETRY: Duration = Duration::from_millis(500);
 /// For watchers to get their last events.
 const DRAIN: Duration = Duration::from_secs(2);
 
-type RpcResult<T> = Result<Response<T>, Status>;
+pub(super) type RpcResult<T> = Result<Response<T>, Status>;
 
 /// Serves until `stop`, and registers again whenever the daemon comes back.
 pub async fn serve(home: Home, settings: Settings, stop: CancellationToken, say: fn(&str)) -> Result<()> {
@@ -39,18 +42,24 @@ pub async fn serve(home: Home, settings: Settings, stop: CancellationToken, say:
     }
     let tasks = Arc::new(TaskManager::open(home.clone(), settings, folder, |error| say(&format!("skipped: {error}")))?);
 
+    let schedules = Arc::new(Schedules::open(tasks.clone(), |error| say(&format!("skipped: {error}")))?);
+
     let daemon = Address::Local(home.clone());
     Client::connect_or_start(&daemon, AGENT).await?;
     let socket = home.task_socket();
     let _ = std::fs::remove_file(&socket);
     let listener = UnixListener::bind(&socket).map_err(|error| files::failed("listen at", &socket, error))?;
-    let closed = CancellationToken::new();
+    let (closed, rpcs) =
+        (CancellationToken::new(), Arc::new(TaskRpcs { tasks: tasks.clone(), schedules: schedules.clone(), home }));
     let server = tonic::transport::Server::builder()
-        .add_service(TaskServiceServer::new(TaskRpcs { tasks: tasks.clone(), home }))
+        .add_service(TaskServiceServer::from_arc(rpcs.clone()))
+        .add_service(ScheduleServiceServer::from_arc(rpcs.clone()))
+        .add_service(ScheduleHostServiceServer::from_arc(rpcs))
         .serve_with_incoming_shutdown(UnixListenerStream::new(listener), closed.clone().cancelled_owned());
     let server = tokio::spawn(server);
 
-    let refused = stop.run_until_cancelled(stay_registered(&daemon, &tasks, say)).await;
+    let refused = stop.run_until_cancelled(stay_registered(&daemon, &tasks, &schedules, say)).await;
+    schedules.close();
     tasks.close().await;
     closed.cancel();
     let _ = tokio::time::timeout(DRAIN, server).await;
@@ -59,12 +68,12 @@ pub async fn serve(home: Home, settings: Settings, stop: CancellationToken, say:
 }
 
 /// Returns only if the daemon refuses.
-async fn stay_registered(daemon: &Address, tasks: &TaskManager, say: fn(&str)) -> Error {
+async fn stay_registered(daemon: &Address, tasks: &TaskManager, schedules: &Schedules, say: fn(&str)) -> Error {
     loop {
         let registered: Result<()> = async {
             let client = Client::connect(daemon, AGENT).await?;
             // Only a token that is known to have existed can be missed from a list. A newer one may not be in it yet.
-            let mut known = tasks.callers();
+            let mut known = &tasks.callers() | &schedules.callers();
             let mut stream =
                 client.task_host().register_task_service(RegisterTaskServiceRequest {}).await?.into_inner();
             let mut next = stream.message().await?;
@@ -73,6 +82,7 @@ async fn stay_registered(daemon: &Address, tasks: &TaskManager, say: fn(&str)) -
                 let callers = BTreeSet::from_iter(callers);
                 // An older daemon sends no list. A true one always has the local token.
                 for revoked in known.difference(&callers).filter(|_| callers.contains(LOCAL)) {
+                    schedules.forget(revoked);
                     tasks.forget(revoked).await;
                 }
                 (known, next) = (callers, stream.message().await.unwrap_or_default());
@@ -88,13 +98,14 @@ async fn stay_registered(daemon: &Address, tasks: &TaskManager, say: fn(&str)) -
     }
 }
 
-struct TaskRpcs {
+pub(super) struct TaskRpcs {
     tasks: Arc<TaskManager>,
+    pub schedules: Arc<Schedules>,
     home: Home,
 }
 
 impl TaskRpcs {
-    fn open<T>(&self, request: Request<T>) -> Result<(TaskCaller, T)> {
+    pub fn open<T>(&self, request: Request<T>) -> Result<(TaskCaller, T)> {
         let headers = request.metadata();
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
         let identity = header(CALLER_HEADER).to_owned();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -36,6 +37,12 @@ pub struct Context {
     pub deadline: Option<Instant>,
     /// With no lease, a read that the owner must approve takes one for itself.
     pub borrows_lease: bool,
+    /// The run has not needed the screen yet, so it has no lease and reads nothing of it.
+    pub leaves_screen: bool,
+    /// The rules that a call with no lease asks for.
+    pub allow: Vec<i32>,
+    /// The number of the last notification event that a tool has told of, so that a wait misses none since.
+    pub last_event: Arc<AtomicU64>,
     pub operator: Arc<dyn Operator>,
     pub asks_on_banner: bool,
     /// It is a delegated task's. Its questions go to the owner as well, and others may have the phone meanwhile.
@@ -57,6 +64,9 @@ impl Context {
             request_id: String::new(),
             deadline: None,
             borrows_lease: true,
+            leaves_screen: false,
+            allow: Vec::new(),
+            last_event: Arc::default(),
             operator,
             asks_on_banner: false,
             is_task: false,
@@ -88,8 +98,9 @@ impl Context {
     where
         F: Future<Output = Result<ToolOutput>>,
     {
+        let may_borrow = self.lease.is_empty() && self.borrows_lease && !self.leaves_screen;
         match call(self.lease.clone()).await {
-            Err(error) if error.reason == Reason::LeaseRequired && self.lease.is_empty() && self.borrows_lease => {
+            Err(error) if error.reason == Reason::LeaseRequired && may_borrow => {
                 // With no note, which would end the rules of a lease that `phonectl lock` took.
                 let session = Session::start(&self.client, AcquireLeaseRequest::default(), |_| {}).await?;
                 let outcome = call(session.lease().id.clone()).await;
@@ -101,6 +112,9 @@ impl Context {
     }
 
     pub async fn look(&self) -> Result<ToolOutput> {
+        if self.leaves_screen {
+            return Ok(ToolOutput::text("[not read: the screen is its owner's until you need it]"));
+        }
         let read = self.client.screen().read_screen(ReadScreenRequest::default()).await?.into_inner();
         Ok(ToolOutput::of_screen(read.screen).with_messages(read.owner_messages))
     }

@@ -8,6 +8,7 @@ mod input;
 mod knowledge;
 mod learn;
 mod lines;
+mod notifications;
 mod output;
 mod phone;
 mod shell;
@@ -49,7 +50,7 @@ pub struct Pack {
 pub enum Effect {
     /// Reads the phone and changes nothing.
     Read,
-    /// Changes the phone. It needs the lease, is confirmed in `ask` mode and is not offered in `readonly`.
+    /// Changes the phone. It needs the lease unless it is off the screen, is confirmed in `ask` mode and is not offered in `readonly`.
     Act,
     /// Waits for a person, which the time budget does not count.
     Ask,
@@ -81,6 +82,8 @@ pub struct Tool {
     as_step: Option<fn(Value) -> Result<Action>>,
     /// To call it again with the same [`Context::request_id`] does nothing twice.
     pub is_repeatable: bool,
+    /// It neither reads nor drives the screen, so it is tried with no lease.
+    pub is_off_screen: bool,
 }
 
 impl Tool {
@@ -117,7 +120,22 @@ impl Tool {
             handler: Box::new(move |context, given| Box::pin(handler(context, given))),
             as_step: None,
             is_repeatable: effect != Effect::Act,
+            is_off_screen: matches!(effect, Effect::Ask | Effect::Local),
         }
+    }
+
+    pub fn off_screen(self) -> Self {
+        Self { is_off_screen: true, ..self }
+    }
+
+    /// Whether it always needs the lease.
+    pub fn drives(&self) -> bool {
+        self.effect == Effect::Act && !self.is_off_screen
+    }
+
+    /// Whether it touches, types or presses on whatever screen there is.
+    pub fn is_input(&self) -> bool {
+        self.as_step.is_some() || self.name == steps::NAME
     }
 
     /// For a tool that is one request, in which its handler puts the context's request id.

@@ -46,13 +46,12 @@ pub fn phone() -> Pack {
 }
 
 pub fn system() -> Pack {
-    let tools = vec![
+    let mut tools = vec![
         row!("battery", Read, system.get_battery(GetBatteryRequest), "The battery's charge and health."),
         row!("network", Read, system.get_network(GetNetworkRequest), "Whether it is online, and its IP addresses."),
         row!("storage", Read, system.get_storage(GetStorageRequest), "Free storage and memory."),
         row!("clipboard", Read, system.get_clipboard(GetClipboardRequest), "Read the clipboard."),
         row!("set_clipboard", Act, system.set_clipboard(SetClipboardRequest: text), "Copy text to the clipboard."),
-        row!("notifications", Read, system.list_notifications(ListNotificationsRequest), "Current notifications."),
         row!(
             "foreground",
             Read,
@@ -67,6 +66,7 @@ pub fn system() -> Pack {
         ),
         row!("read_stats", Read, system.get_read_stats(GetReadStatsRequest), "How many screen reads, and how fast."),
     ];
+    tools.extend(super::notifications::tools());
     Pack {
         name: "system",
         description: "Battery, network, storage, clipboard, notifications and what works now",

@@ -39,7 +39,7 @@ where
     R: Serialize + Send,
     F: Future<Output = Result<R>> + Send + 'static,
 {
-    Tool::with_schema(
+    let tool = Tool::with_schema(
         name,
         effect,
         description,
@@ -52,8 +52,8 @@ where
             };
             context.with_lease(call).await
         },
-    )
-    .with_request_id()
+    );
+    Tool { is_off_screen: effect == Effect::Read, ..tool.with_request_id() }
 }
 
 /// A response as a model reads it.
