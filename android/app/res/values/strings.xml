@@ -44,6 +44,7 @@
     <string name="busy">I\'m busy, don\'t control</string>
 
     <string name="in_control">In control</string>
+    <string name="asks_you">Asks you</string>
     <string name="handed_back">Over to you</string>
     <string name="paused">Paused</string>
     <string name="with_waiting">%1$s · %2$d waiting</string>

@@ -1,5 +1,6 @@
 package app.phoned.companion.notifications;
 
+import android.app.Notification;
 import android.app.NotificationManager;
 import android.content.Context;
 import android.service.notification.StatusBarNotification;
@@ -28,13 +29,16 @@ public final class Reports {
     public Outcome post(Call report) throws CallFailure {
         String tag = Texts.clean(text(report, "tag"));
         String title = ForeignText.tame(text(report, "title"));
-        String text = ForeignText.tame(text(report, "text"));
+        String text = ForeignText.tameLines(text(report, "text"));
         Channel channel = report.has("is_failure") && report.flag("is_failure") ? Channel.FAILURES : Channel.RESULTS;
         if (!channel.open(context)) {
             throw new CallFailure(Failure.REJECTED, "Android does not let the companion post that notification");
         }
         makeRoomFor(tag);
-        manager.notify(tag, ID, channel.builder(context, title, text).setShowWhen(true).build());
+        // A private one is shown in full unless the phone hides sensitive content, and Android ignores the visibility
+        // that an app gives a channel. Only a secret one stays off the lock screen.
+        manager.notify(tag, ID, channel.builder(context, title, text)
+                .setVisibility(Notification.VISIBILITY_SECRET).setShowWhen(true).build());
         return Outcome.DONE;
     }
 

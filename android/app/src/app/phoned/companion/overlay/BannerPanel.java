@@ -4,7 +4,7 @@ import android.view.View;
 import android.view.ViewGroup;
 import app.phoned.companion.R;
 
-/** Who has the phone, with Pause, Talk and Stop. With no holder it is only the Resume button of a paused phone. */
+/** Who has the phone or asks, with Pause, Talk and Stop. With nobody it is only a paused phone's Resume button. */
 final class BannerPanel extends Panel implements View.OnClickListener {
     private final TalkPanel.Host talk;
     private String agent;
@@ -57,19 +57,25 @@ final class BannerPanel extends Panel implements View.OnClickListener {
 
     private void showHolder(Scene.Banner banner, boolean paused, boolean locked) {
         agent = banner.agent;
-        int unpaused = banner.handedBack ? R.string.handed_back : R.string.in_control;
-        String status = context.getString(paused ? R.string.paused : unpaused);
+        String status = context.getString(paused ? R.string.paused : statusOf(banner));
         setText(R.id.banner_status,
                 banner.waiting == 0 ? status : context.getString(R.string.with_waiting, status, banner.waiting));
         setText(R.id.banner_agent, locked || agent.isEmpty() ? context.getString(R.string.an_agent) : agent);
         setText(R.id.banner_note, locked ? "" : quoted(banner.note));
         // The line stays when it is empty, so that the banner does not grow over a target with the first action.
-        setShown(R.id.doing_line, !locked && !banner.handedBack);
+        setShown(R.id.doing_line, !locked && !banner.handedBack && !banner.isOffScreen);
         setText(R.id.doing_label, context.getString(paused ? R.string.last : R.string.now));
         setText(R.id.doing, locked || banner.doing.isEmpty() ? context.getString(R.string.nothing_yet) : banner.doing);
         setShown(R.id.message_box, !locked && !banner.message.isEmpty());
         setText(R.id.message, locked ? "" : banner.message);
         setShown(R.id.needs_box, !banner.needsOwner.isEmpty());
         setText(R.id.needs, locked ? "" : banner.needsOwner);
+    }
+
+    private static int statusOf(Scene.Banner banner) {
+        if (banner.handedBack) {
+            return R.string.handed_back;
+        }
+        return banner.isOffScreen ? R.string.asks_you : R.string.in_control;
     }
 }

@@ -17,6 +17,26 @@ public final class ForeignText {
 
     private ForeignText() {}
 
+    /** For a text with nothing after it that a line could pass for. Empty lines in a row become one. */
+    public static String tameLines(String text) {
+        StringBuilder tamed = new StringBuilder();
+        String gap = "";
+        for (String line : text.split("\\R")) {
+            String words = tame(line);
+            if (!words.isEmpty()) {
+                tamed.append(gap).append(words);
+                gap = "\n";
+            } else if (tamed.length() > 0) {
+                gap = "\n\n";
+            }
+            if (tamed.length() > MAX_CHARS) {
+                int end = Character.isLowSurrogate(tamed.charAt(MAX_CHARS)) ? MAX_CHARS - 1 : MAX_CHARS;
+                return tamed.substring(0, end) + '…';
+            }
+        }
+        return tamed.toString();
+    }
+
     public static String tame(String text) {
         StringBuilder tamed = new StringBuilder();
         boolean gap = false;

@@ -166,6 +166,8 @@ public final class Scene {
         final long question;
         final String needsOwner;
         final boolean handedBack;
+        /** The agent only asks, while the owner keeps the screen. */
+        final boolean isOffScreen;
 
         Banner(Call part) throws CallFailure {
             agent = text(part, "agent");
@@ -176,6 +178,7 @@ public final class Scene {
             question = number(part, "question");
             needsOwner = text(part, "needs_owner");
             handedBack = part.has("handed_back") && part.flag("handed_back");
+            isOffScreen = part.has("is_off_screen") && part.flag("is_off_screen");
         }
     }
 

@@ -15,6 +15,7 @@ import android.app.Notification;
 import android.app.NotificationManager;
 import android.widget.TextView;
 import app.phoned.companion.R;
+import app.phoned.companion.overlay.ForeignText;
 import app.phoned.companion.rig.Daemon;
 import app.phoned.companion.rig.Device;
 import app.phoned.companion.rig.Json;
@@ -49,9 +50,8 @@ public final class OwnNotificationsTest {
     @Test
     public void aReportIsSilentUnlessItIsAFailureAndReplacesItsTag() {
         assertEquals("done", daemon.result("{set_paused:{paused:true}}"));
-        assertEquals("done", report("{tag:a,title:'Done\\u202e',text:'Booked\\nit'}"));
+        assertEquals("done", report("{tag:a,title:'Done\\u202e',text:'Booked it'}"));
         assertEquals(List.of("Done|Booked it"), shown());
-        assertEquals(Notification.VISIBILITY_PRIVATE, Shade.own().get(0).visibility);
         assertEquals(NotificationManager.IMPORTANCE_LOW, importance());
 
         assertEquals("done", report("{tag:a,title:Failed,text:Locked,is_failure:true}"));
@@ -59,6 +59,31 @@ public final class OwnNotificationsTest {
         device.service().onDestroy();
         device.startService();
         assertEquals(List.of("Failed|Locked"), shown());
+    }
+
+    @Test
+    public void aReportsTextKeepsItsLinesButNoBidiControls() {
+        assertEquals("done", report("{title:'To\\ndo',text:'\\n1. Milk\\u202e \\r\\n2.\\tEggs\\u2028\\u20673. Tea"
+                + "\\n\\n \\n\\u200f\\nThat is all\\n'}"));
+        assertEquals(List.of("To do|1. Milk\n2. Eggs\n3. Tea\n\nThat is all"), shown());
+    }
+
+    @Test
+    public void aTextOfManyLinesIsCutBetweenCharacters() {
+        assertEquals("a\n".repeat(1000) + "…", ForeignText.tameLines("a\n".repeat(5000)));
+        assertEquals("a\n".repeat(999) + "b…", ForeignText.tameLines("a\n".repeat(999) + "b👍"));
+    }
+
+    @Test
+    public void noReportIsForTheLockScreen() {
+        assertEquals("done", report("{tag:a,title:Done,text:Booked}"));
+        assertEquals("done", report("{tag:b,title:Failed,text:Declined,is_failure:true}"));
+        assertEquals(2, Shade.own().size());
+        for (Notification report : Shade.own()) {
+            assertEquals(Notification.VISIBILITY_SECRET, report.visibility);
+            assertNull(report.publicVersion);
+            assertNull(report.tickerText);
+        }
     }
 
     @Test

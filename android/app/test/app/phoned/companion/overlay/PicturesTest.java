@@ -69,6 +69,8 @@ public final class PicturesTest {
         assertDraws("approval", 6);
         daemon.show(Scenes.BANNER, Scenes.APPROVAL_WITH_ALWAYS);
         assertDraws("approval-always", 7);
+        daemon.show(Scenes.ASKING_BANNER, Scenes.REPLY_APPROVAL);
+        assertDraws("approval-reply", 5);
         shadowOf(device.service().getSystemService(KeyguardManager.class)).setKeyguardLocked(true);
         daemon.show(Scenes.UNLOCK_CARD);
         assertDraws("card-unlock", 1);

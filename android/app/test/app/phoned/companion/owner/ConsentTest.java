@@ -80,14 +80,6 @@ public final class ConsentTest {
     }
 
     @Test
-    public void anAgentThatOnlyAsksCanBeAnswered() {
-        daemon.show("banner:{agent:triggers,message:'Shall I say yes?',question:6}");
-        OverlayViews.draft("yes");
-        press(R.id.send);
-        daemon.assertActs("{talk:{text:yes,question:6}}");
-    }
-
-    @Test
     public void aReplyNamesTheQuestionThatTalkWasOpenedOn() {
         daemon.show(Scenes.banner(",message:'Which one?',question:4"));
         OverlayViews.draft("yes");

@@ -13,6 +13,10 @@ public final class Scenes {
     public static final String BANNER = banner("");
     public static final String APPROVAL = approval("");
     public static final String APPROVAL_WITH_ALWAYS = approval(",offers_always:true");
+    public static final String ASKING_BANNER = "banner:{agent:'laptop: schedule ada',is_off_screen:true}";
+    public static final String REPLY_APPROVAL =
+            "approval:{id:9,question:'laptop: schedule ada wants to reply to a notification of Messages',"
+            + "facts:['To: Ada','Text: Yes, six works. See you there!'],remaining_ms:120000,is_for_once:true}";
     public static final String READERS = "readers:{names:['laptop: scout','ci: checker'],count:3}";
 
     private Scenes() {}
