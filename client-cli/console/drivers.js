@@ -1,4 +1,4 @@
-// Who drives the chosen phone, who waits and who reads, and the owner's controls.
+// Who drives the chosen phone, who waits, who reads and who listens, and the owner's controls.
 
 import { call } from "./api.js";
 import { act, button, byId, byIdAs, clock, disarm, element, fill, list } from "./dom.js";
@@ -14,6 +14,7 @@ let driver;
  */
 let addressee;
 let driversTime = 0;
+let listenersTop = 0;
 
 /** @param {AgentName} who */
 const only = ({ agent, token }) => ({ agent, token });
@@ -30,6 +31,18 @@ const showQueue = list(
       fill(words, element("p", "", element("bdi", "name", shown), " ", since), element("p", "soft", quoted(note)));
     };
     return { node: element("li", "", words, up, drop), update };
+  },
+);
+
+const showListeners = list(
+  byId("listeners"),
+  (/** @type {Reader} */ listener) => JSON.stringify([phone, only(listener)]),
+  (listener) => {
+    const [who, shown, words] = [only(listener), agentName(listener), element("p", "grow")];
+    const evict = button("Evict", "small", () => act(call(phone, "Evict", { who }), `Evicted ${shown}.`), shown);
+    const update = (/** @type {Reader} */ { seconds }) =>
+      fill(words, element("bdi", "name", shown), " ", element("span", "soft", clock(driversTime - seconds * 1000)));
+    return { node: element("li", "", words, evict), update };
   },
 );
 
@@ -78,6 +91,10 @@ export function showDrivers(chosen) {
   });
   if (showQueue(keyed)) disarm(byId("queue"));
   fill(byId("readers"), ...(drivers?.readers ?? []).map((reader) => element("li", "tag", agentName(reader))));
+  // They lie under all the rest, so any of it can move their buttons.
+  const listeners = byId("listeners");
+  if (showListeners(drivers?.listeners ?? []) || listeners.offsetTop !== listenersTop) disarm(listeners);
+  listenersTop = listeners.offsetTop;
 }
 
 /** @param {Drivers} drivers */

@@ -6,6 +6,7 @@ import { button, byId, element, fill, list } from "./dom.js";
 import { showDrivers, state } from "./drivers.js";
 import { showJournal } from "./journal.js";
 import { Phone } from "./phone.js";
+import { hasFailed, showSchedules } from "./schedules.js";
 import { showScreen } from "./screen.js";
 import { showTasks } from "./tasks.js";
 import { showTokens } from "./tokens.js";
@@ -29,7 +30,10 @@ const showPhones = list(
       const [[words, tone], holder] = [state(phone), phone.drivers?.sharing.holder];
       const about = element("span", "soft", tone === "good" && holder ? agentName(holder) : words);
       const count = phone.approvals.length > 0 && element("span", "count", String(phone.approvals.length));
-      fill(node, element("span", `dot ${tone}`), element("span", "name", phone.name), about, count);
+      const failures = phone.schedules.filter(hasFailed).length;
+      const failed =
+        failures > 0 && element("span", "tag bad", `${failures} ${failures === 1 ? "run" : "runs"} failed`);
+      fill(node, element("span", `dot ${tone}`), element("span", "name", phone.name), about, failed, count);
       node.ariaPressed = String(phone === chosen);
     };
     return { node, update };
@@ -42,7 +46,7 @@ function choose(phone) {
   if (!phone) return;
   sessionStorage.setItem(CHOICE, phone.name);
   showOverview();
-  for (const show of [showDrivers, showScreen, showTasks, showJournal, showTokens]) show(phone);
+  for (const show of [showDrivers, showScreen, showTasks, showSchedules, showJournal, showTokens]) show(phone);
 }
 
 /** The parts that are about every phone. */
@@ -73,8 +77,10 @@ function hear(event) {
   const phone = phones.get(event.phone);
   phone?.hear(event);
   if (event.topic === "approvals" || event.topic === "drivers") showOverview();
+  if (event.topic === "schedules") showPhones([...phones.values()]);
   if (!phone || phone !== chosen) return;
   if (event.topic === "tasks") showTasks(phone);
+  if (event.topic === "schedules") showSchedules(phone);
   if (event.topic === "drivers") showDrivers(phone);
   if (event.topic === "drivers" || event.topic === "approvals") showScreen(phone);
   if (event.topic === "journal" && event.message) {

@@ -26,6 +26,10 @@ export class Phone {
   tasks = [];
   /** @type {Failure | undefined} */
   tasksFailure;
+  /** @type {Schedule[]} */
+  schedules = [];
+  /** @type {Failure | undefined} */
+  schedulesFailure;
   /** Why each of the streams that the owner relies on has broken, if it has. */
   failures = { drivers: "", approvals: "" };
 
@@ -51,6 +55,9 @@ export class Phone {
     } else if (event.topic === "tasks") {
       this.tasks = event.message?.tasks ?? [];
       this.tasksFailure = event.error;
+    } else if (event.topic === "schedules") {
+      this.schedules = event.message?.schedules ?? [];
+      this.schedulesFailure = event.error;
     } else if (event.topic === "journal") {
       // A line that grows comes again under its id, and so do the latest after a broken stream.
       const all = [...this.entries, ...(event.message?.entries ?? [])];

@@ -18,6 +18,8 @@ let shot;
 /** @type {Rect | undefined} */
 let target;
 let activity = "";
+/** The ids of the approvals that have no lease: as they are now, and as they were when the picture was taken. */
+const unleased = { now: "", pictured: "" };
 
 /**
  * @param {string} tag
@@ -65,6 +67,7 @@ function draw(why) {
 const refresh = throttled(REST_MILLISECONDS, async () => {
   const { signal } = watching;
   if (signal.aborted || interruption) return;
+  unleased.pictured = unleased.now;
   const taken = await call(phone, "TakeScreenshot", { maxSize: MAX_PIXELS }).catch((error) => String(error.message));
   if (signal.aborted || interruption) return;
   shot = typeof taken === "string" ? undefined : taken;
@@ -112,8 +115,14 @@ export function showScreen({ name, drivers, approvals }) {
   fill(byId("last-target"), drivers?.target && `Marked: ${drivers.doing}`);
   // The owner's controls are in the picture but not in the tree, and so is all of an app that draws its own UI.
   const { holder, paused } = drivers?.sharing ?? {};
-  const now = JSON.stringify([drivers?.inputs, drivers?.message, holder?.agent, paused, approvals.map((it) => it.id)]);
-  if (now !== activity) sleep(REST_MILLISECONDS / 2).then(refresh);
+  // An approval with no lease is not about the screen, and needs a picture only to take it out of the last one.
+  const hasNoLease = (/** @type {Approval} */ { kind, agent, token }) =>
+    kind === "APPROVAL_KIND_ACTION" && (agent !== holder?.agent || token !== holder.token);
+  unleased.now = approvals.flatMap((it) => (hasNoLease(it) ? it.id : [])).join();
+  const isOutdated = unleased.pictured !== "" && unleased.pictured !== unleased.now;
+  const leased = approvals.flatMap((it) => (hasNoLease(it) ? [] : it.id));
+  const now = JSON.stringify([drivers?.inputs, drivers?.message, holder?.agent, paused, leased]);
+  if (now !== activity || isOutdated) sleep(REST_MILLISECONDS / 2).then(refresh);
   activity = now;
 }
 

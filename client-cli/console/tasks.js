@@ -5,7 +5,15 @@ import { act, button, byId, element, fill, list } from "./dom.js";
 import { agentName, name } from "./words.js";
 
 /** @type {Record<string, string>} */
-const TONES = { running: "good", done: "", asking: "warn", "human required": "warn", error: "bad", stuck: "bad" };
+const TONES = {
+  running: "good",
+  done: "",
+  asking: "warn",
+  "human required": "warn",
+  unavailable: "warn",
+  error: "bad",
+  stuck: "bad",
+};
 
 const container = byId("tasks");
 let phone = "";
@@ -14,18 +22,22 @@ const showRows = list(container, (/** @type {Task} */ task) => `${phone} ${task.
 /** @param {import("./phone.js").Phone} chosen */
 export function showTasks({ name: chosenName, tasks, tasksFailure }) {
   phone = chosenName;
-  const hasNoService = tasksFailure?.reason === "NO_TASK_SERVICE";
-  const whyNone = hasNoService ? "No task service runs here. `phone-agent serve` starts one." : "Not known.";
-  container.dataset.empty = tasksFailure ? whyNone : "No tasks yet.";
+  container.dataset.empty = tasksFailure ? whyNotServed(tasksFailure) : "No tasks yet.";
   // Those that are going come first.
   showRows(tasks.toSorted((a, b) => Number(Boolean(a.result)) - Number(Boolean(b.result))));
 }
 
+/** @param {Failure} failure Of a stream that the task service sends. */
+export function whyNotServed({ reason }) {
+  return reason === "NO_TASK_SERVICE" ? "No task service runs here. `phone-agent serve` starts one." : "Not known.";
+}
+
 /** @param {Task} task */
-function row({ id: taskId, goal }) {
+function row({ id: taskId, goal, schedule }) {
   const on = phone;
   const [status, about, steps] = [element("span", ""), element("span", "soft about"), element("ol", "steps")];
-  const summary = element("summary", "", element("span", "goal", status, " ", goal), about);
+  const mark = schedule ? [element("span", "tag", "scheduled"), " "] : [];
+  const summary = element("summary", "", element("span", "goal", status, " ", ...mark, goal), about);
   const details = element("details", "grow", summary, steps);
   const stop = button("Stop", "small", () => act(call(on, "StopTask", { taskId }), "The task is stopped."), goal);
   const load = throttled(500, async () => {

@@ -45,9 +45,14 @@ interface Sharing {
   unattended: boolean;
 }
 
+interface Reader extends AgentName {
+  seconds: number;
+}
+
 interface Drivers {
   sharing: Sharing;
-  readers: AgentName[];
+  readers: Reader[];
+  listeners: Reader[];
   doing: string;
   target?: Rect;
   message: string;
@@ -71,7 +76,41 @@ interface Task extends AgentName {
   steps: number;
   lastSequence: number;
   activity: string;
-  result?: { outcome: string; answer: string; cost?: number };
+  result?: TaskResult;
+  schedule: string;
+}
+
+interface TaskResult {
+  outcome: string;
+  answer: string;
+  hint: string;
+  verdict: string;
+  findings: { verdict: string; text: string }[];
+  cost?: number;
+}
+
+interface SchedulePlan {
+  name: string;
+  task: { goal: string; allow: string[]; steps: string[] };
+  at?: string;
+  cron?: string;
+  notification?: { apps: string[]; sender: string; pattern: string };
+  maxRunsPerHour: number;
+  maxCostPerDay: number;
+  maxTokensPerDay: number;
+}
+
+interface Schedule {
+  id: string;
+  plan: SchedulePlan;
+  token: string;
+  state: string;
+  remark: string;
+  nextRun: string;
+  lastRun?: { time: string; result?: TaskResult };
+  zone: string;
+  costToday: number;
+  tokensToday: string;
 }
 
 interface Step {
@@ -107,6 +146,7 @@ interface Replies {
   Resume: object;
   RevokeToken: object;
   StopTask: object;
+  RemoveSchedule: object;
   ReadJournal: { entries: Entry[] };
   ListTokens: { tokens: Token[] };
   InspectRun: { steps: Step[] };
@@ -120,5 +160,6 @@ type PhoneEvent = { phone: string; error?: Failure } & (
   | { topic: "drivers"; message?: Drivers }
   | { topic: "journal"; message?: { entries: Entry[] } }
   | { topic: "tasks"; message?: { tasks: Task[] } }
+  | { topic: "schedules"; message?: { schedules: Schedule[] } }
   | { topic: "screen"; message?: { interruption: string } }
 );

@@ -5,7 +5,7 @@
  * @param {string} value
  */
 export function name(value) {
-  const prefix = /^(RULE|ACCESS|ANSWER|APPROVAL_KIND|ENTRY_KIND|TASK_STATE|TASK_OUTCOME)_/;
+  const prefix = /^(RULE|ACCESS|ANSWER|APPROVAL_KIND|ENTRY_KIND|TASK_STATE|TASK_OUTCOME|SCHEDULE_STATE)_/;
   return value.replace(prefix, "").toLowerCase().replaceAll("_", " ");
 }
 

@@ -56,6 +56,7 @@ async fn call(phone: &Phone, name: &str, body: &[u8]) -> Result<Value> {
         "RevokeToken" => owner.revoke_token,
         "InspectRun" => tasks.inspect_run,
         "StopTask" => tasks.stop_task,
+        "RemoveSchedule" => schedules.remove_schedule,
         "ReadScreen" => screen.read_screen,
         "TakeScreenshot" => screen.take_screenshot,
     })

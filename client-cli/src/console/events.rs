@@ -35,6 +35,7 @@ enum Topic {
     Drivers,
     Journal,
     Tasks,
+    Schedules,
     Screen,
 }
 
@@ -54,6 +55,7 @@ impl Topic {
                 let filter = Some(ListTasksRequest { limit: TASKS, all: true });
                 as_json(client.tasks().watch_tasks(WatchTasksRequest { filter }).await?)
             }
+            Self::Schedules => as_json(client.schedules().watch_schedules(WatchSchedulesRequest { all: true }).await?),
             // The page only needs to hear that it should take another picture.
             Self::Screen => {
                 let changes = client.screen().watch_screen(WatchScreenRequest { after: 0, passive: true }).await?;
@@ -97,7 +99,7 @@ fn respond(events: impl futures_util::Stream<Item = Value> + Send + 'static) -> 
 /// One response for all of them, since a browser keeps only six connections to a host. The first line names the phones.
 pub async fn of_all_phones(State(console): State<Arc<Console>>) -> Response {
     let names = json!({ "phones": Vec::from_iter(console.phones.iter().map(|phone| &phone.name)) });
-    let topics = [Topic::Approvals, Topic::Drivers, Topic::Journal, Topic::Tasks];
+    let topics = [Topic::Approvals, Topic::Drivers, Topic::Journal, Topic::Tasks, Topic::Schedules];
     let all = console.phones.iter().flat_map(|phone| topics.map(|topic| topic.follow(phone.clone())));
     respond(stream::iter([names]).chain(stream::select_all(all)))
 }

@@ -31,6 +31,7 @@ const ASSETS: &[(&str, &str)] = &files![
     "screen.js",
     "drivers.js",
     "tasks.js",
+    "schedules.js",
     "journal.js",
     "tokens.js"
 ];

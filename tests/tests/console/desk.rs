@@ -3,6 +3,9 @@
 use std::process::Command;
 
 use phoned_tests::*;
+use serde_json::json;
+
+pub const MARKUP: &str = "<script>ran=1</script><img src=x onerror=ran=1>";
 
 pub struct Desk {
     pub browser: Browser,
@@ -40,6 +43,12 @@ impl Desk {
         let card = format!("//article[contains(., '{words}')]");
         self.browser.click(&format!("{card}//button[. = '{button}']"));
     }
+
+    #[track_caller]
+    pub fn assert_markup_stayed_text(&self) {
+        let found = "[typeof ran, document.querySelectorAll('body script, main img').length]";
+        assert_eq!(self.browser.value(found), json!(["undefined", 0]));
+    }
 }
 
 pub struct Agent<'a> {
@@ -76,6 +85,15 @@ impl<'a> Agent<'a> {
     pub fn delegate(&self, goal: &str) -> Running {
         Running::start(&mut self.command("phone-agent", &format!("run --remote '{goal}'")))
     }
+
+    #[track_caller]
+    pub fn schedule(&self, line: &str) {
+        Ran::of(&mut self.command("phone-agent", &format!("schedule add {line}"))).ok();
+    }
+}
+
+pub fn turn_listener_on(phone: &Rig) {
+    phone.sim.post("/owner/listener", json!({ "on": true }).to_string());
 }
 
 pub fn show_checkout(phone: &Rig, total: &str) {

@@ -2,5 +2,6 @@
 
 mod access;
 mod desk;
+mod events;
 mod page;
 mod steering;

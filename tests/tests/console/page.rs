@@ -14,13 +14,16 @@ fn the_page_fits_a_laptop_and_a_phone_in_the_light_and_in_the_dark() {
     let Some(desk) = Desk::new() else { return };
     let Desk { browser, pixel, shelf, .. } = &desk;
     let shopper = Agent::new(pixel, "shopper --allow pay --max-amount $20 --expires 30d", "claude");
-    let mailer = Agent::new(pixel, "mailer --allow send --to Ada", "inbox");
+    let mailer = Agent::new(pixel, "mailer --allow send,private --to Ada", "inbox");
     let model = ScriptedModel::asking();
     let _services = [model.serve(pixel), model.serve(shelf)];
     let mut finished = mailer.delegate(GOAL);
     wait_until("the question", || finished.stderr().contains(QUESTION));
     finished.write("yes\n");
     finished.wait().ok();
+    turn_listener_on(pixel);
+    mailer
+        .schedule("'Draft a reply to Ada' --name ada --allow send --on-notification com.example.messages --sender Ada");
     let _asking = Agent::new(shelf, "home", "evening").delegate(GOAL);
 
     shopper.run("lock --allow pay --ttl 600 --note 'Buy a notebook and a kettle'").ok();
@@ -35,12 +38,14 @@ fn the_page_fits_a_laptop_and_a_phone_in_the_light_and_in_the_dark() {
     {
         browser.wait_for_text(place, text);
     }
+    browser.wait_for_text("#listeners", "schedule ada");
+    browser.wait_for_text("#schedules", "Draft a reply");
     let is_drawn = "document.querySelectorAll('.mark').length === 2 && !document.querySelector('[aria-disabled=true]')";
     wait_until("the pictures", || browser.value(is_drawn) == true);
 
     let mut backgrounds = Vec::new();
     for (name, width, height, scheme) in
-        [("console", 1440, 1120, "light"), ("console-dark", 1440, 1120, "dark"), ("console-narrow", 390, 1000, "dark")]
+        [("console", 1440, 1360, "light"), ("console-dark", 1440, 1360, "dark"), ("console-narrow", 390, 1000, "dark")]
     {
         browser.show_as(width, height, scheme);
         let overflow = "document.documentElement.scrollWidth - document.documentElement.clientWidth";

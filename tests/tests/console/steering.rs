@@ -3,11 +3,8 @@
 use fantoccini::key::Key;
 use phoned_tests::scripted::{GOAL, QUESTION, ScriptedModel};
 use phoned_tests::*;
-use serde_json::json;
 
 use crate::desk::*;
-
-const MARKUP: &str = "<script>ran=1</script><img src=x onerror=ran=1>";
 
 #[test]
 fn with_five_agents_on_two_phones_the_owner_approves_denies_talks_evicts_and_finds_the_receipt() {
@@ -104,8 +101,7 @@ fn markup_in_a_label_a_name_a_note_a_question_and_a_goal_stays_text() {
     paying.wait().refused("POLICY_DENIED");
     let _asking = agent.spawn(&format!("ask '{MARKUP}' --timeout 60"));
     browser.wait_for_text(".approval.question", MARKUP);
-    let found = "[typeof ran, document.querySelectorAll('body script, main img').length]";
-    assert_eq!(browser.value(found), json!(["undefined", 0]));
+    desk.assert_markup_stayed_text();
 }
 
 #[test]
@@ -126,6 +122,8 @@ fn the_keyboard_answers_pauses_and_stops_and_a_second_enter_answers_nothing() {
         phone.spawn("tap --text 'Pay now'")
     });
     browser.wait_for_text("#inbox-title", "2 things");
+    // Or Tab could pass the first card's button just before it is armed, and stop at the second's.
+    wait_until("the buttons", || browser.value("!document.querySelector('#approvals [aria-disabled]')") == true);
     press("Allow once");
     browser.wait_for_text("#inbox-title", "1 thing");
     assert_eq!(browser.value("document.activeElement.id"), "inbox-title");
