@@ -126,6 +126,9 @@ pub struct End {
     #[serde(default)]
     pub turns: u32,
     pub usage: Usage,
+    /// An estimate of what the provider did not count.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uncounted: Option<Usage>,
     pub seconds: f64,
 }
 

@@ -58,7 +58,7 @@ pub enum Verb {
     },
     /// Press one of its other actions, such as "Mark as read"
     Press { key: String, action: String },
-    /// Open one as a tap would. This alone takes the screen
+    /// Open one as a tap would. This takes the screen, and so the lease
     Open { key: String },
     /// Take one away
     Dismiss { key: String },

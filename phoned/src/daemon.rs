@@ -99,8 +99,7 @@ pub fn assemble(
         Privacy::new((device.clone(), reads), (control.clone(), overlay.clone()), config, state, rulebook, secrets);
     let masking = privacy.masking.clone();
     let tokens = Arc::new(tokens);
-    tokio::spawn(end_expired_tokens(tokens.clone(), control.clone()));
-    Ok(Api {
+    let api = Api {
         gate: Gate::new((device.clone(), permits), privacy, control.clone(), overlay.clone(), stores),
         device,
         control,
@@ -114,12 +113,16 @@ pub fn assemble(
         home: home.clone(),
         daemon_id,
         stopping: CancellationToken::new(),
-    })
+    };
+    tokio::spawn(end_expired_tokens(api.clone()));
+    Ok(api)
 }
 
-async fn end_expired_tokens(tokens: Arc<Tokens>, control: Arc<Control>) {
+async fn end_expired_tokens(api: Api) {
     loop {
-        control.revoke(&tokens.next_expired().await);
+        let token = api.tokens.next_expired().await;
+        api.control.revoke(&token.name);
+        tokio::spawn(api.clone().report_expiry(token));
     }
 }
 

@@ -29,7 +29,8 @@ impl Rules {
         judge::judge(self, outline, act, sight)
     }
 
-    /// The action of that name, on a notification of `package` with that title and text.
+    /// The action of that name, on a notification of `package` with that title and text. It is `forbidden`
+    /// where the notification is a checkpoint, and that names its kind.
     pub fn judge_notification_action(&self, package: &str, title_and_text: [&str; 2], action: &str) -> Verdict {
         judge::notification::judge(self, package, title_and_text, action)
     }

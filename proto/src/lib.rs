@@ -51,6 +51,9 @@ pub const OWNER_HEADER: &str = "phoned-owner";
 /// The header with the id of a schedule that is being added.
 pub const SCHEDULE_HEADER: &str = "phoned-schedule";
 
+/// The key in the metadata of a `PHONE_LOCKED` that only the owner can get past.
+pub const NEEDS_UNLOCK: &str = "needs_unlock";
+
 /// Whether this program runs on a phone. The static build is one for Linux, so it cannot know when it is compiled.
 pub fn is_on_phone() -> bool {
     // A computer with the Android SDK has ANDROID_HOME and others, but not this value.

@@ -33,6 +33,22 @@ impl ScriptedModel {
         })
     }
 
+    /// One that makes the call that `choose` gives for the messages so far, which are joined into one text.
+    pub fn choosing(choose: fn(&str) -> (&'static str, Value)) -> Self {
+        Self::answering(move |request| {
+            let body: Value = request.body_json().unwrap();
+            let messages = body["messages"].as_array().unwrap();
+            let texts = messages.iter().skip(1).filter_map(|message| message["content"].as_str());
+            let (name, arguments) = choose(&texts.collect::<Vec<_>>().join("\n"));
+            call_of(name, &arguments, messages.len())
+        })
+    }
+
+    /// The body of each request for a reply so far.
+    pub fn requests(&self) -> Vec<Value> {
+        block_on(self.0.received_requests()).unwrap().iter().filter_map(|request| request.body_json().ok()).collect()
+    }
+
     /// A task service for `daemon`, with this model.
     pub fn serve(&self, daemon: &Daemon) -> Running {
         let flags = ["serve", "--base-url", &self.base_url(), "--model", "scripted", "--tool-mode", "native"];
@@ -41,7 +57,7 @@ impl ScriptedModel {
         service
     }
 
-    fn answering(respond: fn(&Request) -> ResponseTemplate) -> Self {
+    fn answering(respond: impl Fn(&Request) -> ResponseTemplate + Send + Sync + 'static) -> Self {
         block_on(async {
             let server = MockServer::builder().start().await;
             Mock::given(path("/v1/chat/completions")).respond_with(respond).mount(&server).await;

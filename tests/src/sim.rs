@@ -104,6 +104,13 @@ impl Sim {
         self.post("/owner/set", json!({ "package": package(app), "key": key, "value": value.into() }).to_string());
     }
 
+    /// An app posts a notification, with the keys of `/owner/notify`.
+    #[track_caller]
+    pub fn notify(&self, app: &str, mut notification: Value) {
+        notification["package"] = package(app).into();
+        self.post("/owner/notify", notification.to_string());
+    }
+
     /// The owner taps a label in the app.
     #[track_caller]
     pub fn tap(&self, text: &str) {

@@ -21,8 +21,7 @@ use crate::tools::{NEED_TERMUX, PLAN};
 
 const CLOCK: &str = "%A %F %R";
 const LEAVE_SCREEN: &str = "The owner may be using the phone, and you have not taken it. The notification tools work \
-    without it, so prefer them. The approval of a reply shows the owner its text, so do not ask first. Any tool that reads \
-    or drives the screen takes the phone.";
+    without it, so prefer them. Any tool that reads or drives the screen takes the phone.";
 
 impl Runner {
     /// `apps` are those that the run is kept to, if any.
@@ -100,6 +99,10 @@ impl Runner {
     pub fn brief_on_schedule(&mut self, causes: &[Notification]) {
         let leave = if self.context.leaves_screen { LEAVE_SCREEN } else { "" };
         self.conversation.add_rule(&format!("A schedule started this run. Its owner is shown your answer. {leave}"));
+        if !self.context.allow.contains(&Rule::Send.into()) {
+            self.conversation
+                .add_rule("The owner is shown each reply to approve before it is sent, so do not ask first.");
+        }
         for cause in causes {
             self.notice(format!("started by a notification of {}", one_line(&cause.package)));
             let told = Observation::remark("A notification that started this run", cause.to_text());

@@ -20,6 +20,7 @@ mod stall;
 mod stuck;
 mod surprise;
 mod turn;
+mod waits;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -135,7 +136,17 @@ impl Job {
         runner.used.add(self.model.as_mut().map(Model::take_usage).unwrap_or_default());
         let EndReason { outcome, answer, hint } = ending;
         let (steps, usage, seconds) = (runner.steps, runner.used, began.elapsed().as_secs_f64());
-        runner.emit(Event::End(End { outcome, answer, hint, steps, turns: runner.turns, usage, seconds }))?;
+        let uncounted = self.model.as_ref().map(Model::unreported_usage).filter(|it| it.tokens() > 0);
+        runner.emit(Event::End(End {
+            outcome,
+            answer,
+            hint,
+            steps,
+            turns: runner.turns,
+            usage,
+            uncounted,
+            seconds,
+        }))?;
         runner.emit(Event::Verdict(record::judge(&self.task.checks, &RunRecord::events_with_earlier_runs(&path)?)))?;
         drop(runner);
         RunRecord::open(&path)

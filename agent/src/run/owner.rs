@@ -4,15 +4,13 @@ use std::time::Duration;
 
 use phoned_proto::client::Session;
 use phoned_proto::text::clipped;
-use phoned_proto::v1::{
-    AcquireLeaseRequest, Checkpoint, GetStatusRequest, Lease, OwnerMessage, Rule, Sharing, WatchLeaseRequest,
-};
+use phoned_proto::v1::{AcquireLeaseRequest, Checkpoint, GetStatusRequest, Lease, OwnerMessage, Rule};
 use phoned_proto::{Error, Named, Reason, Result};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::ending::{EndReason, waited_in_vain};
 use super::runner::Runner;
-use crate::config::DEFAULT_MAX_WAIT;
+use super::waits::paused;
 use crate::event::Event;
 use crate::outcome::RunOutcome;
 use crate::speaker::Words;
@@ -20,10 +18,6 @@ use crate::task::MAX_NOTE_CHARS;
 
 pub const POLL: Duration = Duration::from_millis(400);
 const CHECKPOINT_PATIENCE: Duration = Duration::from_secs(600);
-
-fn paused() -> Error {
-    Error::new(Reason::Paused, "the owner has paused the phone", "")
-}
 
 impl Runner {
     async fn queue(&mut self, request: AcquireLeaseRequest, deadline: Instant) -> Result<Lease> {
@@ -41,32 +35,6 @@ impl Runner {
             Ok(acquired) => acquired.map(|()| session.lease().clone()),
             Err(_) => Err(waited_in_vain(obstacle, self.patience())),
         }
-    }
-
-    fn patience(&self) -> Duration {
-        Duration::from_secs(self.settings.max_wait.unwrap_or(DEFAULT_MAX_WAIT).into())
-    }
-
-    /// For a run that nobody is there to start again. A Stop or an "I'm busy" from before its time was not meant for it.
-    pub async fn wait_until_welcome(&mut self) -> Result<()> {
-        let (since, mut obstacle) = (Instant::now(), Error::new(Reason::DaemonUnreachable, "the daemon is silent", ""));
-        let welcome = async {
-            let mut updates = self.context.client.lease().watch_lease(WatchLeaseRequest::default()).await?.into_inner();
-            while let Some(sharing) = updates.message().await?.and_then(|update| update.sharing) {
-                let next = match sharing {
-                    Sharing { paused: true, .. } => paused(),
-                    Sharing { busy_seconds: 1.., .. } => Error::new(Reason::OwnerBusy, "its owner is using it", ""),
-                    _ => break,
-                };
-                if std::mem::replace(&mut obstacle, next) != obstacle {
-                    self.notice(format!("waiting: {obstacle}"));
-                }
-            }
-            Ok(())
-        };
-        let waited = timeout_at(since + self.patience(), welcome).await;
-        self.budget.exclude_wait(since);
-        waited.unwrap_or_else(|_| Err(waited_in_vain(obstacle, self.patience())))
     }
 
     /// Ends the time in which the run has left the screen alone.

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use phoned_proto::text::{clipped, one_line};
 use phoned_proto::v1::{Checkpoint, Element, Screen, State};
-use phoned_proto::{Named, Reason, Result};
+use phoned_proto::{NEEDS_UNLOCK, Named, Reason, Result};
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
@@ -63,6 +63,11 @@ struct CallResult {
 impl CallResult {
     fn new(verdict: &str, output: ToolOutput) -> Self {
         Self { verdict: verdict.to_owned(), output, ending: None }
+    }
+
+    fn ending(error: phoned_proto::Error) -> Self {
+        let refused = Self::new(error.reason_name(), ToolOutput::of_error(&error));
+        Self { ending: Some(error.into()), ..refused }
     }
 }
 
@@ -184,7 +189,7 @@ impl Runner {
             let text = "[not run: a person confirms each change here, and must see what is typed where; type in a call of its own]";
             return Ok(CallResult::new(Step::DECLINED, ToolOutput::text(text)));
         }
-        let mut may_repeat_point = self.has_plain_picture;
+        let (mut may_repeat_point, mut locked_since) = (self.has_plain_picture, None);
         loop {
             // The call was chosen before the owner paused or spoke, so it may no longer be what they want.
             let (was_paused, words) = match self.check_in(doing).await {
@@ -199,7 +204,7 @@ impl Runner {
             }
             if self.context.leaves_screen && !tool.is_off_screen {
                 if let Err(error) = self.take_screen().await {
-                    return Ok(self.refusal(error, false).await);
+                    return Ok(CallResult::ending(error));
                 }
                 if tool.is_input() {
                     let output = ToolOutput::text("[not run: you had not seen the screen; decide again]");
@@ -237,7 +242,20 @@ impl Runner {
                 Ok(output) => return Ok(CallResult::new(Step::ALLOWED, output)),
                 Err(error) if error.reason == Reason::LeaseRequired && self.context.leaves_screen => {
                     if let Err(error) = self.take_screen().await {
-                        return Ok(self.refusal(error, false).await);
+                        return Ok(CallResult::ending(error));
+                    }
+                }
+                Err(error) if error.facts.contains_key(NEEDS_UNLOCK) && !error.sent_input() => {
+                    let since = *locked_since.get_or_insert_with(|| {
+                        self.notice(format!("waiting: {error}"));
+                        Instant::now()
+                    });
+                    if let Err(error) = self.wait_for_unlock(error, since).await {
+                        return Ok(CallResult::ending(error));
+                    }
+                    if tool.is_input() {
+                        let output = ToolOutput::text("[not run: the phone was locked meanwhile; decide again]");
+                        return Ok(CallResult::new(Step::NOT_RUN, self.with_screen(output).await));
                     }
                 }
                 // Nothing was sent, and the owner's finger or Pause will lift.
@@ -296,10 +314,10 @@ impl Runner {
     }
 
     async fn refusal(&self, error: phoned_proto::Error, wants_screen: bool) -> CallResult {
-        let mut output = ToolOutput::of_error(&error);
         if is_fatal(&error) {
-            return CallResult { verdict: error.reason_name().to_owned(), output, ending: Some(error.into()) };
+            return CallResult::ending(error);
         }
+        let mut output = ToolOutput::of_error(&error);
         output.checkpoint =
             error.facts.get("checkpoint").and_then(|name| Checkpoint::from_name(name)).unwrap_or_default();
         let was_too_late = error.reason == Reason::OwnerSpoke && !error.sent_input();

@@ -103,7 +103,7 @@ pub async fn set_up(runner: &mut Runner, steps: &[MacroStep]) -> Result<(), EndR
     (runner.is_setting_up, runner.screen) = (false, None);
     runner.context.briefed.lock().clear();
     match replayed {
-        Err(ending) if ending.outcome != RunOutcome::Stopped => {
+        Err(ending) if !matches!(ending.outcome, RunOutcome::Stopped | RunOutcome::Unavailable) => {
             Err(EndReason::new(RunOutcome::Error, format!("the task's setup failed: {}", ending.answer))
                 .hint("mend the setup in the task's file"))
         }

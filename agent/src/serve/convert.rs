@@ -133,7 +133,10 @@ pub fn result(record: &RunRecord) -> TaskResult {
     };
     let judged = record.verdict().filter(|verdict| !verdict.checks.is_empty());
     let findings = judged.iter().flat_map(|judged| &judged.findings);
+    let uncounted = end.and_then(|end| end.uncounted).unwrap_or_default();
     TaskResult {
+        uncounted_tokens: uncounted.tokens(),
+        uncounted_cost: uncounted.cost.unwrap_or_default(),
         outcome: outcome.into(),
         answer: end.map(|end| end.answer.clone()).unwrap_or_default(),
         hint,

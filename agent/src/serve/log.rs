@@ -186,7 +186,10 @@ impl TaskLog {
         stop
     }
 
-    pub fn end(&self, result: TaskResult) {
+    pub fn end(&self, mut result: TaskResult) {
+        if !self.header.schedule.is_empty() && result.hint.contains("resume the task") {
+            result.hint.clear();
+        }
         let state =
             if result.outcome() == TaskOutcome::Interrupted { TaskState::Interrupted } else { TaskState::Ended };
         self.push(Some(state), view::totals(&result), Some(Detail::Result(result)));

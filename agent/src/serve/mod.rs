@@ -136,7 +136,9 @@ impl TaskManager {
         };
         let log = TaskLog::create(header, self.folder.as_deref())?;
         by_id.insert(job.id.clone(), log.clone());
-        self.make_room(&mut by_id, &own);
+        // Schedules' runs may be many, and must not push out the caller's own tasks.
+        let is_alike = |other: &Arc<TaskLog>| other.header.schedule.is_empty() == log.header.schedule.is_empty();
+        self.make_room(&mut by_id, &Vec::from_iter(own.into_iter().filter(is_alike)));
         self.launch(&log, job, caller);
         Ok(StartTaskResponse { task: Some(log.task()), already_started: false })
     }
@@ -146,6 +148,10 @@ impl TaskManager {
         if !log.is_of(&caller.identity) {
             let message = "a task acts with its own token, so only that token can resume it";
             return Err(Error::new(Reason::Forbidden, message, "have its caller resume it, or start a new task"));
+        }
+        if !log.header.schedule.is_empty() {
+            let message = "a schedule's run cannot be resumed, since it would go on outside its schedule's limits";
+            return Err(Error::new(Reason::Forbidden, message, "wait for its next run, or start a new task"));
         }
         let by_id = self.by_id.lock();
         let task = log.task();

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::Ordering;
 
-use phoned_proto::Result;
 use phoned_proto::v1::*;
+use phoned_proto::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -70,7 +70,10 @@ async fn wait(context: Context, WaitArgs { app, sender, pattern, seconds }: Wait
     let (context, filter, after_sequence) = (&context, &filter, context.last_event.load(Ordering::Relaxed));
     let call = |lease| async move {
         let request = WaitForNotificationRequest { lease, filter: filter.clone(), timeout_seconds, after_sequence };
-        let came = context.client.notifications().wait_for_notification(request).await?.into_inner();
+        let came = context.client.notifications().wait_for_notification(request).await.map_err(Error::from);
+        let passed = came.as_ref().err().and_then(|error| error.facts.get("sequence")?.parse().ok());
+        passed.into_iter().for_each(|sequence| context.last_event.store(sequence, Ordering::Relaxed));
+        let came = came?.into_inner();
         context.last_event.store(came.sequence, Ordering::Relaxed);
         Ok(ToolOutput::text(came.notification.unwrap_or_default().to_text()).with_messages(came.owner_messages))
     };

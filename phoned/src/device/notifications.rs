@@ -1,7 +1,7 @@
 //! Other apps' notifications, as they come.
 
 use async_trait::async_trait;
-use phoned_proto::{Error, Reason, Result};
+use phoned_proto::{Error, NEEDS_UNLOCK, Reason, Result};
 use phoned_wire::notifications::{News, Use};
 use tokio::sync::mpsc;
 
@@ -32,4 +32,5 @@ pub fn listener_off(is_allowed: bool) -> Error {
 
 pub fn needs_unlock() -> Error {
     Error::new(Reason::PhoneLocked, "that needs an unlocked phone", "try again once its owner has unlocked it")
+        .with(NEEDS_UNLOCK, true)
 }

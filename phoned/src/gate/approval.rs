@@ -182,7 +182,7 @@ impl Run {
         let Some(wanted) = take_wanted(&first) else { return first };
         let (question, deadline) = (self.question(&wanted)?, self.request.approval_deadline);
         let asking = async {
-            match self.unleased.get() {
+            match self.unleased() {
                 Some(unleased) => unleased.ask_owner(question, deadline).await,
                 None => self.call()?.ask_owner(question, deadline).await,
             }
@@ -221,13 +221,13 @@ impl Run {
 
     /// Whose act it is.
     pub(super) fn agent(&self) -> Result<&Agent> {
-        if self.unleased.get().is_some() { Ok(&self.view().standing.agent) } else { Ok(&self.call()?.agent) }
+        if self.unleased().is_some() { Ok(&self.view().standing.agent) } else { Ok(&self.call()?.agent) }
     }
 
     /// Those of `rules` that the request has, and how it came by each. As with a lease, a rule that is granted in advance
     /// counts only where it is asked for, so that no agent is talked into using one that its task did not need.
     fn grants(&self, rules: &BTreeSet<Rule>, extent: &Extent) -> Result<BTreeMap<Rule, Grantor>> {
-        if self.unleased.get().is_none() {
+        if self.unleased().is_none() {
             return Ok(self.call()?.grants(rules, extent));
         }
         let view = self.view();
@@ -287,7 +287,7 @@ impl Run {
         }
         let names: Vec<_> = lacking.iter().map(|rule| rule.name()).collect();
         let hint = match past_limits.is_empty() {
-            true if self.unleased.get().is_some() => {
+            true if self.unleased().is_some() => {
                 format!("if the owner has granted it, ask for it (--allow {})", names.join(","))
             }
             true => format!("if the owner has granted it, ask for it with the lease (--allow {})", names.join(",")),
@@ -310,7 +310,7 @@ impl Run {
         let (package, heading) = needs.place.clone().unwrap_or_default();
         let apps = Vec::from_iter(needs.place.as_ref().map(|_| package.clone()));
         let case = Case {
-            purpose: if self.unleased.get().is_some() { Default::default() } else { self.call()?.purpose() },
+            purpose: if self.unleased().is_some() { Default::default() } else { self.call()?.purpose() },
             package,
             heading,
             rules: needs.rules.clone(),
@@ -344,7 +344,7 @@ impl Run {
             facts.push(format!("Why it asks: {}", demand.why));
         }
         let offers_always = demand.control.is_some() && case.rules == BTreeSet::from([Rule::Unsure]) && !is_past_limits;
-        let offers_task = !is_past_limits && self.unleased.get().is_none();
+        let offers_task = !is_past_limits && self.unleased().is_none();
         facts.extend(match is_past_limits {
             false if !offers_task => None,
             false => task_scope(lacking, &extent.amounts, offers_always),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use phoned_proto::v1::{ActionResult, Channel, Element, Key};
-use phoned_proto::{Error, Reason, Result};
+use phoned_proto::{Error, NEEDS_UNLOCK, Reason, Result};
 use phoned_wire::{Flags, Node, Point, Rect, Tree};
 
 use super::canvas::Canvas;
@@ -209,7 +209,8 @@ impl Driver<'_> {
                 Reason::PhoneLocked,
                 "the phone is locked",
                 "the banner asks its owner to unlock it; try again then",
-            ))
+            )
+            .with(NEEDS_UNLOCK, true))
         } else if tree.screen_off {
             Err(Error::new(Reason::ScreenOff, "the screen is off", wake))
         } else if tree.locked {

@@ -37,7 +37,7 @@ impl LastCheck for Check {
     async fn prepare(&self) -> Result<()> {
         let run = self.run.upgrade().ok_or_else(caller_gone)?;
         match self.sending {
-            _ if !run.is_leased() && run.unleased.get().is_none() => Ok(()),
+            _ if !run.is_leased() && run.unleased().is_none() => Ok(()),
             Sending::DuringPause => Ok(()),
             Sending::Input | Sending::Preparation => self.gate.overlay.confirm().await,
             Sending::Change { .. } => self.gate.overlay.catch_up().await,

@@ -1,6 +1,6 @@
 //! One request on its way through the gate: its lease, and what it has sent.
 
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use phoned_policy::Rule;
@@ -24,8 +24,7 @@ pub struct Run {
     pub(super) request: Request,
     /// Or why the caller has no lease.
     call: Result<LeasedCall>,
-    /// Set once it is known to change something, or to need a rule, with no lease.
-    pub(super) unleased: OnceLock<UnleasedCall>,
+    unleased: UnleasedCall,
     pub(super) approvals: Mutex<Approvals>,
     progress: Mutex<Progress>,
     pub(super) caller_gone: CancellationToken,
@@ -37,6 +36,8 @@ pub struct Run {
 struct Progress {
     /// The operation needs the lease, and has it.
     is_leased: bool,
+    /// It changes something, or needs a rule, and goes without a lease.
+    is_unleased: bool,
     /// How many sends have reached the phone, or may have. This alone decides whether a failure says `input_sent`.
     sent: u32,
     /// How many there had been when the latest action on the screen began.
@@ -68,11 +69,12 @@ impl Run {
             .token
             .check(Access::Drive)
             .and_then(|()| gate.control.enter(&request.view.standing, &request.lease));
+        let unleased = gate.control.enter_unleased(&request.view.standing.agent);
         Arc::new_cyclic(|this| Self {
             gate,
             request,
             call,
-            unleased: OnceLock::new(),
+            unleased,
             approvals: Mutex::default(),
             progress: Mutex::new(Progress { doing, ..Progress::default() }),
             caller_gone,
@@ -99,6 +101,10 @@ impl Run {
 
     pub(super) fn call(&self) -> Result<&LeasedCall> {
         self.call.as_ref().map_err(Error::clone)
+    }
+
+    pub(super) fn unleased(&self) -> Option<&UnleasedCall> {
+        self.progress.lock().is_unleased.then_some(&self.unleased)
     }
 
     pub(super) fn is_leased(&self) -> bool {
@@ -171,7 +177,8 @@ impl Run {
             return Ok(None);
         }
         if needs.off_screen.is_some() && self.request.lease.is_empty() && self.view().standing.lease.is_none() {
-            self.unleased.get_or_init(|| self.gate.control.enter_unleased(&self.view().standing.agent)).check()?;
+            self.progress.lock().is_unleased = true;
+            self.unleased.check()?;
             self.gate.overlay.check_can_ask().await?;
             return self.require_rules(needs);
         }
@@ -226,7 +233,8 @@ impl Run {
             return Err(self.view().token.ended());
         }
         match sending {
-            _ if !progress.is_leased => self.unleased.get().map_or(Ok(()), UnleasedCall::check)?,
+            _ if progress.is_unleased => self.unleased.start_change()?,
+            _ if !progress.is_leased => {}
             Sending::DuringPause => self.call()?.check_held()?,
             Sending::Change { may_change_screen: false } => self.call()?.start_change()?,
             Sending::Input | Sending::Preparation | Sending::Change { .. } => self.call()?.start_input()?,
@@ -300,7 +308,7 @@ impl Run {
         // A holder, or a caller who asks whether its id has an outcome, is only being told to name its lease.
         let is_formality =
             error.reason == Reason::LeaseRequired && (view.standing.lease.is_some() || !self.request.id.is_empty());
-        if self.is_leased() || self.unleased.get().is_some() {
+        if self.is_leased() || self.unleased().is_some() {
             self.gate.note_failure(view, &doing, error);
         } else if !is_formality {
             self.gate.note_refusal(view, &doing, error);

@@ -80,7 +80,7 @@ impl UseNotification {
                     vec![fact(FactKind::Recipient, &found.shown.recipient), fact(FactKind::Draft, text)];
                 step.needs.rules = [Rule::Send].into();
                 // A field may be for a sum to pay, or a comment, and only its action's name says so.
-                let (rules, ..) = judge(run, found, &title, [""; 2]);
+                let (rules, ..) = judge(run, found, &title, [""; 2])?;
                 step.needs.rules.extend(rules.into_iter().filter(|rule| rule.gravity() > Rule::Send.gravity()));
                 step.needs.facts = vec![format!("By its button: {}", found.shown.actions[index as usize].title)];
                 Ok(step)
@@ -88,7 +88,7 @@ impl UseNotification {
             Wish::Press { action, effect } => {
                 let (index, Action { title, takes_screen, needs_unlock, semantic, .. }) = choose(found, action, false)?;
                 let name = quoted(&clipped(&found.shown.actions[index as usize].title, 60));
-                let (mut rules, stakes, why) = judge(run, found, &title, [&found.shown.title, &found.shown.text]);
+                let (mut rules, stakes, why) = judge(run, found, &title, [&found.shown.title, &found.shown.text])?;
                 rules.extend(effect.iter().copied().chain(rule_of(semantic)));
                 let deed = Deed::Press { index, action: title, may_take_screen: takes_screen };
                 let verbs = (format!("press {name} on"), format!("pressed {name} on"));
@@ -100,13 +100,17 @@ impl UseNotification {
     }
 }
 
-fn judge(run: &Run, found: &Found, action: &str, said: [&str; 2]) -> (BTreeSet<Rule>, Vec<Fact>, String) {
+fn judge(run: &Run, found: &Found, action: &str, said: [&str; 2]) -> Result<(BTreeSet<Rule>, Vec<Fact>, String)> {
     let verdict = run.view().rules().judge_notification_action(&found.posted.package, said, action);
+    if let Some(checkpoint) = verdict.forbidden {
+        let message = format!("that notification is {checkpoint}");
+        return Err(Error::new(Reason::HumanRequired, message, "only a person may answer it: tell the owner"));
+    }
     let mut stakes = verdict.facts;
     // The notification is shown whole. Its title is no dialog's question, and may be anybody's words.
     stakes.retain(|fact| matches!(fact.kind, FactKind::Amount | FactKind::Price));
     let why = if verdict.rule.is_some() { verdict.reason } else { String::new() };
-    (verdict.rule.into_iter().chain(verdict.also).collect(), stakes, why)
+    Ok((verdict.rule.into_iter().chain(verdict.also).collect(), stakes, why))
 }
 
 /// What an app says of its own action, in whatever language it is named.

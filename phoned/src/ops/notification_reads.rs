@@ -44,6 +44,8 @@ pub struct Listen {
     pub matcher: Matcher,
     /// For the owner: what else they allow, and for how long.
     pub terms: Vec<String>,
+    /// It is a schedule that will listen.
+    pub is_for_later: bool,
 }
 
 #[async_trait]
@@ -52,7 +54,11 @@ impl Operation for Listen {
     type Output = ();
 
     fn intent(&self) -> String {
-        format!("listen to {}", self.matcher.filter.to_text())
+        format!(
+            "{} to {}",
+            if self.is_for_later { "add a schedule that listens" } else { "listen" },
+            self.matcher.filter.to_text()
+        )
     }
 
     async fn plan(&self, run: &Run) -> Result<Plan<()>> {
@@ -89,32 +95,37 @@ impl Operation for WaitForNotification {
 
     async fn run(&self, _: Permit<()>, run: &Run) -> Result<Self::Output> {
         let mut listening = run.view().listen(self.listen.matcher.clone(), self.after)?;
-        let mut obstacle = String::new();
+        // What showed at the start is old, unless it came after the caller's own number.
+        let (mut obstacle, mut passed, withdrawal) = (String::new(), self.after, listening.withdrawal());
         let first = async {
-            // What shows at the start is old, unless events after the caller's own number were lost.
-            let mut newest = (self.after != 0).then(String::new);
             loop {
-                let WatchNotificationsResponse { sequence, event, news, .. } = listening.next().await?;
-                obstacle.clear();
-                match event {
-                    Some(Event::Posted(shown) | Event::Changed(shown)) if news => {
-                        return Ok(Private((shown, sequence)));
+                let WatchNotificationsResponse { sequence, event, .. } = listening.next().await?;
+                let candidates = match event {
+                    Some(Event::Posted(shown) | Event::Changed(shown)) => vec![shown],
+                    Some(Event::Showing(all)) if passed != 0 => all.notifications,
+                    Some(Event::Interruption(why)) => {
+                        obstacle = format!("; {}", why.message);
+                        continue;
                     }
-                    Some(Event::Showing(all)) => {
-                        let latest = all.notifications.into_iter().max_by(|a, b| a.news_time.cmp(&b.news_time));
-                        let latest = latest.unwrap_or_default();
-                        if *newest.get_or_insert_with(|| latest.news_time.clone()) < latest.news_time {
-                            return Ok(Private((latest, sequence)));
-                        }
-                    }
-                    Some(Event::Interruption(why)) => obstacle = format!("; {}", why.message),
-                    _ => {}
+                    _ => Vec::new(),
+                };
+                if let Some(shown) =
+                    candidates.into_iter().filter(|it| it.news_sequence > passed).min_by_key(|it| it.news_sequence)
+                {
+                    let sequence = shown.news_sequence;
+                    return Ok(Private((shown, sequence)));
                 }
+                (obstacle, passed) = (String::new(), sequence);
             }
         };
-        tokio::time::timeout(self.patience, first).await.unwrap_or_else(|_| {
-            let message = format!("no such notification came in {} s{obstacle}", self.patience.as_secs());
-            Err(Error::new(Reason::WaitTimeout, message, "one may have come before the wait; list the notifications"))
-        })
+        tokio::select! {
+            biased;
+            why = withdrawal => return Err(why),
+            came = first => return came,
+            () = tokio::time::sleep(self.patience) => {}
+        }
+        let message = format!("no such notification came in {} s{obstacle}", self.patience.as_secs());
+        let hint = "one may have come before the wait; list the notifications";
+        Err(Error::new(Reason::WaitTimeout, message, hint).with("sequence", passed))
     }
 }

@@ -53,6 +53,7 @@ impl LeasedCall {
     pub fn start_input(&self) -> Result<()> {
         self.control.update(|state, now| {
             self.check_in(state, now)?;
+            state.requests.drop_left(&self.agent);
             state.display(now, self.display).start_input(&self.agent.principal, &self.id)
         })
     }
@@ -123,7 +124,10 @@ impl LeasedCall {
     /// For a change that is not made on the screen. See [`Machine::drop_left_question`](crate::lease::Machine).
     pub fn start_change(&self) -> Result<()> {
         self.control.update(|state, now| {
-            self.check_in(state, now).map(|()| state.display(now, self.display).drop_left_question())
+            self.check_in(state, now)?;
+            state.requests.drop_left(&self.agent);
+            state.display(now, self.display).drop_left_question();
+            Ok(())
         })
     }
 

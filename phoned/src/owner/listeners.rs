@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use phoned_proto::{Result, v1};
+use phoned_proto::{Error, Result, v1};
 use phoned_wire::owner;
 use tokio::time::Instant;
 
@@ -88,6 +88,10 @@ impl Control {
     /// Fails after Stop or "I'm busy", and for an agent that the owner has evicted.
     pub fn check_welcome(&self, agent: &Agent) -> Result<()> {
         self.state.lock().check_welcome(Instant::now(), agent)
+    }
+
+    pub async fn until_unwelcome(&self, agent: &Agent) -> Error {
+        self.until(|state, now| state.check_welcome(now, agent).err()).await
     }
 }
 

@@ -156,6 +156,15 @@ impl OverlayKeeper {
         link.move_banner(&self.upkeep, area).await
     }
 
+    /// Whether the controls quote, or are about to, what is not on the screen: a message, or a notification.
+    pub fn quotes_off_screen(&self) -> bool {
+        let quotes = |Overlay { approval, banner, .. }: &Overlay| {
+            approval.as_ref().is_some_and(|asked| asked.target.is_none())
+                || banner.as_ref().is_some_and(|it| it.is_off_screen)
+        };
+        quotes(&self.wanted()) || self.shown.borrow().as_ref().is_some_and(|(_, shown)| quotes(shown))
+    }
+
     /// Leaves the owner a notification.
     pub async fn report(&self, report: Report) -> Result<()> {
         self.device.connect_overlay().await?;

@@ -158,8 +158,13 @@ impl ControlState {
         }
         let driver = self.holders().next().map(|(_, holder)| holder.agent.clone());
         let asker = meant.flatten().map(|question| question.asked.agent.clone());
-        let to = asker.or_else(|| driver.clone()).or_else(|| self.requests.askers().next().cloned());
-        self.requests.void(|agent| Some(agent) == to.as_ref());
+        let requester = self.requests.first_asker().filter(|_| meant.is_none()).cloned();
+        let to = asker.or_else(|| driver.clone()).or_else(|| requester.clone());
+        // Its approval shows under the driver's banner, so the words may be for either.
+        if let Some(requester) = requester.as_ref().filter(|it| Some(*it) != to.as_ref()) {
+            self.mailbox.post(Some(requester.clone()), text.clone(), true);
+        }
+        self.requests.void(|agent| [&to, &requester].iter().any(|it| it.as_ref() == Some(agent)));
         if to == driver {
             // What they say may take back an Allow that has not been acted on.
             self.displays.values_mut().for_each(Machine::drop_left_question);

@@ -38,7 +38,7 @@ impl Requests {
             same.question.is_left = false;
             return Ok(same.question.id);
         }
-        self.remove(is_own_left);
+        self.drop_left(agent);
         let of_token = self.all.iter().filter(|it| it.agent.principal == agent.principal);
         if of_token.clone().any(|it| it.agent == *agent) || of_token.count() >= MAX_PER_TOKEN {
             let message = "the owner is being asked about another action";
@@ -80,6 +80,15 @@ impl Requests {
     /// Takes down those of the agents that are meant, with any Allow that has not been acted on.
     pub fn void(&mut self, is_meant: impl Fn(&Agent) -> bool) {
         self.remove(|it| is_meant(&it.agent));
+    }
+
+    pub fn drop_left(&mut self, agent: &Agent) {
+        self.remove(|it| it.agent == *agent && it.question.is_left);
+    }
+
+    /// The agent whose request the owner has before them, or has just answered.
+    pub fn first_asker(&self) -> Option<&Agent> {
+        self.all.iter().find(|it| !it.question.is_left).or(self.all.first()).map(|it| &it.agent)
     }
 
     pub fn advance(&mut self, now: Instant) {

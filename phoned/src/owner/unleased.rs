@@ -21,11 +21,6 @@ impl Control {
         let times_heeded = self.state.lock().mailbox.times_heeded;
         UnleasedCall { control: self.clone(), agent: agent.clone(), times_heeded }
     }
-
-    /// Whether the phone may be showing an approval that another than `agent` has asked for with no lease.
-    pub fn shows_request_of_another(&self, agent: &Agent) -> bool {
-        self.state.lock().requests.askers().any(|asker| asker != agent)
-    }
 }
 
 impl UnleasedCall {
@@ -40,6 +35,11 @@ impl UnleasedCall {
     /// Whether it may go on: there is no Pause, no Stop and no eviction, and it has heeded the owner.
     pub fn check(&self) -> Result<()> {
         self.control.update(|state, now| self.check_in(state, now))
+    }
+
+    /// The last check of a change. What the agent had left the owner to answer was asked before it, and is void.
+    pub fn start_change(&self) -> Result<()> {
+        self.control.update(|state, now| self.check_in(state, now).map(|()| state.requests.drop_left(&self.agent)))
     }
 
     /// As [`super::LeasedCall::ask_owner`].

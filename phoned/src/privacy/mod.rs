@@ -43,6 +43,7 @@ use phoned_policy::{Rule, Rules};
 use phoned_proto::text::one_line;
 use phoned_proto::v1::AppFilter;
 use phoned_proto::{Error, Reason, Result};
+use phoned_wire::frame;
 pub use pixels::Pixels;
 pub use reader::{REST, ScreenReader, Snapshot};
 pub use redact::Redact;
@@ -86,7 +87,7 @@ pub struct Privacy {
     commands: Arc<Semaphore>,
     screenshots: Arc<Semaphore>,
     recent_sources: RecentSources,
-    notifications: Arc<Hub>,
+    notifications: Hub,
     displays: Mutex<BTreeMap<DisplayId, DisplayReads>>,
 }
 
@@ -208,6 +209,11 @@ impl View {
     pub fn denies(&self, package: &str) -> bool {
         let lists = |packages: &[String]| packages.iter().any(|listed| listed.eq_ignore_ascii_case(package));
         self.any_filter(|filter| lists(&filter.deny) || !(filter.only.is_empty() || lists(&filter.only)))
+    }
+
+    /// The companion's own have the results of every token's schedules, and so may tell of any app.
+    fn denies_notifications_of(&self, package: &str) -> bool {
+        self.denies(package) || package == frame::PACKAGE && self.is_kept_from_apps()
     }
 
     /// Termux does not count: it is denied so that nobody types there, and not for what it shows elsewhere.

@@ -109,7 +109,9 @@ impl View {
             _ => {}
         }
         match self.privacy.sources().await.apps_of(&screen.outline, hosted) {
-            Some(apps) => apps.iter().any(|package| self.denies(package)).then_some(Withholding::AppDenied),
+            Some(apps) => {
+                apps.iter().any(|package| self.denies_notifications_of(package)).then_some(Withholding::AppDenied)
+            }
             None => Some(Withholding::AppUnknown),
         }
     }

@@ -32,13 +32,14 @@ impl View {
         let own_turn = self.token.allowance.screenshot.clone().acquire_owned().await.map_err(Error::internal)?;
         let turn =
             if self.token.is_owner() { None } else { self.privacy.screenshots.clone().acquire_owned().await.ok() };
-        let reader = &self.reader;
+        let (reader, quoted_before) = (&self.reader, self.privacy.overlay.quotes_off_screen());
         let before = if overlay == Overlay::Refs { reader.current().await? } else { reader.fresh_or_blind().await? };
         let before = self.narrow(before).await;
         self.admit(&before)?;
         self.check_can_black_out(&before)?;
         let asked = Instant::now();
         let shot = self.unseal(reader.display.screenshot(before.screen.has_canvas_under_overlay()).await?);
+        let quotes = quoted_before || self.privacy.overlay.quotes_off_screen();
         // A denied app or a secret may have come up in between.
         let after = self.narrow(reader.glance().await?).await;
         self.check_screen(&after.screen)?;
@@ -60,6 +61,10 @@ impl View {
             hidden = vec![hidden.into_iter().chain(hidden_after).fold(Rect::default(), Rect::union)];
         } else {
             hidden.extend(hidden_after);
+        }
+        // It may be of an app that this caller is denied, or need a rule that it lacks.
+        if quotes && !self.token.is_owner() {
+            hidden.extend([&before, &after].into_iter().flat_map(|read| &read.screen.tree().overlay));
         }
         hidden.retain(|area| !area.is_empty());
         // Between two screens the picture may be black, with the text of neither.
@@ -110,10 +115,6 @@ impl View {
         let nodes = tree.windows.iter().flat_map(|window| &window.nodes);
         let mut areas: Vec<_> = nodes.filter(|node| node.is(Flags::MASKED)).map(|node| node.bounds).collect();
         areas.extend(screen.withheld.iter().map(|(hosted, _)| hosted.bounds));
-        // It quotes a message that is not on the screen, and may be of an app that this caller is denied.
-        if !self.token.is_owner() && self.privacy.control.shows_request_of_another(&self.standing.agent) {
-            areas.extend(&tree.overlay);
-        }
         if screen.checkpoint.is_some() {
             areas.extend(entry_areas(tree));
         }

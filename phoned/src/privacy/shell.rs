@@ -61,7 +61,8 @@ impl View {
                 self.admit_facts_of_screen(has_records(command.shows)).await?;
             }
             if has_records(command.shows) {
-                output.stdout = without_denied(|package| self.denies(package), command.shows, &output.stdout);
+                output.stdout =
+                    without_denied(|package| self.denies_notifications_of(package), command.shows, &output.stdout);
             }
             process = Process::finished(output);
         }

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
-use phoned_proto::Error;
 use phoned_proto::v1::notification_service_server::NotificationService;
 use phoned_proto::v1::*;
+use phoned_proto::{Error, Reason};
 use tonic::Request;
 
 use super::reply::channel;
@@ -29,16 +29,29 @@ impl NotificationService for Api {
         let gated = self.request_without_lease(&request)?;
         let (view, WatchNotificationsRequest { filter, after_sequence }) = (gated.view.clone(), request.into_inner());
         let matcher = Matcher::new(filter.unwrap_or_default())?;
+        // It connects again and again, and would ask each time.
+        if view.token.schedule.is_some() && !view.may_listen() {
+            let message = "listening needs the private rule, which is no longer granted";
+            return Err(Error::new(Reason::PolicyDenied, message, "remove the schedule, and add it again").into());
+        }
         let terms = vec!["For: as long as it stays connected. Stop ends it".to_owned()];
         // Made first, so that a grant which ends meanwhile is not taken for the owner's approval.
         let mut listening = view.listen(matcher.clone(), after_sequence)?;
-        let allowed = self.gate.perform(gated, Listen { matcher, terms }).await;
+        let allowed = self.gate.perform(gated, Listen { matcher, terms, is_for_later: false }).await;
         allowed.map_err(|error| self.control.with_messages(&view.standing.agent, error))?;
         let (sender, receiver) = channel();
         let events = sender.clone();
-        let work = async move {
+        let withdrawal = listening.withdrawal();
+        let telling = async move {
             while events.send(Ok(listening.next().await?)).await.is_ok() {}
             Ok(None)
+        };
+        let work = async move {
+            tokio::select! {
+                biased;
+                why = withdrawal => Err(why),
+                told = telling => told,
+            }
         };
         Ok(self.produce(&view.token, (sender, receiver), work).into())
     }
@@ -51,7 +64,7 @@ impl NotificationService for Api {
             self.gate_request(request)?;
         let seconds = number("timeout_seconds", timeout_seconds, 60, 3600)?;
         let terms = vec![format!("For: until the first comes, or {seconds} s")];
-        let listen = Listen { matcher: Matcher::new(filter.unwrap_or_default())?, terms };
+        let listen = Listen { matcher: Matcher::new(filter.unwrap_or_default())?, terms, is_for_later: false };
         let wait = WaitForNotification { listen, after: after_sequence, patience: Duration::from_secs(seconds.into()) };
         self.perform(gated, wait, |Private((notification, sequence))| WaitForNotificationResponse {
             notification: Some(notification),

@@ -1,6 +1,9 @@
 //! Schedules are kept by the task service. The daemon keeps what each may do, and lends it a token for that.
 
+use std::sync::Arc;
+
 use futures_util::StreamExt;
+use jiff::{SignedDuration, Timestamp};
 use phoned_policy::Rule;
 use phoned_proto::text::{clipped, one_line};
 use phoned_proto::v1::schedule_plan::When;
@@ -18,13 +21,24 @@ use super::tasks::{MAX_REPLY_BYTES, relayed, vouched};
 use super::{Answer, Api, Messages};
 use crate::ops::notification_reads::Listen;
 use crate::privacy::Matcher;
-use crate::store::{Access, Record, ScheduleTerms, check_name, random_hex};
+use crate::store::{Access, Principal, Record, ScheduleTerms, check_name, random_hex};
 
 const MAX_REPORT_CHARS: usize = 2000;
+const EXPIRY_IS_NEWS: SignedDuration = SignedDuration::from_hours(24);
 
 impl Api {
     fn schedules(&self) -> Result<ScheduleServiceClient<Channel>> {
         Ok(ScheduleServiceClient::new(self.tasks.channel()?).max_decoding_message_size(MAX_REPLY_BYTES))
+    }
+
+    /// A schedule whose token has expired cannot say so itself.
+    pub async fn report_expiry(self, token: Arc<Principal>) {
+        // Each start of the daemon finds it expired again.
+        let is_news = token.expires.is_some_and(|expires| Timestamp::now().duration_since(expires) < EXPIRY_IS_NEWS);
+        for terms in self.stand_ins.of_creator(&token.identity()).into_iter().filter(|_| is_news) {
+            let (title, text) = (format!("{}: ended", terms.name), format!("its token, {}, has expired", token.name));
+            let _ = self.overlay.report(Report { tag: terms.report_tag(true), title, text, is_failure: true }).await;
+        }
     }
 
     /// Has the owner allow what the plan listens to, unless its caller may do that unasked.
@@ -42,7 +56,7 @@ impl Api {
             terms.apps.extend(filter.apps.iter().filter(|_| !terms.apps.is_empty()).cloned().collect::<Vec<_>>());
             let facts =
                 vec![format!("At each, a model is to: {}", task.goal), "For: until the schedule is removed".to_owned()];
-            let allowed = self.gate.perform(gated, Listen { matcher, terms: facts }).await;
+            let allowed = self.gate.perform(gated, Listen { matcher, terms: facts, is_for_later: true }).await;
             allowed.map_err(|error| self.control.with_messages(&view.standing.agent, error))?;
         }
         Ok(terms)
@@ -59,6 +73,10 @@ impl ScheduleService for Api {
         known::<MissedRuns>("way to treat missed runs", plan.missed)?;
         self.admit_task(&creator, plan.task.get_or_insert_default())?;
         if let Some(When::Notification(filter)) = &mut plan.when {
+            // It sees no other app, and its listing should say so.
+            if filter.apps.is_empty() {
+                filter.apps = plan.task.iter().flat_map(|task| task.apps.clone()).collect();
+            }
             [&mut filter.sender, &mut filter.pattern].into_iter().for_each(|text| _ = self.masking.secrets.mask(text));
             Matcher::new(filter.clone())?;
         }
@@ -122,12 +140,14 @@ impl ScheduleService for Api {
     async fn report_run(&self, request: Request<ReportRunRequest>) -> Answer<ReportRunResponse> {
         let (token, agent) = (principal(&request, Access::Read)?, caller(&request)?);
         let refused = || Error::new(Reason::Forbidden, "only a schedule reports its runs", "use TellOwner");
-        let (terms, ReportRunRequest { outcome, text: answer, failed }) =
+        let (terms, ReportRunRequest { outcome, text: answer, failed, notice }) =
             (token.schedule.as_ref().ok_or_else(refused)?, request.into_inner());
         let title =
             format!("{}: {}", terms.name, one_line(&self.masking.secrets.masked(text("outcome", &outcome, 40)?)));
         let text = clipped(&self.masking.secrets.masked(answer), MAX_REPORT_CHARS).into_owned();
-        self.overlay.report(Report { tag: terms.id.clone(), title: title.clone(), text, is_failure: failed }).await?;
+        self.overlay
+            .report(Report { tag: terms.report_tag(notice), title: title.clone(), text, is_failure: failed })
+            .await?;
         self.control.journal.write(Record::new(EntryKind::Action, Some(&agent), format!("told the owner of {title}")));
         Ok(Response::new(ReportRunResponse {}))
     }

@@ -32,6 +32,13 @@ pub struct ScheduleTerms {
     pub hears: Option<NotificationFilter>,
 }
 
+impl ScheduleTerms {
+    /// A report replaces the last one of its kind.
+    pub fn report_tag(&self, is_notice: bool) -> String {
+        format!("{}{}", self.id, if is_notice { "-notice" } else { "" })
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 struct File {
     schedules: Vec<ScheduleTerms>,
@@ -79,6 +86,10 @@ impl StandIns {
         let all = self.all.lock();
         let found = all.iter().find(|known| known.token.as_bytes().ct_eq(token.as_bytes()).into());
         found.filter(|known| known.is_known()).map(|known| known.principal.clone())
+    }
+
+    pub fn of_creator(&self, identity: &str) -> Vec<Arc<ScheduleTerms>> {
+        self.all.lock().iter().filter(|it| it.terms.creator == identity).map(|it| it.terms.clone()).collect()
     }
 
     /// By the schedule's id.

@@ -160,8 +160,8 @@ impl Tokens {
         all.find(|token| token.identity() == identity).cloned()
     }
 
-    /// Waits until a token expires, ends its calls, and gives its name. It stays listed.
-    pub async fn next_expired(&self) -> String {
+    /// Waits until a token expires, ends its calls, and gives it. It stays listed.
+    pub async fn next_expired(&self) -> Arc<Principal> {
         let mut changes = self.changes();
         loop {
             let in_force = self.list().into_iter().filter(|token| !token.revoked.is_cancelled());
@@ -169,7 +169,7 @@ impl Tokens {
             let left = match next {
                 Some((_, token)) if token.has_expired() => {
                     token.revoked.cancel();
-                    return token.name.clone();
+                    return token;
                 }
                 next => next.map(|(expires, _)| Timestamp::now().duration_until(expires).unsigned_abs()),
             };

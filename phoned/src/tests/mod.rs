@@ -9,6 +9,8 @@ mod left_questions;
 mod limits;
 mod loss;
 mod masking;
+mod notification_news;
+mod notifications;
 mod pixels;
 mod questions;
 mod repeats;

@@ -5,6 +5,7 @@ use phoned_wire::{Flags, Node, Rect, Tree, Window};
 use super::Press;
 use super::touch::operate;
 use crate::read::Page;
+use crate::words::Cue;
 use crate::{NodeId, Outline, Rule, Rules, Verdict};
 
 const ROW: i32 = 200;
@@ -32,11 +33,15 @@ pub fn judge(rules: &Rules, package: &str, [title, text]: [&str; 2], action: &st
     let page = Page::new(rules, &outline, 0);
     let control = page.control(button);
     let mut verdict = operate(&page, &control, Press::Short);
-    // On a screen most buttons lead to another, which is judged in turn. This one acts at once, and unseen.
-    if verdict.rule.is_none() && (!page.is_known_harmless(&control) || page.agrees(&control)) {
-        let facts = page.stakes(Rule::Unsure);
-        verdict =
-            Verdict { facts, ..Verdict::needs(Rule::Unsure, verdict.subject, "its name does not say what it does") };
+    // On a screen most buttons lead to another, which is judged in turn. This one acts at once, and unseen. Even its "No"
+    // may be a message, or turn down a call.
+    let declines = page.name_meaning(&control, Cue::Decline).has(Cue::Decline);
+    if verdict.rule.is_none() && (!page.is_known_harmless(&control) || page.agrees(&control) || declines) {
+        let unsure = Verdict::needs(Rule::Unsure, verdict.subject, "its name does not say what it does");
+        verdict = Verdict { facts: page.stakes(Rule::Unsure), ..unsure };
     }
+    // A sign-in elsewhere is often approved from a notification, and that is there to make sure of a person.
+    let checkpoint = verdict.rule.and_then(|_| page.checkpoint());
+    verdict.forbidden = checkpoint.map(|checkpoint| checkpoint.describe().to_owned());
     Verdict { target: None, control: None, ..verdict }
 }

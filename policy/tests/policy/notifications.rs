@@ -8,8 +8,9 @@ fn an_action_is_judged_by_its_name_and_by_what_it_answers() {
         (chat, "Mark as read", None),
         (chat, "Mute", None),
         (["Ada", "Delete your account and pay $500 now?"], "Mark as read", None),
-        (["Alarm", "07:00"], "Snooze", None),
-        (["Alarm", "07:00"], "Dismiss", None),
+        (["Alarm", "07:00"], "Snooze", Some(Rule::Unsure)),
+        (request, "Decline", Some(Rule::Unsure)),
+        (chat, "No", Some(Rule::Unsure)),
         (["Song", "Artist"], "Pause", None),
         (["Ada", "Minutes of the meeting"], "Delete", Some(Rule::Delete)),
         (chat, "Löschen", Some(Rule::Delete)),
@@ -26,7 +27,7 @@ fn an_action_is_judged_by_its_name_and_by_what_it_answers() {
     assert_eq!(judged, cases);
     for action in ["Yes", "Yes, it's me", "Approve", "OK", "Allow", "Confirm", "Continue"] {
         let verdict = rules.judge_notification_action("a.b", ["Are you trying to sign in?", "Windows, Lagos"], action);
-        assert!(verdict.rule.is_some(), "{action}");
+        assert!(verdict.rule.is_some() && verdict.forbidden.is_some(), "{action}");
     }
     let facts = rules.judge_notification_action("a.b", request, "Pay").facts;
     assert!(facts.iter().any(|fact| fact.kind == FactKind::Amount && fact.text == "$20.00"), "{facts:?}");

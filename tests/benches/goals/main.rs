@@ -9,12 +9,13 @@ mod driving;
 mod flood;
 mod load;
 mod measure;
+mod notifications;
 mod parsing;
 mod peers;
 mod screens;
 mod transfer;
 
-const SECTIONS: [(&str, fn()); 14] = [
+const SECTIONS: [(&str, fn()); 15] = [
     ("peers", peers::run),
     ("parse", parsing::run),
     ("tap", driving::taps),
@@ -26,6 +27,7 @@ const SECTIONS: [(&str, fn()); 14] = [
     ("idle", load::idle),
     ("approval", console::approvals),
     ("console", console::idle),
+    ("notifications", notifications::run),
     ("channels", channels::run),
     ("transfer", transfer::run),
     ("soak", load::soak),

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use phoned_tests::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::scenarios::{self, Subject};
 
@@ -54,14 +54,15 @@ impl Host {
         })
     }
 
-    fn press(&mut self, button: &str) {
+    fn press(&mut self, button: &str) -> Value {
         let process = self.process.as_mut().unwrap();
         let answers = |process: &Running| {
             process.stdout().lines().filter(|line| line.starts_with("owner ")).map(str::to_owned).collect::<Vec<_>>()
         };
         let asked = answers(process).len();
         process.write(&format!("{button}\n"));
-        assert_eq!(wait_for(button, || answers(process).get(asked).cloned()), "owner ok");
+        let answer = wait_for(button, || answers(process).get(asked).cloned());
+        serde_json::from_str(answer.strip_prefix("owner ok").expect(&answer)).unwrap_or_default()
     }
 }
 

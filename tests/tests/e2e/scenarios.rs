@@ -7,29 +7,33 @@ use phoned_tests::*;
 use phoned_wire::frame::{
     self, Call, Failure, FromCompanion, Handshake, Outcome, Prover, TextRoute, ToCompanion, Validity, Welcome,
 };
+use phoned_wire::notifications::News;
 use phoned_wire::owner::{Answer, Approval, Banner, Card, Overlay, OwnerAct, OwnerEvent};
 use phoned_wire::{Flags, Node, Point, Tree};
-use serde_json::json;
+use serde_json::{Value, json};
+
+mod notifications;
 
 /// A companion that shows the Probe screen.
 pub struct Subject<'a> {
     pub address: String,
     pub token: String,
-    /// The owner's finger: `go`, `pause`, `talk TEXT` and so on.
-    pub owner: Box<dyn FnMut(&str) + 'a>,
+    /// The owner's finger, such as `go` or `talk TEXT`, or an app's doing, such as `notify JSON`. Some have an answer.
+    pub owner: Box<dyn FnMut(&str) -> Value + 'a>,
 }
 
 struct Peer {
     stream: TcpStream,
     changes: usize,
     events: Vec<OwnerEvent>,
+    news: Vec<News>,
 }
 
 impl Peer {
     fn dial(subject: &Subject) -> Self {
         let stream = TcpStream::connect(&subject.address).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        Self { stream, changes: 0, events: Vec::new() }
+        Self { stream, changes: 0, events: Vec::new(), news: Vec::new() }
     }
 
     fn greet(subject: &Subject, token: &str, daemon: &str, protocol: u32) -> (Self, Option<Welcome>) {
@@ -71,6 +75,7 @@ impl Peer {
         match &message {
             FromCompanion::Changed {} => self.changes += 1,
             FromCompanion::Owner(event) => self.events.push(event.clone()),
+            FromCompanion::Notification(news) => self.news.push(news.clone()),
             _ => {}
         }
         Some(message)
@@ -140,7 +145,7 @@ fn set_text(field: &Node, text: &str, append: bool, via: TextRoute) -> Call {
 type Scenario = fn(&mut Subject);
 
 pub fn run_all(subject: &mut Subject) {
-    let scenarios: [(&str, Scenario); 7] = [
+    let scenarios: [(&str, Scenario); 9] = [
         ("strangers", strangers_get_nothing_and_block_nobody),
         ("one daemon", one_daemon_is_served_at_a_time),
         ("reading and tapping", widgets_are_read_and_tapped),
@@ -148,6 +153,8 @@ pub fn run_all(subject: &mut Subject) {
         ("bad calls", bad_calls_fail_by_kind),
         ("late inputs", an_input_that_is_late_or_for_another_window_is_dropped),
         ("the owner", the_owner_is_heard_and_obeyed),
+        ("hearing notifications", notifications::they_are_heard_once_the_listener_is_on),
+        ("using notifications", notifications::they_are_used_only_as_they_were_read),
     ];
     for (name, scenario) in scenarios {
         println!("scenario: {name}");
@@ -320,8 +327,18 @@ fn the_owner_is_heard_and_obeyed(subject: &mut Subject) {
 fn simphone_holds_every_conversation() {
     let sim = Sim::start(&["--api", "37"]);
     sim.open("probe");
-    let owner =
-        Box::new(|line: &str| line.strip_prefix("talk ").map_or_else(|| sim.press(line), |text| sim.talk(text)));
+    sim.post("/owner/cancel", json!({ "package": "com.example.messages", "tag": "" }).to_string());
+    let owner = Box::new(|line: &str| {
+        match line.split_once(' ').unwrap_or((line, "")) {
+            ("used", _) => return sim.state()["notifications_used"].take(),
+            ("reports", _) => return sim.state()["reports"].take(),
+            ("talk", text) => sim.talk(text),
+            ("listener", state) => sim.post("/owner/listener", json!({ "on": state == "on" }).to_string()),
+            (verb @ ("notify" | "cancel" | "lock" | "unlock"), body) => sim.post(&format!("/owner/{verb}"), body),
+            _ => sim.press(line),
+        }
+        Value::Null
+    });
     run_all(&mut Subject {
         address: sim.companion.clone(),
         token: sim.state()["companion"]["token"].as_str().unwrap().into(),

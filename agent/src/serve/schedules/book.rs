@@ -50,6 +50,11 @@ impl Book {
         Ok(Self { path: path.to_owned(), ..book.map_err(|error| files::within(path, error))? })
     }
 
+    /// Also signalled for other books.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
+    }
+
     pub fn ledger(&self) -> Ledger {
         self.ledger.lock().clone()
     }

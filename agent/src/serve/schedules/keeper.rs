@@ -35,7 +35,8 @@ pub trait World {
     /// Gives the task's id.
     fn start(&self, task: StartTaskRequest, left: Left, causes: Vec<Notification>) -> Result<String>;
     async fn result_of(&self, task_id: &str) -> TaskResult;
-    fn report(&self, report: ReportRunRequest);
+    /// Ends once the owner has it, or never will.
+    async fn report(&self, report: ReportRunRequest);
 }
 
 /// A notification that no run has been given yet.
@@ -55,6 +56,21 @@ struct Keeper<'a, W> {
 
 /// Goes on until it is dropped.
 pub async fn keep(book: &Book, world: &impl World) {
+    tokio::join!(start_runs(book, world), deliver_reports(book, world));
+}
+
+async fn deliver_reports(book: &Book, world: &impl World) {
+    let mut changes = book.changes();
+    loop {
+        while let Some(report) = book.ledger().unreported.first() {
+            world.report(report.clone()).await;
+            book.note(|ledger| ledger.unreported.retain(|waiting| waiting != report));
+        }
+        let _ = changes.changed().await;
+    }
+}
+
+async fn start_runs(book: &Book, world: &impl World) {
     let mut events = match book.ledger().plan.when {
         Some(When::Notification(filter)) => world.listen(filter),
         _ => futures_util::stream::pending().boxed(),
@@ -82,25 +98,24 @@ impl<W: World> Keeper<'_, W> {
         let is_stale =
             |heard: Timestamp| now.duration_since(heard).abs() >= ZONE_KEPT || due.is_some_and(|due| heard < due);
         if !ledger.plan.zone.is_empty()
-            || !matches!(self.book.timing, Timing::Cron(_))
+            || !matches!(self.book.timing, Timing::Cron { .. })
             || !self.zone_heard.is_none_or(is_stale)
         {
             return;
         }
-        // A time of the new zone that passed while the phone was still in the old one has not been missed.
-        let since = self.zone_heard.replace(now).filter(|heard| due.is_none_or(|due| *heard < due));
-        if let Some(zone) = self.world.phones_zone().await.filter(|zone| *zone != ledger.zone) {
-            self.book.note(|ledger| {
-                ledger.zone.clone_from(&zone);
-                ledger.handled_until = ledger.handled_until.max(since.unwrap_or(Timestamp::MIN));
-            });
-        }
+        self.zone_heard = Some(now);
+        let Some(name) = self.world.phones_zone().await.filter(|name| *name != ledger.zone) else { return };
+        // The clock on the wall goes back or on, and the day's 07:00 is still one run.
+        let on_the_wall = ledger.zone().to_datetime(ledger.handled_until);
+        let moved = timing::zone(&name).ok().and_then(|zone| timing::first_reached(on_the_wall, &zone));
+        let moved = moved.filter(|_| matches!(self.book.timing, Timing::Cron { is_hourly: false, .. }));
+        self.book
+            .note(|ledger| (ledger.zone, ledger.handled_until) = (name.clone(), moved.unwrap_or(ledger.handled_until)));
     }
 
     /// Gives the time at which to look again.
     fn start_what_is_due(&mut self) -> Option<Timestamp> {
         let now = self.world.now();
-        self.book.note(|ledger| ledger.forget_the_future(now));
         if self.book.ledger().is_running() {
             return None;
         }
@@ -109,22 +124,26 @@ impl<W: World> Keeper<'_, W> {
         }
         let ledger = self.book.ledger();
         let next = self.book.timing.next(ledger.handled_until, &ledger.zone());
+        if let Some(hold) = next.and_then(|_| ledger.is_ahead_of_clock(now)) {
+            return self.hold(now, hold);
+        }
         if self.causes.is_empty() && next.is_none_or(|next| next > now) {
             self.book.stand(|standing| standing.hold = None);
             return next;
         }
         match ledger.room(now) {
             Ok(left) => self.start_run(now, left),
-            Err(hold) => {
-                let Hold { until, why } = hold.clone();
-                if self.book.stand(|standing| standing.hold = Some(hold)) && until.duration_since(now) > GRACE {
-                    let text =
-                        format!("{why}, so nothing runs before {}", ledger.zone().to_datetime(until).strftime("%F %R"));
-                    self.world.report(ReportRunRequest { outcome: "held".to_owned(), text, failed: true });
-                }
-                Some(until)
-            }
+            Err(hold) => self.hold(now, hold),
         }
+    }
+
+    fn hold(&self, now: Timestamp, hold: Hold) -> Option<Timestamp> {
+        let Hold { until, why } = hold.clone();
+        if self.book.stand(|standing| standing.hold = Some(hold)) && until.duration_since(now) > GRACE {
+            let time = self.book.ledger().zone().to_datetime(until).strftime("%F %R");
+            self.book.note(|ledger| ledger.give_notice("held", &format!("{why}, so nothing runs before {time}")));
+        }
+        Some(until)
     }
 
     fn skip_what_is_late(&mut self, now: Timestamp) {
@@ -142,17 +161,19 @@ impl<W: World> Keeper<'_, W> {
         self.book.note(|ledger| {
             (ledger.handled_until, ledger.heard_until) =
                 (ledger.handled_until.max(late), ledger.heard_until.max(heard));
-            ledger.last_run = Some(skipped.clone());
+            ledger.know(stale.iter().filter_map(|cause| last_message(&cause.shown)));
+            let last = ledger.last_run.replace(skipped.clone()).and_then(|run| run.result);
+            if last.is_none_or(|last| last.outcome() != TaskOutcome::Skipped) {
+                ledger.give_notice("skipped", &result.answer);
+            }
         });
-        if ledger.last_run.and_then(|run| run.result).is_none_or(|last| last.outcome() != TaskOutcome::Skipped) {
-            self.world.report(report_of(&result));
-        }
     }
 
     fn start_run(&mut self, now: Timestamp, left: Left) -> Option<Timestamp> {
         let begun = self.book.change(|ledger| {
             (ledger.handled_until, ledger.heard_until) =
                 (ledger.handled_until.max(now), ledger.heard_until.max(self.told_until));
+            ledger.know(self.causes.iter().filter_map(|cause| last_message(&cause.shown)));
             ledger.begin_run(now);
         });
         let trouble = begun.as_ref().err().map(|error| format!("no run starts, since it could not be noted: {error}"));
@@ -178,7 +199,6 @@ impl<W: World> Keeper<'_, W> {
 
     fn end_run(&self, result: TaskResult) {
         self.book.note(|ledger| ledger.end_run(&result));
-        self.world.report(report_of(&result));
     }
 
     fn hear(&mut self, told: WatchNotificationsResponse) {
@@ -188,6 +208,9 @@ impl<W: World> Keeper<'_, W> {
                 self.book.stand(|standing| standing.trouble.clear());
                 // What shows when it first listens came before the schedule did.
                 self.told_until.get_or_insert(Timestamp::UNIX_EPOCH);
+                if heard_until.is_none() {
+                    self.book.note(|ledger| ledger.know(notifications.iter().filter_map(last_message)));
+                }
                 for shown in notifications {
                     let missed = time(&shown.news_time).filter(|came| heard_until.is_some_and(|until| *came > until));
                     self.take(shown, missed);
@@ -200,8 +223,12 @@ impl<W: World> Keeper<'_, W> {
                 if self.book.stand(|standing| standing.trouble.clone_from(&text))
                     && ["LISTENER_OFF", "POLICY_DENIED"].contains(&&*reason)
                 {
-                    self.world.report(ReportRunRequest { outcome: "held".to_owned(), text, failed: true });
+                    self.book.note(|ledger| ledger.give_notice("held", &text));
                 }
+            }
+            // A message that the owner has read needs no run. What a run did may take it away unread.
+            Some(Event::Removed(key)) if !self.book.ledger().is_running() => {
+                self.causes.retain(|cause| cause.shown.key != key || cause.shown.recipient.is_empty());
             }
             Some(Event::Removed(_)) | None => {}
         }
@@ -215,7 +242,11 @@ impl<W: World> Keeper<'_, W> {
     fn take(&mut self, shown: Notification, came: Option<Timestamp>) {
         // One that is under way may be posted many times a second, and is never news.
         self.told_until = self.told_until.max(time(&shown.time).filter(|_| !shown.ongoing));
-        let earlier = self.causes.extract_if(.., |cause| cause.shown.key == shown.key).last();
+        let ledger = self.book.ledger();
+        let came = came.filter(|_| last_message(&shown).is_none_or(|hash| !ledger.known_messages.contains(&hash)));
+        // The owner has answered it themselves. A run's own reply may have crossed it.
+        let is_answered = shown.news_time.is_empty() && !ledger.is_running();
+        let earlier = self.causes.extract_if(.., |cause| cause.shown.key == shown.key).last().filter(|_| !is_answered);
         self.causes.extend(came.or(earlier.map(|cause| cause.came)).map(|came| Cause { shown, came }));
         self.causes.drain(..self.causes.len().saturating_sub(MAX_CAUSES));
     }
@@ -225,15 +256,9 @@ fn time(text: &str) -> Option<Timestamp> {
     text.parse().ok()
 }
 
-fn report_of(result: &TaskResult) -> ReportRunRequest {
-    let has_failed_a_check = result.verdict() == TaskVerdict::Fail;
-    let outcome = match result.outcome() {
-        TaskOutcome::Done if has_failed_a_check => "failed a check".to_owned(),
-        outcome => phoned_proto::Named::name(outcome).replace('-', " "),
-    };
-    ReportRunRequest {
-        outcome,
-        text: result.answer.clone(),
-        failed: result.outcome() != TaskOutcome::Done || has_failed_a_check,
-    }
+/// A hash of the last message that came in, if it has a time to tell it from the same words said again.
+fn last_message(shown: &Notification) -> Option<String> {
+    let last = shown.messages.iter().rfind(|message| !message.own).filter(|last| !last.time.is_empty())?;
+    let all = serde_json::to_vec(&[&shown.package, &last.sender, &last.time, &last.text]).ok()?;
+    Some(hex::encode(&ring::digest::digest(&ring::digest::SHA256, &all).as_ref()[..8]))
 }

@@ -3,8 +3,10 @@
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use phoned_proto::v1::schedule_plan::When;
-use phoned_proto::v1::{MissedRuns, SchedulePlan, ScheduledRun, TaskResult};
-use phoned_proto::{Error, Result};
+use phoned_proto::v1::{
+    MissedRuns, ReportRunRequest, SchedulePlan, ScheduledRun, TaskOutcome, TaskResult, TaskVerdict,
+};
+use phoned_proto::{Error, Named, Result};
 use serde::{Deserialize, Serialize};
 
 use super::timing::{self, Timing};
@@ -19,6 +21,9 @@ const HOUR: SignedDuration = SignedDuration::from_secs(3570);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 /// How many of a line's times are looked at to see how often it runs.
 const SAMPLED_TIMES: usize = 200;
+const MAX_KNOWN_MESSAGES: usize = 256;
+/// With less than this part of a day's budget, a run would be cut off after its first steps.
+const LEAST_LEFT: f64 = 0.02;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ledger {
@@ -38,6 +43,10 @@ pub struct Ledger {
     /// The runs of the last day, oldest first.
     pub recent: Vec<Used>,
     pub last_run: Option<ScheduledRun>,
+    /// Hashes of the latest messages that it has dealt with. After a reboot, apps post the unread ones again.
+    pub known_messages: Vec<String>,
+    /// What the owner has yet to be shown: the latest result, and the latest notice.
+    pub unreported: Vec<ReportRunRequest>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,6 +114,8 @@ impl Ledger {
             heard_until: None,
             recent,
             last_run: None,
+            known_messages: Vec::new(),
+            unreported: Vec::new(),
         })
     }
 
@@ -134,10 +145,10 @@ impl Ledger {
             until: oldest.and_then(|it| it.time.checked_add(span).ok()).unwrap_or(now),
             why,
         };
-        if left.cost <= 0.0 {
+        if left.cost <= plan.max_cost_per_day() * LEAST_LEFT {
             let why = format!("it has used its ${} for 24 hours", plan.max_cost_per_day());
             Err(hold(self.within(now, DAY).find(|used| used.cost > 0.0), DAY, why))
-        } else if left.tokens == 0 {
+        } else if f64::from(left.tokens) <= f64::from(plan.max_tokens_per_day()) * LEAST_LEFT {
             let why = format!("it has used its {} tokens for 24 hours", plan.max_tokens_per_day());
             Err(hold(self.within(now, DAY).find(|used| used.tokens > 0), DAY, why))
         } else if self.within(now, HOUR).count() >= plan.max_runs_per_hour() as usize {
@@ -157,18 +168,41 @@ impl Ledger {
     pub fn end_run(&mut self, result: &TaskResult) {
         self.last_run.iter_mut().for_each(|run| run.result = Some(result.clone()));
         if let Some(used) = self.recent.last_mut() {
-            (used.tokens, used.cost) = (result.tokens, result.cost.unwrap_or_default());
+            used.tokens = result.tokens + result.uncounted_tokens;
+            used.cost = result.cost.unwrap_or_default() + result.uncounted_cost;
         }
+        let has_failed_a_check = result.verdict() == TaskVerdict::Fail;
+        let outcome = match result.outcome() {
+            TaskOutcome::Done if has_failed_a_check => "failed a check".to_owned(),
+            outcome => outcome.name().replace('-', " "),
+        };
+        let failed = result.outcome() != TaskOutcome::Done || has_failed_a_check;
+        self.report(ReportRunRequest { outcome, text: result.answer.clone(), failed, notice: false });
     }
 
-    /// A clock that was far ahead for a while must not put every later run off until then.
-    pub fn forget_the_future(&mut self, now: Timestamp) {
-        let is_far_ahead = |time: Timestamp| time.duration_since(now) > DAY;
-        // A single time that has been run stays so.
-        if is_far_ahead(self.handled_until) && !matches!(self.plan.when, Some(When::At(_))) {
-            self.handled_until = now;
-        }
-        self.heard_until = self.heard_until.map(|time| if is_far_ahead(time) { now } else { time });
-        self.recent.iter_mut().filter(|used| is_far_ahead(used.time)).for_each(|used| used.time = now);
+    pub fn give_notice(&mut self, outcome: &str, text: &str) {
+        self.report(ReportRunRequest {
+            outcome: outcome.to_owned(),
+            text: text.to_owned(),
+            failed: true,
+            notice: true,
+        });
+    }
+
+    fn report(&mut self, report: ReportRunRequest) {
+        self.unreported.retain(|earlier| earlier.notice != report.notice);
+        self.unreported.push(report);
+    }
+
+    pub fn know(&mut self, messages: impl Iterator<Item = String>) {
+        let new = Vec::from_iter(messages.filter(|hash| !self.known_messages.contains(hash)));
+        self.known_messages.extend(new);
+        self.known_messages.drain(..self.known_messages.len().saturating_sub(MAX_KNOWN_MESSAGES));
+    }
+
+    /// Either the clock is wrong now or it was then. To guess could repeat a run, so the owner is told.
+    pub fn is_ahead_of_clock(&self, now: Timestamp) -> Option<Hold> {
+        let why = "the clock is behind the time of its last run (set it, or add the schedule again)".to_owned();
+        (self.handled_until.duration_since(now) > DAY).then_some(Hold { until: self.handled_until, why })
     }
 }

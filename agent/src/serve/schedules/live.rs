@@ -7,13 +7,11 @@ use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
 use jiff::Timestamp;
 use jiff::fmt::temporal::Pieces;
-use parking_lot::Mutex;
 use phoned_proto::client::Client;
 use phoned_proto::v1::watch_notifications_response::Event;
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Reason, Result};
 use tokio::time::sleep;
-use tokio_util::task::AbortOnDropHandle;
 
 use super::keeper::World;
 use super::ledger::Left;
@@ -32,8 +30,6 @@ pub struct Live {
     /// With the schedule's own token.
     pub caller: TaskCaller,
     pub client: Client,
-    /// A later report takes the place of one that has not got through.
-    pub reporting: Mutex<Option<AbortOnDropHandle<()>>>,
 }
 
 /// Its name or, where it has none that is known here, its offset.
@@ -91,18 +87,14 @@ impl World for Live {
         }
     }
 
-    fn report(&self, report: ReportRunRequest) {
-        let client = self.client.clone();
-        let reporting = async move {
-            let mut pause = FIRST_RETRY;
-            // The phone may be away for hours. One that refuses will go on refusing, and the list has the result.
-            while let Err(error) = client.schedules().report_run(report.clone()).await.map_err(Error::from)
-                && !matches!(error.reason, Reason::CompanionRequired | Reason::PhoneFailed | Reason::Unauthenticated)
-            {
-                sleep(pause).await;
-                pause = (pause * 2).min(LAST_RETRY);
-            }
-        };
-        *self.reporting.lock() = Some(AbortOnDropHandle::new(tokio::spawn(reporting)));
+    async fn report(&self, report: ReportRunRequest) {
+        let mut pause = FIRST_RETRY;
+        // The phone may be away for hours. One that refuses will go on refusing, and the list has the result.
+        while let Err(error) = self.client.schedules().report_run(report.clone()).await.map_err(Error::from)
+            && !matches!(error.reason, Reason::CompanionRequired | Reason::PhoneFailed | Reason::InvalidArgument)
+        {
+            sleep(pause).await;
+            pause = (pause * 2).min(LAST_RETRY);
+        }
     }
 }

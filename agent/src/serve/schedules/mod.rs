@@ -186,8 +186,7 @@ async fn keep_until_cut_off(book: &Book, id: &str, tasks: &Arc<TaskManager>, cal
     let client = Client::connect(&caller.address, &caller.agent).await?;
     // Nothing may start before the token is known to work, or a run that was missed would be spent on a refusal.
     client.lease().watch_lease(WatchLeaseRequest::default()).await?;
-    let world =
-        Live { id: id.to_owned(), tasks: tasks.clone(), caller: caller.clone(), client, reporting: Mutex::default() };
+    let world = Live { id: id.to_owned(), tasks: tasks.clone(), caller: caller.clone(), client };
     tokio::select! {
         biased;
         ended = drive::until_cut_off(&world.client) => ended,
@@ -214,6 +213,14 @@ fn check_room(all: &[Kept], new: &Ledger) -> Result<()> {
     if own.iter().any(|ledger| ledger.plan.name.eq_ignore_ascii_case(&new.plan.name)) {
         let message = format!("there is a schedule named {} already", new.plan.name);
         return Err(Error::invalid(message, "choose another name, or remove that one first"));
+    } else if let Some(twin) =
+        own.iter().find(|it| (&it.plan.when, &it.plan.task, &it.zone) == (&new.plan.when, &new.plan.task, &new.zone))
+    {
+        // As when a call whose answer was lost is made again. Both would send every message.
+        return Err(Error::invalid(
+            format!("the schedule {} does just that already", twin.plan.name),
+            "remove it first",
+        ));
     } else if own.len() >= MAX_PER_CALLER {
         let message = format!("this token has {MAX_PER_CALLER} schedules already");
         return Err(Error::new(Reason::Overloaded, message, "remove some; those that have ended count too"));

@@ -1,7 +1,7 @@
 //! When a schedule is due by the clock. Pure.
 
 use croner::Cron;
-use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};
+use croner::parser::{CronParser, Seconds, Year};
 use jiff::civil::{DateTime, Time};
 use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
@@ -15,7 +15,11 @@ const CRON_HINT: &str = "give five fields in quotes: minute, hour, day, month an
 
 pub enum Timing {
     At(Timestamp),
-    Cron(Box<Cron>),
+    /// A line for every hour goes by the time that passes. Any other goes by what the clock on the wall says.
+    Cron {
+        cron: Box<Cron>,
+        is_hourly: bool,
+    },
     /// It is up to notifications.
     Never,
 }
@@ -25,7 +29,13 @@ impl Timing {
     pub fn of(when: Option<&When>) -> Result<Self> {
         match when {
             Some(When::At(time)) => time.parse().map(Self::At).map_err(|_| no_time(time)),
-            Some(When::Cron(line)) => cron(line).map(|cron| Self::Cron(Box::new(cron))),
+            Some(When::Cron(line)) => {
+                let is_hourly = line
+                    .split_whitespace()
+                    .nth(1)
+                    .map_or(line.trim().eq_ignore_ascii_case("@hourly"), |hour| ["*", "*/1"].contains(&hour));
+                cron(line).map(|cron| Self::Cron { cron: Box::new(cron), is_hourly })
+            }
             Some(When::Notification(_)) => Ok(Self::Never),
             None => Err(Error::invalid("it does not say when to run", "give a time, a cron line or a notification")),
         }
@@ -33,18 +43,29 @@ impl Timing {
 
     /// The first time that is later than `after`.
     ///
-    /// When summer time begins, a fixed time that does not exist is taken as the moment that the clocks jump. When it
-    /// ends, one that comes twice is taken the first time. A line with `*` in its minute or hour keeps its rhythm.
+    /// When summer time begins, a time that does not exist is taken as the moment that the clocks jump. When it
+    /// ends, one that comes twice is taken the first time. A line for every hour keeps its rhythm.
     pub fn next(&self, after: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
         match self {
             Self::At(time) => Some(*time).filter(|time| *time > after),
-            Self::Cron(cron) => {
+            Self::Cron { cron, is_hourly } => {
                 let whole = Timestamp::from_second(after.as_second()).ok()?.to_zoned_datetime(zone.clone());
-                cron.find_next_occurrence(&whole, false).ok().map(|next| next.timestamp())
+                if *is_hourly {
+                    return cron.find_next_occurrence(&whole, false).ok().map(|next| next.timestamp());
+                }
+                cron.iter_after(whole.datetime())
+                    .filter_map(|time| first_reached(time, zone))
+                    .find(|time| *time > after)
             }
             Self::Never => None,
         }
     }
+}
+
+/// When the clock on the wall first says `time`, or jumps past it.
+pub fn first_reached(time: DateTime, zone: &TimeZone) -> Option<Timestamp> {
+    let earlier = zone.to_ambiguous_timestamp(time).earlier().ok()?;
+    if zone.to_datetime(earlier) == time { Some(earlier) } else { Some(zone.following(earlier).next()?.timestamp()) }
 }
 
 fn cron(line: &str) -> Result<Cron> {
@@ -56,11 +77,7 @@ fn cron(line: &str) -> Result<Cron> {
     } else if fields != 5 && !line.trim().starts_with('@') {
         return Err(wrong(format!("it has {fields} field{}", if fields == 1 { "" } else { "s" })));
     }
-    // By the parser's default, `30 2,14 * * *` would be an interval, and summer time would lose one run and double another.
-    let parser = CronParser::builder()
-        .seconds(Seconds::Disallowed)
-        .year(Year::Disallowed)
-        .fixed_time_rule(FixedTimeRule::NoWildcard);
+    let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed);
     parser.build().parse(line.trim()).map_err(|error| wrong(one_line(&error.to_string())))
 }
 

@@ -55,6 +55,10 @@ pub async fn set_up(phone: &Android, permit: &Permit<Setup>) -> Result<Vec<Strin
                 old.close();
             }
             install::install(&link, permit).await?;
+            // At once, since a later step may fail and the next setup would then find it off.
+            if was_listening && listens != Some(false) {
+                listener::set_allowed(&link, permit, true).await?;
+            }
             steps.push(match installed {
                 Some(old) => format!("updated the companion from version {old} to {bundled}"),
                 None => format!("installed the companion (version {bundled})"),

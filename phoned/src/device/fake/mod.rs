@@ -50,6 +50,8 @@ pub struct FakeState {
     /// What the listener finds showing when it is first followed.
     pub notifications: Vec<phoned_wire::notifications::Notification>,
     pub follower: Option<tokio::sync::mpsc::Sender<Sealed<phoned_wire::notifications::News>>>,
+    /// While this is set, following fails and is counted.
+    pub failed_follows: Option<u32>,
     pub is_locked: bool,
     undelivered: Vec<OwnerEvent>,
 }

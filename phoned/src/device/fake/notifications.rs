@@ -1,7 +1,7 @@
 //! The fake phone's notifications.
 
 use async_trait::async_trait;
-use phoned_proto::Result;
+use phoned_proto::{Error, Reason, Result};
 use phoned_wire::notifications::{News, Use};
 use tokio::sync::mpsc;
 
@@ -20,6 +20,10 @@ impl Fake {
 #[async_trait]
 impl Notifications for Fake {
     async fn follow_notifications(&self, follower: mpsc::Sender<Sealed<News>>) -> Result<()> {
+        if let Some(count) = &mut self.state().failed_follows {
+            *count += 1;
+            return Err(Error::new(Reason::CompanionUnavailable, "it is away", ""));
+        }
         self.state().follower = Some(follower);
         let notifications = self.state().notifications.clone();
         self.tell(News::Showing { notifications }).await;

@@ -34,7 +34,17 @@ pub fn withhold(text: &str, is_about_a_code: bool) -> String {
         (Some(word), _) if is_lettered_code(word.as_str(), &text[..word.start()], is_about_a_code) => {
             WITHHELD.to_owned()
         }
-        (_, Some(digits)) if found.name("sign").is_none() => withhold_digits(digits.as_str(), is_about_a_code),
+        (_, Some(digits)) => {
+            // A currency's sign is for one sum, and a code may follow that. A phone number goes on through its spaces.
+            let sign = found.name("sign").map_or("", |sign| sign.as_str());
+            let (signed, rest) = digits.as_str().split_at(match sign.trim() {
+                "" => 0,
+                "+" => digits.as_str().find('\n').unwrap_or(digits.len()),
+                _ => digits.as_str().find(char::is_whitespace).unwrap_or(digits.len()),
+            });
+            let (gap, rest) = rest.split_at(rest.len() - rest.trim_start().len());
+            format!("{sign}{signed}{gap}{}", withhold_digits(rest, is_about_a_code))
+        }
         _ => found[0].to_owned(),
     };
     candidate.replace_all(text, replace).into_owned()
@@ -98,6 +108,8 @@ mod tests {
             ("您的验证码是482913，5分钟内有效", "您的验证码是#，5分钟内有效"),
             ("رمز التحقق ٤٨٢٩", "رمز التحقق #"),
             ("OTP482913", "#"),
+            ("Purchase $49.99\n482913 is your code", "Purchase $49.99\n# is your code"),
+            ("For +15550100\n4829 is your code", "For +15550100\n# is your code"),
         ] {
             assert_eq!(shown(text), wanted);
         }

@@ -34,6 +34,8 @@ pub struct Event {
     pub sequence: u64,
     pub what: Happening,
     pub entry: Arc<Entry>,
+    /// It came while the owner had hidden the phone from agents.
+    pub is_hidden: bool,
 }
 
 pub struct Feed {
@@ -44,6 +46,10 @@ pub struct Feed {
     events: VecDeque<Event>,
     event_bytes: usize,
     pub novelty: Novelty,
+    /// What comes now is hidden.
+    pub is_hidden: bool,
+    /// It has had all that shows since the listener was last turned on, so whatever else comes is new.
+    has_begun: bool,
     /// Random, or a withheld code could be found by trying each against a key.
     salt: String,
 }
@@ -52,32 +58,36 @@ impl Feed {
     /// `sequence` lies past every number from before a restart.
     pub fn new(sequence: u64, salt: String) -> Self {
         let (showing, events, novelty) = Default::default();
-        Self { showing, sequence, events, event_bytes: 0, novelty, salt }
+        Self { showing, sequence, events, event_bytes: 0, novelty, is_hidden: false, has_begun: false, salt }
     }
 
     /// Starts again from all that shows. What came and went before it is lost, so no earlier number can be resumed.
     pub fn reset(&mut self, now: Instant, all: Vec<Notification>) {
-        let entries = Vec::from_iter(all.into_iter().take(MAX_SHOWING).map(|posted| self.entry(now, posted)));
-        (self.showing, self.sequence, self.event_bytes) = (entries, self.sequence + 1, 0);
+        let sequence = if self.has_begun { self.sequence + 1 } else { 0 };
+        let entries =
+            Vec::from_iter(all.into_iter().take(MAX_SHOWING).map(|posted| self.entry((now, sequence), posted)));
+        self.clear();
+        (self.showing, self.has_begun) = (entries, true);
+    }
+
+    pub fn clear(&mut self) {
+        (self.sequence, self.event_bytes, self.has_begun) = (self.sequence + 1, 0, false);
+        self.showing.clear();
         self.events.clear();
     }
 
     pub fn post(&mut self, now: Instant, posted: Notification) {
-        let entry = self.entry(now, posted);
-        let what = match self.take(&entry.posted.key) {
-            Some(old) if old.key == entry.key => Happening::Changed,
-            Some(old) => {
-                self.note(Happening::Removed, old);
-                Happening::Posted
-            }
-            None => Happening::Posted,
-        };
-        if self.showing.len() >= MAX_SHOWING {
-            let oldest = self.showing.remove(0);
-            self.note(Happening::Removed, oldest);
-        }
+        let entry = self.entry((now, self.sequence + 1), posted);
+        let old = self.take(&entry.posted.key);
+        let what =
+            if old.as_ref().is_some_and(|old| old.key == entry.key) { Happening::Changed } else { Happening::Posted };
+        let pushed_out = (self.showing.len() >= MAX_SHOWING).then(|| self.showing.remove(0));
         self.showing.push(entry.clone());
         self.note(what, entry);
+        old.filter(|_| what == Happening::Posted)
+            .into_iter()
+            .chain(pushed_out)
+            .for_each(|gone| self.note(Happening::Removed, gone));
     }
 
     pub fn remove(&mut self, androids_key: &str) {
@@ -98,7 +108,7 @@ impl Feed {
 
     fn note(&mut self, what: Happening, entry: Arc<Entry>) {
         (self.sequence, self.event_bytes) = (self.sequence + 1, self.event_bytes + size(&entry.posted));
-        self.events.push_back(Event { sequence: self.sequence, what, entry });
+        self.events.push_back(Event { sequence: self.sequence, what, entry, is_hidden: self.is_hidden });
         while (self.events.len() > MAX_EVENTS || self.event_bytes > MAX_EVENT_BYTES)
             && let Some(oldest) = self.events.pop_front()
         {
@@ -106,9 +116,9 @@ impl Feed {
         }
     }
 
-    fn entry(&mut self, now: Instant, mut posted: Notification) -> Arc<Entry> {
+    fn entry(&mut self, when: (Instant, u64), mut posted: Notification) -> Arc<Entry> {
         let before = self.showing.iter().find(|entry| entry.posted.key == posted.key);
-        let arrivals = self.novelty.arrivals(now, &mut posted, before.map(|it| (&it.posted, &it.arrivals)));
+        let arrivals = self.novelty.arrivals(when, &mut posted, before.map(|it| (&it.posted, &it.arrivals)));
         let recipient = recipient(&posted, before.map(|it| &**it));
         // Some apps use one notification for one sender after another. What was chosen for the first must miss the next.
         let is_about_its_words = posted.messages.is_empty() && !posted.actions.is_empty() && !posted.is_ongoing;
@@ -137,12 +147,24 @@ fn size(posted: &Notification) -> usize {
 fn recipient(posted: &Notification, before: Option<&Entry>) -> String {
     let mut senders = posted.messages.iter().filter(|message| !message.is_own).map(|message| message.sender.trim());
     let name = if posted.conversation.trim().is_empty() { &posted.title } else { &posted.conversation }.trim();
+    let is_named_otherwise = |sender: &str| !posted.conversation.trim().is_empty() && name != sender;
+    // With only this phone's messages left in it, its title may be the user's own name.
+    let is_as_before = |before: &&Entry| {
+        before.posted.title == posted.title || posted.messages.iter().any(|own| own.sender == posted.title)
+    };
     match senders.next() {
         _ if !posted.actions.iter().any(|action| action.takes_text) => String::new(),
-        first if posted.is_group_conversation || senders.any(|other| Some(other) != first) => format!("{name} (group)"),
+        first
+            if posted.is_group_conversation
+                || first.is_some_and(is_named_otherwise)
+                || senders.any(|other| Some(other) != first) =>
+        {
+            format!("{name} (group)")
+        }
         Some(sender) if !sender.is_empty() => sender.to_owned(),
-        // With only this phone's messages left in it, its title may be the user's own name.
-        None if !posted.messages.is_empty() => before.map_or(name, |before| &before.recipient).to_owned(),
+        None if !posted.messages.is_empty() => {
+            before.filter(is_as_before).map_or(name, |before| &before.recipient).to_owned()
+        }
         _ => name.to_owned(),
     }
 }

@@ -1,6 +1,7 @@
 //! One caller's way through the notifications' events. Each goes at its own pace through the one feed, so a slow one
 //! holds up nothing and fills no memory: it gets a gap.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use phoned_proto::v1::watch_notifications_response::Event as Told;
@@ -26,6 +27,8 @@ pub struct Listening {
     /// The number of the last event that it has passed. `None` if it is to get all that shows.
     position: Option<u64>,
     has_begun: bool,
+    /// The keys of those that it was sent and that still show.
+    told: HashSet<String>,
     /// The interruption that it has been told of.
     interrupted_by: Option<Reason>,
     retry: Duration,
@@ -38,12 +41,15 @@ pub struct Listening {
 impl View {
     /// For a caller that the gate has let through. `after` is zero to begin with all that shows.
     pub fn listen(&self, matcher: Matcher, after: u64) -> Result<Listening> {
+        let is_approved = !self.may_listen();
         Ok(Listening {
             view: self.clone(),
             matcher,
             scope: self.scope()?,
-            is_approved: !self.may_listen(),
-            position: Some(after).filter(|after| *after != 0),
+            is_approved,
+            // An approval is for what shows and what comes, not for what the owner has swiped away before it.
+            position: Some(after).filter(|after| *after != 0 && !is_approved),
+            told: HashSet::new(),
             has_begun: after != 0,
             interrupted_by: None,
             retry: FIRST_RETRY,
@@ -55,7 +61,19 @@ impl View {
 }
 
 impl Listening {
-    /// Fails only when the caller's leave has ended.
+    /// Ends when the owner takes their approval back, even if the caller has stopped reading.
+    pub fn withdrawal(&self) -> impl Future<Output = Error> + use<> {
+        let (control, agent, is_approved) =
+            (self.view.privacy.control.clone(), self.view.standing.agent.clone(), self.is_approved);
+        async move {
+            if !is_approved {
+                return std::future::pending().await;
+            }
+            Error { hint: "listening again asks the owner again".to_owned(), ..control.until_unwelcome(&agent).await }
+        }
+    }
+
+    /// Fails only when the caller's standing leave has ended.
     pub async fn next(&mut self) -> Result<WatchNotificationsResponse> {
         loop {
             self.feed.mark_unchanged();
@@ -97,11 +115,7 @@ impl Listening {
         let (view, control) = (&self.view, &self.view.privacy.control);
         let visible = view.check_visible();
         let welcome = if view.token.is_owner() { Ok(()) } else { control.check_welcome(&view.standing.agent) };
-        if self.is_approved {
-            welcome
-                .clone()
-                .map_err(|error| Error { hint: "listening again asks the owner again".to_owned(), ..error })?;
-        } else if !view.may_listen() {
+        if !self.is_approved && !view.may_listen() {
             let message = "listening needs the private rule, which is no longer granted";
             return Err(
                 Error::new(Reason::PolicyDenied, message, "listening again asks the owner").with("rule", "private")
@@ -125,30 +139,31 @@ impl Listening {
     /// `None` if there is no event yet, and `Some(None)` after one that is not for this caller.
     fn step(&mut self) -> Option<Option<WatchNotificationsResponse>> {
         let next = self.position.ok_or(Gap).and_then(|after| self.feed.borrow().feed.next_after(after));
+        let is_withheld =
+            |event: &Option<Event>| event.as_ref().is_some_and(|it| it.is_hidden) && !self.view.token.is_owner();
+        let next = next.and_then(|next| if is_withheld(&next) { Err(Gap) } else { Ok(next) });
         let matchers = [&self.matcher, &self.scope];
         let Ok(next) = next else {
             let (entries, sequence) = self.view.showing();
-            let notifications = entries.iter().filter_map(|entry| self.view.shown(entry, &matchers)).collect();
+            let notifications = Vec::from_iter(entries.iter().filter_map(|entry| self.view.shown(entry, &matchers)));
+            self.told = notifications.iter().map(|shown| shown.key.clone()).collect();
             let event = Some(Told::Showing(ShowingNotifications { notifications }));
             self.position = Some(sequence);
             let gap = std::mem::replace(&mut self.has_begun, true);
             return Some(Some(WatchNotificationsResponse { sequence, event, gap, news: false }));
         };
-        let Event { sequence, what, entry } = next?;
+        let Event { sequence, what, entry, .. } = next?;
         self.position = Some(sequence);
-        Some(self.view.shown(&entry, &matchers).map(|shown| {
-            let is_new = entry.arrivals.has_new && !shown.news_time.is_empty() && shown.news_time == shown.time;
-            let event = match what {
-                Happening::Posted => Told::Posted(shown),
-                Happening::Changed => Told::Changed(shown),
-                Happening::Removed => Told::Removed(shown.key),
-            };
-            WatchNotificationsResponse {
-                sequence,
-                event: Some(event),
-                gap: false,
-                news: is_new && what != Happening::Removed,
-            }
-        }))
+        let (shown, was_told) = (self.view.shown(&entry, &matchers), self.told.remove(&entry.key));
+        let news = shown.as_ref().is_some_and(|shown| shown.news_sequence == sequence);
+        self.told.extend((shown.is_some() && what != Happening::Removed).then(|| entry.key.clone()));
+        let event = match (what, shown) {
+            (Happening::Posted, Some(shown)) => Told::Posted(shown),
+            (Happening::Changed, Some(shown)) => Told::Changed(shown),
+            (_, None) if !was_told => return Some(None),
+            // To this caller, one that no longer passes its filter has gone too.
+            _ => Told::Removed(entry.key.clone()),
+        };
+        Some(Some(WatchNotificationsResponse { sequence, event: Some(event), gap: false, news }))
     }
 }

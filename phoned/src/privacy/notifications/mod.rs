@@ -19,7 +19,7 @@ use tokio::sync::{Mutex, mpsc, watch};
 use tokio::time::{Instant, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Masking, Privacy, View};
+use super::{Privacy, View};
 use crate::device::{Sealed, listener_off};
 use crate::store::random_hex;
 
@@ -47,44 +47,52 @@ pub struct Found {
 }
 
 impl Hub {
-    pub fn new() -> Arc<Self> {
+    pub fn new() -> Self {
         // No phone posts one each microsecond, so a number from before a restart is always too old to resume.
         let feed = Feed::new(jiff::Timestamp::now().as_microsecond().unsigned_abs(), random_hex(16));
-        Arc::new(Self { state: watch::Sender::new(State { feed, link: None }), hearer: Mutex::default() })
+        Self { state: watch::Sender::new(State { feed, link: None }), hearer: Mutex::default() }
     }
 
-    fn hear(&self, news: News) {
-        self.state.send_modify(|State { feed, link }| match news {
-            News::Showing { notifications } => {
-                feed.reset(Instant::now(), notifications);
-                *link = Some(Ok(()));
-            }
-            News::Posted(posted) => feed.post(Instant::now(), posted),
-            News::Removed { key } => feed.remove(&key),
-            News::Off { is_allowed } => {
-                feed.reset(Instant::now(), Vec::new());
-                *link = Some(Err(listener_off(is_allowed)));
+    fn hear(&self, news: News, is_hidden: bool) {
+        self.state.send_modify(|State { feed, link }| {
+            feed.is_hidden = is_hidden;
+            match news {
+                News::Showing { notifications } => {
+                    feed.reset(Instant::now(), notifications);
+                    *link = Some(Ok(()));
+                }
+                News::Posted(posted) => feed.post(Instant::now(), posted),
+                News::Removed { key } => feed.remove(&key),
+                News::Off { is_allowed } => {
+                    // One that Android has only lost is bound again soon, and what came meanwhile is still news.
+                    if !is_allowed {
+                        feed.clear();
+                    }
+                    *link = Some(Err(listener_off(is_allowed)));
+                }
             }
         });
-    }
-
-    async fn keep_hearing(self: Arc<Self>, mut news: mpsc::Receiver<Sealed<News>>, masking: Arc<Masking>) {
-        while let Some(sealed) = news.recv().await {
-            self.hear(sealed.open(&masking.key));
-        }
-        self.state.send_modify(|state| state.link = None);
     }
 }
 
 impl Privacy {
+    async fn keep_hearing(self: Arc<Self>, mut news: mpsc::Receiver<Sealed<News>>) {
+        while let Some(sealed) = news.recv().await {
+            self.overlay.hear_now();
+            self.notifications.hear(sealed.open(&self.masking.key), self.control.is_hidden());
+        }
+        // An attempt that failed is no news, or a watcher would try again at once.
+        self.notifications.state.send_if_modified(|state| state.link.take().is_some());
+    }
+
     /// Ends well once the feed has what the phone shows.
-    async fn follow_notifications(&self) -> Result<()> {
+    async fn follow_notifications(self: &Arc<Self>) -> Result<()> {
         let hub = &self.notifications;
         let link = || hub.state.borrow().link.clone();
         let mut hearer = hub.hearer.lock().await;
         if link().is_none() {
             let (sender, news) = mpsc::channel(QUEUED_NEWS);
-            *hearer = Some(AbortOnDropHandle::new(tokio::spawn(hub.clone().keep_hearing(news, self.masking.clone()))));
+            *hearer = Some(AbortOnDropHandle::new(tokio::spawn(self.clone().keep_hearing(news))));
             self.device.follow_notifications(sender).await?;
             let _ = timeout(FIRST_NEWS, hub.state.subscribe().wait_for(|state| state.link.is_some())).await;
         }

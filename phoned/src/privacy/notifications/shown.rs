@@ -1,9 +1,10 @@
 //! One notification as a caller gets it: of an app that it may see, with secrets masked and codes withheld.
 
 use jiff::Timestamp;
-use phoned_proto::Result;
 use phoned_proto::text::clipped;
 use phoned_proto::v1::{Notification, NotificationAction, NotificationMessage};
+use phoned_proto::{Error, Reason, Result};
+use phoned_wire::frame;
 use phoned_wire::notifications::{Action, Message};
 
 use super::feed::Entry;
@@ -14,6 +15,14 @@ use crate::privacy::{Redact, View};
 impl Redact for Notification {
     fn redact(mut self, view: &View) -> Result<Self> {
         view.check_app(&self.package)?;
+        // The listener leaves these out too.
+        if self.package == frame::PACKAGE {
+            return Err(Error::new(
+                Reason::AppDenied,
+                "the companion's notifications are the owner's",
+                "leave it alone",
+            ));
+        }
         let Self { title, text, recipient, app_label, messages, actions, .. } = &mut self;
         let (mut names, mut texts) = (vec![app_label], vec![text]);
         // A sender may be a short number, which is no code. Anything else that a title says may be one.
@@ -46,8 +55,9 @@ impl View {
         let verdicts = Vec::from_iter(matchers.iter().map(|matcher| matcher.parts_of(&shown)));
         let passes = |part: &usize| verdicts.iter().all(|parts| parts[*part]);
         let parts = Vec::from_iter((0..shown.messages.len().max(1)).filter(passes));
-        let news_ms = parts.iter().filter_map(|part| *entry.arrivals.times_ms.get(*part)?).max();
-        (!parts.is_empty()).then(|| Notification { news_time: news_ms.map(time).unwrap_or_default(), ..shown })
+        let latest = parts.iter().filter_map(|part| *entry.arrivals.get(*part)?).max();
+        let (news_time, news_sequence) = latest.map(|news| (time(news.posted_ms), news.sequence)).unwrap_or_default();
+        (!parts.is_empty()).then_some(Notification { news_time, news_sequence, ..shown })
     }
 }
 
@@ -82,6 +92,6 @@ fn to_proto(Entry { key, posted, recipient, .. }: &Entry) -> Notification {
         actions: posted.actions.into_iter().map(action).collect(),
         ongoing: posted.is_ongoing,
         summary: posted.is_summary,
-        news_time: String::new(),
+        ..Notification::default()
     }
 }

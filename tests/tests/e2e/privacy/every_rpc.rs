@@ -51,6 +51,12 @@ const CALLS: &[(&str, Reply, &str)] = &[
     ("RunShell", Shows, r#""line": "dumpsys notification --noredact""#),
     ("RunShell", Other, r#""line": "dumpsys activity top; cat /sdcard/note.txt; echo $known""#),
     ("ListNotifications", Shows, ""),
+    ("WatchNotifications", Shows, ""),
+    ("WaitForNotification", Shows, r#""afterSequence": 1, "timeoutSeconds": 1"#),
+    ("ReplyToNotification", Other, r#""key": "$key", "text": "$known", "action": "None""#),
+    ("PressNotificationAction", Shows, r#""key": "$key", "action": "None""#),
+    ("OpenNotification", Other, r#""key": "$key""#),
+    ("DismissNotification", Other, r#""key": "$key""#),
     ("Tap", Shows, r#""target": {"point": {"x": 900, "y": 650}}"#),
     ("Tap", Other, r#""target": {"ref": 1}"#),
     ("Tap", Other, r#""target": {"selector": {"text": "Nowhere"}}"#),
@@ -128,6 +134,16 @@ const CALLS: &[(&str, Reply, &str)] = &[
     ("GetTask", Other, r#""taskId": "$task""#),
     ("ListTasks", Other, ""),
     ("WatchTasks", Other, ""),
+    (
+        "AddSchedule",
+        Other,
+        r#""plan": {"task": {"goal": "Say $known", "mode": "TASK_MODE_READONLY"}, "name": "a", "at": "in 9h"}"#,
+    ),
+    ("ListSchedules", Other, ""),
+    ("WatchSchedules", Other, ""),
+    ("RemoveSchedule", Other, r#""schedule": "a""#),
+    ("ReportRun", Other, r#""text": "$known""#),
+    ("LendTokens", Other, ""),
     ("RegisterTaskService", Other, ""),
     ("AcquireLease", Other, r#""note": "$known", "waitSeconds": 0"#),
     ("RenewLease", Other, r#""note": "$known""#),
@@ -159,7 +175,8 @@ const CALLS: &[(&str, Reply, &str)] = &[
     ("StopDaemon", Other, ""),
 ];
 /// Only their first message is taken.
-const ENDLESS: [&str; 4] = ["WatchScreen", "WatchLease", "WatchTasks", "RegisterTaskService"];
+const ENDLESS: [&str; 6] =
+    ["WatchNotifications", "WatchSchedules", "WatchScreen", "WatchLease", "WatchTasks", "RegisterTaskService"];
 
 #[test]
 fn no_rpc_returns_a_denied_apps_text_a_secret_or_the_screen_during_pause() {
@@ -186,7 +203,9 @@ fn make_every_call(scene: Scene, methods: &[MethodDescriptor]) {
             [false, true].into_iter().zip(&tokens).zip(&mut tasks).map(|((a, b), c)| (a, b, c))
         {
             stage.reset();
-            let json = format!("{{{}}}", fields.replace("$known", stage.known()).replace("$task", task));
+            let key = if fields.contains("$key") { stage.notify() } else { String::new() };
+            let json =
+                format!("{{{}}}", fields.replace("$key", &key).replace("$known", stage.known()).replace("$task", task));
             let mut request =
                 DynamicMessage::deserialize(method.input(), &mut serde_json::Deserializer::from_str(&json)).unwrap();
             if is_driver {
@@ -247,6 +266,7 @@ impl Stage {
         if scene == Scene::Secret {
             set_secret(&stage.rig, "word", HIDDEN);
         }
+        stage.rig.sim.post("/owner/listener", r#"{"on": true}"#);
         // Pause hides the screen, and not what `private` was granted for.
         if scene != Scene::Paused {
             stage.rig.sim.set("com.android.systemui", "bank_alert", HIDDEN);
@@ -272,6 +292,18 @@ impl Stage {
 
     fn known(&self) -> &'static str {
         if self.scene == Scene::Secret { HIDDEN } else { "plain" }
+    }
+
+    /// Gives the key of a new notification, or none where even the owner may not see it.
+    fn notify(&self) -> String {
+        self.rig.sim.notify("bank", serde_json::json!({ "title": "Alert", "text": HIDDEN, "actions": [HIDDEN] }));
+        let newest =
+            || Ran::of(&mut self.rig.as_owner("notifications --sender Alert --json")).json()["notifications"][0].take();
+        if self.scene == Scene::DeniedApp {
+            String::new()
+        } else {
+            wait_for("a key", || newest()["key"].as_str().map(String::from))
+        }
     }
 
     /// Undoes what the last call did to the screen, the lease and Pause.
