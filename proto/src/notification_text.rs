@@ -1,4 +1,4 @@
-//! Notifications as text, for a terminal or a model. All that an app or a sender wrote is quoted, so none of it can pass
+//! Notifications as text, for a terminal. All that an app or a sender wrote is quoted, so none of it can pass
 //! for a key, another message or a remark.
 
 use jiff::Timestamp;

@@ -17,7 +17,7 @@ use crate::config::Mode;
 use crate::event::{Event, Step};
 use crate::notes::Notes;
 use crate::record::RunRecord;
-use crate::tools::{NEED_TERMUX, PLAN};
+use crate::tools::{NEED_TERMUX, PLAN, notifications};
 
 const CLOCK: &str = "%A %F %R";
 const LEAVE_SCREEN: &str = "The owner may be using the phone, and you have not taken it. The notification tools work \
@@ -96,7 +96,7 @@ impl Runner {
     }
 
     /// Whoever wrote them has no say in the run, so they are data.
-    pub fn brief_on_schedule(&mut self, causes: &[Notification]) {
+    pub fn brief_on_schedule(&mut self, causes: &[Notification]) -> Result<()> {
         let leave = if self.context.leaves_screen { LEAVE_SCREEN } else { "" };
         self.conversation.add_rule(&format!("A schedule started this run. Its owner is shown your answer. {leave}"));
         if !self.context.allow.contains(&Rule::Send.into()) {
@@ -105,9 +105,13 @@ impl Runner {
         }
         for cause in causes {
             self.notice(format!("started by a notification of {}", one_line(&cause.package)));
-            let told = Observation::remark("A notification that started this run", cause.to_text());
+            let told = Observation::remark(
+                "A notification that started this run",
+                notifications::described(vec![cause.clone()])?,
+            );
             self.conversation.add(Observation { kind: Kind::Note, ..told });
         }
+        Ok(())
     }
 
     async fn rules(&self, apps: &[String]) -> String {

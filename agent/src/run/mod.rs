@@ -177,7 +177,7 @@ impl Job {
         replay::set_up(runner, &self.task.setup).await?;
         if self.model.is_some() {
             runner.brief(&self.task.apps, self.resumes.as_ref()).await?;
-            self.causes.iter().for_each(|causes| runner.brief_on_schedule(causes));
+            self.causes.iter().try_for_each(|causes| runner.brief_on_schedule(causes))?;
         }
         runner.observe("The screen at the start").await?;
         if let Some(steps) = &self.steps {

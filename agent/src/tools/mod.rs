@@ -8,7 +8,7 @@ mod input;
 mod knowledge;
 mod learn;
 mod lines;
-mod notifications;
+pub mod notifications;
 mod output;
 mod phone;
 mod shell;

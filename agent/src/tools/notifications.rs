@@ -8,8 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Effect::{Act, Read};
-use super::lines::bounded;
-use super::{Context, Tool, ToolOutput};
+use super::{Context, Tool, ToolOutput, table};
 
 const WAIT_SECONDS: u32 = 60;
 const MAX_WAIT_SECONDS: u32 = 600;
@@ -23,6 +22,21 @@ pub fn tools() -> [Tool; 6] {
         Tool::new("open_notification", Act, "Open one in its app.", open).with_request_id(),
         Tool::new("dismiss_notification", Act, "Take one away.", dismiss).off_screen().with_request_id(),
     ]
+}
+
+/// Without the numbers and times that only a program has use for.
+fn shown(mut listed: ListNotificationsResponse) -> Result<ToolOutput> {
+    listed.sequence = 0;
+    for notification in &mut listed.notifications {
+        (notification.news_time, notification.news_sequence) = Default::default();
+        notification.messages.iter_mut().for_each(|message| message.time.clear());
+    }
+    table::output(&listed)
+}
+
+/// As a model reads them.
+pub fn described(notifications: Vec<Notification>) -> Result<String> {
+    shown(ListNotificationsResponse { notifications, ..Default::default() }).map(|output| output.text)
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -40,11 +54,9 @@ async fn list(context: Context, ListArgs { query, limit }: ListArgs) -> Result<T
         let request = ListNotificationsRequest { lease, query: query.clone(), limit, filter: None };
         let listed = context.client.system().list_notifications(request).await?.into_inner();
         context.last_event.store(listed.sequence, Ordering::Relaxed);
-        let mut lines = vec![format!("notifications: {}", listed.notifications.len())];
-        lines.extend(listed.notifications.iter().map(Notification::to_text));
-        lines.extend((listed.omitted > 0).then(|| format!("[{} more; narrow it, or ask for more]", listed.omitted)));
-        lines.extend((listed.sequence == 0).then(|| "[no keys: the owner has not turned the listener on]".to_owned()));
-        Ok(ToolOutput::text(bounded(lines, "narrow it")).with_messages(listed.owner_messages))
+        let remark = if listed.sequence == 0 { "\n[no keys: the owner has not turned the listener on]" } else { "" };
+        let output = shown(listed)?;
+        Ok(ToolOutput { text: output.text + remark, ..output })
     };
     context.with_lease(call).await
 }
@@ -75,7 +87,7 @@ async fn wait(context: Context, WaitArgs { app, sender, pattern, seconds }: Wait
         passed.into_iter().for_each(|sequence| context.last_event.store(sequence, Ordering::Relaxed));
         let came = came?.into_inner();
         context.last_event.store(came.sequence, Ordering::Relaxed);
-        Ok(ToolOutput::text(came.notification.unwrap_or_default().to_text()).with_messages(came.owner_messages))
+        Ok(ToolOutput::text(described(Vec::from_iter(came.notification))?).with_messages(came.owner_messages))
     };
     context.with_lease(call).await
 }

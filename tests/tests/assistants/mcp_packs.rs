@@ -11,7 +11,10 @@ fn each_pack_is_listed_by_its_flag_and_only_its_reads_are_marked_read_only() {
     for (pack, reads) in [
         ("extras", ""),
         ("phone", "sms_list call_log contacts cameras location sensors volume wifi cellular"),
-        ("system", "battery network storage clipboard notifications foreground capabilities read_stats"),
+        (
+            "system",
+            "battery network storage clipboard foreground capabilities read_stats notifications wait_notification",
+        ),
         ("files", "list_files read_file find_files grep_files"),
         ("shell", ""),
         ("learn", "explore extract drift"),

@@ -19,7 +19,8 @@ fn a_sound_chain_is_checked_in_order_with_no_input_and_no_secret() {
     let parts: Vec<_> = report.rows("findings").iter().map(|finding| short(&finding["part"])).collect();
     assert_eq!(
         parts.join(" "),
-        "config daemon token versions adb shell companion-installed companion-enabled companion-alive shell-reader \
+        "config daemon token versions adb shell companion-installed companion-enabled companion-alive \
+         notification-listener shell-reader \
          screen battery vendor advanced-protection termux-source termux-profile termux-network guard tailscale"
     );
     assert_eq!(report.graded("skipped"), ["termux-source", "guard", "tailscale"]);

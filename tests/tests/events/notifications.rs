@@ -107,10 +107,10 @@ fn the_tools_wait_and_reply_with_no_lease() {
     wait_until("the listener", || rig.sim.overlay()["listeners"].to_string().contains("names"));
     message(&rig, "Sam", "Not me");
     message(&rig, "Ada", "Lunch?");
-    let key = waiting.line_with("\"Ada\"")[..8].to_owned();
+    let key = waiting.line_with("\"Ada\"").split_once(" key=\"").unwrap().1[..8].to_owned();
     let arguments = json!({ "key": key, "text": "Yes" });
     Ran::of(&mut agent(&rig, &format!("tool reply_notification --allow send --args '{arguments}'"))).ok();
-    has(Ran::of(&mut agent(&rig, "tool notifications")).ok(), "this phone: \"Yes\"");
+    has(Ran::of(&mut agent(&rig, "tool notifications")).ok(), "text=\"Yes\" own=true");
     assert!(!rig.ctl("log").ok().contains("took the phone"));
     rig.ctl("notifications wait --timeout 1").refused("WAIT_TIMEOUT");
 }

@@ -43,7 +43,7 @@ fn the_digest() {
     rig.sim.post("/owner/lock", "");
     miss_all_runs(&rig);
     let _service = model.serve(&rig);
-    assert_eq!(report(&rig, "digest: done")["text"], "\"Sam\": \"Good night\"");
+    assert_eq!(report(&rig, "digest: done")["text"], "Good night");
 }
 
 #[test]

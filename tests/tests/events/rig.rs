@@ -73,7 +73,9 @@ pub fn miss_all_runs(daemon: &Daemon) {
 pub fn model() -> ScriptedModel {
     ScriptedModel::choosing(|prompt| {
         let finish = |answer: &str| ("finish", json!({ "answer": answer }));
-        let key = prompt.lines().find(|line| line.contains(" com.example.messages \"")).map(|line| &line[..8]);
+        let field =
+            |name: &str| prompt.rsplit_once(&format!(" {name}=\"")).and_then(|(_, rest)| rest.split('"').next());
+        let key = field("key");
         match () {
             () if prompt.contains("POLICY_DENIED") => {
                 ("finish", json!({ "answer": "It was refused.", "failed": true }))
@@ -83,8 +85,10 @@ pub fn model() -> ScriptedModel {
                 ("tap", json!({ "target": "Pay now" }))
             }
             () if prompt.contains(INJECTION) => ("open_link", json!({ "url": "upi://pay" })),
-            () if prompt.contains("Sum up") && prompt.contains("notifications: ") => {
-                finish(prompt.lines().find(|line| line.contains("\": \"")).unwrap_or("Nothing.").trim())
+            () if prompt.contains("Sum up")
+                && prompt.matches("notifications: ").count() > prompt.matches("that started").count() =>
+            {
+                finish(field("text").unwrap_or("Nothing."))
             }
             () if prompt.contains("Sum up") => ("notifications", json!({})),
             () if prompt.contains("Open Settings") && prompt.contains("Dark theme") => finish("It is open."),

@@ -30,7 +30,7 @@ fn when_ada_writes_one_reply_is_approved_and_the_owner_stays_in_another_app() {
     assert_eq!(used(&rig), [format!("reply Ada: {DRAFT}")]);
     assert_eq!((rig.sim.inputs().len(), &rig.sim.state()["foreground"]), (1, &json!("com.example.maps")));
     let (journal, prompts) = (rig.ctl("log").ok(), json!(model.requests()).to_string());
-    assert!(!journal.contains("took the phone") && !journal.contains("read the screen"), "{journal}");
+    assert!(!journal.contains("took the phone") && !journal.contains("com.example.maps"), "{journal}");
     assert!(!prompts.contains("between us") && !prompts.contains("com.example.maps"));
 
     // Had its own reply set it off, this would be the third run. The owner changes the draft by Talk.
