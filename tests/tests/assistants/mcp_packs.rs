@@ -42,6 +42,23 @@ fn a_private_read_queues_asks_the_owner_and_gives_the_phone_back() {
 }
 
 #[test]
+fn a_reply_to_a_notification_asks_the_owner_and_does_not_wait_for_the_driver() {
+    let rig = Rig::start(Daemon::new(None).with_file("config.toml", "allow = ['private']"), &[], &["--countdown", "0"]);
+    rig.sim.post("/owner/listener", r#"{"on": true}"#);
+    rig.ctl("lock --note Mine").ok();
+    let mut assistant = Assistant::start(&rig, "--pack system");
+    let listed = assistant.ok("notifications", json!({}));
+    let reply = json!({ "key": listed.split_once(" key=\"").unwrap().1[..8], "text": "Yes" });
+    let id = assistant.begin("reply_notification", reply);
+    rig.sim.press("allow");
+    has(assistant.text(id, false), "replied to a notification of Messages");
+    assert_eq!(
+        (rig.sim.state()["notifications_used"][0]["text"].as_str(), sharing(&rig).queue.len()),
+        (Some("Yes"), 0)
+    );
+}
+
+#[test]
 fn what_is_learned_of_an_app_is_told_once_and_learning_keeps_to_the_servers_apps() {
     let rig = Rig::unattended();
     rig.sim.open("settings");
