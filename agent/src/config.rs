@@ -71,6 +71,10 @@ pub enum Effort {
 pub struct Settings {
     #[arg(skip)]
     pub version: Option<u32>,
+    /// A task service was told to call none.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub no_model: Option<bool>,
     /// The model's name at its endpoint
     #[arg(long, env = "PHONE_AGENT_MODEL", value_name = "NAME", help_heading = "Model")]
     pub model: Option<String>,
@@ -162,7 +166,7 @@ impl Settings {
                 }
             };
         }
-        merged!(version model base_url provider tool_mode reasoning_effort vision stream request_seconds retries reply_tokens
+        merged!(version no_model model base_url provider tool_mode reasoning_effort vision stream request_seconds retries reply_tokens
             context_tokens input_price output_price mode ask_on wait_for_owner max_steps max_seconds max_wait max_tokens max_cost)
     }
 

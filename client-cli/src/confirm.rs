@@ -87,6 +87,9 @@ fn loosening(command: &Command, driving: &Driving) -> Option<String> {
             "let agents that have your leave hear and answer your notifications, even while the phone is locked"
                 .to_owned()
         }
+        Command::Setup(arguments) if arguments.listens() == Some(false) => {
+            "turn the notification listener off, and repair the companion app".to_owned()
+        }
         Command::Setup(_) | Command::Doctor(_) => {
             "let this repair the companion app, and switch it on if it is off".to_owned()
         }

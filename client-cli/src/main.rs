@@ -102,10 +102,7 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
             let driver = driver().await?;
             driver.run(files::run(&driver, verb)).await?
         }
-        Command::Notifications(arguments) => {
-            let driver = driver().await?;
-            driver.run(notifications::run(&driver, arguments, &cli.driving)).await?
-        }
+        Command::Notifications(arguments) => notifications::run(&driver().await?, arguments, &cli.driving).await?,
         Command::Guard(_) if cli.driving.request_id.is_some() => {
             let hint = "give each line its own id, with `phonectl shell --request-id`";
             return Err(Error::invalid("the guard cannot tell which command a request id is for", hint));

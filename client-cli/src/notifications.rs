@@ -1,7 +1,7 @@
 //! `phonectl notifications`: list, watch, wait, and answer without taking the screen.
 
 use clap::{Args, Subcommand};
-use phoned_proto::text::one_line;
+use phoned_proto::text::{not_blank, one_line};
 use phoned_proto::v1::watch_notifications_response::Event;
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Result};
@@ -29,10 +29,10 @@ pub struct NotificationsArgs {
 #[derive(Args)]
 pub struct Which {
     /// Only from the sender of this whole name. --app keeps to an app
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = not_blank)]
     sender: Option<String>,
     /// Only where this regular expression is found, in any case
-    #[arg(long, value_name = "REGEX")]
+    #[arg(long, value_name = "REGEX", value_parser = not_blank)]
     pattern: Option<String>,
     /// Go on from the event with this number
     #[arg(long, value_name = "NUMBER")]
@@ -76,6 +76,13 @@ impl Which {
 }
 
 pub async fn run(driver: &Driver, arguments: NotificationsArgs, driving: &Driving) -> Result<()> {
+    match arguments.watch {
+        true => watch(driver, arguments.which.filter(driving)?, arguments.which.after).await,
+        false => driver.run(once(driver, arguments, driving)).await,
+    }
+}
+
+async fn once(driver: &Driver, arguments: NotificationsArgs, driving: &Driving) -> Result<()> {
     let (service, request_id, allow) = (|| driver.client.notifications(), driver.request_id(), driving.rules());
     let acts = arguments.verb.as_ref().is_some_and(|verb| !matches!(verb, Verb::Wait { .. }));
     // Only a lease holds an action to these, so the caller who gives them gets one.
@@ -83,7 +90,6 @@ pub async fn run(driver: &Driver, arguments: NotificationsArgs, driving: &Drivin
         driver.acquire().await?;
     }
     match arguments.verb {
-        None if arguments.watch => watch(driver, arguments.which.filter(driving)?, arguments.which.after).await?,
         None => list(driver, &arguments.which, driving).await?,
         Some(Verb::Wait { which, timeout }) => {
             let (filter, after_sequence) = (Some(which.filter(driving)?), which.after.unwrap_or_default());
@@ -176,7 +182,9 @@ fn all(notifications: &[Notification]) -> String {
 
 async fn watch(driver: &Driver, filter: NotificationFilter, after: Option<u64>) -> Result<()> {
     let request = WatchNotificationsRequest { filter: Some(filter), after_sequence: after.unwrap_or_default() };
-    let mut events = driver.client.notifications().watch_notifications(request).await?.into_inner();
+    // Only at its start is an approval its own.
+    let mut events =
+        driver.noting_approvals(driver.client.notifications().watch_notifications(request)).await?.into_inner();
     while let Some(told) = events.message().await? {
         let number = told.sequence;
         driver.out.show(&told, || match &told.event {

@@ -88,6 +88,11 @@ fn push_escape(line: &mut String, character: char) {
     line.push_str(&format!("\\u{:04x}", u32::from(character)));
 }
 
+/// For a flag whose empty value would mean "any", as when a script's variable is unset.
+pub fn not_blank(given: &str) -> Result<String, &'static str> {
+    if given.trim().is_empty() { Err("it is empty; leave the flag out to mean any") } else { Ok(given.to_owned()) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

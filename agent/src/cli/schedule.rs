@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use phoned_proto::client::default_agent_name;
-use phoned_proto::text::{clipped, one_line};
+use phoned_proto::client::{Client, default_agent_name};
+use phoned_proto::text::{clipped, not_blank, one_line};
 use phoned_proto::v1::schedule_plan::When;
 use phoned_proto::v1::*;
 use phoned_proto::{Named, Result};
@@ -72,14 +72,14 @@ pub struct AddArgs {
     /// The zone of those times, such as Europe/Berlin [default: the phone's, wherever it goes]
     #[arg(long, help_heading = "When")]
     zone: Option<String>,
-    /// When this app's notification brings news; "any" for every app
+    /// When this app's notification brings news; "any" for every app. It hears this app even if --app keeps it to others
     #[arg(long, value_name = "PACKAGE", value_delimiter = ',', help_heading = "When")]
     on_notification: Vec<String>,
     /// Only from the sender of this whole name
-    #[arg(long, value_name = "NAME", help_heading = "When")]
+    #[arg(long, value_name = "NAME", value_parser = not_blank, help_heading = "When")]
     sender: Option<String>,
     /// Only where this regular expression is found, in any case
-    #[arg(long, value_name = "REGEX", help_heading = "When")]
+    #[arg(long, value_name = "REGEX", value_parser = not_blank, help_heading = "When")]
     pattern: Option<String>,
     /// What becomes of a run that could not start in time [default: once]
     #[arg(long, ignore_case = true, help_heading = "When")]
@@ -165,6 +165,7 @@ impl ScheduleCommand {
                 let on_asked = |asking: &str| terminal::progress(&format!("waiting: {asking}"));
                 let added = client.noting_approvals(client.schedules().add_schedule(request), on_asked).await?;
                 let schedule = added.into_inner().schedule.unwrap_or_default();
+                warn_of_unknown_apps(&client, &schedule).await;
                 (json!(schedule), format!("{verb} {}", describe(&schedule)))
             }
             Self::List { all } => {
@@ -178,7 +179,10 @@ impl ScheduleCommand {
             Self::Remove { schedule } => {
                 let removed = connect().await?.schedules().remove_schedule(RemoveScheduleRequest { schedule }).await?;
                 let schedule = removed.into_inner().schedule.unwrap_or_default();
-                (json!(schedule), one_line(&format!("removed {}", schedule.plan.unwrap_or_default().name)))
+                (
+                    json!(schedule),
+                    one_line(&format!("removed {} of {}", schedule.plan.unwrap_or_default().name, schedule.token)),
+                )
             }
         };
         if globals.json {
@@ -187,6 +191,16 @@ impl ScheduleCommand {
             terminal::result(&text);
         }
         Ok(())
+    }
+}
+
+/// An app with no icon may post notifications too, so this is no error.
+async fn warn_of_unknown_apps(client: &Client, schedule: &Schedule) {
+    let Some(When::Notification(filter)) = schedule.plan.as_ref().and_then(|plan| plan.when.as_ref()) else { return };
+    let Ok(listed) = client.apps().list_apps(ListAppsRequest::default()).await else { return };
+    let is_known = |package: &String| listed.get_ref().apps.iter().any(|app| app.package.eq_ignore_ascii_case(package));
+    for package in filter.apps.iter().filter(|package| !is_known(package)) {
+        terminal::progress(&one_line(&format!("warning: `phonectl apps` does not list {package}; check its spelling")));
     }
 }
 
@@ -203,14 +217,14 @@ fn describe(schedule: &Schedule) -> String {
     };
     let last = schedule.last_run.as_ref().map(|run| {
         let task = if run.task_id.is_empty() { String::new() } else { format!(" (task {})", run.task_id) };
-        let result =
-            run.result.as_ref().map(|it| format!("{}: {}", view::outcome_name(it.outcome()), clipped(&it.answer, 200)));
+        let result = run.result.as_ref().map(|it| format!("{}: {}", view::upshot(it), clipped(&it.answer, 200)));
         format!("{}, {}{task}", minute(&run.time), result.as_deref().unwrap_or("running"))
     });
+    let is_priced = schedule.cost_today > 0.0 || schedule.tokens_today == 0;
+    let cost = if is_priced { format!("${:.2}", schedule.cost_today) } else { "no known cost".to_owned() };
     let limits = format!(
-        "{} runs an hour; ${:.2} of ${} and {} of {} tokens in 24 hours; missed runs: {}",
+        "{} runs an hour; {cost} of ${} and {} of {} tokens in 24 hours; missed runs: {}",
         plan.max_runs_per_hour(),
-        schedule.cost_today,
         plan.max_cost_per_day(),
         schedule.tokens_today,
         plan.max_tokens_per_day(),
@@ -220,6 +234,7 @@ fn describe(schedule: &Schedule) -> String {
         (if task.steps.is_empty() { "goal" } else { "macro" }, clipped(&task.goal, 200).into_owned()),
         ("when", when),
         ("allow", Vec::from_iter(task.allow().map(Named::name)).join(", ")),
+        ("apps", task.apps.join(", ")),
         ("last", last.unwrap_or_default()),
         ("next", minute(&schedule.next_run)),
         ("limits", limits),

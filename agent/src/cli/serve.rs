@@ -21,7 +21,7 @@ pub async fn run(ServeArgs { no_model, settings }: ServeArgs, globals: &Globals)
     if globals.phone.as_deref().is_some_and(|phone| phone != "local") {
         return Err(Error::invalid("a task service works beside its daemon", "run it there, without --phone"));
     }
-    let settings = settings.over_config(&globals.home)?;
+    let settings = Settings { no_model: Some(no_model), ..settings }.over_config(&globals.home)?;
     if !no_model {
         Model::new(&settings)?;
     }

@@ -103,12 +103,16 @@ impl Runner {
             self.conversation
                 .add_rule("The owner is shown each reply to approve before it is sent, so do not ask first.");
         }
+        if !causes.is_empty() && !self.context.allow.contains(&Rule::Private.into()) {
+            self.conversation.add_rule("You may be shown only the notifications that the schedule listens for.");
+        }
         for cause in causes {
+            let heading = match cause.news_time.is_empty() && !cause.messages.is_empty() {
+                true => "A notification that started this run; this phone's last message crossed the one before it",
+                false => "A notification that started this run",
+            };
             self.notice(format!("started by a notification of {}", one_line(&cause.package)));
-            let told = Observation::remark(
-                "A notification that started this run",
-                notifications::described(vec![cause.clone()])?,
-            );
+            let told = Observation::remark(heading, notifications::described(vec![cause.clone()])?);
             self.conversation.add(Observation { kind: Kind::Note, ..told });
         }
         Ok(())

@@ -53,6 +53,10 @@ pub fn job(request: &StartTaskRequest, service: &Settings) -> Result<Job> {
     };
     let settings = asked.over(service.clone());
     let job = match request.steps.is_empty() {
+        true if settings.no_model == Some(true) => {
+            let message = "the task service runs with --no-model, and so replays only macros";
+            return Err(Error::invalid(message, "give a macro, or start `phone-agent serve` with a model"));
+        }
         true => Job::with_model(task, settings)?,
         false => Job { steps: Some(convert::steps(&request.steps)?), ..Job::new(task, settings) },
     };

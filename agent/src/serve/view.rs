@@ -17,6 +17,15 @@ pub fn outcome_name(outcome: TaskOutcome) -> String {
     outcome.name().replace('-', "_")
 }
 
+/// How it ended, with what its checks made of that.
+pub fn upshot(result: &TaskResult) -> String {
+    match (result.outcome(), result.verdict()) {
+        (TaskOutcome::Done, TaskVerdict::Fail) => "failed a check".to_owned(),
+        (TaskOutcome::Done, TaskVerdict::Inconclusive) => "done, but not proved".to_owned(),
+        (outcome, _) => outcome.name().replace('-', " "),
+    }
+}
+
 /// Its outcome, or else its state.
 pub fn status(task: &Task) -> String {
     task.result.as_ref().map_or_else(|| task.state().name(), |result| outcome_name(result.outcome()))

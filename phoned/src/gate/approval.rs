@@ -194,7 +194,11 @@ impl Run {
                 return Err(wanted.denied(", and the owner denied it", hint));
             }
             (Approval::Unanswered, _) => {
-                return Err(wanted.denied(", and the owner did not answer", "try again when they are there"));
+                let hint = match self.view().token.schedule {
+                    Some(_) => "they are away; do not ask again, and end with what you would have done",
+                    None => "try again when they are there",
+                };
+                return Err(wanted.denied(", and the owner did not answer", hint));
             }
             (Approval::GivenAlways(place), Some(control)) => {
                 self.gate.allowed_controls.add(

@@ -136,7 +136,13 @@ fn choose(Found { posted, shown }: &Found, title: &str, takes_text: bool) -> Res
         _ if takes_text => (Reason::TargetNotFound, "that notification has no such action that takes a reply"),
         _ => (Reason::TargetNotFound, "that notification has no such action to press"),
     };
-    let hint = if names.is_empty() { "open it instead".to_owned() } else { format!("name one of: {names}") };
+    let is_for_text =
+        !takes_text && shown.actions.iter().any(|it| it.takes_text && it.title.trim().to_lowercase() == title);
+    let hint = match names.is_empty() {
+        _ if is_for_text => "that one takes text, so use reply".to_owned(),
+        true => "open it instead".to_owned(),
+        false => format!("name one of: {names}"),
+    };
     Err(Error::new(reason, message, hint))
 }
 

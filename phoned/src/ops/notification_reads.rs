@@ -64,8 +64,7 @@ impl Operation for Listen {
     async fn plan(&self, run: &Run) -> Result<Plan<()>> {
         // The question cuts a long filter short.
         let which = format!("It hears: {}", self.matcher.filter.to_text());
-        run.view().check_listener().await?;
-        self.matcher.filter.apps.iter().try_for_each(|app| run.view().check_app(app))?;
+        run.view().check_can_hear(&self.matcher).await?;
         needs(run, self.intent(), [which].into_iter().chain(self.terms.iter().cloned()).collect())
     }
 

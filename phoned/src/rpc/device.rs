@@ -17,7 +17,10 @@ impl DeviceService for Api {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             sharing: Some(self.control.sharing(view.standing.display)),
             listening: self.addresses.all(),
-            warnings: self.masking.rulebook.problem().into_iter().chain(self.masking.config.warning()).collect(),
+            warnings: [self.masking.rulebook.problem(), self.masking.config.warning(), self.warning_of_schedules()]
+                .into_iter()
+                .flatten()
+                .collect(),
             readers: self.control.readers(),
             listeners: self.control.listeners(),
             caller: view.token.identity(),

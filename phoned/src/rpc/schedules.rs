@@ -31,6 +31,11 @@ impl Api {
         Ok(ScheduleServiceClient::new(self.tasks.channel()?).max_decoding_message_size(MAX_REPLY_BYTES))
     }
 
+    pub(super) fn warning_of_schedules(&self) -> Option<String> {
+        let is_stalled = self.tasks.channel().is_err() && !self.stand_ins.tokens().is_empty();
+        is_stalled.then(|| "no schedule runs, since `phone-agent serve` is not running".to_owned())
+    }
+
     /// A schedule whose token has expired cannot say so itself.
     pub async fn report_expiry(self, token: Arc<Principal>) {
         // Each start of the daemon finds it expired again.
@@ -88,6 +93,9 @@ impl ScheduleService for Api {
         // First, so that the owner is not asked about a plan that would then be refused.
         let tried = self.schedules()?.add_schedule(copy(true)?).await.map_err(relayed)?.into_inner();
         if is_dry {
+            if let Some(When::Notification(filter)) = plan.when {
+                self.view(&request)?.check_can_hear(&Matcher::new(filter)?).await?;
+            }
             return Ok(Response::new(tried));
         }
         let terms = self.terms_of(&request, &plan).await?;

@@ -177,7 +177,7 @@ async fn the_same_words_from_someone_else_are_news_and_get_another_key() {
     rig.post(chat("ada", 3000, &[("Bob", "OK")])).await;
     let lines = [watch.line().await, watch.line().await, watch.line().await];
     assert_eq!(lines, ["posted OK (news)", "posted Shipped (news)", "posted OK (news)"]);
-    assert_eq!(failure(rig.reply(&key, "Love you", &[Rule::Send]).await), Some((Reason::NotFound, false)));
+    assert_eq!(failure(rig.reply(&key, "Love you", &[Rule::Send]).await), Some((Reason::TargetNotFound, false)));
 }
 
 #[tokio::test(start_paused = true)]

@@ -124,7 +124,7 @@ async fn a_notification_that_now_has_another_sender_is_not_answered() {
     rig.post(chat("ada", 2000, &[("Ada", "Lunch?"), ("Ada", "Or dinner?")])).await;
     rig.reply(&key, "Dinner", &[Rule::Send]).await.unwrap();
     rig.post(chat("ada", 3000, &[("Sam", "Did you tell her?")])).await;
-    assert_eq!(failure(rig.reply(&key, "Love you", &[Rule::Send]).await), Some((Reason::NotFound, false)));
+    assert_eq!(failure(rig.reply(&key, "Love you", &[Rule::Send]).await), Some((Reason::TargetNotFound, false)));
 
     rig.post(wire::Notification { is_group_conversation: true, ..chat("ada", 4000, &[("Ada", "Hi all")]) }).await;
     assert_eq!(rig.listed().await.unwrap()[0].recipient, "Ada (group)");

@@ -21,10 +21,20 @@ fn a_run_takes_the_phone_when_it_needs_it_and_its_result_is_on_the_phone_and_in_
 }
 
 #[test]
+fn a_failed_check_is_named_on_the_phone_and_in_the_list() {
+    let (rig, model) = (phone(""), model());
+    let _service = model.serve(&rig);
+    Ran::of(&mut agent(&rig, "schedule add 'Open Settings' --name once --at 'in 2s' --expect banana")).ok();
+    has(report(&rig, "once: failed a check")["text"].to_string(), "banana");
+    has(Ran::of(&mut agent(&rig, "schedule list")).ok(), "failed a check: It is open.");
+}
+
+#[test]
 fn a_macro_runs_with_no_model_in_the_phones_zone() {
-    let rig = phone("");
+    let (rig, model) = (phone(""), model());
     let serve = || {
-        let mut service = Running::start(&mut agent(&rig, "serve --no-model"));
+        let mut service =
+            Running::start(&mut agent(&rig, &format!("serve --no-model --model m --base-url {}", model.base_url())));
         service.line_with("taking tasks");
         service
     };
@@ -38,6 +48,8 @@ fn a_macro_runs_with_no_model_in_the_phones_zone() {
         path.display()
     );
     has(Ran::of(&mut agent(&rig, &add)).json()["nextRun"].to_string(), "-01-01T07:30:00+09:00");
+
+    has(Ran::of(&mut agent(&rig, "schedule add Goal --at 'in 1s'")).stderr, "replays only macros");
 
     service.kill();
     std::fs::remove_file(path).unwrap();
@@ -85,7 +97,7 @@ fn what_cannot_work_is_refused_when_it_is_added_and_before_the_owner_is_asked() 
     has(add("--cron @weekly --dry-run").ok(), "would add");
     for (flags, cause) in [
         ("--cron '30 7 * *'", "it has 4 fields"),
-        ("--cron '30 25 * * *'", "is not a cron line"),
+        ("--cron '30 25 * * *'", "its hour cannot be 25"),
         ("--cron @daily --zone Europe/Berln", "there is no time zone \"Europe/Berln\""),
         ("--at yesterday", "is not a time"),
         ("--pattern '(lunch'", "the pattern is not valid: unclosed group"),
@@ -93,12 +105,15 @@ fn what_cannot_work_is_refused_when_it_is_added_and_before_the_owner_is_asked() 
         ("--sender Ada --name TAKEN", "there is a schedule named TAKEN already"),
         ("--sender Ada --name 'a b'", "cannot be a name"),
         ("--sender Ada --allow sned", "sned"),
+        ("--on-notification com.termux --dry-run", "com.termux may be neither read nor driven"),
         ("--sender Ada --pack nothing", "there is no pack"),
     ] {
         let refused = add(flags);
         assert_eq!(refused.code, Some(1), "{flags}");
         has(refused.stderr, cause);
     }
+    has(add("--sender ''").stderr, "it is empty");
+    has(add("--on-notification com.example.mesages --dry-run").stderr, "check its spelling");
     assert_eq!(schedules(&rig).as_array().unwrap().len(), 1);
     agent_with(&rig, &rig.token("reader --access read"), "schedule add Goal --cron @daily").refused("FORBIDDEN");
 }

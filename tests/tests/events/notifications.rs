@@ -43,7 +43,7 @@ fn all_but_opening_work_in_a_pocket_with_no_lease_and_are_journalled() {
     assert_eq!([rig.ctl(&reply).ok(), rig.ctl(&reply).ok()], ["[replied to a notification of Messages]\n"; 2]);
     rig.ctl(&format!("notifications press {shop} 'mark as read'")).ok();
     rig.ctl(&format!("notifications dismiss {news}")).ok();
-    rig.ctl(&format!("notifications dismiss {news}")).refused("NOT_FOUND");
+    rig.ctl(&format!("notifications dismiss {news}")).refused("TARGET_NOT_FOUND");
     rig.ctl(&format!("notifications reply {sam} Hi --allow send")).refused("PHONE_LOCKED");
     let journal = rig.ctl("log").ok();
     assert!(!journal.contains("took the phone") && !journal.contains("Ça va"), "{journal}");

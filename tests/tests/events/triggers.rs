@@ -96,6 +96,7 @@ fn it_outlasts_both_programs_with_no_token_stored_and_goes_with_its_token() {
     Ran::of(&mut agent(&rig, "schedule remove ada")).refused("NOT_FOUND");
 
     service.kill();
+    wait_until("the warning", || rig.ctl("status").ok().contains("no schedule runs"));
     rig.daemon.process = None;
     message(&rig, "Ada", "While it was down");
     rig.daemon.restart();

@@ -6,11 +6,12 @@ use phoned_proto::v1::schedule_plan::When;
 use phoned_proto::v1::{
     MissedRuns, ReportRunRequest, SchedulePlan, ScheduledRun, TaskOutcome, TaskResult, TaskVerdict,
 };
-use phoned_proto::{Error, Named, Result};
+use phoned_proto::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::timing::{self, Timing};
 use crate::files;
+use crate::serve::view;
 
 const RUNS_PER_HOUR: u32 = 12;
 const MAX_RUNS_PER_HOUR: u32 = 60;
@@ -171,13 +172,12 @@ impl Ledger {
             used.tokens = result.tokens + result.uncounted_tokens;
             used.cost = result.cost.unwrap_or_default() + result.uncounted_cost;
         }
-        let has_failed_a_check = result.verdict() == TaskVerdict::Fail;
-        let outcome = match result.outcome() {
-            TaskOutcome::Done if has_failed_a_check => "failed a check".to_owned(),
-            outcome => outcome.name().replace('-', " "),
-        };
-        let failed = result.outcome() != TaskOutcome::Done || has_failed_a_check;
-        self.report(ReportRunRequest { outcome, text: result.answer.clone(), failed, notice: false });
+        let failed = result.outcome() != TaskOutcome::Done || result.verdict() == TaskVerdict::Fail;
+        // First, since a long answer is cut.
+        let doubts =
+            result.findings.iter().filter(|found| found.verdict() != TaskVerdict::Pass).map(|found| &*found.text);
+        let text = Vec::from_iter(doubts.chain([&*result.answer])).join("\n");
+        self.report(ReportRunRequest { outcome: view::upshot(result), text, failed, notice: false });
     }
 
     pub fn give_notice(&mut self, outcome: &str, text: &str) {

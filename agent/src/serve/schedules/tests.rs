@@ -426,8 +426,10 @@ fn a_plan_that_cannot_work_names_the_cause() {
     for (plan, cause) in [
         (cron("0 7 * *"), "it has 4 fields"),
         (cron("0 0 7 * * *"), "it has 6 fields"),
-        (cron("61 7 * * *"), "is not a cron line"),
-        (cron("0 7 * * funday"), "is not a cron line"),
+        (cron("7 30 * * *"), "its hour cannot be 30"),
+        (cron("*/90 * * * *"), "its minute cannot be */90"),
+        (cron("0 22-2 * * *"), "its hour cannot be 22-2"),
+        (cron("0 7 * * funday"), "its weekday cannot be funday"),
         (cron("@reboot"), "is not a cron line"),
         (cron("0 7 30 feb *"), "never comes"),
         (cron("* 7 * * *"), "more often than the limit of 12 an hour"),
@@ -447,6 +449,9 @@ fn a_plan_that_cannot_work_names_the_cause() {
         cron("0 7 * * 7"),
         cron("0 0 29 2 *"),
         at("In 2H"),
+        at("9:30"),
+        at("2027-03-01 9:30"),
+        cron("0 7 * * mon-sun"),
         at("2027-03-01T09:30"),
     ] {
         ledger(plan, "2027-01-01T00:00Z").unwrap();

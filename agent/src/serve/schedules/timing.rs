@@ -13,6 +13,15 @@ use phoned_proto::{Error, Result, time_zone};
 const MAX_CRON_CHARS: usize = 200;
 const CRON_HINT: &str = "give five fields in quotes: minute, hour, day, month and weekday, such as '30 7 * * mon-fri'";
 
+/// Each with its greatest step, and its values in words.
+const FIELDS: [(&str, u32, &str); 5] = [
+    ("minute", 59, "0 to 59"),
+    ("hour", 23, "0 to 23"),
+    ("day", 31, "1 to 31"),
+    ("month", 12, "1 to 12 or jan to dec"),
+    ("weekday", 7, "0 to 7 or mon to sun"),
+];
+
 pub enum Timing {
     At(Timestamp),
     /// A line for every hour goes by the time that passes. Any other goes by what the clock on the wall says.
@@ -78,7 +87,20 @@ fn cron(line: &str) -> Result<Cron> {
         return Err(wrong(format!("it has {fields} field{}", if fields == 1 { "" } else { "s" })));
     }
     let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed);
-    parser.build().parse(line.trim()).map_err(|error| wrong(one_line(&error.to_string())))
+    let parser = parser.build();
+    for (place, (field, (name, most, form))) in line.split_whitespace().zip(FIELDS).enumerate().filter(|_| fields == 5)
+    {
+        let mut alone = ["*"; 5];
+        alone[place] = field;
+        // A step past the field's end would quietly mean its first value.
+        let steps_past =
+            |part: &str| part.split_once('/').is_some_and(|(_, step)| step.parse().is_ok_and(|step: u32| step > most));
+        if parser.parse(&alone.join(" ")).is_err() || field.split(',').any(steps_past) {
+            let hint = format!("use {form}, as a list with commas, a rising range, or */N up to {most}");
+            return Err(Error { hint, ..wrong(format!("its {name} cannot be {}", one_line(field))) });
+        }
+    }
+    parser.parse(line.trim()).map_err(|error| wrong(one_line(&error.to_string())))
 }
 
 /// A name such as `Europe/Berlin`, or an offset such as `+08:00`, which is all that some phones have.
@@ -102,12 +124,20 @@ pub fn absolute(given: &str, now: Timestamp, zone: &TimeZone) -> Result<Timestam
     };
     let next_such = || {
         // Alone, "12" could be hours as well as noon.
-        let (time, today) = (text.parse::<Time>().ok().filter(|_| text.contains(':'))?, zone.to_datetime(now).date());
+        let (time, today) = (
+            Time::strptime("%H:%M", text).or_else(|_| text.parse()).ok().filter(|_| text.contains(':'))?,
+            zone.to_datetime(now).date(),
+        );
         let days = [today, today.tomorrow().ok()?].into_iter();
         days.filter_map(|day| zone.to_timestamp(day.to_datetime(time)).ok()).find(|time| *time > now)
     };
     // A day with no time would be its midnight, which few mean.
-    let local = || zone.to_timestamp(text.parse::<DateTime>().ok().filter(|_| text.contains(':'))?).ok();
+    let local = || {
+        zone.to_timestamp(
+            DateTime::strptime("%F %H:%M", text).or_else(|_| text.parse()).ok().filter(|_| text.contains(':'))?,
+        )
+        .ok()
+    };
     match text.parse().ok().or_else(local).or_else(next_such).or_else(by_length).ok_or_else(|| no_time(given))? {
         time if time > now => Ok(time),
         _ => Err(Error::invalid(format!("{text} has passed"), format!("it is now {}", shown(now, zone)))),

@@ -107,9 +107,16 @@ impl View {
         self.may_see_private() || self.token.schedule.as_ref().is_some_and(|terms| terms.hears.is_some())
     }
 
-    pub async fn check_listener(&self) -> Result<()> {
+    async fn check_listener(&self) -> Result<()> {
         self.check_visible()?;
         self.privacy.follow_notifications().await
+    }
+
+    /// Fails if the caller could hear nothing that `matcher` asks for.
+    pub async fn check_can_hear(&self, matcher: &Matcher) -> Result<()> {
+        let denied = |error| Error { hint: "leave that app out of the filter".to_owned(), ..error };
+        matcher.filter.apps.iter().try_for_each(|app| self.check_app(app)).map_err(denied)?;
+        self.check_listener().await
     }
 
     /// Newest first, with the number of the latest event. Without the listener they are asked of the phone, and have
@@ -137,7 +144,7 @@ impl View {
         found.ok_or_else(|| {
             let message =
                 format!("no notification {} shows: it has gone, or now says something else", quoted(&clipped(key, 40)));
-            Error::new(Reason::NotFound, message, "list the notifications, and choose again")
+            Error::new(Reason::TargetNotFound, message, "list the notifications, and choose again")
         })
     }
 
