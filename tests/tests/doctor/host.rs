@@ -19,9 +19,9 @@ fn a_sound_chain_is_checked_in_order_with_no_input_and_no_secret() {
     let parts: Vec<_> = report.rows("findings").iter().map(|finding| short(&finding["part"])).collect();
     assert_eq!(
         parts.join(" "),
-        "config daemon token versions adb shell companion-installed companion-enabled companion-alive \
-         notification-listener shell-reader \
-         screen battery vendor advanced-protection termux-source termux-profile termux-network guard tailscale"
+        "config daemon token versions adb shell companion-installed companion-enabled companion-alive shell-reader \
+         screen battery vendor advanced-protection termux-source termux-profile termux-network guard tailscale \
+         notification-listener"
     );
     assert_eq!(report.graded("skipped"), ["termux-source", "guard", "tailscale"]);
     assert_eq!((rig.sim.inputs(), &rig.sim.state()["settings"]), (vec![], &before));
