@@ -8,7 +8,9 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{Running, block_on, have, http_client, wait_for};
+use crate::{Running, block_on, have, http_client, wait_for, wait_until};
+
+const STARTED: &str = "started successfully on port";
 
 pub struct Browser {
     client: Client,
@@ -24,8 +26,14 @@ impl Browser {
             return None;
         }
         let home = tempfile::tempdir().unwrap();
-        let mut driver = Running::start(Command::new("chromedriver").arg("--port=0").env("HOME", home.path()));
-        let started = driver.line_with("started successfully on port");
+        // It takes a free IPv6 port, and exits if another test holds the same number on IPv4.
+        let mut driver = wait_for("a port for chromedriver", || {
+            let mut driver = Running::start(Command::new("chromedriver").arg("--port=0").env("HOME", home.path()));
+            wait_until("chromedriver", || driver.has_ended() || driver.stdout().contains(STARTED));
+            let said = driver.stdout() + &driver.stderr();
+            (!said.contains("port not available")).then_some(driver)
+        });
+        let started = driver.line_with(STARTED);
         let address = format!("http://127.0.0.1:{}", started.trim_end_matches('.').rsplit(' ').next().unwrap());
         // No name resolves, so the browser reaches nothing but loopback. Its sandbox cannot start for root.
         let mut flags = vec!["--headless", "--disable-gpu", "--disable-dev-shm-usage", "--no-proxy-server"];
