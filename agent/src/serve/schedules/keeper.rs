@@ -49,6 +49,8 @@ struct Keeper<'a, W> {
     book: &'a Book,
     world: &'a W,
     causes: Vec<Cause>,
+    /// Since the last run began. A flood is worth one notice.
+    has_dropped_causes: bool,
     /// The latest time on any notification that it has been told of.
     told_until: Option<Timestamp>,
     zone_heard: Option<Timestamp>,
@@ -75,7 +77,8 @@ async fn start_runs(book: &Book, world: &impl World) {
         Some(When::Notification(filter)) => world.listen(filter),
         _ => futures_util::stream::pending().boxed(),
     };
-    let mut keeper = Keeper { book, world, causes: Vec::new(), told_until: None, zone_heard: None };
+    let mut keeper =
+        Keeper { book, world, causes: Vec::new(), has_dropped_causes: false, told_until: None, zone_heard: None };
     loop {
         keeper.follow_zone().await;
         let wake = keeper.start_what_is_due();
@@ -182,6 +185,7 @@ impl<W: World> Keeper<'_, W> {
             return now.checked_add(LONGEST_SLEEP).ok();
         }
         let causes = self.causes.drain(..).map(|cause| cause.shown).collect();
+        self.has_dropped_causes = false;
         match self.world.start(self.book.ledger().plan.task.unwrap_or_default(), left, causes) {
             Ok(id) => self.book.note(|ledger| ledger.last_run.iter_mut().for_each(|run| run.task_id.clone_from(&id))),
             Err(error) => {
@@ -248,7 +252,11 @@ impl<W: World> Keeper<'_, W> {
         let is_answered = shown.news_time.is_empty() && !ledger.is_running();
         let earlier = self.causes.extract_if(.., |cause| cause.shown.key == shown.key).last().filter(|_| !is_answered);
         self.causes.extend(came.or(earlier.map(|cause| cause.came)).map(|came| Cause { shown, came }));
-        self.causes.drain(..self.causes.len().saturating_sub(MAX_CAUSES));
+        let dropped = self.causes.drain(..self.causes.len().saturating_sub(MAX_CAUSES)).count();
+        if dropped > 0 && !std::mem::replace(&mut self.has_dropped_causes, true) {
+            let text = format!("more than {MAX_CAUSES} notifications are waiting, and no run will get the older ones");
+            self.book.note(|ledger| ledger.give_notice("skipped", &text));
+        }
     }
 }
 

@@ -379,6 +379,26 @@ async fn news_during_a_run_goes_to_the_next_and_a_flood_meets_the_limit() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_owner_is_told_once_a_run_of_notifications_that_no_run_will_get() {
+    for (waiting, reports) in
+        [(8, &["done", "done"][..]), (9, &["skipped", "done", "done"]), (30, &["skipped", "done", "done"])]
+    {
+        let stage = Stage::new(trigger(), "2027-01-01T00:00+01:00");
+        stage.run_length.set(MINUTE);
+        let floods = async {
+            for until in ["2027-01-01T00:10+01:00", "2027-01-01T00:20+01:00"] {
+                for count in 0..=waiting {
+                    stage.post(&format!("{until} {count}"), "Hello", true).await;
+                }
+                stage.wait_until(until).await;
+            }
+        };
+        stage.serve_during(floods).await;
+        assert_eq!(*stage.reports.borrow(), reports.repeat(2), "{waiting}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_message_that_came_while_it_was_down_is_run_once_or_skipped() {
     for (plan, causes) in [(trigger(), &["One", "Two"][..]), (skipping(trigger()), &["One"])] {
         let stage = Stage::new(plan, "2027-01-01T00:00+01:00");
