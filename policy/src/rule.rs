@@ -21,10 +21,11 @@ pub enum Rule {
     Social,
     Unsure,
     Secret,
+    Borrow,
 }
 
 impl Rule {
-    pub const ALL: [Rule; 14] = [
+    pub const ALL: [Rule; 15] = [
         Self::Send,
         Self::Pay,
         Self::Account,
@@ -39,6 +40,7 @@ impl Rule {
         Self::Social,
         Self::Unsure,
         Self::Secret,
+        Self::Borrow,
     ];
 
     pub fn name(self) -> &'static str {
@@ -57,6 +59,7 @@ impl Rule {
             Self::Social => "social",
             Self::Unsure => "unsure",
             Self::Secret => "secret",
+            Self::Borrow => "borrow",
         }
     }
 
@@ -77,6 +80,7 @@ impl Rule {
             Self::Social => "like, follow, join, accept, apply and share",
             Self::Unsure => "tap controls that may commit to something unknown",
             Self::Secret => "type your stored secrets into any app",
+            Self::Borrow => "borrow an app that you have left open, for the background display",
         }
     }
 
@@ -84,7 +88,7 @@ impl Rule {
     pub fn gravity(self) -> u8 {
         match self {
             Self::Unsure => 0,
-            Self::Social => 1,
+            Self::Social | Self::Borrow => 1,
             Self::Send => 2,
             Self::Permission => 3,
             Self::Delete => 4,

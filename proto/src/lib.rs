@@ -44,6 +44,9 @@ pub const AGENT_HEADER_BIN: &str = "phoned-agent-bin";
 pub const AGENT_HEADER: &str = "phoned-agent";
 /// The header that says how long a call may wait for the owner's approval, before it fails with `APPROVAL_PENDING`.
 pub const APPROVAL_WAIT_HEADER: &str = "phoned-approval-wait-ms";
+/// The header that, with the value [`BACKGROUND`], keeps a call to the background display.
+pub const DISPLAY_HEADER: &str = "phoned-display";
+pub const BACKGROUND: &str = "background";
 /// The header in which the daemon tells the task service whose call it is forwarding.
 pub const CALLER_HEADER: &str = "phoned-caller";
 /// The header that is added to it when that caller is the phone's owner.

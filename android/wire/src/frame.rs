@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::background::{Destination, Keystroke, StartPlan};
 use crate::doctor::{PackageFacts, ResumeButton};
 pub use crate::handshake::{Handshake, Prover};
 use crate::notifications::{News, Report, Use};
@@ -45,7 +46,18 @@ pub enum ToCompanion {
         /// Every call that changes the phone has this, and is refused without it.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         valid: Option<Validity>,
+        /// Android's id of the display that a read, a screenshot or an input is for. Zero is the main one.
+        ///
+        /// For any other, nothing falls back to the active window, the input connection is never used, and only these
+        /// inputs are taken: `Gesture`, `Strokes`, `ViewAction`, `SetText` by action, `EditorAction` and `Check`. Each
+        /// must name in `valid` a window that is on that display, and fails as `Locked` while the phone is locked or dark.
+        #[serde(default, skip_serializing_if = "is_main")]
+        display: u32,
     },
+}
+
+pub(crate) fn is_main(display: &u32) -> bool {
+    *display == 0
 }
 
 /// When, and on which screen, an input may still be made. The companion checks it at the last moment, so an input that
@@ -80,8 +92,12 @@ pub enum FromCompanion {
         id: u64,
         outcome: Outcome,
     },
-    /// Something on the screen changed. Bursts are coalesced.
-    Changed {},
+    /// Something on the main screen changed or, with `background`, on another display. Bursts are coalesced. A change
+    /// of the lock, the power, the toasts or `owner_active` is told both ways.
+    Changed {
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        background: bool,
+    },
     /// The owner did something. Answer with `Ack`.
     Owner(OwnerEvent),
     Notification(News),
@@ -105,7 +121,8 @@ pub struct Welcome {
     pub density_dpi: u32,
 }
 
-/// The shell reader serves `Ping` and `Read`, and fails the rest as `Unsupported`.
+/// The shell reader serves `Ping` and `Read`. The [display process](crate::background) serves `Ping`, `Gesture`,
+/// `OpenTestScreen` and the calls from `PlanStart` on, which nothing else does. Each fails the rest as `Unsupported`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[allow(clippy::large_enum_variant, reason = "calls are few, and live only until they are encoded")]
@@ -207,6 +224,29 @@ pub enum Call {
     UseNotification(Use),
     /// `Rejected` if Android does not let the companion post notifications.
     Report(Report),
+    /// An input that does nothing. It goes just ahead of one for the display process, which cannot see the windows or
+    /// the owner's controls. `at` is where a finger is to land.
+    Check {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        at: Option<Point>,
+    },
+    /// A read, answered with `Plan`. `NotFound` if nothing opens it, and `Rejected` if Android would ask which app should.
+    PlanStart(Destination),
+    /// Plans again, and fails as `InUse` if the app is in front, or would be borrowed without `may_borrow`.
+    Start {
+        destination: Destination,
+        may_borrow: bool,
+    },
+    /// Takes the app off the display: the agent's own tasks are closed, and a borrowed one is given back.
+    CloseApp {
+        package: String,
+    },
+    /// Up to 256, for the window that has focus on the display.
+    Keys {
+        keys: Vec<Keystroke>,
+    },
+    /// The owner's control: moves the display's top task to the front of the main screen, where it is theirs to keep.
+    HandOver {},
 }
 
 /// A finger lands on the first point at `start_ms`, passes the others at an even speed, and lifts after `duration_ms`.
@@ -299,6 +339,7 @@ pub enum Outcome {
         packages: Vec<PackageFacts>,
     },
     Resume(ResumeButton),
+    Plan(StartPlan),
     Failed {
         code: Failure,
         message: String,
@@ -348,6 +389,8 @@ pub enum Failure {
     WindowChanged,
     /// It needs the phone unlocked.
     Locked,
+    /// It would take an app from the owner.
+    InUse,
     #[serde(other)]
     Internal,
 }

@@ -2,6 +2,7 @@
 //!
 //! Invariants: this crate does no I/O, and no input makes it panic or recurse.
 
+pub mod background;
 pub mod doctor;
 pub mod dump;
 pub mod frame;

@@ -20,6 +20,20 @@ pub struct Overlay {
     /// on the readers' mark only where the companion may not post one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub listeners: Option<Readers>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub background: Option<Background>,
+}
+
+/// A small mark for the agent on the background display. A touch on it opens a live view of that display, with the
+/// agent's words, Pause, Talk, Stop and "Bring it to my screen". Neither takes the owner's focus. It keeps an unlocked
+/// screen awake.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Background {
+    /// Android's id of the display. Zero until it is there.
+    pub display: u32,
+    /// A new `message` or `needs_owner` vibrates, and shows on the mark that the owner is wanted.
+    pub banner: Banner,
 }
 
 /// A small mark for those who read the screen without driving. A touch on it is Pause. It lets the screen sleep.
@@ -47,6 +61,9 @@ pub struct Card {
     /// What the lease may do whatever the owner presses, since they granted it in advance.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub standing: Vec<String>,
+    /// The agent is to work on the background display, and the owner keeps the screen.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_background: bool,
 }
 
 /// Up for as long as an agent has the phone, or has a question. It keeps the screen awake.
@@ -91,6 +108,10 @@ pub struct Approval {
     /// There is no "Allow for this task".
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_for_once: bool,
+    /// Android's id of the display that `target` is on. For any but the main one, nothing is outlined on the screen:
+    /// the approval has a picture of that display, with the target outlined in it.
+    #[serde(skip_serializing_if = "crate::frame::is_main")]
+    pub display: u32,
 }
 
 /// The companion stores each until the daemon acknowledges it, so one may arrive twice but none is lost.
@@ -122,6 +143,13 @@ pub enum OwnerAct {
         /// The banner's question when the owner opened Talk. The phone may have changed hands while they typed.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         question: Option<u64>,
+        /// Talk was opened from the live view, so it is for the agent on the background display.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        background: bool,
+    },
+    /// "Bring it to my screen", in the live view of the display with that id.
+    BringToScreen {
+        display: u32,
     },
     Answer {
         approval: u64,

@@ -12,6 +12,10 @@ pub const MAX_DEPTH: u16 = 512;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tree {
+    /// Android's id of the display that was read. Zero is the main one. Any other has no overlay and no keyboard, lists
+    /// no window while the phone is locked or dark, and calls its focused window active.
+    #[serde(skip_serializing_if = "crate::frame::is_main")]
+    pub display_id: u32,
     /// The display in its current rotation. Zero in a dump, which does not carry it.
     pub width: i32,
     pub height: i32,

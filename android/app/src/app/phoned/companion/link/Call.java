@@ -14,6 +14,7 @@ public final class Call {
     /** The request's {@code valid}, not yet parsed. May be null. */
     private final Object valid;
     private final NewsLine line;
+    private int display;
 
     private Call(String name, JSONObject arguments, Object valid, NewsLine line) {
         this.name = name;
@@ -29,11 +30,21 @@ public final class Call {
         }
         String name = call.keys().next();
         Object valid = request.isNull("valid") ? null : request.opt("valid");
-        return new Call(name, as(JSONObject.class, call.opt(name), "call"), valid, line);
+        Call parsed = new Call(name, as(JSONObject.class, call.opt(name), "call"), valid, line);
+        parsed.display = request.isNull("display") ? 0 : integer(request.opt("display"), "display");
+        if (parsed.display < 0) {
+            throw malformed("display");
+        }
+        return parsed;
     }
 
     public String name() {
         return name;
+    }
+
+    /** Android's id of the display that the request is for. Zero is the main one. */
+    public int display() {
+        return display;
     }
 
     /** That of the connection which the call came on, and not of one that has replaced it since. */

@@ -21,6 +21,8 @@ public final class CallTable {
         mark("list_apps", Kind.READ, Lane.SLOW_READS);
         mark("describe_packages", Kind.READ, Lane.SLOW_READS);
         mark("follow_notifications", Kind.READ, Lane.SLOW_READS);
+        mark("plan_start", Kind.READ, Lane.READS);
+        mark("hand_over", Kind.OWNER_CONTROL, Lane.CONTROLS);
         mark("show", Kind.OWNER_CONTROL, Lane.CONTROLS);
         mark("sync", Kind.OWNER_CONTROL, Lane.CONTROLS);
         mark("ack", Kind.OWNER_CONTROL, Lane.CONTROLS);

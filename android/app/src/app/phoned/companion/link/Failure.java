@@ -14,6 +14,7 @@ public enum Failure {
     EXPIRED,
     WINDOW_CHANGED,
     LOCKED,
+    IN_USE,
     CANCELLED,
     INTERNAL
 }
