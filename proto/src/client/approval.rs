@@ -55,7 +55,7 @@ impl Client {
         let mut last = String::new();
         while let Some(update) = updates.message().await? {
             let sharing = update.sharing.unwrap_or_default();
-            let is_own = sharing.holder.is_some_and(|holder| holder.agent == self.agent.trim());
+            let is_own = sharing.holders().any(|holder| holder.agent == self.agent.trim());
             let asking = match sharing.awaiting_approval.iter().any(|asker| asker.agent == self.agent.trim()) {
                 true => "to approve this".to_owned(),
                 false if is_own => sharing.asking,

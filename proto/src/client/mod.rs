@@ -1,6 +1,7 @@
 //! Finds or starts the daemon, and speaks to it as one named agent.
 
 mod approval;
+mod background;
 pub mod doctor;
 mod identity;
 mod launch;
@@ -11,6 +12,7 @@ mod session;
 use std::time::Duration;
 
 pub use approval::ApprovalWait;
+use background::Background;
 pub use identity::default_agent_name;
 pub use launch::ALREADY_RUNNING;
 pub use phones::{Phones, Remote};
@@ -188,7 +190,7 @@ impl Client {
         let name = BinaryMetadataValue::from_bytes(agent.as_bytes());
         Ok(Self {
             channel,
-            credentials: Credentials { bearer, agent: name, approval_wait: None },
+            credentials: Credentials { bearer, agent: name, approval_wait: None, background: None },
             agent: agent.to_owned(),
             is_on_this_machine: target.starts_with("unix:"),
         })
@@ -245,6 +247,7 @@ pub struct Credentials {
     bearer: Option<AsciiMetadataValue>,
     agent: BinaryMetadataValue,
     approval_wait: Option<ApprovalWait>,
+    background: Option<Background>,
 }
 
 impl Interceptor for Credentials {
@@ -256,6 +259,9 @@ impl Interceptor for Credentials {
         if let Some(wait) = self.approval_wait {
             let left = wait.left().as_millis();
             request.metadata_mut().insert(APPROVAL_WAIT_HEADER, u32::try_from(left).unwrap_or(u32::MAX).into());
+        }
+        if let Some(background) = &self.background {
+            background.mark(&mut request)?;
         }
         Ok(request)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Client;
+use super::{Client, background};
 use crate::text::clipped;
 use crate::v1::*;
 use crate::{Error, Reason, Result};
@@ -37,10 +37,12 @@ pub struct Session {
 
 impl Session {
     /// Asks for nothing yet. The lease is shared with every caller of the client's name, as `phonectl`'s is.
+    /// It is for the background display if either the client or the request is.
     pub fn shared(client: &Client, request: AcquireLeaseRequest) -> Self {
+        let background = request.background || client.is_in_background();
         Self {
-            client: client.clone(),
-            request,
+            client: if background { client.in_background() } else { client.clone() },
+            request: AcquireLeaseRequest { background, ..request },
             lease: Lease::default(),
             already_held: false,
             others_drove: false,
@@ -75,8 +77,8 @@ impl Session {
         };
         // A short wait first, so that a long one can be explained.
         let (mut most_seconds, mut last_said) = (1, String::new());
-        self.has_asked = true;
         let granted = loop {
+            let had_asked = std::mem::replace(&mut self.has_asked, true);
             let wait_seconds = Some(seconds_left().min(most_seconds));
             let request = AcquireLeaseRequest { wait_seconds, ..self.request.clone() };
             let queued = match self.client.lease().acquire_lease(request).await.map_err(Error::from) {
@@ -84,7 +86,11 @@ impl Session {
                 Err(error) => error,
             };
             let may_wait = patience.is_none() || (queued.reason == Reason::Queued && seconds_left() > 0);
-            if !may_wait || !queued.facts.contains_key("position") {
+            let has_place = queued.facts.contains_key("position");
+            // A plain refusal leaves nothing to give up. A release would end what the name had before instead: a lease
+            // of the other display, or the lost background lease that keeps its calls off the main screen.
+            self.has_asked = had_asked || has_place || queued.reason == Reason::DaemonUnreachable;
+            if !may_wait || !has_place {
                 return Err(queued);
             }
             if queued.message != last_said {
@@ -93,6 +99,13 @@ impl Session {
             (most_seconds, last_said) = (WAIT_SECONDS, queued.message);
         };
         let lease = granted.lease.unwrap_or_default();
+        if self.request.background && !lease.background {
+            return Err(self.refuse_main_screen(lease, granted.already_held).await);
+        }
+        // It may not have been asked for, under a name that is on that display. The session stays there all the same.
+        if lease.background {
+            (self.client, self.request.background) = (self.client.in_known_background(), true);
+        }
         if lease.id != self.lease.id {
             (self.already_held, self.others_drove) = (granted.already_held, granted.others_drove);
         }
@@ -100,6 +113,16 @@ impl Session {
         self.lease = lease;
         self.hear(granted.owner_messages);
         Ok(())
+    }
+
+    /// Gives back what an older daemon granted in the background's place. Should that fail, it lapses unused.
+    async fn refuse_main_screen(&mut self, lease: Lease, already_held: bool) -> Error {
+        self.has_asked = false;
+        if !already_held || !self.request.session.is_empty() {
+            let request = ReleaseLeaseRequest { lease: lease.id, ..Default::default() };
+            let _ = self.client.lease().release_lease(request).await;
+        }
+        background::daemon_too_old()
     }
 
     /// Over a network, a connection can break while its process lives, so there the lease is left to lapse.
@@ -117,6 +140,11 @@ impl Session {
     /// Lets the lease lapse once no call uses it.
     pub fn stop_renewing(&mut self) {
         self.renewal = None;
+    }
+
+    /// It is kept to the background display if the lease is.
+    pub fn client(&self) -> &Client {
+        &self.client
     }
 
     pub fn lease(&self) -> &Lease {
@@ -203,6 +231,13 @@ impl Session {
     }
 }
 
+impl Sharing {
+    /// Whoever drives the main screen, and whoever works on the background display.
+    pub fn holders(&self) -> impl Iterator<Item = &Driver> {
+        self.holder.iter().chain(&self.background_holder)
+    }
+}
+
 async fn keep_alive(client: Client, lease: Lease) {
     let usual = Duration::from_secs(lease.ttl_seconds.max(1).into()) / 3;
     let mut pause = usual;
@@ -210,7 +245,7 @@ async fn keep_alive(client: Client, lease: Lease) {
         tokio::time::sleep(pause).await;
         let request = RenewLeaseRequest { lease: lease.id.clone(), leave_messages: true, ..Default::default() };
         pause = match client.lease().renew_lease(request).await.map_err(Error::from) {
-            Err(error) if error.reason == Reason::LeaseLost => return,
+            Err(error) if matches!(error.reason, Reason::LeaseLost | Reason::OwnerTookApp) => return,
             Err(error) if client.may_be_stall(&error) => usual.min(RENEWAL_RETRY),
             _ => usual,
         };
