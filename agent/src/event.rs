@@ -58,6 +58,9 @@ pub struct Start {
     pub checks: Checks,
     /// The id of the run that this one continues.
     pub resumes: Option<String>,
+    /// It works on the background display, and so does a run that resumes it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub background: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -34,6 +34,9 @@ pub struct TaskSpec {
     /// Puts the phone in a known state first, with no model. What it sees is no evidence.
     pub setup: Vec<MacroStep>,
     pub checks: Checks,
+    /// It works on the background display. Whoever starts it chooses that, and not its file.
+    #[serde(skip)]
+    pub background: bool,
 }
 
 impl TaskSpec {
@@ -48,8 +51,8 @@ impl TaskSpec {
         if earlier.is_running {
             return Err(Error::invalid("that run is still going", "stop it first, or wait for it"));
         }
-        let Start { goal, allow, apps, mode, checks, .. } = earlier.start.clone();
-        Ok(Self { goal, allow, apps, mode: Some(mode), checks, ..Self::default() })
+        let Start { goal, allow, apps, mode, checks, background, .. } = earlier.start.clone();
+        Ok(Self { goal, allow, apps, mode: Some(mode), checks, background, ..Self::default() })
     }
 
     pub fn validate(&self) -> Result<()> {
@@ -70,7 +73,7 @@ impl TaskSpec {
     }
 
     pub fn lease_request(&self) -> Result<AcquireLeaseRequest> {
-        lease_request(&self.goal, &self.allow, &self.apps)
+        Ok(AcquireLeaseRequest { background: self.background, ..lease_request(&self.goal, &self.allow, &self.apps)? })
     }
 }
 

@@ -30,6 +30,9 @@ pub struct EvalArgs {
     /// Run each task this many times
     #[arg(long, default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     repeat: u32,
+    /// Work on a display of its own, and leave the phone's screen to its owner
+    #[arg(long)]
+    background: bool,
     #[command(flatten)]
     settings: Settings,
 }
@@ -78,7 +81,7 @@ impl EvalArgs {
         }
         let mut jobs = Vec::new();
         for (model, path) in models.iter().flat_map(|model| paths.iter().map(move |path| (model, path))) {
-            let task = TaskSpec::load(path)?;
+            let task = TaskSpec { background: self.background, ..TaskSpec::load(path)? };
             if task.checks.is_empty() {
                 return Err(files::within(
                     path,

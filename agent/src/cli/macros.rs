@@ -46,6 +46,9 @@ pub struct MacroRunArgs {
     /// At a mismatch, let the model go on from there
     #[arg(long)]
     take_over: bool,
+    /// Work on a display of its own, and leave the phone's screen to its owner
+    #[arg(long)]
+    background: bool,
     #[command(flatten)]
     grants: Grants,
     #[command(flatten)]
@@ -82,6 +85,7 @@ impl MacroRunArgs {
     async fn run(self, globals: &Globals) -> Result<ExitCode> {
         let (mut task, steps) = load(globals, &self.name, &self.values)?;
         task.checks = task.checks.and(self.checks);
+        task.background = self.background;
         self.grants.add_to(&mut task);
         let settings = self.settings.over_config(&globals.home)?;
         let model = self.take_over.then(|| Model::new(&settings)).transpose()?;

@@ -14,6 +14,9 @@ use crate::mcp::{self, McpOptions, Terms};
 use crate::task::TaskSpec;
 
 const PRINT_CONFIG: &str = "--print-config";
+const IDLE_SECONDS: u32 = 180;
+/// Giving that display back closes all that is open on it, and keeping it takes nothing from the owner.
+const BACKGROUND_IDLE_SECONDS: u32 = 900;
 const TOKEN_PLACEHOLDER: &str = "TOKEN";
 /// What the server's own model reads, besides its key.
 const MODEL_VARIABLES: [&str; 7] = [
@@ -48,11 +51,14 @@ pub struct McpArgs {
     /// Print the entry for this client's configuration, with the other flags in it, and serve nothing
     #[arg(long, value_name = "CLIENT", ignore_case = true)]
     print_config: Option<McpClient>,
+    /// Work on a display of its own, and leave the phone's screen to its owner
+    #[arg(long)]
+    background: bool,
     #[command(flatten)]
     grants: Grants,
-    /// Give the phone back after this long with no call
-    #[arg(long, default_value_t = 180, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=3600))]
-    idle_seconds: u32,
+    /// Give the phone back after this long with no call [default: 180, or 900 with --background]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=3600))]
+    idle_seconds: Option<u32>,
     /// The longest that a call takes, after which it says how things stand; many clients give up at 60
     #[arg(long, default_value_t = 45, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=3600))]
     wait_seconds: u32,
@@ -62,7 +68,8 @@ pub struct McpArgs {
 
 impl McpArgs {
     pub async fn run(self, globals: &Globals) -> Result<()> {
-        let mut grants = TaskSpec::default();
+        let mut grants = TaskSpec { background: self.background, ..TaskSpec::default() };
+        let usual_idle = if self.background { BACKGROUND_IDLE_SECONDS } else { IDLE_SECONDS };
         self.grants.add_to(&mut grants);
         let listen = self.listen.as_deref().map(Listen::parse).transpose()?;
         let options = McpOptions {
@@ -71,7 +78,7 @@ impl McpArgs {
             agent: run::agent_name(),
             settings: self.settings,
             grants,
-            idle: Duration::from_secs(self.idle_seconds.into()),
+            idle: Duration::from_secs(self.idle_seconds.unwrap_or(usual_idle).into()),
             patience: Duration::from_secs(self.wait_seconds.into()),
         };
         if let Some(client) = self.print_config {

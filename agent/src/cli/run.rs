@@ -31,6 +31,9 @@ pub struct RunArgs {
     /// Hand the goal to the task service beside the phone, which has the model
     #[arg(long)]
     remote: bool,
+    /// Work on a display of its own, and leave the phone's screen to its owner
+    #[arg(long)]
+    background: bool,
     #[command(flatten)]
     grants: Grants,
     #[command(flatten)]
@@ -54,6 +57,7 @@ impl RunArgs {
         };
         task.goal = self.goal.unwrap_or(task.goal);
         task.checks = task.checks.and(self.checks);
+        task.background |= self.background;
         self.grants.add_to(&mut task);
         let settings = self.settings.over(task.settings());
         if self.remote {

@@ -113,6 +113,9 @@ pub struct AddArgs {
     /// Load a pack of tools from the start
     #[arg(long = "pack", value_name = "NAME", value_delimiter = ',')]
     packs: Vec<String>,
+    /// Work on a display of its own, and leave the phone's screen to its owner
+    #[arg(long)]
+    background: bool,
     #[command(flatten)]
     grants: Grants,
     #[command(flatten)]
@@ -127,6 +130,7 @@ impl AddArgs {
             (None, None) => (TaskSpec { goal: self.goal.unwrap_or_default(), ..TaskSpec::default() }, Vec::new()),
         };
         task.checks = task.checks.and(self.checks);
+        task.background = self.background;
         self.grants.add_to(&mut task);
         let Self { mode, packs, max_wait, max_steps, max_seconds, max_cost, .. } = self;
         let settings = Settings { mode, packs, max_wait, max_steps, max_seconds, max_cost, ..Settings::default() };
@@ -162,6 +166,9 @@ impl ScheduleCommand {
             Self::Add(arguments) => {
                 let request = AddScheduleRequest { dry_run: arguments.dry_run, plan: Some(arguments.plan(globals)?) };
                 let (client, verb) = (connect().await?, if request.dry_run { "would add" } else { "added" });
+                if let Some(task) = request.plan.as_ref().and_then(|plan| plan.task.as_ref()) {
+                    serve::check_display(&client, task).await?;
+                }
                 let on_asked = |asking: &str| terminal::progress(&format!("waiting: {asking}"));
                 let added = client.noting_approvals(client.schedules().add_schedule(request), on_asked).await?;
                 let schedule = added.into_inner().schedule.unwrap_or_default();
@@ -233,6 +240,7 @@ fn describe(schedule: &Schedule) -> String {
     let rows = [
         (if task.steps.is_empty() { "goal" } else { "macro" }, clipped(&task.goal, 200).into_owned()),
         ("when", when),
+        ("where", if task.background { "on the background display" } else { "" }.to_owned()),
         ("allow", Vec::from_iter(task.allow().map(Named::name)).join(", ")),
         ("apps", task.apps.join(", ")),
         ("last", last.unwrap_or_default()),

@@ -42,11 +42,13 @@ pub async fn delegate(
     let (task, after) = match resume {
         Some(name) => {
             let earlier = named(&client, name).await?;
+            serve::check_resumed_display(&earlier, task.background)?;
             let request = ResumeTaskRequest { task_id: earlier.id.clone(), budgets: Some(serve::budgets(settings)) };
             let after = if view::is_active(&earlier) { 0 } else { earlier.last_sequence };
             (client.tasks().resume_task(request).await?.into_inner().task, after)
         }
         None => {
+            serve::check_display(&client, &request).await?;
             let started = client.tasks().start_task(request).await;
             (
                 started

@@ -76,6 +76,7 @@ impl TaskTool {
                     "expect": about("Check: a regex that the answer must match"),
                     "on_screen": about("Check: text that must be on the last screen"),
                     "max_steps": number,
+                    "background": { "type": "boolean", "description": "Work off the owner's screen" },
                     "resume": about("A task to go on with, instead of a goal"),
                 });
                 (properties, vec![])

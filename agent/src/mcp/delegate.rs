@@ -27,6 +27,7 @@ struct TaskToolArgs {
     expect: Option<String>,
     on_screen: Option<String>,
     max_steps: Option<u32>,
+    background: bool,
     resume: String,
     task: String,
     text: String,
@@ -102,7 +103,7 @@ impl PhoneTools {
 
     /// The task would otherwise queue behind the assistant that is waiting for it.
     async fn release_for_task(&self, call: &McpCall) -> Result<()> {
-        self.lease.guard().await.release().await;
+        self.lease.guard().await.release_unasked("to make way for the task").await;
         if call.is_abandoned() {
             return Err(Error::invalid("the call was cancelled", "call again to start the task"));
         }
@@ -117,6 +118,7 @@ impl PhoneTools {
             ..Checks::default()
         };
         let mut task = crate::task::TaskSpec { goal: given.goal, checks, ..self.options.grants.clone() };
+        task.background |= given.background;
         if settings.mode() == Mode::Readonly {
             task.allow.clear();
         }
@@ -134,6 +136,7 @@ impl PhoneTools {
         }
         let (budgets, task) = (serve::budgets(&self.settings(&given)?), self.find(client, &given.resume).await?);
         self.check_may_steer(&task)?;
+        serve::check_resumed_display(&task, given.background)?;
         self.release_for_task(call).await?;
         self.router.resume(client, ResumeTaskRequest { task_id: task.id, budgets: Some(budgets) }).await
     }

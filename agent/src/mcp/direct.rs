@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::call::McpCall;
-use super::lease::AssistantLease;
+use super::lease::{AssistantLease, LOST};
 use super::{PhoneTools, catalog};
 use crate::config::Mode;
 use crate::event::Event;
@@ -69,6 +69,7 @@ impl PhoneTools {
         let connect = || async {
             let options = &self.options;
             let client = Client::connect_or_start(&options.address, &options.agent).await?;
+            let client = if options.grants.background { client.in_background() } else { client };
             let toolbox = Toolbox::new(&options.settings.packs, self.mode == Mode::Readonly)?;
             Ok(Context {
                 asks_on_banner: true,
@@ -102,6 +103,7 @@ impl PhoneTools {
             guard.hand_back(reason).await;
             return Ok(ToolOutput::text(match is_unshown {
                 true => "[you did not have the phone, so its owner was not shown the reason; tell your user]",
+                false if self.options.grants.background && reason.is_empty() => "[your display is closed]",
                 false => "[the phone is given back]",
             }));
         }
@@ -126,7 +128,9 @@ impl PhoneTools {
             Context { client, deadline: Some(call.deadline), allow: self.lease.wanted(), ..shared.clone() };
         // It is the lease that keeps a call to the apps of `--app`.
         let is_confined = !self.options.grants.apps.is_empty() && !APPLESS.contains(&tool.name);
-        let needs_lease = tool.drives() || tool.effect == Effect::Ask || is_confined;
+        // With no lease there is no background display, or it is another agent's.
+        let needs_display = self.options.grants.background && !tool.is_off_screen && !APPLESS.contains(&tool.name);
+        let needs_lease = tool.drives() || tool.effect == Effect::Ask || is_confined || needs_display;
         let acquire = || self.lease.acquire(&shared.client, tool.name, purpose, call);
         let mut is_borrowed = self.lease.kept_for.lock().take_if(|read| needs_lease || *read == tool.name).is_some();
         is_borrowed &= !needs_lease;
@@ -156,7 +160,7 @@ impl PhoneTools {
             drop(guard);
             let mut guard = self.lease.guard().await;
             if self.lease.id() == context.lease {
-                guard.release().await;
+                guard.release_unasked(LOST).await;
             }
         }
         called.inspect(|output| self.remember(&context, output))

@@ -16,6 +16,7 @@ use super::call::{Arrival, McpCall};
 use super::catalog::{self, Meant};
 use super::progress::ProgressSender;
 use super::{PhoneTools, Terms, reply};
+use crate::run::BACKGROUND_BRIEFING;
 use crate::tools::ToolOutput;
 
 const INSTRUCTIONS: &str = "An Android phone. A screen is text: a line that starts with a number is a control, and that \
@@ -24,6 +25,8 @@ const INSTRUCTIONS: &str = "An Android phone. A screen is text: a line that star
     pay, delete or the like. After APPROVAL_PENDING, repeat just what was not done to get the owner's answer. For \
     a goal of many steps use phone_task. The phone's owner can pause you or speak; heed a text block that starts \
     [the owner says. Call finish when you are done.";
+const DISPLAYS_END: &str = "The display closes, with all that is open on it, when you call finish or phone_task, or are \
+    long idle. After OWNER_TOOK_APP, stop that errand: call finish, and tell your user.";
 
 /// Finds whose call it is, from its HTTP request if it has one.
 type FindAssistant = Box<dyn Fn(Option<&Parts>) -> Arc<PhoneTools> + Send + Sync>;
@@ -44,9 +47,13 @@ impl Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
+        let instructions = match self.terms.lease_request.background {
+            true => format!("{INSTRUCTIONS} {BACKGROUND_BRIEFING} {DISPLAYS_END}"),
+            false => INSTRUCTIONS.to_owned(),
+        };
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("phone", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(instructions)
     }
 
     async fn list_tools(
@@ -90,6 +97,9 @@ impl ServerHandler for Handler {
         // Nobody reads the result of such a call, so the owner's words wait for the next.
         if !call.is_abandoned() {
             output.words = phone.lease.take_words();
+            if let Some(why) = phone.lease.take_closing() {
+                output.text = format!("[your background display was closed, with all on it, {why}]\n{}", output.text);
+            }
         }
         Ok(reply::result(output, refusal.as_ref()).into())
     }

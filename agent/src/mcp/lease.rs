@@ -19,6 +19,8 @@ use crate::speaker::{Heard, Words};
 /// A result is not kept waiting for messages by a daemon that has frozen.
 const MESSAGES_DEADLINE: Duration = Duration::from_secs(5);
 
+pub const LOST: &str = "when the lease was lost; the next one starts empty";
+
 pub struct AssistantLease {
     request: AcquireLeaseRequest,
     /// Set from the first request for the phone until it is given back. Calls that drive hold this, one at a time.
@@ -31,6 +33,8 @@ pub struct AssistantLease {
     /// The private read that the lease was taken for, while its approval is pending.
     pub kept_for: Mutex<Option<&'static str>>,
     last_used: Mutex<Instant>,
+    /// Why its background display has gone, until a result has told it so.
+    closing: Mutex<Option<&'static str>>,
     /// What the owner has said that no result has carried yet.
     unheard: Mutex<Vec<Words>>,
     heard: Mutex<Heard>,
@@ -51,6 +55,14 @@ impl LeaseGuard<'_> {
     /// Gives up the lease, or the place in the queue. A lease that `phonectl lock` took for this agent stays.
     pub async fn release(&mut self) {
         self.hand_back("").await;
+    }
+
+    /// As [`Self::release`], when the assistant has not asked for it. `why` completes "your display was closed".
+    pub async fn release_unasked(&mut self, why: &'static str) {
+        if self.session.as_ref().is_some_and(|session| session.lease().background) {
+            *self.lease.closing.lock() = Some(why);
+        }
+        self.release().await;
     }
 
     /// As [`Self::release`], with a reason for the owner unless that is empty.
@@ -85,6 +97,7 @@ impl AssistantLease {
             purpose,
             kept_for,
             last_used: Mutex::new(Instant::now()),
+            closing: Mutex::default(),
             unheard,
             heard,
             last_heeded,
@@ -113,9 +126,10 @@ impl AssistantLease {
         let note = self.note(&call.assistant, tool, purpose);
         let session = guard.session.get_or_insert_with(|| Session::exclusive(client, self.request.clone()));
         if session.is_granted() {
+            // After OWNER_TOOK_APP the session stays, so that each call fails in the same way until the assistant finishes.
             return match session.check_in(&note).await {
                 Err(error) if error.reason == Reason::LeaseLost => {
-                    guard.release().await;
+                    guard.release_unasked(LOST).await;
                     Err(Error { hint: "read the screen, then act again to ask for the phone".to_owned(), ..error })
                 }
                 renewed => renewed.map(|renewed| self.keep(Words::of_owner(renewed.owner_messages))).map(|()| guard),
@@ -193,6 +207,10 @@ impl AssistantLease {
         std::mem::take(&mut self.unheard.lock())
     }
 
+    pub fn take_closing(&self) -> Option<&'static str> {
+        self.closing.lock().take()
+    }
+
     /// A call that was cancelled while it queued must not leave the owner a countdown for nothing.
     pub async fn leave_queue(&self) {
         if let Some(mut guard) = self.guard().now_or_never().filter(|guard| guard.is_first) {
@@ -206,7 +224,7 @@ impl AssistantLease {
             sleep_until(seen + idle).await;
             let mut guard = self.guard().await;
             if *self.last_used.lock() == seen {
-                guard.release().await;
+                guard.release_unasked("while you were idle; the next one starts empty").await;
             }
         }
     }

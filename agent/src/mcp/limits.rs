@@ -8,10 +8,11 @@ use super::PhoneTools;
 use crate::serve;
 
 impl PhoneTools {
-    /// A task's steps and answer tell of the apps that it was in.
+    /// A task's steps and answer tell of the apps and the display that it was in.
     pub(super) fn may_see(&self, task: &Task) -> bool {
         let own = &self.options.grants.apps;
-        own.is_empty() || !task.apps.is_empty() && task.apps.iter().all(|app| own.contains(app))
+        let is_in_own_apps = own.is_empty() || !task.apps.is_empty() && task.apps.iter().all(|app| own.contains(app));
+        is_in_own_apps && (task.background || !self.options.grants.background)
     }
 
     pub(super) fn check_may_steer(&self, task: &Task) -> Result<()> {

@@ -29,7 +29,7 @@ use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::{Mode, Settings};
-use crate::task::{self, TaskSpec};
+use crate::task::TaskSpec;
 use crate::tools::Context;
 
 /// For the last calls to a daemon that may be gone.
@@ -43,7 +43,7 @@ pub struct McpOptions {
     pub agent: String,
     /// From flags and the environment.
     pub settings: Settings,
-    /// The rules and apps of every lease and task. Its goal is empty.
+    /// The rules, apps and display of every lease and task. Its goal is empty.
     pub grants: TaskSpec,
     pub idle: Duration,
     /// How long a call may take.
@@ -66,8 +66,12 @@ impl Terms {
             let message = "--allow and --app are for driving, and a read-only server does not drive";
             return Err(Error::invalid(message, "leave them out; a token can limit which apps are read"));
         }
+        if is_readonly && options.grants.background {
+            let message = "a read-only server cannot launch an app, so a background display would stay empty";
+            return Err(Error::invalid(message, "leave out --background, or use --mode auto"));
+        }
         let tools = catalog::list(&options.settings.packs, is_readonly)?;
-        let lease_request = task::lease_request("", &options.grants.allow, &options.grants.apps)?;
+        let lease_request = options.grants.lease_request()?;
         Ok(Arc::new(Self { settings, tools, lease_request }))
     }
 }

@@ -11,7 +11,7 @@ use phoned_proto::{Error, Reason, Result};
 
 use super::McpOptions;
 use crate::config::Settings;
-use crate::serve::{LOCAL, TaskCaller, TaskManager};
+use crate::serve::{self, LOCAL, TaskCaller, TaskManager};
 
 pub struct TaskRouter {
     local: TaskManager,
@@ -62,7 +62,11 @@ impl TaskRouter {
     }
 
     pub async fn start(&self, client: &Client, request: StartTaskRequest) -> Result<Task> {
-        let started = match client.tasks().start_task(request.clone()).await.map_err(Error::from) {
+        let at_phone = async {
+            serve::check_display(client, &request).await?;
+            Ok(client.tasks().start_task(request.clone()).await?)
+        };
+        let started = match at_phone.await {
             Err(error) if is_absent(&error) => self.local.start(&self.caller, request).map_err(|error| Error {
                 message: format!("the phone has no task service, and the task cannot run here: {error}"),
                 ..error

@@ -11,6 +11,7 @@ use phoned_proto::v1::{
 use phoned_proto::{Named, Result, time_zone};
 use tokio::time::Instant;
 
+use super::background;
 use super::conversation::{Kind, Observation};
 use super::runner::Runner;
 use crate::config::Mode;
@@ -22,6 +23,7 @@ use crate::tools::{NEED_TERMUX, PLAN, notifications};
 const CLOCK: &str = "%A %F %R";
 const LEAVE_SCREEN: &str = "The owner may be using the phone, and you have not taken it. The notification tools work \
     without it, so prefer them. Any tool that reads or drives the screen takes the phone.";
+const LEAVE_BACKGROUND: &str = "The notification tools work with no display, so prefer them.";
 
 impl Runner {
     /// `apps` are those that the run is kept to, if any.
@@ -32,6 +34,7 @@ impl Runner {
         let (time, clock) = clock(device.as_ref().unwrap_or(&GetDeviceResponse::default()));
         self.clock = Some((time, Instant::now()));
         let mut sentences = vec![clock, self.rules(apps).await];
+        sentences.extend(self.is_in_background().then(|| background::BRIEFING.to_owned()));
         if device.is_ok_and(|device| device.outside_termux) && self.session.is_some() {
             sentences.push(format!("Here {NEED_TERMUX} do not work: use an app."));
         }
@@ -97,7 +100,11 @@ impl Runner {
 
     /// Whoever wrote them has no say in the run, so they are data.
     pub fn brief_on_schedule(&mut self, causes: &[Notification]) -> Result<()> {
-        let leave = if self.context.leaves_screen { LEAVE_SCREEN } else { "" };
+        let leave = match (self.context.leaves_screen, self.is_in_background()) {
+            (false, _) => "",
+            (true, false) => LEAVE_SCREEN,
+            (true, true) => LEAVE_BACKGROUND,
+        };
         self.conversation.add_rule(&format!("A schedule started this run. Its owner is shown your answer. {leave}"));
         if !self.context.allow.contains(&Rule::Send.into()) {
             self.conversation

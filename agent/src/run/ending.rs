@@ -12,11 +12,12 @@ pub struct EndReason {
     pub outcome: RunOutcome,
     pub answer: String,
     pub hint: String,
+    pub has_lost_lease: bool,
 }
 
 impl EndReason {
     pub fn new(outcome: RunOutcome, answer: impl Into<String>) -> Self {
-        Self { outcome, answer: answer.into(), hint: String::new() }
+        Self { outcome, answer: answer.into(), hint: String::new(), has_lost_lease: false }
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
@@ -28,11 +29,12 @@ impl From<Error> for EndReason {
     fn from(error: Error) -> Self {
         let outcome = match error.reason {
             _ if error.facts.contains_key(WAITED) => RunOutcome::Unavailable,
-            Reason::OwnerBusy | Reason::LeaseLost => RunOutcome::Stopped,
+            Reason::OwnerBusy | Reason::LeaseLost | Reason::OwnerTookApp => RunOutcome::Stopped,
             Reason::HumanRequired => RunOutcome::HumanRequired,
             _ => RunOutcome::Error,
         };
-        Self::new(outcome, format!("{error} ({})", error.reason_name())).hint(error.hint)
+        let has_lost_lease = matches!(error.reason, Reason::LeaseLost | Reason::LeaseRequired);
+        Self { has_lost_lease, ..Self::new(outcome, format!("{error} ({})", error.reason_name())).hint(error.hint) }
     }
 }
 
@@ -52,6 +54,8 @@ pub fn is_fatal(error: &Error) -> bool {
             LeaseLost
                 | LeaseRequired
                 | OwnerBusy
+                | OwnerTookApp
+                | BackgroundUnavailable
                 | Unauthenticated
                 | DaemonUnreachable
                 | NoPhone

@@ -3,6 +3,7 @@
 //! Invariants: however a run ends, the phone is given back and the record gets its end and its verdict; and every
 //! call, a model's or a macro's, goes through [`Runner::perform`].
 
+mod background;
 mod briefing;
 mod budget;
 mod conversation;
@@ -25,6 +26,7 @@ mod waits;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use background::BRIEFING as BACKGROUND_BRIEFING;
 use ending::EndReason;
 use phoned_proto::client::Client;
 use phoned_proto::v1::{AcquireLeaseRequest, Notification};
@@ -80,6 +82,10 @@ impl Job {
         if self.settings.mode() != Mode::Readonly {
             return Ok(());
         }
+        if self.task.background {
+            let message = "a read-only run cannot launch an app, so a background display would stay empty";
+            return Err(Error::invalid(message, "use --mode auto or --mode ask"));
+        }
         if self.steps.is_some() || !self.task.setup.is_empty() {
             return Err(Error::invalid("a read-only run cannot replay steps", "use --mode auto or --mode ask"));
         }
@@ -103,6 +109,7 @@ impl Job {
         stop: CancellationToken,
     ) -> Result<RunRecord> {
         self.validate()?;
+        let client = if self.task.background { client.in_background() } else { client };
         self.mask_secrets(&client).await?;
         let began = Instant::now();
         let recorder = Recorder::create(&home, &self.id)?;
@@ -134,7 +141,7 @@ impl Job {
         let _ = timeout(PARTING_DEADLINE, runner.release(reason)).await;
 
         runner.used.add(self.model.as_mut().map(Model::take_usage).unwrap_or_default());
-        let EndReason { outcome, answer, hint } = ending;
+        let EndReason { outcome, answer, hint, .. } = ending;
         let (steps, usage, seconds) = (runner.steps, runner.used, began.elapsed().as_secs_f64());
         let uncounted = self.model.as_ref().map(Model::unreported_usage).filter(|it| it.tokens() > 0);
         runner.emit(Event::End(End {
@@ -188,9 +195,14 @@ impl Job {
                 replayed => return replayed,
             }
         }
-        match &mut self.model {
-            Some(model) => runner.follow_model(model).await,
-            None => Err(Error::invalid("there is neither a model nor a macro", "name one of them").into()),
+        let Some(model) = &mut self.model else {
+            return Err(Error::invalid("there is neither a model nor a macro", "name one of them").into());
+        };
+        loop {
+            match runner.follow_model(model).await {
+                Err(ending) => runner.replace_lost_display(ending).await?,
+                ended => return ended,
+            }
         }
     }
 
@@ -206,6 +218,7 @@ impl Job {
             apps: self.task.apps.clone(),
             checks: self.task.checks.clone(),
             resumes: self.resumes.as_ref().map(|record| record.start.id.clone()),
+            background: self.task.background,
         }
     }
 }

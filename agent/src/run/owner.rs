@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use super::ending::{EndReason, waited_in_vain};
 use super::runner::Runner;
-use super::waits::paused;
+use super::waits::{self, paused};
 use crate::event::Event;
 use crate::outcome::RunOutcome;
 use crate::speaker::Words;
@@ -32,7 +32,11 @@ impl Runner {
             operator.show(&event);
         };
         match timeout_at(deadline, session.acquire(None, on_queued)).await {
-            Ok(acquired) => acquired.map(|()| session.lease().clone()),
+            Ok(acquired) => {
+                // Under a name that `phonectl lock` has put in the background, the run is there without having asked.
+                self.context.client = session.client().clone();
+                acquired.map(|()| session.lease().clone())
+            }
             Err(_) => Err(waited_in_vain(obstacle, self.patience())),
         }
     }
@@ -48,8 +52,18 @@ impl Runner {
 
     pub async fn take_phone(&mut self, request: AcquireLeaseRequest) -> Result<()> {
         let (since, wanted) = (Instant::now(), request.allow.clone());
+        let mut has_said_locked = false;
         let lease = loop {
             match self.queue(request.clone(), since + self.patience()).await {
+                Err(error) if self.is_locked_out(&error) => {
+                    if !std::mem::replace(&mut has_said_locked, true) {
+                        self.notice(format!("waiting: {error}"));
+                    }
+                    if since.elapsed() >= self.patience() {
+                        return Err(waited_in_vain(error, self.patience()));
+                    }
+                    sleep(waits::POLL).await;
+                }
                 Err(error) => self.outlast(error).await?,
                 Ok(lease) => break lease,
             }
@@ -63,9 +77,10 @@ impl Runner {
         Ok(())
     }
 
-    /// After a question, during which a task lets others have the phone. Whether one of them did.
+    /// After a question, during which a task on the main screen lets others have it. Whether one of them did.
     pub async fn take_phone_back(&mut self) -> Result<bool> {
-        let Some(session) = self.session.as_ref().filter(|_| self.context.is_task) else { return Ok(false) };
+        let makes_way = self.context.is_task && !self.is_in_background();
+        let Some(session) = self.session.as_ref().filter(|_| makes_way) else { return Ok(false) };
         if session.is_held().await? {
             return Ok(false);
         }
@@ -150,6 +165,11 @@ impl Runner {
             Checkpoint::UnusualActivity => "a security check",
         };
         let ending = EndReason::new(RunOutcome::HumanRequired, format!("the phone shows {what}, which needs a person"));
+        // The owner can get at it only by bringing it to their screen, which ends the lease.
+        if self.is_in_background() {
+            let hint = "within two minutes, bring it to your screen on the phone; then run with --resume latest";
+            return Err(ending.hint(hint));
+        }
         if self.settings.wait_for_owner != Some(true) {
             return Err(ending.hint("get past it and run with --resume latest; or next time use --wait-for-owner"));
         }

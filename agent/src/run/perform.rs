@@ -245,7 +245,10 @@ impl Runner {
                         return Ok(CallResult::ending(error));
                     }
                 }
-                Err(error) if error.facts.contains_key(NEEDS_UNLOCK) && !error.sent_input() => {
+                Err(error)
+                    if (error.facts.contains_key(NEEDS_UNLOCK) || self.is_locked_out(&error))
+                        && !error.sent_input() =>
+                {
                     let since = *locked_since.get_or_insert_with(|| {
                         self.notice(format!("waiting: {error}"));
                         Instant::now()

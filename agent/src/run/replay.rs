@@ -42,6 +42,10 @@ impl From<EndReason> for StepFailure {
 pub async fn replay(runner: &mut Runner, steps: &[MacroStep]) -> Result<EndReason, EndReason> {
     let began = Instant::now();
     for (number, step) in (1..).zip(steps) {
+        if runner.has_no_use_for(step) {
+            runner.notice(format!("step {number} is left out: the background display has no such key"));
+            continue;
+        }
         let mut may_go_back = follows_first_launch(steps, number - 1);
         loop {
             match take(runner, step).await {
@@ -132,7 +136,7 @@ async fn take(runner: &mut Runner, step: &MacroStep) -> Result<(), StepFailure> 
     match performed.verdict.as_str() {
         Step::ALLOWED => Ok(()),
         // A model that took over would only meet the same refusal.
-        "POLICY_DENIED" | "APP_DENIED" | "FORBIDDEN" | Step::DECLINED => {
+        "POLICY_DENIED" | "APP_DENIED" | "APP_IN_USE" | "FORBIDDEN" | Step::DECLINED => {
             let ending =
                 EndReason::new(RunOutcome::GaveUp, format!("{} was refused: {}", step.tool, performed.capsule));
             Err(ending.hint("the macro needs the owner's leave for this step").into())

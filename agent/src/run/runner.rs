@@ -35,6 +35,8 @@ pub struct Runner {
     pub turns: u32,
     /// How often the daemon has gone silent in this step.
     pub stalls: u32,
+    /// How often a background display was lost, and another asked for.
+    pub new_displays: u32,
     /// The model has been sent back once to check its goal.
     pub has_checked: bool,
     /// How many of the latest turns in a row did nothing but plan.
@@ -78,6 +80,7 @@ impl Runner {
             steps: 0,
             turns: 0,
             stalls: 0,
+            new_displays: 0,
             has_checked: false,
             planning_turns: 0,
             has_plain_picture: false,
@@ -135,6 +138,10 @@ impl Runner {
                 Err(error) if error.reason == Reason::Paused => {
                     let (_, said) = self.check_in("").await?;
                     self.hear(said)?;
+                }
+                Err(error) if self.is_locked_out(&error) => {
+                    self.notice(format!("waiting: {error}"));
+                    self.wait_for_unlock(error, Instant::now()).await?;
                 }
                 Err(error) if is_fatal(&error) => self.outlast(error).await?,
                 read => break read.unwrap_or_else(|error| ToolOutput::of_error(&error)),

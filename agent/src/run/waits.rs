@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phoned_proto::v1::{GetForegroundRequest, GetStatusRequest, GetStatusResponse};
+use phoned_proto::v1::{GetForegroundRequest, GetStatusRequest, GetStatusResponse, ReadScreenRequest};
 use phoned_proto::{Error, Reason, Result};
 use tokio::time::{Instant, sleep};
 
@@ -10,7 +10,7 @@ use super::ending::waited_in_vain;
 use super::runner::Runner;
 use crate::config::DEFAULT_MAX_WAIT;
 
-const POLL: Duration = Duration::from_secs(2);
+pub const POLL: Duration = Duration::from_secs(2);
 
 pub fn paused() -> Error {
     Error::new(Reason::Paused, "the owner has paused the phone", "")
@@ -54,11 +54,19 @@ impl Runner {
                 return Ok(());
             }
             // Whatever else is wrong, the call itself finds.
-            let front = self.context.client.system().get_foreground(GetForegroundRequest {}).await;
-            if !front.is_ok_and(|front| front.get_ref().locked()) {
+            if !self.is_locked().await {
                 return Ok(());
             }
         }
+    }
+
+    async fn is_locked(&self) -> bool {
+        let client = &self.context.client;
+        if self.is_in_background() {
+            let read = client.screen().read_screen(ReadScreenRequest { text_only: true, ..Default::default() }).await;
+            return read.is_err_and(|status| self.is_locked_out(&status.into()));
+        }
+        client.system().get_foreground(GetForegroundRequest {}).await.is_ok_and(|front| front.get_ref().locked())
     }
 
     async fn wait_a_moment(&mut self, obstacle: Error, since: Instant) -> Result<()> {

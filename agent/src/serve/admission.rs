@@ -49,6 +49,7 @@ pub fn job(request: &StartTaskRequest, service: &Settings) -> Result<Job> {
         apps: request.apps.clone(),
         checks: convert::checks(request.checks.clone().unwrap_or_default()),
         setup: convert::steps(&request.setup)?,
+        background: request.background,
         ..TaskSpec::default()
     };
     let settings = asked.over(service.clone());

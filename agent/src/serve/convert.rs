@@ -63,6 +63,7 @@ pub fn start_request(task: &TaskSpec, settings: &Settings) -> Result<StartTaskRe
         wait_for_owner: settings.wait_for_owner.unwrap_or_default(),
         setup: steps_to_proto(&task.setup)?,
         steps: Vec::new(),
+        background: task.background,
     })
 }
 

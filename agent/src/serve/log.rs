@@ -77,7 +77,7 @@ pub struct TaskLog {
 impl TaskLog {
     fn new(header: TaskLogHeader, path: Option<PathBuf>, events: Vec<TaskEvent>) -> Arc<Self> {
         let (id, time) = (header.id.clone(), header.time.clone());
-        let StartTaskRequest { goal, mode, allow, apps, .. } = header.request.clone();
+        let StartTaskRequest { goal, mode, allow, apps, background, .. } = header.request.clone();
         let task = Task {
             id,
             goal,
@@ -85,6 +85,7 @@ impl TaskLog {
             mode,
             allow,
             apps,
+            background,
             token: token_name(&header.caller).to_owned(),
             schedule: header.schedule.clone(),
             agent: header.agent.clone(),

@@ -23,7 +23,7 @@ use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
 use log::{TaskLog, TaskLogHeader};
 use parking_lot::Mutex;
-use phoned_proto::client::Address;
+use phoned_proto::client::{Address, Client};
 use phoned_proto::text::{clipped, quoted};
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Home, Reason, Result};
@@ -249,6 +249,24 @@ impl TaskManager {
 /// Each token has its own records and notes, so that one's model can neither read nor steer another's.
 pub fn home_of(home: &Home, identity: &str) -> Home {
     if identity == LOCAL { home.clone() } else { Home::new(folders::callers(home).join(identity)) }
+}
+
+/// An older daemon or service would drop the field that it does not know, and give the task the main screen.
+pub async fn check_display(client: &Client, task: &StartTaskRequest) -> Result<()> {
+    let request = ListTasksRequest { limit: 1, all: false };
+    if !task.background || client.tasks().list_tasks(request).await?.into_inner().takes_background {
+        return Ok(());
+    }
+    let message = "the daemon or its task service is too old to have a background display, so nothing was started";
+    Err(Error::new(Reason::BackgroundUnavailable, message, "update phoned and phone-agent there, and start them again"))
+}
+
+/// A task keeps its display when it is resumed.
+pub fn check_resumed_display(task: &Task, wants_background: bool) -> Result<()> {
+    if wants_background && !task.background {
+        return Err(Error::invalid("that task works on the main screen", "start a new one in the background"));
+    }
+    Ok(())
 }
 
 /// For the error of a `StartTask` whose answer may have been lost on its way back.

@@ -154,7 +154,7 @@ impl TaskService for TaskRpcs {
 
     async fn list_tasks(&self, request: Request<ListTasksRequest>) -> RpcResult<ListTasksResponse> {
         let (caller, request) = self.open(request)?;
-        Ok(Response::new(ListTasksResponse { tasks: self.tasks.list(&caller, request)? }))
+        Ok(Response::new(ListTasksResponse { tasks: self.tasks.list(&caller, request)?, takes_background: true }))
     }
 
     type WatchTasksStream = BoxStream<'static, Result<WatchTasksResponse, Status>>;

@@ -112,6 +112,9 @@ impl Context {
     }
 
     pub async fn look(&self) -> Result<ToolOutput> {
+        if self.leaves_screen && self.client.is_in_background() {
+            return Ok(ToolOutput::text("[not read: your display is made, empty, when you first need it]"));
+        }
         if self.leaves_screen {
             return Ok(ToolOutput::text("[not read: the screen is its owner's until you need it]"));
         }
