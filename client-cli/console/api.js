@@ -43,11 +43,20 @@ async function request(path, options) {
  * @param {string} phone
  * @param {Name} name
  * @param {object} [message]
+ * @param {boolean} [isOfBackground] Reads the background display.
  * @returns {Promise<Replies[Name]>}
  */
-export async function call(phone, name, message = {}) {
+export async function call(phone, name, message = {}, isOfBackground = false) {
   const options = { method: "POST", body: JSON.stringify(message) };
-  return (await request(`phones/${encodeURIComponent(phone)}/${name}`, options)).json();
+  return (await request(`${displayPath(phone, isOfBackground)}/${name}`, options)).json();
+}
+
+/**
+ * @param {string} phone
+ * @param {boolean} isOfBackground
+ */
+export function displayPath(phone, isOfBackground) {
+  return `phones/${encodeURIComponent(phone)}${isOfBackground ? "/background" : ""}`;
 }
 
 /**

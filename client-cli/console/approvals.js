@@ -58,6 +58,7 @@ function card(waiting) {
     "",
     element("span", "kind", TITLES[kind] ?? "Request"),
     ...(kind === "action" ? approval.rules.map((rule) => element("span", "tag rule", name(rule))) : []),
+    approval.background && element("span", "tag", "background"),
     hasOtherPhones && element("span", "tag", phone),
     left !== undefined && kind in AT_ZERO && element("span", "left", AT_ZERO[kind], clock(Date.now() + left * 1000)),
   );
@@ -69,7 +70,7 @@ function card(waiting) {
     isQuestion && element("p", "said", approval.text),
     element("dl", "facts", ...[...approval.facts, ...noteOf(approval)].map(fact)),
   );
-  const body = element("div", "body", words, approval.target && pictureOf(phone, approval.target));
+  const body = element("div", "body", words, approval.target && pictureOf(phone, approval));
   const node = element("article", `approval ${kind.replace(" ", "-")}`, head, body, ...answers(phone, approval));
   notify(waiting, node);
   return { node };
@@ -91,11 +92,11 @@ function fact(line) {
 /**
  * Its box has its size from the start, so that no button moves when the picture comes.
  * @param {string} phone
- * @param {Rect} target
+ * @param {Approval} approval
  */
-function pictureOf(phone, target) {
+function pictureOf(phone, { target, background }) {
   const box = element("figure", "target");
-  call(phone, "TakeScreenshot", { maxSize: 1400 }).then(
+  call(phone, "TakeScreenshot", { maxSize: 1400 }, background).then(
     (shot) => fill(box, picture(shot, target, "The part of the screen that would be touched", true)),
     (error) => fill(box, element("figcaption", "", `No picture: ${error.message}`)),
   );

@@ -27,7 +27,8 @@ const showPhones = list(
   (phone) => {
     const node = button("", "phone", () => choose(phone));
     const update = () => {
-      const [[words, tone], holder] = [state(phone), phone.drivers?.sharing.holder];
+      const [words, tone] = state(phone);
+      const holder = phone.drivers?.sharing.holder ?? phone.drivers?.sharing.backgroundHolder;
       const about = element("span", "soft", tone === "good" && holder ? agentName(holder) : words);
       const count = phone.approvals.length > 0 && element("span", "count", String(phone.approvals.length));
       const failures = phone.schedules.filter(hasFailed).length;

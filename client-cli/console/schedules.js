@@ -121,6 +121,7 @@ function row({ id, plan, token }) {
       facts,
       what,
       fact("When", ...when(schedule)),
+      plan.task.background && fact("Where", "On the background display"),
       asked,
       fact("Last run", ...last(schedule)),
       schedule.nextRun && fact("Next run", minute(schedule.nextRun)),

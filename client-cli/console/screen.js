@@ -1,6 +1,6 @@
-// The live screen of the chosen phone. A picture is taken only when something has changed, and the page is in view.
+// The live displays of the chosen phone. A picture is taken only when something has changed, and the page is in view.
 
-import { call, follow, sleep, throttled } from "./api.js";
+import { call, displayPath, follow, sleep, throttled } from "./api.js";
 import { byId, byIdAs, fill } from "./dom.js";
 
 /** Android gives an accessibility service three screenshots a second, and the agents need some. */
@@ -8,18 +8,6 @@ const REST_MILLISECONDS = 700;
 const MAX_PIXELS = 1200;
 const MIN_MARK = 96;
 const CROP_SHAPE = 3 / 4;
-
-const details = byIdAs("screen-details", HTMLDetailsElement);
-let phone = "";
-let watching = new AbortController();
-let interruption = "";
-/** @type {Screenshot | undefined} */
-let shot;
-/** @type {Rect | undefined} */
-let target;
-let activity = "";
-/** The ids of the approvals that have no lease: as they are now, and as they were when the picture was taken. */
-const unleased = { now: "", pictured: "" };
 
 /**
  * @param {string} tag
@@ -58,74 +46,123 @@ export function picture({ png, region: { right: width, bottom: height } }, marke
   return made;
 }
 
-/** @param {string} why Why there is no picture, or what is odd about it. */
-function draw(why) {
-  fill(byId("picture"), shot && picture(shot, target, "The phone's screen"));
-  fill(byId("no-picture"), why);
-}
+class LiveDisplay {
+  /** Empty while there is no such display. */
+  #phone = "";
+  #watching = new AbortController();
+  #interruption = "";
+  /** @type {Screenshot | undefined} */
+  #shot;
+  /** @type {Rect | undefined} */
+  #target;
+  #activity = "";
+  #isBackground;
+  #prefix;
+  #details;
+  /** The ids of the approvals that have no lease: as they are now, and as they were when the picture was taken. */
+  #unleased = { now: "", pictured: "" };
+  #refresh = throttled(REST_MILLISECONDS, () => this.#takePicture());
 
-const refresh = throttled(REST_MILLISECONDS, async () => {
-  const { signal } = watching;
-  if (signal.aborted || interruption) return;
-  unleased.pictured = unleased.now;
-  const taken = await call(phone, "TakeScreenshot", { maxSize: MAX_PIXELS }).catch((error) => String(error.message));
-  if (signal.aborted || interruption) return;
-  shot = typeof taken === "string" ? undefined : taken;
-  draw(typeof taken === "string" ? `No picture: ${taken}` : taken.note);
-  if (!details.open) return;
-  const reading = call(phone, "ReadScreen", { textOnly: true }).then(({ screen }) => screen.text);
-  const text = await reading.catch((error) => String(error.message));
-  if (!signal.aborted) fill(byId("screen-text"), text);
-});
+  /** @param {boolean} isBackground */
+  constructor(isBackground) {
+    this.#isBackground = isBackground;
+    this.#prefix = isBackground ? "background-" : "";
+    this.#details = byIdAs(`${this.#prefix}screen-details`, HTMLDetailsElement);
+    document.addEventListener("visibilitychange", () => this.#watch());
+    this.#details.addEventListener("toggle", this.#refresh);
+    this.#part("refresh").addEventListener("click", this.#refresh);
+  }
 
-/** @param {string} why */
-function blank(why) {
-  shot = undefined;
-  draw(why);
-  fill(byId("screen-text"));
-}
+  /**
+   * @param {string} phone
+   * @param {Work | undefined} work
+   * @param {unknown[]} facts If one of these has changed, so may the picture have.
+   * @param {string} [unleased]
+   */
+  show(phone, work, facts, unleased = "") {
+    if (phone !== this.#phone) {
+      this.#phone = phone;
+      this.#blank("Waiting for the screen…");
+      this.#watch();
+    }
+    this.#target = work?.target;
+    if (this.#shot) this.#draw(this.#shot.note);
+    fill(this.#part("last-target"), work?.target && `Marked: ${work.doing}`);
+    this.#unleased.now = unleased;
+    const isOutdated = this.#unleased.pictured !== "" && this.#unleased.pictured !== unleased;
+    const now = JSON.stringify([work?.inputs, ...facts]);
+    if (now !== this.#activity || isOutdated) sleep(REST_MILLISECONDS / 2).then(this.#refresh);
+    this.#activity = now;
+  }
 
-async function watch() {
-  watching.abort();
-  if (document.hidden || !phone) return;
-  watching = new AbortController();
-  const { signal } = watching;
-  const hear = (/** @type {PhoneEvent} */ event) => {
-    if (event.topic !== "screen") return;
-    interruption = event.error?.message ?? event.message?.interruption ?? "";
-    if (interruption) blank(`No picture: ${interruption}`);
-    else refresh();
-  };
-  while (!signal.aborted) {
-    await follow(`phones/${encodeURIComponent(phone)}/screen`, hear, signal).catch(() => {});
-    if (!signal.aborted) blank("No picture: the console does not answer");
-    await sleep(1000);
+  /** @param {string} id */
+  #part(id) {
+    return byId(`${this.#prefix}${id}`);
+  }
+
+  /** @param {string} why Why there is no picture, or what is odd about it. */
+  #draw(why) {
+    const label = this.#isBackground ? "The background display" : "The phone's screen";
+    fill(this.#part("picture"), this.#shot && picture(this.#shot, this.#target, label));
+    fill(this.#part("no-picture"), why);
+  }
+
+  /** @param {string} why */
+  #blank(why) {
+    this.#shot = undefined;
+    this.#draw(why);
+    fill(this.#part("screen-text"));
+  }
+
+  async #takePicture() {
+    const [{ signal }, phone] = [this.#watching, this.#phone];
+    if (!phone || signal.aborted || this.#interruption) return;
+    this.#unleased.pictured = this.#unleased.now;
+    const taking = call(phone, "TakeScreenshot", { maxSize: MAX_PIXELS }, this.#isBackground);
+    const taken = await taking.catch((error) => String(error.message));
+    if (signal.aborted || this.#interruption) return;
+    this.#shot = typeof taken === "string" ? undefined : taken;
+    this.#draw(typeof taken === "string" ? `No picture: ${taken}` : taken.note);
+    if (!this.#details.open) return;
+    const reading = call(phone, "ReadScreen", { textOnly: true }, this.#isBackground).then(({ screen }) => screen.text);
+    const text = await reading.catch((error) => String(error.message));
+    if (!signal.aborted) fill(this.#part("screen-text"), text);
+  }
+
+  async #watch() {
+    this.#watching.abort();
+    if (document.hidden || !this.#phone) return;
+    this.#watching = new AbortController();
+    const { signal } = this.#watching;
+    const hear = (/** @type {PhoneEvent} */ event) => {
+      if (event.topic !== "screen") return;
+      this.#interruption = event.error?.message ?? event.message?.interruption ?? "";
+      if (this.#interruption) this.#blank(`No picture: ${this.#interruption}`);
+      else this.#refresh();
+    };
+    while (!signal.aborted) {
+      await follow(`${displayPath(this.#phone, this.#isBackground)}/screen`, hear, signal).catch(() => {});
+      if (!signal.aborted) this.#blank("No picture: the console does not answer");
+      await sleep(1000);
+    }
   }
 }
+
+const [main, background] = [new LiveDisplay(false), new LiveDisplay(true)];
 
 /** @param {import("./phone.js").Phone} chosen */
 export function showScreen({ name, drivers, approvals }) {
-  if (name !== phone) {
-    phone = name;
-    blank("Waiting for the screen…");
-    watch();
-  }
-  target = drivers?.target;
-  if (shot) draw(shot.note);
-  fill(byId("last-target"), drivers?.target && `Marked: ${drivers.doing}`);
-  // The owner's controls are in the picture but not in the tree, and so is all of an app that draws its own UI.
-  const { holder, paused } = drivers?.sharing ?? {};
+  const { holder, backgroundHolder, paused } = drivers?.sharing ?? {};
   // An approval with no lease is not about the screen, and needs a picture only to take it out of the last one.
   const hasNoLease = (/** @type {Approval} */ { kind, agent, token }) =>
-    kind === "APPROVAL_KIND_ACTION" && (agent !== holder?.agent || token !== holder.token);
-  unleased.now = approvals.flatMap((it) => (hasNoLease(it) ? it.id : [])).join();
-  const isOutdated = unleased.pictured !== "" && unleased.pictured !== unleased.now;
+    kind === "APPROVAL_KIND_ACTION" &&
+    ![holder, backgroundHolder].some((it) => it?.agent === agent && it.token === token);
+  const unleased = approvals.flatMap((it) => (hasNoLease(it) ? it.id : [])).join();
   const leased = approvals.flatMap((it) => (hasNoLease(it) ? [] : it.id));
-  const now = JSON.stringify([drivers?.inputs, drivers?.message, holder?.agent, paused, leased]);
-  if (now !== activity || isOutdated) sleep(REST_MILLISECONDS / 2).then(refresh);
-  activity = now;
+  // The owner's controls are in the picture but not in the tree, and so is all of an app that draws its own UI.
+  const controls = [drivers?.message, holder?.agent, backgroundHolder?.agent, paused, leased];
+  main.show(name, drivers, controls, unleased);
+  const work = drivers?.background;
+  byId("background-screen").hidden = !work;
+  background.show(work ? name : "", work, [backgroundHolder?.agent, paused]);
 }
-
-document.addEventListener("visibilitychange", watch);
-details.addEventListener("toggle", refresh);
-byId("refresh").addEventListener("click", refresh);

@@ -33,10 +33,11 @@ export function whyNotServed({ reason }) {
 }
 
 /** @param {Task} task */
-function row({ id: taskId, goal, schedule }) {
+function row({ id: taskId, goal, schedule, background }) {
   const on = phone;
   const [status, about, steps] = [element("span", ""), element("span", "soft about"), element("ol", "steps")];
-  const mark = schedule ? [element("span", "tag", "scheduled"), " "] : [];
+  const marks = [schedule && "scheduled", background && "background"];
+  const mark = marks.flatMap((word) => (word ? [element("span", "tag", word), " "] : []));
   const summary = element("summary", "", element("span", "goal", status, " ", ...mark, goal), about);
   const details = element("details", "grow", summary, steps);
   const stop = button("Stop", "small", () => act(call(on, "StopTask", { taskId }), "The task is stopped."), goal);

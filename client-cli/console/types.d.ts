@@ -28,6 +28,7 @@ interface Approval extends AgentName {
   target?: Rect;
   secondsLeft?: number;
   answers: string[];
+  background: boolean;
 }
 
 interface Driver extends AgentName {
@@ -39,6 +40,8 @@ interface Driver extends AgentName {
 interface Sharing {
   holder?: Driver;
   queue: Driver[];
+  backgroundHolder?: Driver;
+  backgroundQueue: Driver[];
   paused: boolean;
   busySeconds: number;
   noCountdownSeconds: number;
@@ -49,15 +52,20 @@ interface Reader extends AgentName {
   seconds: number;
 }
 
-interface Drivers {
-  sharing: Sharing;
-  readers: Reader[];
-  listeners: Reader[];
+/** What goes on on one display. */
+interface Work {
   doing: string;
   target?: Rect;
   message: string;
   rules: string[];
   inputs: string;
+}
+
+interface Drivers extends Work {
+  sharing: Sharing;
+  readers: Reader[];
+  listeners: Reader[];
+  background?: Work;
 }
 
 interface Entry extends AgentName {
@@ -78,6 +86,7 @@ interface Task extends AgentName {
   activity: string;
   result?: TaskResult;
   schedule: string;
+  background: boolean;
 }
 
 interface TaskResult {
@@ -91,7 +100,7 @@ interface TaskResult {
 
 interface SchedulePlan {
   name: string;
-  task: { goal: string; allow: string[]; steps: string[] };
+  task: { goal: string; allow: string[]; steps: string[]; background: boolean };
   at?: string;
   cron?: string;
   notification?: { apps: string[]; sender: string; pattern: string };

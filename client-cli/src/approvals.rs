@@ -102,7 +102,15 @@ pub fn describe(approval: &Approval) -> String {
     let rules = Vec::from_iter(approval.rules().map(Named::name)).join(", ");
     let rules = (approval.kind() == ApprovalKind::Action).then(|| format!("Needs: {rules}"));
     let answers = (!approval.answers.is_empty()).then(|| Vec::from_iter(approval.answers().map(verb)).join(", "));
-    let details = approval.facts.iter().cloned().chain(note).chain(rules).chain(answers.map(|it| format!("[{it}]")));
+    let display = approval.background.then(|| "Where: the background display".to_owned());
+    let details = approval
+        .facts
+        .iter()
+        .cloned()
+        .chain(display)
+        .chain(note)
+        .chain(rules)
+        .chain(answers.map(|it| format!("[{it}]")));
     let details: String = details.map(|line| format!("\n          {}", one_line(&line))).collect();
     format!("{}  {}{left}{details}", approval.id, headline(approval))
 }

@@ -15,10 +15,10 @@ Exit codes:
   0  done
   1  the phone or the daemon failed, or a check of doctor did
   2  bad usage or input
-  3  no daemon, no phone, or no valid token
+  3  no daemon, no phone, no valid token, or a phone that can have no background display
   4  the target or app is missing, stale, covered or ambiguous, or a wait ran out
-  5  not now: queued, lease lost, paused, locked, the owner spoke, or the input expired
-  6  not allowed
+  5  not now: queued, lease lost, paused, locked, the owner spoke or has the app, or the input expired
+  6  not allowed, or the owner took the app from the background
   7  input was sent, and its outcome is unknown or not what was asked; read the screen";
 
 /// Reads and drives an Android phone through phoned, which it starts if none runs.
@@ -49,7 +49,7 @@ pub struct Driving {
     /// What you are doing, for the owner and for agents who wait. Another note ends the rules granted so far
     #[arg(long, global = true, value_name = "TEXT")]
     pub note: Option<String>,
-    /// Keep the phone for this long after each command [default: 180]
+    /// Keep the phone for this long after each command [default: 180, or 600 in the background]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
     pub ttl: Option<u32>,
     /// Wait this long for the phone before failing with QUEUED [default: 30]
@@ -123,6 +123,9 @@ pub enum Command {
     Guard(crate::guard::GuardCommand),
     /// Take the phone, or hold it while COMMAND runs
     Lock {
+        /// Take a display of your own, and leave the screen to its owner. Your commands go there until `unlock`
+        #[arg(long)]
+        background: bool,
         #[arg(last = true)]
         command: Vec<String>,
     },
@@ -161,6 +164,8 @@ pub enum Read {
         /// Which page of that
         #[arg(long, value_name = "NUMBER", value_parser = clap::value_parser!(u32).range(1..))]
         page: Option<u32>,
+        #[command(flatten)]
+        display: DisplayArgs,
     },
     /// List the elements that match, on the screen or off it
     Find {
@@ -200,15 +205,37 @@ pub enum Read {
         /// Scale it down to this many pixels on its longer side
         #[arg(long, value_name = "PIXELS")]
         max_size: Option<u32>,
+        #[command(flatten)]
+        display: DisplayArgs,
     },
     /// Print the screen, then each change
     Watch {
         /// Resume after this change
         #[arg(long, value_name = "NUMBER")]
         after: Option<u64>,
+        #[command(flatten)]
+        display: DisplayArgs,
     },
     /// List the apps that have an icon
     Apps { filter: Option<String> },
+}
+
+#[derive(Args)]
+pub struct DisplayArgs {
+    /// Look at the display on which an agent works in the background
+    #[arg(long)]
+    pub background: bool,
+}
+
+impl Read {
+    pub fn is_of_background(&self) -> bool {
+        match self {
+            Self::Screen { display, .. } | Self::Screenshot { display, .. } | Self::Watch { display, .. } => {
+                display.background
+            }
+            Self::Find { .. } | Self::Wait { .. } | Self::Apps { .. } => false,
+        }
+    }
 }
 
 #[derive(Subcommand)]

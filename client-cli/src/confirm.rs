@@ -53,7 +53,7 @@ fn loosening(command: &Command, driving: &Driving) -> Option<String> {
                 () if *dont_ask => "let agents take the phone with no countdown for an hour".to_owned(),
                 () => format!("approve the request {id}"),
             },
-            Owner::Approval(ApprovalVerb::Answer { text, .. }) | Owner::Steering(SteeringVerb::Talk { text }) => {
+            Owner::Approval(ApprovalVerb::Answer { text, .. }) | Owner::Steering(SteeringVerb::Talk { text, .. }) => {
                 format!("tell an agent {}", quoted(text))
             }
             Owner::Steering(SteeringVerb::MoveUp { who }) => format!("let {who} go next"),

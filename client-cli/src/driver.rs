@@ -18,6 +18,8 @@ use crate::output::{self, Output};
 pub const PIECE_BYTES: usize = 256 << 10;
 /// A model may think for 90 s between two commands.
 const IDLE_SECONDS: u32 = 180;
+/// A lapse there closes all that the agent has open, and the owner loses nothing by a longer wait.
+const BACKGROUND_IDLE_SECONDS: u32 = 600;
 const WAIT_SECONDS: u32 = 30;
 
 pub struct Driver {
@@ -56,7 +58,8 @@ impl Driver {
         self.hear(&session.take_messages());
         // Only a new lease gets the default, so that an earlier --ttl holds.
         if !session.already_held() && self.driving.ttl.is_none() {
-            session.request.ttl_seconds = IDLE_SECONDS;
+            session.request.ttl_seconds =
+                if session.lease().background { BACKGROUND_IDLE_SECONDS } else { IDLE_SECONDS };
             session.acquire(Some(Duration::ZERO), |_| {}).await?;
         }
         session.stop_renewing();

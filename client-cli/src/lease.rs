@@ -32,18 +32,22 @@ pub async fn lock(driver: &Driver, driving: &Driving, command: &[String], phone:
     let (client, out) = (&driver.client, driver.out);
     let Some((program, arguments)) = command.split_first() else {
         let granted = driver.acquire().await?;
-        let Lease { agent, ttl_seconds, .. } = granted.lease.clone().unwrap_or_default();
+        let Lease { agent, ttl_seconds, background, .. } = granted.lease.clone().unwrap_or_default();
         let allowed = &granted.lease.clone().unwrap_or_default().allowed;
-        let mut lines = vec![format!("{agent} has the phone, until `phonectl unlock` or {ttl_seconds} idle seconds")];
+        let what = if background { "the background display" } else { "the phone" };
+        let mut lines = vec![format!("{agent} has {what}, until `phonectl unlock` or {ttl_seconds} idle seconds")];
+        if background && !granted.already_held {
+            lines.push("it is empty: launch an app. All that is open on it closes with the lease".to_owned());
+        }
         lines.extend(driving.allow.iter().map(|rule| match allowed.contains(&i32::from(*rule)) {
             true => format!("the {} rule is granted", rule.name()),
             false => {
                 format!("the {} rule is not granted: an action that meets it needs the owner's approval", rule.name())
             }
         }));
-        lines.extend(
-            granted.others_drove.then(|| "someone else has driven since your last lease; read the screen".to_owned()),
-        );
+        if granted.others_drove && !background {
+            lines.push("someone else has driven since your last lease; read the screen".to_owned());
+        }
         out.show_with(&driver.take_messages(), &granted, || lines.join("\n"));
         return Ok(ExitCode::SUCCESS);
     };
@@ -62,8 +66,7 @@ pub async fn unlock(client: &Client, out: Output) -> Result<()> {
     let released = client.lease().release_lease(ReleaseLeaseRequest::default()).await?.into_inner();
     let agent = client.agent();
     let sharing = client.device().get_status(GetStatusRequest {}).await.map(|status| status.into_inner().sharing);
-    let holder = sharing.ok().flatten().and_then(|sharing| sharing.holder);
-    let namesake_drives = holder.is_some_and(|holder| holder.agent == agent);
+    let namesake_drives = sharing.ok().flatten().unwrap_or_default().holders().any(|holder| holder.agent == agent);
     out.show_with(&released.owner_messages, &released, || match (released.released, namesake_drives) {
         (true, false) => "released".to_owned(),
         (true, true) => format!("released, but another program that is also named {agent} has the phone"),

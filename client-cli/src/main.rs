@@ -86,13 +86,18 @@ async fn run(cli: Cli, out: Output) -> Result<ExitCode> {
                 "give them to `phonectl lock` first",
             ));
         }
+        Command::Read(command) if command.is_of_background() => {
+            read::run(&connect().await?.onlooker_of_background().await?, command, out).await?
+        }
         Command::Read(command) => read::run(&connect().await?, command, out).await?,
         Command::Act(command) => {
             let driver = driver().await?;
             driver.run(act::run(&driver, command, cli.driving.effect.unwrap_or_default())).await?
         }
-        Command::Lock { command } => {
-            return lease::lock(&driver().await?, &cli.driving, &command, cli.phone.as_deref()).await;
+        Command::Lock { background, command } => {
+            let client = connect().await?;
+            let driver = Driver::new(if background { client.in_background() } else { client }, &cli.driving, out);
+            return lease::lock(&driver, &cli.driving, &command, cli.phone.as_deref()).await;
         }
         Command::Shell(arguments) => {
             let driver = driver().await?;

@@ -117,14 +117,26 @@ fn code_of(reason: Reason) -> u8 {
     match reason {
         Unspecified | Internal | PhoneFailed | ScreenNotIdle | ScreenUnreadable => 1,
         InvalidArgument | OffScreen | NotFound => 2,
-        Unauthenticated | DaemonUnreachable | NoTaskService | NoPhone | SeveralPhones | PhoneUnauthorized
-        | PhoneUnresponsive | AdbRequired | CompanionRequired | TermuxApiRequired | CompanionUnavailable
-        | VersionMismatch | PhoneClaimed | ListenerOff => 3,
+        Unauthenticated
+        | DaemonUnreachable
+        | NoTaskService
+        | NoPhone
+        | SeveralPhones
+        | PhoneUnauthorized
+        | PhoneUnresponsive
+        | AdbRequired
+        | CompanionRequired
+        | TermuxApiRequired
+        | CompanionUnavailable
+        | VersionMismatch
+        | PhoneClaimed
+        | ListenerOff
+        | BackgroundUnavailable => 3,
         ScreenChanged | StaleRef | TargetNotFound | TargetAmbiguous | TargetCovered | TargetDisabled | TargetMoving
         | NoField | AppNotFound | AppAmbiguous | WaitTimeout => 4,
         LeaseRequired | LeaseLost | Queued | Overloaded | ScreenOff | PhoneLocked | Paused | OwnerBusy
-        | OwnerActive | OwnerSpoke | InputExpired | RateLimited | ApprovalPending => 5,
-        Forbidden | BlockedByPhone | OnBanner | PolicyDenied | HumanRequired | AppDenied => 6,
+        | OwnerActive | OwnerSpoke | InputExpired | RateLimited | ApprovalPending | AppInUse => 5,
+        Forbidden | BlockedByPhone | OnBanner | PolicyDenied | HumanRequired | AppDenied | OwnerTookApp => 6,
         OutcomeUnknown | TextMismatch | ValueMismatch => 7,
     }
 }

@@ -15,7 +15,7 @@ use crate::output::{self, Output};
 
 pub async fn run(client: &Client, command: Read, out: Output) -> Result<()> {
     match command {
-        Read::Screen { all, page } => {
+        Read::Screen { all, page, .. } => {
             let request =
                 ReadScreenRequest { text_only: !out.json, all: all || page.is_some(), page: page.unwrap_or_default() };
             let ReadScreenResponse { screen, owner_messages, pages } =
@@ -52,7 +52,7 @@ pub async fn run(client: &Client, command: Read, out: Output) -> Result<()> {
             let ended = client.screen().wait_for(request).await?.into_inner();
             out.show_with(&ended.owner_messages, &ended, || ended.screen.clone().unwrap_or_default().text);
         }
-        Read::Screenshot { file, grid, refs, region, max_size } => {
+        Read::Screenshot { file, grid, refs, region, max_size, .. } => {
             let overlay = [(grid, Overlay::Grid), (refs, Overlay::Refs)].into_iter().find(|(wanted, _)| *wanted);
             let overlay = overlay.map_or(Overlay::Unspecified, |(_, overlay)| overlay).into();
             let region = region.as_deref().map(Rect::from_word).transpose()?;
@@ -64,7 +64,7 @@ pub async fn run(client: &Client, command: Read, out: Output) -> Result<()> {
             )
             .await?;
         }
-        Read::Watch { after } => watch(client, after.unwrap_or_default(), out).await?,
+        Read::Watch { after, .. } => watch(client, after.unwrap_or_default(), out).await?,
         Read::Apps { filter } => {
             let listed =
                 client.apps().list_apps(ListAppsRequest { filter: filter.unwrap_or_default() }).await?.into_inner();

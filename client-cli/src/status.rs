@@ -72,7 +72,12 @@ fn describe(status: &GetStatusResponse, agent: &str) -> String {
         ("companion", link(&status.companion)),
         ("driver", sharing.holder.as_ref().map_or_else(|| "nobody".to_owned(), driver)),
     ];
-    rows.extend((1..).zip(&sharing.queue).map(|(place, waiter)| ("waiting", format!("{place}. {}", driver(waiter)))));
+    let waiting = |(place, waiter): (u32, &Driver)| ("waiting", format!("{place}. {}", driver(waiter)));
+    rows.extend((1..).zip(&sharing.queue).map(waiting));
+    if sharing.background_holder.is_some() || !sharing.background_queue.is_empty() {
+        rows.push(("background", sharing.background_holder.as_ref().map_or_else(|| "nobody".to_owned(), driver)));
+        rows.extend((1..).zip(&sharing.background_queue).map(waiting));
+    }
     let reader = |Reader { agent, token, seconds }: &Reader| {
         format!("{}, for {seconds} s", one_line(&caller_name(token, agent)))
     };

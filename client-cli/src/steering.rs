@@ -12,10 +12,15 @@ use crate::output::{Output, caller_name, lines};
 #[derive(Subcommand)]
 pub enum SteeringVerb {
     /// Send the driver a message, as Talk on the banner does (owner)
-    Talk { text: String },
+    Talk {
+        text: String,
+        /// NAME or 'TOKEN: NAME', as `status` shows it [default: the driver, or else the agent in the background]
+        #[arg(long, value_name = "AGENT")]
+        to: Option<String>,
+    },
     /// Take the phone from its driver, or drop a waiter, and turn that agent down for a minute (owner)
     Evict {
-        /// NAME or 'TOKEN: NAME', as `status` shows it [default: the driver]
+        /// NAME or 'TOKEN: NAME', as `status` shows it [default: the driver, or else the agent in the background]
         #[arg(value_name = "AGENT")]
         who: Option<String>,
         /// As Stop on the banner: every agent, for five minutes
@@ -49,8 +54,8 @@ pub async fn run(client: &Client, verb: SteeringVerb, out: Output) -> Result<()>
     let (mut drivers, named) = (client.drivers(), |agent| AgentName { agent, token: String::new() });
     let shown = |name: &AgentName| one_line(&caller_name(&name.token, &name.agent));
     match verb {
-        SteeringVerb::Talk { text } => {
-            let sent = drivers.talk(TalkRequest { text, to: None }).await?.into_inner();
+        SteeringVerb::Talk { text, to } => {
+            let sent = drivers.talk(TalkRequest { text, to: to.map(named) }).await?.into_inner();
             out.show(&sent, || match &sent.to {
                 Some(to) => format!("sent to {}", shown(to)),
                 None => "nobody has the phone; the next driver gets it".to_owned(),
@@ -92,5 +97,6 @@ pub async fn run(client: &Client, verb: SteeringVerb, out: Output) -> Result<()>
 fn describe(task: &Task) -> String {
     let status = task.result.as_ref().map_or_else(|| task.state().name(), |result| result.outcome().name());
     let (caller, goal) = (caller_name(&task.token, &task.agent), quoted(&clipped(&task.goal, 80)));
-    format!("{}  {status}  step {}  {caller}  {goal}", task.id, task.steps)
+    let display = if task.background { "  (background)" } else { "" };
+    format!("{}  {status}  step {}  {caller}  {goal}{display}", task.id, task.steps)
 }

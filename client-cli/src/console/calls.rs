@@ -7,6 +7,7 @@ use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use phoned_proto::client::Client;
 use phoned_proto::{Error, Reason, Result};
 use serde_json::{Value, json};
 
@@ -28,13 +29,28 @@ pub async fn relay(
     Path((phone, name)): Path<(String, String)>,
     body: Bytes,
 ) -> Response {
-    let called = async { call(console.phone(&phone)?, &name, &body).await };
-    called.await.map_or_else(|error| failure(&error), |reply| Json(reply).into_response())
+    respond(async { call(console.phone(&phone)?.client().await?, &name, &body).await }.await)
 }
 
-async fn call(phone: &Phone, name: &str, body: &[u8]) -> Result<Value> {
+/// For reading and picturing the background display.
+pub async fn relay_to_background(
+    State(console): State<Arc<Console>>,
+    Path((phone, name)): Path<(String, String)>,
+    body: Bytes,
+) -> Response {
+    let called = async {
+        let client = console.phone(&phone)?.client().await?.onlooker_of_background().await?;
+        call(&client, &name, &body).await
+    };
+    respond(called.await)
+}
+
+fn respond(called: Result<Value>) -> Response {
+    called.map_or_else(|error| failure(&error), |reply| Json(reply).into_response())
+}
+
+async fn call(client: &Client, name: &str, body: &[u8]) -> Result<Value> {
     let malformed = |error: serde_json::Error| Error::invalid(error.to_string(), "send the call's request as JSON");
-    let client = phone.client().await?;
     macro_rules! calls {
         ($($name:literal => $service:ident.$method:ident,)*) => {
             match name {

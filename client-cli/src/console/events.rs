@@ -37,6 +37,9 @@ enum Topic {
     Tasks,
     Schedules,
     Screen,
+    /// The background display's. It has a response of its own, in which the page knows it as the screen.
+    #[serde(rename = "screen")]
+    Background,
 }
 
 impl Topic {
@@ -56,15 +59,8 @@ impl Topic {
                 as_json(client.tasks().watch_tasks(WatchTasksRequest { filter }).await?)
             }
             Self::Schedules => as_json(client.schedules().watch_schedules(WatchSchedulesRequest { all: true }).await?),
-            // The page only needs to hear that it should take another picture.
-            Self::Screen => {
-                let changes = client.screen().watch_screen(WatchScreenRequest { after: 0, passive: true }).await?;
-                let brief = |change: WatchScreenResponse| match change.event {
-                    Some(Event::Interruption(why)) => json!({ "interruption": why }),
-                    _ => json!({ "interruption": "" }),
-                };
-                changes.into_inner().map_ok(brief).map_err(Error::from).boxed()
-            }
+            Self::Screen => changes_of_screen(client).await?,
+            Self::Background => changes_of_screen(&client.onlooker_of_background().await?).await?,
         })
     }
 
@@ -91,6 +87,16 @@ impl Topic {
     }
 }
 
+/// The page only needs to hear that it should take another picture.
+async fn changes_of_screen(client: &Client) -> Result<Messages, Status> {
+    let changes = client.screen().watch_screen(WatchScreenRequest { after: 0, passive: true }).await?;
+    let brief = |change: WatchScreenResponse| match change.event {
+        Some(Event::Interruption(why)) => json!({ "interruption": why }),
+        _ => json!({ "interruption": "" }),
+    };
+    Ok(changes.into_inner().map_ok(brief).map_err(Error::from).boxed())
+}
+
 fn respond(events: impl futures_util::Stream<Item = Value> + Send + 'static) -> Response {
     let lines = events.map(|event| Ok::<_, Infallible>(format!("{event}\n")));
     ([("content-type", "application/x-ndjson")], Body::from_stream(lines)).into_response()
@@ -107,4 +113,8 @@ pub async fn of_all_phones(State(console): State<Arc<Console>>) -> Response {
 /// Apart from the rest, so that a phone is read only while its screen is being looked at.
 pub async fn of_screen(State(console): State<Arc<Console>>, Path(phone): Path<String>) -> Response {
     console.phone(&phone).map_or_else(|error| failure(&error), |phone| respond(Topic::Screen.follow(phone.clone())))
+}
+
+pub async fn of_background(State(console): State<Arc<Console>>, Path(phone): Path<String>) -> Response {
+    console.phone(&phone).map_or_else(|error| failure(&error), |phone| respond(Topic::Background.follow(phone.clone())))
 }

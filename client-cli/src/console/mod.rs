@@ -72,6 +72,8 @@ pub async fn run(arguments: &ConsoleArgs, phones: Vec<Arc<Phone>>, out: Output) 
         .route("/events", get(events::of_all_phones))
         .route("/phones/{phone}/screen", get(events::of_screen))
         .route("/phones/{phone}/{call}", post(calls::relay))
+        .route("/phones/{phone}/background/screen", get(events::of_background))
+        .route("/phones/{phone}/background/{call}", post(calls::relay_to_background))
         .route_layer(axum::middleware::from_fn_with_state(console.clone(), access::require_key));
     let routes = Router::new()
         .route("/", get(page::index))

@@ -29,6 +29,7 @@ const ASSETS: &[(&str, &str)] = &files![
     "phone.js",
     "approvals.js",
     "screen.js",
+    "seat.js",
     "drivers.js",
     "tasks.js",
     "schedules.js",
