@@ -1,5 +1,6 @@
 //! The phone as its servers share it: one lock, a signal after each change, and the passing of time.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
@@ -14,27 +15,30 @@ use crate::phone::{Changes, Phone};
 
 pub struct Device {
     phone: Mutex<Phone>,
-    changes: watch::Sender<Changes>,
+    changes: watch::Sender<[Changes; 2]>,
     /// Cancelled, and replaced, to cut every adb connection.
     adb_links: Mutex<CancellationToken>,
-    /// Held by the call that runs on the companion's input thread, which outlives connections.
+    /// Held by the call that runs on the service's input thread, which outlives connections.
     pub input_lane: Arc<tokio::sync::Mutex<()>>,
+    /// The same for its inputs to other displays.
+    pub background_lane: Arc<tokio::sync::Mutex<()>>,
     /// Dropped to close its ports.
     pub wireless_debugging: Mutex<Option<DropGuard>>,
-    /// The shell reader's port on the phone's loopback, and its queue of connections.
-    pub reader_listener: Mutex<Option<(u16, mpsc::Sender<DuplexStream>)>>,
+    /// The ports that shell processes have on the phone's loopback, each with its queue of connections.
+    pub shell_listeners: Mutex<HashMap<u16, mpsc::Sender<DuplexStream>>>,
 }
 
 impl Device {
     pub fn start(mut phone: Phone) -> Arc<Self> {
         phone.refresh();
         let device = Arc::new(Self {
-            changes: watch::Sender::new(phone.changes),
+            changes: watch::Sender::new([phone.changes, phone.background_changes]),
             phone: Mutex::new(phone),
             adb_links: Mutex::default(),
             input_lane: Arc::default(),
+            background_lane: Arc::default(),
             wireless_debugging: Mutex::default(),
-            reader_listener: Mutex::default(),
+            shell_listeners: Mutex::default(),
         });
         tokio::spawn(device.clone().keep_time());
         device
@@ -46,19 +50,24 @@ impl Device {
     }
 
     pub fn scene(&self) -> Arc<Scene> {
-        self.phone().scene.clone()
+        self.phone().screen.scene.clone()
     }
 
     pub fn update<T>(&self, change: impl FnOnce(&mut Phone) -> T) -> T {
         let mut phone = self.phone();
         let result = change(&mut phone);
         phone.refresh();
-        self.changes.send_replace(phone.changes);
+        self.changes.send_replace([phone.changes, phone.background_changes]);
         result
     }
 
-    /// Fires after every `update`, whether or not the screen changed.
-    pub fn subscribe(&self) -> watch::Receiver<Changes> {
+    /// None if there is no such display.
+    pub fn update_on<T>(&self, display: u32, change: impl FnOnce(&mut Phone) -> T) -> Option<T> {
+        self.update(|phone| phone.on(display, change))
+    }
+
+    /// Fires after every `update`, whether or not a screen changed. The main display's changes come first.
+    pub fn subscribe(&self) -> watch::Receiver<[Changes; 2]> {
         self.changes.subscribe()
     }
 
@@ -98,6 +107,12 @@ impl Device {
         std::mem::take(&mut *self.adb_links.lock()).cancel();
     }
 
+    /// The display's process dies with adbd, though it outlives a link.
+    pub fn stop_adbd(&self) {
+        self.update(Phone::kill_display);
+        self.cut_adb_links();
+    }
+
     /// Both ways to adb end, and no app runs until the first unlock.
     pub fn reboot(&self) {
         *self.wireless_debugging.lock() = None;
@@ -106,7 +121,7 @@ impl Device {
             phone.restart_uptime();
             phone.lock();
         });
-        self.cut_adb_links();
+        self.stop_adbd();
     }
 
     /// Follows each input. True if the `drop_link_after_input` fault fired, in which case no reply may be sent.
@@ -123,7 +138,6 @@ pub struct AutomationGuard<'a>(&'a Device);
 
 impl Drop for AutomationGuard<'_> {
     fn drop(&mut self) {
-        *self.0.reader_listener.lock() = None;
         self.0.update(|phone| phone.companion.automation = None);
     }
 }

@@ -88,19 +88,20 @@ fn clamped(point: Point) -> Point {
 }
 
 impl Device {
-    pub async fn stroke(self: &Arc<Self>, stroke: Stroke, via: Via) -> bool {
-        self.gesture(vec![stroke], via).await
+    pub async fn stroke(self: &Arc<Self>, display: u32, stroke: Stroke, via: Via) -> bool {
+        self.gesture(display, vec![stroke], via).await
     }
 
-    /// False if another touch, or Pause, cut it short. Like `input swipe`, it runs on even if the caller goes away.
-    pub async fn gesture(self: &Arc<Self>, mut strokes: Vec<Stroke>, via: Via) -> bool {
-        let (device, epoch) = (self.clone(), self.phone().controls.gesture_epoch);
+    /// False if another touch, Pause or the display's end cut it short. Like `input swipe`, it runs on even if the caller goes away.
+    pub async fn gesture(self: &Arc<Self>, display: u32, mut strokes: Vec<Stroke>, via: Via) -> bool {
+        let Some(epoch) = self.phone().on(display, |phone| phone.screen.gesture_epoch) else { return false };
+        let device = self.clone();
         strokes.sort_by_key(|stroke| stroke.start);
         let played = tokio::spawn(async move {
             let (began, mut rest) = (Instant::now(), &strokes[..]);
             while let [first, later @ ..] = rest {
                 let (alongside, after) = later.split_at(later.partition_point(|stroke| stroke.start < first.end()));
-                if !device.play(first, alongside.first(), began, via, epoch).await {
+                if !device.play(display, first, alongside.first(), began, via, epoch).await {
                     return false;
                 }
                 rest = after;
@@ -110,13 +111,21 @@ impl Device {
         played.await.unwrap_or(false)
     }
 
-    async fn play(&self, stroke: &Stroke, second: Option<&Stroke>, began: Instant, via: Via, epoch: u64) -> bool {
-        let is_ended = |phone: &Phone| via == Via::Companion && phone.controls.gesture_epoch != epoch;
+    async fn play(
+        &self,
+        display: u32,
+        stroke: &Stroke,
+        second: Option<&Stroke>,
+        began: Instant,
+        via: Via,
+        epoch: u64,
+    ) -> bool {
+        let is_ended = |phone: &Phone| via == Via::Companion && phone.screen.gesture_epoch != epoch;
         let (mut at, end) = (stroke.start, stroke.end());
         if !at.is_zero() {
             sleep_until(began + at).await;
         }
-        if is_ended(&self.phone()) {
+        if self.phone().on(display, |phone| is_ended(phone)) != Some(false) {
             return false;
         }
         let move_second = |phone: &mut Phone, at| {
@@ -124,17 +133,19 @@ impl Device {
                 phone.second_finger(second.position(at));
             }
         };
-        let touch = self.update(|phone| {
-            phone.touch_down(stroke.points[0], via, began + at);
-            move_second(phone, at);
-            phone.touch_landed()
-        });
+        let touch = self
+            .update_on(display, |phone| {
+                phone.touch_down(stroke.points[0], via, began + at);
+                move_second(phone, at);
+                phone.touch_landed()
+            })
+            .flatten();
         loop {
             at = end.min(at + TOUCH_SAMPLE);
             if !end.is_zero() {
                 sleep_until(began + at).await;
             }
-            let displaced = self.update(|phone| {
+            let displaced = self.update_on(display, |phone| {
                 match phone.touch_landed() {
                     _ if is_ended(phone) => return true,
                     None => {}
@@ -149,7 +160,7 @@ impl Device {
                     }
                 }
                 false
-            });
+            }) != Some(false);
             if displaced || at == end {
                 return !displaced;
             }

@@ -96,7 +96,7 @@ fn build_phone(options: &Options) -> anyhow::Result<Phone> {
     let open = |path: &PathBuf| {
         File::options().create(true).append(true).open(path).with_context(|| format!("cannot open {}", path.display()))
     };
-    let log = InputLog(options.log.as_ref().map(open).transpose()?);
+    let log = InputLog::new(options.log.as_ref().map(open).transpose()?);
     let mut phone = Phone::new(Identity { api: options.api, model: options.model.clone() }, log)?;
     if !options.talkback {
         phone.set_enabled_services(&[]);
@@ -113,7 +113,7 @@ fn build_phone(options: &Options) -> anyhow::Result<Phone> {
         if let Some(error) = error {
             eprintln!("simphone: {}: {error}; replaying it as it is", path.display());
         }
-        phone.replay = Some(replay);
+        phone.screen.replay = Some(replay);
     }
     Ok(phone)
 }

@@ -13,7 +13,7 @@ use phoned_wire::{Flags, Node, Rect, WindowKind};
 use serde::Serialize;
 
 use crate::phone::overlay::mark::{Mark, grown};
-use crate::phone::overlay::panels::{Button, Panel};
+use crate::phone::overlay::panels::{Button, Inset, Panel};
 use crate::phone::scene::Scene;
 
 type Colour = [u8; 3];
@@ -30,6 +30,7 @@ const OVERLAY: Colour = [44, 38, 74];
 const GO: Colour = [24, 128, 72];
 const HALT: Colour = [190, 48, 48];
 const AMBER: Colour = [255, 196, 0];
+const INSET_LINE: i32 = 8;
 /// The font is enlarged this many times.
 const ZOOM: i32 = 2;
 /// A replayed dump may claim any size.
@@ -126,8 +127,25 @@ impl Picture {
         }
     }
 
+    /// The font has one size, so a small picture has no words.
+    fn add_inset(&mut self, Inset { bounds: frame, scene, target }: &Inset) {
+        let whole = Self::of(scene);
+        let shrunk = |area: Rect| {
+            let area = area.intersection(Rect::new(0, 0, whole.width, whole.height));
+            let x = |x| frame.left + x * frame.width() / whole.width;
+            let y = |y| frame.top + y * frame.height() / whole.height;
+            Rect::new(x(area.left), y(area.top), x(area.right), y(area.bottom))
+        };
+        let blocks = whole.shapes.iter().filter_map(|shape| Some(Shape::block(shrunk(shape.bounds), shape.fill?)));
+        self.shapes.extend(blocks);
+        if let Some(target) = target {
+            self.add_mark(Mark { bounds: grown(shrunk(*target), INSET_LINE), line_width: INSET_LINE, is_ring: false });
+        }
+    }
+
     fn add_panel(&mut self, panel: &Panel) {
         self.shapes.push(Shape::block(panel.bounds, OVERLAY));
+        panel.inset.iter().for_each(|inset| self.add_inset(inset));
         for (text, bounds) in &panel.lines {
             self.shapes.push(Shape {
                 bounds: *bounds,
@@ -143,6 +161,7 @@ impl Picture {
                 Button::Go | Button::Resume | Button::AllowOnce | Button::AllowForTask | Button::AllowAlways => GO,
                 Button::Busy | Button::Stop | Button::Deny => HALT,
                 Button::DontAsk | Button::Pause | Button::Talk | Button::SendTalk | Button::CloseTalk => ACCENT,
+                Button::OpenLiveView | Button::CloseLiveView | Button::TalkToBackground | Button::Bring => ACCENT,
             };
             self.shapes.push(Shape {
                 text: button.label().into(),

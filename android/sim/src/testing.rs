@@ -1,5 +1,6 @@
 //! A phone for unit tests, driven through its shell.
 
+use std::fs::File;
 use std::sync::Arc;
 
 use phoned_wire::notifications::Notification;
@@ -23,7 +24,11 @@ pub struct Rig(pub Arc<Device>);
 
 impl Rig {
     pub fn new(api: u32) -> Self {
-        let mut phone = Phone::new(Identity { api, model: "Test".into() }, InputLog(None)).unwrap();
+        Self::logging(api, None)
+    }
+
+    pub fn logging(api: u32, log: Option<File>) -> Self {
+        let mut phone = Phone::new(Identity { api, model: "Test".into() }, InputLog::new(log)).unwrap();
         phone.faults.keyboard_delay_ms = Some(0);
         phone.install_companion();
         phone.enable_companion();

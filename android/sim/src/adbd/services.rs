@@ -62,8 +62,7 @@ pub fn open(device: &Arc<Device>, destination: &str, closed: CancellationToken) 
         "tcp" => match argument.parse().ok()? {
             frame::PORT if device.phone().companion_bound() => _ = tokio::spawn(companion::serve(device, near)),
             port => {
-                let (_, queue) = device.reader_listener.lock().clone().filter(|(listening, _)| *listening == port)?;
-                queue.try_send(near).ok()?;
+                device.shell_listeners.lock().get(&port)?.try_send(near).ok()?;
             }
         },
         _ => return None,
@@ -77,7 +76,7 @@ async fn restart(device: Arc<Device>, mode: String, mut pipe: DuplexStream) {
     drop(pipe);
     tokio::time::sleep(RESTART_DELAY).await;
     device.phone().faults.tcpip_off = mode.starts_with("USB");
-    device.cut_adb_links();
+    device.stop_adbd();
 }
 
 /// Dropping it hangs up on the line.

@@ -3,39 +3,14 @@
 use phoned_wire::doctor::TEST_ACTIVITY;
 
 use super::{Arguments, api, exception};
-use crate::phone::Phone;
-use crate::phone::catalog::{AppSpec, LAUNCHER, SETTINGS};
+use crate::phone::catalog::{AppSpec, LAUNCHER};
 use crate::phone::icons::Icon;
 use crate::phone::log::Via;
+use crate::phone::{MAIN_DISPLAY, Phone, settings_pages};
 use crate::shell::{Shell, Status};
 
 const MAIN: &str = "android.intent.action.MAIN";
 const CALL: &str = "android.intent.action.CALL";
-/// The actions that Settings takes, after `android.settings.`, each with its page and that page's title.
-const SETTINGS_PAGES: [(&str, &str, &str); 22] = [
-    ("SETTINGS", "main", ""),
-    ("WIFI_SETTINGS", "wifi", "Internet"),
-    ("BLUETOOTH_SETTINGS", "bluetooth", "Connected devices"),
-    ("WIRELESS_SETTINGS", "network", "Network and internet"),
-    ("AIRPLANE_MODE_SETTINGS", "network", "Network and internet"),
-    ("DISPLAY_SETTINGS", "display", "Display"),
-    ("INTERNAL_STORAGE_SETTINGS", "storage", "Storage"),
-    ("DEVICE_INFO_SETTINGS", "about", "About phone"),
-    ("ACCESSIBILITY_SETTINGS", "accessibility", "Accessibility"),
-    ("APPLICATION_SETTINGS", "apps", "Apps"),
-    ("DATA_USAGE_SETTINGS", "detail", "Data usage"),
-    ("VPN_SETTINGS", "detail", "VPN"),
-    ("NFC_SETTINGS", "detail", "NFC"),
-    ("SOUND_SETTINGS", "detail", "Sound"),
-    ("BATTERY_SAVER_SETTINGS", "detail", "Battery Saver"),
-    ("LOCATION_SOURCE_SETTINGS", "detail", "Location"),
-    ("SECURITY_SETTINGS", "detail", "Security"),
-    ("SYNC_SETTINGS", "detail", "Accounts"),
-    ("LOCALE_SETTINGS", "detail", "Languages"),
-    ("INPUT_METHOD_SETTINGS", "detail", "Keyboards"),
-    ("DATE_SETTINGS", "detail", "Date and time"),
-    ("APPLICATION_DEVELOPMENT_SETTINGS", "detail", "Developer options"),
-];
 const LAUNCHER_CATEGORY: &str = "android.intent.category.LAUNCHER";
 const HOME: &str = "android.intent.category.HOME";
 /// From this API level, `am start` exits 1 when it fails.
@@ -51,7 +26,7 @@ pub struct Intent<'a> {
 impl<'a> Intent<'a> {
     /// A last operand is a link, a component or a package, by its look.
     pub fn parse(words: &[&'a str]) -> Self {
-        let arguments = Arguments::parse(words, &["-a", "-c", "-d", "-n", "-p", "-f", "-t", "--user"]);
+        let arguments = Arguments::parse(words, &["-a", "-c", "-d", "-n", "-p", "-f", "-t", "--user", "--display"]);
         let has_extras = arguments.options.iter().any(|(name, _)| name.starts_with("-e") || name.starts_with("--e"));
         let operand = arguments.operands.last().copied().filter(|_| !has_extras);
         Self {
@@ -80,7 +55,7 @@ impl<'a> Intent<'a> {
             ) => phone.link_handler(url, self.package.unwrap_or_default()).into_iter().collect(),
             (Some(MAIN), None) if self.arguments.value("-c") == Some(HOME) => vec![launcher],
             (None | Some(MAIN), None) => phone.launchable().filter(in_package).collect(),
-            (Some(action), None) if settings_page(action).is_some() => {
+            (Some(action), None) if settings_pages::exists(action) => {
                 phone.launchable().filter(|spec| spec.label == "Settings").collect()
             }
             _ => Vec::new(),
@@ -112,10 +87,6 @@ impl<'a> Intent<'a> {
     }
 }
 
-fn settings_page(action: &str) -> Option<&'static (&'static str, &'static str, &'static str)> {
-    SETTINGS_PAGES.iter().find(|(known, ..)| action.strip_prefix("android.settings.") == Some(known))
-}
-
 pub async fn run(shell: &Shell, arguments: &[&str]) -> Status {
     match arguments {
         ["start" | "start-activity"] => {
@@ -139,8 +110,17 @@ fn start(shell: &Shell, intent: &Intent) -> Status {
     // With -W, errors and warnings go to stdout.
     let report = |message: &str| if waits { shell.say(message) } else { shell.fail(0, message) };
     shell.say(format_args!("Starting: {}", intent.describe(None)));
+    let asked = intent.arguments.value("--display");
+    let display = asked.map_or(Some(MAIN_DISPLAY), |id| id.parse().ok());
+    let Some(display) = display.filter(|id| shell.device.phone().scene_of(*id).is_some()) else {
+        let denial = "java.lang.SecurityException: Permission Denial: starting Intent with launchDisplayId";
+        return exception(shell, "start", format_args!("{denial}={}", asked.unwrap_or_default()));
+    };
     if intent.component == Some(TEST_ACTIVITY) && shell.device.phone().companion_installed() {
-        shell.device.update(|phone| phone.open_test_screen(Via::Adb));
+        shell.device.update(|phone| match display {
+            MAIN_DISPLAY => phone.open_test_screen(Via::Adb),
+            _ => phone.open_background_test_screen(),
+        });
         return 0;
     }
     let profile = match super::users::profile(shell, "start", &intent.arguments) {
@@ -167,20 +147,7 @@ fn start(shell: &Shell, intent: &Intent) -> Status {
         if intent.arguments.has("-S") {
             phone.force_stop(&spec.package);
         }
-        let was_in_front = phone.app().spec.package == spec.package;
-        match (intent.data, icons.first()) {
-            (Some(url), _) => phone.open_link(spec, url, Via::Adb),
-            (None, Some(icon)) => phone.launch_icon(icon, Via::Adb, intent.arguments.has("--activity-clear-task")),
-            (None, None) => phone.launch(spec, Via::Adb),
-        }
-        let action = intent.arguments.value("-a");
-        if let Some((_, page, title)) = action.and_then(settings_page) {
-            phone.show_page(spec, page);
-            phone.apps[SETTINGS].set("opened", *title);
-        }
-        let number = intent.data.and_then(|url| url.strip_prefix("tel:")).filter(|_| action == Some(CALL));
-        phone.hardware.dialled.extend(number.map(str::to_owned));
-        was_in_front
+        phone.on(display, |phone| deliver(phone, intent, spec, icons.first())) == Some(true)
     });
     if was_in_front {
         report("Warning: Activity not started, intent has been delivered to currently running top-most instance.");
@@ -192,4 +159,22 @@ fn start(shell: &Shell, intent: &Intent) -> Status {
         ));
     }
     0
+}
+
+/// True if the app was in front already.
+fn deliver(phone: &mut Phone, intent: &Intent, spec: &'static AppSpec, icon: Option<&Icon>) -> bool {
+    let was_in_front = phone.app().spec.package == spec.package;
+    if let Some(app) = phone.app_index(&spec.package).filter(|_| !phone.screen.is_main()) {
+        phone.add_unplanned_task(app, intent.arguments.has("--activity-multiple-task"));
+    }
+    match (intent.data, icon) {
+        (Some(url), _) => phone.open_link(spec, url, Via::Adb),
+        (None, Some(icon)) => phone.launch_icon(icon, Via::Adb, intent.arguments.has("--activity-clear-task")),
+        (None, None) => phone.launch(spec, Via::Adb),
+    }
+    let action = intent.arguments.value("-a");
+    phone.show_settings_page(action.unwrap_or_default());
+    let number = intent.data.and_then(|url| url.strip_prefix("tel:")).filter(|_| action == Some(CALL));
+    phone.hardware.dialled.extend(number.map(str::to_owned));
+    was_in_front
 }

@@ -40,7 +40,10 @@ fn report(phone: &Phone, arguments: &[&str]) -> Option<String> {
             )
         }
         ["input_method", ..] => {
-            format!("Current Input Method Manager state:\n  mInputShown={}", phone.scene.tree.keyboard().is_some())
+            format!(
+                "Current Input Method Manager state:\n  mInputShown={}",
+                phone.screen.scene.tree.keyboard().is_some()
+            )
         }
         ["accessibility", ..] => accessibility(phone),
         ["user", ..] => {
@@ -154,7 +157,7 @@ fn window_type(window: &Window) -> &'static str {
 }
 
 fn displays(phone: &Phone) -> String {
-    let name = phone.scene.active_window().map(|window| window_name(phone, window));
+    let name = phone.screen.scene.active_window().map(|window| window_name(phone, window));
     let focus = name.map_or("null".to_owned(), |name| format!("Window{{7c41e90 u0 {name}}}"));
     let ((width, height), now) = (phone.physical_size(), phone.display());
     format!(
@@ -172,14 +175,14 @@ fn displays(phone: &Phone) -> String {
 
 /// The keyboard's window is always listed. While hidden it keeps its touchable region, so only `isVisible` tells.
 fn windows(phone: &Phone) -> String {
-    let keyboard = phone.scene.tree.keyboard();
+    let keyboard = phone.screen.scene.tree.keyboard();
     let Rect { left, top, right, bottom } = keyboard.map_or_else(|| phone.keyboard_bounds(), |window| window.bounds);
     let region = format!("    touchable region=SkRegion(({left},{top},{right},{bottom}))\n");
     let keyboard_package = keyboard.map_or(&phone.apps[KEYBOARD].spec.package, |window| &window.package);
     let mut listed =
         vec![("InputMethod".to_owned(), "INPUT_METHOD", keyboard_package, phone.display(), region, keyboard.is_some())];
     for window in
-        phone.scene.layers.iter().map(|layer| &layer.window).filter(|window| window.kind != WindowKind::Keyboard)
+        phone.screen.scene.layers.iter().map(|layer| &layer.window).filter(|window| window.kind != WindowKind::Keyboard)
     {
         listed.push((
             window_name(phone, window),

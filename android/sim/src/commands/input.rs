@@ -8,10 +8,10 @@ use tokio::time::Instant;
 
 use super::{Arguments, api, exception};
 use crate::gesture::Stroke;
-use crate::phone::Phone;
-use crate::phone::keys::Key;
+use crate::phone::keys::{Key, has_keys_for};
 use crate::phone::log::Via;
 use crate::phone::touch::LONG_PRESS;
+use crate::phone::{MAIN_DISPLAY, Phone};
 use crate::shell::{Shell, Status};
 
 const SOURCES: [&str; 7] = ["touchscreen", "touchpad", "keyboard", "mouse", "stylus", "dpad", "gamepad"];
@@ -24,8 +24,10 @@ pub async fn run(shell: &Shell, mut arguments: &[&str]) -> Status {
     {
         arguments = rest;
     }
-    if let ["-d", _display, rest @ ..] = arguments {
-        arguments = rest;
+    let mut display = MAIN_DISPLAY;
+    if let ["-d", id, rest @ ..] = arguments {
+        // Android drops what is sent to a display that is not there.
+        (display, arguments) = (id.parse().unwrap_or(u32::MAX), rest);
     }
     let api = api(shell);
     let (command, arguments) = match arguments {
@@ -37,7 +39,7 @@ pub async fn run(shell: &Shell, mut arguments: &[&str]) -> Status {
         [] => return shell.say("Usage: input [<source>] [-d DISPLAY_ID] <command> [<arg>...]"),
     };
     let blocked = shell.device.phone().faults.inject_blocked;
-    let result = if blocked { Err(injection_denied(api)) } else { inject(shell, command, arguments).await };
+    let result = if blocked { Err(injection_denied(api)) } else { inject(shell, display, command, arguments).await };
     match result {
         Ok(()) if shell.device.drops_link_after_input() && !shell.ignores_hangup.load(Ordering::Relaxed) => {
             std::future::pending().await
@@ -60,57 +62,47 @@ fn injection_denied(api: u32) -> String {
 }
 
 /// An error is the exception that Android throws.
-async fn inject(shell: &Shell, command: &str, arguments: &[&str]) -> Result<(), String> {
+async fn inject(shell: &Shell, display: u32, command: &str, arguments: &[&str]) -> Result<(), String> {
     let device = &shell.device;
     let invalid = || format!("java.lang.IllegalArgumentException: Invalid arguments for command: {command}");
     match (command, arguments) {
-        ("tap", [x, y, ..]) => _ = device.stroke(Stroke::tap(point(x, y).ok_or_else(invalid)?), Via::Adb).await,
+        ("tap", [x, y, ..]) => {
+            _ = device.stroke(display, Stroke::tap(point(x, y).ok_or_else(invalid)?), Via::Adb).await
+        }
         ("swipe" | "draganddrop", [x1, y1, x2, y2, rest @ ..]) => {
             let (from, to) = point(x1, y1).zip(point(x2, y2)).ok_or_else(invalid)?;
             let millis = rest.first().map(|text| text.parse::<i32>()).transpose().map_err(|_| invalid())?;
             let total =
                 millis.and_then(|millis| u64::try_from(millis).ok()).map_or(DEFAULT_SWIPE, Duration::from_millis);
             let hold = if command == "draganddrop" { LONG_PRESS } else { Duration::ZERO };
-            device.stroke(Stroke::straight(from, to, hold, total.saturating_sub(hold)), Via::Adb).await;
+            device.stroke(display, Stroke::straight(from, to, hold, total.saturating_sub(hold)), Via::Adb).await;
         }
         ("motionevent", [action, x, y, ..]) => {
             let point = point(x, y).ok_or_else(invalid)?;
-            device.update(|phone| motion_event(phone, &action.to_uppercase(), point)).ok_or_else(invalid)?;
+            let sent = device.update_on(display, |phone| motion_event(phone, &action.to_uppercase(), point));
+            sent.unwrap_or(Some(())).ok_or_else(invalid)?;
         }
         ("keyevent", [_, ..]) => {
             for key in Arguments::parse(arguments, &["--duration"]).operands.into_iter().filter_map(Key::parse) {
-                device.update(|phone| phone.press(key, Via::Adb));
+                device.update_on(display, |phone| phone.press(key, Via::Adb));
             }
         }
         ("keycombination", _) => {
             let keys: Option<Vec<_>> =
                 Arguments::parse(arguments, &["-t"]).operands.into_iter().map(Key::parse).collect();
             let keys = keys.filter(|keys| keys.len() >= 2).ok_or_else(invalid)?;
-            device.update(|phone| phone.press_together(&keys, Via::Adb));
+            device.update_on(display, |phone| phone.press_together(&keys, Via::Adb));
         }
         // Only the first argument is typed, and only if the virtual key map has all of it.
         ("text", [text, ..]) => {
-            if !text.chars().all(|character| matches!(character, ' '..='~' | '\n' | '\t')) {
+            if !has_keys_for(text) {
                 return Err(NULL_EVENTS.to_owned());
             }
-            device.update(|phone| type_keys(phone, &text.replace("%s", " ")));
+            device.update_on(display, |phone| phone.type_keys(&text.replace("%s", " ")));
         }
         _ => return Err(invalid()),
     }
     Ok(())
-}
-
-/// A line break and a tab arrive as the Enter and Tab keys.
-fn type_keys(phone: &mut Phone, text: &str) {
-    for run in text.split_inclusive(['\n', '\t']) {
-        let plain = run.trim_end_matches(['\n', '\t']);
-        if !plain.is_empty() {
-            phone.type_text(plain, Via::Adb);
-        }
-        if plain != run {
-            phone.press(Key::Named(if run.ends_with('\n') { "ENTER" } else { "TAB" }), Via::Adb);
-        }
-    }
 }
 
 fn motion_event(phone: &mut Phone, action: &str, point: Point) -> Option<()> {

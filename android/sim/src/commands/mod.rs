@@ -80,7 +80,8 @@ pub async fn run(shell: &Shell, program: &str, arguments: &[&str]) -> Status {
         "screencap" => display::screencap(shell, arguments),
         "dumpsys" => dumpsys::run(shell, arguments),
         "uiautomator" => uiautomator::run(shell, arguments).await,
-        "app_process" => companion::run_reader(shell, arguments).await,
+        // Its state is large, and would be on the stack of every nested command.
+        "app_process" => Box::pin(companion::app_process(shell, arguments)).await,
         "input" => input::run(shell, arguments).await,
         "am" => service(shell, "activity", arguments).await,
         "pm" => service(shell, "package", arguments).await,

@@ -52,7 +52,7 @@ async fn a_replay_comes_back_byte_for_byte() {
     let captured =
         r#"noise<hierarchy rotation="1"><node package="a.b" text="Hi" bounds="[0,0][800,480]"/></hierarchy>"#;
     let rig = Rig::new(36);
-    rig.0.update(|phone| phone.replay = Some(Replay::new(captured.into()).0));
+    rig.0.update(|phone| phone.screen.replay = Some(Replay::new(captured.into()).0));
     assert_eq!(rig.stdout(DUMP).await, captured);
     assert_eq!(rig.stdout("wm size").await, "Physical size: 480x800\n");
     assert_eq!(rig.0.phone().foreground_package(), "a.b");

@@ -66,10 +66,10 @@ fn capture(phone: &mut Phone, all_windows: bool) -> Result<Vec<u8>, &'static str
         phone.faults.null_root -= 1;
         return Err("ERROR: null root node returned by UiTestAutomationBridge.");
     }
-    Ok(match &phone.replay {
+    Ok(match &phone.screen.replay {
         Some(replay) if !phone.locked => replay.bytes.clone(),
-        _ if all_windows => write_windows(&phone.scene.tree, phone.identity.api).into_bytes(),
-        _ => dump::write(&phone.scene.tree, phone.identity.api).into_bytes(),
+        _ if all_windows => write_windows(&phone.screen.scene.tree, phone.identity.api).into_bytes(),
+        _ => dump::write(&phone.screen.scene.tree, phone.identity.api).into_bytes(),
     })
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use phoned_wire::frame::{Call, Failure, GlobalAction, HiddenField, Outcome, TextRoute};
-use phoned_wire::{Flags, Node, Rect};
+use phoned_wire::{Flags, Node, Point, Rect};
 
 use crate::device::Device;
 use crate::gesture::Stroke;
@@ -17,13 +17,13 @@ use crate::phone::log::Via;
 const MAX_GESTURE: Duration = Duration::from_secs(60);
 const MAX_STROKES: usize = 20;
 const API_WITH_INPUT_CONNECTION: u32 = 33;
-const DONE: Outcome = Outcome::Done {};
+pub const DONE: Outcome = Outcome::Done {};
 
 pub fn failed(code: Failure, message: &str) -> Outcome {
     Outcome::Failed { code, message: message.to_owned() }
 }
 
-fn done_or_failed(result: Result<(), (Failure, &str)>) -> Outcome {
+pub fn done_or_failed(result: Result<(), (Failure, &str)>) -> Outcome {
     result.map_or_else(|(code, why)| failed(code, why), |()| DONE)
 }
 
@@ -41,12 +41,22 @@ pub fn reaches_an_app(call: &Call) -> bool {
             | Launch { .. }
             | OpenLink { .. }
             | UseNotification(_)
+            | Call::Start { .. }
+            | Call::Keys { .. }
     )
 }
 
 /// The call has been admitted.
-pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
+pub async fn perform(device: &Arc<Device>, display: u32, call: Call) -> Outcome {
+    let on_display = |work: &dyn Fn(&mut Phone) -> Outcome| device.update_on(display, work).unwrap_or_else(no_display);
     match call {
+        Call::PlanStart(_) | Call::Start { .. } | Call::CloseApp { .. } | Call::Keys { .. } | Call::HandOver {} => {
+            failed(Failure::Unsupported, "only the display process serves this call")
+        }
+        Call::Check { .. } if !device.phone().companion_knows_displays() => {
+            failed(Failure::Unsupported, "unknown call")
+        }
+        Call::Check { at } => at.and_then(|at| refusal(device, display, &[Stroke::tap(at)])).unwrap_or(DONE),
         Call::Ping {} | Call::Read { .. } => failed(Failure::Internal, "the session answers this call"),
         Call::Show(overlay) => {
             device.update(|phone| phone.show(overlay));
@@ -78,57 +88,49 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
             DONE
         }),
         Call::Gesture { from, to, hold_ms, move_ms } => {
-            let [hold, travel] = [hold_ms, move_ms].map(|millis| Duration::from_millis(millis.into()));
-            let strokes = vec![Stroke::straight(from, to, hold, travel)];
-            match refusal(device, &strokes) {
-                Some(refusal) => refusal,
-                None => play(device, strokes).await,
-            }
+            straight_gesture(device, display, [from, to], [hold_ms, move_ms], Via::Companion).await
         }
         Call::Strokes { strokes: asked } => {
             let strokes: Option<Vec<_>> = asked.iter().map(Stroke::from_wire).collect();
             let Some(strokes) = strokes.filter(|strokes| (1..=MAX_STROKES).contains(&strokes.len())) else {
                 return failed(Failure::BadRequest, "a gesture has 1 to 20 strokes, each with a point and a duration");
             };
-            if let Some(refusal) = refusal(device, &strokes) {
+            if let Some(refusal) = refusal(device, display, &strokes) {
                 return refusal;
             }
-            device.update(|phone| {
+            device.update_on(display, |phone| {
                 let package = phone.foreground_package().to_owned();
                 phone.log.strokes(&asked, &package);
             });
-            play(device, strokes).await
+            play(device, display, strokes, Via::Companion).await
         }
         Call::ViewAction { view, action } => device
-            .update(|phone| phone.act_on_view(&view, &action))
+            .update_on(display, |phone| phone.act_on_view(&view, &action))
+            .flatten()
             .map_or(failed(Failure::NotFound, "not exactly one such view offers this"), |()| DONE),
         Call::Global { action } => {
             device.update(|phone| phone.press(key_for(action), Via::Companion));
             DONE
         }
-        Call::SetText { field, text, append, via, hidden } => device.update(|phone| {
+        Call::SetText { field, text, append, via, hidden } => on_display(&|phone| {
             phone.raise_keyboard_if_worst_moment();
             set_text(phone, field, &text, append, via, hidden.as_ref())
         }),
-        Call::EditorAction { hidden } => device.update(|phone| {
+        Call::EditorAction { hidden } => on_display(&|phone| {
             if focused_field(phone, hidden.as_ref()).is_none() {
                 return not_focused();
             }
             phone.press(Key::Named("ENTER"), Via::Companion);
             DONE
         }),
-        Call::Screenshot { under_overlay } => screenshot(device, under_overlay),
+        Call::Screenshot { under_overlay } => screenshot(device, display, under_overlay),
         Call::GetClipboard {} => Outcome::Text { text: device.phone().clipboard.clone() },
         Call::SetClipboard { text } => {
             device.phone().clipboard = text;
             DONE
         }
         Call::Launch { package, activity, profile, fresh } => device.update(|phone| {
-            let icon = phone.icons().find(|icon| {
-                icon.spec.package == package
-                    && icon.profile == profile
-                    && (activity.is_empty() || icon.class() == activity)
-            });
+            let icon = phone.find_icon(&package, &activity, profile);
             let launched = icon.map(|icon| phone.launch_icon(&icon, Via::Companion, fresh && profile.is_none()));
             launched.map_or(failed(Failure::NotFound, "no such app"), |()| DONE)
         }),
@@ -153,9 +155,28 @@ pub async fn perform(device: &Arc<Device>, call: Call) -> Outcome {
     }
 }
 
-fn refusal(device: &Device, strokes: &[Stroke]) -> Option<Outcome> {
-    let display = device.phone().display();
-    let scene = device.scene();
+pub fn no_display() -> Outcome {
+    failed(Failure::NotFound, "there is no such display")
+}
+
+pub async fn straight_gesture(
+    device: &Arc<Device>,
+    display: u32,
+    [from, to]: [Point; 2],
+    hold_and_move_ms: [u32; 2],
+    via: Via,
+) -> Outcome {
+    let [hold, travel] = hold_and_move_ms.map(|millis| Duration::from_millis(millis.into()));
+    let strokes = vec![Stroke::straight(from, to, hold, travel)];
+    match refusal(device, display, &strokes) {
+        Some(refusal) => refusal,
+        None => play(device, display, strokes, via).await,
+    }
+}
+
+fn refusal(device: &Device, display: u32, strokes: &[Stroke]) -> Option<Outcome> {
+    let Some(scene) = device.phone().scene_of(display) else { return Some(no_display()) };
+    let display = Rect::new(0, 0, scene.tree.width, scene.tree.height);
     let crosses_overlay = |stroke: &Stroke| scene.tree.overlay.iter().any(|window| stroke.crosses(*window));
     if !strokes.iter().all(|stroke| stroke.lies_within(display)) {
         Some(failed(Failure::BadRequest, "the gesture leaves the display"))
@@ -168,8 +189,8 @@ fn refusal(device: &Device, strokes: &[Stroke]) -> Option<Outcome> {
     }
 }
 
-async fn play(device: &Arc<Device>, strokes: Vec<Stroke>) -> Outcome {
-    match device.gesture(strokes, Via::Companion).await {
+async fn play(device: &Arc<Device>, display: u32, strokes: Vec<Stroke>, via: Via) -> Outcome {
+    match device.gesture(display, strokes, via).await {
         true => DONE,
         false => failed(Failure::Cancelled, "the owner or another touch cut the gesture short"),
     }
@@ -190,12 +211,13 @@ fn not_focused() -> Outcome {
 }
 
 /// A field that is hidden from the service is reached only if the daemon has said so, and has described it rightly.
+/// That takes the input connection, which only the main display has.
 fn focused_field<'a>(phone: &'a Phone, hidden: Option<&HiddenField>) -> Option<&'a Node> {
-    let field = phone.scene.focused_field()?;
+    let field = phone.screen.scene.focused_field()?;
     let is_it = |HiddenField { package, password }: &HiddenField| {
         ["", phone.foreground_package()].contains(&package.as_str()) && (!password || field.is(Flags::PASSWORD))
     };
-    (!field.is(Flags::SENSITIVE) || hidden.is_some_and(is_it)).then_some(field)
+    (!field.is(Flags::SENSITIVE) || phone.screen.is_main() && hidden.is_some_and(is_it)).then_some(field)
 }
 
 fn set_text(
@@ -208,6 +230,9 @@ fn set_text(
 ) -> Outcome {
     if route == TextRoute::InputConnection && phone.identity.api < API_WITH_INPUT_CONNECTION {
         return failed(Failure::Unsupported, "the input connection needs Android 13");
+    }
+    if route == TextRoute::InputConnection && !phone.screen.is_main() {
+        return failed(Failure::Unsupported, "the input connection leads to the main display");
     }
     let is_meant = |field: &&Node| field.is(Flags::SENSITIVE) || field.bounds == bounds;
     let Some(field) = focused_field(phone, hidden).filter(is_meant) else { return not_focused() };
@@ -225,11 +250,12 @@ fn set_text(
     DONE
 }
 
-fn screenshot(device: &Device, under_overlay: bool) -> Outcome {
+fn screenshot(device: &Device, display: u32, under_overlay: bool) -> Outcome {
+    let Some(scene) = device.phone().scene_of(display) else { return no_display() };
     device.phone().counters.screenshots += 1;
     let is_app_secure = device.phone().faults.secure_window;
     let capture = if under_overlay { Picture::under_overlay } else { Picture::captured };
-    match capture(&device.scene(), is_app_secure).png() {
+    match capture(&scene, is_app_secure).png() {
         Ok(png) => Outcome::Png { base64: BASE64_STANDARD.encode(png) },
         Err(error) => failed(Failure::Internal, &error.to_string()),
     }

@@ -1,12 +1,16 @@
-//! The companion's side of its protocol, both as the accessibility service and as the shell reader.
+//! The companion's side of its protocol, as the accessibility service, the shell reader and the display process.
 
 mod calls;
+mod display_process;
 mod handshake;
 mod outgoing;
 mod reader;
 mod request;
 mod session;
+mod shell_process;
 
+#[cfg(test)]
+mod background_tests;
 #[cfg(test)]
 mod control_tests;
 #[cfg(test)]
@@ -25,8 +29,8 @@ use std::sync::Arc;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, BufReader};
 
-pub use self::reader::run as run_reader;
 use self::session::Role;
+pub use self::shell_process::app_process;
 use crate::device::Device;
 use crate::phone::Phone;
 use crate::phone::companion::Client;

@@ -23,7 +23,7 @@ async fn listening() -> (Rig, Daemon) {
 
 /// The news that comes ahead of the reply to a call that has no `valid`.
 async fn news_before(daemon: &mut Daemon, call: Call) -> Vec<News> {
-    daemon.send(ToCompanion::Request { id: 1, call, valid: None }).await;
+    daemon.send(ToCompanion::Request { id: 1, call, valid: None, display: 0 }).await;
     let mut news = Vec::new();
     loop {
         match daemon.receive().await.unwrap() {
@@ -133,7 +133,7 @@ async fn a_reply_goes_from_a_dark_phone_and_comes_back_as_the_users_own() {
 async fn each_deed_is_logged_and_only_some_take_the_screen() {
     let (rig, mut daemon) = listening().await;
     let mut log = tempfile::tempfile().unwrap();
-    rig.0.phone().log = InputLog(Some(log.try_clone().unwrap()));
+    rig.0.phone().log = InputLog::new(Some(log.try_clone().unwrap()));
     let deeds = [
         (reply(0, "Reply"), "reply", "Yes", false),
         (press(1, "Mute", false), "press", "Mute", false),

@@ -6,8 +6,10 @@ use phoned_wire::frame::{self, FromCompanion, Outcome};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
 
+use super::calls::no_display;
 use super::session::Role;
 use crate::device::Device;
+use crate::phone::scene::Scene;
 use crate::phone::{Phone, clock};
 
 pub enum Outgoing {
@@ -15,9 +17,12 @@ pub enum Outgoing {
     /// The reply to a read, which is made as it is written.
     Screen {
         id: u64,
+        display: u32,
         skip_windows: bool,
     },
-    Changed,
+    Changed {
+        background: bool,
+    },
     HangUp,
 }
 
@@ -64,26 +69,31 @@ fn event_frames(phone: &mut Phone, events_sent: &mut u64) -> serde_json::Result<
 fn encode(phone: &mut Phone, role: Role, message: Outgoing) -> serde_json::Result<Vec<u8>> {
     match message {
         Outgoing::Reply(id, outcome) => frame::encode(&FromCompanion::Reply { id, outcome }),
-        Outgoing::Screen { id, skip_windows: true } => {
-            let outcome = phone.scene.read_without_windows(role == Role::Service, phone.uptime_ms());
+        Outgoing::Screen { id, display, skip_windows } => {
+            let outcome = match phone.scene_of(display) {
+                Some(scene) if skip_windows => scene.read_without_windows(role == Role::Service, phone.uptime_ms()),
+                Some(scene) => return Ok(screen_frame(phone, &scene, id, role)),
+                None => no_display(),
+            };
             frame::encode(&FromCompanion::Reply { id, outcome })
         }
-        Outgoing::Screen { id, skip_windows: false } => Ok(screen_frame(phone, id, role)),
-        Outgoing::Changed => {
-            phone.last_event_unix_us = clock::unix_us();
-            frame::encode(&FromCompanion::Changed {})
+        Outgoing::Changed { background } => {
+            if !background {
+                phone.last_event_unix_us = clock::unix_us();
+            }
+            frame::encode(&FromCompanion::Changed { background })
         }
         Outgoing::HangUp => Ok(Vec::new()),
     }
 }
 
 /// Put together by hand around the scene's ready-made JSON.
-fn screen_frame(phone: &mut Phone, id: u64, role: Role) -> Vec<u8> {
+fn screen_frame(phone: &mut Phone, scene: &Scene, id: u64, role: Role) -> Vec<u8> {
     match role {
         Role::Service => phone.counters.companion_reads += 1,
-        Role::Reader => phone.counters.reader_reads += 1,
+        _ => phone.counters.reader_reads += 1,
     }
-    let outcome = phone.scene.read_json(role == Role::Service, phone.uptime_ms());
+    let outcome = scene.read_json(role == Role::Service, phone.uptime_ms());
     let (head, tail) = (format!(r#"{{"reply":{{"id":{id},"outcome":"#), "}}");
     let length = (head.len() + outcome.len() + tail.len()) as u32;
     [&length.to_be_bytes(), head.as_bytes(), outcome.as_bytes(), tail.as_bytes()].concat()

@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::tests::{ALWAYS, DONE, Daemon, press};
 use crate::gesture::Stroke;
-use crate::phone::Phone;
 use crate::phone::log::Via;
 use crate::phone::overlay::panels::Button;
+use crate::phone::{MAIN_DISPLAY, Phone};
 use crate::testing::Rig;
 
 const HOME: Call = Call::Global { action: GlobalAction::Home };
@@ -43,7 +43,7 @@ fn place_of(rig: &Rig, wanted: Button) -> Point {
 }
 
 async fn touch(rig: &Rig, button: Button, via: Via) {
-    rig.0.stroke(Stroke::tap(place_of(rig, button)), via).await;
+    rig.0.stroke(MAIN_DISPLAY, Stroke::tap(place_of(rig, button)), via).await;
 }
 
 fn words(rig: &Rig) -> String {
@@ -72,7 +72,7 @@ async fn a_card_wakes_the_screen_once_and_counts_down_in_silence() {
         phone.changes.windows
     };
     assert!(words(&rig).contains("Starting in 15 s"));
-    rig.0.until(|phone| phone.scene.panels[0].lines.iter().any(|(text, _)| text == "Starting in 12 s")).await;
+    rig.0.until(|phone| phone.screen.scene.panels[0].lines.iter().any(|(text, _)| text == "Starting in 12 s")).await;
     assert_eq!(rig.0.phone().changes.windows, before);
 }
 
@@ -124,7 +124,7 @@ async fn pause_ends_a_gesture_and_is_pushed() {
 async fn an_event_is_written_before_any_later_reply() {
     let (rig, mut daemon) = showing(36, banner()).await;
     for call in [Call::Ping {}, Call::Read { skip_windows: true }, Call::Read { skip_windows: false }] {
-        rig.0.update(|phone| phone.talk("Not that one")).unwrap();
+        rig.0.update(|phone| phone.talk(Button::Talk, "Not that one")).unwrap();
         daemon.request(7, call, ALWAYS).await;
         assert!(matches!(daemon.receive().await, Some(FromCompanion::Owner(_))));
         assert_eq!(daemon.reply().await.0, 7);
@@ -134,13 +134,16 @@ async fn an_event_is_written_before_any_later_reply() {
 #[tokio::test(start_paused = true)]
 async fn pause_and_the_outbox_outlive_a_dump_but_not_an_uninstall() {
     let (rig, _daemon) = showing(36, banner()).await;
-    rig.0.update(|phone| phone.talk("Hello").and(phone.press_as_owner(Button::Pause))).unwrap();
+    rig.0.update(|phone| phone.talk(Button::Talk, "Hello").and(phone.press_as_owner(Button::Pause))).unwrap();
     rig.run("uiautomator dump").await;
     assert_eq!(Vec::from_iter(rig.0.scene().buttons().map(|(button, _)| button)), [Button::Resume]);
 
     let (mut daemon, _) = Daemon::connect(&rig, "a").await;
     let (paused, events) = sync(&mut daemon).await;
-    assert_eq!((paused, &events[0].act), (true, &OwnerAct::Talk { text: "Hello".into(), question: None }));
+    assert_eq!(
+        (paused, &events[0].act),
+        (true, &OwnerAct::Talk { text: "Hello".into(), question: None, background: false })
+    );
     daemon.call(Call::Ack { id: events[0].id.clone() }).await;
     assert_eq!(acts(&mut daemon).await, [OwnerAct::Pause {}]);
 
@@ -163,7 +166,7 @@ async fn the_banner_blocks_gestures_until_it_moves() {
     assert_eq!(daemon.failure(avoid(Rect::new(0, 0, 9, 2400))).await, Some(Failure::Rejected));
 
     rig.0.update(|phone| phone.rest_finger(true)).unwrap();
-    assert_eq!(daemon.receive().await, Some(FromCompanion::Changed {}));
+    assert_eq!(daemon.receive().await, Some(FromCompanion::Changed { background: false }));
     for call in [avoid(name), HOME] {
         assert_eq!(daemon.failure(call).await, Some(Failure::OwnerActive));
     }
@@ -175,7 +178,7 @@ async fn the_banner_blocks_gestures_until_it_moves() {
     assert_eq!((tree.overlay, tree.windows), (vec![Rect::new(0, 2180, 1080, 2400)], vec![]));
 
     drop(daemon);
-    rig.0.until(|phone| phone.scene.panels.is_empty()).await;
+    rig.0.until(|phone| phone.screen.scene.panels.is_empty()).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -188,9 +191,9 @@ async fn talk_takes_injected_text_but_only_a_finger_sends_it() {
     assert_eq!((rig.state("secret"), acts(&mut daemon).await), (json!(""), vec![]));
     assert_eq!(daemon.failure(HOME).await, Some(Failure::OwnerActive));
     touch(&rig, Button::SendTalk, Via::Finger).await;
-    assert_eq!(acts(&mut daemon).await, [OwnerAct::Talk { text: "hia".into(), question: None }]);
+    assert_eq!(acts(&mut daemon).await, [OwnerAct::Talk { text: "hia".into(), question: None, background: false }]);
 
-    let sent = rig.0.update(|phone| (0..2000).take_while(|_| phone.talk("More").is_ok()).count());
+    let sent = rig.0.update(|phone| (0..2000).take_while(|_| phone.talk(Button::Talk, "More").is_ok()).count());
     assert_eq!((sent, words(&rig).contains("Not sent")), (199, true));
 }
 
@@ -241,7 +244,7 @@ async fn an_approval_alone_is_answered_while_the_app_keeps_its_keyboard() {
     let scene = rig.0.scene();
     let mut nodes = scene.active_window().unwrap().nodes.iter();
     let field = nodes.find(|node| node.is(phoned_wire::Flags::EDITABLE)).unwrap();
-    rig.0.stroke(Stroke::tap(field.bounds.center()), Via::Finger).await;
+    rig.0.stroke(MAIN_DISPLAY, Stroke::tap(field.bounds.center()), Via::Finger).await;
     let typing = || {
         let scene = rig.0.scene();
         (scene.tree.focused_window(), scene.focused_field().is_some(), scene.tree.keyboard().is_some())
@@ -252,7 +255,7 @@ async fn an_approval_alone_is_answered_while_the_app_keeps_its_keyboard() {
     let approval = Some(Approval { id: 3, remaining_ms: 9000, is_for_once: true, ..Approval::default() });
     daemon.call(Call::Show(Overlay { approval, ..Overlay::default() })).await;
     assert_eq!(Vec::from_iter(rig.0.scene().buttons().map(|(button, _)| button)), [Button::Deny, Button::AllowOnce]);
-    rig.0.until(|phone| phone.scene.panels[0].lines.iter().any(|(text, _)| text == "Refused in 5 s")).await;
+    rig.0.until(|phone| phone.screen.scene.panels[0].lines.iter().any(|(text, _)| text == "Refused in 5 s")).await;
     assert_eq!(typing(), before);
     touch(&rig, Button::AllowOnce, Via::Finger).await;
     assert_eq!(acts(&mut daemon).await, [OwnerAct::Answer { approval: 3, answer: Answer::AllowOnce }]);

@@ -33,12 +33,21 @@ impl Daemon {
         (daemon, welcome)
     }
 
+    /// Connects to a shell process.
+    pub async fn join(rig: &Rig, greeting: &ReaderGreeting) -> Self {
+        let (near, far) = tokio::io::duplex(1 << 20);
+        rig.0.shell_listeners.lock()[&greeting.port].try_send(far).unwrap();
+        let mut daemon = Self(near);
+        daemon.greet(&greeting.token, "a").await.unwrap();
+        daemon
+    }
+
     pub async fn send(&mut self, message: ToCompanion) {
         self.0.write_all(&frame::encode(&message).unwrap()).await.unwrap();
     }
 
     pub async fn request(&mut self, id: u64, call: Call, valid: Validity) {
-        self.send(ToCompanion::Request { id, call, valid: Some(valid) }).await;
+        self.send(ToCompanion::Request { id, call, valid: Some(valid), display: 0 }).await;
     }
 
     /// For requests that the wire crate cannot express.
@@ -94,7 +103,8 @@ impl Daemon {
     }
 
     async fn is_served(&mut self) -> bool {
-        let ping = frame::encode(&ToCompanion::Request { id: 0, call: Call::Ping {}, valid: None }).unwrap();
+        let ping =
+            frame::encode(&ToCompanion::Request { id: 0, call: Call::Ping {}, valid: None, display: 0 }).unwrap();
         self.0.write_all(&ping).await.is_ok() && self.receive().await.is_some()
     }
 }
@@ -145,7 +155,7 @@ async fn reads_overtake_a_gesture_and_changes_are_announced() {
     daemon.request(7, press(rig.centre("Count"), 50), ALWAYS).await;
     assert!(daemon.sees("Count: 0").await);
     assert_eq!(daemon.reply().await, (7, DONE));
-    assert_eq!(daemon.receive().await, Some(FromCompanion::Changed {}));
+    assert_eq!(daemon.receive().await, Some(FromCompanion::Changed { background: false }));
     assert!(daemon.sees("Count: 1").await);
 
     rig.tap("Toast").await;
@@ -218,10 +228,7 @@ async fn the_reader_sees_sensitive_views_and_leaves_with_its_daemon() {
     let (mut shell, mut printed) = rig.shell();
     let running = tokio::spawn(async move { shell.run(&line).await });
     let greeting = ReaderGreeting::parse(&String::from_utf8(printed.recv().await.unwrap().bytes).unwrap()).unwrap();
-    let (near, far) = tokio::io::duplex(1 << 20);
-    rig.0.reader_listener.lock().as_ref().unwrap().1.try_send(far).unwrap();
-    let mut reader = Daemon(near);
-    reader.greet(&greeting.token, "a").await.unwrap();
+    let mut reader = Daemon::join(&rig, &greeting).await;
 
     assert!(reader.sees("Pay now").await);
     let (by_reader, by_service) = (reader.read().await, Daemon::connect(&rig, "a").await.0.read().await);

@@ -202,7 +202,7 @@ async fn each_window_has_its_own_id_for_as_long_as_it_lives() {
     assert_eq!(new_ids().await, 0, "the page under the dialog");
     for _ in 0..2 {
         let dump = br#"<hierarchy><node package="a.b" bounds="[0,0][400,800]"/></hierarchy>"#;
-        rig.0.update(|phone| phone.replay = Some(Replay::new(dump.into()).0));
+        rig.0.update(|phone| phone.screen.replay = Some(Replay::new(dump.into()).0));
         assert_eq!(new_ids().await, 1);
         rig.run("input tap 5 5").await;
         assert_eq!(new_ids().await, 0);

@@ -58,6 +58,19 @@ impl App {
         *self = Self { state: std::mem::take(&mut self.state), ..Self::new(self.spec) };
     }
 
+    /// What the loss of its task does: only the stored state stays.
+    pub fn destroy(&mut self) {
+        let old = std::mem::replace(self, Self::new(self.spec));
+        self.take_stored_state(&old);
+    }
+
+    /// From another task of the same app.
+    pub fn take_stored_state(&mut self, other: &Self) {
+        let unsaved = self.spec.unsaved_keys();
+        self.state.retain(|key, _| unsaved.contains(&key.as_str()));
+        self.state.extend(other.state.clone().into_iter().filter(|(key, _)| !unsaved.contains(&key.as_str())));
+    }
+
     pub fn top_page(&self) -> OpenPage {
         self.stack.last().copied().unwrap_or(self.main)
     }

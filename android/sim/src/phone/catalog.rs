@@ -53,6 +53,12 @@ pub struct AppSpec {
     /// On a large display, `main` stays beside the page that it opened.
     #[serde(default)]
     pub two_panes: bool,
+    /// It can have a second task, on another display. Otherwise its one task is moved there.
+    #[serde(default)]
+    pub separate_tasks: bool,
+    /// The state keys that belong to a task and are not stored, besides those of its fields.
+    #[serde(default)]
+    task_keys: Vec<String>,
     /// The links it opens. A link is stored under the state key `url`.
     #[serde(default)]
     pub schemes: Vec<String>,
@@ -75,6 +81,17 @@ pub struct AppSpec {
 }
 
 impl AppSpec {
+    /// The state keys that each task has for itself, and that are lost with it.
+    pub fn unsaved_keys(&self) -> Vec<&str> {
+        let mut keys: Vec<_> = self.task_keys.iter().map(String::as_str).collect();
+        let mut views: Vec<_> = self.pages.values().flat_map(|page| &page.views).collect();
+        while let Some(view) = views.pop() {
+            keys.extend((view.kind == Kind::Field).then_some(view.key.as_str()));
+            views.extend(&view.children);
+        }
+        keys
+    }
+
     /// The launcher activity, relative to the package: `.Settings`.
     pub fn activity(&self) -> &str {
         self.activity.as_deref().unwrap_or(".MainActivity")

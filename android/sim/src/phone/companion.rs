@@ -1,5 +1,6 @@
 //! The companion app's life on the phone: installed, enabled, bound, and serving a daemon.
 
+use phoned_wire::background::FROM_COMPANION;
 use phoned_wire::frame::{PACKAGE, SERVICE};
 
 use super::Phone;
@@ -61,6 +62,10 @@ impl Phone {
     /// The `versionCode`, if it is installed.
     pub fn companion_version(&self) -> Option<u32> {
         self.companion_installed().then(|| self.faults.companion_version.unwrap_or_else(built_version))
+    }
+
+    pub fn companion_knows_displays(&self) -> bool {
+        self.companion_version().is_some_and(|version| version >= FROM_COMPANION)
     }
 
     pub fn companion_enabled(&self) -> bool {

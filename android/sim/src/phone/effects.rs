@@ -68,7 +68,9 @@ impl Phone {
                     let (package, text) = (app.spec.package.clone(), app.fill(template, &extras));
                     self.toasts.push(Toast { at_ms: self.timers.uptime_ms(), package, text });
                 }
-                Effect::After(delay, later) => self.timers.schedule(Duration::from_millis(*delay), index, later),
+                Effect::After(delay, later) => {
+                    self.timers.schedule(Duration::from_millis(*delay), index, self.screen.id, later)
+                }
                 Effect::Launch(template) => {
                     let label = app.fill(template, &extras);
                     let spec = self.launchable().find(|spec| spec.label == label);

@@ -47,6 +47,8 @@ pub struct Faults {
     pub companion_frozen: bool,
     pub silent_changes: bool,
     pub reader_fails: bool,
+    pub trusted_display_denied: bool,
+    pub display_drops_no_steal: bool,
     pub termux_api_installed: bool,
     pub providers_denied: bool,
     pub time_zone: Option<String>,

@@ -73,6 +73,13 @@ impl Phone {
         self.launchable().map(move |spec| first(spec, None)).chain(extras)
     }
 
+    /// With no `activity`, it is the package's first.
+    pub fn find_icon(&self, package: &str, activity: &str, profile: Option<u32>) -> Option<Icon> {
+        self.icons().find(|icon| {
+            icon.spec.package == package && icon.profile == profile && (activity.is_empty() || icon.class() == activity)
+        })
+    }
+
     pub fn launch_icon(&mut self, icon: &Icon, via: Via, clears_task: bool) {
         if self.drops_launch(via) {
             return;

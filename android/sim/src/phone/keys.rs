@@ -1,7 +1,7 @@
 //! Key presses and typed text.
 
-use super::Phone;
 use super::log::Via;
+use super::{MAIN_DISPLAY, Phone};
 
 const MAX_VOLUME: u8 = 15;
 /// Digits and letters are left out: their codes run on from `0` and from `A`.
@@ -69,6 +69,12 @@ impl Key {
         found.map(|(_, key)| key)
     }
 
+    /// The system takes these before any window, and acts on the main display whichever one they were sent to.
+    fn is_global(self) -> bool {
+        let Self::Named(name) = self else { return false };
+        ["HOME", "APP_SWITCH", "NOTIFICATION", "POWER", "SLEEP", "WAKEUP"].contains(&name) || name.starts_with("VOLUME")
+    }
+
     pub(super) fn name(self) -> String {
         match self {
             Self::Named(name) => name.to_owned(),
@@ -77,14 +83,19 @@ impl Key {
     }
 }
 
+/// Whether the virtual key map has all of `text`.
+pub fn has_keys_for(text: &str) -> bool {
+    text.chars().all(|character| matches!(character, ' '..='~' | '\n' | '\t'))
+}
+
 impl Phone {
     /// Whether keys get through to the app in front.
     fn app_takes_keys(&self) -> bool {
-        !self.locked && !self.shade_open && self.replay.is_none()
+        !self.locked && !self.screen.shade_open && self.screen.replay.is_none()
     }
 
     fn key_target(&self) -> String {
-        self.scene.active_window().map(|window| window.package.clone()).unwrap_or_default()
+        self.screen.scene.active_window().map(|window| window.package.clone()).unwrap_or_default()
     }
 
     fn log_key(&mut self, name: &str, via: Via) {
@@ -93,7 +104,9 @@ impl Phone {
     }
 
     pub fn press(&mut self, key: Key, via: Via) {
-        if !self.press_in_talk(key, via) {
+        if key.is_global() && !self.screen.is_main() {
+            self.on(MAIN_DISPLAY, |phone| phone.press(key, via));
+        } else if !self.is_blank() && !self.press_in_talk(key, via) {
             self.log_key(&key.name(), via);
             self.apply_key(key);
         }
@@ -102,24 +115,33 @@ impl Phone {
     /// Before Android 13 a combination carries no modifier state, so Ctrl+A types an `a`.
     pub fn press_together(&mut self, keys: &[Key], via: Via) {
         let name = keys.iter().map(|key| key.name()).collect::<Vec<_>>().join("+");
-        if self.controls.talk.is_some() {
+        if self.is_blank() {
+            return;
+        }
+        if self.talk_draft().is_some() {
             return self.log.overlay_text("key", &name, via);
         }
         self.log_key(&name, via);
         match keys {
             [Key::Named("CTRL_LEFT" | "CTRL_RIGHT"), key] if self.identity.api >= 33 => match key {
                 Key::Character('A') if self.app_takes_keys() => self.app_mut().select_all(),
+                Key::Named("MOVE_END") => self.apply_key(*key),
                 Key::Character('V') => self.apply_key(Key::Named("PASTE")),
                 _ => {}
             },
-            _ => keys.iter().for_each(|key| self.apply_key(*key)),
+            _ => {
+                for key in keys {
+                    let display = if key.is_global() { MAIN_DISPLAY } else { self.screen.id };
+                    self.on(display, |phone| phone.apply_key(*key));
+                }
+            }
         }
     }
 
     /// Types at the cursor. With no field in focus the text reaches the app and is lost.
     pub fn type_text(&mut self, text: &str, via: Via) {
         self.timers.note_activity();
-        if self.type_in_talk(text, via) {
+        if self.is_blank() || self.type_in_talk(text, via) {
             return;
         }
         let package = self.key_target();
@@ -129,6 +151,19 @@ impl Phone {
             Via::Companion => self.app_mut().insert(text),
             // Keys come one at a time, so focus can move between them.
             Via::Adb | Via::Finger => text.chars().for_each(|key| self.app_mut().insert(&key.to_string())),
+        }
+    }
+
+    /// Injects the keys that type `text`. A line break and a tab arrive as the Enter and Tab keys.
+    pub fn type_keys(&mut self, text: &str) {
+        for run in text.split_inclusive(['\n', '\t']) {
+            let plain = run.trim_end_matches(['\n', '\t']);
+            if !plain.is_empty() {
+                self.type_text(plain, Via::Adb);
+            }
+            if plain != run {
+                self.press(Key::Named(if run.ends_with('\n') { "ENTER" } else { "TAB" }), Via::Adb);
+            }
         }
     }
 
@@ -147,33 +182,35 @@ impl Phone {
             Key::Named("VOLUME_UP") => self.volume = MAX_VOLUME.min(self.volume + 1),
             Key::Named("VOLUME_DOWN") => self.volume = self.volume.saturating_sub(1),
             Key::Named("VOLUME_MUTE") => self.volume = 0,
-            _ if self.locked || self.replay.is_some() => {}
+            _ if self.locked || self.screen.replay.is_some() => {}
             Key::Named("HOME") => self.go_home(),
             Key::Named("BACK") => self.go_back(),
             Key::Named("APP_SWITCH") => self.show_recents(),
             Key::Named("NOTIFICATION") => self.set_shade(true),
-            Key::Named("ESCAPE") if self.shade_open || self.keyboard_up || self.app().dialog.is_some() => {
+            Key::Named("ESCAPE")
+                if self.screen.shade_open || self.screen.keyboard_up || self.app().dialog.is_some() =>
+            {
                 self.go_back()
             }
-            _ if self.shade_open => {}
+            _ if self.screen.shade_open => {}
             Key::Named("ENTER" | "NUMPAD_ENTER")
                 if self.app().focus.as_ref().is_some_and(|focus| focus.field.multi_line) =>
             {
                 self.app_mut().insert("\n");
             }
             Key::Named("ENTER" | "NUMPAD_ENTER") if self.app().focus.is_some() => {
-                self.timers.keyboard_due = None;
+                self.screen.keyboard_due = None;
                 self.app_mut().count("editor_actions");
                 let effects = self.app().focus.as_ref().map_or(&[][..], |focus| &focus.field.enter);
-                self.keyboard_up &= !effects.is_empty();
-                self.run_effects(self.foreground, effects, "");
+                self.screen.keyboard_up &= !effects.is_empty();
+                self.run_effects(self.screen.foreground, effects, "");
             }
             _ => self.edit_with(key),
         }
     }
 
     fn edit_with(&mut self, key: Key) {
-        let app = &mut self.apps[self.foreground];
+        let app = &mut self.apps[self.screen.foreground];
         match key {
             Key::Character(character) => app.insert(&character.to_lowercase().to_string()),
             Key::Named("SPACE") => app.insert(" "),

@@ -9,8 +9,8 @@ use phoned_wire::{Node, Point};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::clock;
 use super::touch::Touch;
+use super::{MAIN_DISPLAY, clock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -20,9 +20,17 @@ pub enum Via {
     Finger,
 }
 
-pub struct InputLog(pub Option<File>);
+pub struct InputLog {
+    file: Option<File>,
+    /// The display that inputs go to now.
+    pub(super) display: u32,
+}
 
 impl InputLog {
+    pub fn new(file: Option<File>) -> Self {
+        Self { file, display: MAIN_DISPLAY }
+    }
+
     pub fn tap(&mut self, touch: &Touch, held: Duration) {
         self.touch(json!({"kind": "tap", "hold_ms": held.as_millis()}), touch);
     }
@@ -92,8 +100,9 @@ impl InputLog {
     }
 
     fn write(&mut self, mut line: Value, package: &str, via: Via) {
-        let Some(file) = &mut self.0 else { return };
+        let Some(file) = &mut self.file else { return };
         line["package"] = package.into();
+        line["display"] = self.display.into();
         line["via"] = json!(via);
         line["unix_us"] = clock::unix_us().into();
         if line["began_unix_us"].is_null() {

@@ -1,6 +1,7 @@
 //! The phone's whole state. Nothing here waits; `Device` supplies the lock and the passing of time.
 
 mod app;
+pub mod background;
 pub mod catalog;
 pub mod clock;
 pub mod companion;
@@ -19,6 +20,8 @@ pub mod overlay;
 pub mod packages;
 pub mod processes;
 pub mod scene;
+mod screen;
+pub mod settings_pages;
 mod timers;
 pub mod touch;
 mod validity;
@@ -40,6 +43,7 @@ use phoned_wire::{Rect, Toast, Tree, dump};
 use serde::Serialize;
 
 use self::app::App;
+use self::background::Background;
 use self::companion::Companion;
 use self::faults::Faults;
 pub use self::faults::Stall;
@@ -49,8 +53,9 @@ use self::notifications::Notifications;
 use self::overlay::Controls;
 use self::processes::Processes;
 use self::scene::{STATUS_BAR, Scene};
+pub use self::screen::MAIN_DISPLAY;
+use self::screen::Screen;
 use self::timers::Timers;
-use self::touch::{FirstTap, Fling, Touch};
 
 pub const DENSITY_DPI: u32 = 420;
 pub const BATTERY_PERCENT: u8 = 80;
@@ -117,20 +122,16 @@ pub struct Changes {
 pub struct Phone {
     pub identity: Identity,
     pub apps: Vec<App>,
-    /// The app that has focus.
-    foreground: usize,
-    /// The app that fills the display, or its first half.
-    main_app: usize,
-    keyboard_up: bool,
-    shade_open: bool,
+    /// The main display, except during [`Phone::on`].
+    pub screen: Screen,
+    pub background: Option<Background>,
+    /// When each background display was removed, by its id.
+    pub displays_ended_unix_us: BTreeMap<u32, u64>,
+    /// The apps of which the owner has a task, on the screen or in Recents.
+    owner_tasks: BTreeSet<usize>,
     pub screen_on: bool,
     pub locked: bool,
-    rotation: u8,
-    pub replay: Option<Replay>,
     toasts: Vec<Toast>,
-    touch: Option<Touch>,
-    first_tap: Option<FirstTap>,
-    fling: Option<Fling>,
     timers: Timers,
     pub volume: u8,
     pub hardware: hardware::Hardware,
@@ -154,8 +155,9 @@ pub struct Phone {
     pub faults: Faults,
     pub counters: Counters,
     pub log: InputLog,
-    pub scene: Arc<Scene>,
     pub changes: Changes,
+    /// Those of every background display there has been.
+    pub background_changes: Changes,
     pub last_stall: Option<Stall>,
     pub last_event_unix_us: u64,
     pub rest_unix_us: u64,
@@ -167,18 +169,13 @@ impl Phone {
         let mut phone = Self {
             identity,
             apps: catalog::load()?.iter().map(App::new).collect(),
-            foreground: catalog::LAUNCHER,
-            main_app: catalog::LAUNCHER,
-            keyboard_up: false,
-            shade_open: false,
+            screen: Screen::new(MAIN_DISPLAY, None),
+            background: None,
+            displays_ended_unix_us: BTreeMap::new(),
+            owner_tasks: BTreeSet::new(),
             screen_on: true,
             locked: false,
-            rotation: 0,
-            replay: None,
             toasts: Vec::new(),
-            touch: None,
-            first_tap: None,
-            fling: None,
             timers: Timers::new(),
             volume: 5,
             hardware: hardware::Hardware::default(),
@@ -197,7 +194,7 @@ impl Phone {
             faults: Faults::default(),
             counters: Counters::default(),
             log,
-            scene: Arc::default(),
+            background_changes: Changes::default(),
             changes: Changes::default(),
             last_stall: None,
             last_event_unix_us: 0,
@@ -211,38 +208,40 @@ impl Phone {
     }
 
     pub fn app(&self) -> &App {
-        &self.apps[self.foreground]
+        &self.apps[self.screen.foreground]
     }
 
     fn app_mut(&mut self) -> &mut App {
-        &mut self.apps[self.foreground]
+        &mut self.apps[self.screen.foreground]
     }
 
     pub fn foreground_package(&self) -> &str {
-        match self.scene.active_window() {
-            Some(window) if self.replay.is_some() => &window.package,
+        match self.screen.scene.active_window() {
+            Some(window) if self.screen.replay.is_some() => &window.package,
             _ => self.app().dialog_page().and_then(|page| page.package.as_ref()).unwrap_or(&self.app().spec.package),
         }
     }
 
     pub fn rotation(&self) -> u8 {
-        self.replay.as_ref().map_or(self.rotation, |replay| replay.tree.rotation)
+        self.screen.replay.as_ref().map_or(self.screen.rotation, |replay| replay.tree.rotation)
     }
 
     pub fn rotate(&mut self) {
-        self.rotation = 1 - self.rotation;
-        (self.touch, self.fling) = (None, None);
+        self.screen.rotation = 1 - self.screen.rotation;
+        (self.screen.touch, self.screen.fling) = (None, None);
     }
 
     /// Width and height in the natural orientation, before any override.
     pub fn physical_size(&self) -> (i32, i32) {
-        let captured = self.replay.as_ref().map(|replay| replay.tree.display()).filter(|display| !display.is_empty());
+        let captured =
+            self.screen.replay.as_ref().map(|replay| replay.tree.display()).filter(|display| !display.is_empty());
         captured
             .map_or(self.faults.large_panel().unwrap_or(PANEL), |display| self.turned((display.right, display.bottom)))
     }
 
     pub fn display(&self) -> Rect {
-        let (width, height) = self.turned(self.faults.override_size().unwrap_or_else(|| self.physical_size()));
+        let size = self.screen.fixed_size.or(self.faults.override_size());
+        let (width, height) = self.turned(size.unwrap_or_else(|| self.physical_size()));
         Rect::new(0, 0, width, height)
     }
 
@@ -256,21 +255,30 @@ impl Phone {
         self.reconcile_overlay();
         self.reconcile_notifications();
         self.reconcile_windows();
+        self.reconcile_background();
         let sends = self.app().focus.as_ref().is_some_and(|focus| focus.field.send_key);
         self.apps[catalog::KEYBOARD].set("sends", sends);
-        let old = std::mem::take(&mut self.scene);
-        self.scene = Arc::new(self.compose());
-        let (before, after) = (&old.tree, &self.scene.tree);
-        if outline(before) != outline(after) {
-            self.changes.windows += 1;
-        } else if before.windows != after.windows {
-            self.changes.content += 1;
-        }
+        let old = self.redraw();
+        let (before, after) = (&old.tree, &self.screen.scene.tree);
         let windows = |tree| Vec::from_iter(without_status_bar(tree));
         self.moved_since_rest |= windows(before) != windows(after);
         if self.moved_since_rest && !self.is_moving() && !self.is_restless() {
             (self.moved_since_rest, self.rest_unix_us) = (false, clock::unix_us());
         }
+    }
+
+    /// Counts what changed, and gives the scene that was showing.
+    fn redraw(&mut self) -> Arc<Scene> {
+        let new = Arc::new(self.compose());
+        let old = std::mem::replace(&mut self.screen.scene, new);
+        let (before, after) = (&old.tree, &self.screen.scene.tree);
+        let changes = if self.screen.is_main() { &mut self.changes } else { &mut self.background_changes };
+        if outline(before) != outline(after) {
+            changes.windows += 1;
+        } else if before.windows != after.windows {
+            changes.content += 1;
+        }
+        old
     }
 }
 

@@ -11,6 +11,10 @@ use super::catalog::{AppSpec, LAUNCHER};
 use super::log::Via;
 
 impl Phone {
+    pub fn app_index(&self, package: &str) -> Option<usize> {
+        self.apps.iter().position(|app| app.spec.package == package)
+    }
+
     /// The apps that have a launcher entry.
     pub fn launchable(&self) -> impl Iterator<Item = &'static AppSpec> {
         self.apps.iter().map(|app| app.spec).filter(|spec| !spec.unlisted)
@@ -51,7 +55,7 @@ impl Phone {
     pub(super) fn bring_up_in_time(&mut self, spec: &'static AppSpec, url: Option<&str>) {
         match Duration::from_millis(self.faults.launch_delay_ms.into()) {
             Duration::ZERO => self.bring_up(spec, url),
-            delay => self.timers.starting = Some((Instant::now() + delay, spec, url.map(str::to_owned))),
+            delay => self.screen.starting = Some((Instant::now() + delay, spec, url.map(str::to_owned))),
         }
     }
 
@@ -69,7 +73,7 @@ impl Phone {
                 app.set(key, value);
             }
         }
-        self.run_effects(self.foreground, &spec.on_link, target);
+        self.run_effects(self.screen.foreground, &spec.on_link, target);
     }
 
     /// Goes straight to a page. A dialog opens over whatever page the app is on. None if there is no such page.
@@ -96,10 +100,13 @@ impl Phone {
     }
 
     pub(super) fn switch_to(&mut self, package: &str) {
-        let Some(index) = self.apps.iter().position(|app| app.spec.package == package) else { return };
-        self.shade_open = false;
-        if index != self.foreground {
-            self.foreground = index;
+        let Some(index) = self.app_index(package) else { return };
+        if !self.screen.is_main() {
+            return self.raise_task(index);
+        }
+        self.screen.shade_open = false;
+        if index != self.screen.foreground {
+            self.screen.foreground = index;
             self.leave_page();
         }
         let spec = self.app().spec;
@@ -115,8 +122,8 @@ impl Phone {
 
     /// Ends what belonged to the page that was showing.
     pub(super) fn leave_page(&mut self) {
-        (self.keyboard_up, self.fling, self.touch) = (false, None, None);
-        self.timers.keyboard_due = None;
+        (self.screen.keyboard_up, self.screen.fling, self.screen.touch) = (false, None, None);
+        self.screen.keyboard_due = None;
     }
 
     pub fn force_stop(&mut self, package: &str) {
@@ -124,7 +131,9 @@ impl Phone {
             self.go_home();
         }
         self.stop_companion_if(package);
-        if let Some(index) = self.apps.iter().position(|app| app.spec.package == package) {
+        if let Some(index) = self.app_index(package) {
+            self.on_background(|phone| phone.destroy_task(index));
+            self.owner_tasks.remove(&index);
             self.apps[index].stop();
             self.timers.cancel(index);
         }
@@ -149,19 +158,19 @@ impl Phone {
     }
 
     pub(super) fn go_back(&mut self) {
-        if self.shade_open {
-            self.shade_open = false;
-        } else if self.keyboard_up {
-            self.keyboard_up = false;
-        } else if !self.close_page(self.foreground) {
+        if self.screen.shade_open {
+            self.screen.shade_open = false;
+        } else if self.screen.keyboard_up {
+            self.screen.keyboard_up = false;
+        } else if !self.close_page(self.screen.foreground) {
             self.app_mut().stop();
-            self.go_home();
+            if self.screen.is_main() { self.go_home() } else { self.leave_top_task() }
         }
     }
 
     /// Closes the app's dialog, or else its top page. False if it is on its first page.
     pub(super) fn close_page(&mut self, index: usize) -> bool {
-        if index == self.foreground {
+        if index == self.screen.foreground {
             self.leave_page();
         }
         let app = &mut self.apps[index];
@@ -170,14 +179,14 @@ impl Phone {
     }
 
     pub fn set_shade(&mut self, open: bool) {
-        self.shade_open = open && !self.locked;
+        self.screen.shade_open = open && !self.locked;
         if open {
             self.leave_page();
         }
     }
 
     pub fn lock(&mut self) {
-        (self.locked, self.shade_open) = (true, false);
+        (self.locked, self.screen.shade_open) = (true, false);
         self.leave_page();
     }
 

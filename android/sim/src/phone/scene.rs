@@ -127,7 +127,7 @@ fn without_sensitive_views(mut tree: Tree) -> Tree {
 impl Phone {
     pub(super) fn compose(&self) -> Scene {
         let hides_sensitive = self.identity.api >= API_WITH_SENSITIVE_VIEWS;
-        let layers: Vec<Layer> = match &self.replay {
+        let layers: Vec<Layer> = match &self.screen.replay {
             Some(replay) if !self.locked => replay.tree.windows.iter().map(replayed_layer).collect(),
             _ => self.layers(),
         };
@@ -138,8 +138,9 @@ impl Phone {
         };
         let visible = layers.iter().enumerate().filter(|(place, layer)| !is_hidden(*place, layer));
         let display = self.display();
-        let panels = self.panels();
+        let (panels, mark) = if self.screen.is_main() { (self.panels(), self.mark()) } else { (Vec::new(), None) };
         let tree = Tree {
+            display_id: self.screen.id,
             gesture_edges: self.gesture_edges(),
             width: display.right,
             height: display.bottom,
@@ -156,7 +157,7 @@ impl Phone {
             windows: visible.map(|(_, layer)| window_of(layer, hides_sensitive)).collect(),
             toasts: self.toasts.clone(),
         };
-        Scene { layers, panels, mark: self.mark(), tree, hides_sensitive, ..Scene::default() }
+        Scene { layers, panels, mark, tree, hides_sensitive, ..Scene::default() }
     }
 }
 

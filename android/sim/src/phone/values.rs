@@ -62,7 +62,7 @@ impl Phone {
 
     /// None unless exactly one view that the service can see fits `address` and offers `action`.
     pub fn act_on_view(&mut self, address: &ViewAddress, action: &ViewAction) -> Option<()> {
-        let scene = self.scene.clone();
+        let scene = self.screen.scene.clone();
         let is_listed = scene.tree.windows.iter().any(|window| window.id == Some(address.window));
         let layer = scene.layers.iter().find(|layer| is_listed && layer.window.id == Some(address.window))?;
         let is_seen = |node: &Node| !(scene.hides_sensitive && node.is(Flags::SENSITIVE));

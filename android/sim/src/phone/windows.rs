@@ -28,7 +28,7 @@ impl Phone {
     }
 
     fn app_named(&self, package: Option<&String>) -> Option<usize> {
-        self.apps.iter().position(|app| Some(&app.spec.package) == package)
+        self.app_index(package?)
     }
 
     /// The app in the other half of a split screen, or in the floating window.
@@ -36,22 +36,31 @@ impl Phone {
         self.app_named(self.faults.split_screen.as_ref().or(self.faults.floating_window.as_ref()))
     }
 
+    /// The apps that the owner has on the main display, even if the shade or the keyguard is over them.
+    pub(super) fn visible_apps(&self) -> Vec<usize> {
+        let small = self.app_named(self.faults.picture_in_picture.as_ref());
+        [Some(self.screen.main_app), self.second_app(), small].into_iter().flatten().collect()
+    }
+
     /// Whatever comes to the front takes the main place, unless it has a place of its own.
     pub(super) fn reconcile_windows(&mut self) {
-        if self.second_app() != Some(self.foreground) {
-            self.main_app = self.foreground;
-        } else if self.main_app == self.foreground {
-            self.main_app = LAUNCHER;
+        if self.second_app() != Some(self.screen.foreground) {
+            self.screen.main_app = self.screen.foreground;
+        } else if self.screen.main_app == self.screen.foreground {
+            self.screen.main_app = LAUNCHER;
         }
     }
 
     /// Focus follows the finger, from one app or pane to another.
     pub(super) fn focus_window(&mut self, layer: &Layer) {
-        if layer.window.kind != WindowKind::Application || layer.window.picture_in_picture || self.replay.is_some() {
+        if layer.window.kind != WindowKind::Application
+            || layer.window.picture_in_picture
+            || self.screen.replay.is_some()
+        {
             return;
         }
-        if layer.app != self.foreground {
-            self.foreground = layer.app;
+        if layer.app != self.screen.foreground {
+            self.screen.foreground = layer.app;
             self.leave_page();
         }
         let app = self.app_mut();
@@ -70,13 +79,16 @@ impl Phone {
         ];
         let scale = if self.faults.large_panel().is_some() { DESIGN_WIDTH } else { display.right.min(display.bottom) };
         let composer = Composer { phone: self, facts: &facts, scale };
+        if !self.screen.is_main() {
+            return if self.is_blank() { Vec::new() } else { composer.task(self.screen.foreground, display) };
+        }
         let bar = Rect { bottom: composer.px(STATUS_BAR_HEIGHT), ..display };
         let below_bar = Rect { top: bar.bottom, ..display };
         let system = |name, window_id, title, bounds, content| {
             composer.layer(SYSTEM_UI, OpenPage { name, window_id }, title, WindowKind::System, bounds, content)
         };
 
-        if self.locked || self.shade_open {
+        if self.locked || self.screen.shade_open {
             let page = if self.locked { "lock" } else { "shade" };
             let shade = system(page, window_ids::SHADE, "NotificationShade", display, below_bar);
             return vec![Layer { reach: display, ..focused(shade) }];
@@ -87,7 +99,7 @@ impl Phone {
             layers.push(system("heads_up", window_ids::SHADE, "NotificationShade", card, card));
         }
         layers.push(system("main", window_ids::STATUS_BAR, STATUS_BAR, bar, bar));
-        if self.keyboard_up {
+        if self.screen.keyboard_up {
             let (page, keys) = (OpenPage { name: "main", window_id: window_ids::KEYBOARD }, self.keyboard_bounds());
             layers.push(composer.layer(KEYBOARD, page, "InputMethod", WindowKind::Keyboard, keys, keys));
         }
@@ -144,15 +156,15 @@ impl Composer<'_> {
         let (app, bounds) = (&phone.apps[index], self.small_window([45, 70, 95, 85]));
         let mut layer = self.layer(index, app.top_page(), &app.spec.label, WindowKind::Application, bounds, bounds);
         layer.window.picture_in_picture = true;
-        (index != phone.main_app && Some(index) != phone.second_app()).then_some(layer)
+        (index != phone.screen.main_app && Some(index) != phone.second_app()).then_some(layer)
     }
 
     fn apps(&self) -> Vec<Layer> {
         let (phone, display) = (self.phone, self.phone.display());
-        let Some(second) = phone.second_app() else { return self.task(phone.main_app, display) };
+        let Some(second) = phone.second_app() else { return self.task(phone.screen.main_app, display) };
         if phone.faults.split_screen.is_none() {
             let floating = self.task(second, self.small_window([40, 40, 95, 80]));
-            return floating.into_iter().chain(self.task(phone.main_app, display)).collect();
+            return floating.into_iter().chain(self.task(phone.screen.main_app, display)).collect();
         }
         let (Point { x, y }, half) = (display.center(), self.px(DIVIDER_HEIGHT) / 2);
         let [first, divider, last] = match display.right > display.bottom {
@@ -170,16 +182,17 @@ impl Composer<'_> {
         let page = OpenPage { name: "divider", window_id: window_ids::DIVIDER };
         let divider = self.layer(SYSTEM_UI, page, "SplitDivider", WindowKind::Other, divider, divider);
         // The app with focus is on top.
-        let mut tasks = [self.task(phone.main_app, first), self.task(second, last)];
-        tasks.rotate_left(usize::from(phone.foreground == second));
+        let mut tasks = [self.task(phone.screen.main_app, first), self.task(second, last)];
+        tasks.rotate_left(usize::from(phone.screen.foreground == second));
         std::iter::once(divider).chain(tasks.into_iter().flatten()).collect()
     }
 
     /// The windows of one app, which has `area` to itself.
     fn task(&self, index: usize, area: Rect) -> Vec<Layer> {
         let (phone, app) = (self.phone, &self.phone.apps[index]);
-        let mut content = Rect { top: area.top.max(self.px(STATUS_BAR_HEIGHT)), ..area };
-        if phone.keyboard_up && app.page().is_some_and(|page| page.resizes) {
+        let bar_height = if phone.screen.is_main() { self.px(STATUS_BAR_HEIGHT) } else { 0 };
+        let mut content = Rect { top: area.top.max(bar_height), ..area };
+        if phone.screen.keyboard_up && app.page().is_some_and(|page| page.resizes) {
             content.bottom = content.bottom.min(phone.keyboard_bounds().top);
         }
         let window = |page, title, bounds: Rect, content| Layer {
@@ -211,7 +224,7 @@ impl Composer<'_> {
         } else {
             layers.push(pane(app.top_page(), area.left, area.right));
         }
-        let has_focus = |place| place == 0 && index == phone.foreground;
+        let has_focus = |place| place == 0 && index == phone.screen.foreground;
         (0..).zip(layers).map(|(place, layer)| if has_focus(place) { focused(layer) } else { layer }).collect()
     }
 }

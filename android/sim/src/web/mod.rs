@@ -10,7 +10,7 @@ use std::io;
 use std::sync::Arc;
 
 use axum::body::Bytes;
-use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::extract::{DefaultBodyLimit, RawQuery, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Response};
@@ -27,8 +27,9 @@ use url::Url;
 use crate::adbd::Keys;
 use crate::device::Device;
 use crate::paint::Picture;
-use crate::phone::Replay;
 use crate::phone::companion::Automation;
+use crate::phone::scene::Scene;
+use crate::phone::{MAIN_DISPLAY, Phone, Replay};
 
 #[derive(Clone)]
 struct Web {
@@ -43,7 +44,7 @@ pub async fn serve(listener: TcpListener, device: Arc<Device>, keys: Arc<Keys>) 
     let page = ([(header::X_FRAME_OPTIONS, "DENY")], Html(include_str!("page.html")));
     let routes = Router::new()
         .route("/", get(page))
-        .route("/picture", get(async |State(web): State<Web>| Json(Picture::of(&web.device.scene()))))
+        .route("/pictures", get(pictures))
         .route("/tree", get(tree))
         .route("/state", get(state))
         .route("/faults", post(set_faults))
@@ -91,20 +92,53 @@ fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
     serde_json::from_slice(body).map_err(bad_request)
 }
 
-async fn tree(State(web): State<Web>) -> Json<Tree> {
+/// The main display's, or with `?display=background`, that one's.
+fn asked_scene(phone: &Phone, query: Option<String>) -> Result<Arc<Scene>, Refusal> {
+    let display = match query.as_deref() {
+        None => Some(MAIN_DISPLAY),
+        Some("display=background") => phone.background.as_ref().map(|background| background.display),
+        Some(_) => return Err(bad_request("the only query is display=background")),
+    };
+    display
+        .and_then(|display| phone.scene_of(display))
+        .ok_or_else(|| not_found("there is no background display".into()))
+}
+
+/// The main display's, and the background display's if there is one.
+async fn pictures(State(web): State<Web>) -> Json<Vec<Picture>> {
+    let background = web.device.phone().on_background(|phone| phone.screen.scene.clone());
+    Json([web.device.scene()].iter().chain(&background).map(|scene| Picture::of(scene)).collect())
+}
+
+async fn tree(State(web): State<Web>, RawQuery(query): RawQuery) -> Result<Json<Tree>, Refusal> {
     let phone = web.device.phone();
-    Json(Tree { uptime_ms: phone.uptime_ms(), ..phone.scene.tree.clone() })
+    Ok(Json(Tree { uptime_ms: phone.uptime_ms(), ..asked_scene(&phone, query)?.tree.clone() }))
+}
+
+/// The phone has turned to that display.
+fn describe_background(phone: &Phone) -> Value {
+    let app = phone.top_task().map(|_| phone.app());
+    json!({
+        "display": phone.screen.id,
+        "foreground": app.map(|_| phone.foreground_package()),
+        "page": app.map(|app| app.page_name()),
+        "state": app.map(|app| &app.state),
+        "borrowed": phone.borrowed_packages(),
+    })
 }
 
 async fn state(State(web): State<Web>) -> Json<Value> {
-    let phone = web.device.phone();
+    let phone = &mut *web.device.phone();
+    let background = phone.on_background(|phone| describe_background(phone));
     let apps: Map<_, _> = phone.apps.iter().map(|app| (app.spec.package.clone(), app.state.clone().into())).collect();
     let reader_running = phone.companion.automation == Some(Automation::Reader);
     let controls = &phone.controls;
     Json(json!({
         "foreground": phone.foreground_package(),
         "page": phone.app().page_name(),
-        "keyboard": phone.scene.tree.keyboard().is_some(),
+        "background": background,
+        "displays_ended_unix_us": phone.displays_ended_unix_us,
+        "keyboard": phone.screen.scene.tree.keyboard().is_some(),
         "screen_on": phone.screen_on,
         "locked": phone.locked,
         "rotation": phone.rotation(),
@@ -129,9 +163,11 @@ async fn state(State(web): State<Web>) -> Json<Value> {
             "approval": controls.shown.approval,
             "readers": controls.shown.readers,
             "listeners": controls.shown.listeners,
+            "background": controls.shown.background,
+            "live_view": controls.is_live_view_open,
             "paused": controls.paused,
-            "bounds": phone.scene.tree.overlay,
-            "mark": phone.scene.mark.map(|mark| mark.bounds),
+            "bounds": phone.screen.scene.tree.overlay,
+            "mark": phone.screen.scene.mark.map(|mark| mark.bounds),
             "talking": controls.talk.is_some(),
             "outbox": controls.outbox.len(),
             "vibrations": controls.vibrations,
@@ -141,7 +177,7 @@ async fn state(State(web): State<Web>) -> Json<Value> {
         },
         "notifications_used": phone.notifications.used,
         "reports": phone.reports(),
-        "running_commands": phone.processes.running().saturating_sub(usize::from(reader_running)),
+        "running_commands": phone.processes.running().saturating_sub(usize::from(reader_running) + usize::from(phone.background.is_some())),
         "shell_lines": phone.processes.lines,
         "battery": phone.battery,
         "battery_exempt": phone.battery_exempt,
@@ -161,7 +197,7 @@ async fn set_faults(State(web): State<Web>, body: Bytes) -> Reply {
     web.device.update(|phone| phone.faults.merge(changes)).map_err(bad_request)?;
     let faults = web.device.phone().faults.clone();
     if faults.offline {
-        web.device.cut_adb_links();
+        web.device.stop_adbd();
     }
     Ok(Json(json!(faults)))
 }
@@ -175,11 +211,11 @@ async fn set_uptime(State(web): State<Web>, body: String) -> Reply {
 
 async fn start_replay(State(web): State<Web>, body: Bytes) -> Json<Value> {
     let (replay, error) = Replay::new(body.into());
-    web.device.update(|phone| phone.replay = Some(replay));
+    web.device.update(|phone| phone.screen.replay = Some(replay));
     Json(json!({"unreadable": error.map(|error| error.to_string())}))
 }
 
 async fn end_replay(State(web): State<Web>) -> Json<Value> {
-    web.device.update(|phone| phone.replay = None);
+    web.device.update(|phone| phone.screen.replay = None);
     Json(json!({}))
 }

@@ -13,10 +13,10 @@ use super::{Refusal, Reply, Web, bad_request, conflict, not_found, notifications
 use crate::adbd::wireless;
 use crate::device::Device;
 use crate::gesture::Stroke;
-use crate::phone::Phone;
 use crate::phone::keys::Key;
 use crate::phone::log::Via;
 use crate::phone::overlay::panels::Button;
+use crate::phone::{MAIN_DISPLAY, Phone};
 
 /// A list in the state is laid out in full, so its size is bounded.
 const MAX_SETTING_BYTES: usize = 64 << 10;
@@ -58,12 +58,19 @@ struct Swipe {
 pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<String>, body: Bytes) -> Reply {
     let text = String::from_utf8_lossy(&body);
     let press = |button| device.update(|phone| phone.press_as_owner(button)).map_err(conflict);
+    let reach = |button| device.update(|phone| phone.reach_as_owner(button)).map_err(conflict);
     match action.as_str() {
-        "tap" => _ = device.stroke(Stroke::tap(locate(&device, parse(&body)?)?), Via::Finger).await,
+        "tap" => _ = device.stroke(MAIN_DISPLAY, Stroke::tap(locate(&device, parse(&body)?)?), Via::Finger).await,
         "swipe" => {
             let Swipe { x, y, to_x, to_y, hold_ms, move_ms } = parse(&body)?;
             let [hold, travel] = [hold_ms, move_ms.unwrap_or(300)].map(|millis| Duration::from_millis(millis.into()));
-            device.stroke(Stroke::straight(Point::new(x, y), Point::new(to_x, to_y), hold, travel), Via::Finger).await;
+            device
+                .stroke(
+                    MAIN_DISPLAY,
+                    Stroke::straight(Point::new(x, y), Point::new(to_x, to_y), hold, travel),
+                    Via::Finger,
+                )
+                .await;
         }
         "type" => device.update(|phone| phone.type_text(&text, Via::Finger)),
         "key" => {
@@ -96,6 +103,8 @@ pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<Str
         "rotate" => device.update(Phone::rotate),
         "lock" => device.update(Phone::lock),
         "unlock" => device.update(Phone::unlock),
+        "kill-display" if device.update(Phone::kill_display) => {}
+        "kill-display" => return Err(conflict("there is no background display".into())),
         "reboot" => device.reboot(),
         "wireless-debugging" => return Ok(Json(json!(wireless::switch_on(device, keys).await.map_err(bad_request)?))),
         "allow" => {
@@ -111,11 +120,17 @@ pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<Str
         "busy" => press(Button::Busy)?,
         "pause" => press(Button::Pause)?,
         "resume" => press(Button::Resume)?,
-        "stop" => press(Button::Stop)?,
+        "stop" => reach(Button::Stop)?,
+        "background-open" => press(Button::OpenLiveView)?,
+        "background-close" => press(Button::CloseLiveView)?,
+        "bring" => reach(Button::Bring)?,
         "talk-open" => press(Button::Talk)?,
         "talk-close" => press(Button::CloseTalk)?,
-        "talk" if text.trim().is_empty() => return Err(bad_request("the body is the message, and it is empty")),
-        "talk" => device.update(|phone| phone.talk(&text)).map_err(conflict)?,
+        "talk" | "talk-background" if text.trim().is_empty() => {
+            return Err(bad_request("the body is the message, and it is empty"));
+        }
+        "talk" => device.update(|phone| phone.talk(Button::Talk, &text)).map_err(conflict)?,
+        "talk-background" => device.update(|phone| phone.talk(Button::TalkToBackground, &text)).map_err(conflict)?,
         "finger-down" => device.update(|phone| phone.rest_finger(true)).map_err(conflict)?,
         "finger-up" => device.update(|phone| phone.rest_finger(false)).map_err(conflict)?,
         _ => return Err(not_found(format!("the owner cannot {action:?}"))),

@@ -138,7 +138,7 @@ impl Phone {
             self.notifications.bank_alert = alert;
         }
         // Only while it is open, so that a post costs no more than it must.
-        let rows = self.notifications.showing.iter().filter(|_| self.shade_open).map(
+        let rows = self.notifications.showing.iter().filter(|_| self.screen.shade_open).map(
             |Record { content, .. }| json!({"title": content.title, "text": content.text, "app": content.app_label}),
         );
         self.apps[SYSTEM_UI].set("shade", Vec::from_iter(rows));

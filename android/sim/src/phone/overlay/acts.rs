@@ -3,6 +3,7 @@
 use phoned_wire::doctor::ResumeButton;
 use phoned_wire::owner::{Answer, OwnerAct, OwnerEvent};
 
+use super::background_banner;
 use super::panels::Button;
 use crate::phone::keys::Key;
 use crate::phone::log::Via;
@@ -17,22 +18,30 @@ impl Phone {
     pub fn set_paused(&mut self, paused: bool) {
         if paused && !self.controls.paused {
             self.controls.paused_unix_us = clock::unix_us();
-            self.end_gesture();
+            self.end_gestures();
         }
         self.controls.paused = paused;
     }
 
+    fn end_gestures(&mut self) {
+        self.end_gesture();
+        self.on_background(Self::end_gesture);
+    }
+
     fn end_gesture(&mut self) {
-        self.controls.gesture_epoch += 1;
+        self.screen.gesture_epoch += 1;
         self.cancel_touch_from(Via::Companion);
     }
 
     /// The owner presses `button` wherever it is. The error says why they cannot.
     pub fn press_as_owner(&mut self, button: Button) -> Result<(), String> {
         let shown = &self.controls.shown;
-        let anything_up =
-            shown.card.is_some() || shown.banner.is_some() || shown.approval.is_some() || self.marked().is_some();
-        let offered = self.scene.buttons().any(|(offered, _)| offered == button);
+        let anything_up = shown.card.is_some()
+            || shown.banner.is_some()
+            || shown.approval.is_some()
+            || shown.background.is_some()
+            || self.marked().is_some();
+        let offered = self.screen.scene.buttons().any(|(offered, _)| offered == button);
         if button == Button::Pause && anything_up || offered && self.screen_on {
             return self.press_button(button, Via::Finger);
         }
@@ -46,14 +55,23 @@ impl Phone {
     }
 
     pub fn describe_resume(&self) -> ResumeButton {
-        let shown = self.scene.buttons().find(|(button, _)| *button == Button::Resume);
+        let shown = self.screen.scene.buttons().find(|(button, _)| *button == Button::Resume);
         let ignored = self.controls.resumes_ignored;
         shown.map(|(_, bounds)| ResumeButton { bounds, armed: true, ignored }).unwrap_or_default()
     }
 
-    /// Opens Talk, writes `text` in it and sends it.
-    pub fn talk(&mut self, text: &str) -> Result<(), String> {
-        self.press_as_owner(Button::Talk)?;
+    /// The same, but the owner opens the live view if that is what it takes.
+    pub fn reach_as_owner(&mut self, button: Button) -> Result<(), String> {
+        let is_offered = self.screen.scene.buttons().any(|(offered, _)| offered == button);
+        if !is_offered && self.press_as_owner(Button::OpenLiveView).is_ok() {
+            self.refresh();
+        }
+        self.press_as_owner(button)
+    }
+
+    /// Opens Talk with `button`, writes `text` in it and sends it.
+    pub fn talk(&mut self, button: Button, text: &str) -> Result<(), String> {
+        if button == Button::Talk { self.press_as_owner(button) } else { self.reach_as_owner(button) }?;
         self.controls.talk = Some(text.to_owned());
         self.send_talk()
     }
@@ -91,13 +109,21 @@ impl Phone {
                 Some(if button == Button::Pause { OwnerAct::Pause {} } else { OwnerAct::Resume {} })
             }
             Button::Stop => {
-                self.end_gesture();
+                self.end_gestures();
                 self.controls.stopped_by = Some(self.emit(OwnerAct::Stop {}));
                 None
             }
-            Button::Talk => {
-                if self.controls.talk.is_none() {
-                    self.controls.talk_question = shown.banner.as_ref().and_then(|banner| banner.question);
+            Button::OpenLiveView | Button::CloseLiveView => {
+                self.controls.is_live_view_open = button == Button::OpenLiveView;
+                None
+            }
+            Button::Bring => shown.background.as_ref().map(|it| OwnerAct::BringToScreen { display: it.display }),
+            Button::Talk | Button::TalkToBackground => {
+                let is_background = button == Button::TalkToBackground;
+                if self.controls.talk.is_none() || self.controls.talk_is_background != is_background {
+                    let banner = if is_background { background_banner(shown) } else { shown.banner.as_ref() };
+                    self.controls.talk_question = banner.and_then(|banner| banner.question);
+                    self.controls.talk_is_background = is_background;
                 }
                 self.controls.talk.get_or_insert_default();
                 None
@@ -123,7 +149,11 @@ impl Phone {
             return Err("too many messages are waiting for the daemon".into());
         }
         let text = self.controls.talk.take_if(|text| !text.trim().is_empty()).ok_or("the message is empty")?;
-        self.emit(OwnerAct::Talk { text, question: self.controls.talk_question });
+        self.emit(OwnerAct::Talk {
+            text,
+            question: self.controls.talk_question,
+            background: self.controls.talk_is_background,
+        });
         Ok(())
     }
 
@@ -141,9 +171,14 @@ impl Phone {
         id
     }
 
+    /// Talk is on the main display, and gets no key that is sent to another.
+    pub(in crate::phone) fn talk_draft(&mut self) -> Option<&mut String> {
+        self.controls.talk.as_mut().filter(|_| self.screen.is_main())
+    }
+
     /// False if Talk does not have focus.
     pub(in crate::phone) fn type_in_talk(&mut self, text: &str, via: Via) -> bool {
-        let Some(draft) = &mut self.controls.talk else { return false };
+        let Some(draft) = self.talk_draft() else { return false };
         *draft += text;
         self.log.overlay_text("text", text, via);
         true
@@ -151,7 +186,7 @@ impl Phone {
 
     /// False if the key is not Talk's: it is closed, or the owner pressed one of the phone's own buttons.
     pub(in crate::phone) fn press_in_talk(&mut self, key: Key, via: Via) -> bool {
-        let Some(draft) = &mut self.controls.talk else { return false };
+        let Some(draft) = self.talk_draft() else { return false };
         match key {
             Key::Character(character) => draft.push(character.to_ascii_lowercase()),
             Key::Named("SPACE") => draft.push(' '),

@@ -3,7 +3,7 @@
 use phoned_wire::Rect;
 
 use super::panels::Panel;
-use crate::phone::Phone;
+use crate::phone::{MAIN_DISPLAY, Phone};
 
 const FINGERTIP: i32 = 126;
 const LINE_WIDTH: i32 = 18;
@@ -26,7 +26,8 @@ impl Phone {
 
     pub(in crate::phone) fn mark(&self) -> Option<Mark> {
         let (controls, display) = (&self.controls, self.display());
-        let target = controls.shown.approval.as_ref()?.target?.intersection(display);
+        let target = controls.shown.approval.as_ref().filter(|asked| asked.display == MAIN_DISPLAY)?.target?;
+        let target = target.intersection(display);
         let is_hidden = self.locked || !self.screen_on || controls.talk.is_some() || controls.shown.card.is_some();
         if is_hidden || target.is_empty() || controls.target_geometry.is_none() || !self.companion_bound() {
             return None;

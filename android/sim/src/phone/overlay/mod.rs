@@ -1,6 +1,7 @@
 //! The owner's controls, which the companion draws over every app: what is up, Pause, and the events not yet delivered.
 
 mod acts;
+mod live_view;
 pub mod mark;
 pub mod panels;
 
@@ -11,7 +12,7 @@ use phoned_wire::frame::Failure;
 use phoned_wire::owner::{Banner, Overlay, OwnerEvent};
 use tokio::time::Instant;
 
-use super::Phone;
+use super::{MAIN_DISPLAY, Phone};
 
 /// Longer countdowns are cut to this, so that adding one to the clock cannot overflow.
 const LONGEST_COUNTDOWN: Duration = Duration::from_secs(86_400);
@@ -30,6 +31,9 @@ pub struct Controls {
     pub talk: Option<String>,
     /// The banner's question when Talk was opened.
     talk_question: Option<u64>,
+    /// Talk was opened from the live view.
+    talk_is_background: bool,
+    pub is_live_view_open: bool,
     finger_resting: bool,
     /// The id of the Stop event that input is refused for.
     stopped_by: Option<String>,
@@ -39,8 +43,6 @@ pub struct Controls {
     /// Oldest first, each with its place among all the events ever made.
     pub outbox: Vec<(u64, OwnerEvent)>,
     pub events_made: u64,
-    /// Goes up to end the companion's running gesture.
-    pub gesture_epoch: u64,
     /// Injected presses of Resume, which did nothing.
     pub resumes_ignored: u32,
     pub vibrations: u64,
@@ -68,12 +70,21 @@ impl Controls {
     }
 }
 
+fn background_banner(overlay: &Overlay) -> Option<&Banner> {
+    overlay.background.as_ref().map(|background| &background.banner)
+}
+
 fn seconds_until(end: Instant) -> u64 {
     end.saturating_duration_since(Instant::now()).as_nanos().div_ceil(1_000_000_000) as u64
 }
 
 impl Phone {
-    pub fn show(&mut self, overlay: Overlay) {
+    pub fn show(&mut self, mut overlay: Overlay) {
+        if !self.companion_knows_displays() {
+            overlay.background = None;
+            overlay.card.iter_mut().for_each(|card| card.is_background = false);
+            overlay.approval.iter_mut().for_each(|approval| approval.display = MAIN_DISPLAY);
+        }
         self.release_screen();
         let geometry = self.geometry();
         let controls = &mut self.controls;
@@ -81,14 +92,14 @@ impl Phone {
         let new_card = new.card.as_ref().is_some_and(|card| old.card.as_ref().is_none_or(|old| old.id != card.id));
         let new_approval =
             new.approval.as_ref().is_some_and(|asked| old.approval.as_ref().is_none_or(|old| old.id != asked.id));
+        let banners = [(old.banner.as_ref(), new.banner.as_ref()), (background_banner(old), background_banner(new))];
         let is_news = |text: fn(&Banner) -> &String| {
-            new.banner
-                .as_ref()
-                .map(text)
-                .is_some_and(|now| !now.is_empty() && old.banner.as_ref().map(text) != Some(now))
+            banners
+                .iter()
+                .any(|(old, new)| new.map(text).is_some_and(|now| !now.is_empty() && old.map(text) != Some(now)))
         };
         let news = is_news(|banner| &banner.message) || is_news(|banner| &banner.needs_owner);
-        if new.banner.as_ref().is_none_or(|banner| old.banner.as_ref().is_some_and(|old| old.agent != banner.agent)) {
+        if banners.iter().all(|(old, new)| new.is_none_or(|new| old.is_some_and(|old| old.agent != new.agent))) {
             controls.stopped_by = None;
         }
         let target = |overlay: &Overlay| overlay.approval.as_ref().and_then(|asked| asked.target);
@@ -119,7 +130,8 @@ impl Phone {
     }
 
     pub(super) fn overlay_keeps_screen_on(&self) -> bool {
-        self.controls.shown.banner.is_some() || self.controls.shown.approval.is_some() && !self.locked
+        let shown = &self.controls.shown;
+        shown.banner.is_some() || (shown.approval.is_some() || shown.background.is_some()) && !self.locked
     }
 
     /// The screen's timeout runs from when the overlay last kept it on.
@@ -138,8 +150,12 @@ impl Phone {
         let controls = &mut self.controls;
         controls.target_geometry.take_if(|then| *then != geometry);
         if controls.shown.banner.is_none() {
-            (controls.banner_top, controls.talk, controls.finger_resting) = (None, None, false);
-        } else if self.locked {
+            (controls.banner_top, controls.finger_resting) = (None, false);
+        }
+        controls.is_live_view_open &= controls.shown.background.is_some() && !self.locked;
+        let has_listener =
+            if controls.talk_is_background { controls.is_live_view_open } else { controls.shown.banner.is_some() };
+        if !has_listener || self.locked {
             controls.talk = None;
         }
     }
@@ -162,6 +178,9 @@ impl Phone {
     /// Tries the top, then the bottom, then what lies between.
     pub fn move_banner(&mut self, avoid: &[Rect]) -> Result<(), (Failure, &'static str)> {
         let is_clear = |banner: Rect| !avoid.iter().any(|area| area.overlaps(banner));
+        if self.controls.is_live_view_open && !is_clear(self.live_view_bounds()) {
+            return Err((Failure::Rejected, "the owner has the live view open there"));
+        }
         if self.controls.shown.banner.is_none() || is_clear(self.banner_at(self.controls.banner_top)) {
             return Ok(());
         }

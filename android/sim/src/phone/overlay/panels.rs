@@ -1,13 +1,15 @@
 //! The overlay's windows: where each is, and what it says and offers.
 
+use std::sync::Arc;
+
 use phoned_wire::owner::{Approval, Banner, Card, Readers};
 use phoned_wire::{Point, Rect};
 use tokio::time::Instant;
 
 use super::seconds_until;
-use crate::phone::Phone;
 use crate::phone::layout::DESIGN_WIDTH;
-use crate::phone::scene::STATUS_BAR_HEIGHT;
+use crate::phone::scene::{STATUS_BAR_HEIGHT, Scene};
+use crate::phone::{MAIN_DISPLAY, Phone};
 
 const BANNER_HEIGHT: i32 = 220;
 const BUTTON_HEIGHT: i32 = 76;
@@ -35,6 +37,10 @@ pub enum Button {
     AllowForTask,
     AllowAlways,
     Deny,
+    OpenLiveView,
+    CloseLiveView,
+    TalkToBackground,
+    Bring,
 }
 
 impl Button {
@@ -46,13 +52,16 @@ impl Button {
             Self::Pause => "Pause",
             Self::Resume => "Resume",
             Self::Stop => "Stop",
-            Self::Talk => "Talk",
+            Self::Talk | Self::TalkToBackground => "Talk",
             Self::SendTalk => "Send",
             Self::CloseTalk => "Cancel",
             Self::AllowOnce => "Allow once",
             Self::AllowForTask => "Allow for this task",
             Self::AllowAlways => "Always allow this control in this app",
             Self::Deny => "Deny",
+            Self::OpenLiveView => "Watch",
+            Self::CloseLiveView => "Hide",
+            Self::Bring => "Bring it to my screen",
         }
     }
 }
@@ -61,13 +70,22 @@ pub struct Panel {
     pub bounds: Rect,
     pub lines: Vec<(String, Rect)>,
     pub buttons: Vec<(Button, Rect)>,
+    pub inset: Option<Inset>,
+}
+
+/// A small picture of the background display.
+pub struct Inset {
+    pub bounds: Rect,
+    pub scene: Arc<Scene>,
+    /// What is outlined in it, in that display's coordinates.
+    pub target: Option<Rect>,
 }
 
 impl Panel {
-    /// All of the readers' mark is its one button.
+    /// All of a mark is its one button.
     pub fn button_at(&self, point: Point) -> Option<Button> {
         match self.buttons[..] {
-            [(Button::Pause, _)] => Some(Button::Pause),
+            [(button @ (Button::Pause | Button::OpenLiveView), _)] => Some(button),
             _ => self.buttons.iter().find(|(_, bounds)| bounds.contains(point)).map(|(button, _)| *button),
         }
     }
@@ -76,7 +94,8 @@ impl Panel {
         let down = top - self.bounds.top;
         let lines = self.lines.iter_mut().map(|(_, bounds)| bounds);
         let buttons = self.buttons.iter_mut().map(|(_, bounds)| bounds);
-        for bounds in lines.chain(buttons).chain([&mut self.bounds]) {
+        let inset = self.inset.iter_mut().map(|inset| &mut inset.bounds);
+        for bounds in lines.chain(buttons).chain(inset).chain([&mut self.bounds]) {
             (bounds.top, bounds.bottom) = (bounds.top + down, bounds.bottom + down);
         }
     }
@@ -96,6 +115,8 @@ impl Phone {
         }
         let above = banner.as_ref().map(|banner| banner.bounds);
         let mark = self.marked().map(|(readers, doing)| self.reader_mark(readers, doing, above));
+        let above = mark.as_ref().map(|mark| mark.bounds).or(above);
+        let background = shown.background.as_ref();
         let panels = [
             controls.paused.then(|| self.resume()),
             controls.talk.as_deref().map(|draft| self.talk_box(draft)),
@@ -103,6 +124,8 @@ impl Phone {
             shown.card.as_ref().map(|card| self.card(card)),
             banner,
             mark,
+            background.map(|background| self.background_mark(&background.banner, above)),
+            background.filter(|_| controls.is_live_view_open).map(|background| self.live_view(background)),
         ];
         panels.into_iter().flatten().collect()
     }
@@ -112,16 +135,17 @@ impl Phone {
         size * display.right.min(display.bottom) / DESIGN_WIDTH
     }
 
-    /// As near `top` as the display allows; by default just under the status bar. It includes the readers' mark.
+    /// As near `top` as the display allows; by default just under the status bar. It includes the marks under it.
     pub(super) fn banner_at(&self, top: Option<i32>) -> Rect {
-        let (display, height) = (self.display(), self.px(BANNER_HEIGHT) + self.reader_mark_height());
+        let (display, height) =
+            (self.display(), self.px(BANNER_HEIGHT) + self.reader_mark_height() + self.background_mark_height());
         let top = top.unwrap_or(0).min(display.bottom - height).max(self.px(STATUS_BAR_HEIGHT));
         Rect { top, bottom: top + height, ..display }
     }
 
     fn banner(&self, banner: &Banner) -> Panel {
         let with_mark = self.banner_at(self.controls.banner_top);
-        let bounds = Rect { bottom: with_mark.bottom - self.reader_mark_height(), ..with_mark };
+        let bounds = Rect { bottom: with_mark.top + self.px(BANNER_HEIGHT), ..with_mark };
         let waiting = if banner.waiting == 0 { String::new() } else { format!(" ({} waiting)", banner.waiting) };
         if banner.handed_back {
             let said = [joined(&banner.agent, ": ", &banner.note), banner.message.clone()];
@@ -188,7 +212,8 @@ impl Phone {
     fn card(&self, card: &Card) -> Panel {
         let mut texts = vec!["An agent wants to use this phone".to_owned()];
         if !self.locked {
-            texts = vec![format!("{} wants to use this phone", card.agent), card.note.clone()];
+            let wish = if card.is_background { "work in the background" } else { "use this phone" };
+            texts = vec![format!("{} wants to {wish}", card.agent), card.note.clone()];
             texts.extend(card.standing.iter().map(|grant| format!("You already let it {grant}")));
             texts.extend(card.grants.iter().map(|grant| format!("Go ahead also lets it {grant}")));
         }
@@ -216,12 +241,16 @@ impl Phone {
             true => &[Button::Deny, Button::AllowOnce],
             false => &[Button::Deny, Button::AllowForTask, Button::AllowOnce],
         };
-        let dialog = self.dialog(&texts, status, buttons);
+        let mut dialog = self.dialog(&texts, status, buttons);
+        if approval.display != MAIN_DISPLAY {
+            self.add_inset(&mut dialog, approval.display, approval.target);
+            dialog.move_to(self.display().center().y - dialog.bounds.height() / 2);
+        }
         if approval.offers_always { self.with_row(dialog, Button::AllowAlways) } else { dialog }
     }
 
     /// For a button whose label needs a row of its own.
-    fn with_row(&self, mut dialog: Panel, button: Button) -> Panel {
+    pub(super) fn with_row(&self, mut dialog: Panel, button: Button) -> Panel {
         let row = self.px(BUTTON_HEIGHT + PADDING);
         dialog.bounds.bottom += row;
         dialog.buttons.extend(self.panel(dialog.bounds, Vec::new(), &[button]).buttons);
@@ -238,7 +267,7 @@ impl Phone {
     }
 
     /// The lines share the height above one row of buttons, each as wide as its label needs.
-    fn panel(&self, bounds: Rect, lines: Vec<String>, buttons: &[Button]) -> Panel {
+    pub(super) fn panel(&self, bounds: Rect, lines: Vec<String>, buttons: &[Button]) -> Panel {
         let gap = self.px(PADDING);
         let (mut left, right, bottom) = (bounds.left + gap, bounds.right - gap, bounds.bottom - gap);
         let top = bottom - self.px(BUTTON_HEIGHT);
@@ -258,6 +287,7 @@ impl Phone {
             bounds,
             lines: lines.into_iter().zip((0..).map(line_at)).collect(),
             buttons: buttons.iter().map(place).collect(),
+            inset: None,
         }
     }
 }
@@ -266,7 +296,7 @@ fn countdown(words: &str, end: Option<Instant>) -> String {
     format!("{words} {} s", end.map_or(0, seconds_until))
 }
 
-fn joined(first: &str, separator: &str, second: &str) -> String {
+pub(super) fn joined(first: &str, separator: &str, second: &str) -> String {
     [first, if first.is_empty() || second.is_empty() { "" } else { separator }, second].concat()
 }
 

@@ -16,7 +16,7 @@ pub enum SystemGesture {
 
 impl Phone {
     pub fn gesture_edges(&self) -> Option<Edges> {
-        self.faults.gesture_navigation.then_some(EDGES)
+        (self.faults.gesture_navigation && self.screen.is_main()).then_some(EDGES)
     }
 
     /// What a finger that landed on `from` and has just strayed to `to` begins.

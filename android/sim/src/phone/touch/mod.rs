@@ -116,33 +116,33 @@ pub struct Fling {
 impl Phone {
     /// Whether a list is following a finger or coasting, or the keyboard is on its way.
     pub fn is_moving(&self) -> bool {
-        self.fling.is_some()
-            || self.timers.keyboard_due.is_some()
-            || self.touch.as_ref().is_some_and(|touch| touch.scrolling)
+        self.screen.fling.is_some()
+            || self.screen.keyboard_due.is_some()
+            || self.screen.touch.as_ref().is_some_and(|touch| touch.scrolling)
     }
 
     /// When the finger that is down landed. It also tells one touch from the next.
     pub fn touch_landed(&self) -> Option<Instant> {
-        self.touch.as_ref().map(|touch| touch.landed)
+        self.screen.touch.as_ref().map(|touch| touch.landed)
     }
 
     pub fn cancel_touch(&mut self) {
-        self.touch = None;
+        self.screen.touch = None;
     }
 
     pub(super) fn cancel_touch_from(&mut self, via: Via) {
-        self.touch.take_if(|touch| touch.via == via);
+        self.screen.touch.take_if(|touch| touch.via == via);
     }
 
     pub(super) fn is_finger_on_overlay(&self) -> bool {
-        self.touch.as_ref().is_some_and(|touch| touch.on_overlay && touch.via == Via::Finger)
+        self.screen.touch.as_ref().is_some_and(|touch| touch.on_overlay && touch.via == Via::Finger)
     }
 
     pub fn touch_down(&mut self, point: Point, via: Via, landed: Instant) {
-        self.touch = None;
-        let scene = self.scene.clone();
+        self.screen.touch = None;
+        let scene = self.screen.scene.clone();
         let layer = scene.layer_at(point);
-        if !self.screen_on || !self.display().contains(point) {
+        if !self.screen_on || self.is_blank() || !self.display().contains(point) {
             return;
         }
         self.timers.note_activity();
@@ -152,14 +152,14 @@ impl Phone {
         if layer.is_some_and(|layer| layer.window.picture_in_picture) {
             self.apps[SYSTEM_UI].count("picture_touches");
             let package = self.apps[SYSTEM_UI].spec.package.clone();
-            self.touch = Some(Touch { package, ..Touch::new(point, via, landed) });
+            self.screen.touch = Some(Touch { package, ..Touch::new(point, via, landed) });
             return;
         }
         let view_at = |flags| layer.and_then(|layer| layer.view_at(point, |view| view.node.is(flags)));
         if via == Via::Companion && self.identity.api >= API_DROPPING_GESTURES && view_at(Flags::SENSITIVE).is_some() {
             return;
         }
-        let app = layer.map_or(self.foreground, |layer| layer.app);
+        let app = layer.map_or(self.screen.foreground, |layer| layer.app);
         if let Some(layer) = layer {
             self.focus_window(layer);
             let is_popup = self.apps[app].dialog_page().is_some_and(|page| page.popup);
@@ -175,16 +175,16 @@ impl Phone {
         });
         let surface = layer.and_then(|layer| layer.view_at(point, follows_fingers)).cloned();
         // A touch on a coasting list only stops it.
-        let caught_fling = scroller.is_some() && self.fling.take().is_some();
+        let caught_fling = scroller.is_some() && self.screen.fling.take().is_some();
         let takes_presses = |view: &View| {
             view.node.is(Flags::CLICKABLE | Flags::LONG_CLICKABLE)
                 || view.spec.is_some_and(|spec| spec.kind == Kind::Checkbox)
         };
         let pressed = layer.and_then(|layer| layer.view_at(point, takes_presses));
-        self.touch = Some(Touch {
+        self.screen.touch = Some(Touch {
             app,
             package: layer.map_or(self.foreground_package(), |layer| &layer.window.package).to_owned(),
-            on_status_bar: self.replay.is_none() && layer.is_some_and(|layer| layer.window.title == STATUS_BAR),
+            on_status_bar: self.screen.replay.is_none() && layer.is_some_and(|layer| layer.window.title == STATUS_BAR),
             pressed: pressed.filter(|view| view.node.is(Flags::ENABLED) && !caught_fling).cloned(),
             slider: pressed
                 .filter(|view| surface.is_none() && view.spec.is_some_and(|spec| !spec.slide.is_empty()))
@@ -203,16 +203,16 @@ impl Phone {
         if let Some(pause) = button.take_if(|button| *button == Button::Pause) {
             let _ = self.press_button(pause, via);
         }
-        self.touch = Some(Touch { on_overlay: true, button, ..Touch::new(point, via, landed) });
+        self.screen.touch = Some(Touch { on_overlay: true, button, ..Touch::new(point, via, landed) });
     }
 
     pub fn touch_move(&mut self, point: Point, at: Duration) {
         if at >= LONG_PRESS {
             self.long_press();
         }
-        let fresh = self.touch.as_ref().filter(|touch| touch.strayed_at.is_none() && !touch.on_overlay);
+        let fresh = self.screen.touch.as_ref().filter(|touch| touch.strayed_at.is_none() && !touch.on_overlay);
         let system_gesture = fresh.and_then(|touch| self.system_gesture(touch.from, point));
-        let Some(touch) = &mut self.touch else { return };
+        let Some(touch) = &mut self.screen.touch else { return };
         let (previous, previous_at) = touch.last;
         if at > previous_at {
             let seconds = (at - previous_at).as_secs_f32();
@@ -241,9 +241,10 @@ impl Phone {
 
     pub fn touch_up(&mut self, point: Point, at: Duration) {
         self.touch_move(point, at);
-        let Some(touch) = self.touch.take() else { return };
+        let Some(touch) = self.screen.touch.take() else { return };
         if touch.on_overlay {
-            let lifted_on = self.scene.buttons().find(|(_, bounds)| bounds.contains(point)).map(|(button, _)| button);
+            let lifted_on =
+                self.screen.scene.buttons().find(|(_, bounds)| bounds.contains(point)).map(|(button, _)| button);
             if let Some(button) = touch.button.filter(|button| lifted_on == Some(*button)) {
                 let _ = self.press_button(button, touch.via);
             }
@@ -278,7 +279,7 @@ impl Phone {
     }
 
     fn long_press(&mut self) {
-        let Some(touch) = &mut self.touch else { return };
+        let Some(touch) = &mut self.screen.touch else { return };
         let takes_it = |view: &mut View| view.spec.is_some_and(|spec| spec.draggable || !spec.hold.is_empty());
         if let Some(View { spec: Some(spec), item, .. }) = touch.pressed.take_if(takes_it) {
             touch.dragging = spec.draggable;
@@ -304,7 +305,7 @@ impl Phone {
     }
 
     fn drop_at(&mut self, point: Point) {
-        let scene = self.scene.clone();
+        let scene = self.screen.scene.clone();
         let Some(layer) = scene.layer_at(point) else { return };
         let target = layer.view_at(point, |view| view.spec.is_some_and(|spec| !spec.drop.is_empty()));
         if let Some(View { spec: Some(spec), item, .. }) = target {
@@ -322,17 +323,17 @@ impl Phone {
             let distance = speed.clamp(-MAX_FLING_SPEED, MAX_FLING_SPEED) * FLING_REACH.as_secs_f32();
             let began = Instant::now();
             let scroller = Scroller { start, ..scroller };
-            self.fling = Some(Fling { scroller, distance, began, next_frame: began + FRAME });
+            self.screen.fling = Some(Fling { scroller, distance, began, next_frame: began + FRAME });
         }
     }
 
     pub(super) fn advance_fling(&mut self, now: Instant) {
-        let Some(fling) = self.fling.take() else { return };
+        let Some(fling) = self.screen.fling.take() else { return };
         let left = 1.0 - (now - fling.began).div_duration_f32(FLING_TIME).min(1.0);
         let distance = (fling.distance * (1.0 - left * left)) as i32;
         self.scroll(fling.scroller, distance);
         if left > 0.0 && (0..=fling.scroller.limit).contains(&(fling.scroller.start + distance)) {
-            self.fling = Some(Fling { next_frame: now + FRAME, ..fling });
+            self.screen.fling = Some(Fling { next_frame: now + FRAME, ..fling });
         }
     }
 }

@@ -60,7 +60,7 @@ impl Touch {
 impl Phone {
     /// The finger has landed on, or moved to, `point`.
     pub(super) fn follow_finger(&mut self, point: Point, has_landed: bool) {
-        let Some(touch) = &mut self.touch else { return };
+        let Some(touch) = &mut self.screen.touch else { return };
         let Some(View { spec: Some(spec), frame, .. }) = touch.surface else { return };
         let app = &mut self.apps[touch.app];
         match (spec.kind, spec.range) {
@@ -124,7 +124,7 @@ impl Phone {
             _ => Duration::ZERO,
         };
         let landed = touch.landed + start_up;
-        let is_second = self.first_tap.take().is_some_and(|first| {
+        let is_second = self.screen.first_tap.take().is_some_and(|first| {
             (first.lifted + DOUBLE_TAP_GAP..first.landed + DOUBLE_TAP_TIMEOUT).contains(&landed)
                 && distance(first.at, touch.from) < DOUBLE_TAP_SLOP
         });
@@ -135,13 +135,14 @@ impl Phone {
             app.set("zoom", if app.fraction("zoom") > 1.0 { 1.0 } else { 2.0 });
         } else {
             app.count("taps");
-            self.first_tap = Some(FirstTap { at: touch.from, landed: touch.landed, lifted: touch.landed + held });
+            self.screen.first_tap =
+                Some(FirstTap { at: touch.from, landed: touch.landed, lifted: touch.landed + held });
         }
     }
 
     /// Another finger is at `point` while the first is down. Only a picture heeds it, but it spoils any click.
     pub fn second_finger(&mut self, point: Point) {
-        let Some(touch) = &mut self.touch else { return };
+        let Some(touch) = &mut self.screen.touch else { return };
         touch.pressed = None;
         if touch.surface_spec().is_none_or(|spec| spec.kind != Kind::Picture) {
             return;
