@@ -93,6 +93,7 @@ pub fn assemble(
         state.clone(),
         Arc::new(Journal::new(home.state("journal.jsonl"))),
     );
+    tokio::spawn(control.clone().keep_background(device.clone(), upkeep.clone()));
     let overlay = OverlayKeeper::start(control.clone(), device.clone(), upkeep, secrets.clone());
     let daemon_id = state.get().daemon_id;
     let privacy =

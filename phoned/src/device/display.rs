@@ -4,18 +4,21 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use phoned_proto::v1::{App, Channel, Key};
-use phoned_proto::{Error, Reason, Result};
+use phoned_proto::{Error, Named, Reason, Result};
+use phoned_wire::background::{DisplayKey, StartPlan};
 use phoned_wire::frame::{HiddenField, ViewAction, ViewAddress};
 use phoned_wire::{Point, Rect, Tree};
 use tokio::sync::watch;
 
-use super::{Permit, PhoneTime, Sealed, Strokes};
+use super::{Permit, PhoneTime, Sealed, Strokes, reaches_owner};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct DisplayId(pub u8);
 
 impl DisplayId {
     pub const MAIN: Self = Self(0);
+    /// Whichever background display is open.
+    pub const BACKGROUND: Self = Self(1);
 }
 
 #[async_trait]
@@ -41,6 +44,10 @@ pub trait Display: Send + Sync {
     /// Fails if no route can type `text`.
     fn check_typable(&self, text: &str) -> Result<()>;
 
+    /// What a launch or a link would do to the owner's tasks. `None` for other inputs, and on the owner's own screen.
+    async fn plan_start(&self, _input: &Input) -> Result<Option<Sealed<StartPlan>>> {
+        Ok(None)
+    }
     /// Gives the channel that carried it. No input is ever sent twice.
     async fn send(&self, permit: Permit<Input>) -> Result<Channel>;
 
@@ -107,6 +114,8 @@ pub enum Input {
         fresh: bool,
     },
     Stop(App),
+    /// A launch or a link that may move a task of the owner's to the background display. Only the gate makes one.
+    Borrowing(Box<Input>),
     /// In `package`, if that is not empty.
     OpenLink {
         url: String,
@@ -187,6 +196,7 @@ impl Input {
         match self {
             Self::Touch { .. } | Self::Strokes { .. } | Self::View { .. } => true,
             Self::Key { key, .. } => !matches!(key, Home | Lock | Notifications | QuickSettings | Recents | Wake),
+            Self::Borrowing(start) => start.depends_on_window(),
             Self::Launch { .. } | Self::Stop(_) | Self::OpenLink { .. } | Self::OpenTestScreen(_) => false,
         }
     }
@@ -195,4 +205,21 @@ impl Input {
 /// `what` completes "... needs the companion".
 pub fn needs_companion(what: &str) -> Error {
     Error::new(Reason::CompanionRequired, format!("{what} needs the companion"), "install it with `phonectl setup`")
+}
+
+/// Fails for a key that Android hands to the whole phone or to its main screen, whichever display it was sent to.
+pub fn display_key(key: Key) -> Result<DisplayKey> {
+    Ok(match key {
+        Key::Back | Key::HideKeyboard => DisplayKey::Back,
+        Key::Enter => DisplayKey::Enter,
+        Key::Tab => DisplayKey::Tab,
+        Key::Backspace => DisplayKey::Backspace,
+        Key::Escape => DisplayKey::Escape,
+        Key::Up => DisplayKey::Up,
+        Key::Down => DisplayKey::Down,
+        Key::Left => DisplayKey::Left,
+        Key::Right => DisplayKey::Right,
+        Key::Menu => DisplayKey::Menu,
+        _ => return Err(reaches_owner(&format!("the {} key", key.name()))),
+    })
 }

@@ -4,6 +4,7 @@
 //! read comes back [`Sealed`]; and the [`Keys`] to all three are made here, once, for the daemon to hand out.
 
 mod android;
+mod background;
 mod display;
 #[cfg(test)]
 pub mod fake;
@@ -22,8 +23,12 @@ use std::sync::Arc;
 
 pub use android::connect;
 use async_trait::async_trait;
+pub use background::{
+    BackgroundHost, OpenDisplay, app_in_use, background_unavailable, no_background, owner_took_app, reaches_owner,
+};
 pub use display::{
-    Abilities, Display, DisplayId, Focus, Gesture, Input, Reading, Screenshot, TextInput, TextRoute, needs_companion,
+    Abilities, Display, DisplayId, Focus, Gesture, Input, Reading, Screenshot, TextInput, TextRoute, display_key,
+    needs_companion,
 };
 pub use files::{Editor, FileChange, Files, Upload, Visitor, missing_file, shown_path};
 pub use hardware::{Hardware, HardwareChange, HardwareOutcome, Provided, Records};
@@ -39,7 +44,7 @@ pub use shell::{Chunk, Command, Feed, MAX_COLLECTED_BYTES, Output, Process, Shel
 pub use strokes::Strokes;
 
 #[async_trait]
-pub trait Device: Shell + Files + Hardware + Notifications + Maintenance + Send + Sync {
+pub trait Device: Shell + Files + Hardware + Notifications + Maintenance + BackgroundHost + Send + Sync {
     fn display(self: Arc<Self>, id: DisplayId) -> Arc<dyn Display>;
 
     /// The link to the owner's controls, if it is up now.
@@ -64,7 +69,7 @@ pub trait Device: Shell + Files + Hardware + Notifications + Maintenance + Send 
     fn is_essential(&self, package: &str) -> bool;
 }
 
-/// The only keys that there are. The gate gets `permits`, `privacy/` gets `reads`, and the overlay gets `upkeep`.
+/// The only keys that there are. The gate gets `permits`, `privacy/` gets `reads`, and `owner/` gets `upkeep`.
 pub struct Keys {
     pub permits: PermitKey,
     pub reads: ReadKey,

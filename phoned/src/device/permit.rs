@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use phoned_proto::{Error, Reason, Result};
+use phoned_wire::frame::Validity;
 use phoned_wire::{Point, Tree};
 use tokio::time::Instant;
 
@@ -22,7 +23,8 @@ pub struct Permit<T> {
 /// Makes permits.
 pub struct PermitKey(pub(super) ());
 
-/// The permit for what the daemon does of its own accord: the overlay, its claim on the phone, and tidying up.
+/// The permit for what the daemon does of its own accord: the overlay, the background display, its claim
+/// on the phone, and tidying up.
 #[derive(Clone)]
 pub struct Upkeep(pub(super) ());
 
@@ -47,6 +49,8 @@ pub struct PhoneTime {
 /// The screen that an input was judged on.
 #[derive(Clone, Debug)]
 pub struct JudgedScreen {
+    /// The phone's own id of its display. The input goes to no other.
+    pub(super) display: u32,
     pub(super) time: PhoneTime,
     pub(super) package: String,
     pub(super) rotation: u8,
@@ -104,7 +108,18 @@ impl JudgedScreen {
         let (focused_window, touched_window) = (tree.focused_window(), touch.and_then(|point| tree.window_at(point)));
         // A screen that could not be read is given as a square, and a dump has no size.
         let short_side = (tree.width != tree.height && focused_window.is_some()).then(|| tree.width.min(tree.height));
-        Self { time, package: package.to_owned(), rotation: tree.rotation, short_side, focused_window, touched_window }
+        let (display, package, rotation) = (tree.display_id, package.to_owned(), tree.rotation);
+        Self { display, time, package, rotation, short_side, focused_window, touched_window }
+    }
+
+    /// What the phone is to check of an input that is sent now.
+    pub(super) fn validity(&self, depends_on_window: bool) -> Validity {
+        let Self { time, rotation, short_side, focused_window, touched_window, .. } = *self;
+        let until_ms = time.deadline_ms();
+        match depends_on_window {
+            true => Validity { until_ms, rotation: Some(rotation), short_side, focused_window, touched_window },
+            false => Validity { until_ms, ..Validity::default() },
+        }
     }
 }
 
@@ -113,6 +128,11 @@ impl SendCheck {
 
     pub fn is_read(&self) -> bool {
         self.gate.is_none()
+    }
+
+    /// The display that the change was judged on. One that follows no read is for the main one.
+    pub fn display(&self) -> u32 {
+        self.screen.as_ref().map_or(0, |screen| screen.display)
     }
 
     /// For work ahead of the change, which is checked in the same way but leaves the request free to be repeated.

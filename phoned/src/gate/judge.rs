@@ -12,6 +12,7 @@ use phoned_wire::{Flags, Point};
 
 use super::Driver;
 use super::approval::{Case, Demand, squeeze};
+use super::background::Loan;
 use super::private::check_not_withheld;
 use super::receipt::Due;
 use super::run::Sending;
@@ -34,6 +35,7 @@ struct ProposedInput<'a> {
     loose_secrets: BTreeSet<String>,
     /// It does `act` twice, with no read in between.
     is_double: bool,
+    loan: Option<Loan>,
 }
 
 /// What is to be typed.
@@ -76,19 +78,22 @@ impl<'a> ProposedInput<'a> {
             Input::Launch { ref app, .. } => (Act::Leave, format!("launch {}", describe_app(app))),
             Input::Stop(ref app) => (Act::Leave, format!("stop {}", describe_app(app))),
             Input::OpenLink { ref url, .. } => (Act::Link(url), format!("open {}", describe_link(url))),
+            Input::Borrowing(ref start) => return Self::of(start, screen),
             Input::OpenTestScreen(_) => (Act::Leave, "open the test screen".to_owned()),
         };
         let is_double = matches!(input, Input::Strokes { strokes: Strokes::DoubleTap(_), .. });
-        Ok(Self { act, verb, draft: None, replaces: None, loose_secrets: BTreeSet::new(), is_double })
+        Ok(Self { act, verb, draft: None, replaces: None, loose_secrets: BTreeSet::new(), is_double, loan: None })
     }
 }
 
 impl Driver<'_> {
     /// Judges `input` on the read that it was aimed with, and sends it.
     pub async fn send(&self, on: &Snapshot, input: Input) -> Result<Channel> {
+        let loan = self.check_for_background(on, &input).await?;
+        let input = if loan.is_some() { Input::Borrowing(Box::new(input)) } else { input };
         let again = if input.depends_on_window() { self.picture_before(on, input.touch_point()).await? } else { None };
         let on = again.as_deref().unwrap_or(on);
-        let mut proposed = ProposedInput::of(&input, &on.screen)?;
+        let mut proposed = ProposedInput { loan, ..ProposedInput::of(&input, &on.screen)? };
         // Scripts empty a field by pressing it many times over.
         if let (Input::Key { key: Key::Backspace, .. }, Some(field)) = (&input, on.screen.focused_field()) {
             proposed.replaces = self.owners_text(on, field).filter(|_| !self.is_query(on, field));
@@ -130,7 +135,8 @@ impl Driver<'_> {
         };
         let act = Act::Type { field: field.map(|field| field.node) };
         let verb = "type".to_owned();
-        let typing = ProposedInput { act, verb, draft: Some(draft), replaces, loose_secrets, is_double: false };
+        let typing =
+            ProposedInput { act, verb, draft: Some(draft), replaces, loose_secrets, is_double: false, loan: None };
         if let Some(due) = self.judge(on, &typing)? {
             self.run.approvals.lock().typing_due.get_or_insert(Some(due));
         }
@@ -266,15 +272,18 @@ impl Driver<'_> {
             return Err(Error::new(Reason::Forbidden, message, "leave that to the owner"));
         }
         let (effect, target) = (self.run.unmet_effect(), verdict.target);
-        let needs_rule =
-            verdict.rule.is_some() || effect.is_some() || input.replaces.is_some() || !input.loose_secrets.is_empty();
+        let needs_rule = verdict.rule.is_some()
+            || effect.is_some()
+            || input.replaces.is_some()
+            || !input.loose_secrets.is_empty()
+            || input.loan.is_some();
         let due =
             if needs_rule { self.run.require(self.demand(screen, input, verdict, effect, &doing))? } else { None };
         self.call.notice(|notices| (notices.doing, notices.target) = (doing, target));
         Ok(due)
     }
 
-    /// The policy's rules, and those that the caller's own word and a loss of text add.
+    /// The policy's rules, and those that the caller's own word, a loss of text and a loan add.
     fn demand(
         &self,
         screen: &Screen,
@@ -312,6 +321,11 @@ impl Driver<'_> {
             reasons.push(format!("it {verb} {count} characters that this agent did not write{advice}"));
             details.push(format!("It {verb} these {count} characters: {old}"));
         }
+        if let Some(loan) = &input.loan {
+            rules.insert(Loan::RULE);
+            reasons.push(loan.reason());
+            details.extend(loan.terms());
+        }
         let package = screen.package().to_owned();
         let link = input.draft.as_deref().filter(|draft| has_link(draft));
         let into = link.unwrap_or(&package);
@@ -330,7 +344,11 @@ impl Driver<'_> {
         let subject = if is_typing { "" } else { doing }.to_owned();
         let (purpose, heading) = (self.call.purpose(), verdict.heading);
         let app = if screen.origin.app_label.is_empty() { screen.package() } else { &screen.origin.app_label };
-        let place = if app.is_empty() || is_link { String::new() } else { format!(" in {app}") };
+        let leaves_app = is_link || input.loan.is_some();
+        let mut place = if app.is_empty() || leaves_app { String::new() } else { format!(" in {app}") };
+        if self.view().standing.is_background() {
+            place += ", in the background";
+        }
         let beyond_approval = (input.is_double && rules.contains(&Rule::Blind)).then_some(Rule::Blind);
         if beyond_approval.is_some() {
             reasons.push("two taps there are more than one approval can cover".to_owned());
@@ -343,7 +361,7 @@ impl Driver<'_> {
             refused: quoted(doing),
             why: reasons.join(", and "),
             target: verdict.target,
-            apps: screen.packages().filter(|_| !is_link).map(str::to_owned).collect(),
+            apps: screen.packages().filter(|_| !leaves_app).map(str::to_owned).collect(),
             control: verdict.control,
         }
     }

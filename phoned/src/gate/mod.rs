@@ -6,6 +6,7 @@
 
 mod aim;
 mod approval;
+mod background;
 mod canvas;
 mod driver;
 mod judge;
@@ -133,8 +134,8 @@ impl Gate {
         })
     }
 
-    pub fn view(&self, token: Arc<Principal>, caller: Agent, lease: &str) -> View {
-        self.privacy.view(token, caller, lease)
+    pub fn view(&self, token: Arc<Principal>, caller: Agent, lease: &str, wants_background: bool) -> View {
+        self.privacy.view(token, caller, lease, wants_background)
     }
 
     pub async fn perform<O: Operation>(self: &Arc<Self>, request: Request, operation: O) -> Result<O::Output> {

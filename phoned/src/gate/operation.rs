@@ -80,6 +80,8 @@ pub struct Needs {
     pub off_screen: Option<OffScreen>,
     /// It is no input, but brings an app to the front.
     pub takes_screen: bool,
+    /// It is no input, but may cover the main screen, take its focus or close an app there.
+    pub disturbs_screen: bool,
     /// The `shell` rule stands in for `delete`, and the receipt is due all the same.
     pub deletes_by_shell: bool,
 }
@@ -92,6 +94,10 @@ impl Needs {
 
     pub fn with_facts(self, facts: impl IntoIterator<Item = String>) -> Self {
         Self { facts: facts.into_iter().collect(), ..self }
+    }
+
+    pub fn disturbing_screen(self) -> Self {
+        Self { disturbs_screen: true, ..self }
     }
 
     pub fn reaching(self, recipient: &str) -> Self {

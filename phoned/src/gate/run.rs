@@ -154,6 +154,10 @@ impl Run {
         if !needs.doing.is_empty() {
             self.set_doing(needs.doing.clone());
         }
+        // Nobody can tell which display a line under the `shell` rule acts on.
+        if needs.takes_screen || needs.disturbs_screen || needs.rules.contains(&Rule::Shell) {
+            self.view().check_not_background(&format!("to {}", shown(self.view(), &self.progress.lock().doing)))?;
+        }
         let changes = needs.drives || needs.off_screen == Some(OffScreen::Change);
         let needs_lease = changes || needs.rules.iter().any(|rule| *rule != Rule::Private || !self.may_read_private());
         if needs_lease {

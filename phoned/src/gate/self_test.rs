@@ -9,15 +9,20 @@ use phoned_proto::v1::Channel;
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::Point;
 use phoned_wire::doctor::ResumeButton;
+use phoned_wire::frame::PACKAGE;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::Driver;
 use super::run::Sending;
-use crate::device::{Gesture, Input, TestRig};
+use super::{Driver, Request, ScreenAction};
+use crate::device::{DisplayId, Gesture, Input, TestRig};
+use crate::lease::LeaseRequest;
+use crate::owner::Control;
 use crate::privacy::Snapshot;
-use crate::store::Record;
+use crate::store::{Agent, Record};
 
 const PATIENCE: Duration = Duration::from_secs(8);
+/// Longer than any countdown.
+const TURN_PATIENCE: Duration = Duration::from_secs(90);
 const POLL: Duration = Duration::from_millis(50);
 /// Inside the banner's padding, where there is no button.
 const EDGE: i32 = 3;
@@ -44,6 +49,39 @@ impl Driver<'_> {
     pub async fn start_pause_test(&self) -> Result<PauseTest<'_>> {
         self.call.pause()?;
         self.run.gate.overlay.copy_pause(true).await.map(|_| PauseTest(self))
+    }
+}
+
+impl Driver<'_> {
+    /// Runs `action` on the background display, through the whole gate, as a second agent with a lease of its own. It
+    /// ends once that display has gone again.
+    pub async fn in_background(&self, action: impl ScreenAction) -> Result<()> {
+        let (gate, view) = (&self.run.gate, self.view());
+        let agent = Agent { name: format!("{} (background)", self.call.agent.name), ..self.call.agent.clone() };
+        let second = SecondAgent { control: &gate.control, agent: &agent };
+        gate.device.check_background().await?;
+        if gate.control.sharing().background_holder.is_some() {
+            return Err(Error::new(Reason::Queued, "another agent has the background display", "run it again later"));
+        }
+        let request = LeaseRequest { note: "The self-test".to_owned(), ..LeaseRequest::default() };
+        let lease = gate.control.acquire(DisplayId::BACKGROUND, &agent, request, TURN_PATIENCE).await?.lease.id;
+        let view = gate.view(view.token.clone(), agent.clone(), &lease, true).only(PACKAGE);
+        let outcome = gate.perform(Request::once(view, lease), action).await;
+        drop(second);
+        gate.control.background_tidy().await;
+        outcome.map(drop)
+    }
+}
+
+/// Gives up the background display, or the place in its queue, however the test ends.
+struct SecondAgent<'a> {
+    control: &'a Control,
+    agent: &'a Agent,
+}
+
+impl Drop for SecondAgent<'_> {
+    fn drop(&mut self) {
+        self.control.release(self.agent, "", "", "");
     }
 }
 

@@ -130,6 +130,12 @@ impl Machine {
         self.card.as_ref().map(|card| card.id)
     }
 
+    /// The phone has room for one card, and shows the most urgent: one whose countdown runs must not be covered, and
+    /// one that waits for an unlock can wait.
+    pub fn card_urgency(&self) -> Option<(bool, bool)> {
+        self.card.as_ref().map(|card| (card.ends.is_some(), !card.needs_unlock))
+    }
+
     /// The phone has card `id`, over a secure lock or not.
     pub fn card_shown(&mut self, now: Instant, id: u64, is_locked: bool) {
         let Some(card) = self.card.as_mut().filter(|card| card.id == id) else { return };
@@ -152,7 +158,7 @@ impl Machine {
         Some((card, self.queue.iter().find(|waiter| waiter.id == card.offer.claim)?))
     }
 
-    pub(super) fn card_for_overlay(&self, now: Instant) -> Option<owner::Card> {
+    pub fn card_for_overlay(&self, now: Instant) -> Option<owner::Card> {
         let (card, waiter) = self.shown_card()?;
         let described = |rules: &BTreeSet<Rule>| rules.iter().map(|rule| waiter.token_limits.describe(*rule)).collect();
         Some(owner::Card {
@@ -163,6 +169,7 @@ impl Machine {
             needs_unlock: card.needs_unlock,
             grants: described(&card.offer.grants),
             standing: described(&card.offer.standing),
+            is_background: self.is_background,
         })
     }
 }

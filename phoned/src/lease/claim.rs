@@ -82,6 +82,7 @@ pub struct Claim {
     pub id: String,
     pub agent: Agent,
     pub session: String,
+    pub is_background: bool,
     /// The agent that it works for: itself, unless it is a task.
     pub on_behalf_of: Agent,
     pub note: String,
@@ -120,6 +121,7 @@ impl Claim {
             on_behalf_of: agent.clone(),
             agent,
             session,
+            is_background: false,
             note: String::new(),
             purpose: String::new(),
             purpose_number: 0,
@@ -202,7 +204,8 @@ impl Claim {
 
     pub fn lease(&self) -> v1::Lease {
         let (id, agent, note) = (self.id.clone(), self.agent.name.clone(), self.note.clone());
-        v1::Lease { id, agent, note, ttl_seconds: seconds(self.ttl), allowed: rules_to_proto(self.allowed.keys()) }
+        let (ttl_seconds, allowed) = (seconds(self.ttl), rules_to_proto(self.allowed.keys()));
+        v1::Lease { id, agent, note, ttl_seconds, allowed, background: self.is_background }
     }
 
     pub fn driver(&self, now: Instant) -> v1::Driver {

@@ -23,7 +23,7 @@ pub const PAUSED_HOLD: Duration = Duration::from_secs(600);
 const MAX_WAITERS: usize = 1000;
 const REMEMBERED_ENDINGS: usize = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Ending {
     Released,
     Lapsed,
@@ -33,10 +33,12 @@ pub(super) enum Ending {
     Stopped,
     Evicted,
     Revoked,
+    /// The background display has gone, or could not be made.
+    WithDisplay(Error),
 }
 
 impl Ending {
-    fn describe(self) -> &'static str {
+    fn describe(&self) -> &str {
         match self {
             Self::Released => "the lease was released",
             Self::Lapsed => "the lease lapsed, unused",
@@ -46,20 +48,26 @@ impl Ending {
             Self::Evicted => "the owner took the phone from this agent",
             Self::Stopped => "the owner pressed Stop",
             Self::Revoked => "the lease ended with its token",
+            Self::WithDisplay(why) => &why.message,
         }
+    }
+
+    /// What a call under the lease then fails with.
+    pub(super) fn error(&self) -> Error {
+        if let Self::WithDisplay(why) = self { why.clone() } else { lost(self.describe()) }
     }
 }
 
 #[derive(Debug)]
 pub(super) struct Ended {
-    id: String,
+    pub id: String,
     pub agent: Agent,
     pub on_behalf_of: Agent,
     /// Until then, it may have the phone again with no countdown, if it has no standing rules but these.
     pub may_return_until: Option<Instant>,
     pub standing: BTreeSet<Rule>,
-    session: String,
-    how: Ending,
+    pub session: String,
+    pub how: Ending,
     /// How many inputs the phone had had by then; the most there can be once its agent has let go.
     inputs: u64,
     apps: Vec<v1::AppFilter>,
@@ -68,6 +76,8 @@ pub(super) struct Ended {
 /// Who drives one display, and who waits for it.
 #[derive(Debug, Default)]
 pub struct Machine {
+    /// Its display is made for each lease, and ends with it.
+    pub is_background: bool,
     /// `None` when unattended: nothing is asked of the owner.
     pub(super) countdown: Option<Duration>,
     pub holder: Option<Claim>,
@@ -139,6 +149,7 @@ impl Machine {
             return Err(Error::new(Reason::Overloaded, message, "try later"));
         }
         let mut waiter = Claim::new(new_id, agent.clone(), session, now);
+        waiter.is_background = self.is_background;
         // A lapse must not widen what the agent had confined itself to.
         let lapsed = self.last_lease_of(&waiter).filter(|last| last.how == Ending::Lapsed && last.inputs != u64::MAX);
         waiter.apps = lapsed.map(|last| last.apps.clone()).unwrap_or_default();
@@ -154,7 +165,12 @@ impl Machine {
             return Some(Ok(holder.tell()));
         }
         let is_waiting = self.queue.iter().chain(&self.lender).any(|claim| claim.is_of(agent, session));
-        (!is_waiting).then(|| Err(Error::new(Reason::LeaseLost, "this agent left the queue", "ask again")))
+        // A display that cannot be made may end the lease before its agent has heard that it had one.
+        let last = || self.ended.iter().rfind(|last| (&last.agent, last.session.as_str()) == (agent, session));
+        (!is_waiting).then(|| match last().map(|last| &last.how) {
+            Some(Ending::WithDisplay(why)) => Err(why.clone()),
+            _ => Err(Error::new(Reason::LeaseLost, "this agent left the queue", "ask again")),
+        })
     }
 
     pub fn stop_waiting(&mut self, now: Instant, agent: &Agent, session: &str, answered: bool) {
@@ -173,6 +189,7 @@ impl Machine {
     /// Why a waiter is still waiting.
     pub fn obstacle(&self, agent: &Agent, session: &str) -> Error {
         let position = self.queue.iter().position(|waiter| waiter.is_of(agent, session)).unwrap_or_default() + 1;
+        let place = self.place();
         let (reason, why) = match (&self.holder, &self.card) {
             _ if self.paused_since.is_some() => (Reason::Paused, "the owner has paused the phone".to_owned()),
             (_, Some(card)) if card.needs_unlock => {
@@ -180,10 +197,10 @@ impl Machine {
             }
             (_, Some(_)) => (Reason::Queued, "the phone is counting down for its owner".to_owned()),
             (Some(holder), _) if holder.note.is_empty() => {
-                (Reason::Queued, format!("{} has the phone", one_line(&holder.agent.name)))
+                (Reason::Queued, format!("{} has {place}", one_line(&holder.agent.name)))
             }
             (Some(holder), _) => {
-                (Reason::Queued, format!("{} has the phone ({})", one_line(&holder.agent.name), quoted(&holder.note)))
+                (Reason::Queued, format!("{} has {place} ({})", one_line(&holder.agent.name), quoted(&holder.note)))
             }
             (None, None) => (Reason::Queued, "the phone is changing hands".to_owned()),
         };
@@ -280,12 +297,15 @@ impl Machine {
                 "wait for it to end",
             ));
         }
-        let lost = || {
+        let why_not = || {
             let ending = self.ended.iter().rfind(|ended| ended.id == id && ended.agent.principal == principal);
-            let why = ending.map_or("this token holds no such lease", |ended| ended.how.describe());
-            Error::new(Reason::LeaseLost, why, "acquire a new lease, and read the screen before going on")
+            ending.map_or_else(|| lost("this token holds no such lease"), |ended| ended.how.error())
         };
-        self.holder.as_mut().filter(|holder| holder.id == id && holder.agent.principal == principal).ok_or_else(lost)
+        self.holder.as_mut().filter(|holder| holder.id == id && holder.agent.principal == principal).ok_or_else(why_not)
+    }
+
+    pub(super) fn place(&self) -> &'static str {
+        if self.is_background { "the background display" } else { "the phone" }
     }
 
     /// Whose lease that is, or was.
@@ -354,9 +374,9 @@ impl Machine {
 
     pub(super) fn grant(&mut self, now: Instant, position: usize) {
         let Some(mut waiter) = self.queue.remove(position) else { return };
-        waiter.others_drove =
-            self.last_lease_of(&waiter).is_some_and(|last| last.how != Ending::Released && last.inputs < self.inputs);
-        let mut text = "took the phone".to_owned();
+        let is_stale = |last: &Ended| last.how != Ending::Released && (self.is_background || last.inputs < self.inputs);
+        waiter.others_drove = self.last_lease_of(&waiter).is_some_and(is_stale);
+        let mut text = format!("took {}", self.place());
         if !waiter.note.is_empty() {
             text = format!("{text}: {}", quoted(&waiter.note));
         }
@@ -375,14 +395,14 @@ impl Machine {
     /// Gives back the lease that has ended.
     pub(super) fn end(&mut self, now: Instant, how: Ending) -> Option<Claim> {
         let holder = self.holder.take()?;
-        self.record_end(now, &holder, how);
+        self.record_end(now, &holder, &how);
         match self.lender.take() {
             Some(mut lender) if matches!(how, Ending::Released | Ending::Lapsed) => {
                 lender.last_call_ended = now;
                 self.holder = Some(lender);
             }
             lender => {
-                lender.iter().for_each(|lender| self.record_end(now, lender, how));
+                lender.iter().for_each(|lender| self.record_end(now, lender, &how));
                 let is_awaited = self.paused_since.is_none() && self.queue.iter().any(|waiter| waiter.is_present(now));
                 self.handover_until = is_awaited.then_some(now + TURN_KEPT);
             }
@@ -392,7 +412,7 @@ impl Machine {
         Some(holder)
     }
 
-    fn record_end(&mut self, now: Instant, claim: &Claim, how: Ending) {
+    fn record_end(&mut self, now: Instant, claim: &Claim, how: &Ending) {
         self.records.push(Record::new(EntryKind::Lease, Some(&claim.agent), how.describe()));
         if self.ended.len() >= REMEMBERED_ENDINGS {
             self.ended.pop_front();
@@ -406,7 +426,7 @@ impl Machine {
             may_return_until: is_welcome.then_some(now + COMING_BACK),
             standing: claim.standing.clone(),
             session: claim.session.clone(),
-            how,
+            how: how.clone(),
             inputs: self.inputs,
             apps: claim.apps.clone(),
         });
@@ -416,7 +436,7 @@ impl Machine {
         let was_any = self.claims().any(&is_meant);
         self.queue.retain(|waiter| !is_meant(waiter));
         if let Some(lender) = self.lender.take_if(|lender| is_meant(lender)) {
-            self.record_end(now, &lender, how);
+            self.record_end(now, &lender, &how);
         }
         if self.holder.as_ref().is_some_and(is_meant) {
             self.end(now, how);
@@ -446,6 +466,10 @@ impl Machine {
 /// `None` if there are none.
 fn listed<'a>(rules: impl Iterator<Item = &'a Rule>) -> Option<String> {
     Some(rules.map(|rule| rule.name()).collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
+}
+
+pub(super) fn lost(why: &str) -> Error {
+    Error::new(Reason::LeaseLost, why, "acquire a new lease, and read the screen before going on")
 }
 
 pub fn paused() -> Error {

@@ -7,6 +7,7 @@ mod place;
 mod prompts;
 mod steering;
 mod task_grant;
+mod tenant;
 mod waiting;
 
 pub use claim::{Claim, Grant, Grantor, LeaseRequest, Notices, seconds};

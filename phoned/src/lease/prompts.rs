@@ -7,7 +7,7 @@ use phoned_proto::text::{one_line, quoted};
 use phoned_proto::v1::EntryKind;
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::Rect;
-use phoned_wire::owner::{self, Answer, Overlay};
+use phoned_wire::owner::{self, Answer};
 use tokio::time::Instant;
 
 use super::machine::Machine;
@@ -19,6 +19,8 @@ pub const APPROVAL_TIMEOUT: Duration = Duration::from_secs(120);
 /// How long after a question's time is up its answer can still be collected.
 const ANSWER_KEPT: Duration = Duration::from_secs(60);
 const PARTING_SHOWN: Duration = Duration::from_secs(20);
+/// Longer, since the page that needs the owner goes with the display.
+const BACKGROUND_PARTING_SHOWN: Duration = Duration::from_secs(120);
 
 /// What the owner is asked to approve.
 #[derive(Clone, Debug, Default)]
@@ -87,6 +89,7 @@ impl OpenQuestion {
             target: self.asked.target,
             offers_always: self.asked.offers_always,
             is_for_once: !self.asked.offers_task,
+            display: 0,
         }
     }
 }
@@ -145,17 +148,19 @@ impl Machine {
         }
     }
 
-    pub fn overlay(&self, now: Instant) -> Overlay {
+    pub fn banner(&self) -> Option<owner::Banner> {
         let banner = self.holder.as_ref().map(|holder| self.banner_of(holder));
-        let banner = banner.or_else(|| self.parting.as_ref().map(|parting| parting.banner.clone()));
-        let approval = self.open_question().map(|question| question.for_overlay(now));
-        Overlay { card: self.card_for_overlay(now), banner, approval, ..Overlay::default() }
+        banner.or_else(|| self.parting.as_ref().map(|parting| parting.banner.clone()))
+    }
+
+    pub fn approval(&self, now: Instant) -> Option<owner::Approval> {
+        self.open_question().map(|question| question.for_overlay(now))
     }
 
     pub(super) fn asking(&self) -> String {
         match (self.shown_card(), self.open_question()) {
             (Some((card, _)), _) if card.needs_unlock => "to unlock the phone".to_owned(),
-            (Some((_, waiter)), _) => format!("whether {} may take the phone", one_line(&waiter.agent.name)),
+            (Some((_, waiter)), _) => format!("whether {} may take {}", one_line(&waiter.agent.name), self.place()),
             (None, Some(question)) => format!("to approve an action under {}", name_rules(&question.asked.rules)),
             _ => String::new(),
         }
@@ -220,7 +225,8 @@ impl Machine {
         // A companion that does not know the flag still shows this line.
         let doing = "Has handed the phone back".to_owned();
         let banner = owner::Banner { agent: name, note, doing, message, handed_back: true, ..owner::Banner::default() };
-        self.parting = Some(Parting { id: id.to_owned(), agent, banner, ends: now + PARTING_SHOWN });
+        let ends = now + if self.is_background { BACKGROUND_PARTING_SHOWN } else { PARTING_SHOWN };
+        self.parting = Some(Parting { id: id.to_owned(), agent, banner, ends });
     }
 
     pub(super) fn expire_prompts(&mut self, now: Instant) {

@@ -44,7 +44,8 @@ impl Machine {
     /// A holder that waits for an answer makes way for whoever wants the phone. It keeps its rules and its apps, and
     /// goes to the back, so that no two agents can pass the phone between them.
     pub(super) fn make_way(&mut self, now: Instant) {
-        let may_leave = self.lender.is_none() && self.paused_since.is_none();
+        // The background display would go, with the page that the question is about.
+        let may_leave = self.lender.is_none() && self.paused_since.is_none() && !self.is_background;
         let is_wanted = || self.queue.iter().any(|waiter| waiter.is_present(now));
         if !self.holder.as_ref().is_some_and(|it| it.awaits_answer && it.calls == 0 && may_leave && is_wanted()) {
             return;

@@ -57,7 +57,9 @@ impl OpenQuestion {
 
 impl Machine {
     pub fn waiting(&self, now: Instant) -> impl Iterator<Item = Waiting> + use<> {
-        [self.waiting_action(now), self.waiting_card(now), self.waiting_sign_in(now)].into_iter().flatten()
+        let mut all = [self.waiting_action(now), self.waiting_card(now), self.waiting_sign_in(now)];
+        all.iter_mut().flatten().for_each(|waiting| waiting.approval.background = self.is_background);
+        all.into_iter().flatten()
     }
 
     fn waiting_action(&self, now: Instant) -> Option<Waiting> {
@@ -74,6 +76,7 @@ impl Machine {
         let grants = words.grants.iter().map(|grant| format!("“Go ahead” also lets it: {grant}"));
         let (kind, wish) = match card.needs_unlock {
             true => (ApprovalKind::SignIn, "waits for someone to unlock the phone"),
+            false if self.is_background => (ApprovalKind::Card, "wants to work in the background"),
             false => (ApprovalKind::Card, "wants to use the phone"),
         };
         let shown = v1::Approval {

@@ -12,7 +12,7 @@ use super::scroll::{self, Scroll};
 use super::touch::{self, SwipeEnd};
 use super::typing::{self, Typing};
 use super::{apps, double_tap, keys, named_action, set, strokes};
-use crate::device::{Display, needs_companion};
+use crate::device::{Display, display_key, needs_companion};
 use crate::gate::{Aim, Driver, Reply, ScreenAction, describe_link, press_verb};
 use crate::privacy::View;
 
@@ -42,6 +42,7 @@ impl Action {
             Self::Type(typing) => display.check_typable(&view.secrets().fill_in(&typing.text)?),
             Self::Pinch { .. } => with_companion("a pinch"),
             Self::Named { .. } => with_companion("a view's own action"),
+            Self::Key(key) if view.standing.is_background() => display_key(*key).map(drop),
             _ => Ok(()),
         }
     }

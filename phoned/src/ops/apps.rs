@@ -75,7 +75,11 @@ pub async fn stop(driver: &Driver<'_>, name: &str) -> Result<Reply> {
     }
     let before = driver.look_to_leave().await?;
     let channel = driver.send(&before, Input::Stop(app.clone())).await?;
-    let done = Done { summary: format!("stopped {}", describe(&app)), channel, ..Done::default() };
+    let summary = match view.standing.is_background() {
+        true => format!("took {} off the background display", describe(&app)),
+        false => format!("stopped {}", describe(&app)),
+    };
+    let done = Done { summary, channel, ..Done::default() };
     Ok(driver.report(&before, driver.settle(&before).await, done))
 }
 

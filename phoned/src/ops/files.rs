@@ -105,7 +105,9 @@ impl Operation for ChangeFiles {
                         "`phonectl apps` lists them",
                     ));
                 }
-                Needs::to_change(Rule::Delete, self.intent()).of(FileChange::ClearApp(package.clone()))
+                Needs::to_change(Rule::Delete, self.intent())
+                    .disturbing_screen()
+                    .of(FileChange::ClearApp(package.clone()))
             }
         }
     }

@@ -26,11 +26,11 @@ fn needs(change: &HardwareChange) -> Needs {
         Torch { on } => adjust(if *on { "turn the torch on" } else { "turn the torch off" }),
         Vibrate { .. } => adjust("vibrate"),
         Volume { stream, level } => adjust(&format!("set the {} volume to {level}", stream.name())),
-        Brightness(Some(level)) => adjust(&format!("set the brightness to {level}")),
-        Brightness(None) => adjust("set the brightness to automatic"),
+        Brightness(Some(level)) => adjust(&format!("set the brightness to {level}")).disturbing_screen(),
+        Brightness(None) => adjust("set the brightness to automatic").disturbing_screen(),
         Notify { .. } => adjust("post a notification"),
-        Toast(_) => adjust("show a toast"),
-        Clipboard(_) => adjust("set the clipboard"),
+        Toast(_) => adjust("show a toast").disturbing_screen(),
+        Clipboard(_) => adjust("set the clipboard").disturbing_screen(),
         Download { url, path } => Needs::to_change(Rule::Files, format!("download {}", describe_link(url)))
             .with_facts([format!("From: {url}"), format!("Path: {path}")]),
         GrantPermissions => Needs::to_change(Rule::Permission, "grant Termux:API its permissions").with_facts([
@@ -41,7 +41,7 @@ fn needs(change: &HardwareChange) -> Needs {
         SendSms { number, text, .. } => Needs::to_change(Rule::Sms, format!("send a text message to {number}"))
             .reaching(number)
             .with_facts([format!("Text: {text}")]),
-        Call { number } => Needs::to_change(Rule::Call, format!("call {number}")).reaching(number),
+        Call { number } => Needs::to_change(Rule::Call, format!("call {number}")).reaching(number).disturbing_screen(),
     }
 }
 

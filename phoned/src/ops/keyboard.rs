@@ -45,7 +45,8 @@ pub async fn wait_for_arrival(driver: &Driver<'_>, tapped: &Aimed, settled: Sett
     let focused = |screen: &Screen| screen.focused_field().map(|field| field.identity);
     let is_field = tapped.item.as_ref().is_some_and(|item| item.role() == Role::Field);
     let is_asked_for = focused(after).is_some() && (is_field || focused(after) != focused(before));
-    if is_asked_for && !is_up(after) && !settled.snapshot.is_dump() {
+    // The background display has none.
+    if is_asked_for && !is_up(after) && !settled.snapshot.is_dump() && !driver.view().standing.is_background() {
         return driver.settle_on(GRACE, is_up).await;
     }
     Ok(settled)

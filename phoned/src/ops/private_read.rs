@@ -17,7 +17,7 @@ pub struct PrivateRead<T> {
     provider: Option<&'static str>,
     /// Reads go on through a Pause, but not those that put a radio to work.
     uses_radio: bool,
-    /// It is hidden when the screen is.
+    /// It is hidden when the main screen is, and from an agent in the background.
     is_like_screen: bool,
     read: Read<T>,
 }
@@ -66,6 +66,7 @@ impl<T: Redact + Clone + Send + 'static> Operation for PrivateRead<T> {
         self.provider.map_or(Ok(()), |uri| run.view().check_provider(uri))?;
         Needs {
             stops_at_pause: self.uses_radio,
+            disturbs_screen: self.is_like_screen,
             rules: [Rule::Private].into(),
             doing: self.intent(),
             ..Needs::default()

@@ -34,15 +34,14 @@ impl Control {
         self.update(|state, now| state.waiting(now).into_iter().map(|waiting| waiting.approval).collect())
     }
 
-    pub fn drivers(&self, display: DisplayId) -> v1::WatchDriversResponse {
+    pub fn drivers(&self) -> v1::WatchDriversResponse {
         self.update(|state, now| {
-            let (sharing, readers) = (Some(state.sharing(now, display)), state.readers.list(now));
+            let (sharing, readers) = (Some(state.sharing(now)), state.readers.list(now));
             let listeners = state.notification_listeners.list(now);
-            let Machine { holder, inputs, .. } = state.display(now, display);
-            let notices = holder.as_ref().map(|holder| holder.notices.clone()).unwrap_or_default();
-            let rules = rules_to_proto(holder.iter().flat_map(|holder| holder.allowed.keys()));
-            let (doing, target, message) = (notices.doing, notices.target.map(rect_to_proto), notices.message);
-            v1::WatchDriversResponse { sharing, readers, listeners, doing, target, message, rules, inputs: *inputs }
+            let background = state.background_id().map(|_| work_on(state.display(now, DisplayId::BACKGROUND)));
+            let v1::BackgroundWork { doing, target, message, rules, inputs } =
+                work_on(state.display(now, DisplayId::MAIN));
+            v1::WatchDriversResponse { sharing, readers, listeners, doing, target, message, rules, inputs, background }
         })
     }
 
@@ -55,10 +54,12 @@ impl Control {
     pub fn talk(&self, text: String, to: Option<&AgentName>, place: &Place) -> Result<Option<Agent>> {
         self.update(|state, _| {
             let meant = to.map(|name| state.find_agent(name)).transpose()?;
-            if meant.is_some_and(|agent| state.holders().all(|(_, holder)| holder.agent != agent)) {
+            let found = state.holders().find(|(_, holder)| meant.as_ref().is_none_or(|agent| holder.agent == *agent));
+            if meant.is_some() && found.is_none() {
                 return Err(Error::new(Reason::NotFound, "that agent does not have the phone", STATUS_HINT));
             }
-            Ok(state.talk(text, None, place))
+            let display = found.map_or(DisplayId::MAIN, |(display, _)| display);
+            Ok(state.talk(text, None, display, place))
         })
     }
 
@@ -87,6 +88,13 @@ impl Control {
     pub fn stop_all(&self, place: &Place) {
         self.update(|state, now| state.owner_did(now, OwnerAct::Stop {}, place));
     }
+}
+
+fn work_on(Machine { holder, inputs, .. }: &Machine) -> v1::BackgroundWork {
+    let notices = holder.as_ref().map(|holder| holder.notices.clone()).unwrap_or_default();
+    let rules = rules_to_proto(holder.iter().flat_map(|holder| holder.allowed.keys()));
+    let (doing, target, message) = (notices.doing, notices.target.map(rect_to_proto), notices.message);
+    v1::BackgroundWork { doing, target, message, rules, inputs: *inputs }
 }
 
 const STATUS_HINT: &str = "`phonectl status` shows who drives and who waits";
@@ -122,7 +130,8 @@ impl ControlState {
             (_, Answer::Allow) => OwnerAct::Go { card: number },
             (_, Answer::DontAsk) => OwnerAct::DontAsk { card: number },
             (kind, Answer::Reply) => {
-                OwnerAct::Talk { text, question: (kind == ApprovalKind::Question).then_some(number) }
+                let question = (kind == ApprovalKind::Question).then_some(number);
+                OwnerAct::Talk { text, question, background: approval.background }
             }
             _ => {
                 self.evict(now, &agent, place);

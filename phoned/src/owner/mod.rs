@@ -3,10 +3,12 @@
 //! [`Control`] wraps the pure state with a lock and a timer. Under that lock it waits for neither the phone nor a sync.
 
 mod afar;
+mod background;
 mod call;
 mod listeners;
 mod mailbox;
 mod overlay;
+mod placement;
 mod questions;
 mod readers;
 mod reading;
@@ -27,6 +29,7 @@ pub use overlay::OverlayKeeper;
 use parking_lot::Mutex;
 use phoned_policy::Rule;
 use phoned_proto::{Error, Result, v1};
+pub use placement::Standing;
 pub use reading::{Audience, Watching};
 use saver::Saver;
 use state::ControlState;
@@ -50,17 +53,6 @@ pub struct Control {
     pub journal: Arc<Journal>,
     /// Changes far less often than `changed`, so that hundreds of watchers can follow it.
     audience: watch::Sender<reading::Audience>,
-}
-
-/// What a caller has to do with a lease.
-#[derive(Clone)]
-pub struct Standing {
-    /// The agent whose lease the caller names, now or in the past; or else the caller.
-    pub agent: Agent,
-    pub display: DisplayId,
-    /// The id of the lease that the caller names or that its name holds, if that lease is in force.
-    pub lease: Option<String>,
-    pub apps: Vec<v1::AppFilter>,
 }
 
 impl Control {
@@ -131,7 +123,27 @@ impl Control {
         self.saver.attempt().await
     }
 
+    /// The display that a request for a lease is for.
+    pub fn place(&self, agent: &Agent, session: &str, wants_background: bool) -> Result<DisplayId> {
+        self.update(|state, now| state.place(now, agent, session, wants_background))
+    }
+
+    /// A lease for the background comes with its display, which may take a moment more than `wait`.
     pub async fn acquire(
+        &self,
+        display: DisplayId,
+        agent: &Agent,
+        request: LeaseRequest,
+        wait: Duration,
+    ) -> Result<Grant> {
+        let grant = self.wait_for_turn(display, agent, request, wait).await?;
+        if display == DisplayId::BACKGROUND {
+            self.background_ready(agent, &grant.lease.id).await?;
+        }
+        Ok(grant)
+    }
+
+    async fn wait_for_turn(
         &self,
         display: DisplayId,
         agent: &Agent,
@@ -145,6 +157,7 @@ impl Control {
             |state: &ControlState, now| starter.iter().chain([agent]).try_for_each(|it| state.check_welcome(now, it));
         let asked = self.update(|state, now| {
             check_welcome(state, now)?;
+            state.check_one_display(agent, display)?;
             state.display(now, display).ask(now, agent, request, random_hex(12))
         });
         if let Some(grant) = asked? {
@@ -186,7 +199,10 @@ impl Control {
             if !reason.is_empty() {
                 state.displays.values_mut().for_each(|machine| machine.part(now, &agent.principal, id, reason));
             }
-            state.displays.values_mut().fold(false, |any, machine| machine.release(now, agent, id, session) | any)
+            let machines = state.displays.values_mut();
+            let released = machines.fold(false, |any, machine| machine.release(now, agent, id, session) | any);
+            state.let_go(now, agent, id, session);
+            released
         })
     }
 
@@ -194,27 +210,17 @@ impl Control {
         self.update(|state, now| {
             state.displays.values_mut().for_each(|machine| machine.revoke(now, principal));
             state.requests.void(|agent| agent.principal == principal);
+            state.kept.forget(|agent, _| agent.principal == principal);
         });
     }
 
-    pub fn standing(&self, caller: &Agent, id: &str) -> Standing {
-        let state = self.state.lock();
-        let named = state
-            .displays
-            .iter()
-            .find_map(|(display, machine)| Some((*display, machine.agent_of(&caller.principal, id)?)));
-        let agent = named.map_or(caller, |(_, agent)| agent);
-        let held = state.holders().find(|(_, holder)| holder.agent == *agent || holder.agent == *caller);
-        Standing {
-            agent: agent.clone(),
-            display: named.map(|(display, _)| display).or(held.map(|(display, _)| display)).unwrap_or(DisplayId::MAIN),
-            lease: held.map(|(_, holder)| holder.id.clone()),
-            apps: held.map(|(_, holder)| holder.apps.clone()).unwrap_or_default(),
-        }
+    /// `id` is the lease that the caller names, if any.
+    pub fn standing(&self, caller: &Agent, id: &str, wants_background: bool) -> Standing {
+        self.state.lock().standing(Instant::now(), caller, id, wants_background)
     }
 
-    pub fn sharing(&self, display: DisplayId) -> v1::Sharing {
-        self.update(|state, now| state.sharing(now, display))
+    pub fn sharing(&self) -> v1::Sharing {
+        self.update(|state, now| state.sharing(now))
     }
 
     pub fn is_attended(&self) -> bool {

@@ -59,6 +59,7 @@ impl OverlayKeeper {
         let essentials = |overlay: &Overlay| {
             (
                 overlay.banner.as_ref().map(|banner| (banner.agent.clone(), banner.handed_back)),
+                overlay.background.as_ref().map(|mark| (mark.banner.agent.clone(), mark.banner.handed_back)),
                 overlay.approval.as_ref().map(|asked| asked.id),
             )
         };
@@ -156,10 +157,12 @@ impl OverlayKeeper {
         link.move_banner(&self.upkeep, area).await
     }
 
-    /// Whether the controls quote, or are about to, what is not on the screen: a message, or a notification.
+    /// Whether the controls quote, or are about to, what is not on the main screen: a message, a notification, or the
+    /// background display.
     pub fn quotes_off_screen(&self) -> bool {
-        let quotes = |Overlay { approval, banner, .. }: &Overlay| {
-            approval.as_ref().is_some_and(|asked| asked.target.is_none())
+        let quotes = |Overlay { approval, banner, background, .. }: &Overlay| {
+            background.is_some()
+                || approval.as_ref().is_some_and(|asked| asked.target.is_none())
                 || banner.as_ref().is_some_and(|it| it.is_off_screen)
         };
         quotes(&self.wanted()) || self.shown.borrow().as_ref().is_some_and(|(_, shown)| quotes(shown))
@@ -249,9 +252,9 @@ impl OverlayKeeper {
             (self.control.changes(), self.device.clone().display(DisplayId::MAIN).changes());
         let mut last = None;
         loop {
-            let (overlay, card) = self.control.update(|state, now| {
-                (state.overlay(now), state.displays.values().find_map(|machine| machine.card_id()))
-            });
+            let (overlay, card) = self
+                .control
+                .update(|state, now| (state.overlay(now), state.carded().and_then(|machine| machine.card_id())));
             if last != Some(without_clocks(&overlay)) {
                 link.show(&self.upkeep, overlay.clone()).await?;
                 last = Some(without_clocks(&overlay));

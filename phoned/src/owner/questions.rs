@@ -8,6 +8,7 @@ use tokio::time::Instant;
 
 use super::ControlState;
 use super::requests::banner_without_lease;
+use crate::device::DisplayId;
 use crate::lease::{Claim, Machine, Place, Waiting};
 use crate::store::Agent;
 
@@ -118,18 +119,22 @@ impl ControlState {
         machines.find_map(|machine| Some((machine, machine.claims().find(|claim| claim.id == lease)?)))
     }
 
-    /// The driver's question or, while nobody has the phone or is about to, that of an agent that has made way.
-    fn question_on_banner(&self) -> Option<&Question> {
+    fn is_in_background(&self, asked: &Asked) -> bool {
+        self.claim(&asked.lease).is_some_and(|(machine, _)| machine.is_background)
+    }
+
+    /// The driver's question or, while nobody has the main screen or is about to, that of an agent that has made way.
+    fn question_on_banner(&self, display: DisplayId) -> Option<&Question> {
         let is_free = || !self.is_hidden() && self.displays.values().all(|machine| machine.card_id().is_none());
-        let holder = self.holders().next().map(|(_, holder)| &holder.id);
-        self.questions.open().find(|Question { asked, .. }| match holder {
-            Some(lease) => asked.lease == *lease,
+        self.questions.open().find(|Question { asked, .. }| match self.holder(display) {
+            Some(holder) => asked.lease == holder.id,
+            None if display != DisplayId::MAIN || self.is_in_background(asked) => false,
             None => (!asked.lease.is_empty() || asked.is_scheduled) && is_free(),
         })
     }
 
-    pub(super) fn banner_with_question(&self) -> Option<Banner> {
-        let Question { number, asked, .. } = self.question_on_banner()?;
+    pub(super) fn banner_with_question(&self, display: DisplayId) -> Option<Banner> {
+        let Question { number, asked, .. } = self.question_on_banner(display)?;
         let of_claim = self.claim(&asked.lease).map(|(machine, claim)| machine.banner_of(claim));
         let banner = of_claim.unwrap_or_else(|| banner_without_lease(&asked.agent));
         Some(Banner { message: asked.text.clone(), question: Some(*number), ..banner })
@@ -142,35 +147,50 @@ impl ControlState {
                 note: self.claim(&asked.lease).map(|(_, claim)| claim.note.clone()).unwrap_or_default(),
                 text: asked.text.clone(),
                 answers: vec![Answer::Reply.into()],
+                background: self.is_in_background(asked),
                 ..v1::Approval::default()
             };
             Waiting::new(&asked.salt, *number, &asked.agent, shown)
         })
     }
 
-    /// Sends `text` to the agent that asked `question`, or else to the driver, or else to one that waits for an approval with no lease. Gives that agent, or `None`
-    /// if the message waits for the next driver, as one does that the phone sends again after a restart.
-    pub fn talk(&mut self, mut text: String, question: Option<u64>, place: &Place) -> Option<Agent> {
+    /// Sends `text` to the agent that asked `question`, or else to the driver of `display`, or else to one that waits
+    /// for an approval with no lease. Gives that agent, or `None` if the message waits for the main screen's next
+    /// driver, as one does that the phone sends again after a restart.
+    pub fn talk(
+        &mut self,
+        mut text: String,
+        question: Option<u64>,
+        display: DisplayId,
+        place: &Place,
+    ) -> Option<Agent> {
         let meant = question.map(|number| self.questions.open().find(|question| question.number == number));
         if matches!(meant, Some(None)) {
             // A bare "yes" must not answer the next question, or another agent's.
             text = format!("(in reply to an earlier question, which is no longer open) {text}");
         }
-        let driver = self.holders().next().map(|(_, holder)| holder.agent.clone());
+        let is_background = display == DisplayId::BACKGROUND;
+        let driver = match is_background {
+            // Its lease may have ended while the owner typed, and nobody else is meant.
+            true => self.displays.get(&display).and_then(Machine::latest_driver).cloned(),
+            false => self.holder(display).map(|holder| holder.agent.clone()),
+        };
+        if is_background && driver.is_none() {
+            text = format!("(to an agent that worked in the background) {text}");
+        }
         let asker = meant.flatten().map(|question| question.asked.agent.clone());
-        let requester = self.requests.first_asker().filter(|_| meant.is_none()).cloned();
+        let requester = self.requests.first_asker().filter(|_| meant.is_none() && !is_background).cloned();
         let to = asker.or_else(|| driver.clone()).or_else(|| requester.clone());
         // Its approval shows under the driver's banner, so the words may be for either.
         if let Some(requester) = requester.as_ref().filter(|it| Some(*it) != to.as_ref()) {
             self.mailbox.post(Some(requester.clone()), text.clone(), true);
         }
         self.requests.void(|agent| [&to, &requester].iter().any(|it| it.as_ref() == Some(agent)));
-        if to == driver {
-            // What they say may take back an Allow that has not been acted on.
-            self.displays.values_mut().for_each(Machine::drop_left_question);
-        }
+        // What they say may take back an Allow that has not been acted on.
+        let is_spoken_to = |machine: &&mut Machine| machine.holder.as_ref().map(|it| &it.agent) == to.as_ref();
+        self.displays.values_mut().filter(is_spoken_to).for_each(Machine::drop_left_question);
         // An answer to an agent that is not driving is no business of the one that is.
-        self.mailbox.post(to.clone(), text, to != driver);
+        self.mailbox.post(to.clone(), text, to != driver || is_background && to.is_some());
         to.iter().for_each(|agent| self.questions.note_answered(agent));
         let name = to.as_ref().map_or_else(|| "the next driver".to_owned(), |agent| one_line(&agent.name));
         self.records.push(place.record(format!("talked to {name} {place}")));

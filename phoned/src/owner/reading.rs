@@ -5,7 +5,7 @@ use std::sync::Arc;
 use phoned_proto::{Result, v1};
 use tokio::sync::watch;
 
-use super::{Control, ControlState};
+use super::{Control, ControlState, Standing};
 use crate::store::{Agent, Principal};
 
 /// What decides whether a watcher may see the screen, and whether it is a reader or the driver.
@@ -46,18 +46,19 @@ impl Control {
         }
     }
 
-    /// Notes that `agent` is about to be shown these apps. Gives the agent that it is marked as, unless it drives.
+    /// Notes that an agent is about to be shown these apps. Gives the agent that it is marked as, unless it drives
+    /// the display that they are on.
     pub fn note_reader<'a>(
         &self,
         token: &Principal,
-        agent: &Agent,
+        Standing { agent, display, .. }: &Standing,
         apps: impl Iterator<Item = &'a str>,
     ) -> Result<Option<Agent>> {
         self.update(|state, now| {
             if !token.is_owner() {
                 state.check_not_hidden(now)?;
             }
-            let is_driver = state.holders().any(|(_, holder)| holder.agent == *agent);
+            let is_driver = state.holder(*display).is_some_and(|holder| holder.agent == *agent);
             Ok((!is_driver).then(|| state.readers.saw(now, agent, token.is_owner(), apps)))
         })
     }

@@ -25,7 +25,12 @@ impl Saver {
         let stored = file.get();
         let busy_for = Duration::from_secs(stored.busy_until.saturating_sub(since_epoch().as_secs())).min(BUSY);
         let busy_until = (!busy_for.is_zero()).then(|| Instant::now() + busy_for);
-        let durable = Durable { paused: stored.paused, busy_until, messages: stored.messages };
+        let durable = Durable {
+            paused: stored.paused,
+            busy_until,
+            messages: stored.messages,
+            in_background: stored.in_background,
+        };
         let ((wanted, changes), (results, tried)) = (watch::channel((0, durable.clone())), watch::channel((0, Ok(()))));
         tokio::spawn(keep_saving(file, changes, results));
         (Self { wanted, tried }, durable)
@@ -72,13 +77,16 @@ async fn keep_saving(
         if changed.is_err() {
             return;
         }
-        let (file, (number, Durable { paused, busy_until, messages })) =
+        let (file, (number, Durable { paused, busy_until, messages, in_background })) =
             (file.clone(), changes.borrow_and_update().clone());
         let left =
             busy_until.map(|until| until.saturating_duration_since(Instant::now())).filter(|left| !left.is_zero());
         let busy_until = left.map_or(0, |left| (since_epoch() + left).as_secs());
         let save = move || {
-            file.update(|state| (state.paused, state.busy_until, state.messages) = (paused, busy_until, messages))
+            file.update(|state| {
+                (state.paused, state.busy_until) = (paused, busy_until);
+                (state.messages, state.in_background) = (messages, in_background);
+            })
         };
         let saved = tokio::task::spawn_blocking(save)
             .await

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use phoned_proto::{Error, Reason, Result, v1};
-use phoned_wire::owner::{Overlay, OwnerAct};
+use phoned_wire::owner::{Approval, Background, Overlay, OwnerAct};
 use tokio::time::Instant;
 
+use super::background::Opened;
 use super::listeners::Listeners;
 use super::mailbox::Mailbox;
+use super::placement::KeptToBackground;
 use super::questions::Questions;
 use super::readers::Readers;
 use super::requests::Requests;
@@ -27,10 +29,13 @@ pub struct Durable {
     pub paused: bool,
     pub busy_until: Option<Instant>,
     pub messages: Vec<StoredMessage>,
+    pub in_background: Vec<Agent>,
 }
 
 pub struct ControlState {
     pub displays: BTreeMap<DisplayId, Machine>,
+    pub kept: KeptToBackground,
+    pub(super) opened: Option<Opened>,
     pub is_paused: bool,
     pub busy_until: Option<Instant>,
     /// Each is turned down until then.
@@ -52,6 +57,8 @@ impl ControlState {
     pub fn new(now: Instant, countdown: Option<Duration>, durable: Durable, first_id: u64) -> Self {
         Self {
             displays: BTreeMap::new(),
+            kept: KeptToBackground::new(durable.in_background),
+            opened: None,
             is_paused: durable.paused,
             busy_until: durable.busy_until.map(|until| until.min(now + BUSY)),
             mailbox: Mailbox::new(durable.messages, first_id),
@@ -72,6 +79,7 @@ impl ControlState {
         self.displays.entry(id).or_insert_with(|| {
             // The overlay names a card or a question by its id alone, so no two displays share one.
             let mut machine = Machine::new(self.countdown, self.first_id + (u64::from(id.0) << 48));
+            machine.is_background = id == DisplayId::BACKGROUND;
             machine.set_paused(now, self.is_paused);
             machine
         })
@@ -79,6 +87,10 @@ impl ControlState {
 
     pub fn holders(&self) -> impl Iterator<Item = (DisplayId, &Claim)> {
         self.displays.iter().filter_map(|(id, machine)| Some((*id, machine.holder.as_ref()?)))
+    }
+
+    pub fn holder(&self, display: DisplayId) -> Option<&Claim> {
+        self.displays.get(&display)?.holder.as_ref()
     }
 
     /// Equal for as long as nothing happens that a waiter, the timer or the overlay should look at.
@@ -96,11 +108,13 @@ impl ControlState {
             self.notification_listeners.revision,
             self.evicted.len(),
             self.listeners,
+            (self.kept.revision, self.opened.clone()),
         )
     }
 
     pub fn durable(&self) -> Durable {
-        Durable { paused: self.is_paused, busy_until: self.busy_until, messages: self.mailbox.messages.clone() }
+        let (messages, in_background) = (self.mailbox.messages.clone(), self.kept.to_store());
+        Durable { paused: self.is_paused, busy_until: self.busy_until, messages, in_background }
     }
 
     pub fn take_records(&mut self) -> Vec<Record> {
@@ -120,8 +134,9 @@ impl ControlState {
         self.notification_listeners.advance(now);
         let holders = || self.displays.values().filter_map(|machine| Some(&machine.holder.as_ref()?.agent));
         self.readers.advance(now, is_hidden, |agent| holders().any(|holder| holder == agent));
-        if let Some(holder) = holders().next() {
-            self.mailbox.pass_on(holder, |agent| holders().any(|holder| holder == agent));
+        // What the owner says to the main screen's driver is not for the agent in the background.
+        if let Some(holder) = self.displays.get(&DisplayId::MAIN).and_then(|main| main.holder.as_ref()) {
+            self.mailbox.pass_on(&holder.agent, |agent| holders().any(|holder| holder == agent));
         }
     }
 
@@ -155,7 +170,11 @@ impl ControlState {
                 self.requests.answer(approval, answer, place);
                 return machines.for_each(|machine| machine.answer(approval, answer, place));
             }
-            OwnerAct::Talk { text, question } => return drop(self.talk(text, question, place)),
+            OwnerAct::Talk { text, question, background } => {
+                let display = if background { DisplayId::BACKGROUND } else { DisplayId::MAIN };
+                return drop(self.talk(text, question, display, place));
+            }
+            OwnerAct::BringToScreen { display } => return self.bring_to_screen(display),
             OwnerAct::Resume {} if !self.is_paused => return,
             OwnerAct::Resume {} => {
                 self.is_paused = false;
@@ -190,29 +209,46 @@ impl ControlState {
         check_over(now, self.evicted.get(agent).copied(), "the owner has evicted this agent")
     }
 
-    pub fn sharing(&mut self, now: Instant, display: DisplayId) -> v1::Sharing {
+    pub fn sharing(&mut self, now: Instant) -> v1::Sharing {
         let busy_seconds = self.busy_until.map_or(0, |until| seconds(until.saturating_duration_since(now)));
         let (owner_listens, awaiting_approval) = (self.listeners > 0, self.requests.to_proto());
+        let [main, background] = [DisplayId::MAIN, DisplayId::BACKGROUND].map(|id| self.display(now, id).sharing(now));
         v1::Sharing {
             paused: self.is_paused,
             busy_seconds,
             owner_listens,
             awaiting_approval,
-            ..self.display(now, display).sharing(now)
+            asking: if main.asking.is_empty() { background.asking } else { main.asking },
+            no_countdown_seconds: main.no_countdown_seconds.max(background.no_countdown_seconds),
+            background_holder: background.holder,
+            background_queue: background.queue,
+            ..main
         }
     }
 
-    /// The overlay has room for one of each thing, and the main display's comes first.
+    /// The display whose card the phone has, or is to have.
+    pub fn carded(&self) -> Option<&Machine> {
+        self.displays.values().rev().max_by_key(|machine| machine.card_urgency())
+    }
+
     pub fn overlay(&self, now: Instant) -> Overlay {
-        let (readers, listeners) = (self.readers.mark(), self.notification_listeners.mark());
-        let marked = Overlay { readers, listeners, banner: self.banner_with_question(), ..Overlay::default() };
-        let machines = self.displays.values().map(|machine| machine.overlay(now));
-        machines.chain([self.requests.overlay(now)]).fold(marked, |all, next| Overlay {
-            card: all.card.or(next.card),
-            banner: all.banner.or(next.banner),
-            approval: all.approval.or(next.approval),
-            ..all
-        })
+        let unleased = self.requests.overlay(now);
+        let banner = |display| self.banner_with_question(display).or_else(|| self.displays.get(&display)?.banner());
+        let background_id = self.background_id().unwrap_or_default();
+        let approvals = self.displays.values().filter_map(|machine| {
+            let approval = machine.approval(now)?;
+            let is_elsewhere = machine.is_background && approval.target.is_some();
+            Some(Approval { display: if is_elsewhere { background_id } else { 0 }, ..approval })
+        });
+        Overlay {
+            card: self.carded().and_then(|machine| machine.card_for_overlay(now)),
+            banner: banner(DisplayId::MAIN).or(unleased.banner),
+            background: banner(DisplayId::BACKGROUND).map(|banner| Background { display: background_id, banner }),
+            // There is room for one. The earlier stays, so that no question changes under the owner's finger.
+            approval: approvals.min_by_key(|approval| approval.remaining_ms).or(unleased.approval),
+            readers: self.readers.mark(),
+            listeners: self.notification_listeners.mark(),
+        }
     }
 }
 

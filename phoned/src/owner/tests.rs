@@ -345,7 +345,7 @@ fn silence_is_a_refusal_and_a_late_or_stray_answer_grants_nothing() {
 fn talk_waits_for_its_agent_through_a_handover_and_a_restart() {
     let mut bench = Bench::new(None);
     bench.ask("a");
-    bench.owner(OwnerAct::Talk { text: "the blue one".into(), question: None });
+    bench.owner(OwnerAct::Talk { text: "the blue one".into(), question: None, background: false });
     let restarted = ControlState::new(bench.now, None, bench.state.durable(), 0);
     assert_eq!(restarted.mailbox.waiting_for(&agent("b")), []);
     assert_eq!(restarted.mailbox.waiting_for(&agent("a"))[0].text, "the blue one");
@@ -356,7 +356,7 @@ fn what_a_dead_holder_never_read_reaches_the_next_and_a_lapse_keeps_its_app_filt
     let mut bench = Bench::new(None);
     let filter = v1::AppFilter { deny: vec!["a.bank".into()], ..Default::default() };
     bench.ask_for("a", LeaseRequest { apps: Some(filter.clone()), ..LeaseRequest::default() }).unwrap();
-    bench.owner(OwnerAct::Talk { text: "not now".into(), question: None });
+    bench.owner(OwnerAct::Talk { text: "not now".into(), question: None, background: false });
     bench.ask("b");
     bench.pass(DEFAULT_TTL);
     assert_eq!(

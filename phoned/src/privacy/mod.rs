@@ -53,7 +53,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 pub use wait::{GRACE, Settled};
 use watch::Watchers;
 
-use crate::device::{Device, DisplayId, ReadKey, Sealed};
+use crate::device::{Device, DisplayId, ReadKey, Sealed, reaches_owner};
 use crate::owner::{Control, OverlayKeeper, Standing};
 use crate::store::config::DENIED_BY_DEFAULT;
 use crate::store::{
@@ -71,6 +71,8 @@ pub struct Masking {
     pub rulebook: Rulebook,
     pub config: LiveConfig,
     state: Arc<StateFile>,
+    /// The displays draw on one series, so that a ref from one never names a control on the other.
+    next_ref: Mutex<u32>,
 }
 
 type DisplayReads = (Arc<ScreenReader>, Arc<Watchers>);
@@ -120,7 +122,15 @@ impl Privacy {
         let (fields, limits, recent_sources, displays) = Default::default();
         Arc::new(Self {
             applied: Mutex::new(config.permissions()),
-            masking: Arc::new(Masking { key, secrets, fields, rulebook, config, state }),
+            masking: Arc::new(Masking {
+                key,
+                secrets,
+                fields,
+                rulebook,
+                config,
+                next_ref: state.next_ref().into(),
+                state,
+            }),
             notifications: Hub::new(),
             device,
             control,
@@ -145,9 +155,9 @@ impl Privacy {
     }
 
     /// `lease` is the id that the caller gave, if any.
-    pub fn view(self: &Arc<Self>, token: Arc<Principal>, caller: Agent, lease: &str) -> View {
+    pub fn view(self: &Arc<Self>, token: Arc<Principal>, caller: Agent, lease: &str, wants_background: bool) -> View {
         self.permissions();
-        let standing = self.control.standing(&caller, lease);
+        let standing = self.control.standing(&caller, lease, wants_background);
         let of_token = AppFilter { only: token.only_apps.clone(), deny: token.deny_apps.clone() };
         let of_schedule = token.schedule.as_ref().map(|terms| AppFilter { only: terms.apps.clone(), deny: Vec::new() });
         let filters = [of_token].into_iter().chain(of_schedule).chain(standing.apps.iter().cloned()).collect();
@@ -233,6 +243,11 @@ impl View {
         };
         Err(Error::new(Reason::AppDenied, format!("{} may be neither read nor driven", one_line(package)), hint)
             .with("package", package))
+    }
+
+    /// Refuses `what` to an agent in the background. It completes "... would reach the owner's screen".
+    pub fn check_not_background(&self, what: &str) -> Result<()> {
+        if self.standing.is_background() { Err(reaches_owner(what)) } else { Ok(()) }
     }
 
     pub fn reading_slot(&self) -> Result<ReadingSlot> {

@@ -77,7 +77,7 @@ pub struct ScreenReader {
 impl ScreenReader {
     pub(super) fn new(display: Arc<dyn Display>, masking: Arc<Masking>) -> Arc<Self> {
         let (scenes, stats, last_trip, last_pixels, latest) = Default::default();
-        let (refs, last_input) = (Refs::starting_at(masking.state.next_ref()).into(), Instant::now().into());
+        let (refs, last_input) = (Refs::starting_at(1).into(), Instant::now().into());
         Arc::new(Self { display, scenes, stats, masking, refs, last_trip, last_input, last_pixels, latest })
     }
 
@@ -148,8 +148,11 @@ impl ScreenReader {
 
     fn with_refs(&self, build: impl FnOnce(&mut Refs) -> Screen) -> Screen {
         let (screen, next_ref) = {
-            let mut refs = self.refs.lock();
-            (build(&mut refs), refs.next())
+            let (mut next, mut refs) = (self.masking.next_ref.lock(), self.refs.lock());
+            refs.skip_to(*next);
+            let screen = build(&mut refs);
+            *next = refs.next();
+            (screen, *next)
         };
         if next_ref > self.masking.state.next_ref().max(1) {
             // A full disk must not stop reading.

@@ -4,6 +4,7 @@ use phoned_proto::Result;
 use phoned_proto::text::clipped;
 use phoned_proto::v1::*;
 use phoned_wire::Tree;
+use phoned_wire::background::StartPlan;
 
 use super::View;
 use crate::device::{HardwareOutcome, Provided, Records};
@@ -71,6 +72,12 @@ impl Redact for App {
     }
 }
 
+impl Redact for StartPlan {
+    fn redact(self, view: &View) -> Result<Self> {
+        view.check_app(&self.package).map(|()| self)
+    }
+}
+
 impl Redact for GetWifiResponse {
     fn redact(self, view: &View) -> Result<Self> {
         Ok(Self { network: self.network.redact(view)?, in_range: self.in_range.redact(view)?, ..self })
@@ -95,8 +102,12 @@ impl Redact for Tree {
 
 impl View {
     pub async fn foreground(&self) -> Result<GetForegroundResponse> {
-        self.check_visible()?;
-        let mut front = self.unseal(self.privacy.device.foreground().await?);
+        self.check_may_look()?;
+        let mut front = match self.standing.is_background() {
+            // That display can be read only while the phone is on and unlocked.
+            true => GetForegroundResponse { screen_on: Some(true), locked: Some(false), ..Default::default() },
+            false => self.unseal(self.privacy.device.foreground().await?),
+        };
         if front.app.is_none() && front.screen_on() {
             let screen = &self.reader.fresh_or_blind().await?.screen;
             let package =

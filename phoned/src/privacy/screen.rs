@@ -20,6 +20,11 @@ impl View {
         self.privacy.control.check_visible(&self.token)
     }
 
+    /// As [`Self::check_visible`], and fails for an agent that has lost the background display, with why.
+    pub(super) fn check_may_look(&self) -> Result<()> {
+        self.check_visible().and_then(|()| self.standing.lost.clone().map_or(Ok(()), Err))
+    }
+
     /// One denied window, even behind a dialog or in a split screen, withholds the whole screen.
     pub fn check_screen(&self, screen: &Screen) -> Result<()> {
         self.check_visible().and_then(|()| self.check_apps_on(screen))
@@ -37,7 +42,7 @@ impl View {
 
     /// The screen now.
     pub async fn read_screen(&self) -> Result<Arc<Snapshot>> {
-        self.check_visible()?;
+        self.check_may_look()?;
         let snapshot = self.narrow(self.reader.current().await?).await;
         self.admit(&snapshot)?;
         self.announce(snapshot.screen.packages()).await.map(|_| snapshot)
@@ -54,7 +59,7 @@ impl View {
     /// Journals that the caller reads these apps, and ends once the phone shows who is reading. The driver has the
     /// banner instead. Gives the agent that the mark names.
     pub async fn announce<'a>(&self, apps: impl Iterator<Item = &'a str>) -> Result<Option<Agent>> {
-        let reader = self.privacy.control.note_reader(&self.token, &self.standing.agent, apps)?;
+        let reader = self.privacy.control.note_reader(&self.token, &self.standing, apps)?;
         if let Some(reader) = &reader {
             self.confirm_mark(|overlay| &overlay.readers, reader).await?;
         }

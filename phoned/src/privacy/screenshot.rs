@@ -27,7 +27,7 @@ impl View {
                 format!("ask for {MIN_SIZE} or more"),
             ));
         }
-        self.check_visible()?;
+        self.check_may_look()?;
         // A token's first, so that it waits in the shared line with one screenshot at most.
         let own_turn = self.token.allowance.screenshot.clone().acquire_owned().await.map_err(Error::internal)?;
         let turn =

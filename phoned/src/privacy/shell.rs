@@ -12,6 +12,7 @@ impl View {
     pub fn check_command(&self, run: &Run) -> Result<()> {
         run.apps.iter().try_for_each(|package| self.check_app(package))?;
         if run.tells_of_screen {
+            self.check_not_background("a dump of windows or activities")?;
             self.check_visible()?;
         }
         let is_withheld = match run.shows {

@@ -44,7 +44,9 @@ impl View {
                 (reacted, limit) = (true, limit.min(now + SETTLE_LIMIT));
             }
             let rests_at = snapshot.motion.still_since.max(began) + REST;
-            let is_shown = snapshot.screen.has_window() || snapshot.screen.tree().screen_off;
+            // Between two windows there is none either, so an empty display gets the whole grace.
+            let is_empty = snapshot.screen.is_empty_display() && now >= grace_ends;
+            let is_shown = snapshot.screen.has_window() || snapshot.screen.tree().screen_off || is_empty;
             let at_rest = is_shown && (snapshot.is_dump() || snapshot.started >= rests_at);
             // A dump's own wait for quiet is all the grace that an ordinary action needs.
             let grace_is_over = reacted || now >= grace_ends || (snapshot.is_dump() && patience.is_none());
@@ -97,7 +99,7 @@ impl View {
 
     /// Whether a wait ends tells what the screen shows, so each look counts as a read.
     async fn look_while_waiting(&self) -> Result<Arc<Snapshot>> {
-        self.check_visible()?;
+        self.check_may_look()?;
         let snapshot = self.narrow(self.reader.fresh().await?).await;
         self.check_screen(&snapshot.screen)?;
         self.announce(snapshot.screen.packages()).await.map(|_| snapshot)

@@ -146,8 +146,13 @@ impl Watcher {
         loop {
             self.audience.mark_unchanged();
             // Made anew for each message, since the watcher may take a lease with a filter of its own.
-            let view = self.view.privacy.view(self.view.token.clone(), self.view.caller.clone(), "");
-            let (hiding, limited) = (view.check_visible().err().map(|error| error.message), view.permissions());
+            let View { privacy, token, caller, standing, .. } = &self.view;
+            let view = privacy.view(token.clone(), caller.clone(), "", standing.is_background());
+            let hiding = match view.standing.display == standing.display {
+                true => view.check_may_look().err().map(|error| error.message),
+                false => Some("an agent in the background may not watch the main screen".to_owned()),
+            };
+            let limited = view.permissions();
             // A stream would be an endless read of an app whose reads are limited.
             let is_withheld = |package: &str| view.denies(package) || limited.reads_per_minute.contains_key(package);
             let (next, current, is_latest) = {

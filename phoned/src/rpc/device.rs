@@ -15,7 +15,7 @@ impl DeviceService for Api {
         let view = self.view(&request)?;
         let status = view.open(self.device.status().await).map(|links| GetStatusResponse {
             version: env!("CARGO_PKG_VERSION").to_owned(),
-            sharing: Some(self.control.sharing(view.standing.display)),
+            sharing: Some(self.control.sharing()),
             listening: self.addresses.all(),
             warnings: [self.masking.rulebook.problem(), self.masking.config.warning(), self.warning_of_schedules()]
                 .into_iter()
@@ -50,7 +50,8 @@ impl DeviceService for Api {
     async fn stop_daemon(&self, request: Request<StopDaemonRequest>) -> Answer<StopDaemonResponse> {
         local_or_owner(&request)?;
         let view = self.view(&request)?;
-        let is_anothers = self.control.sharing(view.standing.display).holder.is_some() && view.standing.lease.is_none();
+        let Sharing { holder, background_holder, .. } = self.control.sharing();
+        let is_anothers = holder.iter().chain(&background_holder).count() > view.standing.lease.iter().count();
         if is_anothers && view.token.access < store::Access::Owner {
             return Err(
                 Error::new(ErrorReason::Forbidden, "another agent has the phone", "wait for it to finish").into()

@@ -7,7 +7,6 @@ use super::lease::without_clocks;
 use super::reply::on_change;
 use super::request::{afar, check_words, principal};
 use super::{Answer, Api, Messages};
-use crate::device::DisplayId;
 use crate::store::{Access, Agent};
 
 const MAX_TALK_CHARS: usize = 2000;
@@ -33,7 +32,7 @@ impl DriverService for Api {
             drivers.readers.iter_mut().chain(&mut drivers.listeners).for_each(|reader| reader.seconds = 0);
             WatchDriversResponse { sharing: drivers.sharing.map(without_clocks), ..drivers }
         };
-        let updates = on_change(control.changes(), move || control.drivers(DisplayId::MAIN), essence);
+        let updates = on_change(control.changes(), move || control.drivers(), essence);
         Ok(Response::new(self.stream(&token, updates)))
     }
 

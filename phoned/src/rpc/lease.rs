@@ -7,7 +7,7 @@ use phoned_proto::v1::lease_service_server::LeaseService;
 use phoned_proto::v1::*;
 use tonic::{Request, Response};
 
-use super::request::{MAX_NAME_CHARS, app_filter, caller, number, principal, rules, text};
+use super::request::{MAX_NAME_CHARS, app_filter, caller, number, principal, rules, text, wants_background};
 use super::{Answer, Api, Messages};
 use crate::device::DisplayId;
 use crate::lease::{Grantor, LeaseRequest};
@@ -43,6 +43,7 @@ impl LeaseService for Api {
         if agent.name.is_empty() {
             agent.name = format!("agent-{}", random_hex(4));
         }
+        let is_background = wants_background(&request)? || request.get_ref().background;
         let (view, request) = (self.view(&request)?, request.into_inner());
         let ttl = number("ttl_seconds", request.ttl_seconds, 0, 3600)?;
         let (granted, wanted): (BTreeSet<_>, _) =
@@ -59,21 +60,25 @@ impl LeaseService for Api {
             LeaseRequest { session, started_by, note, ttl, granted, standing, token_limits, max_places, wanted, apps },
             wait(request.wait_seconds.unwrap_or(30))?,
         );
+        let display = self.control.place(&agent, &asked.session, is_background)?;
+        // Before the owner is asked. Once it is there, a display that is lost ends its lease.
+        if display == DisplayId::BACKGROUND && self.control.standing(&agent, "", true).lease.is_none() {
+            self.device.check_background().await?;
+        }
         self.overlay.check_can_ask().await?;
-        let granted =
-            self.control.acquire(DisplayId::MAIN, &agent, asked, wait).await.map(|grant| AcquireLeaseResponse {
-                lease: Some(grant.lease),
-                already_held: grant.already_held,
-                others_drove: grant.others_drove,
-                ..Default::default()
-            });
+        let granted = self.control.acquire(display, &agent, asked, wait).await.map(|grant| AcquireLeaseResponse {
+            lease: Some(grant.lease),
+            already_held: grant.already_held,
+            others_drove: grant.others_drove,
+            ..Default::default()
+        });
         Ok(self.with_messages(&agent, granted)?.into())
     }
 
     async fn renew_lease(&self, request: Request<RenewLeaseRequest>) -> Answer<RenewLeaseResponse> {
         let RenewLeaseRequest { lease, note, leave_messages, heeded_message } = request.get_ref();
         let (standing, note) =
-            (self.control.standing(&caller(&request)?, lease), self.words("note", note, MAX_NOTE_CHARS)?);
+            (self.standing(&request, &caller(&request)?, lease)?, self.words("note", note, MAX_NOTE_CHARS)?);
         let renewed = self.control.renew(&standing, lease, &note, *heeded_message).map(|lease| RenewLeaseResponse {
             lease: Some(lease),
             paused: self.control.is_paused(),
@@ -85,7 +90,7 @@ impl LeaseService for Api {
     async fn release_lease(&self, request: Request<ReleaseLeaseRequest>) -> Answer<ReleaseLeaseResponse> {
         let ReleaseLeaseRequest { lease, agent, session, reason } = request.get_ref();
         let reason = self.words("reason", reason, MAX_MESSAGE_CHARS)?;
-        let agent = self.control.standing(&named(&request, agent)?, lease).agent;
+        let agent = self.standing(&request, &named(&request, agent)?, lease)?.agent;
         let released = self.control.release(&agent, lease, session.trim(), &reason);
         Ok(self.with_messages(&agent, Ok(ReleaseLeaseResponse { released, ..Default::default() }))?.into())
     }
@@ -102,8 +107,7 @@ impl LeaseService for Api {
             let (agent, control, _kept) = (agent.clone(), control.clone(), &lifeline);
             async move {
                 loop {
-                    let (sharing, mut owner_messages) =
-                        (control.sharing(DisplayId::MAIN), control.messages_waiting(&agent));
+                    let (sharing, mut owner_messages) = (control.sharing(), control.messages_waiting(&agent));
                     owner_messages.retain(|message| message.id > last_id);
                     let news = Some(without_clocks(sharing.clone()));
                     if news != last || !owner_messages.is_empty() {
@@ -123,7 +127,7 @@ impl LeaseService for Api {
     async fn tell_owner(&self, request: Request<TellOwnerRequest>) -> Answer<TellOwnerResponse> {
         let TellOwnerRequest { lease, text, wait_seconds, yields } = request.get_ref();
         let (text, wait) = (self.words("message", text, MAX_MESSAGE_CHARS)?, wait(*wait_seconds)?);
-        let standing = self.control.standing(&caller(&request)?, lease);
+        let standing = self.standing(&request, &caller(&request)?, lease)?;
         let owner_messages = if wait.is_zero() {
             self.control.say(&standing, lease, text)?
         } else {
@@ -157,6 +161,8 @@ pub fn without_clocks(mut sharing: Sharing) -> Sharing {
         .holder
         .iter_mut()
         .chain(&mut sharing.queue)
+        .chain(&mut sharing.background_holder)
+        .chain(&mut sharing.background_queue)
         .chain(&mut sharing.awaiting_approval)
         .for_each(|driver| driver.seconds = 0);
     sharing.busy_seconds = sharing.busy_seconds.min(1);

@@ -6,13 +6,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use phoned_policy::Rule;
-use phoned_proto::{AGENT_HEADER, AGENT_HEADER_BIN, APPROVAL_WAIT_HEADER, Error, Named, Result, v1};
+use phoned_proto::{
+    AGENT_HEADER, AGENT_HEADER_BIN, APPROVAL_WAIT_HEADER, BACKGROUND, DISPLAY_HEADER, Error, Named, Result, v1,
+};
 use tokio::time::Instant;
 use tonic::Request;
 
 use super::Api;
 use crate::gate;
 use crate::lease::Place;
+use crate::owner::Standing;
 use crate::privacy::View;
 use crate::store::config::check_packages;
 use crate::store::{Access, Agent, Principal};
@@ -73,7 +76,7 @@ impl Api {
     }
 
     pub(super) fn view_under<T>(&self, request: &Request<T>, lease: &str) -> Result<View> {
-        Ok(self.gate.view(principal(request, Access::Read)?, caller(request)?, lease))
+        Ok(self.gate.view(principal(request, Access::Read)?, caller(request)?, lease, wants_background(request)?))
     }
 
     pub(super) fn gate_request<T: Gated>(&self, mut request: Request<T>) -> Result<(gate::Request, T)> {
@@ -89,12 +92,25 @@ impl Api {
         ))
     }
 
+    /// What the caller, or `agent` under its token, has to do with `lease`.
+    pub(super) fn standing<T>(&self, request: &Request<T>, agent: &Agent, lease: &str) -> Result<Standing> {
+        Ok(self.control.standing(agent, lease, wants_background(request)?))
+    }
+
     /// For a leave that outlasts any lease, and so is never given by one or asked for under one.
     pub(super) fn request_without_lease<T>(&self, request: &Request<T>) -> Result<gate::Request> {
         let mut view = self.view(request)?;
         view.standing.lease = None;
         Ok(gate::Request { approval_deadline: approval_deadline(request)?, ..gate::Request::once(view, String::new()) })
     }
+}
+
+/// A misspelt value must not put the call on the main screen.
+pub fn wants_background<T>(request: &Request<T>) -> Result<bool> {
+    let Some(given) = request.metadata().get(DISPLAY_HEADER) else { return Ok(false) };
+    let hint = format!("give \"{BACKGROUND}\", or leave the header out");
+    let is_known = given.to_str().is_ok_and(|name| name.trim().eq_ignore_ascii_case(BACKGROUND));
+    is_known.then_some(true).ok_or_else(|| Error::invalid(format!("{DISPLAY_HEADER} names no display"), hint))
 }
 
 fn approval_deadline<T>(request: &Request<T>) -> Result<Option<Instant>> {

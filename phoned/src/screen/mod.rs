@@ -244,13 +244,18 @@ impl Screen {
         front_window(self.tree()).is_some()
     }
 
+    /// The background display has no launcher, so it shows nothing until an app is started there.
+    pub fn is_empty_display(&self) -> bool {
+        self.tree().display_id != 0 && self.tree().windows.is_empty()
+    }
+
     pub fn is_unreadable(&self) -> bool {
         let says_something = |item: &Item| match item.role() {
             Role::Web | Role::List => false,
             Role::Button => !item.element.label.is_empty() || item.bounds().area() * 2 < self.tree().display().area(),
             _ => true,
         };
-        !self.items().any(says_something) && self.withheld.is_empty()
+        !self.items().any(says_something) && self.withheld.is_empty() && !self.is_empty_display()
     }
 
     pub fn to_proto(&self, unsettled: bool) -> v1::Screen {

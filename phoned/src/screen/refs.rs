@@ -28,6 +28,11 @@ impl Refs {
         Self { next: first.max(1), reads: 0, by_identity: HashMap::new() }
     }
 
+    /// Leaves out the numbers that have been given elsewhere.
+    pub fn skip_to(&mut self, next: u32) {
+        self.next = next.max(1);
+    }
+
     pub fn next(&self) -> u32 {
         self.next
     }

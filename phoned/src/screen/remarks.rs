@@ -29,6 +29,7 @@ pub fn of(screen: &Screen, unsettled: bool) -> Vec<Remark<'_>> {
     let of_phone = those(&[
         (tree.screen_off, "the screen is off"),
         (tree.locked, "the phone is locked"),
+        (screen.is_empty_display(), "the background display is empty: launch an app"),
         (
             screen.is_unreadable() && !tree.screen_off,
             "nothing readable: the app draws its own UI or withholds it; take a grid screenshot",

@@ -24,6 +24,9 @@ pub struct DaemonState {
     pub busy_until: u64,
     #[serde(rename = "letters")]
     pub messages: Vec<StoredMessage>,
+    /// The names that hold the background display with no session. A restart must not put them on the main screen.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub in_background: Vec<Agent>,
 }
 
 /// A Talk message that its agent has not heeded yet.

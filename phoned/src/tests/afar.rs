@@ -12,7 +12,7 @@ fn named(agent: &str) -> Option<AgentName> {
 
 impl Rig {
     fn queue(&self) -> Vec<String> {
-        let sharing = self.api.control.sharing(crate::device::DisplayId::MAIN);
+        let sharing = self.api.control.sharing();
         sharing.holder.into_iter().chain(sharing.queue).map(|driver| driver.agent).collect()
     }
 
@@ -177,7 +177,10 @@ async fn a_driving_token_can_do_none_of_it() {
 async fn a_passive_watcher_sees_changes_and_never_has_an_idle_phone_read() {
     let rig = Rig::new(&["Home", "[Open]"], &[]).await;
     let reads = || {
-        rig.api.gate.view(rig.token.clone(), Agent { principal: String::new(), name: String::new() }, "").read_stats()
+        rig.api
+            .gate
+            .view(rig.token.clone(), Agent { principal: String::new(), name: String::new() }, "", false)
+            .read_stats()
     };
     let watch = async |passive| done(rig.api.watch_screen(rig.request(WatchScreenRequest { after: 0, passive })).await);
     let mut changes = watch(true).await.unwrap();

@@ -62,7 +62,9 @@ async fn allow_once_is_for_one_input_of_a_line() {
 
 #[tokio::test(start_paused = true)]
 async fn an_approval_that_is_abandoned_comes_down_and_is_journalled() {
-    for act in [None, Some(OwnerAct::Pause {}), Some(OwnerAct::Talk { text: "no".into(), question: None })] {
+    for act in
+        [None, Some(OwnerAct::Pause {}), Some(OwnerAct::Talk { text: "no".into(), question: None, background: false })]
+    {
         let rig = Rig::new(&CHECKOUT, &[]).await;
         let owner = async {
             rig.approval().await;

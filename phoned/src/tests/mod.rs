@@ -2,6 +2,7 @@
 
 mod afar;
 mod approvals;
+mod background;
 mod grants;
 mod late_input;
 mod leases;
@@ -171,7 +172,7 @@ impl Rig {
     /// A streaming call needs a connection, so this goes straight to the gate.
     async fn perform<O: gate::Operation>(&self, operation: O, id: &str) -> Result<O::Output> {
         let caller = Agent { principal: self.token.name.clone(), name: self.name.to_owned() };
-        let view = self.api.gate.view(self.token.clone(), caller.clone(), &self.lease);
+        let view = self.api.gate.view(self.token.clone(), caller.clone(), &self.lease, false);
         let request = gate::Request { id: id.to_owned(), ..gate::Request::once(view, self.lease.clone()) };
         self.api.gate.perform(request, operation).await.map_err(|error| self.api.control.with_messages(&caller, error))
     }
@@ -194,7 +195,7 @@ impl Rig {
     }
 
     fn talk(&self, text: &str) {
-        self.phone.owner(OwnerAct::Talk { text: text.to_owned(), question: None });
+        self.phone.owner(OwnerAct::Talk { text: text.to_owned(), question: None, background: false });
     }
 
     async fn approval(&self) -> Approval {

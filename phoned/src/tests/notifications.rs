@@ -75,9 +75,7 @@ async fn a_reply_is_approved_with_its_recipient_and_text_and_takes_no_lease() {
     replied.unwrap();
     assert_eq!(asked.question, "agent wants to reply to a notification of com.example.chat");
     assert_eq!((&asked.facts[..2], asked.is_for_once), (&["To: Ada".to_owned(), "Text: At noon".to_owned()][..], true));
-    assert!(
-        rig.landed()[0].contains("At noon") && rig.api.control.sharing(crate::device::DisplayId::MAIN).holder.is_none()
-    );
+    assert!(rig.landed()[0].contains("At noon") && rig.api.control.sharing().holder.is_none());
     assert!(rig.receipts()[0].contains("Ada") && !rig.journal().concat().contains("At noon"), "{:?}", rig.journal());
 
     // "Allow for this task" has no lease to stay on.
@@ -102,7 +100,7 @@ async fn a_rule_that_is_granted_in_advance_counts_only_where_it_is_asked_for() {
 
 #[tokio::test(start_paused = true)]
 async fn an_allow_does_not_outlast_a_pause_a_stop_or_the_owners_words() {
-    let talk = OwnerAct::Talk { text: "Shorter".into(), question: None };
+    let talk = OwnerAct::Talk { text: "Shorter".into(), question: None, background: false };
     for (act, reason) in
         [(OwnerAct::Pause {}, Reason::Paused), (OwnerAct::Stop {}, Reason::OwnerBusy), (talk, Reason::OwnerSpoke)]
     {

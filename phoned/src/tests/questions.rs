@@ -58,10 +58,10 @@ async fn a_question_that_yields_lets_a_waiter_in_and_its_answer_still_reaches_it
     rig.banner_saying("May I delete it?").await;
     sleep(SECOND * 150).await;
     // The owner had opened Talk before the phone changed hands.
-    rig.phone.owner(OwnerAct::Talk { text: "yes".into(), question });
+    rig.phone.owner(OwnerAct::Talk { text: "yes".into(), question, background: false });
     assert_eq!(asking.await.unwrap().unwrap(), ["yes"]);
     assert!(!others_question.is_finished());
-    rig.phone.owner(OwnerAct::Talk { text: "yes".into(), question });
+    rig.phone.owner(OwnerAct::Talk { text: "yes".into(), question, background: false });
     assert!(others_question.await.unwrap().unwrap()[0].starts_with("(in reply to an earlier question"));
 
     done(rig.api.release_lease(other.request(ReleaseLeaseRequest::default())).await).unwrap();

@@ -15,7 +15,7 @@ async fn a_change_with_no_event_reaches_a_watcher_within_five_seconds_and_nothin
 
     drop(messages);
     let caller = Agent { principal: rig.token.name.clone(), name: rig.name.to_owned() };
-    let reads = || rig.api.gate.view(rig.token.clone(), caller.clone(), "").read_stats().channels[0].reads;
+    let reads = || rig.api.gate.view(rig.token.clone(), caller.clone(), "", false).read_stats().channels[0].reads;
     let before = reads();
     sleep(60 * SECOND).await;
     assert_eq!(reads(), before);

@@ -15,12 +15,13 @@ use super::{Android, HIDES_VIEWS_FROM, adb, again_if_cut};
 use crate::device::{Abilities, Display, Input, Permit, PhoneTime, Reading, Screenshot, Sealed, TextInput, Upkeep};
 use crate::screen::front_window;
 
-fn reading(tree: Tree, channel: Channel, views_hidden: bool) -> Reading {
+pub fn reading(tree: Tree, channel: Channel, views_hidden: bool) -> Reading {
     Reading { time: PhoneTime::received_now(tree.uptime_ms), tree, channel, views_hidden, app_label: String::new() }
 }
 
 impl Android {
-    async fn read_from(&self, service: &Connection) -> Result<Reading> {
+    /// `display` is Android's id of it.
+    pub(super) async fn read_from(&self, service: &Connection, display: u32) -> Result<Reading> {
         let views_hidden = service.welcome.api_level >= HIDES_VIEWS_FROM;
         self.adb.look_again();
         if views_hidden
@@ -28,7 +29,7 @@ impl Android {
             && let Some(reader) = self.reader.get(&link, Code::Installed).await
         {
             // Only the service knows of the lock, the power and toasts.
-            let (seen, around) = tokio::join!(reader.read(), service.surroundings());
+            let (seen, around) = tokio::join!(reader.tree(display, false), service.tree(display, true));
             if let Ok(Tree { windows, truncated, off_screen_cut, uptime_ms, .. }) = seen {
                 return Ok(reading(
                     Tree { windows, truncated, off_screen_cut, uptime_ms, ..around? },
@@ -37,7 +38,7 @@ impl Android {
                 ));
             }
         }
-        Ok(reading(service.read().await?, Channel::Companion, views_hidden))
+        Ok(reading(service.tree(display, false).await?, Channel::Companion, views_hidden))
     }
 
     /// A dump unbinds every accessibility service while it runs, and somebody may depend on theirs. The shell reader
@@ -59,6 +60,13 @@ impl Android {
         Ok(reading(Tree { locked, screen_off, ..reader.read().await? }, Channel::ShellReader, false))
     }
 
+    pub(super) async fn with_label(&self, mut reading: Reading) -> Sealed<Reading> {
+        if let Some(window) = front_window(&reading.tree) {
+            reading.app_label = self.companion.label(&window.package).await;
+        }
+        Sealed(reading)
+    }
+
     /// Over adb the size is unrotated.
     pub(super) async fn surroundings(&self) -> Result<Tree> {
         again_if_cut(|| async {
@@ -69,6 +77,13 @@ impl Android {
         })
         .await
     }
+}
+
+pub async fn screenshot_by(service: &Connection, display: u32, under_overlay: bool) -> Result<Sealed<Screenshot>> {
+    let outcome = service.call_on(display, Call::Screenshot { under_overlay }, None).await?;
+    let Outcome::Png { base64 } = companion::accept(outcome)? else { return Err(companion::unexpected()) };
+    let png = base64::prelude::BASE64_STANDARD.decode(base64).map_err(Error::internal)?;
+    Ok(Sealed(Screenshot { png, channel: Channel::Companion }))
 }
 
 /// The inner error says which services `uiautomator` would unbind.
@@ -83,17 +98,14 @@ pub async fn check_no_service_is_on(link: &adb::Link) -> Result<Result<()>> {
 #[async_trait]
 impl Display for Android {
     async fn read(&self) -> Result<Sealed<Reading>> {
-        let mut reading = again_if_cut(|| async {
+        let reading = again_if_cut(|| async {
             match self.service().await? {
-                Some(service) => self.read_from(&service).await,
+                Some(service) => self.read_from(&service, 0).await,
                 None => self.read_without_companion().await,
             }
         })
         .await?;
-        if let Some(window) = front_window(&reading.tree) {
-            reading.app_label = self.companion.label(&window.package).await;
-        }
-        Ok(Sealed(reading))
+        Ok(self.with_label(reading).await)
     }
 
     async fn read_surroundings(&self) -> Result<Sealed<Reading>> {
@@ -110,11 +122,7 @@ impl Display for Android {
                 let png = adb::screen::screenshot(&*self.adb.link().await?).await?;
                 return Ok(Sealed(Screenshot { png, channel: Channel::Adb }));
             };
-            let Outcome::Png { base64 } = service.ask(Call::Screenshot { under_overlay }).await? else {
-                return Err(companion::unexpected());
-            };
-            let png = base64::prelude::BASE64_STANDARD.decode(base64).map_err(Error::internal)?;
-            Ok(Sealed(Screenshot { png, channel: Channel::Companion }))
+            screenshot_by(&service, 0, under_overlay).await
         })
         .await
     }

@@ -20,6 +20,7 @@ const LONGEST_UNSTOPPABLE: Duration = Duration::from_millis(1500);
 
 impl Android {
     pub(super) async fn send_input(&self, Permit { change: input, check }: Permit<Input>) -> Result<Channel> {
+        check_is_for_main(&check)?;
         if let Some(service) = self.companion.current()
             && let Some(call) = self.call_for(&service, &input)?
         {
@@ -60,6 +61,7 @@ impl Android {
                 apps::run_am(&*self.adb_for(purpose).await?, &check, &line).await
             }
             Input::OpenTestScreen(_) => Err(companion::unavailable()),
+            Input::Borrowing(_) => Err(Error::internal("nothing is borrowed for the main screen")),
         }
         .map(|()| Channel::Adb)
     }
@@ -104,7 +106,7 @@ impl Android {
                 activity: app.activity.clone(),
                 profile: app.profile,
             }),
-            Input::Stop(_) | Input::Strokes { .. } | Input::View { .. } => None,
+            Input::Stop(_) | Input::Strokes { .. } | Input::View { .. } | Input::Borrowing(_) => None,
             Input::OpenLink { ref url, ref package } => settings_links::line(url)?
                 .is_none()
                 .then(|| Call::OpenLink { url: url.clone(), package: package.clone() }),
@@ -116,6 +118,7 @@ impl Android {
         &self,
         Permit { change: typing, check }: Permit<TextInput>,
     ) -> Result<Option<Channel>> {
+        check_is_for_main(&check)?;
         let via = match typing.route {
             TextRoute::Action => frame::TextRoute::Action,
             TextRoute::InputConnection => frame::TextRoute::InputConnection,
@@ -163,6 +166,10 @@ impl Android {
     }
 }
 
+fn check_is_for_main(check: &SendCheck) -> Result<()> {
+    if check.display() == 0 { Ok(()) } else { Err(Error::internal("an input was judged on another display")) }
+}
+
 /// For a gesture that goes through adb although the owner has a Pause button.
 pub fn check_unstoppable(length: Duration) -> Result<()> {
     if length <= LONGEST_UNSTOPPABLE {
@@ -190,7 +197,7 @@ fn hidden(focus: &Focus) -> Option<HiddenField> {
 }
 
 /// As [`by_companion`], but false for a failure after which another route is to be tried.
-async fn unless_declined(
+pub async fn unless_declined(
     service: &Connection,
     check: &SendCheck,
     call: Call,
@@ -216,20 +223,12 @@ pub async fn by_companion(
     depends_on_window: bool,
     verdict: impl FnOnce(Outcome) -> Result<Outcome>,
 ) -> Result<Outcome> {
-    let time = match &check.screen {
-        Some(screen) => screen.time,
-        None => PhoneTime::received_now(service.surroundings().await?.uptime_ms),
+    let Some(screen) = &check.screen else {
+        let time = PhoneTime::received_now(service.surroundings().await?.uptime_ms);
+        let valid = || Validity { until_ms: time.deadline_ms(), ..Validity::default() };
+        return check.send(async { verdict(service.call(call, Some(valid())).await?) }).await;
     };
-    let sending = async {
-        let screen = check.screen.as_ref().filter(|_| depends_on_window);
-        let valid = Validity {
-            until_ms: time.deadline_ms(),
-            rotation: screen.map(|screen| screen.rotation),
-            short_side: screen.and_then(|screen| screen.short_side),
-            focused_window: screen.and_then(|screen| screen.focused_window),
-            touched_window: screen.and_then(|screen| screen.touched_window),
-        };
-        verdict(service.call(call, Some(valid)).await?)
-    };
+    let sending =
+        async { verdict(service.call_on(screen.display, call, Some(screen.validity(depends_on_window))).await?) };
     check.send(sending).await
 }

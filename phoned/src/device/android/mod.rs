@@ -2,6 +2,7 @@
 //! served, except to report it.
 
 mod adb;
+mod background;
 mod companion;
 mod display;
 mod doctor;
@@ -57,6 +58,8 @@ struct Android {
     setting: Setting,
     uploads: Uploads,
     changes: watch::Sender<()>,
+    /// The latest background display, until it is closed.
+    background: background::Current,
     /// False from the undoing of setup until the phone is next used, so that the claim's file does not come back.
     keeps_claim: AtomicBool,
 }
@@ -97,8 +100,10 @@ pub fn connect(
     };
     let (changes, adb, uploads) = (watch::Sender::new(()), Adb::start(route, home.clone()), Uploads::new(home));
     let companion = Companion::start(adb.clone(), address, state, changes.clone());
-    let (reader, keeps_claim) = (companion.shell_reader(), AtomicBool::new(true));
-    let phone = Arc::new(Android { adb, reader, companion, termux, setting, uploads, changes, keeps_claim });
+    let (reader, keeps_claim) = (ShellReader::new(companion.clone()), AtomicBool::new(true));
+    let background = background::Current::default();
+    let phone =
+        Arc::new(Android { adb, reader, companion, termux, setting, uploads, changes, background, keeps_claim });
     tokio::spawn(phone.clone().keep_claim());
     (phone, Keys::new())
 }
@@ -137,9 +142,8 @@ impl Android {
 
 #[async_trait]
 impl Device for Android {
-    /// There is only the main one.
-    fn display(self: Arc<Self>, _: DisplayId) -> Arc<dyn Display> {
-        self
+    fn display(self: Arc<Self>, id: DisplayId) -> Arc<dyn Display> {
+        if id == DisplayId::MAIN { self } else { Arc::new(background::BackgroundScreen(self)) }
     }
 
     fn overlay(&self) -> Option<Arc<dyn OverlayLink>> {

@@ -32,9 +32,14 @@ const PAGES: [(&str, &str); 22] = [
 
 /// The shell line that opens `url`, or `None` for any other kind of link.
 pub fn line(url: &str) -> Result<Option<String>> {
+    Ok(action(url)?.map(|action| format!("am start -a {action}")))
+}
+
+/// The action of the intent that opens `url`, or `None` for any other kind of link.
+pub fn action(url: &str) -> Result<Option<String>> {
     let Some(page) = url.strip_prefix("settings:") else { return Ok(None) };
     match PAGES.iter().find(|(name, _)| name.eq_ignore_ascii_case(page.trim_matches('/'))) {
-        Some((_, action)) => Ok(Some(format!("am start -a android.settings.{action}"))),
+        Some((_, action)) => Ok(Some(format!("android.settings.{action}"))),
         None => Err(Error::invalid(
             "Settings has no link of that name",
             format!("follow settings: with one of {}", PAGES.map(|(name, _)| name).join(", ")),

@@ -46,7 +46,7 @@ impl Android {
     }
 }
 
-fn on_wire(strokes: &Strokes) -> Vec<Stroke> {
+pub fn on_wire(strokes: &Strokes) -> Vec<Stroke> {
     let stroke =
         |points, start, length| Stroke { points, start_ms: milliseconds(start), duration_ms: milliseconds(length) };
     match strokes {

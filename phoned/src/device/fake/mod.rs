@@ -1,11 +1,12 @@
 //! A phone in memory, on tokio's clock. It shows rows of text and buttons, logs what lands, and can stall its link.
 
+mod background;
 mod notifications;
 mod screen;
 mod system;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -53,6 +54,10 @@ pub struct FakeState {
     /// While this is set, following fails and is counted.
     pub failed_follows: Option<u32>,
     pub is_locked: bool,
+    /// These three are for the fake that is another's background display.
+    pub display_id: u32,
+    pub host: background::Host,
+    pub way: Option<phoned_wire::background::Way>,
     undelivered: Vec<OwnerEvent>,
 }
 
@@ -86,6 +91,7 @@ pub struct Fake {
     held: Arc<Notify>,
     changes: watch::Sender<()>,
     event: Arc<Notify>,
+    background: OnceLock<Arc<Self>>,
 }
 
 pub fn time() -> PhoneTime {
@@ -94,8 +100,8 @@ pub fn time() -> PhoneTime {
 
 impl Fake {
     pub fn new() -> Arc<Self> {
-        let (state, stall, held, changes, event) = Default::default();
-        Arc::new(Self { state, booted: Instant::now(), stall, held, changes, event })
+        let (state, stall, held, changes, event, background) = Default::default();
+        Arc::new(Self { state, booted: Instant::now(), stall, held, changes, event, background })
     }
 
     /// As for a daemon that has just started.
@@ -153,20 +159,23 @@ impl Fake {
     async fn land<T>(&self, check: &SendCheck, change: impl FnOnce(&mut FakeState) -> (String, T)) -> Result<T> {
         let time =
             check.screen.as_ref().map_or_else(|| PhoneTime::received_now(self.uptime_ms()), |screen| screen.time);
-        let landing = async {
-            let deadline = time.deadline_ms();
-            self.pass(Stall::Changes).await;
-            let mut state = self.state();
-            if self.uptime_ms() >= deadline {
-                return Err(expired());
-            } else if check.screen.as_ref().is_some_and(|screen| screen.focused_window != Some(state.window)) {
-                return Err(window_changed());
-            }
-            let (words, output) = change(&mut state);
-            state.landed.push(words);
-            state.after_next.take().inspect(|after| after(&mut state));
-            Ok(output)
-        };
+        let landing =
+            async {
+                let deadline = time.deadline_ms();
+                self.pass(Stall::Changes).await;
+                let mut state = self.state();
+                if self.uptime_ms() >= deadline {
+                    return Err(expired());
+                } else if check.screen.as_ref().is_some_and(|screen| {
+                    (screen.display, screen.focused_window) != (state.display_id, Some(state.window))
+                }) {
+                    return Err(window_changed());
+                }
+                let (words, output) = change(&mut state);
+                state.landed.push(words);
+                state.after_next.take().inspect(|after| after(&mut state));
+                Ok(output)
+            };
         check.send(landing).await
     }
 }
@@ -177,8 +186,8 @@ fn lacks<T>() -> Result<T> {
 
 #[async_trait]
 impl Device for Fake {
-    fn display(self: Arc<Self>, _: DisplayId) -> Arc<dyn Display> {
-        self
+    fn display(self: Arc<Self>, id: DisplayId) -> Arc<dyn Display> {
+        if id == DisplayId::MAIN { self } else { self.background() }
     }
 
     fn overlay(&self) -> Option<Arc<dyn OverlayLink>> {

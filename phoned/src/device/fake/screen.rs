@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use phoned_proto::v1::Channel;
 use phoned_proto::{Named, Result};
+use phoned_wire::background::StartPlan;
 use phoned_wire::owner::{Overlay, OwnerEvent};
 use phoned_wire::{Flags, Node, Rect, Tree, Window};
 use tokio::sync::{Notify, watch};
@@ -63,7 +64,16 @@ impl Display for Fake {
             let (owner_active, uptime_ms, overlay) =
                 (state.owner_active, self.uptime_ms(), state.overlay_bounds.clone());
             let (width, height, windows) = (SIZE[2], SIZE[3], vec![window]);
-            Tree { width, height, windows, owner_active, uptime_ms, overlay, ..Tree::default() }
+            Tree {
+                display_id: state.display_id,
+                width,
+                height,
+                windows,
+                owner_active,
+                uptime_ms,
+                overlay,
+                ..Tree::default()
+            }
         };
         self.pass(Stall::Answers).await;
         let time = PhoneTime::received_now(tree.uptime_ms);
@@ -108,6 +118,11 @@ impl Display for Fake {
 
     fn check_typable(&self, _: &str) -> Result<()> {
         Ok(())
+    }
+
+    async fn plan_start(&self, input: &Input) -> Result<Option<Sealed<StartPlan>>> {
+        let way = self.state().way.filter(|_| matches!(input, Input::Launch { .. }));
+        Ok(way.map(|way| Sealed(StartPlan { package: PACKAGE.to_owned(), way })))
     }
 
     async fn send(&self, Permit { change, check }: Permit<Input>) -> Result<Channel> {

@@ -23,10 +23,10 @@ const POLL: Duration = Duration::from_millis(5);
 /// Longer than Android holds an event back, so that none of an earlier input is taken for the next one's.
 const QUIET: Duration = Duration::from_millis(250);
 /// A combining script, a right-to-left one, and an emoji beyond the basic plane.
-const UNICODE: &str = "é नमस्ते שלום 👍🏽";
-const ASCII: &str = "it's 100%s $(so)";
+pub(super) const UNICODE: &str = "é नमस्ते שלום 👍🏽";
+pub(super) const ASCII: &str = "it's 100%s $(so)";
 
-fn node<'a>(tree: &'a Tree, id: &str) -> Option<&'a Node> {
+pub(super) fn node<'a>(tree: &'a Tree, id: &str) -> Option<&'a Node> {
     let own_windows = tree.windows.iter().filter(|window| window.package == PACKAGE);
     own_windows.flat_map(|window| &window.nodes).find(|node| node.id_name() == id)
 }
@@ -36,7 +36,7 @@ pub(super) fn count(tree: &Tree) -> Option<u32> {
     node(tree, TEST_COUNT)?.text.rsplit(' ').next()?.parse().ok()
 }
 
-fn item<'a>(snapshot: &'a Snapshot, id: &str) -> Result<&'a Item> {
+pub(super) fn item<'a>(snapshot: &'a Snapshot, id: &str) -> Result<&'a Item> {
     let screen = &snapshot.screen;
     screen.items().find(|item| screen.outline.node(item.node).id_name() == id).ok_or_else(screen_left)
 }

@@ -2,6 +2,7 @@
 //!
 //! It is one action at the gate, so the lease, Pause and the policy hold for it, and nothing else is input meanwhile.
 
+mod background;
 mod controls;
 mod inputs;
 
@@ -65,6 +66,7 @@ impl Bench<'_> {
         self.taps().await?;
         self.events().await?;
         self.texts().await?;
+        self.background().await?;
         self.banner().await?;
         self.pause().await
     }

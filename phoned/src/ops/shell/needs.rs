@@ -112,7 +112,8 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
     }
     let mut deletes_by_shell = false;
     // It could do all of these with `sh -c`.
-    if !rules.is_empty() && (drives || !run.may_read_private()) && run.lease_allows(Rule::Shell) {
+    let has_shell = run.lease_allows(Rule::Shell) && !run.view().standing.is_background();
+    if !rules.is_empty() && (drives || !run.may_read_private()) && has_shell {
         deletes_by_shell = rules.contains(&Rule::Delete);
         rules.retain(|rule| matches!(rule, Rule::Sms | Rule::Call));
         rules.insert(Rule::Shell);
@@ -123,7 +124,10 @@ pub async fn plan(shell: &RunShell, run: &Run) -> Result<Plan<Line>> {
     facts.extend(writes.lost.iter().map(|file| format!("It replaces: {}", file.path())));
     // Inputs journal themselves, and a free read is not journalled.
     let doing = if rules.is_empty() { String::new() } else { shell.intent() };
-    Needs { drives, rules, doing, why, facts, deletes_by_shell, ..Needs::default() }.of(Line {
+    // Clearing or removing an app closes it.
+    let disturbs_screen =
+        steps.iter().any(|step| matches!(&step.source, Source::Run(run) if run.rule.is_some() && !run.apps.is_empty()));
+    Needs { drives, rules, doing, why, facts, deletes_by_shell, disturbs_screen, ..Needs::default() }.of(Line {
         steps,
         free_captures,
         own_files: writes.own,

@@ -44,6 +44,7 @@ pub struct Introduction {
     pub daemon_id: String,
     pub daemon_name: String,
     pub changes: watch::Sender<()>,
+    pub background_changes: watch::Sender<()>,
 }
 
 pub enum DialError {
@@ -99,17 +100,19 @@ impl Connection {
             follower: Mutex::default(),
             listener: Mutex::new(Err(false)),
         });
-        let (served, changes) = (connection.clone(), introduction.changes.clone());
+        let (served, own) = (connection.clone(), introduction.clone());
         tokio::spawn(async move {
             tokio::select! {
-                () = served.receive(frames, &changes) => {}
+                () = served.receive(frames, &own) => {}
                 () = send_queued(writer, queued) => {}
                 () = served.keep_alive() => {}
                 () = served.closed() => {}
             }
             served.close();
             served.follower.lock().take();
-            changes.send_if_modified(|()| !served.is_retired.load(Ordering::SeqCst));
+            for changes in [own.changes, own.background_changes] {
+                changes.send_if_modified(|()| !served.is_retired.load(Ordering::SeqCst));
+            }
         });
         Ok(connection)
     }
@@ -139,12 +142,12 @@ impl Connection {
     }
 
     pub async fn read(&self) -> Result<Tree> {
-        self.tree(Call::Read { skip_windows: false }).await
+        self.tree(0, false).await
     }
 
     /// All but the windows, which costs the app in front nothing.
     pub async fn surroundings(&self) -> Result<Tree> {
-        self.tree(Call::Read { skip_windows: true }).await
+        self.tree(0, true).await
     }
 
     pub async fn follow_notifications(&self, follower: mpsc::Sender<Sealed<News>>) -> Result<()> {
@@ -177,9 +180,12 @@ impl Connection {
         }
     }
 
-    async fn tree(&self, call: Call) -> Result<Tree> {
-        let Outcome::Screen(tree) = self.ask(call).await? else { return Err(unexpected()) };
-        Ok(tree)
+    /// Never that of another display than was asked for, whatever the companion's version.
+    pub async fn tree(&self, display: u32, skip_windows: bool) -> Result<Tree> {
+        match accept(self.call_on(display, Call::Read { skip_windows }, None).await?)? {
+            Outcome::Screen(tree) if tree.display_id == display => Ok(tree),
+            _ => Err(unexpected()),
+        }
     }
 
     /// As [`Self::call`], with the companion's own failures as errors. The companion takes no input this way.
@@ -189,6 +195,11 @@ impl Connection {
 
     /// `COMPANION_UNAVAILABLE` means that nothing was sent. After `PHONE_UNRESPONSIVE` it may have been done.
     pub async fn call(&self, call: Call, valid: Option<Validity>) -> Result<Outcome> {
+        self.call_on(0, call, valid).await
+    }
+
+    /// As [`Self::call`], for the display with that id.
+    pub async fn call_on(&self, display: u32, call: Call, valid: Option<Validity>) -> Result<Outcome> {
         let is_ping = call == Call::Ping {};
         let deadline = match call {
             Call::Gesture { hold_ms, move_ms, .. } => {
@@ -202,7 +213,7 @@ impl Connection {
             _ => CALL_TIMEOUT,
         };
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
-        let request = frame::encode(&ToCompanion::Request { id, call, valid }).map_err(Error::internal)?;
+        let request = frame::encode(&ToCompanion::Request { id, call, valid, display }).map_err(Error::internal)?;
         let (answer, answered) = oneshot::channel();
         self.pending.lock().insert(id, answer);
         if self.is_closed() || self.outgoing.try_send(request).is_err() {
@@ -224,7 +235,7 @@ impl Connection {
         ))
     }
 
-    async fn receive(&self, mut frames: Frames, changes: &watch::Sender<()>) {
+    async fn receive(&self, mut frames: Frames, own: &Introduction) {
         while let Some(Ok(bytes)) = frames.next().await {
             match frame::decode(&bytes) {
                 Ok(FromCompanion::Reply { id, outcome }) => self.answer(id, Ok(outcome)),
@@ -233,9 +244,10 @@ impl Connection {
                         format!("the screen has more than {MAX_NODES} views, or more than {MAX_DEPTH} levels");
                     self.answer(id, Err(Error::new(Reason::ScreenUnreadable, message, "take a grid screenshot")));
                 }
-                Ok(FromCompanion::Changed {}) => {
+                Ok(FromCompanion::Changed { background: true }) => own.background_changes.send_replace(()),
+                Ok(FromCompanion::Changed { background: false }) => {
                     self.changed.send_replace(());
-                    changes.send_replace(());
+                    own.changes.send_replace(());
                 }
                 // The companion keeps each until it is acknowledged, so hanging up loses none.
                 Ok(FromCompanion::Owner(event)) => {
@@ -341,6 +353,7 @@ fn failure(code: Failure, message: &str) -> Error {
         Failure::Expired => return permit::expired(),
         Failure::WindowChanged => return permit::window_changed(),
         Failure::Locked => return crate::device::needs_unlock(),
+        Failure::InUse => return crate::device::app_in_use(),
         Failure::NotFound => (Reason::AppNotFound, "`phonectl apps` lists what is installed"),
         Failure::NotFocused => (Reason::NoField, "read the screen, and name the field"),
         Failure::Cancelled | Failure::Internal => (Reason::PhoneUnresponsive, "read the screen before trying again"),

@@ -4,6 +4,7 @@ mod connection;
 pub mod install;
 pub mod listener;
 mod overlay;
+pub mod process;
 mod reader;
 
 use std::collections::HashMap;
@@ -47,8 +48,8 @@ impl Companion {
     /// `changes` is signalled when the screen changes.
     pub fn start(adb: Adb, direct: Option<String>, state: Arc<StateFile>, changes: watch::Sender<()>) -> Arc<Self> {
         let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
-        let introduction =
-            Introduction { daemon_id: state.get().daemon_id, daemon_name: format!("phoned on {host}"), changes };
+        let (daemon_id, daemon_name) = (state.get().daemon_id, format!("phoned on {host}"));
+        let introduction = Introduction { daemon_id, daemon_name, changes, background_changes: watch::Sender::new(()) };
         let companion = Arc::new(Self {
             adb,
             direct,
@@ -101,6 +102,7 @@ impl Companion {
             *self.connection.lock() = Some(connection.clone());
             self.connected.notify_one();
             self.introduction.changes.send_replace(());
+            self.introduction.background_changes.send_replace(());
         }
         *last = attempt.clone().err().map(|error| (Instant::now(), error));
         attempt
@@ -189,10 +191,6 @@ impl Companion {
 
     async fn dial_directly(&self, token: &str) -> Result<Arc<Connection>, DialError> {
         Connection::dial(self.direct.as_ref().ok_or(DialError::Unreachable)?, token, &self.introduction).await
-    }
-
-    pub fn shell_reader(&self) -> ShellReader {
-        ShellReader::new(self.introduction.clone(), self.direct.as_deref())
     }
 
     pub async fn apps(&self, connection: &Connection) -> Result<Vec<App>> {

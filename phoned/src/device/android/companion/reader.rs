@@ -10,17 +10,17 @@ use phoned_proto::Result;
 use phoned_wire::frame::{self, ReaderGreeting};
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::connection::{Connection, Introduction};
 use super::install::APK;
+use super::process::{Printed, line_to_run};
+use super::{Companion, Connection};
 use crate::device::Upkeep;
-use crate::device::android::adb::{Link, apps, shell};
+use crate::device::android::adb::{Link, apps};
 use crate::device::android::leftovers::{Leftover, scratch_path};
 use crate::device::android::place::Place;
 
 const START_TIMEOUT: Duration = Duration::from_secs(6);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
 const RETRY_AFTER_FAILURE: Duration = Duration::from_secs(30);
-const MAX_GREETING_BYTES: usize = 16 << 10;
 
 /// Which copy of the APK it is run from.
 #[derive(Clone, Copy)]
@@ -37,17 +37,14 @@ struct State {
 }
 
 pub struct ShellReader {
-    introduction: Introduction,
-    /// Where the phone's loopback is, if the service is reached without adb.
-    host: Option<String>,
+    companion: Arc<Companion>,
     state: tokio::sync::Mutex<State>,
     last_used: Arc<parking_lot::Mutex<Instant>>,
 }
 
 impl ShellReader {
-    pub(super) fn new(introduction: Introduction, service_address: Option<&str>) -> Self {
-        let host = service_address.and_then(|address| address.rsplit_once(':')).map(|(host, _)| host.to_owned());
-        Self { introduction, host, state: tokio::sync::Mutex::default(), last_used: Arc::new(Instant::now().into()) }
+    pub fn new(companion: Arc<Companion>) -> Self {
+        Self { companion, state: tokio::sync::Mutex::default(), last_used: Arc::new(Instant::now().into()) }
     }
 
     /// `None` if it cannot be started; reads then go on without it.
@@ -78,37 +75,12 @@ impl ShellReader {
             Code::Installed => apps::path(link, frame::PACKAGE).await.ok()??,
             Code::Pushed(upkeep) => pushed.insert(push(link, upkeep).await.ok()?).path.clone(),
         };
-        let line = format!("CLASSPATH={} app_process / {}", shell::quote(&apk).ok()?, frame::READER_CLASS);
-        let mut output = link.spawn(&line).await.ok()?;
-
-        let mut said = Vec::new();
-        let greeting = loop {
-            said.extend(output.recv().await?.into_bytes().filter(|_| said.len() < MAX_GREETING_BYTES)?);
-            // Some makers' runtimes print warnings first.
-            let text = String::from_utf8_lossy(&said);
-            if let Some(greeting) =
-                text.split_inclusive('\n').filter(|line| line.ends_with('\n')).find_map(ReaderGreeting::parse)
-            {
-                break greeting;
-            }
-        };
-        let direct = match &self.host {
-            Some(host) => {
-                Connection::dial(&format!("{host}:{}", greeting.port), &greeting.token, &self.introduction).await.ok()
-            }
-            None => None,
-        };
-        let connection = match direct {
-            Some(connection) => connection,
-            None => Connection::open(link.tunnel(greeting.port).await.ok()??, &greeting.token, &self.introduction)
-                .await
-                .ok()?,
-        };
-
+        let mut output = Printed::new(link.spawn(&line_to_run(&apk, frame::READER_CLASS).ok()?).await.ok()?);
+        let connection = self.companion.connect_to_process(link, &output.next(ReaderGreeting::parse).await?).await?;
         let (running, last_used) = (connection.clone(), self.last_used.clone());
         tokio::spawn(async move {
             tokio::select! {
-                () = async { while output.recv().await.is_some() {} } => {}
+                () = output.end() => {}
                 () = idle(&last_used) => running.retire(),
                 () = running.closed() => {}
             }
