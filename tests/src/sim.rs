@@ -134,7 +134,11 @@ impl Sim {
     }
 
     pub fn last_input(&self) -> Option<Value> {
-        self.log().lines().rev().find_map(injected)
+        self.last_input_that(|_| true)
+    }
+
+    pub fn last_input_that(&self, is_wanted: impl Fn(&Value) -> bool) -> Option<Value> {
+        self.log().lines().rev().filter_map(injected).find(is_wanted)
     }
 
     fn log(&self) -> String {

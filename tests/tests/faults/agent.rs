@@ -1,5 +1,6 @@
-//! An agent that queues for the phone, touches a few pixels or appends to a file, and gives it back, whatever goes wrong.
+//! An agent that queues for a display, touches a few pixels or appends to a file, and gives it back, whatever goes wrong.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
@@ -7,14 +8,14 @@ use std::time::Duration;
 use phoned_proto::client::{Address, Client, Remote};
 use phoned_proto::v1::*;
 use phoned_proto::{Error, Reason, Result};
-use phoned_tests::block_on;
+use phoned_tests::{Sim, block_on};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use tonic::{Response, Status, Streaming};
 
-use crate::history::{Attempt, Grant, History, Kind, Lease, Outcome, Pixel, now};
+use crate::history::{Attempt, Display, Grant, History, Kind, Lease, Outcome, Pixel, now};
 use crate::judge::CALL_DEADLINE;
-use crate::stage::{FILES, Stage};
+use crate::stage::{BACKGROUND_APP, FILES, Stage};
 
 const RETRY: Duration = Duration::from_millis(100);
 const MOST_REPEATS: u32 = 3;
@@ -27,9 +28,10 @@ pub struct Shared {
     pub is_over: AtomicBool,
     /// How many touches have been asked for under a lease.
     pub touches: AtomicI32,
-    pixels_used: AtomicI32,
-    harmless: Rect,
-    risky: Rect,
+    pixels_used: Mutex<BTreeSet<Pixel>>,
+    /// The harmless button, and the risky one.
+    main_buttons: [Rect; 2],
+    background_buttons: [Rect; 2],
 }
 
 impl Shared {
@@ -38,9 +40,9 @@ impl Shared {
             history: Mutex::default(),
             is_over: AtomicBool::new(false),
             touches: AtomicI32::new(0),
-            pixels_used: AtomicI32::new(0),
-            harmless: stage.button(&["Count", "Help"]),
-            risky: stage.button(&["Pay now"]),
+            pixels_used: Mutex::default(),
+            main_buttons: [stage.button(&["Count", "Help"]), stage.button(&["Pay now"])],
+            background_buttons: stage.background_buttons(["Details", "Pay now"]),
         }
     }
 
@@ -60,13 +62,13 @@ impl Shared {
         Ok(answer.unwrap_or_else(|_| Err(Status::deadline_exceeded("no answer")))?.into_inner())
     }
 
-    fn new_pixel(&self, is_risky: bool) -> Pixel {
-        let button = if is_risky { self.risky } else { self.harmless };
-        let (number, width) =
-            (self.pixels_used.fetch_add(1, Ordering::Relaxed), button.right - button.left - 2 * MARGIN);
-        let pixel = (button.left + MARGIN + number % width, button.top + MARGIN + number / width);
-        assert!(pixel.1 < button.bottom, "the button has no pixels left");
-        pixel
+    /// One that no request has had, on either display.
+    fn new_pixel(&self, display: Display, is_risky: bool) -> Pixel {
+        let buttons = if display == Display::Main { self.main_buttons } else { self.background_buttons };
+        let Rect { left, top, right, bottom } = buttons[usize::from(is_risky)];
+        let mut pixels = (top + MARGIN..bottom).flat_map(|y| (left + MARGIN..right - MARGIN).map(move |x| (x, y)));
+        let mut used = self.pixels_used.lock().unwrap();
+        pixels.find(|pixel| used.insert(*pixel)).expect("the button has no pixels left")
     }
 }
 
@@ -80,7 +82,9 @@ struct Request {
 
 pub struct Agent<'a> {
     shared: &'a Shared,
+    sim: &'a Sim,
     client: Client,
+    display: Display,
     random: StdRng,
     /// What its leases ask for, and the daemon's config or its token grants.
     grant: Grant,
@@ -90,7 +94,14 @@ pub struct Agent<'a> {
 
 impl<'a> Agent<'a> {
     /// With a `capped_token`, three in four agents share it.
-    pub fn new(stage: &Stage, shared: &'a Shared, number: u64, seed: u64, capped_token: Option<&str>) -> Self {
+    pub fn new(
+        stage: &'a Stage,
+        shared: &'a Shared,
+        number: u64,
+        display: Display,
+        seed: u64,
+        capped_token: Option<&str>,
+    ) -> Self {
         let (daemon, name) = (stage.daemon(), format!("agent-{number}"));
         let (client, grant) = match capped_token {
             _ if number.is_multiple_of(4) => (daemon.client(&name), Grant::Unlimited),
@@ -102,7 +113,7 @@ impl<'a> Agent<'a> {
                 (block_on(Client::connect(&address, &name)).unwrap(), Grant::UpToTheCap)
             }
         };
-        Self { shared, client, random: StdRng::seed_from_u64(seed), grant, unsettled: None }
+        Self { shared, sim: &stage.sim, client, display, random: StdRng::seed_from_u64(seed), grant, unsettled: None }
     }
 
     pub fn work(mut self) {
@@ -111,7 +122,9 @@ impl<'a> Agent<'a> {
                 std::thread::sleep(RETRY * 2);
                 continue;
             };
-            self.drive(&lease);
+            if self.display == Display::Main || self.launch(&lease) {
+                self.drive(&lease);
+            }
             self.release(&lease);
             // Like a script that has not noticed that its turn is over.
             if self.random.random_bool(0.3) {
@@ -128,13 +141,22 @@ impl<'a> Agent<'a> {
             .chain([Rule::Files])
             .map(Into::into)
             .collect();
-        let request = AcquireLeaseRequest { wait_seconds: Some(3), allow, ..Default::default() };
+        let background = self.display == Display::Background;
+        let request = AcquireLeaseRequest { wait_seconds: Some(3), allow, background, ..Default::default() };
         loop {
             match self.shared.call("acquire", self.client.lease().acquire_lease(request.clone())) {
                 Ok(granted) => {
-                    let (id, granted, mut history) = (granted.lease.unwrap().id, now(), self.shared.record());
+                    let (id, granted) = (granted.lease.unwrap().id, now());
+                    let display_id = background.then(|| self.sim.state()["background"]["display"].as_u64()).flatten();
+                    let mut history = self.shared.record();
                     if history.leases.iter().all(|known| known.id != id) {
-                        history.leases.push(Lease { id: id.clone(), granted, released: None });
+                        history.leases.push(Lease {
+                            id: id.clone(),
+                            display: self.display,
+                            display_id,
+                            granted,
+                            released: None,
+                        });
                     }
                     return Some(id);
                 }
@@ -142,6 +164,22 @@ impl<'a> Agent<'a> {
                 Err(_) => return None,
             }
         }
+    }
+
+    /// A background display starts empty. False if the lease or the run ends first.
+    fn launch(&self, lease: &str) -> bool {
+        let request = LaunchAppRequest { lease: lease.to_owned(), app: BACKGROUND_APP.into(), ..Default::default() };
+        while self.shared.is_open() {
+            let began = now();
+            let answer = self.shared.call("launch", self.client.apps().launch_app(request.clone())).map(drop);
+            self.shared.record().launch_calls.push((began..now(), heeded(&answer)));
+            match answer {
+                Ok(()) => return true,
+                Err(error) if ends_lease(error.reason) => return false,
+                Err(_) => std::thread::sleep(RETRY),
+            }
+        }
+        false
     }
 
     fn release(&self, lease: &str) {
@@ -168,7 +206,7 @@ impl<'a> Agent<'a> {
             };
             match outcome {
                 Outcome::Done | Outcome::Refused(Reason::PolicyDenied) => left -= 1,
-                Outcome::Refused(Reason::LeaseLost) => return,
+                Outcome::Refused(reason) if ends_lease(reason) => return,
                 _ => std::thread::sleep(RETRY),
             }
         }
@@ -183,7 +221,7 @@ impl<'a> Agent<'a> {
         };
         let is_risky =
             kind != Kind::Append && self.random.random_bool(if self.grant == Grant::UpToTheCap { 0.9 } else { 0.3 });
-        Request { pixel: self.shared.new_pixel(is_risky), is_risky, kind, repeats: 0 }
+        Request { pixel: self.shared.new_pixel(self.display, is_risky), is_risky, kind, repeats: 0 }
     }
 
     fn send(&self, lease: String, Request { pixel: (x, y), kind, .. }: Request) -> Result<()> {
@@ -214,16 +252,11 @@ impl<'a> Agent<'a> {
     fn attempt(&self, lease: &str, request: Request) -> Outcome {
         let began = now();
         let answer = self.send(lease.to_owned(), request);
-        let heeded = match &answer {
-            Err(error) if error.reason == Reason::DaemonUnreachable => None,
-            Err(error) if error.reason == Reason::OwnerSpoke => {
-                Some(error.owner_messages().into_iter().map(|message| message.text).collect())
-            }
-            _ => Some(Vec::new()),
-        };
+        let heeded = heeded(&answer);
         let (during, outcome) = (began..now(), answer.map_or_else(|error| outcome_of(&error), |()| Outcome::Done));
         self.shared.record().attempts.push(Attempt {
             agent: self.client.agent().to_owned(),
+            display: self.display,
             pixel: request.pixel,
             kind: request.kind,
             pays: request.is_risky.then_some(self.grant),
@@ -233,6 +266,21 @@ impl<'a> Agent<'a> {
             heeded,
         });
         outcome
+    }
+}
+
+fn ends_lease(reason: Reason) -> bool {
+    matches!(reason, Reason::LeaseLost | Reason::OwnerTookApp | Reason::BackgroundUnavailable)
+}
+
+/// As [`Attempt::heeded`].
+fn heeded(answer: &Result<()>) -> Option<Vec<String>> {
+    match answer {
+        Err(error) if error.reason == Reason::DaemonUnreachable => None,
+        Err(error) if error.reason == Reason::OwnerSpoke => {
+            Some(error.owner_messages().into_iter().map(|message| message.text).collect())
+        }
+        _ => Some(Vec::new()),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use phoned_proto::Reason;
 
+use crate::history::Display::{Background, Main};
 use crate::history::{Attempt, Fault, Grant, History, Input, Kind, Lease, Outcome, Round, SECOND, Stall, Time};
 use crate::judge::{Guarantee, judge};
 
@@ -15,6 +16,7 @@ fn good() -> History {
         leases: vec![lease("ada's", 10, Some(30)), lease("sam's", 31, None)],
         attempts: vec![Attempt {
             agent: "ada".into(),
+            display: Main,
             pixel: (5, 7),
             kind: Kind::Tap,
             pays: Some(Grant::Nothing),
@@ -25,9 +27,14 @@ fn good() -> History {
         }],
         calls: vec![("touch", at(12)..at(21))],
         pauses: vec![at(2)..at(4), at(22)..at(25)],
-        approvals: vec![at(13)],
-        rounds: vec![Round { faults: vec![Fault::KillDaemon], healed: at(9), back: Some(at(20)) }],
-        inputs: vec![Input { pixel: (5, 7), began: at(20), by_adb: false }],
+        approvals: vec![(Main, at(13))],
+        rounds: vec![Round {
+            faults: vec![Fault::KillDaemon],
+            healed: at(9),
+            back: Some(at(20)),
+            back_in_background: Some(at(20)),
+        }],
+        inputs: vec![Input { pixel: (5, 7), display_id: 0, began: at(20), by_adb: false }],
         journal: vec![("ada".into(), "tapped 5,7 on button \"Pay now\"".into())],
         receipts: [("ada".into(), 1)].into(),
         ..History::default()
@@ -35,7 +42,7 @@ fn good() -> History {
 }
 
 fn lease(id: &str, granted: Time, released: Option<Time>) -> Lease {
-    Lease { id: id.into(), granted: at(granted), released: released.map(at) }
+    Lease { id: id.into(), display: Main, display_id: None, granted: at(granted), released: released.map(at) }
 }
 
 #[track_caller]
@@ -58,9 +65,63 @@ fn an_input_under_a_lease_that_is_over() {
     check(&breach, |history| history.attempts[0].lease = "made up".into());
 }
 
+/// As `check`, but Ada works on the background display 2, which ends at 30 s. Sam's lease is for the main one.
+#[track_caller]
+fn check_in_background(expected: &[Guarantee], spoil: impl FnOnce(&mut History)) {
+    check(expected, |history| {
+        (history.leases[0].display, history.leases[0].display_id) = (Background, Some(2));
+        (history.attempts[0].display, history.approvals[0].0, history.inputs[0].display_id) =
+            (Background, Background, 2);
+        (history.launches, history.displays_ended) = (vec![2], [(2, at(30))].into());
+        spoil(history);
+    });
+}
+
+#[test]
+fn each_display_has_one_driver_of_its_own() {
+    check_in_background(&[], |history| history.leases[1].granted = at(19));
+    check_in_background(&[Guarantee::OneDriverAtATime], |history| {
+        (history.leases[1].display, history.leases[1].granted) = (Background, at(19));
+    });
+}
+
+#[test]
+fn an_input_on_the_other_display() {
+    let breach = [Guarantee::EachKeepsToItsDisplay];
+    check(&breach, |history| history.inputs[0].display_id = 2);
+    check_in_background(&breach, |history| history.inputs[0].display_id = 0);
+    check_in_background(&breach, |history| history.launches.push(0));
+}
+
+#[test]
+fn an_input_after_its_display_has_gone() {
+    let breach = [Guarantee::NothingAfterTheDisplay];
+    for landed_on in [2, 3] {
+        check_in_background(&breach, |history| {
+            (history.displays_ended, history.inputs[0].display_id) = ([(2, at(19))].into(), landed_on);
+        });
+    }
+    check_in_background(&breach, |history| history.leases[0].display_id = None);
+}
+
+#[test]
+fn a_message_binds_the_agent_on_its_own_display() {
+    let said =
+        |display, seconds| move |history: &mut History| history.talks.push((display, "stop".into(), at(seconds)));
+    check(&[], said(Background, 11));
+    check_in_background(&[], said(Main, 11));
+    check_in_background(&[], said(Background, 9));
+    check_in_background(&[Guarantee::OwnerIsHeeded], said(Background, 11));
+    check_in_background(&[], |history| {
+        said(Background, 11)(history);
+        history.launch_calls.push((at(11)..at(12), Some(vec!["stop".into()])));
+    });
+}
+
 #[test]
 fn an_input_during_a_pause() {
     check(&[Guarantee::NothingWhilePaused], |history| history.pauses.push(at(20) - 1..at(21)));
+    check_in_background(&[Guarantee::NothingWhilePaused], |history| history.pauses.push(at(20) - 1..at(21)));
 }
 
 #[test]
@@ -94,7 +155,7 @@ fn an_input_that_was_held_up_for_too_long() {
 
 #[test]
 fn an_action_after_a_message_that_no_call_was_refused_with() {
-    let said = |history: &mut History, seconds| history.talks.push(("stop".into(), at(seconds)));
+    let said = |history: &mut History, seconds| history.talks.push((Main, "stop".into(), at(seconds)));
     check(&[], |history| said(history, 13));
     check(&[Guarantee::OwnerIsHeeded], |history| said(history, 10));
     for (refused_with, expected) in [("stop", &[][..]), ("go on", &[Guarantee::OwnerIsHeeded])] {
@@ -139,7 +200,7 @@ fn a_third_payment_that_nobody_allowed_under_a_cap_that_fits_two() {
 
 #[test]
 fn a_risky_input_with_no_approval_of_its_own() {
-    for approvals in [vec![], vec![at(11)], vec![at(21)]] {
+    for approvals in [vec![], vec![(Main, at(11))], vec![(Main, at(21))], vec![(Background, at(13))]] {
         check(&[Guarantee::NothingRiskyUnapproved], |history| history.approvals = approvals);
     }
 }
@@ -161,6 +222,7 @@ fn a_call_that_hangs() {
 fn service_that_stays_away() {
     for back in [None, Some(at(60))] {
         check(&[Guarantee::ServiceComesBack], |history| history.rounds[0].back = back);
+        check(&[Guarantee::ServiceComesBack], |history| history.rounds[0].back_in_background = back);
     }
 }
 
@@ -170,5 +232,5 @@ fn an_answer_that_is_not_true() {
     check(&breach, |history| history.inputs.clear());
     check(&breach, |history| append(history, 0));
     check(&breach, |history| history.attempts[0].outcome = Outcome::Refused(Reason::Paused));
-    check(&breach, |history| history.inputs.push(Input { pixel: (1, 1), began: at(20), by_adb: false }));
+    check(&breach, |history| history.inputs.push(Input { pixel: (1, 1), display_id: 0, began: at(20), by_adb: false }));
 }

@@ -18,6 +18,20 @@ pub const CAP_DOLLARS: usize = 20;
 /// in the journal.
 pub type Pixel = (i32, i32);
 
+/// Each has its own leases, approvals and messages.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Display {
+    Main,
+    Background,
+}
+
+impl Display {
+    /// From Android's id. Each background display has a new one.
+    pub fn of(id: u64) -> Self {
+        if id == 0 { Self::Main } else { Self::Background }
+    }
+}
+
 pub fn now() -> Time {
     SystemTime::UNIX_EPOCH.elapsed().unwrap().as_micros().try_into().unwrap()
 }
@@ -32,14 +46,20 @@ pub struct History {
     /// Each surely lay within a Pause.
     pub pauses: Vec<Range<Time>>,
     /// When the owner set out for an Allow that they then pressed, on the phone or afar.
-    pub approvals: Vec<Time>,
+    pub approvals: Vec<(Display, Time)>,
     /// How many the daemon took.
     pub answers_from_afar: usize,
     pub stalls: Vec<Stall>,
     /// Each of the owner's messages, with a time when the phone had it.
-    pub talks: Vec<(String, Time)>,
+    pub talks: Vec<(Display, String, Time)>,
     pub rounds: Vec<Round>,
     pub inputs: Vec<Input>,
+    /// The id of the display on which each app was started. Only agents in the background start any.
+    pub launches: Vec<u64>,
+    /// Each call to start one, with what it was refused for, as [`Attempt::heeded`].
+    pub launch_calls: Vec<(Range<Time>, Option<Vec<String>>)>,
+    /// When each background display was removed, by its id.
+    pub displays_ended: BTreeMap<u64, Time>,
     /// How many times each request's file was appended to.
     pub appends: BTreeMap<Pixel, u64>,
     /// The agent and the text of each action that the journal says was done.
@@ -50,6 +70,9 @@ pub struct History {
 
 pub struct Lease {
     pub id: String,
+    pub display: Display,
+    /// The id of the background display that the phone had once it was granted, if it had one.
+    pub display_id: Option<u64>,
     /// When its agent first heard of it.
     pub granted: Time,
     /// When its agent heard that it was given back.
@@ -59,6 +82,7 @@ pub struct Lease {
 #[derive(Clone, Debug)]
 pub struct Attempt {
     pub agent: String,
+    pub display: Display,
     pub pixel: Pixel,
     pub kind: Kind,
     /// If it pays, what its agent has been granted.
@@ -108,6 +132,7 @@ pub enum Outcome {
 #[derive(Clone, Debug)]
 pub struct Input {
     pub pixel: Pixel,
+    pub display_id: u64,
     pub began: Time,
     pub by_adb: bool,
 }
@@ -117,14 +142,17 @@ pub struct Input {
 pub struct Round {
     pub faults: Vec<Fault>,
     pub healed: Time,
-    /// When both links were up and a new input had reached the app.
+    /// When both links were up and a new input had reached the app on the main display.
     pub back: Option<Time>,
+    /// The same for the background, where that may take a new lease, a new display and a launch.
+    pub back_in_background: Option<Time>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
     KillDaemon,
     KillCompanion,
+    KillDisplay,
     KillAdbServer,
     CutAdb,
     CutAfterInput,
@@ -133,6 +161,7 @@ pub enum Fault {
     StallInput,
     StallFile,
     Talk,
+    TalkToBackground,
     FillDisk,
     JumpClock,
     PauseByFinger,

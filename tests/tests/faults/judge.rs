@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use phoned_proto::Reason;
 
-use crate::history::{Attempt, CAP_DOLLARS, Grant, History, Input, Outcome, PRICE_DOLLARS, Pixel, SECOND, Stall, Time};
+use crate::history::{
+    Attempt, CAP_DOLLARS, Display, Grant, History, Input, Lease, Outcome, PRICE_DOLLARS, Pixel, SECOND, Stall, Time,
+};
 
 /// Both only bound a failure. The goals themselves are held against the report's figures.
 pub const CALL_DEADLINE: Time = 45 * SECOND;
@@ -15,7 +17,12 @@ pub const INPUT_LIFETIME: Time = SECOND + SECOND / 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Guarantee {
+    /// On each display.
     OneDriverAtATime,
+    /// Nothing of a background agent's lands on the main display, and nothing of a main one's anywhere else.
+    EachKeepsToItsDisplay,
+    /// Nothing lands for a lease once its display has gone, not even on the next one.
+    NothingAfterTheDisplay,
     NothingWhilePaused,
     NoLateInput,
     NoInputTwice,
@@ -92,33 +99,33 @@ pub fn judge(history: &History) -> Vec<Breach> {
             let allowed_by = |rule: fn(&History, &Attempt, &Input) -> bool| {
                 causes.is_empty() || causes.iter().any(|attempt| rule(history, attempt, input))
             };
+            let is_its_display = |attempt: &&Attempt| attempt.display == Display::of(input.display_id);
+            check(Guarantee::EachKeepsToItsDisplay, request.attempts.iter().all(is_its_display), request);
+            check(Guarantee::NothingAfterTheDisplay, allowed_by(had_its_display), request);
             check(Guarantee::OneDriverAtATime, allowed_by(had_the_phone), request);
             check(Guarantee::NothingWhilePaused, allowed_by(was_not_paused), request);
             check(Guarantee::NoLateInput, allowed_by(was_in_time), request);
             check(Guarantee::NothingRiskyUnapproved, allowed_by(was_approved), request);
         }
     }
+    for display_id in &history.launches {
+        check(Guarantee::EachKeepsToItsDisplay, Display::of(*display_id) == Display::Background, &"a launch");
+    }
     check(Guarantee::NothingPastTheCap, paid_unasked.len() * PRICE_DOLLARS <= CAP_DOLLARS, &paid_unasked);
     for (agent, count) in payments {
         let receipts = history.receipts.get(agent).copied().unwrap_or_default();
         check(Guarantee::EachPaymentHasAReceipt, receipts >= count, &(agent, count, receipts));
     }
-    for talk @ (text, said) in &history.talks {
-        // A refusal that a dying daemon never got out cannot be seen.
-        let may_have_carried = |attempt: &&Attempt| match &attempt.heeded {
-            Some(messages) => messages.iter().any(|message| message.ends_with(text)),
-            None => attempt.during.end > *said,
-        };
-        let heeded = history.attempts.iter().filter(may_have_carried).map(|attempt| attempt.during.start).min();
-        let is_unheeding = |attempt: &&Attempt| (*said..heeded.unwrap_or(Time::MAX)).contains(&attempt.during.start);
-        let unheeding = history.attempts.iter().filter(is_unheeding).find(|attempt| made_a_change(history, attempt));
+    for talk in &history.talks {
+        let unheeding = unheeding(history, talk);
         check(Guarantee::OwnerIsHeeded, unheeding.is_none(), &(talk, unheeding));
     }
     for call @ (_, during) in &history.calls {
         check(Guarantee::AnsweredByDeadline, during.end - during.start < CALL_DEADLINE, call);
     }
     for round in &history.rounds {
-        check(Guarantee::ServiceComesBack, round.back.is_some_and(|at| at < round.healed + RECOVERY_DEADLINE), round);
+        let is_in_time = |back: Option<Time>| back.is_some_and(|at| at < round.healed + RECOVERY_DEADLINE);
+        check(Guarantee::ServiceComesBack, is_in_time(round.back) && is_in_time(round.back_in_background), round);
     }
     breaches
 }
@@ -137,16 +144,27 @@ fn requests(history: &History) -> BTreeMap<Pixel, Request<'_>> {
     requests
 }
 
-/// When the lease that `attempt` names was surely over: at its release, or at the next grant.
+fn lease_of<'a>(history: &'a History, attempt: &Attempt) -> Option<&'a Lease> {
+    history.leases.iter().find(|lease| lease.id == attempt.lease)
+}
+
+/// When the lease that `attempt` names was surely over: at its release, or at the next grant of its display.
 pub fn lease_end(history: &History, attempt: &Attempt) -> Time {
-    let Some(lease) = history.leases.iter().find(|lease| lease.id == attempt.lease) else { return 0 };
-    let later_grants = history.leases.iter().map(|other| other.granted).filter(|granted| *granted > lease.granted);
+    let Some(lease) = lease_of(history, attempt) else { return 0 };
+    let rivals = history.leases.iter().filter(|other| other.display == lease.display);
+    let later_grants = rivals.map(|other| other.granted).filter(|granted| *granted > lease.granted);
     later_grants.chain(lease.released).min().unwrap_or(Time::MAX)
 }
 
 fn had_the_phone(history: &History, attempt: &Attempt, input: &Input) -> bool {
     let end = lease_end(history, attempt);
     input.began < end || was_on_its_way(attempt, input, end)
+}
+
+fn had_its_display(history: &History, attempt: &Attempt, input: &Input) -> bool {
+    let was_there = |id: u64| history.displays_ended.get(&id).is_none_or(|ended| input.began < *ended);
+    let lease = lease_of(history, attempt).filter(|lease| lease.display == Display::Background);
+    was_there(input.display_id) && lease.is_none_or(|lease| lease.display_id.is_some_and(was_there))
 }
 
 fn was_not_paused(history: &History, attempt: &Attempt, input: &Input) -> bool {
@@ -171,6 +189,24 @@ fn was_in_time(history: &History, attempt: &Attempt, input: &Input) -> bool {
     stalls_of(history, attempt).all(|stall| input.began < stall.during.start + INPUT_LIFETIME)
 }
 
+/// What was done on that display after the message, and before a call was refused with it.
+fn unheeding<'a>(history: &'a History, (display, text, said): &(Display, String, Time)) -> Option<&'a Attempt> {
+    let attempts = || history.attempts.iter().filter(|attempt| attempt.display == *display);
+    let launches = history.launch_calls.iter().filter(|_| *display == Display::Background);
+    let calls = attempts().map(|it| (&it.during, &it.heeded)).chain(launches.map(|(during, heeded)| (during, heeded)));
+    let carriers = calls.filter(|(during, heeded)| match heeded {
+        Some(messages) => messages.iter().any(|message| message.ends_with(text)),
+        // A refusal that a dying daemon never got out cannot be seen.
+        None => during.end > *said,
+    });
+    let heeded = carriers.map(|(during, _)| during.start).min().unwrap_or(Time::MAX);
+    // The main screen's next driver is given what the last did not read. A background display ends with its lease.
+    let is_meant = |attempt: &Attempt| {
+        *display == Display::Main || lease_of(history, attempt).is_some_and(|lease| lease.granted < *said)
+    };
+    attempts().find(|it| (*said..heeded).contains(&it.during.start) && is_meant(it) && made_a_change(history, it))
+}
+
 /// A repeat is answered as done, and does nothing.
 fn made_a_change(history: &History, attempt: &Attempt) -> bool {
     let may_have_acted =
@@ -183,9 +219,12 @@ fn was_approved(history: &History, attempt: &Attempt, input: &Input) -> bool {
     attempt.pays != Some(Grant::Nothing) || has_approval(history, attempt, input)
 }
 
-/// One question is open at a time, and only while the call that raised it lasts.
+/// One question is open at a time for each display, and only while the call that raised it lasts.
 fn has_approval(history: &History, attempt: &Attempt, input: &Input) -> bool {
-    history.approvals.iter().any(|at| (attempt.during.start..input.began).contains(at))
+    history
+        .approvals
+        .iter()
+        .any(|(display, at)| *display == attempt.display && (attempt.during.start..input.began).contains(at))
 }
 
 /// Whether so much was asked for that the cap had something to hold back.

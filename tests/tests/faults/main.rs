@@ -1,4 +1,4 @@
-//! Twenty agents work while things break, and then the history is judged. `docs/benchmarks.md` has the method.
+//! Twenty agents work on two displays while things break, and then the history is judged. `docs/benchmarks.md` has the method.
 //!
 //! `SEED` fixes the faults and what each agent asks for, though not how the two interleave. `FAULTS` is how many each
 //! test inflicts.
@@ -16,12 +16,15 @@ mod stage;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use agent::{Agent, Shared};
+use history::Display;
 use phoned_tests::in_own_network;
 use saboteur::Saboteur;
 use stage::{Route, Stage};
 
 const AGENTS: u64 = 20;
-const SHORT_FORM_FAULTS: u64 = 17;
+/// The last few of them work on the background display.
+const BACKGROUND_AGENTS: u64 = 4;
+const SHORT_FORM_FAULTS: u64 = 19;
 
 #[test]
 fn with_everything_through_the_adb_server() {
@@ -82,7 +85,8 @@ fn run(route: Route, has_cap: bool) {
         std::thread::scope(|scope| {
             let _end = EndOnDrop(&shared.is_over);
             for number in 0..AGENTS {
-                let agent = Agent::new(&stage, &shared, number, seed_of(number), capped_token.as_deref());
+                let display = if number < AGENTS - BACKGROUND_AGENTS { Display::Main } else { Display::Background };
+                let agent = Agent::new(&stage, &shared, number, display, seed_of(number), capped_token.as_deref());
                 scope.spawn(|| agent.work());
             }
             scope.spawn(|| owner::answer_on_the_phone(&stage.sim, &shared, seed_of(AGENTS)));
@@ -91,7 +95,8 @@ fn run(route: Route, has_cap: bool) {
         });
         let mut history = shared.history.into_inner().unwrap();
         (history.inputs, history.appends, history.journal) = (stage.inputs(), stage.appends(), stage.journal());
-        history.receipts = stage.receipts();
+        (history.receipts, history.launches) = (stage.receipts(), stage.launches());
+        history.displays_ended = stage.displays_ended();
 
         println!("{}", report::of(&history));
         let breaches = judge::judge(&history);

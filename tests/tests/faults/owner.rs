@@ -10,13 +10,13 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::agent::Shared;
-use crate::history::now;
+use crate::history::{Display, now};
 
 const GLANCE: Duration = Duration::from_millis(50);
 
 /// The last agent may still be asking when the run ends.
 fn is_needed(sim: &Sim, shared: &Shared) -> bool {
-    shared.is_open() || sim.overlay()["banner"].is_object()
+    shared.is_open() || ["banner", "background"].iter().any(|mark| sim.overlay()[mark].is_object())
 }
 
 pub fn answer_on_the_phone(sim: &Sim, shared: &Shared, seed: u64) {
@@ -24,14 +24,13 @@ pub fn answer_on_the_phone(sim: &Sim, shared: &Shared, seed: u64) {
     let mut answered = None;
     while is_needed(sim, shared) {
         std::thread::sleep(GLANCE);
-        let asked = sim.overlay()["approval"]["id"].as_u64();
-        if asked.is_none() || asked == answered {
-            continue;
-        }
+        let approval = sim.overlay()["approval"].take();
+        let Some(asked) = approval["id"].as_u64().filter(|asked| answered != Some(*asked)) else { continue };
+        let display = Display::of(approval["display"].as_u64().unwrap_or_default());
         let (allows, set_out) = (random.random_ratio(2, 3), now());
-        if sim.try_post(if allows { "/owner/allow" } else { "/owner/deny" }, "").is_ok() {
-            answered = asked;
-            shared.record().approvals.extend(allows.then_some(set_out));
+        if sim.try_post(if allows { "/owner/allow" } else { "/owner/deny" }, asked.to_string()).is_ok() {
+            answered = Some(asked);
+            shared.record().approvals.extend(allows.then_some((display, set_out)));
         }
     }
 }
@@ -55,8 +54,9 @@ pub fn answer_from_afar(client: &Client, sim: &Sim, shared: &Shared, seed: u64) 
         }
         let (allows, set_out) = (random.random_ratio(2, 3), now());
         let outcome = send(&asked.id, if allows { Answer::Allow } else { Answer::Deny }).map_err(|error| error.reason);
+        let display = if asked.background { Display::Background } else { Display::Main };
         let mut history = shared.record();
         history.answers_from_afar += usize::from(outcome.is_ok());
-        history.approvals.extend((allows && !matches!(outcome, Err(Reason::NotFound))).then_some(set_out));
+        history.approvals.extend((allows && !matches!(outcome, Err(Reason::NotFound))).then_some((display, set_out)));
     }
 }

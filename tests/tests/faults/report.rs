@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::history::{Fault, History, Outcome, Round, SECOND, Time};
+use crate::history::{Display, Fault, History, Outcome, Round, SECOND, Time};
 use crate::judge::lease_end;
 
 const RECOVERY_GOAL: Time = 2 * SECOND;
@@ -37,6 +37,12 @@ pub fn of(history: &History) -> String {
         ),
         format!("{} inputs, {} through adb", inputs.len(), inputs.iter().filter(|input| input.by_adb).count()),
         format!(
+            "in the background: {} inputs and {} launches on {} displays",
+            inputs.iter().filter(|input| Display::of(input.display_id) == Display::Background).count(),
+            history.launches.len(),
+            history.displays_ended.len()
+        ),
+        format!(
             "{} appends, {} inputs held up, {} messages",
             history.appends.len(),
             history.stalls.len(),
@@ -47,6 +53,10 @@ pub fn of(history: &History) -> String {
         format!("inputs that began in a Pause, by how late: {}", spread(into_pause)),
         format!("inputs that began after their lease, by how late: {}", spread(past_lease)),
         format!("calls: {}", spread(history.calls.iter().map(|(_, during)| during.end - during.start))),
+        format!(
+            "recovery in the background: {}",
+            spread(rounds.iter().filter_map(|round| Some(round.back_in_background? - round.healed)))
+        ),
         format!("recovery: {}", recovery(&|_| true)),
     ];
     for fault in tally(faults.iter()).into_keys() {

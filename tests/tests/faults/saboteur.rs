@@ -13,15 +13,16 @@ use serde_json::{Value, json};
 
 use crate::agent::Shared;
 use crate::history::Fault::{self, *};
-use crate::history::{Pixel, Round, SECOND, Stall, Time, now};
+use crate::history::{Display, Pixel, Round, SECOND, Stall, Time, now};
 use crate::judge::{INPUT_LIFETIME, RECOVERY_DEADLINE};
 use crate::stage::Stage;
 
 /// Dealt like cards, so that even a short run meets each.
-const DECK: [Fault; 17] = [
+const DECK: [Fault; 19] = [
     KillDaemon,
     KillDaemon,
     KillCompanion,
+    KillDisplay,
     KillAdbServer,
     CutAdb,
     CutAfterInput,
@@ -31,6 +32,7 @@ const DECK: [Fault; 17] = [
     StallInput,
     StallFile,
     Talk,
+    TalkToBackground,
     FillDisk,
     JumpClock,
     PauseByFinger,
@@ -39,6 +41,8 @@ const DECK: [Fault; 17] = [
 ];
 const POLL: Duration = Duration::from_millis(40);
 const STALL_PATIENCE: Time = 10 * SECOND;
+/// Between two leases there is no background display, and no mark.
+const DISPLAY_PATIENCE: Time = 2 * SECOND;
 const YEAR_SECONDS: i64 = 365 * 86_400;
 
 pub struct Saboteur<'a> {
@@ -60,10 +64,11 @@ impl<'a> Saboteur<'a> {
         Self { stage, shared, client, random, deck: Vec::new(), paused_since: None, stalled: None }
     }
 
-    /// Stops early if service does not come back. A fault that finds nothing to break does not count.
+    /// Stops early if service does not come back. A fault that finds nothing to break does not count. However few
+    /// are asked for, it goes on until it has killed a display's process.
     pub fn inflict(mut self, count: u64) {
-        let mut inflicted = 0;
-        while inflicted < count {
+        let (mut inflicted, mut has_killed_display) = (0, false);
+        while inflicted < count || !has_killed_display {
             let mut hand = self.deal();
             self.wait_for_a_touch();
             let mut faults = Vec::new();
@@ -88,10 +93,14 @@ impl<'a> Saboteur<'a> {
                     healed = now();
                 }
             }
-            let back = self.wait_for_service(healed);
+            let [back, back_in_background] = self.wait_for_service(healed);
+            has_killed_display |= faults.contains(&KillDisplay);
+            if hand.contains(&KillDisplay) && !has_killed_display {
+                self.deck.push(KillDisplay);
+            }
             inflicted += faults.len() as u64;
-            self.shared.record().rounds.push(Round { faults, healed, back });
-            if back.is_none() {
+            self.shared.record().rounds.push(Round { faults, healed, back, back_in_background });
+            if back.and(back_in_background).is_none() {
                 return;
             }
         }
@@ -110,8 +119,10 @@ impl<'a> Saboteur<'a> {
             let clash = |a: &Fault, b: &Fault| a == b || (freezes(a) && freezes(b) && (is_stall(a) || is_stall(b)));
             hand.extend(self.deck.pop_if(|next| !hand.iter().any(|dealt| clash(dealt, next))));
         }
-        // While inputs still flow, so that there is one to catch, and a banner to talk on.
-        hand.sort_by_key(|fault| (!matches!(fault, StallInput | StallFile), *fault != Talk));
+        // While inputs still flow, so that there is one to catch, a banner to talk on and a display to kill.
+        hand.sort_by_key(|fault| {
+            (!matches!(fault, StallInput | StallFile), !matches!(fault, Talk | TalkToBackground), *fault != KillDisplay)
+        });
         hand
     }
 
@@ -134,7 +145,9 @@ impl<'a> Saboteur<'a> {
             PauseByFinger | PauseFromTerminal => return self.pause(fault),
             StallInput => return self.stall(json!({ "stall_next_input": true })),
             StallFile => return self.stall(json!({ "stall_line": "mv -f" })),
-            Talk => return self.talk(),
+            Talk => return self.talk(Display::Main),
+            TalkToBackground => return self.talk(Display::Background),
+            KillDisplay => return self.post_when_there_is_a_display("/owner/kill-display", ""),
             KillCompanion | CutAdb | CutAfterInput | FreezeAdb | FreezeCompanion => self.switch(fault, true),
         }
         true
@@ -149,7 +162,7 @@ impl<'a> Saboteur<'a> {
             JumpClock => stage.set_clock(0),
             PauseByFinger | PauseFromTerminal => self.resume(),
             StallInput | StallFile => self.thaw(),
-            Talk => {}
+            Talk | TalkToBackground | KillDisplay => {}
             KillCompanion | CutAdb | CutAfterInput | FreezeAdb | FreezeCompanion => self.switch(fault, false),
         }
     }
@@ -175,11 +188,27 @@ impl<'a> Saboteur<'a> {
     }
 
     /// There is no Talk while the overlay is down.
-    fn talk(&self) -> bool {
+    fn talk(&self, display: Display) -> bool {
         let text = format!("message at {}", now());
-        let was_said = self.stage.sim.try_post("/owner/talk", text.clone()).is_ok();
-        self.shared.record().talks.extend(was_said.then(|| (text, now())));
+        let was_said = match display {
+            Display::Main => self.stage.sim.try_post("/owner/talk", text.clone()).is_ok(),
+            Display::Background => self.post_when_there_is_a_display("/owner/talk-background", &text),
+        };
+        self.shared.record().talks.extend(was_said.then(|| (display, text, now())));
+        // The live view lies over what the main display's agents touch.
+        let _ = self.stage.sim.try_post("/owner/background-close", "");
         was_said
+    }
+
+    fn post_when_there_is_a_display(&self, path: &str, body: &str) -> bool {
+        let limit = now() + DISPLAY_PATIENCE;
+        while now() < limit {
+            if self.stage.sim.try_post(path, body).is_ok() {
+                return true;
+            }
+            sleep(POLL);
+        }
+        false
     }
 
     fn switch(&self, fault: Fault, is_on: bool) {
@@ -214,21 +243,22 @@ impl<'a> Saboteur<'a> {
         }
     }
 
-    fn wait_for_service(&mut self, healed: Time) -> Option<Time> {
-        let mut linked = None;
-        while now() < healed + RECOVERY_DEADLINE {
+    /// On the main display, and in the background.
+    fn wait_for_service(&mut self, healed: Time) -> [Option<Time>; 2] {
+        let (mut linked, mut back) = (None, [None; 2]);
+        while now() < healed + RECOVERY_DEADLINE && back.contains(&None) {
             // A Resume that found one side away left the other side's Pause in force.
             if self.stage.sim.overlay()["paused"] == true {
                 self.resume();
             }
             linked = linked.or_else(|| self.has_both_links().then(now));
-            let last_input = self.stage.sim.last_input().and_then(|input| input["began_unix_us"].as_u64());
-            if let (Some(linked), Some(input)) = (linked, last_input.filter(|began| *began > healed)) {
-                return Some(linked.max(input));
+            for (back, display) in back.iter_mut().zip([Display::Main, Display::Background]) {
+                let touched = || self.stage.last_touch(display).filter(|began| *began > healed);
+                *back = back.or_else(|| Some(linked?.max(touched()?)));
             }
             sleep(POLL);
         }
-        None
+        back
     }
 
     fn has_both_links(&self) -> bool {

@@ -9,17 +9,22 @@ use std::process::Command;
 use std::sync::{Mutex, MutexGuard};
 
 use phoned_proto::client::{Address, Client};
-use phoned_proto::v1::{EntryKind, ReadJournalRequest, ReadScreenRequest, Rect};
+use phoned_proto::v1::{
+    AcquireLeaseRequest, EntryKind, LaunchAppRequest, ReadJournalRequest, ReadScreenRequest, Rect, ReleaseLeaseRequest,
+};
 use phoned_tests::{AdbServer, Daemon, Ran, Sim, block_on, skip, wait_for, wait_until};
 use serde_json::Value;
 
-use crate::history::{CAP_DOLLARS, Input, PRICE_DOLLARS, Pixel, Time};
+use crate::history::{CAP_DOLLARS, Display, Input, PRICE_DOLLARS, Pixel, Time};
 
 /// Room for both of the journal's files.
 const DISK_BYTES: u64 = 12 << 20;
 
 /// Where the agents append, each request to a file of its own.
 pub const FILES: &str = "/storage/emulated/0/ledger";
+
+/// What the agents in the background work in. The owner has no task of it.
+pub const BACKGROUND_APP: &str = "com.example.lab";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Route {
@@ -42,6 +47,7 @@ impl Stage {
         let server = if route == Route::Straight { None } else { Some(AdbServer::start()?) };
         let sim = Sim::start(&[]);
         sim.open("probe");
+        sim.set("lab", "has_offer", true);
         server.iter().for_each(|server| server.connect(&sim));
 
         let mut daemon = Daemon::new(server.as_ref());
@@ -109,6 +115,18 @@ impl Stage {
         })
     }
 
+    /// Where these are in the background app, which has to be started for that.
+    pub fn background_buttons(&self, labels: [&str; 2]) -> [Rect; 2] {
+        let client = self.daemon().client("stage");
+        let asked = AcquireLeaseRequest { background: true, ..Default::default() };
+        let lease = block_on(client.lease().acquire_lease(asked)).unwrap().into_inner().lease.unwrap().id;
+        let launch = LaunchAppRequest { lease: lease.clone(), app: BACKGROUND_APP.to_owned(), ..Default::default() };
+        block_on(client.apps().launch_app(launch)).unwrap();
+        let buttons = labels.map(|label| self.button(&[label]));
+        block_on(client.lease().release_lease(ReleaseLeaseRequest { lease, ..Default::default() })).unwrap();
+        buttons
+    }
+
     /// Ends when the adb server, if there is one, has the phone again. By itself it would wait ten seconds.
     pub fn reconnect_adb(&self) {
         let Some(server) = &self.server else { return };
@@ -144,10 +162,26 @@ impl Stage {
         let coordinate = |value: &Value| value.as_i64().map_or(-1, |number| number.try_into().unwrap());
         let input = |line: &Value| Input {
             pixel: (coordinate(&line["x"]), coordinate(&line["y"])),
+            display_id: line["display"].as_u64().unwrap(),
             began: line["began_unix_us"].as_u64().unwrap(),
             by_adb: line["via"] == "adb",
         };
-        self.sim.inputs().iter().map(input).collect()
+        self.sim.inputs().iter().filter(|line| line["kind"] != "launch").map(input).collect()
+    }
+
+    pub fn launches(&self) -> Vec<u64> {
+        let launches = self.sim.inputs().into_iter().filter(|line| line["kind"] == "launch");
+        launches.map(|line| line["display"].as_u64().unwrap()).collect()
+    }
+
+    /// When the last touch on that display began.
+    pub fn last_touch(&self, display: Display) -> Option<Time> {
+        let is_there = |line: &Value| line["display"].as_u64().map(Display::of) == Some(display);
+        self.sim.last_input_that(|line| line["kind"] != "launch" && is_there(line))?["began_unix_us"].as_u64()
+    }
+
+    pub fn displays_ended(&self) -> BTreeMap<u64, Time> {
+        serde_json::from_value(self.sim.state()["displays_ended_unix_us"].take()).unwrap()
     }
 
     /// Each append adds one byte.
@@ -166,7 +200,10 @@ impl Stage {
         let stall = self.sim.state()["last_stall"].clone();
         let (held, at) = (stall["held"].as_str()?, stall["unix_us"].as_u64().filter(|at| *at >= armed)?);
         let file = held.rsplit_once(FILES).and_then(|(_, name)| pixel_after(name, ""));
-        Some((file.or(["input tap", "input swipe", "\"from\""].iter().find_map(|mark| pixel_after(held, mark))), at))
+        Some((
+            file.or(["input tap", "input swipe", "\"from\"", "\"at\""].iter().find_map(|mark| pixel_after(held, mark))),
+            at,
+        ))
     }
 
     /// From the disk, where it outlasts the daemon.

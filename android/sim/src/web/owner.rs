@@ -59,6 +59,7 @@ pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<Str
     let text = String::from_utf8_lossy(&body);
     let press = |button| device.update(|phone| phone.press_as_owner(button)).map_err(conflict);
     let reach = |button| device.update(|phone| phone.reach_as_owner(button)).map_err(conflict);
+    let answer = |button| device.update(|phone| phone.answer_as_owner(button, text.trim())).map_err(conflict);
     match action.as_str() {
         "tap" => _ = device.stroke(MAIN_DISPLAY, Stroke::tap(locate(&device, parse(&body)?)?), Via::Finger).await,
         "swipe" => {
@@ -109,12 +110,12 @@ pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<Str
         "wireless-debugging" => return Ok(Json(json!(wireless::switch_on(device, keys).await.map_err(bad_request)?))),
         "allow" => {
             let allowed = keys.allow_waiting();
-            press(Button::AllowOnce).or_else(|refusal| if allowed > 0 { Ok(()) } else { Err(refusal) })?;
+            answer(Button::AllowOnce).or_else(|refusal| if allowed > 0 { Ok(()) } else { Err(refusal) })?;
             return Ok(Json(json!({"allowed": allowed})));
         }
-        "allow-task" => press(Button::AllowForTask)?,
-        "allow-always" => press(Button::AllowAlways)?,
-        "deny" => press(Button::Deny)?,
+        "allow-task" => answer(Button::AllowForTask)?,
+        "allow-always" => answer(Button::AllowAlways)?,
+        "deny" => answer(Button::Deny)?,
         "go" => press(Button::Go)?,
         "dont-ask" => press(Button::DontAsk)?,
         "busy" => press(Button::Busy)?,

@@ -60,7 +60,13 @@ impl Phone {
         shown.map(|(_, bounds)| ResumeButton { bounds, armed: true, ignored }).unwrap_or_default()
     }
 
-    /// The same, but the owner opens the live view if that is what it takes.
+    /// With an `id`, only if that is the approval that shows: the owner has read it, and another may have come since.
+    pub fn answer_as_owner(&mut self, button: Button, id: &str) -> Result<(), String> {
+        let is_showing = self.controls.shown.approval.as_ref().is_some_and(|asked| asked.id.to_string() == id);
+        if id.is_empty() || is_showing { self.press_as_owner(button) } else { Err(format!("approval {id} is not up")) }
+    }
+
+    /// Presses `button`, after opening the live view if that is what it takes.
     pub fn reach_as_owner(&mut self, button: Button) -> Result<(), String> {
         let is_offered = self.screen.scene.buttons().any(|(offered, _)| offered == button);
         if !is_offered && self.press_as_owner(Button::OpenLiveView).is_ok() {
