@@ -3,8 +3,8 @@
 use phoned_proto::Result;
 use phoned_proto::text::clipped;
 use phoned_proto::v1::*;
-use phoned_wire::Tree;
 use phoned_wire::background::StartPlan;
+use phoned_wire::{Tree, WindowKind};
 
 use super::View;
 use crate::device::{HardwareOutcome, Provided, Records};
@@ -93,7 +93,9 @@ impl<T: Redact + Provided> Redact for Records<T> {
 
 impl Redact for Tree {
     fn redact(mut self, view: &View) -> Result<Self> {
-        self.windows.retain(|window| !view.denies(&window.package));
+        // That a keyboard is up tells nothing of its app, as its keys and suggestions would.
+        self.windows.retain(|window| !view.denies(&window.package) || window.kind == WindowKind::Keyboard);
+        self.windows.iter_mut().filter(|window| view.denies(&window.package)).for_each(|keys| keys.nodes.clear());
         self.toasts.retain(|toast| !view.denies(&toast.package));
         view.privacy.masking.mask_tree(&mut self);
         Ok(self)

@@ -3,6 +3,7 @@
 //! `cargo bench --workspace --bench goals -- [SECTION...]`. With `PHONED_CORPUS` it shows captured screens; without, it
 //! makes screens of the same sizes. It reads `/proc`, so it runs on Linux.
 
+mod background;
 mod channels;
 mod console;
 mod driving;
@@ -15,13 +16,14 @@ mod peers;
 mod screens;
 mod transfer;
 
-const SECTIONS: [(&str, fn()); 15] = [
+const SECTIONS: [(&str, fn()); 16] = [
     ("peers", peers::run),
     ("parse", parsing::run),
     ("tap", driving::taps),
     ("maps", driving::maps),
     ("pause", driving::pauses),
     ("handover", driving::handovers),
+    ("background", background::run),
     ("load", load::crowd),
     ("flood", flood::run),
     ("idle", load::idle),

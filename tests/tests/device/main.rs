@@ -3,6 +3,7 @@
 //!
 //!     PHONED_DEVICE=SERIAL cargo test --workspace --test device attached -- --nocapture
 
+mod background;
 mod phone;
 mod report;
 mod steps;
@@ -46,6 +47,8 @@ fn passes(flags: &[&str], is_direct: bool) {
     let Some(report) = on_simphone(&sim, is_direct) else { return };
     assert_eq!(report.failures(), [""; 0]);
     assert!(report.to_string().contains("| 30 MB transfer | ok |"));
+    let has_background = report.to_string().contains("pictured there; on the main screen the keyboard stayed up");
+    assert_eq!(has_background, !flags.contains(&"30"));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use serde_json::Value;
 /// A step's failure. It goes into the report, so it has nothing of the owner's screen.
 pub type Outcome<T> = Result<T, String>;
 
-const RULES: &str = "files,delete,private";
+const RULES: &str = "files,delete,private,borrow";
 const SCREEN_PATIENCE: Duration = Duration::from_secs(15);
 
 pub struct Phone<'a> {

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::phone::{Outcome, Phone};
 use crate::report::Report;
 
-const SETTINGS: &str = "com.android.settings";
+pub const SETTINGS: &str = "com.android.settings";
 const UNICODE: &str = "é नमस्ते שלום 👍🏽";
 const EXEMPTIONS: &str = "the battery exemptions";
 const TRANSFER_BYTES: usize = 30_000_000;
@@ -35,6 +35,7 @@ pub fn run(phone: &Phone) -> Report {
             ("sensitive field", sensitive_field),
             ("Enter", enter),
             ("keyboard", keyboard),
+            ("background", crate::background::run),
             ("Pause", pause),
         ] {
             report.step(name, || open_test_screen(phone).and_then(|()| step(phone)));
@@ -52,7 +53,7 @@ pub fn run(phone: &Phone) -> Report {
     report
 }
 
-fn check(holds: bool, otherwise: &str) -> Outcome<()> {
+pub fn check(holds: bool, otherwise: &str) -> Outcome<()> {
     if holds { Ok(()) } else { Err(otherwise.to_owned()) }
 }
 
@@ -142,7 +143,7 @@ fn until_count(phone: &Phone, count: u32) -> Outcome<Value> {
     phone.until(&format!("the test screen with a count of {count}"), shows)
 }
 
-fn until_value(phone: &Phone, id: &str, value: &str) -> Outcome<()> {
+pub fn until_value(phone: &Phone, id: &str, value: &str) -> Outcome<()> {
     let holds = |screen: &Value| element(screen, id).is_some_and(|field| field["value"] == value);
     phone.until(&format!("{value:?} in {id}"), holds).map(drop)
 }

@@ -45,7 +45,9 @@ fn it_proves_each_channel_on_the_test_screen_alone_and_gives_the_phone_back() {
         trials(&report, "ok").join(", "),
         "read/companion, read/shell-reader, read/gate, command/adb, tap/companion, tap/adb, tap/gate, \
          event/companion, event/shell-reader, Unicode text/gate, Unicode text/companion, Unicode text/companion, \
-         ASCII text/adb, banner refusal/gate, banner refusal/companion, Pause/gate, Pause/companion, \
+         ASCII text/adb, background tap/companion, background tap/adb, background text/companion, \
+         background text/adb, background picture/companion, background back/adb, background display/gate, \
+         owner's keyboard/gate, banner refusal/gate, banner refusal/companion, Pause/gate, Pause/companion, \
          injected Resume/adb, owner's Resume/companion"
     );
     assert_eq!(trials(&report, "skipped"), ["read/adb"]);
@@ -61,6 +63,29 @@ fn it_proves_each_channel_on_the_test_screen_alone_and_gives_the_phone_back() {
         (&json!("com.termux"), &json!(0))
     );
     assert_eq!(rig.ctl("status --json").json()["sharing"]["holder"], json!(null));
+    assert_eq!(rig.sim.state()["background"], json!(null));
+}
+
+#[test]
+fn a_keyboard_that_goes_down_while_the_background_is_worked_fails_the_test() {
+    let rig = attended(&[]);
+    let report = std::thread::scope(|threads| {
+        threads.spawn(|| {
+            wait_until("the display", || rig.sim.state()["background"].is_object());
+            rig.sim.post("/owner/key", "BACK");
+        });
+        Report::from(with_owner(&rig, "--json"))
+    });
+    assert_eq!(trials(&report, "fail"), ["owner's keyboard/gate"]);
+}
+
+#[test]
+fn a_phone_that_denies_the_background_display_is_told_why_and_is_no_less_healthy() {
+    let rig = attended(&[]);
+    rig.sim.faults(json!({ "trusted_display_denied": true }));
+    let printed = with_owner(&rig, "").ok();
+    let row = printed.lines().find(|line| line.starts_with("| background display")).unwrap();
+    assert!(row.contains("skipped") && row.contains("ADD_TRUSTED_DISPLAY"), "{row}");
 }
 
 #[test]
@@ -71,9 +96,10 @@ fn on_the_companion_alone_it_prints_a_table_and_skips_adb() {
     assert!(printed.contains("with phoned simphone, Android 11 (API 30)\n\n| Step "), "{printed}");
     let rows = printed.lines().filter(|line| line.starts_with('|')).skip(2);
     let rows: Vec<Vec<_>> = rows.map(|row| row.split('|').map(str::trim).collect()).collect();
-    assert_eq!(rows.len(), 19, "{printed}");
+    assert_eq!(rows.len(), 20, "{printed}");
     for row in rows {
-        assert_eq!((row.len(), row[3]), (9, if matches!(row[2], "companion" | "gate") { "ok" } else { "skipped" }));
+        let can_run = matches!(row[2], "companion" | "gate") && row[1] != "background display";
+        assert_eq!((row.len(), row[3]), (9, if can_run { "ok" } else { "skipped" }));
     }
 }
 

@@ -4,6 +4,7 @@ mod acting;
 mod afar;
 mod android;
 mod approvals;
+mod background;
 mod chain;
 mod companion;
 mod controls_text;

@@ -73,7 +73,7 @@ impl Peer {
         self.stream.read_exact(&mut body).unwrap();
         let message = serde_json::from_slice(&body).unwrap();
         match &message {
-            FromCompanion::Changed {} => self.changes += 1,
+            FromCompanion::Changed { .. } => self.changes += 1,
             FromCompanion::Owner(event) => self.events.push(event.clone()),
             FromCompanion::Notification(news) => self.news.push(news.clone()),
             _ => {}
@@ -95,7 +95,7 @@ impl Peer {
     }
 
     fn call_while(&mut self, valid: Validity, call: Call) -> Outcome {
-        self.send(&ToCompanion::Request { id: 1, call, valid: Some(valid) });
+        self.send(&ToCompanion::Request { id: 1, call, valid: Some(valid), display: 0 });
         self.reply()
     }
 
@@ -289,7 +289,7 @@ fn the_owner_is_heard_and_obeyed(subject: &mut Subject) {
     peer.done(Call::Show(Overlay { approval: Some(approval), ..banner.clone() }));
     assert_eq!(press(&mut peer, "allow-task"), OwnerAct::Answer { approval: 8, answer: Answer::AllowForTask });
     peer.done(Call::Show(banner.clone()));
-    assert_eq!(press(&mut peer, "talk héllo"), OwnerAct::Talk { text: "héllo".into(), question: None });
+    assert_eq!(press(&mut peer, "talk héllo"), OwnerAct::Talk { text: "héllo".into(), question: None, background: false });
 
     let place =
         wait_for("the banner", || Some(peer.read()).filter(|tree| !tree.owner_active)?.overlay.first().copied());
