@@ -67,7 +67,10 @@ impl Machine {
     pub(super) fn offer(&mut self, now: Instant) {
         self.revision += u64::from(self.no_countdown_until.take_if(|until| now >= *until).is_some());
         let is_free = self.holder.is_none() && self.paused_since.is_none();
-        let Some(next) = self.next_in_line(now).filter(|_| is_free) else {
+        // The page that has been left for the owner would go with its display.
+        let left = self.parting.as_ref().filter(|_| self.is_background);
+        let may_begin = |next: &usize| is_free && left.is_none_or(|left| left.agent == self.queue[*next].agent);
+        let Some(next) = self.next_in_line(now).filter(may_begin) else {
             self.revision += u64::from(self.card.take().is_some());
             return;
         };
@@ -134,6 +137,11 @@ impl Machine {
     /// one that waits for an unlock can wait.
     pub fn card_urgency(&self) -> Option<(bool, bool)> {
         self.card.as_ref().map(|card| (card.ends.is_some(), !card.needs_unlock))
+    }
+
+    /// Whether the owner is to see a card whose countdown has not begun.
+    pub fn has_card_to_put_up(&self) -> bool {
+        self.countdown != Some(Duration::ZERO) && self.shown_card().is_some_and(|(card, _)| card.ends.is_none())
     }
 
     /// The phone has card `id`, over a secure lock or not.

@@ -83,6 +83,8 @@ pub struct Claim {
     pub agent: Agent,
     pub session: String,
     pub is_background: bool,
+    /// Names its background display: its own id, or that of the lease that it was lent.
+    pub tenancy: String,
     /// The agent that it works for: itself, unless it is a task.
     pub on_behalf_of: Agent,
     pub note: String,
@@ -117,6 +119,7 @@ pub struct Claim {
 impl Claim {
     pub fn new(id: String, agent: Agent, session: String, now: Instant) -> Self {
         Self {
+            tenancy: id.clone(),
             id,
             on_behalf_of: agent.clone(),
             agent,

@@ -202,6 +202,9 @@ impl Machine {
             (Some(holder), _) => {
                 (Reason::Queued, format!("{} has {place} ({})", one_line(&holder.agent.name), quoted(&holder.note)))
             }
+            (None, None) if self.is_background && self.parting.is_some() => {
+                (Reason::Queued, "the background display has a page that waits for the owner".to_owned())
+            }
             (None, None) => (Reason::Queued, "the phone is changing hands".to_owned()),
         };
         let hint = "ask again under the same agent name within two minutes to keep your place";
@@ -362,6 +365,7 @@ impl Machine {
         let Some(holder) = self.holder.as_ref().filter(may_lend) else { return };
         if let Some(position) = self.queue.iter().position(|waiter| waiter.agent == holder.agent && waiter.calls > 0) {
             self.queue[position].apps.extend(holder.apps.iter().cloned());
+            self.queue[position].tenancy.clone_from(&holder.tenancy);
             self.drop_left_question();
             self.lender = self.holder.take();
             self.grant(now, position);

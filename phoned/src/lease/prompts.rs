@@ -98,6 +98,7 @@ impl OpenQuestion {
 #[derive(Debug)]
 pub struct Parting {
     pub id: String,
+    pub tenancy: String,
     pub agent: Agent,
     pub banner: owner::Banner,
     pub ends: Instant,
@@ -133,6 +134,10 @@ impl Machine {
 
     pub(super) fn open_question(&self) -> Option<&OpenQuestion> {
         self.question.as_ref().filter(|question| question.answer.is_none())
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.open_question().is_some()
     }
 
     pub fn banner_of(&self, claim: &Claim) -> owner::Banner {
@@ -215,10 +220,8 @@ impl Machine {
 
     /// Journals why the holder of lease `id`, which is about to end, hands the phone back, and keeps that on the banner.
     pub fn part(&mut self, now: Instant, principal: &str, id: &str, reason: &str) {
-        let Ok((agent, note)) = self.held(principal, id).map(|holder| (holder.agent.clone(), holder.note.clone()))
-        else {
-            return;
-        };
+        let Ok(holder) = self.held(principal, id) else { return };
+        let (agent, note, tenancy) = (holder.agent.clone(), holder.note.clone(), holder.tenancy.clone());
         let text = format!("handed the phone back: {}", quoted(reason));
         self.records.push(Record::new(EntryKind::Lease, Some(&agent), text));
         let (name, message) = (shown_name(&agent), reason.to_owned());
@@ -226,11 +229,12 @@ impl Machine {
         let doing = "Has handed the phone back".to_owned();
         let banner = owner::Banner { agent: name, note, doing, message, handed_back: true, ..owner::Banner::default() };
         let ends = now + if self.is_background { BACKGROUND_PARTING_SHOWN } else { PARTING_SHOWN };
-        self.parting = Some(Parting { id: id.to_owned(), agent, banner, ends });
+        self.parting = Some(Parting { id: id.to_owned(), tenancy, agent, banner, ends });
     }
 
     pub(super) fn expire_prompts(&mut self, now: Instant) {
-        let is_wanted = self.holder.is_some() || self.card.is_some() || self.paused_since.is_some();
+        let is_wanted =
+            self.holder.is_some() || !self.is_background && (self.card.is_some() || self.paused_since.is_some());
         self.revision += u64::from(self.parting.take_if(|parting| is_wanted || now >= parting.ends).is_some());
         if self.question.as_ref().is_some_and(|it| now >= it.kept_until()) {
             self.drop_left_question();

@@ -10,8 +10,8 @@ impl Machine {
     /// The id of the lease that the display is kept for. A run that is lent the lease works on its lender's display,
     /// and one that is handed back for a sign-in keeps its own while the owner may still want it.
     pub fn tenant(&self) -> Option<&str> {
-        let held = self.lender.as_ref().or(self.holder.as_ref()).map(|claim| &claim.id);
-        held.or(self.parting.as_ref().map(|parting| &parting.id)).map(String::as_str)
+        let held = self.holder.as_ref().map(|holder| &holder.tenancy);
+        held.or(self.parting.as_ref().map(|parting| &parting.tenancy)).map(String::as_str)
     }
 
     /// Ends the lease, if it is still `tenant`'s.

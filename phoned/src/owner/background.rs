@@ -50,6 +50,10 @@ impl Control {
         .await
     }
 
+    pub fn has_background(&self) -> bool {
+        self.state.lock().opened.is_some()
+    }
+
     /// Ends once no display is left of a lease that has ended.
     pub async fn background_tidy(&self) {
         self.until(|state, _| (state.opened.is_none() || state.background_id().is_some()).then_some(())).await;

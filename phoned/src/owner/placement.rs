@@ -41,13 +41,12 @@ pub struct KeptToBackground {
 }
 
 impl KeptToBackground {
-    pub fn new(stored: Vec<Agent>) -> Self {
-        Self { all: stored.into_iter().map(|agent| (agent, String::new())).collect(), revision: 0 }
+    pub fn new(all: Vec<(Agent, String)>) -> Self {
+        Self { all, revision: 0 }
     }
 
-    /// A session's client says which display it wants each time that it asks.
-    pub fn to_store(&self) -> Vec<Agent> {
-        self.all.iter().filter(|(_, session)| session.is_empty()).map(|(agent, _)| agent.clone()).collect()
+    pub fn to_store(&self) -> Vec<(Agent, String)> {
+        self.all.clone()
     }
 
     pub fn forget(&mut self, is_meant: impl Fn(&Agent, &str) -> bool) {
@@ -55,7 +54,9 @@ impl KeptToBackground {
     }
 
     fn add(&mut self, agent: &Agent, session: &str) {
-        self.forget(|other, its_session| (other, its_session) == (agent, session));
+        if self.sessions_of(agent).any(|kept| kept == session) {
+            return;
+        }
         self.all.drain(..self.all.len().saturating_sub(MAX_KEPT));
         self.all.push((agent.clone(), session.to_owned()));
         self.revision += 1;
@@ -82,12 +83,12 @@ impl ControlState {
         let is_kept = self.kept.sessions_of(agent).any(|kept| kept.is_empty() || kept == session);
         let display = if wants_background || is_kept { DisplayId::BACKGROUND } else { DisplayId::MAIN };
         self.check_one_display(agent, display)?;
-        if wants_background {
-            self.kept.add(agent, session);
-        } else if !is_kept {
+        if display == DisplayId::MAIN {
             // What a killed run left behind does not hold for the next of its name.
             self.kept.forget(|other, _| other == agent);
-        } else if !self.is_on(display, agent) {
+        } else if wants_background || self.is_on(display, agent) {
+            self.kept.add(agent, session);
+        } else {
             return Err(self.why_lost(now, agent));
         }
         Ok(display)
@@ -128,9 +129,17 @@ impl ControlState {
 
     /// `agent` has released the lease `id` or, if that is empty, what it had in `session`.
     pub fn let_go(&mut self, now: Instant, agent: &Agent, id: &str, session: &str) {
+        if self.display(now, DisplayId::MAIN).session_of(id).is_some() {
+            return;
+        }
         let background = self.display(now, DisplayId::BACKGROUND);
-        let session = if id.is_empty() { Some(session) } else { background.session_of(id) }.map(str::to_owned);
-        let is_all = id.is_empty() && session.as_deref() == Some("") && !self.is_on(DisplayId::BACKGROUND, agent);
-        self.kept.forget(|other, kept| other == agent && (is_all || session.as_deref() == Some(kept)));
+        let own = background.claims().filter(|claim| claim.agent == *agent);
+        let in_use: Vec<_> = own.map(|claim| claim.session.clone()).collect();
+        // With neither named, or an id from before a restart, it has let go of all that it no longer has.
+        let named = if id.is_empty() { Some(session).filter(|it| !it.is_empty()) } else { background.session_of(id) };
+        let named = named.map(str::to_owned);
+        self.kept.forget(|other, kept| {
+            other == agent && named.as_ref().is_none_or(|named| named == kept) && in_use.iter().all(|used| used != kept)
+        });
     }
 }

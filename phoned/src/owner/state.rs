@@ -29,7 +29,7 @@ pub struct Durable {
     pub paused: bool,
     pub busy_until: Option<Instant>,
     pub messages: Vec<StoredMessage>,
-    pub in_background: Vec<Agent>,
+    pub in_background: Vec<(Agent, String)>,
 }
 
 pub struct ControlState {
@@ -226,9 +226,12 @@ impl ControlState {
         }
     }
 
-    /// The display whose card the phone has, or is to have.
+    /// The display whose card the phone has, or is to have. A new card waits for the other display's approval, which
+    /// it would cover.
     pub fn carded(&self) -> Option<&Machine> {
-        self.displays.values().rev().max_by_key(|machine| machine.card_urgency())
+        let is_asking = self.displays.values().any(Machine::is_asking);
+        let ready = self.displays.values().rev().filter(|machine| !(is_asking && machine.has_card_to_put_up()));
+        ready.max_by_key(|machine| machine.card_urgency())
     }
 
     pub fn overlay(&self, now: Instant) -> Overlay {

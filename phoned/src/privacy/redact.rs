@@ -110,6 +110,10 @@ impl View {
             true => GetForegroundResponse { screen_on: Some(true), locked: Some(false), ..Default::default() },
             false => self.unseal(self.privacy.device.foreground().await?),
         };
+        // Android's dump has an app in front for each display, in no order that can be relied on.
+        if self.privacy.control.has_background() {
+            front = GetForegroundResponse { screen_on: front.screen_on, locked: front.locked, ..Default::default() };
+        }
         if front.app.is_none() && front.screen_on() {
             let screen = &self.reader.fresh_or_blind().await?.screen;
             let package =

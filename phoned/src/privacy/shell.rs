@@ -6,13 +6,15 @@ use phoned_proto::{Error, Reason, Result};
 
 use super::View;
 use super::stream::{MaskedOutput, Masker};
-use crate::device::{Process, Sealed};
+use crate::device::{DisplayId, Process, Sealed};
 
 impl View {
     pub fn check_command(&self, run: &Run) -> Result<()> {
         run.apps.iter().try_for_each(|package| self.check_app(package))?;
+        if run.tells_of_screen || run.shows == Shows::AnyApp {
+            self.check_not_background("a dump or a log of windows and activities")?;
+        }
         if run.tells_of_screen {
-            self.check_not_background("a dump of windows or activities")?;
             self.check_visible()?;
         }
         let is_withheld = match run.shows {
@@ -74,6 +76,10 @@ impl View {
     async fn admit_facts_of_screen(&self, is_filtered: bool) -> Result<()> {
         let front = self.reader.glance().await?;
         if is_filtered { self.check_visible() } else { self.check_screen(&front.screen) }?;
+        // They tell of the background display's windows too.
+        if !is_filtered && self.privacy.control.has_background() && self.is_kept_from_apps() {
+            self.check_apps_on(&self.privacy.reader(DisplayId::BACKGROUND).glance().await?.screen)?;
+        }
         self.announce(front.screen.packages().filter(|package| !self.denies(package))).await.map(drop)
     }
 

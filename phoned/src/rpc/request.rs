@@ -84,6 +84,10 @@ impl Api {
         digest.write(std::any::type_name::<T>().as_bytes());
         digest.write(&request.get_ref().encode_to_vec());
         let view = self.view_under(&request, &lease)?;
+        // The same request on the other display is no repeat.
+        if view.standing.is_background() {
+            digest.write(BACKGROUND.as_bytes());
+        }
         let effect = effect(request.get_ref().declared_effect())?;
         let (digest, approval_deadline) = (digest.finish(), approval_deadline(&request)?);
         Ok((

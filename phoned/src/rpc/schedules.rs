@@ -72,11 +72,12 @@ impl Api {
 impl ScheduleService for Api {
     async fn add_schedule(&self, mut request: Request<AddScheduleRequest>) -> Answer<AddScheduleResponse> {
         let (creator, agent) = (principal(&request, Access::Read)?, caller(&request)?);
+        let view = self.view(&request)?;
         let plan = request.get_mut().plan.get_or_insert_default();
         plan.name = plan.name.trim().to_owned();
         Some(&plan.name).filter(|name| !name.is_empty()).map_or(Ok(()), |name| check_name(name))?;
         known::<MissedRuns>("way to treat missed runs", plan.missed)?;
-        self.admit_task(&creator, plan.task.get_or_insert_default())?;
+        self.admit_task(&view, plan.task.get_or_insert_default())?;
         if let Some(When::Notification(filter)) = &mut plan.when {
             // It sees no other app, and its listing should say so.
             if filter.apps.is_empty() {
@@ -94,7 +95,7 @@ impl ScheduleService for Api {
         let tried = self.schedules()?.add_schedule(copy(true)?).await.map_err(relayed)?.into_inner();
         if is_dry {
             if let Some(When::Notification(filter)) = plan.when {
-                self.view(&request)?.check_can_hear(&Matcher::new(filter)?).await?;
+                view.check_can_hear(&Matcher::new(filter)?).await?;
             }
             return Ok(Response::new(tried));
         }

@@ -20,7 +20,8 @@ use tonic::{Code, Request, Response, Status};
 use super::request::{afar, app_filter, caller, known, principal, rules};
 use super::{Answer, Api, Messages};
 use crate::lease::Place;
-use crate::store::{Access, Principal};
+use crate::privacy::View;
+use crate::store::Access;
 
 /// A list of tasks with long goals is larger than tonic's default of 4 MB.
 pub const MAX_REPLY_BYTES: usize = 64 << 20;
@@ -101,6 +102,11 @@ fn texts_of(request: &mut StartTaskRequest) -> impl Iterator<Item = &mut String>
     [&mut request.goal].into_iter().chain(checks.flatten()).chain(&mut request.setup).chain(&mut request.steps)
 }
 
+fn check_may_use_main_screen(view: &View) -> Result<()> {
+    let hint = "start a task with --background, or release the background display first";
+    view.check_not_background("a task on the main screen").map_err(|error| Error { hint: hint.to_owned(), ..error })
+}
+
 macro_rules! forward {
     ($api:ident.$method:ident($request:ident)) => {
         Response::new($api.tasks.client()?.$method(vouched($request)?).await.map_err(relayed)?.into_inner())
@@ -108,8 +114,12 @@ macro_rules! forward {
 }
 
 impl Api {
-    /// Checks a task that `token` is to run, and masks its texts, since the service writes them down.
-    pub(super) fn admit_task(&self, token: &Principal, asked: &mut StartTaskRequest) -> Result<()> {
+    /// Checks a task that the caller is to run, and masks its texts, since the service writes them down.
+    pub(super) fn admit_task(&self, view: &View, asked: &mut StartTaskRequest) -> Result<()> {
+        let token = &view.token;
+        if !asked.background {
+            check_may_use_main_screen(view)?;
+        }
         if known::<TaskMode>("mode", asked.mode)? != TaskMode::Readonly {
             let hint = "start the task in readonly mode, or ask the owner for a token that may drive";
             token.check(Access::Drive).map_err(|error| Error { hint: hint.to_owned(), ..error })?;
@@ -119,6 +129,20 @@ impl Api {
         app_filter(Some(AppFilter { only: asked.apps.clone(), deny: Vec::new() }))?;
         texts_of(asked).for_each(|text| _ = self.masking.secrets.mask(text));
         Ok(())
+    }
+
+    /// An agent in the background may not set a task going on the main screen.
+    async fn check_may_steer<T>(&self, request: &Request<T>, id: &str) -> Result<(), Status> {
+        let view = self.view(request)?;
+        if !view.standing.is_background() {
+            return Ok(());
+        }
+        let asked = GetTaskRequest { task_id: id.to_owned() };
+        let asked = Request::from_parts(request.metadata().clone(), request.extensions().clone(), asked);
+        match forward!(self.get_task(asked)).into_inner().task {
+            Some(Task { background: true, .. }) => Ok(()),
+            _ => Ok(check_may_use_main_screen(&view)?),
+        }
     }
 
     /// Journals what was done to `task`, if it was the owner who did it.
@@ -132,7 +156,7 @@ impl Api {
 #[tonic::async_trait]
 impl TaskService for Api {
     async fn start_task(&self, mut request: Request<StartTaskRequest>) -> Answer<StartTaskResponse> {
-        self.admit_task(&*principal(&request, Access::Read)?, request.get_mut())?;
+        self.admit_task(&self.view(&request)?, request.get_mut())?;
         Ok(forward!(self.start_task(request)))
     }
 
@@ -161,6 +185,7 @@ impl TaskService for Api {
     }
 
     async fn reply_to_task(&self, mut request: Request<ReplyToTaskRequest>) -> Answer<ReplyToTaskResponse> {
+        self.check_may_steer(&request, &request.get_ref().task_id).await?;
         self.masking.secrets.mask(&mut request.get_mut().text);
         let (place, reply) = (afar(&request).ok(), forward!(self.reply_to_task(request)));
         self.note_steering(place, "answered", reply.get_ref().task.as_ref());
@@ -175,6 +200,7 @@ impl TaskService for Api {
     }
 
     async fn resume_task(&self, request: Request<ResumeTaskRequest>) -> Answer<ResumeTaskResponse> {
+        self.check_may_steer(&request, &request.get_ref().task_id).await?;
         Ok(forward!(self.resume_task(request)))
     }
 

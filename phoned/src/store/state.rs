@@ -24,9 +24,10 @@ pub struct DaemonState {
     pub busy_until: u64,
     #[serde(rename = "letters")]
     pub messages: Vec<StoredMessage>,
-    /// The names that hold the background display with no session. A restart must not put them on the main screen.
+    /// The agents that are kept to the background display, each with its session. A restart must not put them on the
+    /// main screen.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub in_background: Vec<Agent>,
+    pub in_background: Vec<(Agent, String)>,
 }
 
 /// A Talk message that its agent has not heeded yet.

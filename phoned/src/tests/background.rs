@@ -3,6 +3,7 @@
 use phoned_proto::DISPLAY_HEADER;
 use phoned_proto::v1::app_service_server::AppService;
 use phoned_proto::v1::system_service_server::SystemService;
+use phoned_proto::v1::task_service_server::TaskService;
 use phoned_wire::background::Way;
 
 use super::*;
@@ -277,7 +278,10 @@ async fn a_sign_in_that_is_handed_back_keeps_its_display_for_two_minutes() {
     for is_taken in [true, false] {
         let (main, beside) = both(&AGENTS).await;
         beside.release("please sign in").await;
-        sleep(100 * SECOND).await;
+        let waited = main.named("next").acquire(in_background()).await.unwrap_err();
+        assert!(waited.message.contains("a page that waits for the owner"), "{waited}");
+        main.phone.owner(OwnerAct::Pause {});
+        sleep(70 * SECOND).await;
         let mark = main.phone.state().overlay.background.clone().unwrap();
         assert_eq!((mark.display, mark.banner.handed_back, mark.banner.message.as_str()), (2, true, "please sign in"));
         if is_taken {
@@ -288,4 +292,61 @@ async fn a_sign_in_that_is_handed_back_keeps_its_display_for_two_minutes() {
         }
         until(|| main.phone.state().overlay.background.is_none().then_some(())).await;
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_late_release_of_an_earlier_lease_does_not_free_the_name() {
+    let (main, earlier) = both(&AGENTS).await;
+    sleep(61 * SECOND).await;
+    let beside = main.named("beside");
+    beside.acquire(in_background()).await.unwrap();
+    earlier.release("").await;
+    sleep(61 * SECOND).await;
+    assert_eq!(failure(beside.text().await), Some((Reason::LeaseLost, false)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_run_that_was_lent_the_display_keeps_it_and_stays_there_once_its_lender_lets_go() {
+    let (main, lock) = both(&AGENTS).await;
+    let of_run = || AcquireLeaseRequest { session: "run".into(), ..Default::default() };
+    let run = Rig { lease: lock.acquire(of_run()).await.unwrap().id, ..lock.clone() };
+    lock.release("").await;
+    run.tap("More").await.unwrap();
+    assert_eq!(main.phone.background().state().host.events, ["opened 2"]);
+    main.api.control.save().await.unwrap();
+    let again = Rig { lease: run.lease.clone(), ..Rig::start(main.folder.clone(), Fake::new()).await.named("beside") };
+    assert_eq!(failure(again.acquire(of_run()).await), Some((Reason::LeaseLost, false)));
+    again.release("").await;
+    assert!(!again.acquire(of_run()).await.unwrap().background);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_request_id_from_the_other_display_is_no_repeat_and_no_task_goes_to_the_main_screen() {
+    let (main, beside) = both(&OWNERS).await;
+    main.tap_once("Next", "7").await.unwrap();
+    assert_eq!(failure(beside.tap_once("Next", "7").await), Some((Reason::InvalidArgument, false)));
+    let task = StartTaskRequest { goal: "Read the screen".into(), ..Default::default() };
+    assert_eq!(failure(done(beside.api.start_task(beside.request(task)).await)), Some((Reason::Forbidden, false)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_card_for_the_background_waits_for_the_main_screens_approval() {
+    let main = Rig::new(&CHECKOUT, &[]).await;
+    std::fs::write(main.folder.path().join("config.toml"), "countdown = 15").unwrap();
+    main.text().await.unwrap();
+    let asking = async {
+        main.approval().await;
+        main.named("beside").acquire(AcquireLeaseRequest { wait_seconds: Some(100), ..in_background() }).await
+    };
+    let owner = async {
+        until(|| main.api.control.sharing().background_queue.first().map(drop)).await;
+        sleep(30 * SECOND).await;
+        assert_eq!(
+            (main.phone.state().overlay.card.clone(), main.api.control.sharing().background_holder),
+            (None, None)
+        );
+        main.answer(Answer::Deny, || ()).await;
+        assert!(until(|| main.phone.state().overlay.card.clone()).await.is_background);
+    };
+    assert!(tokio::join!(main.tap("Pay now"), asking, owner).1.is_ok());
 }

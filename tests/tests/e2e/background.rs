@@ -261,6 +261,22 @@ fn nothing_of_the_main_screen_comes_by_a_watch_a_dump_or_a_toast() {
 }
 
 #[test]
+fn the_main_screens_agent_gets_no_toast_dump_or_denied_name_from_the_background() {
+    let rig = Rig::attended();
+    rig.sim.open("settings");
+    rig.ctl("lock --agent front --deny-app com.example.shop").ok();
+    for line in ["lock --background", "launch Shop", "tap Kettle", "shell 'uiautomator dump'"] {
+        rig.ctl(line).ok();
+    }
+    has(rig.ctl("tap 'Add to cart'").ok(), "Added to cart");
+    assert!(!rig.ctl("screen --agent front").ok().contains("cart"));
+    for line in ["cat /sdcard/window_dump.xml", "dumpsys window"] {
+        rig.ctl(&format!("--agent front shell '{line}'")).refused("APP_DENIED");
+    }
+    has(rig.ctl("shell 'cat /sdcard/window_dump.xml'").ok(), "Kettle");
+}
+
+#[test]
 fn it_works_behind_the_real_adbd() {
     rerun_behind_real_adbd(&["background::back_and_each", "background::a_borrowed_task"]);
 }

@@ -289,7 +289,10 @@ fn the_owner_is_heard_and_obeyed(subject: &mut Subject) {
     peer.done(Call::Show(Overlay { approval: Some(approval), ..banner.clone() }));
     assert_eq!(press(&mut peer, "allow-task"), OwnerAct::Answer { approval: 8, answer: Answer::AllowForTask });
     peer.done(Call::Show(banner.clone()));
-    assert_eq!(press(&mut peer, "talk héllo"), OwnerAct::Talk { text: "héllo".into(), question: None, background: false });
+    assert_eq!(
+        press(&mut peer, "talk héllo"),
+        OwnerAct::Talk { text: "héllo".into(), question: None, background: false }
+    );
 
     let place =
         wait_for("the banner", || Some(peer.read()).filter(|tree| !tree.owner_active)?.overlay.first().copied());

@@ -98,13 +98,14 @@ pub async fn check_no_service_is_on(link: &adb::Link) -> Result<Result<()>> {
 #[async_trait]
 impl Display for Android {
     async fn read(&self) -> Result<Sealed<Reading>> {
-        let reading = again_if_cut(|| async {
+        let mut reading = again_if_cut(|| async {
             match self.service().await? {
                 Some(service) => self.read_from(&service, 0).await,
                 None => self.read_without_companion().await,
             }
         })
         .await?;
+        self.drop_background_toasts(&mut reading.tree);
         Ok(self.with_label(reading).await)
     }
 

@@ -48,6 +48,7 @@ impl ScreenAction for SelfTest {
     }
 
     async fn run(&self, driver: &Driver<'_>) -> Result<Reply> {
+        driver.view().check_not_background("the self-test")?;
         let bench = Bench { test: self, driver, rig: driver.device().test_rig().await? };
         let outcome = bench.run().await;
         // On the phone, the terminal with the results is behind the test screen.

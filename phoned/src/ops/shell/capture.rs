@@ -7,7 +7,7 @@ use phoned_policy::shell::{self, Access, Capture, PathUse, SCRATCH};
 use phoned_proto::v1::{FileInfo, FileKind, Overlay};
 use phoned_proto::{Error, Reason, Result};
 
-use crate::device::{FileChange, Permit, Upload, feed_of};
+use crate::device::{DisplayId, FileChange, Permit, Upload, feed_of};
 use crate::gate::Run;
 use crate::privacy::{Located, View};
 use crate::store;
@@ -25,6 +25,7 @@ struct Left {
     written: FileInfo,
     /// The identity of the token through whose view it was taken.
     taker: String,
+    display: DisplayId,
 }
 
 /// The shell starts in the root.
@@ -42,14 +43,18 @@ impl Captures {
         self.0.lock().get(&file.path).is_some_and(|left| left.written == *file)
     }
 
-    /// Whether a capture was left there for another token, which may see more than this caller.
+    /// Whether a capture was left there for another token, which may see more than this caller, or of the other
+    /// display.
     pub fn is_anothers(&self, view: &View, path: &str) -> bool {
-        !view.token.is_owner() && self.0.lock().get(path).is_some_and(|left| left.taker != view.token.identity())
+        self.0.lock().get(path).is_some_and(|left| {
+            left.display != view.standing.display || !view.token.is_owner() && left.taker != view.token.identity()
+        })
     }
 
     pub async fn check_not_anothers(&self, view: &View, file: &Located) -> Result<()> {
         if self.is_anothers(view, file.path()) && self.is_still_at(view, file).await? {
-            let message = format!("{} holds a screen that another token captured", file.shown());
+            let message =
+                format!("{} holds a screen that another token captured, or that of the other display", file.shown());
             return Err(Error::new(Reason::AppDenied, message, "capture the screen yourself"));
         }
         Ok(())
@@ -150,7 +155,8 @@ impl Captures {
         let written = view.describe(&file).await?;
         run.note_own_file(&written);
         if self.has_room_for(&file) {
-            self.0.lock().insert(file.path().to_owned(), Left { file, written, taker: view.token.identity() });
+            let (taker, display) = (view.token.identity(), view.standing.display);
+            self.0.lock().insert(file.path().to_owned(), Left { file, written, taker, display });
         }
         Ok(report.into_bytes())
     }

@@ -12,6 +12,7 @@ use async_trait::async_trait;
 use phoned_proto::v1::Channel;
 use phoned_proto::{Error, NEEDS_UNLOCK, Reason, Result};
 use phoned_wire::background::{FROM_API, FROM_COMPANION, StartPlan};
+use phoned_wire::{Tree, Window};
 use process::DisplayProcess;
 use tokio::sync::watch;
 
@@ -25,7 +26,7 @@ use crate::device::{
 
 pub type Current = Arc<parking_lot::Mutex<Option<Arc<DisplayProcess>>>>;
 
-const USE_MAIN_SCREEN: &str = "work on the main screen, without --background";
+const USE_MAIN_SCREEN: &str = "give it up (`phonectl unlock`), and work on the main screen without --background";
 
 #[async_trait]
 impl BackgroundHost for Android {
@@ -41,6 +42,19 @@ impl BackgroundHost for Android {
         self.check_background().await?;
         Ok(DisplayProcess::start(self, upkeep).await?)
     }
+}
+
+impl Android {
+    /// Takes out of a read of the main screen the toasts of apps that are only in the background.
+    pub(super) fn drop_background_toasts(&self, tree: &mut Tree) {
+        let Some(process) = self.background.lock().clone() else { return };
+        let apps = process.apps.lock();
+        tree.toasts.retain(|toast| !apps.contains(&toast.package) || has_window_of(&tree.windows, &toast.package));
+    }
+}
+
+fn has_window_of(windows: &[Window], package: &str) -> bool {
+    windows.iter().any(|window| window.package == package)
 }
 
 fn check_versions(service: &Connection) -> Result<()> {
@@ -86,7 +100,10 @@ impl BackgroundScreen {
             return Err(Error::new(Reason::PhoneLocked, message, hint).with(NEEDS_UNLOCK, true));
         }
         // Android does not say which display a toast is on, and those of the owner's apps are not for this one.
-        tree.toasts.retain(|toast| tree.windows.iter().any(|window| window.package == toast.package));
+        tree.toasts.retain(|toast| has_window_of(&tree.windows, &toast.package));
+        if !skip_windows {
+            *process.apps.lock() = tree.windows.iter().map(|window| window.package.clone()).collect();
+        }
         Ok(reading)
     }
 }

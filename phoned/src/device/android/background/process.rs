@@ -27,6 +27,8 @@ pub struct DisplayProcess {
     connection: Arc<Connection>,
     /// Set once the process has exited, or has had its time to.
     ending: watch::Receiver<Option<Error>>,
+    /// The apps that the last read found on the display.
+    pub apps: parking_lot::Mutex<Vec<String>>,
     /// Where the phone keeps this, until it is closed.
     current: Current,
 }
@@ -52,7 +54,7 @@ impl DisplayProcess {
         let (id, connection, printed) =
             timeout(START_TIMEOUT, starting).await.map_err(|_| failed("its process did not start in time"))??;
         let ((ended, ending), current) = (watch::channel(None), phone.background.clone());
-        let process = Arc::new(Self { id, connection: connection.clone(), ending, current });
+        let process = Arc::new(Self { id, connection: connection.clone(), ending, apps: Vec::new().into(), current });
         *phone.background.lock() = Some(process.clone());
         phone.companion.introduction.background_changes.send_replace(());
         tokio::spawn(async move { ended.send_replace(Some(follow(&connection, printed).await)) });
