@@ -56,6 +56,8 @@ fn main() {
         quote(program("phonectl").parent().unwrap())
     );
     println!("  phonectl launch Settings\n  phonectl tap --text 'Dark theme'\n  {}", daemon.grpcurl_line);
+    println!("\nOr on a display of your own, which the console shows under the phone's:\n");
+    println!("  export PHONED_AGENT=quiet\n  phonectl lock --background\n  phonectl launch Feed");
     println!("\nEnter prints a new link to the console.");
     let (pressed, mut enters) = tokio::sync::mpsc::unbounded_channel();
     std::thread::spawn(move || std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| pressed.send(line)));

@@ -152,6 +152,7 @@ pub async fn diagnose(context: Context, _: NoArgs) -> Result<ToolOutput> {
     let sharing = status.sharing.unwrap_or_default();
     let driver = sharing.holder.map_or_else(|| "nobody".to_owned(), |holder| quoted(&holder.agent));
     lines.push(format!("driving: {driver}; you are {}", quoted(context.client.agent())));
+    lines.extend(sharing.background_holder.map(|holder| format!("in the background: {}", quoted(&holder.agent))));
     lines.extend(sharing.paused.then(|| "the owner has paused the phone".to_owned()));
     lines.extend(
         (sharing.unattended && !sharing.owner_listens)
