@@ -1,6 +1,7 @@
 //! The phone as assistants and other programs use it: delegated tasks, MCP and the example clients.
 
 mod approvals;
+mod background;
 mod delegation;
 mod drafts;
 mod entries;

@@ -1,6 +1,7 @@
 //! The console, in Chromium.
 
 mod access;
+mod background;
 mod desk;
 mod events;
 mod page;

@@ -1,5 +1,6 @@
 //! Work that the phone starts: notifications, triggers and schedules.
 
+mod background;
 mod clock;
 mod formats;
 mod notifications;
