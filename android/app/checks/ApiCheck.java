@@ -36,10 +36,12 @@ import org.objectweb.asm.tree.TypeInsnNode;
 public final class ApiCheck {
     private static final int MIN_LEVEL = 30;
     private static final String SHELL_PACKAGE = "app/phoned/companion/shell/";
+    /** No member is hidden from the shell user, so the list does not bind this package. {@link HiddenCheck} does. */
+    private static final String DISPLAY_PACKAGE = SHELL_PACKAGE + "display/";
 
     /** For each member, its API level, or "shell". */
     private final Map<String, String> allowed = new HashMap<>();
-    private final Map<String, ClassNode> classes = new HashMap<>();
+    private final Map<String, ClassNode> classes;
     private final Set<String> faults = new TreeSet<>();
 
     private ApiCheck(Path list, Path folder) throws IOException {
@@ -49,6 +51,11 @@ public final class ApiCheck {
                 allowed.put(columns[1], columns[0]);
             }
         }
+        classes = readClasses(folder);
+    }
+
+    static Map<String, ClassNode> readClasses(Path folder) throws IOException {
+        Map<String, ClassNode> classes = new HashMap<>();
         try (Stream<Path> files = Files.walk(folder)) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
                 ClassNode type = new ClassNode();
@@ -56,6 +63,7 @@ public final class ApiCheck {
                 classes.put(type.name, type);
             }
         }
+        return classes;
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -97,7 +105,9 @@ public final class ApiCheck {
     /** A member that one of the app's classes inherits counts as its superclass's. */
     private void useMember(ClassNode user, String owner, String member, int level) {
         ClassNode own = classes.get(owner);
-        if (own == null) {
+        if (owner.startsWith(DISPLAY_PACKAGE) && !user.name.startsWith(SHELL_PACKAGE)) {
+            faults.add(user.name + ": only the shell may use " + owner);
+        } else if (own == null) {
             use(user, (owner.startsWith("[") ? "java/lang/Object" : owner) + "." + member, level);
         } else if (own.methods.stream().noneMatch(method -> member.equals(method.name + method.desc))
                 && own.fields.stream().noneMatch(field -> member.equals(field.name))) {
@@ -106,6 +116,9 @@ public final class ApiCheck {
     }
 
     private void use(ClassNode user, String api, int level) {
+        if (user.name.startsWith(DISPLAY_PACKAGE)) {
+            return;
+        }
         String needed = allowed.get(api);
         if (needed == null) {
             faults.add(user.name + ": not listed as public API: " + api);
@@ -119,7 +132,7 @@ public final class ApiCheck {
     }
 
     /** For each instruction, the lowest API level on which some path through the method reaches it. */
-    private static Map<AbstractInsnNode, Integer> guaranteedLevels(MethodNode method) {
+    static Map<AbstractInsnNode, Integer> guaranteedLevels(MethodNode method) {
         Map<AbstractInsnNode, Integer> levels = new HashMap<>();
         Deque<Step> pending = new ArrayDeque<>(List.of(new Step(method.instructions.getFirst(), MIN_LEVEL)));
         while (!pending.isEmpty()) {
