@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs PMD on all the Java, then shows that every check of the build can fail.
+# Runs PMD on all the Java, resolves what the shell's processes name on Android 14 to 17, then shows that every check
+# can fail.
 # shellcheck source-path=SCRIPTDIR
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
@@ -32,7 +33,8 @@ saying() {
 }
 
 pmd 8 "$app/src"
-pmd 17 "$app/test" "$app/checks/ApiCheck.java"
+pmd 17 "$app/test" "$app"/checks/*.java
+check_hidden "$jdk" "$work/classes/app/phoned/companion/shell" "$app/src/app/phoned/companion/shell"
 
 refuses pmd 8 "$app/checks/bad/Faults.java"
 saying UnusedPrivateField
@@ -40,7 +42,8 @@ saying UnusedPrivateField
 refuses compile "$jdk" -d "$work/bad" "$app/checks/bad/Warning.java"
 saying rawtypes
 
-compile "$jdk" --release 8 -cp "$framework" -d "$work/bad" "$app/checks/bad/Faults.java"
+compile "$jdk" --release 8 -cp "$framework:$work/classes" -d "$work/bad" "$app/checks/bad/Faults.java"
+cp -r "$work/classes/app" "$work/bad"
 refuses check_api "$jdk" "$work/bad"
 saying 'Lambda: a lambda'
 saying 'Hidden: not listed as public API: .*getSourceNodeId'
@@ -48,6 +51,18 @@ saying 'Reflective: reflection outside the shell reader'
 saying 'Unguarded: needs a guard for API 33'
 saying 'GuardedTooLow: needs a guard for API 34'
 saying 'PastTheGuard: needs a guard for API 33'
+saying 'Trespassing: only the shell may use'
+
+compile "$jdk" --release 8 -cp "$framework" -d "$work/drifted" "$app/checks/bad/hidden/Drifted.java"
+refuses check_hidden "$jdk" "$work/drifted" "$app/checks/bad/hidden"
+saying 'API 37 has no android/app/IActivityTaskManager.cancelRecentsAnimation'
+saying 'API 35 has no android/app/TaskInfo.topActivityInSizeCompat'
+saying 'API 34 has no android/app/IActivityTaskManager.moveRootTaskToDisplayOnTopOrBottom(IIZ)'
+saying 'API 36 has no android/app/UiAutomation.<init>(I)'
+saying 'API 37 has no android/app/NoSuchClass'
+saying 'API 37 has another value for android/app/ActivityManager.PROCESS_CAPABILITY_ALL'
+saying 'Outgrown: API 36 wants android/view/IDisplayWindowListener.onDesktopModeEligibleChanged'
+saying 'reflection that cannot be followed'
 
 head -c $((MAX_APK_BYTES + 1)) /dev/zero >"$work/classes.dex"
 refuses check_size "$work/classes.dex"

@@ -70,6 +70,26 @@
       </dependencies>
     </profile>
     <profile>
+      <id>api35</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.robolectric</groupId>
+          <artifactId>android-all</artifactId>
+          <version>15-robolectric-13954326</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>api36</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.robolectric</groupId>
+          <artifactId>android-all</artifactId>
+          <version>16-robolectric-13921718</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>api37</id>
       <dependencies>
         <dependency>

@@ -1,6 +1,7 @@
 import android.accessibilityservice.AccessibilityService;
 import android.os.Build;
 import android.view.accessibility.AccessibilityNodeInfo;
+import app.phoned.companion.shell.display.Lifetime;
 
 /** Code that the checks must refuse. lint.sh expects a complaint about each class. */
 final class Faults {
@@ -40,6 +41,12 @@ final class Faults {
                 service.getWindows();
             }
             service.clearCache();
+        }
+    }
+
+    static final class Trespassing {
+        int run() {
+            return new Lifetime(null, null).run();
         }
     }
 
