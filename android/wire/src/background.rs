@@ -88,7 +88,8 @@ pub enum Way {
     InFront,
 }
 
-/// What the display process can press. Every other key acts on the whole phone, whichever display it is sent to.
+/// What the display process can press. Other keys can act on the whole phone, whichever display they are sent to. Escape
+/// is one: if the app ignores it, Android closes the owner's shade and dialogs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Keystroke {
@@ -104,7 +105,6 @@ pub enum DisplayKey {
     Enter,
     Tab,
     Backspace,
-    Escape,
     Up,
     Down,
     Left,

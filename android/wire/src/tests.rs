@@ -8,7 +8,8 @@ use crate::{Point, Rect, Tree};
 
 #[test]
 fn a_request_leaves_out_what_is_not_set() {
-    let request = |valid| json!(ToCompanion::Request { id: 1, call: Call::Wake {}, valid, display: 0 })["request"].clone();
+    let request =
+        |valid| json!(ToCompanion::Request { id: 1, call: Call::Wake {}, valid, display: 0 })["request"].clone();
     assert_eq!(request(None), json!({"id": 1, "call": {"wake": {}}}));
     assert_eq!(request(Some(Validity { until_ms: 9, ..Validity::default() }))["valid"], json!({"until_ms": 9}));
     let full =

@@ -214,7 +214,6 @@ pub fn display_key(key: Key) -> Result<DisplayKey> {
         Key::Enter => DisplayKey::Enter,
         Key::Tab => DisplayKey::Tab,
         Key::Backspace => DisplayKey::Backspace,
-        Key::Escape => DisplayKey::Escape,
         Key::Up => DisplayKey::Up,
         Key::Down => DisplayKey::Down,
         Key::Left => DisplayKey::Left,

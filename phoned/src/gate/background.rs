@@ -1,7 +1,6 @@
 //! What an input on the background display must pass besides the rules: it may not reach the owner's screen, and may
 //! take no app from them unasked.
 
-use phoned_policy::Rule;
 use phoned_proto::text::one_line;
 use phoned_proto::{Error, Reason, Result};
 use phoned_wire::background::{StartPlan, Way};
@@ -10,22 +9,31 @@ use super::Driver;
 use crate::device::{Input, app_in_use, display_key};
 use crate::privacy::Snapshot;
 
+/// From this API level, a borrowed task outlives a display process that is killed.
+const SPARES_TASKS_FROM: u32 = 36;
+
 /// An app that an input would move from the owner's Recents to the background display.
-pub(super) struct Loan(String);
+pub(super) struct Loan {
+    package: String,
+    is_for_link: bool,
+    api_level: u32,
+}
 
 impl Loan {
-    pub const RULE: Rule = Rule::Borrow;
-
     pub fn reason(&self) -> String {
-        format!("the owner has left {} open, and it may allow no second copy", one_line(&self.0))
+        format!("the owner has left {} open, and it may allow no second copy", one_line(&self.package))
     }
 
     /// What the owner is told.
-    pub fn terms(&self) -> [String; 2] {
-        [
-            format!("{} moves to the background as you left it, and goes back to Recents afterwards", self.0),
-            "If the display's process is killed meanwhile, what is unsaved in that app may be lost".to_owned(),
-        ]
+    pub fn terms(&self) -> impl Iterator<Item = String> {
+        let risks = [
+            (self.is_for_link, "Opening a link may close the pages that you left open in it"),
+            (self.api_level < SPARES_TASKS_FROM, "If adb stops meanwhile, what is unsaved in that app may be lost"),
+        ];
+        let risks = risks.into_iter().filter(|(applies, _)| *applies).map(|(_, risk)| risk.to_owned());
+        [format!("{} moves to the background, and goes back to your Recents afterwards", self.package)]
+            .into_iter()
+            .chain(risks)
     }
 }
 
@@ -45,7 +53,11 @@ impl Driver<'_> {
         let plan = self.display().plan_start(input).await?.map(|plan| self.view().open(plan)).transpose()?;
         match plan {
             Some(StartPlan { way: Way::InFront, .. }) => Err(app_in_use()),
-            Some(StartPlan { way: Way::Borrow, package }) => Ok(Some(Loan(package))),
+            Some(StartPlan { way: Way::Borrow, package }) => {
+                let (is_for_link, api_level) =
+                    (matches!(input, Input::OpenLink { .. }), self.display().abilities().api_level);
+                Ok(Some(Loan { package, is_for_link, api_level }))
+            }
             Some(StartPlan { way: Way::Apart, .. }) | None => Ok(None),
         }
     }

@@ -322,7 +322,7 @@ impl Driver<'_> {
             details.push(format!("It {verb} these {count} characters: {old}"));
         }
         if let Some(loan) = &input.loan {
-            rules.insert(Loan::RULE);
+            rules.insert(Rule::Borrow);
             reasons.push(loan.reason());
             details.extend(loan.terms());
         }

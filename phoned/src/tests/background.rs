@@ -162,7 +162,16 @@ async fn what_would_reach_the_owners_screen_is_refused_before_anyone_is_asked() 
         done(beside.api.press_key(beside.request(request)).await).map(drop)
     };
     let mut refused = Vec::new();
-    for key in [Key::Home, Key::Recents, Key::Notifications, Key::QuickSettings, Key::Lock, Key::Wake, Key::VolumeUp] {
+    for key in [
+        Key::Home,
+        Key::Recents,
+        Key::Notifications,
+        Key::QuickSettings,
+        Key::Lock,
+        Key::Wake,
+        Key::VolumeUp,
+        Key::Escape,
+    ] {
         refused.push(press(key).await);
     }
     for line in

@@ -142,6 +142,22 @@ fn a_borrowed_task_comes_back_whole_however_the_lease_ends() {
 }
 
 #[test]
+fn the_owner_is_warned_where_a_killed_process_would_lose_the_borrowed_task() {
+    for (api, draft) in [("35", ""), ("36", DRAFT)] {
+        let rig = Rig::start(Daemon::new(None), &["--api", api], &["--countdown", "0"]);
+        with_draft_in_recents(&rig);
+        let launching = rig.spawn("launch Messages");
+        let facts =
+            wait_for("the approval", || Some(rig.sim.overlay()["approval"]["facts"].clone()).filter(Value::is_array));
+        rig.sim.press("allow");
+        launching.wait().ok();
+        rig.sim.post("/owner/kill-display", "");
+        assert_eq!(rig.sim.value("messages", "draft"), draft);
+        assert_eq!(facts.to_string().contains("may be lost"), draft.is_empty());
+    }
+}
+
+#[test]
 fn with_nobody_to_ask_nothing_is_borrowed_without_the_rule() {
     let rig = Rig::unattended();
     with_draft_in_recents(&rig);

@@ -118,7 +118,6 @@ fn press(phone: &mut Phone, keystroke: &Keystroke) {
             DisplayKey::Enter => "ENTER",
             DisplayKey::Tab => "TAB",
             DisplayKey::Backspace => "DEL",
-            DisplayKey::Escape => "ESCAPE",
             DisplayKey::Up => "DPAD_UP",
             DisplayKey::Down => "DPAD_DOWN",
             DisplayKey::Left => "DPAD_LEFT",

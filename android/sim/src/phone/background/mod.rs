@@ -13,6 +13,8 @@ use super::{Phone, clock};
 
 /// Far enough from zero that a daemon which takes the id for "the second display" is caught.
 const FIRST_DISPLAY: u32 = 2;
+/// From this API level, a process that has borrowed a task has its tasks moved to the main screen if it dies.
+const API_SPARING_TASKS: u32 = 36;
 
 pub struct Background {
     pub display: u32,
@@ -57,6 +59,11 @@ impl Phone {
 
     /// The process dies, and Android destroys all that is on its display. False if none runs.
     pub fn kill_display(&mut self) -> bool {
+        if self.identity.api >= API_SPARING_TASKS && !self.borrowed_packages().is_empty() {
+            let top = self.top_task().map(|app| self.apps[app].spec);
+            self.on_background(|phone| phone.task_apps().into_iter().for_each(|app| phone.release_task(app)));
+            top.inspect(|spec| self.switch_to(&spec.package));
+        }
         self.on_background(|phone| phone.task_apps().into_iter().for_each(|app| phone.destroy_task(app)));
         self.remove_display().is_some()
     }

@@ -94,9 +94,6 @@ final class Keys {
                 return new Press(KeyEvent.KEYCODE_A, CTRL);
             case "move_to_end":
                 return new Press(KeyEvent.KEYCODE_MOVE_END, CTRL);
-            case "escape":
-                // When the app does not use it, Android closes the shade and the system's dialogs on every display.
-                throw new CallFailure(Failure.UNSUPPORTED, "Escape can reach the owner's screen: press Back");
             default:
                 throw Call.malformed("key");
         }

@@ -81,7 +81,7 @@ public final class InputsTest {
     public void aBadInputDoesNothing() {
         assertEquals("bad_request", phone.result("{keys:{keys:[{text:'ok'},{text:'é'}]}}"));
         assertEquals("bad_request", phone.result("{keys:{keys:[{key:home}]}}"));
-        assertEquals("unsupported", phone.result("{keys:{keys:[{key:tab},{key:escape}]}}"));
+        assertEquals("bad_request", phone.result("{keys:{keys:[{key:tab},{key:escape}]}}"));
         assertEquals("bad_request", phone.result(TAP.replace("x:5", "x:1080")));
         assertEquals("unsupported", phone.result("{global:{action:home}}"));
         assertEquals("done", phone.result("{close_app:{package:notes}}"));
