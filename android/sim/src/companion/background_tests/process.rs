@@ -41,9 +41,17 @@ async fn a_hang_up_gives_a_borrowed_task_back_whole() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_death_destroys_a_borrowed_task() {
+async fn from_api_36_a_death_moves_a_borrowed_task_over_the_owners_app() {
+    let stage = Stage::borrowing().await;
+    stage.rig.0.update(|phone| phone.kill_display());
+    assert_eq!((stage.owner_sees(), stage.rig.state("draft")), ((MESSAGES.into(), "chat"), json!("Hel")));
+}
+
+#[tokio::test(start_paused = true)]
+async fn before_api_36_a_death_destroys_a_borrowed_task() {
     for death in ["kill", "adbd", "signal"] {
         let mut stage = Stage::borrowing().await;
+        stage.rig.0.phone().identity.api = 35;
         match death {
             "kill" => assert!(stage.rig.0.update(|phone| phone.kill_display())),
             "adbd" => stage.rig.0.stop_adbd(),

@@ -57,7 +57,7 @@ impl Phone {
         }
     }
 
-    /// The process dies, and Android destroys all that is on its display. False if none runs.
+    /// The process dies, and Android destroys all that it does not spare. False if none runs.
     pub fn kill_display(&mut self) -> bool {
         if self.identity.api >= API_SPARING_TASKS && !self.borrowed_packages().is_empty() {
             let top = self.top_task().map(|app| self.apps[app].spec);
