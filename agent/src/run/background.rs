@@ -1,5 +1,7 @@
 //! What is different for a run on the background display.
 
+use phoned_proto::client::Client;
+use phoned_proto::v1::GetStatusRequest;
 use phoned_proto::{Error, Reason};
 
 use super::conversation::Observation;
@@ -58,4 +60,12 @@ impl Runner {
         (self.earlier_screen, self.has_plain_picture) = (None, false);
         self.observe("The new display").await
     }
+}
+
+/// Whether the client's name holds the background display, as after `phonectl lock --background`. If the daemon cannot
+/// say, the run's own request for a lease fails with why.
+pub async fn is_locked_by(client: &Client) -> bool {
+    let status = client.device().get_status(GetStatusRequest {}).await;
+    let holder = status.ok().and_then(|status| status.into_inner().sharing?.background_holder);
+    holder.is_some_and(|holder| holder.agent == client.agent())
 }

@@ -109,6 +109,10 @@ impl Job {
         stop: CancellationToken,
     ) -> Result<RunRecord> {
         self.validate()?;
+        // The record must say where the run worked, or a resumed one would take the owner's screen.
+        if !self.task.background && self.started_by.is_none() && self.settings.mode() != Mode::Readonly {
+            self.task.background = background::is_locked_by(&client).await;
+        }
         let client = if self.task.background { client.in_background() } else { client };
         self.mask_secrets(&client).await?;
         let began = Instant::now();

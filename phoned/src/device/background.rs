@@ -38,7 +38,7 @@ pub fn no_background() -> Error {
 /// `how` completes "the owner ...".
 pub fn owner_took_app(how: &str) -> Error {
     let message = format!("the owner {how}, so the work in the background has ended");
-    Error::new(Reason::OwnerTookApp, message, "stop, and say how far you got")
+    Error::new(Reason::OwnerTookApp, message, "stop, say how far you got, and release the lease (`phonectl unlock`)")
 }
 
 pub fn app_in_use() -> Error {

@@ -76,7 +76,7 @@ pub async fn stop(driver: &Driver<'_>, name: &str) -> Result<Reply> {
     let before = driver.look_to_leave().await?;
     let channel = driver.send(&before, Input::Stop(app.clone())).await?;
     let summary = match view.standing.is_background() {
-        true => format!("took {} off the background display", describe(&app)),
+        true => format!("closed whatever the background display had of {}", describe(&app)),
         false => format!("stopped {}", describe(&app)),
     };
     let done = Done { summary, channel, ..Done::default() };

@@ -3,7 +3,7 @@
 //! Invariant: an agent that has asked for the background display is kept to it until it lets go on purpose. A lease
 //! that lapses or dies must not put its next tap on the owner's screen.
 
-use phoned_proto::{Error, Result, v1};
+use phoned_proto::{Error, Reason, Result, v1};
 use tokio::time::Instant;
 
 use super::ControlState;
@@ -74,8 +74,9 @@ impl ControlState {
 
     fn why_lost(&mut self, now: Instant, agent: &Agent) -> Error {
         let why = self.display(now, DisplayId::BACKGROUND).why_lost(agent);
-        let hint = "until it is released (`phonectl unlock`), this name does not go to the main screen";
-        Error { hint: format!("{}; {hint}", why.hint), ..why }
+        let hint = "`phonectl lock --background` gets a new, empty display; until `phonectl unlock`, this name does not \
+            go to the main screen";
+        if why.reason == Reason::LeaseLost { Error { hint: hint.to_owned(), ..why } } else { why }
     }
 
     /// The display that a request for a lease is for.

@@ -103,6 +103,16 @@ fn a_run_under_that_name_is_there_too_and_is_told_so() {
 }
 
 #[test]
+fn such_a_run_is_resumed_there_once_the_lock_has_gone() {
+    let rig = locked();
+    let model = Script::new([launch("Settings"), launch("Shop"), finish("Open.")]);
+    exits(model.run(&rig, "--max-steps 1"), 6);
+    rig.ctl("unlock").ok();
+    model.resume(&rig, "latest").ok();
+    assert_off_the_main_screen(&rig);
+}
+
+#[test]
 fn the_guard_stays_on_that_display_or_refuses() {
     if !have("adb") {
         return;
@@ -126,8 +136,11 @@ fn the_guard_stays_on_that_display_or_refuses() {
 }
 
 #[test]
-fn a_phone_that_cannot_says_so_and_leaves_the_name_where_it_was() {
+fn a_phone_that_cannot_says_so_and_a_script_that_goes_on_does_not_get_the_main_screen() {
     let rig = Rig::start(Daemon::new(None), &["--api", "33"], &["--unattended"]);
     has(exits(rig.ctl("lock --background"), 3), "BACKGROUND_UNAVAILABLE");
     assert_eq!((holder(&rig), background_holder(&rig)), (Value::Null, Value::Null));
+    has(exits(rig.ctl("launch Settings"), 5), "phonectl unlock");
+    rig.ctl("unlock").ok();
+    rig.ctl("launch Settings").ok();
 }
