@@ -8,10 +8,18 @@
 
     <ScrollView android:id="@+id/approval_details" style="@style/Details">
         <LinearLayout style="@style/Column">
+            <TextView android:id="@+id/approval_background" style="@style/Text.Label" android:maxLines="3"
+                android:text="@string/approval_background" />
             <LinearLayout style="@style/Column.Box">
                 <TextView android:id="@+id/question" style="@style/Text" android:textSize="16sp" />
             </LinearLayout>
             <LinearLayout android:id="@+id/facts" style="@style/Column.Box" android:backgroundTint="@color/warning" />
+            <!-- Its height is fixed, so that no button moves when the picture comes. -->
+            <FrameLayout android:id="@+id/approval_frame" android:layout_width="match_parent"
+                android:layout_height="132dp" android:layout_marginTop="8dp" android:background="@drawable/box">
+                <app.phoned.companion.overlay.PictureView android:id="@+id/approval_picture" style="@style/Picture" />
+                <TextView android:id="@+id/approval_no_picture" style="@style/Text.Soft.NoPicture" />
+            </FrameLayout>
         </LinearLayout>
     </ScrollView>
 

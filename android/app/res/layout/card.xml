@@ -13,6 +13,9 @@
                 <TextView android:id="@+id/card_note" style="@style/Text" />
             </LinearLayout>
 
+            <TextView android:id="@+id/card_background" style="@style/Text.Soft.Hint" android:maxLines="4"
+                android:text="@string/card_background" />
+
             <LinearLayout android:id="@+id/grants_box" style="@style/Column.Box"
                 android:backgroundTint="@color/warning">
                 <TextView style="@style/Text.Label" android:text="@string/grants"

@@ -31,6 +31,8 @@
     <string name="minutes_seconds">%1$d:%2$02d</string>
 
     <string name="card_title">An agent wants to use your phone</string>
+    <string name="card_title_background">An agent wants to work in the background</string>
+    <string name="card_background">You keep your screen. It uses your apps on a display of its own.</string>
     <string name="card_unlock">Unlock your phone for an agent</string>
     <string name="card_hint">It starts when the countdown ends.</string>
     <string name="card_hint_grants">If you wait, it starts without extra permissions.</string>
@@ -42,6 +44,7 @@
     <string name="dont_ask">Don\'t ask for an hour</string>
     <string name="go">Go ahead</string>
     <string name="busy">I\'m busy, don\'t control</string>
+    <string name="busy_background">I\'m busy, don\'t start</string>
 
     <string name="in_control">In control</string>
     <string name="asks_you">Asks you</string>
@@ -59,6 +62,15 @@
     <string name="resume">Resume</string>
     <string name="talk">Talk</string>
     <string name="stop">Stop</string>
+
+    <string name="in_background">In the background</string>
+    <string name="has_message">Has a message</string>
+    <string name="open_live">Open the live view. %1$s: %2$s</string>
+    <string name="bring">Bring it to my screen</string>
+    <string name="live_locked">Unlock to see its display.</string>
+    <string name="live_no_display">It has no display yet.</string>
+    <string name="picture">A picture of the background display</string>
+    <string name="no_picture">No picture of the background display can be taken.</string>
 
     <string name="reading">Reading</string>
     <string name="reading_with_hint">Reading · touch to pause</string>
@@ -82,6 +94,7 @@
     <string name="approval_title">Allow this?</string>
     <string name="approval_hint">No answer counts as Deny.</string>
     <string name="approval_locked">An agent needs your approval. Unlock to see what for.</string>
+    <string name="approval_background">On the background display, not your screen</string>
     <string name="allow_once">Allow once</string>
     <string name="allow_for_task">Allow for this task</string>
     <string name="allow_always">Always allow this control in this app</string>

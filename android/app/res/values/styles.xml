@@ -47,6 +47,12 @@
         <item name="android:requiresFadingEdge">vertical</item>
     </style>
 
+    <style name="Picture">
+        <item name="android:layout_width">match_parent</item>
+        <item name="android:layout_height">match_parent</item>
+        <item name="android:contentDescription">@string/picture</item>
+    </style>
+
     <style name="Text">
         <item name="android:layout_width">match_parent</item>
         <item name="android:layout_height">wrap_content</item>
@@ -66,6 +72,14 @@
     <style name="Text.Soft.Hint">
         <item name="android:layout_marginTop">10dp</item>
         <item name="android:maxLines">2</item>
+    </style>
+
+    <style name="Text.Soft.NoPicture">
+        <item name="android:layout_gravity">center</item>
+        <item name="android:maxLines">3</item>
+        <item name="android:padding">8dp</item>
+        <item name="android:text">@string/no_picture</item>
+        <item name="android:textAlignment">center</item>
     </style>
 
     <style name="Text.Label">

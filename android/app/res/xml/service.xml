@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="utf-8"?>
-<!-- These are the events of an idle service; ServiceScreen asks for more while a daemon is connected. -->
+<!-- These are the events of an idle service; ServiceScreens asks for more while a daemon is connected. -->
 <accessibility-service xmlns:android="http://schemas.android.com/apk/res/android"
     android:accessibilityEventTypes="typeWindowStateChanged"
     android:accessibilityFeedbackType="feedbackGeneric"

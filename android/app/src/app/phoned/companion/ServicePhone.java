@@ -33,28 +33,35 @@ import app.phoned.companion.owner.OverlayBanner;
 import app.phoned.companion.owner.Owner;
 import app.phoned.companion.owner.OwnerCalls;
 import app.phoned.companion.owner.OwnerGuard;
+import app.phoned.companion.owner.ServiceCamera;
 import app.phoned.companion.screen.ChangeFilter;
+import app.phoned.companion.screen.Lock;
 import app.phoned.companion.screen.PhoneState;
 import app.phoned.companion.screen.ScreenReader;
+import app.phoned.companion.screen.ScreenSource;
 import app.phoned.companion.screen.Toasts;
 import app.phoned.companion.screen.ViewAddress;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
 import org.json.JSONException;
 
 /** Joins the server to the service, for as long as Android keeps the service connected. */
 final class ServicePhone implements Phone {
     private static final int MAX_RECTS_TO_AVOID = 64;
+    /** Every other call that disturbs a screen would reach the owner's, whichever display it named. */
+    private static final List<String> BACKGROUND_INPUTS =
+            Arrays.asList("gesture", "strokes", "view_action", "set_text", "editor_action", "check");
 
     private final AccessibilityService service;
     private final Server server = new Server(this);
     private final ChangeFilter changes = new ChangeFilter();
     private final Toasts toasts = new Toasts();
-    private final ServiceScreen screen;
-    private final ScreenReader reader;
+    private final ServiceScreens screens;
+    private final Lock lock;
     private final Gestures gestures;
-    private final Typing typing;
-    private final ViewActions views;
     private final Screenshots screenshots;
+    private final OverlayBanner banner;
     private final Clipboard clipboard;
     private final Apps apps;
     private final Following following;
@@ -72,18 +79,17 @@ final class ServicePhone implements Phone {
 
     ServicePhone(AccessibilityService service) {
         this.service = service;
-        screen = new ServiceScreen(service);
-        reader = new ScreenReader(screen, changes);
-        gestures = new Gestures(service, screen);
-        typing = new Typing(service, screen);
-        views = new ViewActions(screen);
+        screens = new ServiceScreens(service);
+        lock = new Lock(service);
+        gestures = new Gestures(service);
+        screenshots = new Screenshots(service);
         clipboard = new Clipboard(service);
         apps = new Apps(service);
         following = new Following(service, NotificationListener.component(service));
-        Owner owner = new Owner(service, server, gestures);
+        Owner owner = new Owner(service, server, gestures, new ServiceCamera(screens, screenshots));
         controls = new OwnerCalls(service, server, owner);
         ownerGuard = new OwnerGuard(owner);
-        screenshots = new Screenshots(service, screen, new OverlayBanner(owner));
+        banner = new OverlayBanner(owner);
     }
 
     void start(int port) {
@@ -112,8 +118,10 @@ final class ServicePhone implements Phone {
         if (event.getEventType() == AccessibilityEvent.TYPE_WINDOW_STATE_CHANGED) {
             controls.refresh();
         }
-        if (toasts.record(event) || changes.isChange(event)) {
+        if (toasts.record(event)) {
             server.screenChanged();
+        } else {
+            changes.report(event, server);
         }
     }
 
@@ -128,7 +136,7 @@ final class ServicePhone implements Phone {
 
     @Override
     public int densityDpi() {
-        return screen.densityDpi();
+        return screens.main().densityDpi();
     }
 
     @Override
@@ -146,7 +154,7 @@ final class ServicePhone implements Phone {
         // It may have replaced its own connection.
         following.end();
         controls.onConnectionEnded();
-        screen.setWatching(true);
+        screens.setWatching(true);
         status.setDaemon(name);
     }
 
@@ -154,12 +162,15 @@ final class ServicePhone implements Phone {
     public void onDaemonDisconnected() {
         following.end();
         controls.onConnectionEnded();
-        screen.setWatching(false);
+        screens.setWatching(false);
         status.setDaemon(null);
     }
 
     @Override
     public Outcome serve(Call call) throws CallFailure, IOException, JSONException, InterruptedException {
+        if (call.display() != 0 && CallTable.disturbsScreen(call) && !BACKGROUND_INPUTS.contains(call.name())) {
+            throw new CallFailure(Failure.UNSUPPORTED, "`" + call.name() + "` is not for the background display");
+        }
         CallTable.Kind kind = CallTable.kindOf(call);
         if (kind == CallTable.Kind.READ) {
             return serveRead(call);
@@ -167,15 +178,17 @@ final class ServicePhone implements Phone {
         if (kind == CallTable.Kind.OWNER_CONTROL) {
             return serveControl(call);
         }
-        return serveInput(call, InputGuard.admit(call, ownerGuard, screen));
+        InputGuard guard = InputGuard.admit(call, ownerGuard, lock, screens);
+        return serveInput(call, guard.screen(), guard);
     }
 
     private Outcome serveRead(Call call) throws CallFailure, IOException, JSONException, InterruptedException {
         switch (call.name()) {
             case "read":
-                return reader.read(state(), call.has("skip_windows") && call.flag("skip_windows"));
+                return read(screens.of(call.display()), call.has("skip_windows") && call.flag("skip_windows"));
             case "screenshot":
-                return screenshots.take(call.has("under_overlay") && call.flag("under_overlay"));
+                return screenshots.take(screens.of(call.display()),
+                        call.has("under_overlay") && call.flag("under_overlay") ? banner : null);
             case "get_clipboard":
                 return clipboard.get();
             case "list_apps":
@@ -214,22 +227,27 @@ final class ServicePhone implements Phone {
     }
 
     /** The guard has just been asked. An input that goes straight to Android has no need to ask it again. */
-    private Outcome serveInput(Call call, Guard guard) throws CallFailure, InterruptedException {
+    private Outcome serveInput(Call call, ScreenSource screen, Guard guard) throws CallFailure, InterruptedException {
         switch (call.name()) {
+            case "check":
+                if (call.has("at")) {
+                    Gestures.checkTap(screen, call.point("at"), guard);
+                }
+                return Outcome.DONE;
             case "gesture":
-                return gestures.perform(
+                return gestures.perform(screen,
                         call.point("from"), call.point("to"), call.millis("hold_ms"), call.millis("move_ms"), guard);
             case "strokes":
-                return gestures.perform(new Strokes(call), guard);
+                return gestures.perform(screen, new Strokes(call), guard);
             case "view_action":
-                return views.perform(new ViewAddress(call.part("view")), call.part("action"), guard);
+                return new ViewActions(screen).perform(new ViewAddress(call.part("view")), call.part("action"), guard);
             case "global":
                 return gestures.global(call.text("action"));
             case "set_text":
-                return typing.setText(call.rect("field"), HiddenField.of(call), call.text("text"), call.flag("append"),
-                        call.text("via"), guard);
+                return new Typing(service, screen).setText(call.rect("field"), HiddenField.of(call), call.text("text"),
+                        call.flag("append"), call.text("via"), guard);
             case "editor_action":
-                return typing.editorAction(HiddenField.of(call), guard);
+                return new Typing(service, screen).editorAction(HiddenField.of(call), guard);
             case "set_clipboard":
                 return clipboard.set(call.text("text"));
             case "launch":
@@ -253,16 +271,18 @@ final class ServicePhone implements Phone {
         return new CallFailure(Failure.UNSUPPORTED, "this version of the companion has no such call");
     }
 
-    private PhoneState state() {
+    private Outcome read(ScreenSource screen, boolean skipWindows) throws IOException {
         KeyguardManager keyguard = service.getSystemService(KeyguardManager.class);
         PhoneState state = new PhoneState();
         state.screenOff = !service.getSystemService(PowerManager.class).isInteractive();
         state.locked = keyguard.isKeyguardLocked();
         state.secureLock = keyguard.isDeviceLocked();
         state.ownerActive = controls.isOwnerActive();
-        state.overlay = controls.covered();
-        state.gestureEdges = screen.gestureEdges();
-        state.toasts = toasts.showing();
-        return state;
+        state.toasts = toasts.showingOn(screen);
+        if (screen.isMain()) {
+            state.overlay = controls.covered();
+            state.gestureEdges = screens.gestureEdges();
+        }
+        return new ScreenReader(screen, changes).read(state, skipWindows);
     }
 }

@@ -4,31 +4,41 @@ import android.app.Activity;
 import android.content.Context;
 import android.content.Intent;
 import android.os.Bundle;
+import android.view.Display;
 import android.view.KeyEvent;
 import android.view.View;
 import android.widget.TextView;
-import java.util.concurrent.atomic.AtomicReference;
+import app.phoned.companion.calls.MainDisplay;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** What {@code phonectl doctor --deep} and tests on real phones drive. Its controls change nothing outside it. */
 public final class TestActivity extends Activity implements View.OnClickListener, TextView.OnEditorActionListener {
-    private static final AtomicReference<TestActivity> OPEN = new AtomicReference<>();
+    /** There may be one on each display. */
+    private static final List<TestActivity> OPEN = new CopyOnWriteArrayList<>();
 
     private int count;
 
-    /** In a task of its own, so that closing it brings back the app that was in front. */
+    /**
+     * On the main display, in a new task: closing it then brings back the app that was in front, and the background
+     * display keeps its own, which Android would otherwise move over.
+     */
     static void open(Context context) {
-        context.startActivity(new Intent(context, TestActivity.class)
-                .addFlags(Intent.FLAG_ACTIVITY_NEW_TASK | Intent.FLAG_ACTIVITY_CLEAR_TASK));
+        close();
+        Intent intent = new Intent(context, TestActivity.class)
+                .addFlags(Intent.FLAG_ACTIVITY_NEW_TASK | Intent.FLAG_ACTIVITY_MULTIPLE_TASK);
+        context.startActivity(intent, MainDisplay.options().toBundle());
     }
 
-    /** Any thread may call. */
+    /** Closes the main display's. Any thread may call. */
     static void close() {
-        final TestActivity open = OPEN.get();
-        if (open != null) {
+        for (final TestActivity open : OPEN) {
             open.runOnUiThread(new Runnable() {
                 @Override
                 public void run() {
-                    open.finish();
+                    if (open.isOnMainDisplay()) {
+                        open.finish();
+                    }
                 }
             });
         }
@@ -43,7 +53,7 @@ public final class TestActivity extends Activity implements View.OnClickListener
         findViewById(R.id.test_bottom).setOnClickListener(this);
         TextView sensitive = findViewById(R.id.test_sensitive);
         sensitive.setOnEditorActionListener(this);
-        OPEN.set(this);
+        OPEN.add(this);
     }
 
     @Override
@@ -62,9 +72,14 @@ public final class TestActivity extends Activity implements View.OnClickListener
 
     @Override
     protected void onDestroy() {
-        // Its successor may have been created already.
-        OPEN.compareAndSet(this, null);
+        OPEN.remove(this);
         super.onDestroy();
+    }
+
+    @SuppressWarnings("deprecation") // Its successor throws for a context that has no display.
+    private boolean isOnMainDisplay() {
+        Display display = getWindowManager().getDefaultDisplay();
+        return display != null && display.getDisplayId() == Display.DEFAULT_DISPLAY;
     }
 
     private void raiseCount() {

@@ -137,7 +137,7 @@ public final class Apps {
 
     private Outcome start(Intent intent) throws CallFailure {
         try {
-            context.startActivity(intent.addFlags(Intent.FLAG_ACTIVITY_NEW_TASK));
+            context.startActivity(intent.addFlags(Intent.FLAG_ACTIVITY_NEW_TASK), MainDisplay.options().toBundle());
             return Outcome.DONE;
         } catch (ActivityNotFoundException e) {
             throw new CallFailure(Failure.NOT_FOUND, "no app opens that", e);

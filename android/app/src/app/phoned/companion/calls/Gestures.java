@@ -11,6 +11,8 @@ import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Failure;
 import app.phoned.companion.link.Outcome;
 import app.phoned.companion.screen.ScreenSource;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -19,17 +21,15 @@ public final class Gestures {
     private static final int CALLBACK_GRACE_MS = 5_000;
 
     private final AccessibilityService service;
-    private final ScreenSource screen;
-    /** Null between gestures. Guarded by this object's lock, which is never held while waiting. */
-    private Run running;
+    /** At most one for each display. Guarded by this object's lock, which is never held while waiting. */
+    private final List<Run> running = new ArrayList<>();
 
-    public Gestures(AccessibilityService service, ScreenSource screen) {
+    public Gestures(AccessibilityService service) {
         this.service = service;
-        this.screen = screen;
     }
 
     /** Returns when the finger has lifted. */
-    public Outcome perform(Point from, Point to, int holdMs, int moveMs, Guard guard)
+    public Outcome perform(ScreenSource screen, Point from, Point to, int holdMs, int moveMs, Guard guard)
             throws CallFailure, InterruptedException {
         Rect display = screen.displayBounds();
         checkOnDisplay(from, display);
@@ -41,59 +41,67 @@ public final class Gestures {
         StrokeDescription first = drag
                 ? new StrokeDescription(line(from, from), 0, 1, true)
                 : new StrokeDescription(line(from, to), 0, Math.max(1, totalMs));
-        Run run = new Run();
+        Run run = new Run(screen.id());
         try {
             synchronized (this) {
                 guard.checkLanding(from, to);
-                run.send(gestureOf(first), Failure.REJECTED);
-                running = run;
+                run.send(run.gestureOf(first), Failure.REJECTED);
+                running.add(run);
             }
-            run.await(gestureOf(first));
+            run.await(run.gestureOf(first));
             if (drag) {
                 run.holdThenSend(holdMs, first.continueStroke(line(from, to), 0, Math.max(1, moveMs), false));
             }
         } finally {
             synchronized (this) {
-                running = null;
+                running.remove(run);
             }
         }
         return Outcome.DONE;
     }
 
     /** Returns when the last finger has lifted. */
-    public Outcome perform(Strokes strokes, Guard guard) throws CallFailure, InterruptedException {
-        GestureDescription gesture = strokes.describe(screen.displayBounds(), screen.display().getRefreshRate());
+    public Outcome perform(ScreenSource screen, Strokes strokes, Guard guard)
+            throws CallFailure, InterruptedException {
+        GestureDescription gesture = strokes.describe(screen);
         // A path with many corners takes a while to build.
         guard.check();
-        Run run = new Run();
+        Run run = new Run(screen.id());
         try {
             synchronized (this) {
                 strokes.checkLanding(guard);
                 run.send(gesture, Failure.REJECTED);
-                running = run;
+                running.add(run);
             }
             run.await(gesture);
         } finally {
             synchronized (this) {
-                running = null;
+                running.remove(run);
             }
         }
         return Outcome.DONE;
     }
 
     /**
-     * Ends the running gesture, if there is one, without lifting its finger, which would complete a tap or a drop.
+     * Ends each running gesture without lifting its finger, which would complete a tap or a drop.
      * Android has no call for that, and a new gesture would land somewhere and cancel the owner's touch too. But
      * when asked to continue a stroke that it never saw, it cancels what it was injecting and injects nothing.
+     * Each display has an injector of its own.
      */
     public synchronized void interrupt() {
-        if (running != null) {
+        for (Run run : running) {
             Path nowhere = line(new Point(0, 0), new Point(0, 0));
             StrokeDescription neverSent = new StrokeDescription(nowhere, 0, 1, true);
-            service.dispatchGesture(gestureOf(neverSent.continueStroke(nowhere, 0, 1, false)), null, null);
-            running.abandon();
-            running = null;
+            service.dispatchGesture(run.gestureOf(neverSent.continueStroke(nowhere, 0, 1, false)), null, null);
+            run.abandon();
         }
+        running.clear();
+    }
+
+    /** Makes a tap's checks, for one that another process is about to inject. */
+    public static void checkTap(ScreenSource screen, Point at, Guard guard) throws CallFailure {
+        checkOnDisplay(at, screen.displayBounds());
+        guard.checkLanding(at, at);
     }
 
     public Outcome global(String action) throws CallFailure {
@@ -113,10 +121,6 @@ public final class Gestures {
         if (millis > GestureDescription.getMaxGestureDuration()) {
             throw new CallFailure(Failure.BAD_REQUEST, "a gesture may last a minute at most");
         }
-    }
-
-    private static GestureDescription gestureOf(StrokeDescription stroke) {
-        return new GestureDescription.Builder().addStroke(stroke).build();
     }
 
     private static Path line(Point from, Point to) {
@@ -151,6 +155,15 @@ public final class Gestures {
     private final class Run extends AccessibilityService.GestureResultCallback {
         private final CallbackResult<Boolean> strokeCompleted = new CallbackResult<>();
         private final CountDownLatch abandoned = new CountDownLatch(1);
+        private final int display;
+
+        Run(int display) {
+            this.display = display;
+        }
+
+        GestureDescription gestureOf(StrokeDescription stroke) {
+            return new GestureDescription.Builder().setDisplayId(display).addStroke(stroke).build();
+        }
 
         @Override
         public void onCompleted(GestureDescription gesture) {

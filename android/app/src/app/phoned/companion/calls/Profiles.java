@@ -64,6 +64,6 @@ final class Profiles {
     }
 
     void start(LauncherActivityInfo icon, UserHandle profile) {
-        launcher.startMainActivity(icon.getComponentName(), profile, null, null);
+        launcher.startMainActivity(icon.getComponentName(), profile, null, MainDisplay.options().toBundle());
     }
 }

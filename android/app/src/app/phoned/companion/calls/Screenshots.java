@@ -4,43 +4,49 @@ import android.accessibilityservice.AccessibilityService;
 import android.graphics.Bitmap;
 import android.graphics.Canvas;
 import android.graphics.Rect;
-import android.os.Build;
 import android.util.Base64;
-import android.view.Display;
 import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Deadline;
 import app.phoned.companion.link.Failure;
 import app.phoned.companion.link.Outcome;
+import app.phoned.companion.screen.Lock;
 import app.phoned.companion.screen.ScreenSource;
 import java.io.ByteArrayOutputStream;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
-/** The display as a PNG. One thread makes all the calls. */
+/** Pictures of a display: a PNG for the daemon, or a bitmap for the owner. One thread asks for the main display's. */
 public final class Screenshots {
-    private static final int TIMEOUT_MS = 5_000;
-    /** Android allows one screenshot a second on 11, and three from 12. Each window has such a limit too. */
-    private static final int INTERVAL_MS = Build.VERSION.SDK_INT < Build.VERSION_CODES.S ? 1_020 : 350;
-    private static final int RETRY_MS = 350;
     private static final int MAX_ATTEMPTS = 5;
     /** The banner stays on the display for this long between two hidings, however many pictures are asked for. */
     private static final int SHOWN_MS = 2_000;
+    /** A daemon that never stops asking must not leave an approval without its picture. */
+    private static final int MAX_YIELD_MS = 2_000;
+    private static final int YIELD_POLL_MS = 20;
     /** In base64 this stays under the daemon's 32 MiB. */
     private static final int MAX_PNG_BYTES = 23 << 20;
 
     private final AccessibilityService service;
-    private final Underlay underlay;
-    private final Banner banner;
-    private Deadline nextCapture = Deadline.inMillis(0);
+    private final Shutter shutter;
+    private final Lock lock;
+    private final AtomicInteger daemonsUnderWay = new AtomicInteger();
     private Deadline nextHiding = Deadline.inMillis(0);
 
-    public Screenshots(AccessibilityService service, ScreenSource screen, Banner banner) {
+    public Screenshots(AccessibilityService service) {
         this.service = service;
-        this.banner = banner;
-        underlay = new Underlay(service, screen);
+        shutter = new Shutter(service);
+        lock = new Lock(service);
     }
 
-    public Outcome take(boolean underOverlay) throws CallFailure, InterruptedException {
-        Bitmap picture = underOverlay && !banner.hideableArea().isEmpty() ? underBanner() : display();
+    /** {@code toLookUnder} may be null. */
+    public Outcome take(ScreenSource screen, Banner toLookUnder) throws CallFailure, InterruptedException {
+        Bitmap picture;
+        daemonsUnderWay.incrementAndGet();
+        try {
+            boolean covered = screen.isMain() && toLookUnder != null && !toLookUnder.hideableArea().isEmpty();
+            picture = covered ? under(toLookUnder, screen) : whole(screen);
+        } finally {
+            daemonsUnderWay.decrementAndGet();
+        }
         ByteArrayOutputStream png = new ByteArrayOutputStream();
         boolean encoded = picture.compress(Bitmap.CompressFormat.PNG, 100, png);
         picture.recycle();
@@ -51,19 +57,30 @@ public final class Screenshots {
         return Outcome.of("png", "{\"base64\":\"" + Base64.encodeToString(png.toByteArray(), Base64.NO_WRAP) + "\"}");
     }
 
-    private Bitmap underBanner() throws CallFailure, InterruptedException {
-        // Waiting first keeps the two pictures close in time, and the banner from being hidden for a refusal.
-        sleepUntil(nextCapture);
+    /** Lets the daemon's screenshots go first, even those that come while it waits. */
+    public Bitmap takeForOwner(ScreenSource screen) throws CallFailure, InterruptedException {
+        Deadline patience = Deadline.inMillis(MAX_YIELD_MS);
+        shutter.awaitInterval();
+        while (daemonsUnderWay.get() > 0 && !patience.hasPassed()) {
+            Thread.sleep(YIELD_POLL_MS);
+            shutter.awaitInterval();
+        }
+        return whole(screen);
+    }
+
+    private Bitmap under(Banner banner, ScreenSource screen) throws CallFailure, InterruptedException {
+        // Waiting first keeps the two pictures close in time.
+        shutter.awaitInterval();
         Rect area = banner.hideableArea();
         if (area.isEmpty()) {
-            return display();
+            return whole(screen);
         }
-        Bitmap patch = underlay.picture(area);
+        Bitmap patch = new Underlay(service, screen).picture(area);
         if (patch == null) {
-            return withBannerHidden();
+            return withHidden(banner, screen);
         }
         try {
-            Bitmap picture = display();
+            Bitmap picture = whole(screen);
             new Canvas(picture).drawBitmap(patch, null, area, null);
             return picture;
         } finally {
@@ -71,12 +88,11 @@ public final class Screenshots {
         }
     }
 
-    private Bitmap withBannerHidden() throws CallFailure, InterruptedException {
-        sleepUntil(nextHiding);
+    private Bitmap withHidden(Banner banner, ScreenSource screen) throws CallFailure, InterruptedException {
+        Shutter.sleepUntil(nextHiding);
         Capture capture;
         try {
-            banner.hideBriefly();
-            capture = capture();
+            capture = shutter.capture(screen.id(), banner);
         } finally {
             banner.reveal();
             nextHiding = Deadline.inMillis(SHOWN_MS);
@@ -84,25 +100,15 @@ public final class Screenshots {
         return capture.takeBitmap();
     }
 
-    private Bitmap display() throws CallFailure, InterruptedException {
-        Capture capture = capture();
+    private Bitmap whole(ScreenSource screen) throws CallFailure, InterruptedException {
+        lock.checkOpenTo(screen);
+        Capture capture = shutter.capture(screen.id(), null);
         for (int attempt = 1; attempt < MAX_ATTEMPTS && capture.wasTooSoon(); attempt++) {
-            Thread.sleep(RETRY_MS);
-            capture = capture();
+            capture = shutter.capture(screen.id(), null);
         }
-        return capture.takeBitmap();
-    }
-
-    private Capture capture() throws CallFailure, InterruptedException {
-        Capture capture = new Capture();
-        service.takeScreenshot(Display.DEFAULT_DISPLAY, service.getMainExecutor(), capture);
-        nextCapture = Deadline.inMillis(INTERVAL_MS);
-        return capture.await(TIMEOUT_MS);
-    }
-
-    private static void sleepUntil(Deadline deadline) throws InterruptedException {
-        while (!deadline.hasPassed()) {
-            Thread.sleep(Math.max(1, deadline.remaining(TimeUnit.MILLISECONDS)));
-        }
+        Bitmap picture = capture.takeBitmap();
+        // The phone may have been locked while this waited for its turn.
+        lock.checkOpenTo(screen);
+        return picture;
     }
 }

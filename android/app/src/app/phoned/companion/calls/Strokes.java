@@ -6,6 +6,7 @@ import android.graphics.Rect;
 import app.phoned.companion.link.Call;
 import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Failure;
+import app.phoned.companion.screen.ScreenSource;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -58,7 +59,9 @@ public final class Strokes {
     }
 
     /** The first finger lands at once. All strokes are slowed alike if one is too quick for its corners. */
-    GestureDescription describe(Rect display, float framesPerSecond) throws CallFailure {
+    GestureDescription describe(ScreenSource screen) throws CallFailure {
+        Rect display = screen.displayBounds();
+        float framesPerSecond = screen.display().getRefreshRate();
         int restMs = Math.max(SAMPLE_MS, (int) (1000 / Math.max(1, framesPerSecond))) + REST_MARGIN_MS;
         double slowdown = 1;
         for (Stroke stroke : strokes) {
@@ -68,7 +71,7 @@ public final class Strokes {
             }
         }
         long firstMs = strokes.get(0).startMs;
-        GestureDescription.Builder gesture = new GestureDescription.Builder();
+        GestureDescription.Builder gesture = new GestureDescription.Builder().setDisplayId(screen.id());
         for (Stroke stroke : strokes) {
             long endMs = (long) ((stroke.endMs - firstMs) * slowdown);
             Gestures.checkDuration(endMs);

@@ -11,7 +11,7 @@ import app.phoned.companion.screen.InputFocus;
 import app.phoned.companion.screen.ScreenSource;
 import app.phoned.companion.screen.TreeWriter;
 
-/** Text and Enter, for the field that has input focus. The owner's keyboard is never switched. */
+/** Text and Enter, for the field that has input focus on one display. The owner's keyboard is never switched. */
 public final class Typing {
     private final AccessibilityService service;
     private final ScreenSource screen;
@@ -27,6 +27,9 @@ public final class Typing {
         boolean byAction = "action".equals(route);
         if (!byAction && !"input_connection".equals(route)) {
             throw Call.malformed("via");
+        }
+        if (!byAction && !screen.isMain()) {
+            throw noConnection();
         }
         AccessibilityNodeInfo field = focusedField(hidden);
         if (field == null) {
@@ -46,7 +49,7 @@ public final class Typing {
         }
         EditorConnection editor = connectionTo(field);
         if (editor == null) {
-            throw EditorConnection.missing();
+            throw noConnection();
         }
         editor.commit(text, append, guard);
         return Outcome.DONE;
@@ -79,19 +82,30 @@ public final class Typing {
 
     /** May be null. */
     private EditorConnection connectionTo(AccessibilityNodeInfo field) {
-        EditorConnection editor = EditorConnection.current(service);
+        EditorConnection editor = connection();
         return editor != null && editor.isIn(field.getPackageName()) && !editor.isTalk() ? editor : null;
     }
 
     private EditorConnection connectionTo(HiddenField hidden) throws CallFailure {
-        EditorConnection editor = EditorConnection.current(service);
+        EditorConnection editor = connection();
         if (editor == null) {
-            throw EditorConnection.missing();
+            throw noConnection();
         }
         if (!hidden.matches(editor)) {
             throw wrongField();
         }
         return editor;
+    }
+
+    /** May be null. The phone has one, which leads to the owner's field even if the same app is on both displays. */
+    private EditorConnection connection() {
+        return screen.isMain() ? EditorConnection.current(service) : null;
+    }
+
+    private CallFailure noConnection() {
+        return screen.isMain()
+                ? EditorConnection.missing()
+                : new CallFailure(Failure.UNSUPPORTED, "the background display has no input connection");
     }
 
     private static CallFailure wrongField() {

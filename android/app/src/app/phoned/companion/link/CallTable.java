@@ -41,6 +41,11 @@ public final class CallTable {
         return ROWS.getOrDefault(call.name(), UNLISTED).kind;
     }
 
+    /** Whether it is an input, or takes focus or moves a window as one may. */
+    public static boolean disturbsScreen(Call call) {
+        return laneOf(call) == Lane.INPUTS;
+    }
+
     static Lane laneOf(Call call) {
         return ROWS.getOrDefault(call.name(), UNLISTED).lane;
     }

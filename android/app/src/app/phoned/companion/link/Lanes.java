@@ -5,7 +5,7 @@ import java.util.concurrent.Executors;
 
 /**
  * The threads that calls run on. Inputs keep their order, and reads go on during a gesture or a screenshot,
- * as do the owner's controls.
+ * as do the owner's controls. The background display has threads of its own, so neither display waits for the other.
  * The threads outlive connections because Android keeps a client object for every thread that ever read a node.
  */
 final class Lanes {
@@ -13,23 +13,26 @@ final class Lanes {
     private final ExecutorService slowReads = Executors.newSingleThreadExecutor();
     private final ExecutorService controls = Executors.newSingleThreadExecutor();
     private final ExecutorService inputs = Executors.newSingleThreadExecutor();
+    private final ExecutorService backgroundReads = Executors.newSingleThreadExecutor();
+    private final ExecutorService backgroundSlowReads = Executors.newSingleThreadExecutor();
+    private final ExecutorService backgroundInputs = Executors.newSingleThreadExecutor();
 
-    void run(CallTable.Lane lane, Runnable call) {
+    void run(CallTable.Lane lane, boolean background, Runnable call) {
         switch (lane) {
             case IMMEDIATE:
                 call.run();
                 break;
             case READS:
-                reads.execute(call);
+                (background ? backgroundReads : reads).execute(call);
                 break;
             case SLOW_READS:
-                slowReads.execute(call);
+                (background ? backgroundSlowReads : slowReads).execute(call);
                 break;
             case CONTROLS:
                 controls.execute(call);
                 break;
             case INPUTS:
-                inputs.execute(call);
+                (background ? backgroundInputs : inputs).execute(call);
                 break;
         }
     }
@@ -39,5 +42,8 @@ final class Lanes {
         slowReads.shutdownNow();
         controls.shutdownNow();
         inputs.shutdownNow();
+        backgroundReads.shutdownNow();
+        backgroundSlowReads.shutdownNow();
+        backgroundInputs.shutdownNow();
     }
 }

@@ -17,8 +17,8 @@ final class SendQueue implements NewsLine {
             new ScheduledThreadPoolExecutor(1, new ThreadPoolExecutor.DiscardPolicy());
     private final Semaphore replySlots = new Semaphore(MAX_UNANSWERED);
     private final Semaphore newsSlot = new Semaphore(1);
-    private final AtomicBoolean changeQueued = new AtomicBoolean();
-    private volatile Deadline nextChange = Deadline.inMillis(0);
+    private final Changes mainChanges = new Changes("{\"changed\":{}}");
+    private final Changes backgroundChanges = new Changes("{\"changed\":{\"background\":true}}");
 
     SendQueue(Frames frames) {
         this.frames = frames;
@@ -39,19 +39,8 @@ final class SendQueue implements NewsLine {
         });
     }
 
-    /** The first change of a burst goes out at once, and the last is always followed by a frame. */
-    void screenChanged() {
-        if (changeQueued.getAndSet(true)) {
-            return;
-        }
-        writer.schedule(new Runnable() {
-            @Override
-            public void run() {
-                nextChange = Deadline.inMillis(CHANGE_GAP_MS);
-                changeQueued.set(false);
-                write("{\"changed\":{}}");
-            }
-        }, nextChange.remaining(TimeUnit.NANOSECONDS), TimeUnit.NANOSECONDS);
+    void displayChanged(boolean background) {
+        (background ? backgroundChanges : mainChanges).note();
     }
 
     void ownerActed(final String eventJson) {
@@ -91,6 +80,30 @@ final class SendQueue implements NewsLine {
             frames.write(json);
         } catch (IOException e) {
             frames.close();
+        }
+    }
+
+    /** One display's. The first change of a burst goes out at once, and the last is always followed by a frame. */
+    private final class Changes implements Runnable {
+        private final String frame;
+        private final AtomicBoolean queued = new AtomicBoolean();
+        private volatile Deadline next = Deadline.inMillis(0);
+
+        Changes(String frame) {
+            this.frame = frame;
+        }
+
+        void note() {
+            if (!queued.getAndSet(true)) {
+                writer.schedule(this, next.remaining(TimeUnit.NANOSECONDS), TimeUnit.NANOSECONDS);
+            }
+        }
+
+        @Override
+        public void run() {
+            next = Deadline.inMillis(CHANGE_GAP_MS);
+            queued.set(false);
+            write(frame);
         }
     }
 }

@@ -79,11 +79,17 @@ public final class Server {
         return session != null;
     }
 
-    /** Never blocks, so the main thread may call it. */
+    /** For a change that concerns both displays. */
     public void screenChanged() {
+        displayChanged(false);
+        displayChanged(true);
+    }
+
+    /** Never blocks, so the main thread may call it. */
+    public void displayChanged(boolean background) {
         Session current = session;
         if (current != null) {
-            current.sendQueue.screenChanged();
+            current.sendQueue.displayChanged(background);
         }
     }
 

@@ -46,7 +46,7 @@ final class Session {
     }
 
     private void dispatch(final long id, final Call call) {
-        lanes.run(CallTable.laneOf(call), new Runnable() {
+        lanes.run(CallTable.laneOf(call), call.display() != 0, new Runnable() {
             @Override
             public void run() {
                 // An input that was still queued when its daemon left must not land later.

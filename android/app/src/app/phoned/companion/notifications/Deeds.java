@@ -14,6 +14,7 @@ import android.os.UserHandle;
 import android.service.notification.NotificationListenerService;
 import android.service.notification.StatusBarNotification;
 import app.phoned.companion.calls.Guard;
+import app.phoned.companion.calls.MainDisplay;
 import app.phoned.companion.link.Call;
 import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Failure;
@@ -161,7 +162,7 @@ public final class Deeds {
      */
     @SuppressWarnings("deprecation") // Its successor needs Android 14.
     private static Bundle options(boolean mayTakeScreen) {
-        ActivityOptions options = ActivityOptions.makeBasic();
+        ActivityOptions options = MainDisplay.options();
         if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.UPSIDE_DOWN_CAKE) {
             int mode = Build.VERSION.SDK_INT >= ANDROID_16
                     ? ALLOW_ALWAYS : ActivityOptions.MODE_BACKGROUND_ACTIVITY_START_ALLOWED;

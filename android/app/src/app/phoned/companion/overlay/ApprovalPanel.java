@@ -1,5 +1,7 @@
 package app.phoned.companion.overlay;
 
+import android.graphics.Bitmap;
+import android.graphics.Rect;
 import android.view.View;
 import android.view.ViewGroup;
 import app.phoned.companion.R;
@@ -11,6 +13,8 @@ import java.util.List;
 final class ApprovalPanel extends Panel implements View.OnClickListener {
     private long approvalId;
     private List<Object> asked;
+    private Rect target;
+    private boolean isPictured;
 
     ApprovalPanel(ViewGroup parent, Controls controls) {
         super(parent, R.layout.approval, controls);
@@ -25,11 +29,14 @@ final class ApprovalPanel extends Panel implements View.OnClickListener {
             return;
         }
         approvalId = approval.id;
+        target = approval.target;
         int seconds = approval.secondsLeft();
         setText(R.id.approval_time, context.getString(R.string.minutes_seconds, seconds / 60, seconds % 60));
         setText(R.id.question, locked ? "" : approval.question);
         setRows(R.id.facts, locked ? Collections.<String>emptyList() : approval.facts);
         setShown(R.id.approval_details, !locked);
+        setShown(R.id.approval_background, approval.display != 0);
+        setShown(R.id.approval_frame, approval.display != 0);
         setShown(R.id.facts, !approval.facts.isEmpty());
         setText(R.id.approval_hint, context.getString(locked ? R.string.approval_locked : R.string.approval_hint));
         setShown(R.id.allow_once, !locked);
@@ -37,12 +44,23 @@ final class ApprovalPanel extends Panel implements View.OnClickListener {
         setShown(R.id.allow_always, !locked && approval.offersAlways);
 
         List<Object> asking = Arrays.<Object>asList(approval.id, approval.question, approval.facts, approval.target,
-                approval.offersAlways, approval.isForOnce, locked);
+                approval.display, approval.offersAlways, approval.isForOnce, locked);
         if (!asking.equals(asked)) {
             asked = asking;
             view.findViewById(R.id.approval_details).scrollTo(0, 0);
             disarm();
         }
+    }
+
+    void showPicture(Pictures pictures) {
+        Bitmap picture = isShown() ? pictures.latest() : null;
+        view.<PictureView>findViewById(R.id.approval_picture).show(picture, target);
+        setShown(R.id.approval_no_picture, isShown() && pictures.hasFailed());
+        // The owner gets a moment to see it, as they do with the words.
+        if (picture != null && !isPictured) {
+            disarm();
+        }
+        isPictured = picture != null;
     }
 
     void disarm() {

@@ -7,12 +7,14 @@ import app.phoned.companion.R;
 /** Who has the phone or asks, with Pause, Talk and Stop. With nobody it is only a paused phone's Resume button. */
 final class BannerPanel extends Panel implements View.OnClickListener {
     private final TalkPanel.Host talk;
-    private String agent;
+    /** There are two, and this one heads the live view. */
+    private final boolean isBackground;
     private boolean offersResume;
 
-    BannerPanel(ViewGroup parent, Controls controls, TalkPanel.Host talk) {
+    BannerPanel(ViewGroup parent, Controls controls, TalkPanel.Host talk, boolean isBackground) {
         super(parent, R.layout.banner, controls);
         this.talk = talk;
+        this.isBackground = isBackground;
         listenTo(this, R.id.resume, R.id.talk, R.id.stop);
         PauseTrigger.attach(view.findViewById(R.id.pause), controls);
     }
@@ -40,6 +42,14 @@ final class BannerPanel extends Panel implements View.OnClickListener {
         }
     }
 
+    void hide() {
+        show(null, false, false, false);
+    }
+
+    HumanButton resume() {
+        return view.findViewById(R.id.resume);
+    }
+
     void disarm() {
         disarm(R.id.resume);
     }
@@ -49,14 +59,14 @@ final class BannerPanel extends Panel implements View.OnClickListener {
         if (button.getId() == R.id.resume) {
             controls.resume();
         } else if (button.getId() == R.id.talk) {
-            talk.setTalking(true);
+            talk.openTalk(isBackground);
         } else {
-            controls.stop(agent);
+            controls.stop();
         }
     }
 
     private void showHolder(Scene.Banner banner, boolean paused, boolean locked) {
-        agent = banner.agent;
+        String agent = banner.agent;
         String status = context.getString(paused ? R.string.paused : statusOf(banner));
         setText(R.id.banner_status,
                 banner.waiting == 0 ? status : context.getString(R.string.with_waiting, status, banner.waiting));
@@ -72,9 +82,12 @@ final class BannerPanel extends Panel implements View.OnClickListener {
         setText(R.id.needs, locked ? "" : banner.needsOwner);
     }
 
-    private static int statusOf(Scene.Banner banner) {
+    private int statusOf(Scene.Banner banner) {
         if (banner.handedBack) {
             return R.string.handed_back;
+        }
+        if (isBackground) {
+            return R.string.in_background;
         }
         return banner.isOffScreen ? R.string.asks_you : R.string.in_control;
     }

@@ -28,7 +28,9 @@ final class CardPanel extends Panel implements View.OnClickListener {
         cardId = card.id;
         boolean grants = !card.grants.isEmpty();
         boolean standing = !card.standing.isEmpty();
-        setText(R.id.card_title, context.getString(card.needsUnlock ? R.string.card_unlock : R.string.card_title));
+        setText(R.id.card_title, context.getString(title(card)));
+        setText(R.id.busy, context.getString(card.isBackground ? R.string.busy_background : R.string.busy));
+        setShown(R.id.card_background, card.isBackground);
         setText(R.id.card_seconds, card.needsUnlock ? "" : context.getString(R.string.seconds, card.secondsLeft()));
         setText(R.id.card_agent, locked ? "" : card.agent);
         setText(R.id.card_note, locked ? "" : quoted(card.note));
@@ -42,7 +44,7 @@ final class CardPanel extends Panel implements View.OnClickListener {
         setShown(R.id.dont_ask, !card.needsUnlock && !locked);
 
         List<Object> asking = Arrays.<Object>asList(
-                card.id, card.agent, card.note, card.grants, card.standing, card.needsUnlock, locked);
+                card.id, card.agent, card.note, card.grants, card.standing, card.needsUnlock, card.isBackground, locked);
         if (!asking.equals(asked)) {
             asked = asking;
             // A long note must not push the grants out of sight.
@@ -67,6 +69,13 @@ final class CardPanel extends Panel implements View.OnClickListener {
         } else {
             controls.busy();
         }
+    }
+
+    private static int title(Scene.Card card) {
+        if (card.needsUnlock) {
+            return R.string.card_unlock;
+        }
+        return card.isBackground ? R.string.card_title_background : R.string.card_title;
     }
 
     /** It lies outside the part that scrolls, so the owner always learns that there are grants. */

@@ -12,10 +12,13 @@ public interface Controls {
 
     void resume();
 
-    void stop(String agent);
+    /** For the agents of both displays. */
+    void stop();
 
     /** False if the message cannot be kept, and so has not been sent. {@code question} is the one it answers, or 0. */
-    boolean talk(String text, long question);
+    boolean talk(String text, long question, boolean background);
+
+    void bringToScreen(int display);
 
     /** {@code answer} is one of the wire's names, such as {@code allow_once}. */
     void answer(long approval, String answer);

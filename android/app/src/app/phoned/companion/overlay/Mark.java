@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * The window that marks an approval's target. It is an accessibility overlay, which Android trusts: a touch under it
- * is neither blocked nor flagged as obscured, and the views under it still count as visible.
+ * The window that marks an approval's target on the main display. It is an accessibility overlay, which Android trusts:
+ * a touch under it is neither blocked nor flagged as obscured, and the views under it still count as visible.
  */
 final class Mark implements DisplayManager.DisplayListener {
     private static final int FLAGS =
@@ -56,7 +56,7 @@ final class Mark implements DisplayManager.DisplayListener {
     /** {@code approval} may be null. True if a mark came or went. */
     boolean show(Scene.Approval approval, boolean hidden) {
         MarkView before = view;
-        follow(approval == null || approval.target == null ? null
+        follow(approval == null || approval.target == null || approval.display != Display.DEFAULT_DISPLAY ? null
                 : Arrays.<Object>asList(approval.id, approval.target));
         if (geometry != null && !geometry.equals(currentGeometry())) {
             geometry = null;

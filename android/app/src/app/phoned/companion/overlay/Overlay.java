@@ -1,16 +1,14 @@
 package app.phoned.companion.overlay;
 
 import android.accessibilityservice.AccessibilityService;
-import android.app.KeyguardManager;
 import android.graphics.Rect;
 import android.os.Handler;
 import android.os.Looper;
-import android.os.PowerManager;
-import app.phoned.companion.R;
+import app.phoned.companion.screen.Lock;
 import java.util.List;
 
 /** Keeps the owner's controls in step with the daemon, Pause and the lock. Main thread only, unless stated. */
-public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
+public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host, LivePanel.Host {
     private static final int TICK_MS = 1_000;
     /** Talk holds up all driving, so one that was opened by accident closes. Its draft stays. */
     private static final int TALK_IDLE_MS = 120_000;
@@ -21,7 +19,11 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     private final OverlayWindow window;
     private final Mark mark;
     private final Hiding hiding = new Hiding();
-    private final Placement placement = new Placement();
+    private final Lock lock;
+    private final Pictures pictures;
+    private final Placement placement = new Placement(false);
+    /** For the background mark while it is alone. That may be for hours, so it stays where the owner drags it. */
+    private final Placement aside = new Placement(true);
     private final Handler main = new Handler(Looper.getMainLooper());
     private final Runnable tick = new Runnable() {
         @Override
@@ -29,10 +31,10 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
             refresh();
         }
     };
-    private final Runnable closeTalk = new Runnable() {
+    private final Runnable talkTimeout = new Runnable() {
         @Override
         public void run() {
-            setTalking(false);
+            closeTalk();
         }
     };
     /** Null until there is something to show. */
@@ -43,16 +45,21 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     private boolean talking;
     /** The phone may change hands while the owner types, and their answer must not go to another agent. */
     private long talkQuestion;
+    private boolean talkInBackground;
+    /** Whether the live view is open. */
+    private boolean watching;
     private boolean touched;
     private volatile boolean inUse;
     private volatile boolean hideable;
 
-    public Overlay(AccessibilityService service, Controls controls) {
+    public Overlay(AccessibilityService service, Controls controls, Camera camera) {
         this.service = service;
         this.controls = controls;
         root = new OverlayRoot(service, this);
         window = new OverlayWindow(service, root);
         mark = new Mark(service, tick);
+        lock = new Lock(service);
+        pictures = new Pictures(camera, tick);
     }
 
     public Scene scene() {
@@ -65,8 +72,10 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
         if (wanted.asksAnew(scene) || othersLeave) {
             placement.reset();
         }
-        if (wanted.marksAnew(scene)) {
-            // A new name moves no window, yet must be on the display before its reader is let in.
+        boolean keepsBackground = wanted.keepsBackgroundOf(scene);
+        watching &= keepsBackground;
+        if (wanted.marksAnew(scene) || wanted.background != null && !keepsBackground) {
+            // A new name moves no window, yet must be on the display before its agent is let in.
             window.unsettle();
             hiding.end();
         }
@@ -110,8 +119,7 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
 
     /** As JSON, which is empty while the phone is not paused. */
     public String describeResume() {
-        HumanButton resume = root.findViewById(R.id.resume);
-        return paused && resume != null ? resume.describe() : "{}";
+        return paused && panels != null ? panels.resume().describe() : "{}";
     }
 
     public boolean ownsWindow(int accessibilityId) {
@@ -124,7 +132,7 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
 
     /** Starts to move, if there is a place that overlaps none of these. */
     public void moveClearOf(List<Rect> obstacles) {
-        if (window.frame() != null && placement.avoid(obstacles, window.frame(), window.usableArea())) {
+        if (window.frame() != null && currentPlacement().avoid(obstacles, window.frame(), window.usableArea())) {
             refresh();
         }
     }
@@ -138,6 +146,7 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
         if (panels != null) {
             makePanels(panels.talk.draft());
             placement.reset();
+            aside.reset();
             refresh();
         }
     }
@@ -146,7 +155,9 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     public void refresh() {
         main.removeCallbacks(tick);
         noteLock();
-        if (talking && (locked || scene.banner == null || scene.banner.handedBack || scene.card != null)) {
+        Scene.Banner addressed = scene.bannerOf(talkInBackground);
+        if (talking && (locked || addressed == null || addressed.handedBack || scene.card != null
+                || talkInBackground && !watching)) {
             endTalk();
         }
         if (scene.isEmpty() && !paused) {
@@ -158,7 +169,8 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
             makePanels("");
         }
         if (panels != null) {
-            panels.show(scene, paused, locked, talking);
+            panels.show(scene, paused, locked);
+            panels.showPictures(pictures, scene, locked);
         }
         showMark();
         if (!scene.isEmpty() || paused) {
@@ -171,18 +183,44 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     }
 
     @Override
-    public void setTalking(boolean open) {
-        if (open) {
-            if (!talking) {
-                talkQuestion = scene.banner == null ? 0 : scene.banner.question;
-            }
-            talking = true;
-            placement.reset();
-            restartTalkTimer();
-        } else if (talking) {
+    public void openTalk(boolean inBackground) {
+        if (!talking) {
+            Scene.Banner addressed = scene.bannerOf(inBackground);
+            talkQuestion = addressed == null ? 0 : addressed.question;
+            talkInBackground = inBackground;
+        }
+        talking = true;
+        placement.reset();
+        restartTalkTimer();
+        refresh();
+    }
+
+    @Override
+    public void closeTalk() {
+        if (talking) {
             endTalk();
         }
         refresh();
+    }
+
+    boolean isTalking() {
+        return talking;
+    }
+
+    @Override
+    public boolean isTalkInBackground() {
+        return talkInBackground;
+    }
+
+    @Override
+    public void setWatching(boolean open) {
+        watching = open;
+        placement.reset();
+        refresh();
+    }
+
+    boolean isWatching() {
+        return watching;
     }
 
     @Override
@@ -205,14 +243,14 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     @Override
     public void onDraggedTo(int top) {
         if (!talking && window.frame() != null) {
-            placement.moveTo(window.frame().left, top);
+            currentPlacement().moveTo(window.frame().left, top);
             refresh();
         }
     }
 
     @Override
     public void onBack() {
-        setTalking(false);
+        closeTalk();
     }
 
     @Override
@@ -236,14 +274,19 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
         }
     }
 
+    private Placement currentPlacement() {
+        return panels.isBackgroundMarkAlone() ? aside : placement;
+    }
+
     private void place() {
         Rect area = window.usableArea();
-        Rect frame = placement.frame(panels.fitInto(area), area, mark.bounds());
+        Rect frame = currentPlacement().frame(panels.fitInto(area), area, mark.bounds());
         if (!frame.equals(window.frame())) {
             panels.disarm();
         }
         // A locked phone may be in a pocket, and may stay locked for hours: only a countdown keeps it lit.
-        boolean keepAwake = locked ? scene.card != null && !scene.card.needsUnlock : scene.hasDriver();
+        boolean keepAwake =
+                locked ? scene.card != null && !scene.card.needsUnlock : scene.hasDriver() || scene.background != null;
         window.place(frame, talking, keepAwake);
         mark.keepOff(frame);
     }
@@ -251,15 +294,16 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
     /** A dark screen counts as locked: the lock may engage unannounced, and the first lit frame must hide all. */
     private void noteLock() {
         boolean was = locked;
-        locked = service.getSystemService(KeyguardManager.class).isKeyguardLocked()
-                || !service.getSystemService(PowerManager.class).isInteractive();
+        locked = lock.isEngaged();
         if (locked != was) {
+            watching &= !locked;
             controls.onLockChanged();
         }
     }
 
     private void noteUse() {
-        hideable = !scene.isEmpty() && scene.card == null && scene.approval == null && !paused && !touched && !talking;
+        hideable = !scene.isEmpty() && scene.card == null && scene.approval == null && !paused && !touched && !talking
+                && !watching;
         if (!hideable) {
             hiding.end();
         }
@@ -271,13 +315,13 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host {
 
     private void endTalk() {
         talking = false;
-        main.removeCallbacks(closeTalk);
+        main.removeCallbacks(talkTimeout);
         panels.talk.hideKeyboard();
     }
 
     private void restartTalkTimer() {
-        main.removeCallbacks(closeTalk);
-        main.postDelayed(closeTalk, TALK_IDLE_MS);
+        main.removeCallbacks(talkTimeout);
+        main.postDelayed(talkTimeout, TALK_IDLE_MS);
     }
 
     private long untilNextSecond() {

@@ -7,6 +7,7 @@ import android.view.View;
 import android.view.ViewConfiguration;
 import android.view.accessibility.AccessibilityEvent;
 import android.widget.FrameLayout;
+import app.phoned.companion.R;
 import app.phoned.companion.screen.ChangeFilter;
 
 /** The overlay's outermost view. It sees every touch first, and keeps the overlay's changes from all readers. */
@@ -42,14 +43,23 @@ final class OverlayRoot extends FrameLayout {
         return super.dispatchTouchEvent(event);
     }
 
-    /** A touch that no button took drags the overlay off whatever the owner wants to see. */
+    /** The background mark is all button, and must be draggable all the same. */
     @Override
-    public boolean onTouchEvent(MotionEvent event) {
+    public boolean onInterceptTouchEvent(MotionEvent event) {
         if (event.getActionMasked() == MotionEvent.ACTION_DOWN) {
             grabbedAtY = event.getY();
             dragging = false;
-        } else if (event.getActionMasked() == MotionEvent.ACTION_MOVE && HumanButton.isHuman(event)) {
-            dragging |= Math.abs(event.getY() - grabbedAtY) > ViewConfiguration.get(getContext()).getScaledTouchSlop();
+        } else if (event.getActionMasked() == MotionEvent.ACTION_MOVE && findViewById(R.id.open_live).isPressed()) {
+            dragging = hasLeftItsPlace(event);
+        }
+        return dragging;
+    }
+
+    /** A touch that no button took drags the overlay off whatever the owner wants to see. */
+    @Override
+    public boolean onTouchEvent(MotionEvent event) {
+        if (event.getActionMasked() == MotionEvent.ACTION_MOVE && HumanButton.isHuman(event)) {
+            dragging |= hasLeftItsPlace(event);
             if (dragging) {
                 listener.onDraggedTo(Math.round(event.getRawY() - grabbedAtY));
             }
@@ -94,6 +104,10 @@ final class OverlayRoot extends FrameLayout {
         if ((type & ChangeFilter.EVENT_TYPES) == 0) {
             super.sendAccessibilityEvent(type);
         }
+    }
+
+    private boolean hasLeftItsPlace(MotionEvent event) {
+        return Math.abs(event.getY() - grabbedAtY) > ViewConfiguration.get(getContext()).getScaledTouchSlop();
     }
 
     private static boolean isChange(AccessibilityEvent event) {

@@ -8,7 +8,16 @@ import java.util.List;
 
 /** Where on the display the overlay goes: top centre or clear of the mark, until it is moved or dragged. */
 final class Placement {
+    /** The share of the display, from its top, that an app's bar and search field take. */
+    private static final int BAR_SHARE = 8;
+
+    private final boolean startsAside;
     private Point corner;
+
+    /** With {@code startsAside} it starts at the right edge instead, below an app's bar and well above a keyboard. */
+    Placement(boolean startsAside) {
+        this.startsAside = startsAside;
+    }
 
     void reset() {
         corner = null;
@@ -20,8 +29,11 @@ final class Placement {
 
     /** {@code mark} may be empty. */
     Rect frame(Point size, Rect area, Rect mark) {
-        int left = corner == null ? area.centerX() - size.x / 2 : corner.x;
-        int top = corner == null ? area.top : corner.y;
+        Point start = startsAside
+                ? new Point(area.right - size.x, area.top + area.height() / BAR_SHARE)
+                : new Point(area.centerX() - size.x / 2, area.top);
+        int left = corner == null ? start.x : corner.x;
+        int top = corner == null ? start.y : corner.y;
         Rect frame = new Rect(0, 0, size.x, size.y);
         frame.offsetTo(Math.max(area.left, Math.min(left, area.right - size.x)),
                 Math.max(area.top, Math.min(top, area.bottom - size.y)));

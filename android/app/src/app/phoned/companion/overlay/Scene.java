@@ -11,7 +11,7 @@ import java.util.List;
 
 /** All that the daemon wants on the screen, with every text made safe to show. A part that is not wanted is null. */
 public final class Scene {
-    public static final Scene EMPTY = new Scene(null, null, null, null, null);
+    public static final Scene EMPTY = new Scene(null, null, null, null, null, null);
 
     private static final int MAX_LIST_ITEMS = 32;
     private static final long MAX_COUNTDOWN_MS = 24 * 3_600_000L;
@@ -19,15 +19,18 @@ public final class Scene {
     final Card card;
     final Banner banner;
     final Approval approval;
+    final Background background;
     /** Those on the reader mark. */
     final Readers readers;
     /** Those who listen to notifications. They are not on the screen, unless {@link #withListenersMarked}. */
     public final Readers listeners;
 
-    private Scene(Card card, Banner banner, Approval approval, Readers readers, Readers listeners) {
+    private Scene(Card card, Banner banner, Approval approval, Background background, Readers readers,
+            Readers listeners) {
         this.card = card;
         this.banner = banner;
         this.approval = approval;
+        this.background = background;
         this.readers = readers;
         this.listeners = listeners;
     }
@@ -37,18 +40,27 @@ public final class Scene {
                 show.has("card") ? new Card(show.part("card")) : null,
                 show.has("banner") ? new Banner(show.part("banner")) : null,
                 show.has("approval") ? new Approval(show.part("approval")) : null,
+                show.has("background") ? new Background(show.part("background")) : null,
                 show.has("readers") ? new Readers(show.part("readers"), Reading.SCREEN) : null,
                 show.has("listeners") ? new Readers(show.part("listeners"), Reading.NOTIFICATIONS) : null);
     }
 
     /** For when no notification can name the listeners, of whom there must be some. */
     public Scene withListenersMarked() {
-        return new Scene(card, banner, approval, readers == null ? listeners : new Readers(readers, listeners), null);
+        Readers marked = readers == null ? listeners : new Readers(readers, listeners);
+        return new Scene(card, banner, approval, background, marked, null);
     }
 
-    /** The agent on the banner, or null if there is no banner. */
-    public String holder() {
-        return banner == null ? null : banner.agent;
+    /** The agents that have a banner, for either display. */
+    public List<String> holders() {
+        List<String> holders = new ArrayList<>();
+        if (banner != null) {
+            holders.add(banner.agent);
+        }
+        if (background != null) {
+            holders.add(background.banner.agent);
+        }
+        return holders;
     }
 
     /** Whether it has a card or an approval that the earlier scene lacked. */
@@ -57,14 +69,24 @@ public final class Scene {
                 || approval != null && (earlier.approval == null || earlier.approval.id != approval.id);
     }
 
-    /** Whether its banner has a message or a need that the earlier scene lacked. */
+    /** Whether either banner has a message or a need that the earlier scene lacked. */
     public boolean tellsAnew(Scene earlier) {
-        if (banner == null) {
-            return false;
+        return banner != null && banner.tellsAnew(earlier.banner)
+                || background != null && background.banner.tellsAnew(earlier.bannerOf(true));
+    }
+
+    /** May be null. */
+    Banner bannerOf(boolean inBackground) {
+        if (inBackground) {
+            return background == null ? null : background.banner;
         }
-        Banner before = earlier.banner;
-        return !banner.message.isEmpty() && (before == null || !before.message.equals(banner.message))
-                || !banner.needsOwner.isEmpty() && (before == null || !before.needsOwner.equals(banner.needsOwner));
+        return banner;
+    }
+
+    /** Whether one agent works in the background in both scenes. */
+    boolean keepsBackgroundOf(Scene earlier) {
+        return background != null && earlier.background != null
+                && background.banner.agent.equals(earlier.background.banner.agent);
     }
 
     /** Whether it has readers, and not just those of the earlier scene. */
@@ -74,13 +96,13 @@ public final class Scene {
                 || before.count != readers.count || !before.names.equals(readers.names));
     }
 
-    /** Whether an agent has the phone or asks for something, as one that only reads does not. */
+    /** Whether an agent has the screen or asks for something, as one that reads or is in the background does not. */
     boolean hasDriver() {
         return card != null || banner != null || approval != null;
     }
 
     boolean isEmpty() {
-        return !hasDriver() && readers == null;
+        return !hasDriver() && background == null && readers == null;
     }
 
     private static String text(Call part, String key) throws CallFailure {
@@ -89,6 +111,14 @@ public final class Scene {
 
     private static long number(Call part, String key) throws CallFailure {
         return part.has(key) ? part.count(key) : 0;
+    }
+
+    private static int displayOf(Call part) throws CallFailure {
+        int display = part.has("display") ? part.integer("display") : 0;
+        if (display < 0) {
+            throw Call.malformed("display");
+        }
+        return display;
     }
 
     /** Too long a list is refused, not cut: the owner must be able to see all that they allow. */
@@ -125,6 +155,7 @@ public final class Scene {
         final String agent;
         final String note;
         final boolean needsUnlock;
+        final boolean isBackground;
         final List<String> grants;
         final List<String> standing;
 
@@ -133,6 +164,7 @@ public final class Scene {
             agent = text(part, "agent");
             note = text(part, "note");
             needsUnlock = part.has("needs_unlock") && part.flag("needs_unlock");
+            isBackground = part.has("is_background") && part.flag("is_background");
             grants = texts(part, "grants");
             standing = texts(part, "standing");
         }
@@ -143,6 +175,8 @@ public final class Scene {
         final List<String> facts;
         /** Null if there is nothing to mark. */
         final Rect target;
+        /** The one that the target is on. */
+        final int display;
         final boolean offersAlways;
         final boolean isForOnce;
 
@@ -151,8 +185,20 @@ public final class Scene {
             question = text(part, "question");
             facts = texts(part, "facts");
             target = part.has("target") ? part.rect("target") : null;
+            display = displayOf(part);
             offersAlways = part.has("offers_always") && part.flag("offers_always");
             isForOnce = part.has("is_for_once") && part.flag("is_for_once");
+        }
+    }
+
+    static final class Background {
+        /** 0 until the display is there. */
+        final int display;
+        final Banner banner;
+
+        Background(Call part) throws CallFailure {
+            display = displayOf(part);
+            banner = new Banner(part.part("banner"));
         }
     }
 
@@ -179,6 +225,12 @@ public final class Scene {
             needsOwner = text(part, "needs_owner");
             handedBack = part.has("handed_back") && part.flag("handed_back");
             isOffScreen = part.has("is_off_screen") && part.flag("is_off_screen");
+        }
+
+        /** Whether it has a message or a need that {@code before}, which may be null, lacked. */
+        boolean tellsAnew(Banner before) {
+            return !message.isEmpty() && (before == null || !before.message.equals(message))
+                    || !needsOwner.isEmpty() && (before == null || !before.needsOwner.equals(needsOwner));
         }
     }
 

@@ -15,7 +15,12 @@ final class TalkPanel extends Panel implements View.OnClickListener, TextWatcher
 
     /** What opens and closes the panel. */
     interface Host {
-        void setTalking(boolean open);
+        void openTalk(boolean inBackground);
+
+        void closeTalk();
+
+        /** Whether the panel was opened from the live view. */
+        boolean isTalkInBackground();
 
         /** The banner's question when the panel was opened, or 0. */
         long question();
@@ -64,7 +69,7 @@ final class TalkPanel extends Panel implements View.OnClickListener, TextWatcher
     @Override
     public void onClick(View button) {
         if (button.getId() == R.id.close_talk) {
-            host.setTalking(false);
+            host.closeTalk();
         } else if (!draft().trim().isEmpty()) {
             send();
         }
@@ -86,11 +91,13 @@ final class TalkPanel extends Panel implements View.OnClickListener, TextWatcher
     }
 
     private void send() {
-        boolean sent = controls.talk(draft().trim(), host.question());
+        boolean sent = controls.talk(draft().trim(), host.question(), host.isTalkInBackground());
         setShown(R.id.talk_refused, !sent);
         if (sent) {
             field.setText("");
+            host.closeTalk();
+        } else {
+            host.onDraftChanged();
         }
-        host.setTalking(!sent);
     }
 }

@@ -8,6 +8,7 @@ import android.os.PowerManager;
 import android.os.VibrationEffect;
 import android.os.Vibrator;
 import app.phoned.companion.calls.Guard;
+import app.phoned.companion.calls.MainDisplay;
 import app.phoned.companion.link.CallFailure;
 import app.phoned.companion.link.Deadline;
 
@@ -69,6 +70,7 @@ final class Attention {
         power.newWakeLock(PowerManager.SCREEN_BRIGHT_WAKE_LOCK | PowerManager.ACQUIRE_CAUSES_WAKEUP
                 | PowerManager.ON_AFTER_RELEASE, "phoned:wake").acquire(LIT_MS);
         context.startActivity(new Intent(context, WakeActivity.class).setAction(action).addFlags(
-                Intent.FLAG_ACTIVITY_NEW_TASK | Intent.FLAG_ACTIVITY_CLEAR_TASK | Intent.FLAG_ACTIVITY_NO_ANIMATION));
+                Intent.FLAG_ACTIVITY_NEW_TASK | Intent.FLAG_ACTIVITY_CLEAR_TASK | Intent.FLAG_ACTIVITY_NO_ANIMATION),
+                MainDisplay.options().toBundle());
     }
 }

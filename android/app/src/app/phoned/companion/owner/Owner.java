@@ -3,6 +3,7 @@ package app.phoned.companion.owner;
 import android.accessibilityservice.AccessibilityService;
 import app.phoned.companion.calls.Gestures;
 import app.phoned.companion.link.Server;
+import app.phoned.companion.overlay.Camera;
 import app.phoned.companion.overlay.Controls;
 import app.phoned.companion.overlay.Overlay;
 import org.json.JSONObject;
@@ -14,11 +15,11 @@ public final class Owner implements Controls {
     private final Server server;
     private final Gestures gestures;
 
-    public Owner(AccessibilityService service, Server server, Gestures gestures) {
+    public Owner(AccessibilityService service, Server server, Gestures gestures, Camera camera) {
         this.server = server;
         this.gestures = gestures;
         state = new OwnerState(service);
-        overlay = new Overlay(service, this);
+        overlay = new Overlay(service, this, camera);
     }
 
     @Override
@@ -49,24 +50,30 @@ public final class Owner implements Controls {
     }
 
     @Override
-    public void stop(final String agent) {
+    public void stop() {
         final JSONObject event = OwnerState.event("stop", "");
         server.reportOwnerAct(new Runnable() {
             @Override
             public void run() {
-                state.addStop(event, agent);
+                state.addStop(event, overlay.scene().holders());
                 gestures.interrupt();
             }
         }, event.toString());
     }
 
     @Override
-    public boolean talk(String text, long question) {
+    public boolean talk(String text, long question, boolean background) {
         boolean fits = state.hasRoomForTalk();
         if (fits) {
-            report("talk", "\"text\":" + JSONObject.quote(text) + (question == 0 ? "" : ",\"question\":" + question));
+            report("talk", "\"text\":" + JSONObject.quote(text) + (question == 0 ? "" : ",\"question\":" + question)
+                    + (background ? ",\"background\":true" : ""));
         }
         return fits;
+    }
+
+    @Override
+    public void bringToScreen(int display) {
+        report("bring_to_screen", "\"display\":" + display);
     }
 
     @Override
@@ -76,7 +83,7 @@ public final class Owner implements Controls {
 
     @Override
     public void onOwnerActive(boolean active) {
-        // Up to Android 16 the finger itself has ended the gesture by now.
+        // Up to Android 16 the finger itself has ended a gesture on the main display by now.
         if (active) {
             gestures.interrupt();
         }

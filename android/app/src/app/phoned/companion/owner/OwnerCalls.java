@@ -171,7 +171,7 @@ public final class OwnerCalls {
 
     private void present(Scene scene) {
         Scene earlier = overlay.scene();
-        owner.state.noteHolder(scene.holder());
+        owner.state.noteHolders(scene.holders());
         display(scene, owner.state.isPaused());
         if (scene.asksAnew(earlier)) {
             attention.lightScreen();

@@ -7,6 +7,8 @@ import app.phoned.companion.link.Outcome;
 import app.phoned.companion.link.Secrets;
 import app.phoned.companion.link.Server;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import org.json.JSONArray;
 import org.json.JSONException;
@@ -24,13 +26,14 @@ final class OwnerState {
     private volatile boolean paused;
     /** The id of the Stop that is in force, or null. */
     private volatile String stopId;
-    private String stoppedAgent;
+    /** Those who had a banner when Stop was pressed. It is stored one to a line, since no name has a line break. */
+    private List<String> stoppedAgents;
 
     OwnerState(Context context) {
         store = context.getSharedPreferences("owner", Context.MODE_PRIVATE);
         paused = store.getBoolean("paused", false);
         stopId = store.getString("stop_id", null);
-        stoppedAgent = store.getString("stopped_agent", "");
+        stoppedAgents = Arrays.asList(store.getString("stopped_agents", "").split("\n", -1));
         try {
             JSONArray events = new JSONArray(store.getString("events", "[]"));
             for (int i = 0; i < events.length(); i++) {
@@ -64,15 +67,15 @@ final class OwnerState {
         paused = wanted;
     }
 
-    synchronized void addStop(JSONObject event, String agent) {
+    synchronized void addStop(JSONObject event, List<String> agents) {
         stopId = event.optString("id");
-        stoppedAgent = agent;
+        stoppedAgents = agents;
         add(event);
     }
 
-    /** A Stop ends with its agent's banner. {@code holder} is null if there is no banner. */
-    synchronized void noteHolder(String holder) {
-        if (isStopped() && !stoppedAgent.equals(holder)) {
+    /** A Stop is for both displays, so it ends with the last of its agents' banners. */
+    synchronized void noteHolders(List<String> holders) {
+        if (isStopped() && Collections.disjoint(stoppedAgents, holders)) {
             stopId = null;
             save();
         }
@@ -112,7 +115,7 @@ final class OwnerState {
         store.edit()
                 .putBoolean("paused", paused)
                 .putString("stop_id", stopId)
-                .putString("stopped_agent", stoppedAgent)
+                .putString("stopped_agents", String.join("\n", stoppedAgents))
                 .putString("events", new JSONArray(oldestFirst).toString())
                 .commit();
     }

@@ -13,15 +13,14 @@ public final class InputFocus {
     public static AccessibilityNodeInfo find(ScreenSource screen) {
         List<AccessibilityWindowInfo> windows = screen.freshWindows();
         Rect display = screen.displayBounds();
-        for (AccessibilityWindowInfo window : windows) {
-            if (window.isFocused()) {
-                AccessibilityNodeInfo root = NodeWalk.rootOf(window);
-                return ScreenReader.isOwnOverlay(window, root)
-                        ? null
-                        : under(root, KeyboardCover.of(window, windows, display), display);
-            }
+        AccessibilityWindowInfo window = screen.focusedAmong(windows);
+        if (window == null) {
+            return under(screen.activeRoot(), KeyboardCover.NONE, display);
         }
-        return under(screen.activeRoot(), KeyboardCover.NONE, display);
+        AccessibilityNodeInfo root = NodeWalk.rootOf(window);
+        return ScreenReader.isOwnOverlay(window, root)
+                ? null
+                : under(root, KeyboardCover.of(window, windows, display), display);
     }
 
     private static AccessibilityNodeInfo under(AccessibilityNodeInfo root, KeyboardCover cover, Rect display) {

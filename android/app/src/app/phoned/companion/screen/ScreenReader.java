@@ -13,7 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Answers a read: every window but the app's own overlays, fetched afresh. */
+/** Answers a read: every window of one display but the app's own overlays, fetched afresh. */
 public final class ScreenReader {
     private static final String OWN_PACKAGE = "app.phoned.companion";
     /** A status bar, camera cut-out included, is thinner than this share of the display's longer side. */
@@ -43,12 +43,17 @@ public final class ScreenReader {
                     .name("width").value(display.width())
                     .name("height").value(display.height())
                     .name("rotation").value(source.display().getRotation());
+            if (!source.isMain()) {
+                json.name("display_id").value(source.id());
+            }
             state.write(json, budget);
             json.name("windows").beginArray();
             boolean offScreenCut = false;
-            if (skipWindows) {
+            // The main display shows the lock screen. No other does, so what is on it must be withheld.
+            boolean withheld = !source.isMain() && (state.locked || state.screenOff);
+            if (skipWindows && source.isMain()) {
                 changes.ignoreStatusBars(statusBars(source.freshWindows(), display));
-            } else {
+            } else if (!skipWindows && !withheld) {
                 // The views on the screen come first, in all windows, so that nothing else can use up their budget.
                 List<FetchedWindow> windows = fetchOnScreen(display, budget);
                 offScreenCut = !fetchRest(windows, budget);
@@ -90,25 +95,32 @@ public final class ScreenReader {
         List<FetchedWindow> fetched = new ArrayList<>();
         List<AccessibilityWindowInfo> windows = source.freshWindows();
         Set<Integer> overlays = new HashSet<>();
+        AccessibilityWindowInfo focused = source.focusedAmong(windows);
         for (AccessibilityWindowInfo window : windows) {
             AccessibilityNodeInfo root = budget.mayFetch() ? NodeWalk.rootOf(window) : null;
             if (isOwnOverlay(window, root)) {
                 overlays.add(window.getId());
                 continue;
             }
+            boolean isFocused = window.equals(focused);
+            // Android has one active window, which is on the display that the owner is using.
+            boolean isActive = source.isMain() ? window.isActive() : isFocused;
             // Decorations such as a split-screen divider may never have a root.
-            if (root == null && (window.isActive() || window.getType() == AccessibilityWindowInfo.TYPE_APPLICATION)) {
+            if (root == null && (isActive || window.getType() == AccessibilityWindowInfo.TYPE_APPLICATION)) {
                 budget.markTruncated();
             }
-            fetched.add(new FetchedWindow(window, root, KeyboardCover.of(window, windows, display), display, budget));
+            KeyboardCover cover = KeyboardCover.of(window, windows, display);
+            fetched.add(new FetchedWindow(window, isFocused, isActive, root, cover, display, budget));
         }
-        changes.ignoreOverlays(overlays);
-        changes.ignoreStatusBars(statusBars(windows, display));
+        if (source.isMain()) {
+            changes.ignoreOverlays(overlays);
+            changes.ignoreStatusBars(statusBars(windows, display));
+        }
 
         // The list is empty until the window manager's first report, just after a reader connects.
         AccessibilityNodeInfo active = windows.isEmpty() ? source.activeRoot() : null;
         if (active != null) {
-            fetched.add(new FetchedWindow(null, active, KeyboardCover.NONE, display, budget));
+            fetched.add(new FetchedWindow(null, true, true, active, KeyboardCover.NONE, display, budget));
         }
         return fetched;
     }

@@ -42,6 +42,7 @@ public final class TreeWriter {
             } else {
                 window(window.info);
             }
+            json.name("active").value(window.isActive).name("focused").value(window.isFocused);
             text("title", window.title);
             text("package", window.packageName);
             // A window with no root is still listed, since it covers what lies below.
@@ -57,7 +58,6 @@ public final class TreeWriter {
     private void window(AccessibilityWindowInfo window) throws IOException {
         json.name("id").value(window.getId()).name("kind").value(kindOf(window));
         rect("bounds", boundsOf(window, display));
-        json.name("active").value(window.isActive()).name("focused").value(window.isFocused());
         if (window.isInPictureInPictureMode()) {
             json.name("picture_in_picture").value(true);
         }
@@ -67,7 +67,6 @@ public final class TreeWriter {
     private void activeWindow(FetchedNode root) throws IOException {
         json.name("id").value(root.info.getWindowId()).name("kind").value("application");
         rect("bounds", boundsOf(root.info, display));
-        json.name("active").value(true).name("focused").value(true);
     }
 
     /** The children of a node that is not listed take its place. */

@@ -12,22 +12,23 @@ import java.util.List;
  */
 public final class WindowLookup {
     private final List<AccessibilityWindowInfo> topmostFirst;
+    /** May be null. */
+    private final AccessibilityWindowInfo focused;
     /** What a read reports in place of an empty list. Otherwise null. */
     private final AccessibilityNodeInfo activeRoot;
     private final Rect display;
 
     public WindowLookup(ScreenSource screen) {
         topmostFirst = screen.freshWindows();
+        focused = screen.focusedAmong(topmostFirst);
         activeRoot = topmostFirst.isEmpty() ? screen.activeRoot() : null;
         display = screen.displayBounds();
     }
 
     /** The app's own overlay counts, though a read leaves it out: while that has focus, no listed window does. */
     public boolean isFocused(int id) {
-        for (AccessibilityWindowInfo window : topmostFirst) {
-            if (window.isFocused()) {
-                return window.getId() == id;
-            }
+        if (focused != null) {
+            return focused.getId() == id;
         }
         return activeRoot != null && activeRoot.getWindowId() == id;
     }

@@ -4,22 +4,28 @@ import android.accessibilityservice.AccessibilityServiceInfo;
 import android.app.UiAutomation;
 import android.os.Build;
 import android.os.HandlerThread;
+import android.os.IBinder;
 import android.os.Looper;
+import android.util.SparseArray;
 import android.view.Display;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import app.phoned.companion.screen.ChangeFilter;
-import app.phoned.companion.screen.ScreenSource;
+import app.phoned.companion.screen.PhoneState;
+import app.phoned.companion.screen.Screens;
 import java.util.List;
 
-/** The screen as a UiAutomation sees it. Every hidden API that the app uses is named in this file. */
-final class Automation extends ScreenSource {
-    private final UiAutomation automation;
-    private final Display display;
+/** The displays as a UiAutomation sees them. Every hidden API that the reader uses is named in this file. */
+final class Automation extends Screens {
+    private static final String DISPLAYS = "android.hardware.display.DisplayManagerGlobal";
 
-    private Automation(UiAutomation automation, Display display) {
+    private final UiAutomation automation;
+    /** The public way to a display takes a Context, which a process started from the shell does not have. */
+    private final Object displays;
+
+    private Automation(UiAutomation automation, Object displays) {
         this.automation = automation;
-        this.display = display;
+        this.displays = displays;
     }
 
     /**
@@ -36,14 +42,25 @@ final class Automation extends ScreenSource {
         UiAutomation.class
                 .getMethod("connect", int.class)
                 .invoke(automation, UiAutomation.FLAG_DONT_SUPPRESS_ACCESSIBILITY_SERVICES);
-        return new Automation(automation, defaultDisplay());
+        Automation screens = new Automation(automation, Class.forName(DISPLAYS).getMethod("getInstance").invoke(null));
+        // If this cannot be done, the reader must say so now, and not when its daemon is waiting for the welcome.
+        screens.main();
+        return screens;
     }
 
-    /** The public way takes a Context, which a process started from the shell does not have. */
-    private static Display defaultDisplay() throws ReflectiveOperationException {
-        Class<?> displays = Class.forName("android.hardware.display.DisplayManagerGlobal");
-        Object instance = displays.getMethod("getInstance").invoke(null);
-        return (Display) displays.getMethod("getRealDisplay", int.class).invoke(instance, Display.DEFAULT_DISPLAY);
+    /** Only whether the phone is locked or dark. */
+    static PhoneState lockAndPower() throws ReflectiveOperationException {
+        PhoneState state = new PhoneState();
+        state.locked = ask("window", "android.view.IWindowManager", "isKeyguardLocked");
+        state.screenOff = !ask("power", "android.os.IPowerManager", "isInteractive");
+        return state;
+    }
+
+    private static boolean ask(String service, String type, String question) throws ReflectiveOperationException {
+        Object binder =
+                Class.forName("android.os.ServiceManager").getMethod("getService", String.class).invoke(null, service);
+        Object manager = Class.forName(type + "$Stub").getMethod("asInterface", IBinder.class).invoke(null, binder);
+        return (Boolean) Class.forName(type).getMethod(question).invoke(manager);
     }
 
     void watch(UiAutomation.OnAccessibilityEventListener listener) {
@@ -67,17 +84,30 @@ final class Automation extends ScreenSource {
     }
 
     @Override
-    protected List<AccessibilityWindowInfo> cachedWindows() {
-        return automation.getWindows();
+    protected SparseArray<List<AccessibilityWindowInfo>> cachedWindows() {
+        return automation.getWindowsOnAllDisplays();
     }
 
     @Override
-    public AccessibilityNodeInfo activeRoot() {
+    protected AccessibilityNodeInfo activeRoot() {
         return automation.getRootInActiveWindow();
     }
 
     @Override
-    public Display display() {
-        return display;
+    protected Display display(int id) {
+        try {
+            return (Display) Class.forName(DISPLAYS).getMethod("getRealDisplay", int.class).invoke(displays, id);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("cannot ask for a display", e);
+        }
+    }
+
+    @Override
+    protected int countDisplays() {
+        try {
+            return ((int[]) Class.forName(DISPLAYS).getMethod("getDisplayIds").invoke(displays)).length;
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("cannot list the displays", e);
+        }
     }
 }

@@ -13,6 +13,7 @@ import app.phoned.companion.screen.ChangeFilter;
 import app.phoned.companion.screen.PhoneState;
 import app.phoned.companion.screen.ScreenReader;
 import app.phoned.companion.screen.ScreenSource;
+import app.phoned.companion.screen.Screens;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.concurrent.CountDownLatch;
@@ -25,13 +26,11 @@ final class ReaderPhone implements Phone, UiAutomation.OnAccessibilityEventListe
     private final ChangeFilter changes = new ChangeFilter();
     private final CountDownLatch connected = new CountDownLatch(1);
     private final CountDownLatch disconnected = new CountDownLatch(1);
-    private final ScreenSource screen;
-    private final ScreenReader reader;
+    private final Screens screens;
     private final PrintStream out;
 
-    ReaderPhone(ScreenSource screen, PrintStream out) {
-        this.screen = screen;
-        this.reader = new ScreenReader(screen, changes);
+    ReaderPhone(Screens screens, PrintStream out) {
+        this.screens = screens;
         this.out = out;
     }
 
@@ -51,9 +50,7 @@ final class ReaderPhone implements Phone, UiAutomation.OnAccessibilityEventListe
 
     @Override
     public void onAccessibilityEvent(AccessibilityEvent event) {
-        if (changes.isChange(event)) {
-            server.screenChanged();
-        }
+        changes.report(event, server);
     }
 
     @Override
@@ -63,7 +60,7 @@ final class ReaderPhone implements Phone, UiAutomation.OnAccessibilityEventListe
 
     @Override
     public int densityDpi() {
-        return screen.densityDpi();
+        return screens.main().densityDpi();
     }
 
     @Override
@@ -92,6 +89,17 @@ final class ReaderPhone implements Phone, UiAutomation.OnAccessibilityEventListe
         if (!"read".equals(call.name())) {
             throw new CallFailure(Failure.UNSUPPORTED, "the shell reader only reads");
         }
-        return reader.read(new PhoneState(), call.has("skip_windows") && call.flag("skip_windows"));
+        ScreenSource screen = screens.of(call.display());
+        return new ScreenReader(screen, changes)
+                .read(stateFor(screen), call.has("skip_windows") && call.flag("skip_windows"));
+    }
+
+    /** No lock screen covers the background display, so its read has to know of the lock. */
+    private static PhoneState stateFor(ScreenSource screen) throws CallFailure {
+        try {
+            return screen.isMain() ? new PhoneState() : Automation.lockAndPower();
+        } catch (ReflectiveOperationException e) {
+            throw new CallFailure(Failure.UNSUPPORTED, "the shell reader cannot tell whether the phone is locked", e);
+        }
     }
 }

@@ -20,6 +20,7 @@ import app.phoned.companion.rig.Device;
 import app.phoned.companion.rig.MainLoop;
 import app.phoned.companion.rig.OverlayViews;
 import app.phoned.companion.rig.Scenes;
+import app.phoned.companion.rig.SoftwareBitmaps;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -33,12 +34,14 @@ import org.junit.runner.RunWith;
 import org.robolectric.RobolectricTestRunner;
 import org.robolectric.RuntimeEnvironment;
 import org.robolectric.annotation.Config;
+import org.robolectric.shadows.ShadowDisplayManager;
 
 /**
  * Draws each state of the overlay, and checks that its buttons are whole and on the display. The pictures are
  * written to the folder in the property {@code pictures}, those of the awkward cases to {@code stress} within it.
  */
 @RunWith(RobolectricTestRunner.class)
+@Config(shadows = SoftwareBitmaps.class)
 public final class PicturesTest {
     private static final float SCALE = 0.5f;
     private static final int MIN_TOUCH_DP = 48;
@@ -107,6 +110,24 @@ public final class PicturesTest {
     }
 
     @Test
+    public void drawsTheBackground() throws IOException {
+        int display = addDisplay();
+        daemon.show("card:{id:7,agent:'mail-sorter',note:'File the receipts',remaining_ms:15000,is_background:true}");
+        assertDraws("stress/card-background", 3);
+        daemon.show(Scenes.background(display, ",message:'Shall I file invoices too?',question:4"));
+        assertDraws("stress/background-mark-alone", 1);
+        save("background-mark", SampleApp.drawUnder(window(), SCALE));
+        daemon.show(Scenes.background(display, ""), "approval:{id:9,question:'mail-sorter wants to tap Bakery in Mail',"
+                + "remaining_ms:120000,display:" + display + ",target:" + SampleApp.THIRD_MAIL + "}");
+        OverlayViews.awaitPicture(R.id.approval_picture);
+        assertDraws("approval-background", 4);
+        daemon.show(Scenes.background(display, ""));
+        OverlayViews.press(R.id.open_live);
+        OverlayViews.awaitPicture(R.id.live_picture);
+        assertDraws("background-view", 4);
+    }
+
+    @Test
     @Config(qualifiers = "+night")
     public void drawsInTheDark() throws IOException {
         daemon.show(Scenes.BANNER, Scenes.APPROVAL);
@@ -167,6 +188,29 @@ public final class PicturesTest {
         daemon.show(LONG_BANNER, LONG_READERS,
                 String.format("approval:{question:'%s',facts:%s,offers_always:true}", LONG, LONG_LIST));
         assertDraws("stress/readers-approval-" + name, 8);
+        assertDrawsLongTextInBackground(name);
+    }
+
+    private void assertDrawsLongTextInBackground(String name) throws IOException {
+        int display = addDisplay();
+        String background = "background:{display:" + display + "," + LONG_BANNER + "}";
+        String approval = String.format(
+                "approval:{question:'%s',facts:%s,offers_always:true,display:%d}", LONG, LONG_LIST, display);
+        daemon.show(LONG_BANNER, LONG_READERS, background, approval);
+        assertDraws("stress/background-mark-" + name, 9);
+        OverlayViews.press(R.id.open_live);
+        assertDraws("stress/background-approval-" + name, 11);
+        daemon.show(LONG_BANNER, LONG_READERS, background);
+        assertDraws("stress/background-view-" + name, 8);
+        daemon.show(LONG_READERS, background);
+        OverlayViews.draft(LONG);
+        assertDraws("stress/background-talk-" + name, 5);
+    }
+
+    private int addDisplay() {
+        Bitmap picture = SampleApp.drawDisplay();
+        device.shadow().pictureBackgroundAs(() -> picture.copy(Bitmap.Config.ARGB_8888, false));
+        return ShadowDisplayManager.addDisplay("w360dp-h640dp-xxhdpi");
     }
 
     private void assertDraws(String name, int buttonCount) throws IOException {

@@ -10,6 +10,10 @@ import app.phoned.companion.rig.OverlayViews;
 
 /** The top of a mail app, as a backdrop for a picture. Lengths are in dp. */
 final class SampleApp {
+    /** In pixels of {@link #drawDisplay}. */
+    static final String THIRD_MAIL = "[24,564,1056,738]";
+
+    private static final int DENSITY = 3;
     private static final int WIDTH = 360;
     private static final int HEIGHT = 188;
     private static final int BAR = 60;
@@ -43,11 +47,29 @@ final class SampleApp {
         return picture;
     }
 
+    /** A whole display of it. */
+    static Bitmap drawDisplay() {
+        Bitmap picture = Bitmap.createBitmap(WIDTH * DENSITY, 640 * DENSITY, Bitmap.Config.ARGB_8888);
+        Canvas canvas = new Canvas(picture);
+        canvas.drawColor(PAPER);
+        canvas.scale(DENSITY, DENSITY);
+        SampleApp app = new SampleApp(canvas);
+        app.drawInbox();
+        app.drawMail(BAR + 2 * ROW, "Bakery", "Your receipt: €6.40");
+        app.drawMail(BAR + 3 * ROW, "Hotel du Parc", "Invoice for two nights");
+        app.drawMail(BAR + 4 * ROW, "Library", "Two books are due on Monday");
+        return picture;
+    }
+
     private void draw() {
         Path outline = new Path();
         outline.addRoundRect(0, 0, WIDTH, HEIGHT, 22, 22, Path.Direction.CW);
         canvas.clipPath(outline);
         canvas.drawColor(PAPER);
+        drawInbox();
+    }
+
+    private void drawInbox() {
         paint.setColor(BAR_COLOUR);
         canvas.drawRect(0, 0, WIDTH, BAR, paint);
         paint.setColor(INK);

@@ -27,6 +27,7 @@ public final class Daemon {
     /** The frames that nobody has waited for yet, changes aside. */
     public final List<Json> unread = new CopyOnWriteArrayList<>();
     public final AtomicInteger changes = new AtomicInteger();
+    public final AtomicInteger backgroundChanges = new AtomicInteger();
     /** While a test holds this, the daemon reads no further frame. */
     public final Semaphore reading = new Semaphore(1);
     private final Socket socket;
@@ -81,8 +82,13 @@ public final class Daemon {
 
     /** With a null {@code valid}, the request has none. */
     public int request(Json valid, Json call) {
+        return request(0, valid, call);
+    }
+
+    public int request(int display, Json valid, Json call) {
         lastId++;
-        send(Json.of("{request:{id:%d,call:%s%s}}", lastId, call, valid == null ? "" : ",valid:" + valid));
+        send(Json.of("{request:{id:%d,call:%s%s%s}}", lastId, call, valid == null ? "" : ",valid:" + valid,
+                display == 0 ? "" : ",display:" + display));
         return lastId;
     }
 
@@ -102,7 +108,11 @@ public final class Daemon {
     }
 
     public Json read() {
-        Json outcome = outcome(request(null, Json.of("{read:{}}")));
+        return read(0);
+    }
+
+    public Json read(int display) {
+        Json outcome = outcome(request(display, null, Json.of("{read:{}}")));
         assertEquals("", outcome.text("failed"));
         return outcome.at("screen");
     }
@@ -213,6 +223,8 @@ public final class Daemon {
                 }
                 if ("{\"changed\":{}}".equals(text)) {
                     changes.incrementAndGet();
+                } else if ("{\"changed\":{\"background\":true}}".equals(text)) {
+                    backgroundChanges.incrementAndGet();
                 } else {
                     unread.add(Json.of("%s", text));
                 }

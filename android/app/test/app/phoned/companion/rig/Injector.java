@@ -52,7 +52,7 @@ final class Injector {
                         List.class, MotionEventGenerator.getGestureStepsFromGestureDescription(gesture, SAMPLE_MS)),
                 ClassParameter.from(IAccessibilityServiceClient.class, client),
                 ClassParameter.from(int.class, results.size() - 1),
-                ClassParameter.from(int.class, 0)));
+                ClassParameter.from(int.class, gesture.getDisplayId())));
         if (Build.VERSION.SDK_INT > Build.VERSION_CODES.R) {
             // Whether the service is an accessibility tool.
             arguments.add(ClassParameter.from(boolean.class, false));

@@ -14,7 +14,7 @@ public final class Inputs {
             "{open_link:{url:'geo:0,0',package:''}}", "{set_clipboard:{text:x}}", "{wake:{}}", "{open_test_screen:{}}",
             STROKES, "{use_notification:{key:k,posted_ms:1,title:x,deed:{dismiss:{}}}}",
             "{view_action:{view:{window:7,bounds:[0,0,1,1],class:x,id:'',texts:[]},action:{set_range:{value:1}}}}",
-            "{teleport:{}}");
+            "{check:{}}", "{teleport:{}}");
 
     private Inputs() {}
 }

@@ -1,5 +1,8 @@
 package app.phoned.companion.rig;
 
+import android.graphics.Bitmap;
+import android.graphics.Canvas;
+import android.graphics.Color;
 import android.graphics.Rect;
 import android.view.View;
 import android.view.ViewGroup;
@@ -26,8 +29,9 @@ public final class OverlayViews {
         return (((WindowManager.LayoutParams) window().getLayoutParams()).flags & flag) != 0;
     }
 
+    /** The two banners share their ids. This is the first that is showing, if any is. */
     public static <T extends View> T view(int id) {
-        return window().findViewById(id);
+        return shownViews().stream().filter(view -> view.getId() == id).findFirst().orElse(window()).findViewById(id);
     }
 
     public static boolean shows(int id) {
@@ -53,6 +57,23 @@ public final class OverlayViews {
         OverlayViews.<EditText>view(R.id.draft).setText(text);
         MainLoop.turn();
         awaitArmed(R.id.send);
+    }
+
+    /** What the view draws, which is clear where it draws nothing. */
+    public static Bitmap drawing(int id) {
+        View view = view(id);
+        Bitmap drawing = Bitmap.createBitmap(view.getWidth(), view.getHeight(), Bitmap.Config.ARGB_8888);
+        view.draw(new Canvas(drawing));
+        return drawing;
+    }
+
+    public static int colourAtCentre(int id) {
+        return view(id).getHeight() == 0 ? Color.TRANSPARENT
+                : drawing(id).getPixel(view(id).getWidth() / 2, view(id).getHeight() / 2);
+    }
+
+    public static void awaitPicture(int id) {
+        MainLoop.runUntil("the picture shows", () -> shows(id) && colourAtCentre(id) != Color.TRANSPARENT);
     }
 
     public static Rect boundsOf(View view) {

@@ -26,6 +26,12 @@ public final class Scenes {
         return "banner:{" + TASK + ",doing:'Tapping Search',waiting:2" + more + "}";
     }
 
+    /** {@code more} is further fields of its banner, each after a comma. */
+    public static String background(int display, String more) {
+        return "background:{display:" + display + ",banner:{agent:'mail-sorter',"
+                + "note:'File the receipts of this week',doing:'Tapping Archive'" + more + "}}";
+    }
+
     /** {@code more} is further fields, each after a comma. */
     public static String approval(String more) {
         return "approval:{id:9,question:'trip-planner wants to tap Pay now in Rail',"

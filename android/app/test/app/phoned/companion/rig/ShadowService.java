@@ -8,13 +8,17 @@ import android.hardware.HardwareBuffer;
 import android.os.Build;
 import android.os.Handler;
 import android.os.Looper;
+import android.util.SparseArray;
 import android.view.MotionEvent;
 import android.view.accessibility.AccessibilityInteractionClient;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -35,16 +39,27 @@ public class ShadowService extends ShadowAccessibilityService {
     private final Queue<Integer> screenshotErrors = new ConcurrentLinkedQueue<>();
     private Supplier<Bitmap> displayPicture = () -> Bitmap.createBitmap(6, 8, Bitmap.Config.ARGB_8888);
     private IntFunction<Object> windowPicture = id -> AccessibilityService.ERROR_TAKE_SCREENSHOT_INVALID_WINDOW;
-    private Consumer<MotionEvent> screen;
-    private final Injector injector = new Injector(event -> screen.accept(event));
+    private Supplier<Bitmap> backgroundPicture = () -> Bitmap.createBitmap(3, 4, Bitmap.Config.ARGB_8888);
+    private final Map<Integer, Consumer<MotionEvent>> screens = new ConcurrentHashMap<>();
+    private final Map<Integer, Injector> injectors = new ConcurrentHashMap<>();
+    private final List<Integer> picturedDisplays = new CopyOnWriteArrayList<>();
 
     public void deliverTo(Consumer<MotionEvent> target) {
-        screen = target;
+        deliverTo(0, target);
+    }
+
+    public void deliverTo(int display, Consumer<MotionEvent> target) {
+        screens.put(display, target);
+    }
+
+    /** Android has one for each display. */
+    private Injector injector(int display) {
+        return injectors.computeIfAbsent(display, id -> new Injector(event -> screens.get(id).accept(event)));
     }
 
     /** What the owner's finger does to a running gesture before Android 17. */
     public void cancelGesture() {
-        injector.cancel();
+        injector(0).cancel();
     }
 
     @Implementation
@@ -53,14 +68,15 @@ public class ShadowService extends ShadowAccessibilityService {
             GestureDescription gesture, AccessibilityService.GestureResultCallback callback, Handler handler) {
         AccessibilityService.GestureResultCallback listener =
                 callback == null ? new AccessibilityService.GestureResultCallback() { } : callback;
-        return super.dispatchGesture(gesture, listener, handler) && main.post(() -> injector.inject(gesture, listener));
+        return super.dispatchGesture(gesture, listener, handler)
+                && main.post(() -> injector(gesture.getDisplayId()).inject(gesture, listener));
     }
 
     /** Through Android's own cache, which Robolectric's shadow leaves out. */
     @Implementation
     @Override
-    protected List<AccessibilityWindowInfo> getWindows() {
-        return AccessibilityInteractionClient.getInstance().getWindows(connectionId());
+    protected SparseArray<List<AccessibilityWindowInfo>> getWindowsOnAllDisplays() {
+        return AccessibilityInteractionClient.getInstance().getWindowsOnAllDisplays(connectionId());
     }
 
     @Implementation
@@ -83,9 +99,22 @@ public class ShadowService extends ShadowAccessibilityService {
         screenshotErrors.addAll(List.of(codes));
     }
 
+    public void stopFailingScreenshots() {
+        screenshotErrors.clear();
+    }
+
     /** What a screenshot shows. It is asked on the main thread. */
     public void pictureDisplayAs(Supplier<Bitmap> picture) {
         displayPicture = picture;
+    }
+
+    public void pictureBackgroundAs(Supplier<Bitmap> picture) {
+        backgroundPicture = picture;
+    }
+
+    /** The display of each screenshot that has been asked for. */
+    public List<Integer> picturedDisplays() {
+        return picturedDisplays;
     }
 
     /** What a capture of one window gives, by its id: a bitmap, or else an error's code. */
@@ -98,7 +127,9 @@ public class ShadowService extends ShadowAccessibilityService {
     protected void takeScreenshot(
             int display, Executor executor, AccessibilityService.TakeScreenshotCallback callback) {
         Integer error = screenshotErrors.poll();
-        executor.execute(() -> answer(error == null ? displayPicture.get() : error, callback));
+        picturedDisplays.add(display);
+        executor.execute(() ->
+                answer(error == null ? (display == 0 ? displayPicture : backgroundPicture).get() : error, callback));
     }
 
     @Implementation(minSdk = Build.VERSION_CODES.UPSIDE_DOWN_CAKE)

@@ -34,6 +34,8 @@ public final class SystemServer implements InvocationHandler {
     public final int connectionId;
     private final boolean seesSensitiveViews;
     private final List<Window> topmostFirst = new CopyOnWriteArrayList<>();
+    /** By window id. One that is not here is on the main display. */
+    private final Map<Integer, Integer> displays = new ConcurrentHashMap<>();
     private final Map<String, Runnable> delays = new ConcurrentHashMap<>();
     private volatile boolean listsWindows = true;
     private volatile boolean answersActions = true;
@@ -59,6 +61,11 @@ public final class SystemServer implements InvocationHandler {
             ReflectionHelpers.setField(attachment, "mAccessibilityWindowId", window.id());
         }
         topmostFirst.add(0, window);
+    }
+
+    public void addOnTop(int display, Window window) {
+        displays.put(window.id(), display);
+        addOnTop(window);
     }
 
     public void remove(int windowId) {
@@ -88,17 +95,26 @@ public final class SystemServer implements InvocationHandler {
         return info;
     }
 
-    private List<AccessibilityWindowInfo> windows() {
+    private int displayOf(Object windowId) {
+        return displays.getOrDefault(windowId, 0);
+    }
+
+    private List<Window> on(int display) {
+        return topmostFirst.stream().filter(window -> displayOf(window.id()) == display).toList();
+    }
+
+    /** Only the display that has the owner's focus has an active window. */
+    private List<AccessibilityWindowInfo> windows(int display) {
         List<AccessibilityWindowInfo> windows = new ArrayList<>();
-        for (Window window : topmostFirst) {
+        for (Window window : on(display)) {
             AccessibilityWindowInfo described = new AccessibilityWindowInfo();
             described.setId(window.id());
             described.setConnectionId(connectionId);
-            described.setDisplayId(0);
+            described.setDisplayId(display);
             described.setLayer(topmostFirst.size() - windows.size());
             described.setType(window.type());
             described.setRegionInScreen(new Region(window.bounds()));
-            described.setActive(window.focused());
+            described.setActive(window.focused() && display == 0);
             described.setFocused(window.focused());
             described.setPictureInPicture(window.id() == pictureInPicture);
             windows.add(described);
@@ -123,7 +139,8 @@ public final class SystemServer implements InvocationHandler {
                 AccessibilityWindowInfo.WindowListSparseArray byDisplay =
                         new AccessibilityWindowInfo.WindowListSparseArray();
                 if (listsWindows) {
-                    byDisplay.put(0, windows());
+                    byDisplay.put(0, windows(0));
+                    displays.values().forEach(display -> byDisplay.put(display, windows(display)));
                 }
                 yield byDisplay;
             }
@@ -142,7 +159,7 @@ public final class SystemServer implements InvocationHandler {
     /** The part of a window that no other covers, accessibility overlays aside. Null if nothing is above it. */
     private Region interactiveRegion(Object windowId) {
         Region above = new Region();
-        for (Window window : topmostFirst) {
+        for (Window window : on(displayOf(windowId))) {
             if (windowId.equals(window.id()) && listsWindows && !above.isEmpty()) {
                 Region uncovered = new Region(window.bounds());
                 uncovered.op(above, Region.Op.DIFFERENCE);

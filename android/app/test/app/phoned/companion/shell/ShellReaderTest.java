@@ -12,6 +12,8 @@ import android.app.UiAutomationConnection;
 import android.graphics.Rect;
 import android.os.Binder;
 import android.os.Build;
+import android.os.IInterface;
+import android.os.IPowerManager;
 import android.os.RemoteException;
 import android.view.IWindowManager;
 import android.view.accessibility.AccessibilityEvent;
@@ -21,6 +23,7 @@ import app.phoned.companion.rig.Device;
 import app.phoned.companion.rig.Json;
 import app.phoned.companion.rig.MainLoop;
 import app.phoned.companion.rig.Page;
+import app.phoned.companion.rig.SecondDisplay;
 import app.phoned.companion.rig.SystemServer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -29,6 +32,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.Before;
@@ -40,6 +44,8 @@ import org.robolectric.annotation.Config;
 import org.robolectric.annotation.Implementation;
 import org.robolectric.annotation.Implements;
 import org.robolectric.annotation.RealObject;
+import org.robolectric.shadows.ShadowDisplayManager;
+import org.robolectric.shadows.ShadowServiceManager;
 import org.robolectric.util.ReflectionHelpers;
 
 /** Runs the framework's real UiAutomation, so the hidden members that the reader names must exist. */
@@ -113,6 +119,51 @@ public final class ShellReaderTest {
     }
 
     @Test
+    @Config(sdk = 37)
+    public void readsTheBackgroundDisplayUnlessThePhoneIsLockedOrDark() throws Exception {
+        SecondDisplay second = new SecondDisplay(device);
+        Slot.system.addOnTop(second.id, second.window(true));
+        FutureTask<Integer> reader = start(NEVER_MS);
+        Matcher greeting = awaitGreeting(reader);
+        Daemon daemon = Daemon.welcomed(Integer.parseInt(greeting.group(1)), greeting.group(2), "desk");
+        AtomicBoolean locked = answer("window", IWindowManager.class, "isKeyguardLocked", false);
+        AtomicBoolean lit = answer("power", IPowerManager.class, "isInteractive", true);
+
+        Json screen = daemon.read(second.id);
+        assertEquals(second.id, screen.number("display_id"));
+        assertEquals(SecondDisplay.HEIGHT, screen.number("height"));
+        assertEquals(SecondDisplay.TITLE, screen.texts().get(0));
+        assertFalse(daemon.read().texts().contains(SecondDisplay.TITLE));
+        AccessibilityEvent scroll = new AccessibilityEvent(AccessibilityEvent.TYPE_VIEW_SCROLLED);
+        scroll.setDisplayId(second.id);
+        Slot.holder.onAccessibilityEvent(scroll, true);
+        MainLoop.runUntil("a change is pushed", () -> daemon.backgroundChanges.get() > 0);
+        assertEquals(0, daemon.changes.get());
+
+        locked.set(true);
+        assertEquals(List.of(), daemon.read(second.id).list("windows"));
+        locked.set(false);
+        lit.set(false);
+        assertEquals(List.of(), daemon.read(second.id).list("windows"));
+        second.remove();
+        assertEquals("window_changed", daemon.result(daemon.request(second.id, null, Json.of("{read:{}}"))));
+        daemon.hangUp();
+        assertEquals(0, exitStatus(reader));
+    }
+
+    @Test
+    public void takesNoActiveWindowForTheMainDisplaysWhileThereIsAnother() throws Exception {
+        Slot.system.listNoWindows();
+        FutureTask<Integer> reader = start(NEVER_MS);
+        Matcher greeting = awaitGreeting(reader);
+        Daemon daemon = Daemon.welcomed(Integer.parseInt(greeting.group(1)), greeting.group(2), "desk");
+        ShadowDisplayManager.addDisplay("w360dp-h640dp");
+        assertEquals(List.of(), daemon.read().list("windows"));
+        daemon.hangUp();
+        assertEquals(0, exitStatus(reader));
+    }
+
+    @Test
     public void endsWhenNobodyConnects() throws Exception {
         assertEquals(1, exitStatus(start(1)));
         assertEquals("phoned-reader failed: no daemon connected\n", stderr.toString(UTF_8));
@@ -125,6 +176,15 @@ public final class ShellReaderTest {
         assertEquals(1, exitStatus(start(NEVER_MS)));
         assertTrue(stderr.toString(UTF_8).contains("already registered"));
         assertEquals(0, stdout.size());
+    }
+
+    /** Stands in for a system service, whose answer to one question the test can then change. */
+    private static AtomicBoolean answer(String service, Class<? extends IInterface> type, String question, boolean is) {
+        AtomicBoolean answer = new AtomicBoolean(is);
+        ShadowServiceManager.addBinderService(service, type, type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, in) -> question.equals(method.getName())
+                        ? answer.get() : ReflectionHelpers.defaultValueForType(method.getReturnType().getName()))));
+        return answer;
     }
 
     private FutureTask<Integer> start(int patienceMs) {

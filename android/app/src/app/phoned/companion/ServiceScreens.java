@@ -5,6 +5,7 @@ import android.accessibilityservice.AccessibilityServiceInfo;
 import android.graphics.Insets;
 import android.hardware.display.DisplayManager;
 import android.os.Build;
+import android.util.SparseArray;
 import android.view.Display;
 import android.view.WindowInsets;
 import android.view.WindowManager;
@@ -12,11 +13,11 @@ import android.view.accessibility.AccessibilityEvent;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import app.phoned.companion.screen.ChangeFilter;
-import app.phoned.companion.screen.ScreenSource;
+import app.phoned.companion.screen.Screens;
 import java.util.List;
 
-/** The screen as the accessibility service sees it. */
-final class ServiceScreen extends ScreenSource {
+/** The displays as the accessibility service sees them. */
+final class ServiceScreens extends Screens {
     /** Android tracks the active window by these, and apps send only the events that some service asks for. */
     private static final int IDLE_EVENTS = AccessibilityEvent.TYPE_WINDOW_STATE_CHANGED;
     private static final int WATCHED_EVENTS =
@@ -25,7 +26,7 @@ final class ServiceScreen extends ScreenSource {
     private final AccessibilityService service;
     private boolean watching;
 
-    ServiceScreen(AccessibilityService service) {
+    ServiceScreens(AccessibilityService service) {
         this.service = service;
     }
 
@@ -51,18 +52,23 @@ final class ServiceScreen extends ScreenSource {
     }
 
     @Override
-    protected List<AccessibilityWindowInfo> cachedWindows() {
-        return service.getWindows();
+    protected SparseArray<List<AccessibilityWindowInfo>> cachedWindows() {
+        return service.getWindowsOnAllDisplays();
     }
 
     @Override
-    public AccessibilityNodeInfo activeRoot() {
+    protected AccessibilityNodeInfo activeRoot() {
         return service.getRootInActiveWindow();
     }
 
     @Override
-    public Display display() {
-        return service.getSystemService(DisplayManager.class).getDisplay(Display.DEFAULT_DISPLAY);
+    protected Display display(int id) {
+        return service.getSystemService(DisplayManager.class).getDisplay(id);
+    }
+
+    @Override
+    protected int countDisplays() {
+        return service.getSystemService(DisplayManager.class).getDisplays().length;
     }
 
     private synchronized void sendServiceInfo() {
