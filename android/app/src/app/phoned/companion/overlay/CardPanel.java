@@ -44,7 +44,8 @@ final class CardPanel extends Panel implements View.OnClickListener {
         setShown(R.id.dont_ask, !card.needsUnlock && !locked);
 
         List<Object> asking = Arrays.<Object>asList(
-                card.id, card.agent, card.note, card.grants, card.standing, card.needsUnlock, card.isBackground, locked);
+                card.id, card.agent, card.note, card.grants, card.standing, card.needsUnlock, card.isBackground,
+                locked);
         if (!asking.equals(asked)) {
             asked = asking;
             // A long note must not push the grants out of sight.

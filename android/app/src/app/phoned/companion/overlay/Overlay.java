@@ -73,7 +73,9 @@ public final class Overlay implements OverlayRoot.Listener, TalkPanel.Host, Live
             placement.reset();
         }
         boolean keepsBackground = wanted.keepsBackgroundOf(scene);
-        watching &= keepsBackground;
+        // Over the live view the main banner is brief, and its news would go unseen.
+        boolean mainTells = wanted.banner != null && wanted.banner.tellsAnew(scene.banner);
+        watching &= keepsBackground && (talking || !mainTells);
         if (wanted.marksAnew(scene) || wanted.background != null && !keepsBackground) {
             // A new name moves no window, yet must be on the display before its agent is let in.
             window.unsettle();

@@ -204,6 +204,15 @@ public final class LiveViewTest {
     }
 
     @Test
+    public void itMakesWayForAMessageOnTheMainBanner() {
+        press(R.id.open_live);
+        daemon.show(Scenes.BANNER, background(""));
+        assertTrue(shows(R.id.bring));
+        daemon.show(Scenes.banner(",message:'The 8:15 is full'"), background(""));
+        assertTrue(words(), words().contains("The 8:15 is full") && shows(R.id.open_live));
+    }
+
+    @Test
     public void itPausesAndResumes() {
         press(R.id.open_live);
         press(R.id.pause);

@@ -70,7 +70,8 @@ public final class Device extends ExternalResource {
         if (!isWarm) {
             isWarm = true;
             LayoutInflater inflater = LayoutInflater.from(new ContextThemeWrapper(activity, R.style.Overlay));
-            for (int layout : List.of(R.layout.banner, R.layout.talk, R.layout.card, R.layout.approval, R.layout.live)) {
+            for (int layout : List.of(
+                    R.layout.banner, R.layout.talk, R.layout.card, R.layout.approval, R.layout.live)) {
                 inflater.inflate(layout, new FrameLayout(activity), false).measure(0, 0);
             }
         }
