@@ -108,7 +108,7 @@ fn such_a_run_is_resumed_there_once_the_lock_has_gone() {
     let model = Script::new([launch("Settings"), launch("Shop"), finish("Open.")]);
     exits(model.run(&rig, "--max-steps 1"), 6);
     rig.ctl("unlock").ok();
-    model.resume(&rig, "latest").ok();
+    Ran::of(&mut model.command(&rig, "run --resume latest")).ok();
     assert_off_the_main_screen(&rig);
 }
 

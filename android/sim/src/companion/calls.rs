@@ -156,7 +156,7 @@ pub async fn perform(device: &Arc<Device>, display: u32, call: Call) -> Outcome 
 }
 
 pub fn no_display() -> Outcome {
-    failed(Failure::NotFound, "there is no such display")
+    failed(Failure::WindowChanged, "there is no such display")
 }
 
 pub async fn straight_gesture(

@@ -59,7 +59,7 @@ async fn before_api_36_a_death_destroys_a_borrowed_task() {
         }
         assert_eq!(stage.process.end().await, (None, 137), "{death}");
         let (display, read) = (stage.process.display, Call::Read { skip_windows: false });
-        assert_eq!(code(ask(&mut stage.service, display, read, ALWAYS).await), Some(Failure::NotFound));
+        assert_eq!(code(ask(&mut stage.service, display, read, ALWAYS).await), Some(Failure::WindowChanged));
         stage.owner_opens(MESSAGES);
         assert_eq!((stage.owner_sees().1, stage.rig.state("draft")), ("main", json!("")), "{death}");
     }

@@ -92,7 +92,7 @@ impl BackgroundScreen {
                 false => self.0.read_from(&service, process.id()).await,
             }
         });
-        let mut reading = process.unless_ended(read.await).await?;
+        let mut reading = process.unless_gone(read.await).await?;
         let tree = &mut reading.tree;
         if tree.locked || tree.screen_off {
             let message = "the phone is locked or dark, and the background display stops with it";
@@ -125,7 +125,7 @@ impl Display for BackgroundScreen {
     async fn screenshot(&self, _: bool) -> Result<Sealed<Screenshot>> {
         let process = self.process()?;
         let taken = again_if_cut(|| async { screenshot_by(&*self.service().await?, process.id(), false).await });
-        process.unless_ended(taken.await).await
+        process.unless_gone(taken.await).await
     }
 
     fn changes(&self) -> watch::Receiver<()> {

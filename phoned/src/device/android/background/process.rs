@@ -74,6 +74,14 @@ impl DisplayProcess {
             outcome => outcome,
         }
     }
+
+    /// The service fails a read as "changed" only if the display has gone, which it may learn before the daemon does.
+    pub async fn unless_gone<T>(&self, read: Result<T>) -> Result<T> {
+        if read.as_ref().is_err_and(|error| error.reason == Reason::ScreenChanged) {
+            let _ = timeout(LAST_WORDS, self.connection.closed()).await;
+        }
+        self.unless_ended(read).await
+    }
 }
 
 /// Ends when the process does, with what its agent is to be told.

@@ -51,16 +51,18 @@ final class Automation extends Screens {
     /** Only whether the phone is locked or dark. */
     static PhoneState lockAndPower() throws ReflectiveOperationException {
         PhoneState state = new PhoneState();
-        state.locked = ask("window", "android.view.IWindowManager", "isKeyguardLocked");
-        state.screenOff = !ask("power", "android.os.IPowerManager", "isInteractive");
+        Object windows = Class.forName("android.view.IWindowManager$Stub")
+                .getMethod("asInterface", IBinder.class).invoke(null, service("window"));
+        Object power = Class.forName("android.os.IPowerManager$Stub")
+                .getMethod("asInterface", IBinder.class).invoke(null, service("power"));
+        state.locked =
+                (Boolean) Class.forName("android.view.IWindowManager").getMethod("isKeyguardLocked").invoke(windows);
+        state.screenOff = !(Boolean) Class.forName("android.os.IPowerManager").getMethod("isInteractive").invoke(power);
         return state;
     }
 
-    private static boolean ask(String service, String type, String question) throws ReflectiveOperationException {
-        Object binder =
-                Class.forName("android.os.ServiceManager").getMethod("getService", String.class).invoke(null, service);
-        Object manager = Class.forName(type + "$Stub").getMethod("asInterface", IBinder.class).invoke(null, binder);
-        return (Boolean) Class.forName(type).getMethod(question).invoke(manager);
+    private static Object service(String name) throws ReflectiveOperationException {
+        return Class.forName("android.os.ServiceManager").getMethod("getService", String.class).invoke(null, name);
     }
 
     void watch(UiAutomation.OnAccessibilityEventListener listener) {
