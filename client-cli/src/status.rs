@@ -74,10 +74,12 @@ fn describe(status: &GetStatusResponse, agent: &str) -> String {
     ];
     let waiting = |(place, waiter): (u32, &Driver)| ("waiting", format!("{place}. {}", driver(waiter)));
     rows.extend((1..).zip(&sharing.queue).map(waiting));
-    if sharing.background_holder.is_some() || !sharing.background_queue.is_empty() {
-        rows.push(("background", sharing.background_holder.as_ref().map_or_else(|| "nobody".to_owned(), driver)));
-        rows.extend((1..).zip(&sharing.background_queue).map(waiting));
-    }
+    rows.extend(match (&sharing.background_holder, sharing.background_left_by.as_str()) {
+        (Some(holder), _) => Some(("background", driver(holder))),
+        (None, "") => (!sharing.background_queue.is_empty()).then(|| ("background", "nobody".to_owned())),
+        (None, agent) => Some(("background", format!("{} has left a page there for the owner", one_line(agent)))),
+    });
+    rows.extend((1..).zip(&sharing.background_queue).map(waiting));
     let reader = |Reader { agent, token, seconds }: &Reader| {
         format!("{}, for {seconds} s", one_line(&caller_name(token, agent)))
     };

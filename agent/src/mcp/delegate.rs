@@ -103,7 +103,9 @@ impl PhoneTools {
 
     /// The task would otherwise queue behind the assistant that is waiting for it.
     async fn release_for_task(&self, call: &McpCall) -> Result<()> {
-        self.lease.guard().await.release_unasked("to make way for the task").await;
+        let mut guard = self.lease.guard().await;
+        guard.check_not_taken().await?;
+        guard.release_unasked("to make way for the task").await;
         if call.is_abandoned() {
             return Err(Error::invalid("the call was cancelled", "call again to start the task"));
         }

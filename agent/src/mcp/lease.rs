@@ -65,6 +65,12 @@ impl LeaseGuard<'_> {
         self.release().await;
     }
 
+    /// Fails if the owner has taken the app that the assistant worked in, until it has finished that errand.
+    pub async fn check_not_taken(&self) -> Result<()> {
+        let Some(session) = self.session.as_ref().filter(|session| session.is_granted()) else { return Ok(()) };
+        session.heed(0).await.err().filter(|error| error.reason == Reason::OwnerTookApp).map_or(Ok(()), Err)
+    }
+
     /// As [`Self::release`], with a reason for the owner unless that is empty.
     pub async fn hand_back(&mut self, reason: &str) {
         self.lease.id.lock().clear();

@@ -14,7 +14,7 @@ pub const BRIEFING: &str = "You work on a background display of your own, while 
     you cannot see. The display starts empty: launch an app. It has no launcher and no keyboard on screen. Home, Recents, \
     the shades, lock, wake, volume and media keys, the clipboard, opening a notification, calls and shell lines that \
     need the shell rule are refused there. An app that the owner has in front is refused as APP_IN_USE.";
-const EMPTY_AGAIN: &str = "Your display was closed with all that was open on it, and this is a new, empty one. What was \
+pub const EMPTY_AGAIN: &str = "Your display was closed with all that was open on it, and this is a new, empty one. What was \
     already done in an app stays done, and your last action may or may not have been. Launch the app again, and check \
     before you repeat anything.";
 /// A display that goes again and again would only use up the budget.

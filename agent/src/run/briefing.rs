@@ -55,6 +55,9 @@ impl Runner {
         }
         chain.iter().rev().chain([earlier]).for_each(|record| self.add_earlier_run(record));
         self.conversation.add_rule("The run stopped there and has been resumed. Do not repeat what is already done.");
+        if self.is_in_background() {
+            self.conversation.add_rule(background::EMPTY_AGAIN);
+        }
         self.conversation.shrink();
         Ok(())
     }

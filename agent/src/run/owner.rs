@@ -167,7 +167,8 @@ impl Runner {
         let ending = EndReason::new(RunOutcome::HumanRequired, format!("the phone shows {what}, which needs a person"));
         // The owner can get at it only by bringing it to their screen, which ends the lease.
         if self.is_in_background() {
-            let hint = "within two minutes, bring it to your screen on the phone; then run with --resume latest";
+            let hint = "within two minutes, bring it to your screen on the phone; get past it, leave the app, and run \
+                with --resume latest";
             return Err(ending.hint(hint));
         }
         if self.settings.wait_for_owner != Some(true) {

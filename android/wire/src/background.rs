@@ -74,6 +74,8 @@ pub struct StartPlan {
     /// The app that would open.
     pub package: String,
     pub way: Way,
+    /// The app has a task on the display already.
+    pub is_open: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

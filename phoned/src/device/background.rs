@@ -5,12 +5,14 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use phoned_proto::{Error, Reason, Result};
 
-use super::Upkeep;
+use super::{Input, Upkeep};
 
 #[async_trait]
 pub trait BackgroundHost {
     /// Fails for what is known without trying: the phone's version, the companion's, and adb.
     async fn check_background(&self) -> Result<()>;
+    /// Whether `input` starts or stops an app that is open on the background display.
+    async fn background_has_app_of(&self, input: &Input) -> bool;
     /// Makes an empty display, or fails if the phone does not grant all that keeps it apart from the owner's screen.
     async fn open_background(&self, upkeep: &Upkeep) -> Result<Arc<dyn OpenDisplay>>;
 }
@@ -35,9 +37,8 @@ pub fn no_background() -> Error {
     Error::new(Reason::LeaseRequired, "there is no background display now", "a lease with \"background\" makes one")
 }
 
-/// `how` completes "the owner ...".
 pub fn owner_took_app(how: &str) -> Error {
-    let message = format!("the owner {how}, so the work in the background has ended");
+    let message = format!("{how}, so the work in the background has ended");
     Error::new(Reason::OwnerTookApp, message, "stop, say how far you got, and release the lease (`phonectl unlock`)")
 }
 

@@ -1,5 +1,5 @@
 //! What an input on the background display must pass besides the rules: it may not reach the owner's screen, and may
-//! take no app from them unasked.
+//! take no app from them unasked. An input on the main screen may take none from the background.
 
 use phoned_proto::text::one_line;
 use phoned_proto::{Error, Reason, Result};
@@ -41,6 +41,11 @@ impl Driver<'_> {
     /// Gives what `input` would borrow. On the main screen that is nothing.
     pub(super) async fn check_for_background(&self, on: &Snapshot, input: &Input) -> Result<Option<Loan>> {
         if !self.view().standing.is_background() {
+            // Only the owner may end that work by taking its app.
+            if self.run.gate.device.background_has_app_of(input).await {
+                let message = "another agent is working in that app, on the background display";
+                return Err(Error::new(Reason::AppInUse, message, "use another app, or try again when it is done"));
+            }
             return Ok(None);
         }
         if let Input::Key { key, .. } = input {
@@ -53,7 +58,7 @@ impl Driver<'_> {
         let plan = self.display().plan_start(input).await?.map(|plan| self.view().open(plan)).transpose()?;
         match plan {
             Some(StartPlan { way: Way::InFront, .. }) => Err(app_in_use()),
-            Some(StartPlan { way: Way::Borrow, package }) => {
+            Some(StartPlan { way: Way::Borrow, package, .. }) => {
                 let (is_for_link, api_level) =
                     (matches!(input, Input::OpenLink { .. }), self.display().abilities().api_level);
                 Ok(Some(Loan { package, is_for_link, api_level }))

@@ -353,6 +353,7 @@ impl Machine {
             holder: self.holder.as_ref().map(|holder| holder.driver(now)),
             queue: self.queue.iter().map(|waiter| waiter.driver(now)).collect(),
             asking: self.asking(),
+            background_left_by: self.parting.as_ref().map(|parting| parting.agent.name.clone()).unwrap_or_default(),
             unattended: self.countdown.is_none(),
             no_countdown_seconds: self.no_countdown_until.map_or(0, |until| seconds(until - now)),
             ..v1::Sharing::default()

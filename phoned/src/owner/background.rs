@@ -88,7 +88,7 @@ impl Control {
                 is_wanted = self.until(is_wanted) => if !is_wanted { return },
             }
             match display.hand_over(upkeep).await {
-                Ok(()) => break owner_took_app("brought the app to their screen"),
+                Ok(()) => break owner_took_app("the owner brought the app to their screen"),
                 Err(error) => {
                     self.journal.write(Place::Phone.record("tried to bring an app to their screen").failed(&error));
                 }

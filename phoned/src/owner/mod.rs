@@ -201,8 +201,9 @@ impl Control {
             }
             let machines = state.displays.values_mut();
             let released = machines.fold(false, |any, machine| machine.release(now, agent, id, session) | any);
+            let kept = state.kept.revision;
             state.let_go(now, agent, id, session);
-            released
+            released || state.kept.revision != kept
         })
     }
 

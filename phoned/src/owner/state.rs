@@ -222,6 +222,7 @@ impl ControlState {
             no_countdown_seconds: main.no_countdown_seconds.max(background.no_countdown_seconds),
             background_holder: background.holder,
             background_queue: background.queue,
+            background_left_by: background.background_left_by,
             ..main
         }
     }

@@ -96,7 +96,7 @@ async fn a_name_is_on_one_display_at_a_time() {
 #[tokio::test(start_paused = true)]
 async fn an_agent_that_loses_the_display_is_told_why_and_never_gets_the_main_screen() {
     let died = Error::new(Reason::LeaseLost, "its process died", "");
-    for why in [Some(died), Some(owner_took_app("opened it")), None] {
+    for why in [Some(died), Some(owner_took_app("the owner opened it")), None] {
         let (main, beside) = both(&AGENTS).await;
         main.release("").await;
         match why.clone() {

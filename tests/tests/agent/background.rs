@@ -137,6 +137,7 @@ fn a_resumed_run_stays_in_the_background() {
     exits(Script::new([launch("Settings")]).run(&rig, "--background --max-steps 1"), 6);
     let model = Script::new([launch("Settings"), tap("Bluetooth"), finish("On.")]);
     Ran::of(&mut model.command(&rig, "run --resume latest")).ok();
+    has(model.request(0).to_string(), "this is a new, empty one");
     assert_eq!(rig.sim.value("settings", "bluetooth"), true);
     assert_off_the_main_screen(&rig);
 }
@@ -170,4 +171,5 @@ fn a_sign_in_is_handed_over_with_its_display_and_is_not_waited_for() {
         updates.unwrap().into_inner().message().await.unwrap().unwrap()
     });
     assert!(drivers.background.is_some() && drivers.sharing.unwrap().background_holder.is_none());
+    has(rig.ctl("status").ok(), "has left a page there for the owner");
 }

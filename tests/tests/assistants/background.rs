@@ -81,14 +81,15 @@ fn a_server_takes_its_display_before_it_reads_and_says_when_that_has_gone() {
 
 #[test]
 fn once_the_owner_takes_the_app_a_server_asks_for_no_display_until_the_assistant_has_finished() {
-    let rig = phone();
-    let mut assistant = Assistant::start(&rig, "--background");
+    let (rig, model) = (phone(), Model::start());
+    let mut assistant = Assistant::start(&rig, &format!("--background {}", model.flags()));
     assistant.ok("launch", json!({ "app": "Settings" }));
     rig.sim.open("settings");
     wait_until("the lease to end", || sharing(&rig).background_holder.is_none());
     assistant.refused("tap", json!({ "target": "Bluetooth" }), "OWNER_TOOK_APP");
     assistant.refused("look", json!({}), "OWNER_TOOK_APP");
     assistant.refused("launch", json!({ "app": "Shop" }), "OWNER_TOOK_APP");
+    assistant.refused("phone_task", json!({ "goal": "Turn on Bluetooth" }), "OWNER_TOOK_APP");
     assert_eq!(sharing(&rig).holders().count(), 0);
     assistant.ok("finish", json!({}));
     has(assistant.ok("launch", json!({ "app": "Shop" })), "Kettle");

@@ -175,10 +175,25 @@ fn the_owner_who_opens_the_app_or_brings_it_over_has_it_as_it_was() {
         until_gone(&rig);
         rig.ctl("tap 'Delete chat'").refused("OWNER_TOOK_APP");
         rig.ctl("screen").refused("OWNER_TOOK_APP");
+        has(rig.ctl("unlock").ok(), "released");
         let state = rig.sim.state();
         assert_eq!((&state["foreground"], &state["page"]), (&json!(MESSAGES), &json!("chat")));
         assert_eq!(rig.sim.value("messages", "draft"), DRAFT);
     }
+}
+
+#[test]
+fn an_agent_on_the_main_screen_cannot_take_or_stop_an_app_that_is_in_the_background() {
+    let rig = Rig::unattended();
+    rig.ctl("lock --background").ok();
+    rig.ctl("launch Settings").ok();
+    rig.ctl("launch Shop").ok();
+    for line in ["launch Shop", "launch Settings", "stop Shop", "open settings:wifi"] {
+        has(rig.ctl(&format!("{line} --agent other")).refused("APP_IN_USE"), "another agent");
+    }
+    rig.ctl("tap Kettle").ok();
+    rig.ctl("stop Settings").ok();
+    rig.ctl("launch Settings --agent other").ok();
 }
 
 #[test]

@@ -7,7 +7,7 @@ use phoned_proto::{Error, Result};
 use tokio::sync::watch;
 
 use super::Fake;
-use crate::device::{BackgroundHost, OpenDisplay, Upkeep};
+use crate::device::{BackgroundHost, Input, OpenDisplay, Upkeep};
 
 #[derive(Default)]
 pub struct Host {
@@ -32,6 +32,10 @@ impl Fake {
 impl BackgroundHost for Fake {
     async fn check_background(&self) -> Result<()> {
         Ok(())
+    }
+
+    async fn background_has_app_of(&self, _: &Input) -> bool {
+        false
     }
 
     async fn open_background(&self, _: &Upkeep) -> Result<Arc<dyn OpenDisplay>> {

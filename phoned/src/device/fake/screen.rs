@@ -122,7 +122,7 @@ impl Display for Fake {
 
     async fn plan_start(&self, input: &Input) -> Result<Option<Sealed<StartPlan>>> {
         let way = self.state().way.filter(|_| matches!(input, Input::Launch { .. }));
-        Ok(way.map(|way| Sealed(StartPlan { package: PACKAGE.to_owned(), way })))
+        Ok(way.map(|way| Sealed(StartPlan { package: PACKAGE.to_owned(), way, is_open: false })))
     }
 
     async fn send(&self, Permit { change, check }: Permit<Input>) -> Result<Channel> {

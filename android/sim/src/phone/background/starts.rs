@@ -38,11 +38,11 @@ impl Phone {
             None if self.holding_on_arrival(app, true) == Holding::Borrowed => Way::Borrow,
             _ => Way::Apart,
         };
-        Ok(StartPlan { package: self.apps[app].spec.package.clone(), way })
+        Ok(StartPlan { package: self.apps[app].spec.package.clone(), way, is_open: self.holding(app).is_some() })
     }
 
     pub fn start_in_background(&mut self, destination: &Destination, may_borrow: bool) -> Result<(), Refusal> {
-        let StartPlan { package, way } = self.plan_start(destination)?;
+        let StartPlan { package, way, .. } = self.plan_start(destination)?;
         match way {
             Way::InFront => return Err((Failure::InUse, "the owner has the app on their screen")),
             Way::Borrow if !may_borrow => return Err((Failure::InUse, "the owner's task of the app would move")),

@@ -16,9 +16,7 @@ use crate::device::android::input::{
 };
 use crate::device::android::{Android, settings_links, strokes};
 use crate::device::permit::{SendCheck, window_changed};
-use crate::device::{
-    Focus, Gesture, Input, JudgedScreen, OpenDisplay, PhoneTime, Sealed, TextInput, TextRoute, display_key,
-};
+use crate::device::{Focus, Gesture, Input, JudgedScreen, OpenDisplay, PhoneTime, TextInput, TextRoute, display_key};
 
 /// Short enough that a lapse or a Pause stops a long text soon.
 const TEXT_CHUNK_CHARS: usize = 60;
@@ -41,12 +39,12 @@ impl BackgroundScreen {
     }
 }
 
-pub async fn plan_start(process: &DisplayProcess, input: &Input) -> Result<Option<Sealed<StartPlan>>> {
+pub async fn plan_start(process: &DisplayProcess, input: &Input) -> Result<Option<StartPlan>> {
     let Some(destination) = destination(input)? else { return Ok(None) };
     let Outcome::Plan(plan) = process.call(Call::PlanStart(destination), None).await? else {
         return Err(companion::unexpected());
     };
-    Ok(Some(Sealed(plan)))
+    Ok(Some(plan))
 }
 
 /// `None` for an input that starts nothing.

@@ -7,6 +7,7 @@ mod input;
 mod process;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use phoned_proto::v1::Channel;
@@ -15,6 +16,7 @@ use phoned_wire::background::{FROM_API, FROM_COMPANION, StartPlan};
 use phoned_wire::{Tree, Window};
 use process::DisplayProcess;
 use tokio::sync::watch;
+use tokio::time::timeout;
 
 use super::companion::{self, Connection};
 use super::display::{reading, screenshot_by};
@@ -26,7 +28,9 @@ use crate::device::{
 
 pub type Current = Arc<parking_lot::Mutex<Option<Arc<DisplayProcess>>>>;
 
-const USE_MAIN_SCREEN: &str = "give it up (`phonectl unlock`), and work on the main screen without --background";
+const USE_MAIN_SCREEN: &str = "work on the main screen, without --background; if `phonectl lock` asked, unlock first";
+/// A display process that has frozen must not hold up the main screen, whose input expires meanwhile.
+const PLAN_TIMEOUT: Duration = Duration::from_millis(400);
 
 #[async_trait]
 impl BackgroundHost for Android {
@@ -36,6 +40,15 @@ impl BackgroundHost for Android {
         check_versions(&*service.ok_or_else(no_companion)?)?;
         let no_adb = |error: Error| background_unavailable(&format!("only adb may make one, and {error}"), &error.hint);
         self.adb.link().await.map(drop).map_err(no_adb)
+    }
+
+    async fn background_has_app_of(&self, input: &Input) -> bool {
+        let Some(process) = self.background.lock().clone() else { return false };
+        let start = match input.clone() {
+            Input::Stop(app) => Input::Launch { app, fresh: false },
+            other => other,
+        };
+        matches!(timeout(PLAN_TIMEOUT, input::plan_start(&process, &start)).await, Ok(Ok(Some(plan))) if plan.is_open)
     }
 
     async fn open_background(&self, upkeep: &Upkeep) -> Result<Arc<dyn OpenDisplay>> {
@@ -142,7 +155,7 @@ impl Display for BackgroundScreen {
 
     async fn plan_start(&self, input: &Input) -> Result<Option<Sealed<StartPlan>>> {
         let process = self.process()?;
-        process.unless_ended(input::plan_start(&process, input).await).await
+        process.unless_ended(input::plan_start(&process, input).await).await.map(|plan| plan.map(Sealed))
     }
 
     async fn send(&self, Permit { change, check }: Permit<Input>) -> Result<Channel> {

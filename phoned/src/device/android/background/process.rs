@@ -100,9 +100,14 @@ async fn follow(connection: &Connection, mut printed: Printed) -> Error {
         Error::new(Reason::LeaseLost, format!("the background display has gone, because {why}"), hint)
     };
     match said {
-        Some(Said::OwnerOpened { package }) => owner_took_app(&format!("opened {}", one_line(&clipped(&package, 100)))),
+        // Android does not say whose tap it was.
+        Some(Said::OwnerOpened { package }) => {
+            owner_took_app(&format!("{} was opened on the owner's screen", one_line(&clipped(&package, 100))))
+        }
         // It is not named, since it may be an app that the agent is denied.
-        Some(Said::TookTask { .. }) => owner_took_app("had an app open that this step pulled over, and has it back"),
+        Some(Said::TookTask { .. }) => {
+            owner_took_app("the owner had an app open that this step pulled over, and has it back")
+        }
         _ => lost("its process died, or adb was lost"),
     }
 }

@@ -59,9 +59,10 @@ impl OverlayLink for Connection {
 
     async fn move_banner(&self, _: &Upkeep, avoid: Rect) -> Result<()> {
         match self.call(Call::MoveBanner { avoid: vec![avoid] }, None).await? {
-            Outcome::Failed { code: Failure::Rejected, .. } => {
-                Err(Error { hint: "there is no room to move it; use a shorter path".to_owned(), ..on_banner() })
-            }
+            Outcome::Failed { code: Failure::Rejected, .. } => Err(Error {
+                hint: "there is no room to move it; use a shorter path, or try again later".to_owned(),
+                ..on_banner()
+            }),
             outcome => accept(outcome).map(drop),
         }
     }

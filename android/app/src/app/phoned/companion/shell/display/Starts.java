@@ -26,10 +26,16 @@ final class Starts {
 
     Outcome plan(Target target) throws CallFailure, RemoteException, JSONException {
         synchronized (custody) {
-            Plan plan = Plan.of(target, custody.lookForAgent(), custody.own());
+            List<Task> all = custody.lookForAgent();
+            Plan plan = Plan.of(target, all, custody.own());
+            boolean isOpen = false;
+            for (Task task : all) {
+                isOpen |= task.place == Place.HERE && !task.isTestScreen() && task.app.equals(target.app);
+            }
             return Outcome.of("plan", new JSONObject()
                     .put("package", target.app.packageName)
                     .put("way", plan.way.name().toLowerCase(Locale.ROOT))
+                    .put("is_open", isOpen)
                     .toString());
         }
     }

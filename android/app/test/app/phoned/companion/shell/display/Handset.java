@@ -166,8 +166,12 @@ final class Handset extends ExternalResource implements Displays {
 
     /** The way, or else the failure's code. */
     String plan(String destination) {
-        Json outcome = daemon.outcome(request(DISPLAY, "null", Json.of("{plan_start:%s}", destination)));
+        Json outcome = planned(destination);
         return outcome.text("plan", "way") + outcome.text("failed", "code");
+    }
+
+    Json planned(String destination) {
+        return daemon.outcome(request(DISPLAY, "null", Json.of("{plan_start:%s}", destination)));
     }
 
     String start(String destination, boolean mayBorrow) {

@@ -50,6 +50,16 @@ public final class StartsTest {
     }
 
     @Test
+    public void saysWhichAppsAreOpenOnItsDisplayEvenBehindAnother() {
+        phone.used(notes);
+        phone.connect();
+        assertEquals("done", phone.start(icon("chat"), false));
+        assertEquals("false", phone.planned(icon("notes")).text("plan", "is_open"));
+        assertEquals("done", phone.start(icon("notes"), false));
+        assertEquals("true", phone.planned(icon("chat")).text("plan", "is_open"));
+    }
+
+    @Test
     public void startsASecondTaskWhereThatIsSafe() {
         Entry owners = phone.used(notes);
         phone.connect();
