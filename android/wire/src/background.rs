@@ -81,10 +81,10 @@ pub struct StartPlan {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Way {
-    /// The app is on the display already, or gets a task of its own there. No task of the owner's moves.
+    /// No task of the owner's moves: the start goes to a task on the display, or to a new one.
     Apart,
-    /// The owner has a task of it in Recents, and the app allows no second one. That task would move to the display,
-    /// until the process gives it back.
+    /// The owner has a task of it in Recents, and a second one is not sure to leave that alone. It would move to the
+    /// display, until the process gives it back.
     Borrow,
     /// The owner has the app on their screen. It is never started.
     InFront,

@@ -11,8 +11,9 @@ use super::{Input, Upkeep};
 pub trait BackgroundHost {
     /// Fails for what is known without trying: the phone's version, the companion's, and adb.
     async fn check_background(&self) -> Result<()>;
-    /// Whether `input` starts or stops an app that is open on the background display.
-    async fn background_has_app_of(&self, input: &Input) -> bool;
+    /// Fails if `input`, on the main screen, starts or stops an app that is open on the background display. Only the owner
+    /// may end the work there in that way.
+    async fn check_spares_background(&self, input: &Input) -> Result<()>;
     /// Makes an empty display, or fails if the phone does not grant all that keeps it apart from the owner's screen.
     async fn open_background(&self, upkeep: &Upkeep) -> Result<Arc<dyn OpenDisplay>>;
 }

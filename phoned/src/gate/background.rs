@@ -15,7 +15,6 @@ const SPARES_TASKS_FROM: u32 = 36;
 /// An app that an input would move from the owner's Recents to the background display.
 pub(super) struct Loan {
     package: String,
-    is_for_link: bool,
     api_level: u32,
 }
 
@@ -26,14 +25,11 @@ impl Loan {
 
     /// What the owner is told.
     pub fn terms(&self) -> impl Iterator<Item = String> {
-        let risks = [
-            (self.is_for_link, "Opening a link may close the pages that you left open in it"),
-            (self.api_level < SPARES_TASKS_FROM, "If adb stops meanwhile, what is unsaved in that app may be lost"),
-        ];
-        let risks = risks.into_iter().filter(|(applies, _)| *applies).map(|(_, risk)| risk.to_owned());
-        [format!("{} moves to the background, and goes back to your Recents afterwards", self.package)]
-            .into_iter()
-            .chain(risks)
+        let moves = format!("{} moves to the background, and goes back to your Recents afterwards", self.package);
+        // Also for a launch, since a link into a task that is borrowed already does not ask again.
+        let closes = "The agent may close the pages that you left open in it".to_owned();
+        let risk = "If adb stops meanwhile, what is unsaved in that app may be lost";
+        [moves, closes].into_iter().chain((self.api_level < SPARES_TASKS_FROM).then(|| risk.to_owned()))
     }
 }
 
@@ -41,12 +37,7 @@ impl Driver<'_> {
     /// Gives what `input` would borrow. On the main screen that is nothing.
     pub(super) async fn check_for_background(&self, on: &Snapshot, input: &Input) -> Result<Option<Loan>> {
         if !self.view().standing.is_background() {
-            // Only the owner may end that work by taking its app.
-            if self.run.gate.device.background_has_app_of(input).await {
-                let message = "another agent is working in that app, on the background display";
-                return Err(Error::new(Reason::AppInUse, message, "use another app, or try again when it is done"));
-            }
-            return Ok(None);
+            return self.run.gate.device.check_spares_background(input).await.map(|()| None);
         }
         if let Input::Key { key, .. } = input {
             display_key(*key)?;
@@ -59,9 +50,7 @@ impl Driver<'_> {
         match plan {
             Some(StartPlan { way: Way::InFront, .. }) => Err(app_in_use()),
             Some(StartPlan { way: Way::Borrow, package, .. }) => {
-                let (is_for_link, api_level) =
-                    (matches!(input, Input::OpenLink { .. }), self.display().abilities().api_level);
-                Ok(Some(Loan { package, is_for_link, api_level }))
+                Ok(Some(Loan { package, api_level: self.display().abilities().api_level }))
             }
             Some(StartPlan { way: Way::Apart, .. }) | None => Ok(None),
         }

@@ -166,6 +166,16 @@ fn with_nobody_to_ask_nothing_is_borrowed_without_the_rule() {
 }
 
 #[test]
+fn a_link_borrows_even_an_app_whose_icon_gets_a_second_task() {
+    let rig = Rig::unattended();
+    rig.sim.open("settings");
+    with_draft_in_recents(&rig);
+    has(rig.ctl("open settings:wifi").refused("POLICY_DENIED"), "borrow");
+    rig.ctl("launch Settings").ok();
+    has(rig.ctl("open settings:wifi").refused("POLICY_DENIED"), "borrow");
+}
+
+#[test]
 fn the_owner_who_opens_the_app_or_brings_it_over_has_it_as_it_was() {
     for take in ["launch", "bring"] {
         let rig = start(&[], "borrow");

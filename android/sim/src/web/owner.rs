@@ -59,7 +59,8 @@ pub async fn act(State(Web { device, keys }): State<Web>, Path(action): Path<Str
     let text = String::from_utf8_lossy(&body);
     let press = |button| device.update(|phone| phone.press_as_owner(button)).map_err(conflict);
     let reach = |button| device.update(|phone| phone.reach_as_owner(button)).map_err(conflict);
-    let answer = |button| device.update(|phone| phone.answer_as_owner(button, text.trim())).map_err(conflict);
+    let answer =
+        |button| device.update(|phone| phone.answer_as_owner(button, text.trim().parse().ok())).map_err(conflict);
     match action.as_str() {
         "tap" => _ = device.stroke(MAIN_DISPLAY, Stroke::tap(locate(&device, parse(&body)?)?), Via::Finger).await,
         "swipe" => {

@@ -34,8 +34,8 @@ impl BackgroundHost for Fake {
         Ok(())
     }
 
-    async fn background_has_app_of(&self, _: &Input) -> bool {
-        false
+    async fn check_spares_background(&self, _: &Input) -> Result<()> {
+        Ok(())
     }
 
     async fn open_background(&self, _: &Upkeep) -> Result<Arc<dyn OpenDisplay>> {

@@ -35,7 +35,8 @@ impl Phone {
         let app = self.app_of(destination).and_then(|spec| self.app_index(&spec.package)).ok_or(NOTHING_OPENS_IT)?;
         let way = match self.holding(app) {
             _ if self.visible_apps().contains(&app) => Way::InFront,
-            None if self.holding_on_arrival(app, true) == Holding::Borrowed => Way::Borrow,
+            None if self.holding_on_arrival(app, is_icon(destination)) == Holding::Borrowed => Way::Borrow,
+            Some(Holding::Separate) if !is_icon(destination) => Way::Borrow,
             _ => Way::Apart,
         };
         Ok(StartPlan { package: self.apps[app].spec.package.clone(), way, is_open: self.holding(app).is_some() })
@@ -55,7 +56,7 @@ impl Phone {
             if is_fresh && phone.holding(app) != Some(Holding::Borrowed) {
                 phone.destroy_task(app);
             }
-            phone.add_task(app, true);
+            phone.add_task(app, is_icon(destination));
             match destination {
                 Destination::Icon { .. } => icon.iter().for_each(|icon| phone.launch_icon(icon, Via::Adb, false)),
                 Destination::Link { url, .. } => phone.open_link(spec, url, Via::Adb),
@@ -89,4 +90,9 @@ impl Phone {
         self.switch_to(&spec.package);
         Ok(())
     }
+}
+
+/// Only an icon is given a second task. A link opens another activity, which may hand on to the owner's.
+fn is_icon(destination: &Destination) -> bool {
+    matches!(destination, Destination::Icon { .. })
 }

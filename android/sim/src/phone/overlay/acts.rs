@@ -61,9 +61,11 @@ impl Phone {
     }
 
     /// With an `id`, only if that is the approval that shows: the owner has read it, and another may have come since.
-    pub fn answer_as_owner(&mut self, button: Button, id: &str) -> Result<(), String> {
-        let is_showing = self.controls.shown.approval.as_ref().is_some_and(|asked| asked.id.to_string() == id);
-        if id.is_empty() || is_showing { self.press_as_owner(button) } else { Err(format!("approval {id} is not up")) }
+    pub fn answer_as_owner(&mut self, button: Button, id: Option<u64>) -> Result<(), String> {
+        match id.filter(|id| self.controls.shown.approval.as_ref().is_none_or(|asked| asked.id != *id)) {
+            Some(id) => Err(format!("approval {id} is not up")),
+            None => self.press_as_owner(button),
+        }
     }
 
     /// Presses `button`, after opening the live view if that is what it takes.

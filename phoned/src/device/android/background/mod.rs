@@ -29,8 +29,8 @@ use crate::device::{
 pub type Current = Arc<parking_lot::Mutex<Option<Arc<DisplayProcess>>>>;
 
 const USE_MAIN_SCREEN: &str = "work on the main screen, without --background; if `phonectl lock` asked, unlock first";
-/// A display process that has frozen must not hold up the main screen, whose input expires meanwhile.
-const PLAN_TIMEOUT: Duration = Duration::from_millis(400);
+/// How long an input on the main screen waits for the display process. The input would expire after a second.
+const PLAN_TIMEOUT: Duration = Duration::from_millis(700);
 
 #[async_trait]
 impl BackgroundHost for Android {
@@ -42,13 +42,20 @@ impl BackgroundHost for Android {
         self.adb.link().await.map(drop).map_err(no_adb)
     }
 
-    async fn background_has_app_of(&self, input: &Input) -> bool {
-        let Some(process) = self.background.lock().clone() else { return false };
+    async fn check_spares_background(&self, input: &Input) -> Result<()> {
+        let Some(process) = self.background.lock().clone() else { return Ok(()) };
         let start = match input.clone() {
             Input::Stop(app) => Input::Launch { app, fresh: false },
             other => other,
         };
-        matches!(timeout(PLAN_TIMEOUT, input::plan_start(&process, &start)).await, Ok(Ok(Some(plan))) if plan.is_open)
+        let in_use = |why: &str| Error::new(Reason::AppInUse, why, "use another app, or try again later");
+        let is_open = match timeout(PLAN_TIMEOUT, input::plan_start(&process, &start)).await {
+            Ok(Ok(plan)) => plan.is_some_and(|plan| plan.is_open),
+            // An app with no icon has no plan, and is known only if it is on show.
+            Ok(Err(_)) => matches!(&start, Input::Launch { app, .. } if process.apps.lock().contains(&app.package)),
+            Err(_) => return Err(in_use("the background display is too busy to say whether that app is open there")),
+        };
+        if is_open { Err(in_use("another agent is working in that app, on the background display")) } else { Ok(()) }
     }
 
     async fn open_background(&self, upkeep: &Upkeep) -> Result<Arc<dyn OpenDisplay>> {
