@@ -83,5 +83,5 @@ async fn an_approval_pictures_its_target_and_marks_nothing() {
     let scene = stage.rig.0.scene();
     assert_eq!((scene.mark, scene.panels[0].inset.as_ref().unwrap().target), (None, target));
     let allow = |id| stage.rig.0.update(|phone| phone.answer_as_owner(Button::AllowOnce, id)).is_ok();
-    assert_eq!([allow("7"), allow("1")], [false, true]);
+    assert_eq!([allow(Some(7)), allow(Some(1))], [false, true]);
 }
