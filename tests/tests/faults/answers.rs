@@ -59,7 +59,7 @@ fn of_three_answers_at_once_exactly_one_counts_and_the_journal_says_which() {
         let was_allowed = plans[winner].1;
         assert_eq!(paying.wait().code, Some(if was_allowed { 0 } else { 6 }), "{what}");
         assert_eq!(rig.sim.inputs().len() - inputs, usize::from(was_allowed), "{what}");
-        let journal = rig.ctl("log -n 1000").ok();
+        let journal = rig.ctl("log -n 10000").ok();
         let answers =
             Vec::from_iter(journal.lines().filter(|line| line.contains("allowed once ") || line.contains("denied ")));
         assert_eq!(answers.len() as u64, round + 1, "{what}\n{journal}");
