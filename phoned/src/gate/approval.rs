@@ -105,6 +105,8 @@ pub struct Demand {
     /// A rule that only the lease can meet, since the input may do its thing twice and an approval is for once.
     pub beyond_approval: Option<Rule>,
     pub deletes_by_shell: bool,
+    /// Android may be hiding sensitive views on that screen, as it does a Pay button and its sum.
+    pub are_views_hidden: bool,
 }
 
 /// A demand that the lease does not meet.

@@ -355,6 +355,7 @@ impl Driver<'_> {
         }
         Demand {
             deletes_by_shell: false,
+            are_views_hidden: screen.origin.views_hidden,
             beyond_approval,
             case: Case { purpose, rules, package, subject, heading, facts, declared, details, secrets, is_typing },
             asked: format!("{doing}{place}"),

@@ -55,6 +55,7 @@ impl Run {
             // Typing a draft sends nothing, but its caller may know that typing into this field does.
             Rule::Send => !case.is_typing || case.declared.is_some() && case.facts.is_empty(),
             Rule::Sms | Rule::Call | Rule::Delete => true,
+            Rule::Blind if demand.are_views_hidden => !case.is_typing,
             Rule::Blind | Rule::Unsure => !case.is_typing && (stake.shows_sum || stake.has_draft),
             _ => pays(*rule),
         };

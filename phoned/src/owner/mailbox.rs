@@ -29,13 +29,14 @@ impl Mailbox {
     pub fn post(&mut self, to: Option<Agent>, text: String, is_passed_on: bool) {
         self.messages.drain(..self.messages.len().saturating_sub(MAX_MESSAGES));
         self.last_id += 1;
-        self.messages.push(StoredMessage { id: self.last_id, to, text, is_passed_on, was_cut: false });
+        self.messages.push(StoredMessage { id: self.last_id, to, text, is_passed_on, is_copy: false, was_cut: false });
     }
 
     /// Gives `holder` what waits for whoever drives next, and a copy of what an earlier holder never heeded: that agent
-    /// may be dead, and the owner's word may matter to this one.
+    /// may be dead, and the owner's word may matter to this one. The copy goes on from holder to holder until one heeds it.
     pub fn pass_on(&mut self, holder: &Agent, is_driving: impl Fn(&Agent) -> bool) {
-        let mut copies = Vec::new();
+        let is_left = |message: &mut StoredMessage| message.is_copy && !message.to.as_ref().is_some_and(&is_driving);
+        let mut copies: Vec<_> = self.messages.extract_if(.., is_left).map(|copy| copy.text).collect();
         for message in self.messages.iter_mut().filter(|message| !message.is_passed_on) {
             let addressee = message.to.get_or_insert_with(|| holder.clone());
             if !is_driving(addressee) {
@@ -43,7 +44,10 @@ impl Mailbox {
                 copies.push(format!("(to {}, who had the phone and did not read it) {}", addressee.name, message.text));
             }
         }
-        copies.into_iter().for_each(|copy| self.post(Some(holder.clone()), copy, true));
+        for copy in copies {
+            self.post(Some(holder.clone()), copy, true);
+            self.messages.last_mut().into_iter().for_each(|posted| posted.is_copy = true);
+        }
     }
 
     pub fn waiting_for(&self, agent: &Agent) -> Vec<OwnerMessage> {

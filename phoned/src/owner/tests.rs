@@ -352,6 +352,26 @@ fn talk_waits_for_its_agent_through_a_handover_and_a_restart() {
 }
 
 #[test]
+fn a_copy_goes_from_driver_to_driver_until_one_has_heeded_it() {
+    let mut bench = Bench::new(None);
+    bench.ask("a");
+    bench.owner(OwnerAct::Talk { text: "not now".into(), question: None, background: false });
+    for (last, next) in [("a", "b"), ("b", "c")] {
+        bench.release(last);
+        bench.ask(next);
+    }
+    let waiting = bench.state.mailbox.waiting_for(&agent("c"));
+    assert_eq!(
+        Vec::from_iter(waiting.iter().map(|it| &it.text)),
+        ["(to a, who had the phone and did not read it) not now"]
+    );
+    bench.state.mailbox.heed(&agent("c"), u64::MAX);
+    bench.release("c");
+    bench.ask("d");
+    assert_eq!(bench.state.mailbox.waiting_for(&agent("d")), []);
+}
+
+#[test]
 fn what_a_dead_holder_never_read_reaches_the_next_and_a_lapse_keeps_its_app_filter() {
     let mut bench = Bench::new(None);
     let filter = v1::AppFilter { deny: vec!["a.bank".into()], ..Default::default() };

@@ -37,9 +37,12 @@ pub struct StoredMessage {
     /// `None` for whoever drives next.
     pub to: Option<Agent>,
     pub text: String,
-    /// A later holder has been given a copy, or this is that copy.
+    /// No later holder is to be given a copy.
     #[serde(default)]
     pub is_passed_on: bool,
+    /// It stands for a message that an earlier holder never heeded.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_copy: bool,
     /// A call has been refused with it, in an error that had room for only a part of it.
     #[serde(skip)]
     pub was_cut: bool,

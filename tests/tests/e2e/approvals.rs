@@ -195,6 +195,17 @@ fn a_pay_button_that_android_hides_cannot_be_tapped_by_point_without_a_rule() {
 }
 
 #[test]
+fn a_hidden_pay_button_leaves_a_receipt_even_where_no_sum_shows() {
+    let rig = Rig::start(Daemon::new(None), &["--api", "34"], &["--unattended", "--allow", "blind"]);
+    rig.sim.open("probe");
+    let pay = rig.element("Pay now")["center"].clone();
+    rig.sim.faults(json!({ "offline": true }));
+    wait_until("the button to be hidden", || !rig.ctl("screen").ok().contains("Pay now"));
+    rig.ctl(&format!("tap {} {} --allow blind", pay["x"], pay["y"])).ok();
+    has(rig.ctl("log --search receipt").ok(), "in com.example.probe");
+}
+
+#[test]
 fn the_owners_rules_apply_at_once_and_a_broken_edit_leaves_them_in_force() {
     let rule = "version = 1\n[[entry]]\nrule = \"account\"\nreason = \"it counts\"\napps = [\"com.example.probe\"]\nlabels = [\"count\"]\nmatches = [\"Count\"]\ndoes_not_match = [\"Toggle\"]\n";
     let rig = Rig::unattended();
