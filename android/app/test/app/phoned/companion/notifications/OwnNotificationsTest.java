@@ -13,6 +13,7 @@ import static org.robolectric.Shadows.shadowOf;
 
 import android.app.Notification;
 import android.app.NotificationManager;
+import android.os.SystemClock;
 import android.widget.TextView;
 import app.phoned.companion.R;
 import app.phoned.companion.overlay.ForeignText;
@@ -91,6 +92,11 @@ public final class OwnNotificationsTest {
         daemon.show(LISTENERS);
         for (int i = 0; i < 22; i++) {
             assertEquals("done", report("{tag:t" + i + ",title:r" + i + "}"));
+            // Of two that were posted in the same millisecond, neither is the older.
+            long posted = System.currentTimeMillis();
+            while (System.currentTimeMillis() == posted) {
+                SystemClock.sleep(1);
+            }
         }
         assertEquals(21, shown().size());
         assertTrue(shown().containsAll(List.of(NOTICE, "r2|", "r21|")));
